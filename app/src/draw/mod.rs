@@ -1,0 +1,1 @@
+//! State in, pictures out.

@@ -1,0 +1,3 @@
+//! The editor.
+
+pub mod graph;

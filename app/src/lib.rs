@@ -1,0 +1,9 @@
+//! The `floe` program. This library exists for its tests and benchmarks; it is not a stable
+//! interface.
+#![doc(hidden)]
+
+pub mod cli;
+pub mod draw;
+#[cfg(feature = "editor")]
+pub mod editor;
+pub mod output;

@@ -1,0 +1,1 @@
+//! Pictures, loops, caches and sweeps.

@@ -1,0 +1,1 @@
+//! Grains on a grid of cells.

@@ -1,0 +1,143 @@
+//! Nodes, wires, compounds and their layout.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::Literal;
+use crate::types::Type;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Graph {
+    /// By id. An id holds neither `.` nor `/`.
+    pub nodes: BTreeMap<String, Node>,
+    pub layout: Layout,
+}
+
+/// An input takes its wire, else its parameter, else its value, else the port's default.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// A library name such as `add_force`, or `compound:NAME`.
+    pub ty: String,
+    /// Which version of a built-in compound; absent means 1.
+    pub version: Option<u32>,
+    /// Shown in place of the type's title, unless empty.
+    pub label: String,
+    /// A muted node does nothing, and passes on its first input that fits the output.
+    pub muted: bool,
+    /// See [`Node::stream_or_default`].
+    pub stream: Option<u32>,
+    pub values: BTreeMap<String, Literal>,
+    /// Input port to parameter name.
+    pub parameters: BTreeMap<String, String>,
+    /// By input port. Only an execute port has several, which run in order.
+    pub wires: BTreeMap<String, Vec<Source>>,
+}
+
+impl Node {
+    /// The type of a cloud's root. Its execute input is `steps`.
+    pub const CLOUD: &str = "cloud";
+    /// Inside a compound, the type of the node whose outputs are the compound's inputs.
+    pub const INPUTS: &str = "inputs";
+    /// Inside a compound, the type of the node whose inputs are the compound's outputs.
+    pub const OUTPUTS: &str = "outputs";
+    /// Starts the type of a node that uses one of the document's own compounds.
+    pub const LOCAL: &str = "compound:";
+
+    pub fn new(ty: impl Into<String>) -> Self {
+        Self { ty: ty.into(), ..Self::default() }
+    }
+
+    /// The node's share of its random stream: the saved one, or else a hash of its id.
+    ///
+    /// A node's whole stream is the wrapping sum of its share and those of the compound nodes
+    /// around it. So two uses of a compound differ, and grouping changes no random number as
+    /// long as it gives the new compound node the stream 0.
+    pub fn stream_or_default(&self, id: &str) -> u32 {
+        self.stream.unwrap_or_else(|| crate::hash::text(id))
+    }
+}
+
+/// The output end of a wire, written `node.port`, or `node` for the node's first output.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Source {
+    pub node: String,
+    /// Empty for the first output.
+    pub port: String,
+}
+
+impl From<&str> for Source {
+    fn from(text: &str) -> Self {
+        let (node, port) = text.split_once('.').unwrap_or((text, ""));
+        Self { node: node.into(), port: port.into() }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.port.as_str() {
+            "" => f.write_str(&self.node),
+            port => write!(f, "{}.{port}", self.node),
+        }
+    }
+}
+
+/// Where things lie in the editor. It never affects a result, and any of it may be missing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Layout {
+    /// Top left corners, by node id.
+    pub positions: BTreeMap<String, [i32; 2]>,
+    pub frames: Vec<Frame>,
+}
+
+/// A comment drawn round some nodes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    pub title: String,
+    pub text: String,
+    pub nodes: Vec<String>,
+}
+
+/// A graph with exposed ports.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Compound {
+    pub title: String,
+    pub description: String,
+    /// Other names that the search knows it by.
+    pub aliases: Vec<String>,
+    pub inputs: Vec<CompoundPort>,
+    pub outputs: Vec<CompoundPort>,
+    pub graph: Graph,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CompoundPort {
+    /// What wires refer to. Renaming a port changes only its label.
+    pub id: String,
+    /// Made from the id if empty.
+    pub label: String,
+    pub ty: Type,
+    pub description: String,
+    pub default: Option<Literal>,
+    /// An attribute that the input reads while it has no wire, parameter or value.
+    pub attribute: Option<String>,
+    pub range: Option<[f64; 2]>,
+    pub unit: String,
+    /// The options of a [`Type::Choice`].
+    pub choices: Vec<String>,
+}
+
+/// A node's id, after the ids of the compound nodes that it lies in, outermost first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodePath(pub Vec<String>);
+
+impl NodePath {
+    pub fn join(&self, id: &str) -> Self {
+        Self(self.0.iter().cloned().chain([id.into()]).collect())
+    }
+}
+
+impl fmt::Display for NodePath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.join("/"))
+    }
+}

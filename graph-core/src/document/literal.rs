@@ -1,0 +1,105 @@
+//! Values as a file holds them.
+
+use std::fmt;
+
+/// A typed-in value. It has no type of its own: its port gives it one, so `5` and `5.0` are
+/// the same, and the values of an unknown node survive a save.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    List(Vec<Literal>),
+}
+
+impl Literal {
+    pub fn as_number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A list of exactly `N` numbers.
+    pub fn as_numbers<const N: usize>(&self) -> Option<[f64; N]> {
+        let Self::List(items) = self else { return None };
+        let numbers: Option<Vec<f64>> = items.iter().map(Self::as_number).collect();
+        numbers?.try_into().ok()
+    }
+
+    /// A list of lists of exactly `N` numbers.
+    pub fn as_rows<const N: usize>(&self) -> Option<Vec<[f64; N]>> {
+        let Self::List(rows) = self else { return None };
+        rows.iter().map(Self::as_numbers).collect()
+    }
+}
+
+impl From<bool> for Literal {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<i32> for Literal {
+    fn from(value: i32) -> Self {
+        Self::Number(value.into())
+    }
+}
+
+impl From<f64> for Literal {
+    fn from(value: f64) -> Self {
+        Self::Number(value)
+    }
+}
+
+impl From<f32> for Literal {
+    /// Goes through the shortest decimal, so that `0.1` is saved as `0.1`.
+    fn from(value: f32) -> Self {
+        Self::Number(value.to_string().parse().unwrap_or(value.into()))
+    }
+}
+
+impl From<&str> for Literal {
+    fn from(value: &str) -> Self {
+        Self::Text(value.into())
+    }
+}
+
+impl From<String> for Literal {
+    fn from(value: String) -> Self {
+        Self::Text(value)
+    }
+}
+
+impl<T: Into<Literal>, const N: usize> From<[T; N]> for Literal {
+    fn from(items: [T; N]) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl<T: Into<Literal>> From<Vec<T>> for Literal {
+    fn from(items: Vec<T>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl fmt::Display for Literal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(value) => value.fmt(f),
+            Self::Text(value) => write!(f, "{value:?}"),
+            Self::List(items) => {
+                let items: Vec<String> = items.iter().map(Self::to_string).collect();
+                write!(f, "[{}]", items.join(", "))
+            }
+        }
+    }
+}

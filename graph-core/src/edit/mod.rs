@@ -1,0 +1,1 @@
+//! Commands that change a document, and their history.

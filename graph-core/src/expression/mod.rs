@@ -1,0 +1,1 @@
+//! Parses one-line formulas.

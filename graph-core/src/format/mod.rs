@@ -1,0 +1,1 @@
+//! The `.floe` file: text in, document out, and back.

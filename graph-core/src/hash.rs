@@ -1,0 +1,45 @@
+//! Hashes whose values are part of results, and so may never change: hence our own.
+
+/// Scrambles 32 bits, one to one.
+#[inline(always)]
+pub fn scramble(mut x: u32) -> u32 {
+    x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
+    x = (x ^ (x >> 15)).wrapping_mul(0x846c_a68b);
+    x ^ (x >> 16)
+}
+
+/// Hashes two words. For a fixed `b` it is one to one in `a`.
+#[inline(always)]
+pub fn pair(a: u32, b: u32) -> u32 {
+    scramble(a.wrapping_mul(0x9e37_79b1).wrapping_add(b) ^ 0x5bd1_e995)
+}
+
+pub fn text(text: &str) -> u32 {
+    text.bytes().fold(0, |hash, byte| pair(hash, byte.into()))
+}
+
+/// A running 64-bit digest. It detects change; it does not resist an attacker.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Digest(u64);
+
+impl Digest {
+    #[inline]
+    pub fn word(&mut self, word: u64) {
+        let x = (self.0 ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        self.0 = x ^ (x >> 27);
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.word(bytes.len() as u64);
+        for piece in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..piece.len()].copy_from_slice(piece);
+            self.word(u64::from_le_bytes(word));
+        }
+    }
+
+    pub fn finish(self) -> u64 {
+        self.0
+    }
+}

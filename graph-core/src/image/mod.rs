@@ -1,0 +1,1 @@
+//! Pictures that graphs read.

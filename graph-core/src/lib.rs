@@ -1,0 +1,23 @@
+//! The engine of Floe: the document and its file format, the compiler, the executor, and the
+//! geometry that they work on.
+//!
+//! Programs that embed Floe use the `floe-nodes` crate. The modules here are public only so that
+//! Floe's other crates can reach them; they are not a stable interface.
+
+pub mod cells;
+pub mod compile;
+pub mod curves;
+pub mod document;
+pub mod edit;
+pub mod expression;
+pub mod format;
+pub mod geometry;
+pub mod hash;
+pub mod image;
+pub mod import;
+pub mod library;
+pub mod limits;
+pub mod points;
+pub mod problem;
+pub mod simd;
+pub mod types;

@@ -1,0 +1,1 @@
+//! Reads and writes particles as CSV and PLY.

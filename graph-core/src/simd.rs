@@ -1,0 +1,14 @@
+//! Picks the vector width at run time. The width never changes a result.
+
+use std::sync::OnceLock;
+
+pub use fearless_simd::Level;
+
+/// The widest instruction set of this processor, or the narrowest if `FLOE_SIMD=baseline`.
+pub fn level() -> Level {
+    static LEVEL: OnceLock<Level> = OnceLock::new();
+    *LEVEL.get_or_init(|| match std::env::var("FLOE_SIMD").as_deref() {
+        Ok("baseline") => Level::baseline(),
+        _ => Level::new(),
+    })
+}

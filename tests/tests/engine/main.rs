@@ -1,0 +1,8 @@
+//! Tests of the engine and the node library, in one binary so that it links once.
+
+mod cells;
+mod crowds;
+mod files;
+mod language;
+mod meshes;
+mod surfaces;
