@@ -1,3 +1,4 @@
 //! The editor.
 
 pub mod graph;
+pub mod theme;

@@ -1,0 +1,120 @@
+//! The editor's colours and type sizes. Every panel takes them from here.
+
+use eframe::egui::{
+    self, Color32, CornerRadius, FontId, Margin, Shadow, Stroke, TextStyle, Theme, vec2,
+};
+use floe_graph_core::types::Type;
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+/// Between panels, behind tabs and inside text fields.
+pub const WELL: Color32 = rgb(0x121418);
+/// Behind the graph.
+pub const CANVAS: Color32 = rgb(0x191b20);
+pub const PANEL: Color32 = rgb(0x212429);
+/// Nodes, cards, menus and dialogs.
+pub const RAISED: Color32 = rgb(0x2b2f36);
+/// Buttons and number fields.
+pub const CONTROL: Color32 = rgb(0x373c45);
+pub const OUTLINE: Color32 = rgb(0x3d424c);
+
+pub const TEXT_STRONG: Color32 = rgb(0xf4f6f9);
+pub const TEXT: Color32 = rgb(0xd5d9e0);
+pub const TEXT_WEAK: Color32 = rgb(0x969eab);
+
+/// What is selected or switched on.
+pub const ACCENT: Color32 = rgb(0x6cbcf5);
+/// The accent as a fill behind text.
+pub const ACCENT_FILL: Color32 = rgb(0x285a80);
+/// The traced particle, its trail and the branches that it took.
+pub const TRACE: Color32 = rgb(0x5ff2d6);
+pub const WARNING: Color32 = rgb(0xf0b653);
+pub const ERROR: Color32 = rgb(0xff6f6b);
+
+/// The colour of a type's ports and wires, as in ICE wherever ICE has the type.
+pub fn type_colour(ty: Type) -> Color32 {
+    rgb(match ty {
+        Type::Bool => 0xf2953a,
+        Type::Integer => 0x2a9457,
+        Type::Scalar => 0x7ddf64,
+        Type::Vector => 0xefd94c,
+        Type::Rotation => 0x84d6ea,
+        Type::Colour => 0xec5454,
+        Type::Location => 0x7f86f2,
+        Type::Geometry => 0xde5cd6,
+        Type::Curve => 0xf5a3c7,
+        Type::Image => 0xb487f0,
+        Type::Neighbours => 0x3cc4b2,
+        Type::Grid => 0xc79a6b,
+        Type::Execute => 0xa3a8b1,
+        Type::Number | Type::Any => 0xe4e8ee,
+        _ => 0x6b9bd8,
+    })
+}
+
+/// Gives a context the editor's look.
+pub fn apply(ctx: &egui::Context) {
+    ctx.set_theme(Theme::Dark);
+    ctx.style_mut_of(Theme::Dark, |style| {
+        style.text_styles = [
+            (TextStyle::Small, FontId::proportional(11.0)),
+            (TextStyle::Body, FontId::proportional(13.0)),
+            (TextStyle::Button, FontId::proportional(13.0)),
+            (TextStyle::Heading, FontId::proportional(16.0)),
+            (TextStyle::Monospace, FontId::monospace(12.0)),
+        ]
+        .into();
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.35;
+
+        let spacing = &mut style.spacing;
+        spacing.item_spacing = vec2(6.0, 5.0);
+        spacing.button_padding = vec2(8.0, 3.0);
+        spacing.interact_size = vec2(40.0, 22.0);
+        spacing.window_margin = Margin::same(12);
+        spacing.menu_margin = Margin::same(6);
+        spacing.slider_rail_height = 4.0;
+        spacing.tooltip_width = 360.0;
+
+        colour(&mut style.visuals);
+    });
+}
+
+fn colour(visuals: &mut egui::Visuals) {
+    let shadow =
+        Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(110) };
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = RAISED;
+    visuals.window_stroke = Stroke::new(1.0, OUTLINE);
+    visuals.window_corner_radius = CornerRadius::same(8);
+    visuals.menu_corner_radius = CornerRadius::same(6);
+    (visuals.window_shadow, visuals.popup_shadow) = (shadow, shadow);
+    visuals.extreme_bg_color = WELL;
+    visuals.code_bg_color = WELL;
+    visuals.faint_bg_color = rgb(0x26292f);
+    visuals.weak_text_color = Some(TEXT_WEAK);
+    visuals.hyperlink_color = ACCENT;
+    visuals.warn_fg_color = WARNING;
+    visuals.error_fg_color = ERROR;
+    visuals.selection.bg_fill = ACCENT_FILL;
+    visuals.selection.stroke = Stroke::new(1.0, TEXT_STRONG);
+    visuals.slider_trailing_fill = true;
+    visuals.indent_has_left_vline = false;
+
+    let widgets = &mut visuals.widgets;
+    for (widget, fill, outline, text) in [
+        (&mut widgets.noninteractive, PANEL, OUTLINE, TEXT),
+        (&mut widgets.inactive, CONTROL, Color32::TRANSPARENT, TEXT),
+        (&mut widgets.hovered, rgb(0x454b56), rgb(0x59606d), TEXT_STRONG),
+        (&mut widgets.active, ACCENT_FILL, ACCENT, TEXT_STRONG),
+        (&mut widgets.open, CONTROL, OUTLINE, TEXT_STRONG),
+    ] {
+        (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+        widget.bg_stroke = Stroke::new(1.0, outline);
+        widget.fg_stroke = Stroke::new(1.0, text);
+        widget.corner_radius = CornerRadius::same(4);
+        widget.expansion = 0.0;
+    }
+}
