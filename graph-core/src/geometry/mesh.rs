@@ -1,0 +1,238 @@
+//! The triangle mesh: checked once, then immutable and shared.
+//!
+//! A moving mesh is a series of poses of one rest mesh. The poses share all that does not move.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use crate::limits;
+
+/// Coordinates stay below this, so that squared distances fit an `f32`.
+const REACH: f32 = 1e12;
+
+/// What a mesh is made from. Each optional list is empty, or has one entry for each position.
+#[derive(Clone, Debug, Default)]
+pub struct MeshData {
+    pub positions: Vec<Vec3>,
+    /// Anticlockwise, seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+    pub normals: Vec<Vec3>,
+    /// (0, 0) is a picture's bottom left corner.
+    pub uvs: Vec<Vec2>,
+    /// Linear light, with a straight alpha.
+    pub colours: Vec<Vec4>,
+}
+
+/// Why some data is not a mesh. Triangles and vertices are counted from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum MeshError {
+    #[error("the mesh has no faces; export it with its faces, not as points or lines")]
+    NoFaces,
+    #[error("the mesh has {0} triangles or vertices, and the limit is {limit}", limit = limits::TRIANGLES)]
+    TooLarge(usize),
+    #[error("triangle {triangle} uses vertex {vertex}, but the mesh has only {count} vertices")]
+    NoSuchVertex { triangle: usize, vertex: u32, count: usize },
+    #[error("vertex {vertex} is at {position}; coordinates must be numbers within ±{REACH:e}")]
+    OutOfReach { vertex: usize, position: Vec3 },
+    #[error("the mesh has {expected} vertices, but {found} {what}")]
+    WrongCount { what: &'static str, expected: usize, found: usize },
+}
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// Holds nothing, and vanishes in a union.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, p| all.union(Self { min: p, max: p }))
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: Vec3::select(other.min.cmplt(self.min), other.min, self.min),
+            max: Vec3::select(other.max.cmpgt(self.max), other.max, self.max),
+        }
+    }
+
+    #[inline]
+    pub fn centre(self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    #[inline]
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    pub fn diagonal(self) -> f32 {
+        self.size().length()
+    }
+}
+
+/// What every pose of a mesh has in common.
+struct Rest {
+    id: u64,
+    triangles: Vec<[u32; 3]>,
+    uvs: Vec<Vec2>,
+    colours: Vec<Vec4>,
+}
+
+/// One pose of a triangle mesh. It has at least one triangle, and finite positions.
+pub struct Mesh {
+    id: u64,
+    rest: Arc<Rest>,
+    positions: Arc<[Vec3]>,
+    normals: Vec<Vec3>,
+    velocities: Vec<Vec3>,
+    bounds: Bounds,
+}
+
+impl Mesh {
+    /// Checks the data. Triangles keep their order, and those with no area are kept too.
+    pub fn new(data: MeshData) -> Result<Self, MeshError> {
+        let MeshData { positions, triangles, mut normals, uvs, colours } = data;
+        let count = positions.len();
+        if triangles.is_empty() {
+            return Err(MeshError::NoFaces);
+        }
+        if count.max(triangles.len()) > limits::TRIANGLES {
+            return Err(MeshError::TooLarge(count.max(triangles.len())));
+        }
+        for (triangle, corners) in triangles.iter().enumerate() {
+            if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= count) {
+                return Err(MeshError::NoSuchVertex { triangle, vertex, count });
+            }
+        }
+        let optional = [("normals", normals.len()), ("UVs", uvs.len()), ("colours", colours.len())];
+        for (what, found) in optional {
+            if found != 0 && found != count {
+                return Err(MeshError::WrongCount { what, expected: count, found });
+            }
+        }
+        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        let rest = Arc::new(Rest { id: fresh_id(), triangles, uvs, colours });
+        Ok(Self { normals, ..Self::pose(rest, positions.into())? })
+    }
+
+    fn pose(rest: Arc<Rest>, positions: Arc<[Vec3]>) -> Result<Self, MeshError> {
+        if let Some(vertex) =
+            positions.iter().position(|p| !p.abs().cmplt(Vec3::splat(REACH)).all())
+        {
+            return Err(MeshError::OutOfReach { vertex, position: positions[vertex] });
+        }
+        let used = rest.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
+        let bounds = Bounds::of(used);
+        let (normals, velocities) = (Vec::new(), Vec::new());
+        Ok(Self { id: fresh_id(), rest, positions, normals, velocities, bounds })
+    }
+
+    /// The same triangles on other positions. A location means the same spot on both.
+    pub fn deformed(&self, positions: Vec<Vec3>) -> Result<Self, MeshError> {
+        self.check_count("positions", positions.len())?;
+        Self::pose(self.rest.clone(), positions.into())
+    }
+
+    /// A pose with every position transformed.
+    pub fn transformed(&self, transform: Affine3A) -> Result<Self, MeshError> {
+        self.deformed(self.positions.iter().map(|&p| transform.transform_point3(p)).collect())
+    }
+
+    /// This pose, with the velocities that brought it from `earlier` positions in `seconds`.
+    pub fn moving_from(mut self, earlier: &[Vec3], seconds: f32) -> Result<Self, MeshError> {
+        self.check_count("earlier positions", earlier.len())?;
+        let velocity = |(&now, &then): (&Vec3, &Vec3)| {
+            Some((now - then) / seconds).filter(|v| v.is_finite()).unwrap_or_default()
+        };
+        self.velocities = self.positions.iter().zip(earlier).map(velocity).collect();
+        Ok(self)
+    }
+
+    fn check_count(&self, what: &'static str, found: usize) -> Result<(), MeshError> {
+        let expected = self.positions.len();
+        if found == expected {
+            Ok(())
+        } else {
+            Err(MeshError::WrongCount { what, expected, found })
+        }
+    }
+
+    /// Differs between any two poses, for caches. It is not the same from run to run.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// The same for all poses of one mesh, for caches of triangles, UVs and colours.
+    pub fn rest_id(&self) -> u64 {
+        self.rest.id
+    }
+
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.rest.triangles
+    }
+
+    /// Normals for shading, one for each vertex. Without them, shade each face flat.
+    pub fn normals(&self) -> Option<&[Vec3]> {
+        present(&self.normals)
+    }
+
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        present(&self.rest.uvs)
+    }
+
+    pub fn colours(&self) -> Option<&[Vec4]> {
+        present(&self.rest.colours)
+    }
+
+    /// Units per second, one for each vertex. A mesh that stands still has none.
+    pub fn velocities(&self) -> Option<&[Vec3]> {
+        present(&self.velocities)
+    }
+
+    /// The box round the triangles; vertices that none uses do not count.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    #[inline]
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        self.rest.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+    }
+
+    pub fn triangle_area(&self, triangle: usize) -> f64 {
+        let [a, b, c] = self.corners(triangle).map(Vec3::as_dvec3);
+        (b - a).cross(c - a).length() / 2.0
+    }
+
+    pub fn area(&self) -> f64 {
+        (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle)).sum()
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Mesh({} triangles, {} vertices)", self.triangles().len(), self.positions.len())
+    }
+}
+
+fn present<T>(list: &[T]) -> Option<&[T]> {
+    (!list.is_empty()).then_some(list)
+}
+
+fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
