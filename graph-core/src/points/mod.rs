@@ -1,1 +1,3 @@
 //! Reads and writes particles as CSV and PLY.
+
+pub mod ply;

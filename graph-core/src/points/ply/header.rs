@@ -1,0 +1,80 @@
+//! The text at the top of a PLY file.
+
+use super::body::{Body, Format, Lines};
+use super::{Element, Error, Kind, List, Ply, Property};
+
+/// Gives the elements, with the rows that the header claims and no values yet.
+pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), Error> {
+    let mut lines = Lines::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    if !lines.next().is_some_and(|line| line.eq_ignore_ascii_case(b"ply")) {
+        return Err(Error("this is not a PLY file: its first line is not `ply`".into()));
+    }
+    let mut ply = Ply::default();
+    let mut format = None;
+    while let Some(line) = lines.next() {
+        let line = String::from_utf8_lossy(line);
+        let words: Vec<&str> = line.split_ascii_whitespace().take(8).collect();
+        let fault = |advice: &str| {
+            let line: String = line.chars().take(80).collect();
+            Error(format!("line {} of the header reads `{line}`; {advice}", lines.number))
+        };
+        let kind = |name: &str| {
+            kind(name).ok_or_else(|| {
+                fault("the types are char, uchar, short, ushort, int, uint, float and double")
+            })
+        };
+        let Some((keyword, rest)) = words.split_first() else { continue };
+        match (keyword.to_ascii_lowercase().as_str(), rest) {
+            ("comment", _) => ply.comments.push(line[keyword.len()..].trim().into()),
+            ("format", [name, ..]) => {
+                format = Some(match name.to_ascii_lowercase().as_str() {
+                    "ascii" => Format::Ascii,
+                    "binary_little_endian" => Format::LittleEndian,
+                    "binary_big_endian" => Format::BigEndian,
+                    _ => return Err(fault("use ascii, binary_little_endian or binary_big_endian")),
+                });
+            }
+            ("element", _) => {
+                let [name, rows] = rest else { return Err(fault("write `element NAME COUNT`")) };
+                let rows = rows.parse().map_err(|_| fault("the count must be a whole number"))?;
+                ply.elements.push(Element { name: (*name).into(), rows, properties: Vec::new() });
+            }
+            ("property", _) => {
+                let (name, kind, list) = match *rest {
+                    [list, length, item, name] if list.eq_ignore_ascii_case("list") => {
+                        (name, kind(item)?, Some(List { length: kind(length)?, ends: Vec::new() }))
+                    }
+                    [item, name] => (name, kind(item)?, None),
+                    _ => {
+                        return Err(fault("write `property TYPE NAME`, with no space in the name"));
+                    }
+                };
+                let element = ply.elements.last_mut();
+                let element = element.ok_or_else(|| fault("an `element` line must come first"))?;
+                let name = name.into();
+                element.properties.push(Property { name, kind, values: Vec::new(), list });
+            }
+            ("end_header", _) => {
+                let format = format.ok_or_else(|| fault("a `format` line must come first"))?;
+                return Ok((ply, Body { format, lines }));
+            }
+            // `obj_info`, and the comments that some exporters write without the keyword.
+            _ => {}
+        }
+    }
+    Err(Error("the header has no `end_header` line; the file may be cut short".into()))
+}
+
+fn kind(name: &str) -> Option<Kind> {
+    Some(match name.to_ascii_lowercase().as_str() {
+        "char" | "int8" => Kind::I8,
+        "uchar" | "uint8" => Kind::U8,
+        "short" | "int16" => Kind::I16,
+        "ushort" | "uint16" => Kind::U16,
+        "int" | "int32" => Kind::I32,
+        "uint" | "uint32" => Kind::U32,
+        "float" | "float32" => Kind::F32,
+        "double" | "float64" => Kind::F64,
+        _ => return None,
+    })
+}
