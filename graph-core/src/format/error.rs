@@ -1,0 +1,49 @@
+//! Why a file could not be loaded or saved.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// Everything that is wrong with one file. It prints as a `path:line: message` for each fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub path: Option<PathBuf>,
+    /// At least one, in line order.
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// Counted from 1.
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Error {
+    pub(super) fn new(line: Option<usize>, message: impl Into<String>) -> Self {
+        Self { path: None, faults: vec![Fault { line, message: message.into() }] }
+    }
+
+    pub fn in_file(self, path: &Path) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, fault) in self.faults.iter().enumerate() {
+            if index > 0 {
+                writeln!(f)?;
+            }
+            match (&self.path, fault.line) {
+                (Some(path), Some(line)) => write!(f, "{}:{line}: ", path.display())?,
+                (Some(path), None) => write!(f, "{}: ", path.display())?,
+                (None, Some(line)) => write!(f, "line {line}: ")?,
+                (None, None) => {}
+            }
+            f.write_str(&fault.message)?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}

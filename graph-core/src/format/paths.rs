@@ -1,0 +1,100 @@
+//! Paths to assets. A file holds them relative to its own folder, with forward slashes, so that a
+//! project can be moved and shared between systems.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::document::{Document, Graph, Literal};
+use crate::library::Library;
+use crate::types::Type;
+
+/// The folder that a graph's asset paths start from.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The file that a saved path names. A backslash separates folders, unless a file really has one
+/// in its name.
+pub fn resolve_path(folder: &Path, saved: &str) -> PathBuf {
+    match folder.join(saved) {
+        path if saved.contains('\\') && !path.exists() => folder.join(saved.replace('\\', "/")),
+        path => path,
+    }
+}
+
+/// Rewrites the asset paths of a document that moves between folders, so that they still name the
+/// same files. Absolute ones become relative where they can.
+pub fn rebase_assets(document: &mut Document, library: &Library, from: &Path, to: &Path) {
+    let to = real(to);
+    visit_asset_paths(document, library, |saved| {
+        let asset = resolve_path(from, saved);
+        let from_another_system = saved.get(1..2) == Some(":") && !asset.exists();
+        let asset = real(folder_of(&asset)).join(asset.file_name().unwrap_or_default());
+        if !from_another_system && let Some(rebased) = relative(&asset, &to) {
+            *saved = rebased;
+        }
+    });
+}
+
+/// Visits every path that is not empty. Those in nodes of unknown type cannot be recognised.
+pub fn visit_asset_paths(
+    document: &mut Document,
+    library: &Library,
+    mut visit: impl FnMut(&mut String),
+) {
+    let mut visit = |value: &mut Literal| match value {
+        Literal::Text(path) if !path.is_empty() => visit(path),
+        _ => {}
+    };
+    // A node's ports depend on the document's compounds, which are being changed.
+    let before = document.clone();
+    let mut visit_nodes = |graph: &mut Graph, within| {
+        for node in graph.nodes.values_mut() {
+            let Some(ty) = library.type_of(node, within, &before) else { continue };
+            for port in ty.inputs.iter().filter(|port| port.ty == Type::Path) {
+                node.values.get_mut(&port.id).into_iter().for_each(&mut visit);
+            }
+        }
+    };
+    visit_nodes(&mut document.graph, None);
+    for (name, compound) in &mut document.compounds {
+        visit_nodes(&mut compound.graph, before.compounds.get(name));
+    }
+    let ports = document.compounds.values_mut().flat_map(|compound| &mut compound.inputs);
+    ports
+        .filter(|port| port.ty == Type::Path)
+        .flat_map(|port| &mut port.default)
+        .for_each(&mut visit);
+    for parameter in document.parameters.values_mut().filter(|parameter| parameter.ty == Type::Path)
+    {
+        visit(&mut parameter.value);
+        parameter.keys.iter_mut().for_each(|key| visit(&mut key.value));
+    }
+}
+
+/// An absolute path without `..` or links, as far as its folders exist. Through a link, `..` would
+/// lead somewhere else than it seems to.
+fn real(folder: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(folder).unwrap_or_else(|_| folder.into()).components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            Component::Prefix(_) => real.push(part),
+            _ => {
+                real.push(part);
+                real = real.canonicalize().unwrap_or(real);
+            }
+        }
+    }
+    real
+}
+
+/// `None` for a name that is not Unicode. An asset on another drive stays absolute.
+fn relative(asset: &Path, folder: &Path) -> Option<String> {
+    let shared = asset.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return asset.to_str().map(String::from);
+    }
+    let up = folder.components().skip(shared).map(|_| Some(".."));
+    let down = asset.components().skip(shared).map(|part| part.as_os_str().to_str());
+    Some(up.chain(down).collect::<Option<Vec<_>>>()?.join("/"))
+}
