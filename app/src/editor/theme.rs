@@ -1,8 +1,10 @@
 //! The editor's colours and type sizes. Every panel takes them from here.
 
 use eframe::egui::{
-    self, Color32, CornerRadius, FontId, Margin, Shadow, Stroke, TextStyle, Theme, vec2,
+    self, Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Margin,
+    Shadow, Stroke, TextStyle, Theme, vec2,
 };
+use eframe::epaint::text::VariationCoords;
 use floe_graph_core::types::Type;
 
 const fn rgb(hex: u32) -> Color32 {
@@ -54,15 +56,36 @@ pub fn type_colour(ty: Type) -> Color32 {
     })
 }
 
-/// Gives a context the editor's look.
+/// The font of titles.
+pub fn bold(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("bold".into()))
+}
+
+/// Inter at two weights, with egui's own fonts behind it for the symbols that it lacks.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    let fallbacks = fonts.families[&FontFamily::Proportional].clone();
+    for (family, weight) in [(FontFamily::Proportional, 400.0), (bold(0.0).family, 600.0)] {
+        let name = format!("Inter {weight}");
+        let coords = VariationCoords::new([("wght", weight)]);
+        let font = FontData::from_static(damascene_fonts_inter::INTER_VARIABLE)
+            .tweak(FontTweak { coords, ..FontTweak::default() });
+        fonts.font_data.insert(name.clone(), font.into());
+        fonts.families.insert(family, [name].into_iter().chain(fallbacks.clone()).collect());
+    }
+    fonts
+}
+
+/// Gives a context the editor's look. Call it before the first frame.
 pub fn apply(ctx: &egui::Context) {
+    ctx.set_fonts(fonts());
     ctx.set_theme(Theme::Dark);
     ctx.style_mut_of(Theme::Dark, |style| {
         style.text_styles = [
             (TextStyle::Small, FontId::proportional(11.0)),
-            (TextStyle::Body, FontId::proportional(13.0)),
-            (TextStyle::Button, FontId::proportional(13.0)),
-            (TextStyle::Heading, FontId::proportional(16.0)),
+            (TextStyle::Body, FontId::proportional(12.5)),
+            (TextStyle::Button, FontId::proportional(12.5)),
+            (TextStyle::Heading, bold(15.0)),
             (TextStyle::Monospace, FontId::monospace(12.0)),
         ]
         .into();
