@@ -3,11 +3,16 @@
 //! A moving mesh is a series of poses of one rest mesh. The poses share all that does not move.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::normals;
+use super::partition::Partition;
+use super::scatter::{Lottery, Volume};
+use super::topology::Topology;
+use super::tree::Tree;
 use crate::limits;
 
 /// Coordinates stay below this, so that squared distances fit an `f32`.
@@ -80,11 +85,29 @@ impl Bounds {
 }
 
 /// What every pose of a mesh has in common.
+///
+/// The lazy parts are built from the rest positions, so it does not matter which pose asks first.
+#[derive(Default)]
 struct Rest {
     id: u64,
+    positions: Arc<[Vec3]>,
+    normals: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     uvs: Vec<Vec2>,
     colours: Vec<Vec4>,
+    partition: OnceLock<Partition>,
+    topology: OnceLock<Topology>,
+    shading_groups: OnceLock<Vec<u32>>,
+}
+
+/// What is built for one pose when it is first needed.
+#[derive(Default)]
+struct Derived {
+    tree: OnceLock<Tree>,
+    areas: OnceLock<Lottery>,
+    volume: OnceLock<Volume>,
+    smooth_normals: OnceLock<Vec<Vec3>>,
+    shading_normals: OnceLock<Vec<Vec3>>,
 }
 
 /// One pose of a triangle mesh. It has at least one triangle, and finite positions.
@@ -92,9 +115,9 @@ pub struct Mesh {
     id: u64,
     rest: Arc<Rest>,
     positions: Arc<[Vec3]>,
-    normals: Vec<Vec3>,
     velocities: Vec<Vec3>,
     bounds: Bounds,
+    derived: Derived,
 }
 
 impl Mesh {
@@ -120,8 +143,17 @@ impl Mesh {
             }
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        let rest = Arc::new(Rest { id: fresh_id(), triangles, uvs, colours });
-        Ok(Self { normals, ..Self::pose(rest, positions.into())? })
+        let (id, positions) = (fresh_id(), Arc::<[Vec3]>::from(positions));
+        let rest = Rest {
+            id,
+            positions: positions.clone(),
+            normals,
+            triangles,
+            uvs,
+            colours,
+            ..Rest::default()
+        };
+        Self::pose(Arc::new(rest), positions)
     }
 
     fn pose(rest: Arc<Rest>, positions: Arc<[Vec3]>) -> Result<Self, MeshError> {
@@ -132,8 +164,8 @@ impl Mesh {
         }
         let used = rest.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
         let bounds = Bounds::of(used);
-        let (normals, velocities) = (Vec::new(), Vec::new());
-        Ok(Self { id: fresh_id(), rest, positions, normals, velocities, bounds })
+        let (velocities, derived) = Default::default();
+        Ok(Self { id: fresh_id(), rest, positions, velocities, bounds, derived })
     }
 
     /// The same triangles on other positions. A location means the same spot on both.
@@ -186,7 +218,13 @@ impl Mesh {
 
     /// Normals for shading, one for each vertex. Without them, shade each face flat.
     pub fn normals(&self) -> Option<&[Vec3]> {
-        present(&self.normals)
+        let given = present(&self.rest.normals)?;
+        if Arc::ptr_eq(&self.positions, &self.rest.positions) {
+            return Some(given);
+        }
+        let groups = &self.rest.shading_groups;
+        let groups = groups.get_or_init(|| normals::shading_groups(&self.topology().welded, given));
+        Some(self.derived.shading_normals.get_or_init(|| normals::averaged(self, groups)))
     }
 
     pub fn uvs(&self) -> Option<&[Vec2]> {
@@ -219,6 +257,39 @@ impl Mesh {
 
     pub fn area(&self) -> f64 {
         (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle)).sum()
+    }
+}
+
+/// The structures that are built on demand.
+impl Mesh {
+    /// One normal for each vertex, averaged across seams and hard edges too. It is zero where the
+    /// faces cancel out.
+    #[inline]
+    pub fn smooth_normals(&self) -> &[Vec3] {
+        self.derived.smooth_normals.get_or_init(|| normals::averaged(self, &self.topology().welded))
+    }
+
+    #[inline]
+    pub(super) fn partition(&self) -> &Partition {
+        self.rest.partition.get_or_init(|| Partition::new(&self.rest.positions, self.triangles()))
+    }
+
+    #[inline]
+    pub(super) fn topology(&self) -> &Topology {
+        self.rest.topology.get_or_init(|| Topology::new(&self.rest.positions, self.triangles()))
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        self.derived.tree.get_or_init(|| Tree::fit(self.partition(), self))
+    }
+
+    pub(super) fn areas(&self) -> &Lottery {
+        let areas = (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle));
+        self.derived.areas.get_or_init(|| Lottery::new(areas.collect()))
+    }
+
+    pub(super) fn volume(&self) -> &Volume {
+        self.derived.volume.get_or_init(|| Volume::new(self))
     }
 }
 

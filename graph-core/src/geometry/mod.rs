@@ -1,5 +1,29 @@
 //! Triangle meshes, and queries on them.
+//!
+//! A [`Mesh`] builds what a query needs the first time that it is asked: a tree of boxes, the
+//! welded topology, a table of areas. None of these changes an answer by being built early or late.
+//!
+//! The queries are our own because their answers must have the same bits for every vector width,
+//! thread count and hint, which the usual crates do not promise.
 
+mod closest;
+mod facets;
+mod location;
 mod mesh;
+mod nearby;
+mod normals;
+mod partition;
+mod prefetch;
+mod ray;
+mod scatter;
+pub mod shapes;
+mod topology;
+mod tree;
+mod walk;
 
+pub use closest::{Closest, NO_HINT};
+pub use location::Location;
 pub use mesh::{Bounds, Mesh, MeshData, MeshError};
+pub use ray::Hit;
+pub use scatter::WeightedSurface;
+pub use walk::{Border, Walked};

@@ -1,0 +1,341 @@
+//! The exact closest point on a mesh.
+//!
+//! The answer is the triangle with the least (squared distance, index). Boxes are passed over only
+//! when they are further away than rounding can explain, so the order of the search, and with it
+//! any hint, changes nothing but the time taken.
+//!
+//! Queries run in blocks, one stage at a time. Each stage is a loop with hardly a branch, which
+//! fetches the memory for its later rounds, so particles need not be stored in spatial order.
+
+use fearless_simd::{dispatch, f32x8, prelude::*};
+use glam::Vec3;
+
+use super::facets::{Facets, Lanes, dot, load3, splat3};
+use super::nearby::{LISTED, Nearby, padded};
+use super::partition::WIDTH;
+use super::prefetch::prefetch;
+use super::tree::{Node, SLACK, Search, Stack, Tree};
+use super::{Location, Mesh};
+
+/// The hint of a query that has not been asked before.
+pub const NO_HINT: u32 = 0;
+
+const BLOCK: usize = 64;
+/// Leaves being fetched while one is searched.
+const AHEAD: usize = 6;
+/// The squared distance from further out than this could overflow.
+const REACH: f32 = 1e18;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Closest {
+    pub location: Location,
+    pub position: Vec3,
+    pub distance: f32,
+}
+
+impl Mesh {
+    /// The closest point, unless it is further than `cutoff` or `point` is not finite.
+    pub fn closest(&self, point: Vec3, cutoff: f32) -> Option<Closest> {
+        let mut answer = None;
+        self.closest_each(&mut [NO_HINT], |_| Some((point, cutoff)), |_, found| answer = found);
+        answer
+    }
+
+    /// Answers one query for each hint, far faster than [`Self::closest`] does one by one.
+    ///
+    /// `query` gives a point and its cutoff, or `None` to skip that index. Keep each hint for the
+    /// same particle's next query. Any value is safe, and none changes an answer.
+    #[inline]
+    pub fn closest_each(
+        &self,
+        hints: &mut [u32],
+        query: impl Fn(usize) -> Option<(Vec3, f32)>,
+        mut answer: impl FnMut(usize, Option<Closest>),
+    ) {
+        let mut block = Block::new();
+        let (mut indices, mut next) = ([0; BLOCK], 0);
+        while next < hints.len() {
+            block.len = 0;
+            while block.len < BLOCK && next < hints.len() {
+                match query(next) {
+                    Some((point, cutoff)) if cutoff >= 0.0 && is_in_reach(point) => {
+                        indices[block.len] = next;
+                        block.push(point, cutoff, hints[next]);
+                    }
+                    Some(_) => answer(next, None),
+                    None => {}
+                }
+                next += 1;
+            }
+            if block.len > 0 {
+                block.run(self.tree());
+            }
+            for (i, &index) in indices[..block.len].iter().enumerate() {
+                hints[index] = block.best[i].hint();
+                answer(index, block.answer(i));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn is_in_reach(point: Vec3) -> bool {
+    (point.x.abs() < REACH) & (point.y.abs() < REACH) & (point.z.abs() < REACH)
+}
+
+/// The nearest triangle so far.
+#[derive(Clone, Copy)]
+struct Best {
+    /// The squared distance's bits above the triangle's tag, so that one comparison orders both.
+    key: u64,
+    /// Leaf times eight, plus lane.
+    slot: u32,
+}
+
+impl Best {
+    const NONE: u32 = u32::MAX;
+
+    /// Nothing yet. It is a little generous: the exact cutoff is applied to the answer.
+    #[inline(always)]
+    fn within(cutoff: f32) -> Self {
+        let squared = cutoff * cutoff * (1.0 + SLACK);
+        let squared = if squared < 1e38 { squared } else { 1e38 };
+        Self { key: u64::from(squared.to_bits()) << 32 | u64::from(u32::MAX), slot: Self::NONE }
+    }
+
+    /// No triangle in a box at a greater squared distance can win or tie.
+    #[inline(always)]
+    fn limit(self) -> f32 {
+        f32::from_bits((self.key >> 32) as u32) * (1.0 + 4.0 * SLACK) + 1e-36
+    }
+
+    #[inline(always)]
+    fn hint(self) -> u32 {
+        if self.slot == Self::NONE { NO_HINT } else { self.slot / WIDTH as u32 + 1 }
+    }
+
+    #[inline(always)]
+    fn try_leaf<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: usize, point: Vec3) {
+        let facets = &tree.leaves[leaf];
+        let squared = facets.feet(simd, splat3(simd, point)).squared_distance;
+        let least = squared.reduce_min();
+        // Lanes are in triangle order, so the first of equals has the lowest index.
+        let lane = squared.simd_eq(least).to_bitmask().trailing_zeros() as usize % WIDTH;
+        let key = u64::from(least.to_bits()) << 32 | u64::from(facets.tags[lane]);
+        let slot = (leaf * WIDTH + lane) as u32;
+        self.slot = std::hint::select_unpredictable(key < self.key, slot, self.slot);
+        self.key = self.key.min(key);
+    }
+}
+
+/// The search of the whole tree, for one point.
+struct Descent<'a> {
+    tree: &'a Tree,
+    point: Vec3,
+    best: Best,
+}
+
+impl<S: Simd> Search<S> for Descent<'_> {
+    #[inline(always)]
+    fn scores(&self, simd: S, node: &Node) -> f32x8<S> {
+        let [x, y, z] = node.gaps(simd, self.point, self.point);
+        let outside = [x.max(0.0), y.max(0.0), z.max(0.0)];
+        dot(outside, outside)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.best.limit()
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, simd: S, leaf: usize, _: f32) {
+        self.best.try_leaf(simd, self.tree, leaf, self.point);
+    }
+}
+
+/// Up to `BLOCK` queries, and their answers.
+struct Block {
+    len: usize,
+    points: [Vec3; BLOCK],
+    cutoffs: [f32; BLOCK],
+    /// The leaf of each query's last answer; past the last leaf if there is none.
+    starts: [u32; BLOCK],
+    best: [Best; BLOCK],
+    answers: [Answers; BLOCK / WIDTH],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Answers {
+    tags: [u32; WIDTH],
+    weights: [Lanes; 2],
+    position: [Lanes; 3],
+    distance: Lanes,
+}
+
+impl Block {
+    fn new() -> Self {
+        Self {
+            len: 0,
+            points: [Vec3::ZERO; _],
+            cutoffs: [0.0; _],
+            starts: [0; _],
+            best: [Best { key: 0, slot: 0 }; _],
+            answers: Default::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, point: Vec3, cutoff: f32, hint: u32) {
+        let i = self.len;
+        (self.points[i], self.cutoffs[i]) = (point, cutoff);
+        (self.starts[i], self.best[i]) = (hint.wrapping_sub(1), Best::within(cutoff));
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn answer(&self, i: usize) -> Option<Closest> {
+        let (Answers { tags, weights: [u, v], position: [x, y, z], distance }, lane) =
+            (&self.answers[i / WIDTH], i % WIDTH);
+        (self.best[i].slot != Best::NONE && distance[lane] <= self.cutoffs[i]).then(|| Closest {
+            location: Location { triangle: tags[lane] >> 2, u: u[lane], v: v[lane] },
+            position: Vec3::new(x[lane], y[lane], z[lane]),
+            distance: distance[lane],
+        })
+    }
+
+    fn run(&mut self, tree: &Tree) {
+        let is_hinted = |start: &&u32| (**start as usize) < tree.leaves.len();
+        let hinted = self.starts[..self.len].iter().filter(is_hinted).count();
+        let lists = if hinted > 0 { tree.nearby.get(tree, hinted) } else { None };
+        dispatch!(crate::simd::level(), simd => {
+            let settled = match lists {
+                Some(lists) => self.search_nearby(simd, tree, lists),
+                None => 0,
+            };
+            if settled != u64::MAX >> (64 - self.len) {
+                self.search_tree(simd, tree, settled);
+            }
+            self.finish(simd, tree);
+        });
+    }
+
+    /// Searches round each hint. Returns a bit for each query for which that provably sufficed.
+    #[inline(always)]
+    fn search_nearby<S: Simd>(&mut self, simd: S, tree: &Tree, lists: &[Nearby]) -> u64 {
+        let len = self.len.min(BLOCK);
+        for list in self.starts[..len].iter().filter_map(|&start| lists.get(start as usize)) {
+            prefetch(list);
+        }
+        let mut jobs = Jobs::new();
+        let mut tried = [0; BLOCK];
+        // A leaf whose box holds the point must be tried anyway, and most likely has the answer.
+        for (i, tried) in tried[..len].iter_mut().enumerate() {
+            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
+            let cell = list.cell(simd, padded(simd, self.points[i]));
+            let holding = list.overlapping(simd, cell, cell);
+            *tried = holding | u32::from(holding == 0);
+            jobs.add(i, list, *tried);
+        }
+        jobs.run(simd, tree, self);
+        let mut settled = 0;
+        for (i, tried) in tried[..len].iter().enumerate() {
+            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
+            let (point, radius) = (padded(simd, self.points[i]), self.best[i].limit().sqrt());
+            let (low, high) = (list.cell(simd, point - radius), list.cell(simd, point + radius));
+            if Nearby::covers(low, high) {
+                settled |= 1 << i;
+                jobs.add(i, list, list.overlapping(simd, low, high) & !tried);
+            }
+        }
+        jobs.run(simd, tree, self);
+        settled
+    }
+
+    #[inline(always)]
+    fn search_tree<S: Simd>(&mut self, simd: S, tree: &Tree, settled: u64) {
+        let mut stack = Stack::new();
+        for i in (0..self.len).filter(|i| settled >> i & 1 == 0) {
+            let mut descent = Descent { tree, point: self.points[i], best: self.best[i] };
+            let start = self.starts[i] as usize;
+            if descent.best.slot == Best::NONE && start < tree.leaves.len() {
+                descent.visit(simd, start, 0.0);
+            }
+            tree.search(simd, &mut stack, &mut descent);
+            self.best[i] = descent.best;
+        }
+    }
+
+    /// Lines the winning triangles up, one query to a lane, and works out the answers.
+    #[inline(always)]
+    fn finish<S: Simd>(&mut self, simd: S, tree: &Tree) {
+        for (group, answers) in self.answers[..self.len.div_ceil(WIDTH)].iter_mut().enumerate() {
+            let (mut winners, mut points) = (Facets::default(), [Lanes::default(); 3]);
+            for lane in 0..WIDTH {
+                let i = group * WIDTH + lane;
+                let slot = self.best[i].slot as usize;
+                let leaf = tree.leaves.get(slot / WIDTH).unwrap_or(&tree.leaves[0]);
+                winners.copy_lane(lane, leaf, slot % WIDTH);
+                [points[0][lane], points[1][lane], points[2][lane]] = self.points[i].to_array();
+            }
+            let feet = winners.feet(simd, load3(simd, &points));
+            *answers = Answers {
+                tags: winners.tags,
+                weights: winners.weights(simd, &feet),
+                position: winners.positions(simd, &feet),
+                distance: feet.squared_distance.sqrt().to_array(),
+            };
+        }
+    }
+}
+
+/// Leaves to try, and for which queries.
+struct Jobs {
+    len: usize,
+    queries: [u8; Self::ROOM],
+    leaves: [u32; Self::ROOM],
+}
+
+impl Jobs {
+    /// So many are written whether or not they are wanted, which spares a branch.
+    const EAGER: usize = 3;
+    const ROOM: usize = BLOCK * LISTED + Self::EAGER;
+
+    #[inline(always)]
+    fn new() -> Self {
+        Self { len: 0, queries: [0; _], leaves: [0; _] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, query: usize, list: &Nearby, mut wanted: u32) {
+        let end = self.len + wanted.count_ones() as usize;
+        while {
+            let queries = &mut self.queries[self.len..][..Self::EAGER];
+            for (job, leaf) in queries.iter_mut().zip(&mut self.leaves[self.len..][..Self::EAGER]) {
+                (*job, *leaf) =
+                    (query as u8, list.leaves[wanted.trailing_zeros() as usize % LISTED]);
+                wanted &= wanted.wrapping_sub(1);
+            }
+            wanted != 0
+        } {
+            self.len += Self::EAGER;
+        }
+        self.len = end;
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, tree: &Tree, block: &mut Block) {
+        let leaves = &self.leaves[..self.len];
+        for &leaf in leaves.iter().take(AHEAD) {
+            prefetch(&tree.leaves[leaf as usize]);
+        }
+        for (job, (&leaf, &query)) in leaves.iter().zip(&self.queries).enumerate() {
+            if let Some(&later) = leaves.get(job + AHEAD) {
+                prefetch(&tree.leaves[later as usize]);
+            }
+            let query = query as usize % BLOCK;
+            block.best[query].try_leaf(simd, tree, leaf as usize, block.points[query]);
+        }
+        self.len = 0;
+    }
+}

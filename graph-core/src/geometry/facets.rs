@@ -1,0 +1,154 @@
+//! Eight triangles side by side, in the form that makes the distance to them cheap and safe.
+//!
+//! Each has a frame of its own, in which its longest edge runs from the origin along x and its
+//! apex lies at positive y. Both base angles are then acute, so two comparisons tell which edge
+//! can be nearest. Nothing divides by the area, so slivers, lines and points need no special case.
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::{DVec3, Vec3};
+
+use super::partition::WIDTH;
+
+pub type Lanes = [f32; WIDTH];
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct Facets {
+    origin: [Lanes; 3],
+    x_axis: [Lanes; 3],
+    y_axis: [Lanes; 3],
+    base: Lanes,
+    apex: [Lanes; 2],
+    /// The triangle's index times four, plus the corner that is the origin.
+    pub tags: [u32; WIDTH],
+}
+
+/// Each triangle's nearest point, in that triangle's frame.
+pub struct Feet<S: Simd> {
+    pub squared_distance: f32x8<S>,
+    x: f32x8<S>,
+    y: f32x8<S>,
+}
+
+impl Facets {
+    pub fn set(&mut self, lane: usize, triangle: u32, corners: [Vec3; 3]) {
+        let corners = corners.map(Vec3::as_dvec3);
+        let edge = |from: usize| corners[(from + 1) % 3] - corners[from];
+        let first = DVec3::from([0, 1, 2].map(|from| edge(from).length_squared())).max_position();
+        let (base, side) = (edge(first), -edge((first + 2) % 3));
+        let length = base.length();
+        let x_axis = if length > 0.0 { base * length.recip() } else { DVec3::X };
+        let along = side.dot(x_axis);
+        let rise = side - x_axis * along;
+        // Any thinner, and the direction of `rise` is rounding noise.
+        let (height, y_axis) = match rise.length() {
+            height if height > length * 1e-8 => (height, rise * height.recip()),
+            _ => (0.0, x_axis.any_orthonormal_vector()),
+        };
+        for axis in 0..3 {
+            self.origin[axis][lane] = corners[first][axis] as f32;
+            self.x_axis[axis][lane] = x_axis[axis] as f32;
+            self.y_axis[axis][lane] = y_axis[axis] as f32;
+        }
+        self.base[lane] = length as f32;
+        self.apex[0][lane] = along.clamp(0.0, length) as f32;
+        self.apex[1][lane] = height as f32;
+        self.tags[lane] = triangle << 2 | first as u32;
+    }
+
+    #[inline(always)]
+    pub fn copy_lane(&mut self, lane: usize, source: &Self, from: usize) {
+        for axis in 0..3 {
+            self.origin[axis][lane] = source.origin[axis][from];
+            self.x_axis[axis][lane] = source.x_axis[axis][from];
+            self.y_axis[axis][lane] = source.y_axis[axis][from];
+        }
+        self.base[lane] = source.base[from];
+        self.apex[0][lane] = source.apex[0][from];
+        self.apex[1][lane] = source.apex[1][from];
+        self.tags[lane] = source.tags[from];
+    }
+
+    #[inline(always)]
+    pub fn feet<S: Simd>(&self, simd: S, point: [f32x8<S>; 3]) -> Feet<S> {
+        let zero = f32x8::splat(simd, 0.0);
+        let (origin, s, t) =
+            (load3(simd, &self.origin), load3(simd, &self.x_axis), load3(simd, &self.y_axis));
+        let (base, apex_x, apex_y) =
+            (load(simd, &self.base), load(simd, &self.apex[0]), load(simd, &self.apex[1]));
+        let offset = [point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]];
+        let normal =
+            [s[1] * t[2] - s[2] * t[1], s[2] * t[0] - s[0] * t[2], s[0] * t[1] - s[1] * t[0]];
+        let (x, y, z) = (dot(offset, s), dot(offset, t), dot(offset, normal));
+
+        // Mirror the side beyond the apex, so that the edge that matters starts at the origin.
+        let mirrored = x.simd_gt(apex_x);
+        let x = mirrored.select(base - x, x);
+        let below = y.simd_lt(zero);
+        let edge_x = below.select(base, mirrored.select(base - apex_x, apex_x));
+        let edge_y = below.select(zero, apex_y);
+        let squared_length = (edge_x * edge_x + edge_y * edge_y).max(f32::MIN_POSITIVE);
+        let share = unit_range((x * edge_x + y * edge_y) / squared_length);
+        let inside =
+            (edge_y * x).simd_ge(edge_x * y) & x.simd_ge(zero) & y.simd_le(apex_y) & !below;
+        let (foot_x, foot_y) = (inside.select(x, edge_x * share), inside.select(y, edge_y * share));
+        let (dx, dy) = (x - foot_x, y - foot_y);
+        Feet {
+            squared_distance: dx * dx + dy * dy + z * z,
+            x: mirrored.select(base - foot_x, foot_x),
+            y: foot_y,
+        }
+    }
+
+    #[inline(always)]
+    pub fn positions<S: Simd>(&self, simd: S, feet: &Feet<S>) -> [Lanes; 3] {
+        let mut positions = self.origin;
+        for (axis, position) in positions.iter_mut().enumerate() {
+            let (s, t) = (load(simd, &self.x_axis[axis]), load(simd, &self.y_axis[axis]));
+            *position = (load(simd, position) + (s * feet.x + t * feet.y)).to_array();
+        }
+        positions
+    }
+
+    /// The weights of each triangle's second and third corners, as the mesh orders them.
+    #[inline(always)]
+    pub fn weights<S: Simd>(&self, simd: S, feet: &Feet<S>) -> [Lanes; 2] {
+        let apex = unit_range(feet.y / load(simd, &self.apex[1]).max(f32::MIN_POSITIVE));
+        let along = feet.x - apex * load(simd, &self.apex[0]);
+        let end = unit_range(along / load(simd, &self.base).max(f32::MIN_POSITIVE));
+        let left = f32x8::splat(simd, 1.0) - apex;
+        let end = end.simd_lt(left).select(end, left);
+        let start = left - end;
+        let first = fearless_simd::u32x8::load_array(simd, self.tags) & 3;
+        let (second, third) = (first.simd_eq(1), first.simd_eq(2));
+        let u = second.select(start, third.select(apex, end));
+        let v = second.select(end, third.select(start, apex));
+        [u.to_array(), v.to_array()]
+    }
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
+    f32x8::load_array_ref(simd, lanes)
+}
+
+#[inline(always)]
+pub fn load3<S: Simd>(simd: S, lanes: &[Lanes; 3]) -> [f32x8<S>; 3] {
+    [load(simd, &lanes[0]), load(simd, &lanes[1]), load(simd, &lanes[2])]
+}
+
+#[inline(always)]
+pub fn splat3<S: Simd>(simd: S, point: Vec3) -> [f32x8<S>; 3] {
+    [f32x8::splat(simd, point.x), f32x8::splat(simd, point.y), f32x8::splat(simd, point.z)]
+}
+
+#[inline(always)]
+pub fn dot<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> f32x8<S> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// Clamps to 0..=1. Unlike `max`, the comparison treats -0 alike on every processor.
+#[inline(always)]
+fn unit_range<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+    x.simd_gt(0.0).select(x, f32x8::splat(x.simd, 0.0)).min(1.0)
+}
