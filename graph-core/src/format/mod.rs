@@ -10,6 +10,7 @@ mod json;
 mod lines;
 mod paths;
 mod read;
+mod schema;
 mod text;
 mod write;
 
@@ -22,6 +23,7 @@ pub use json::has_comments;
 pub use lines::Lines;
 pub use paths::{folder_of, rebase_assets, resolve_path, visit_asset_paths};
 pub use read::{holds_compound, parse, parse_compound};
+pub use schema::schema;
 pub use text::decode_text;
 pub use write::{compound_to_string, to_string};
 
