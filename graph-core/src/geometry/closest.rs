@@ -227,26 +227,35 @@ impl Block {
         for list in self.starts[..len].iter().filter_map(|&start| lists.get(start as usize)) {
             prefetch(list);
         }
-        let mut jobs = Jobs::new();
-        let mut tried = [0; BLOCK];
         // A leaf whose box holds the point must be tried anyway, and most likely has the answer.
-        for (i, tried) in tried[..len].iter_mut().enumerate() {
+        let mut wanted = [0; BLOCK];
+        for (i, wanted) in wanted[..len].iter_mut().enumerate() {
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
             let cell = list.cell(simd, padded(simd, self.points[i]));
             let holding = list.overlapping(simd, cell, cell);
-            *tried = holding | u32::from(holding == 0);
-            jobs.add(i, list, *tried);
+            *wanted = holding | u32::from(holding == 0);
+        }
+        let mut jobs = Jobs::new();
+        for (i, &wanted) in wanted[..len].iter().enumerate().filter(|(_, wanted)| **wanted != 0) {
+            jobs.add(i, &lists[self.starts[i] as usize], wanted);
         }
         jobs.run(simd, tree, self);
-        let mut settled = 0;
-        for (i, tried) in tried[..len].iter().enumerate() {
+
+        // Then any others that reach as near as the best so far. Few queries have any.
+        let (mut settled, mut unfinished) = (0, 0u64);
+        for (i, wanted) in wanted[..len].iter_mut().enumerate() {
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
             let (point, radius) = (padded(simd, self.points[i]), self.best[i].limit().sqrt());
             let (low, high) = (list.cell(simd, point - radius), list.cell(simd, point + radius));
-            if Nearby::covers(low, high) {
-                settled |= 1 << i;
-                jobs.add(i, list, list.overlapping(simd, low, high) & !tried);
-            }
+            *wanted = list.overlapping(simd, low, high) & !*wanted;
+            settled |= u64::from(Nearby::covers(low, high)) << i;
+            unfinished |= u64::from(*wanted != 0) << i;
+        }
+        unfinished &= settled;
+        while unfinished != 0 {
+            let i = unfinished.trailing_zeros() as usize;
+            jobs.add(i, &lists[self.starts[i] as usize], wanted[i]);
+            unfinished &= unfinished - 1;
         }
         jobs.run(simd, tree, self);
         settled

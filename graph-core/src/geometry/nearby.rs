@@ -14,7 +14,7 @@ use super::tree::{Node, Search, Stack, Tree};
 
 pub const LISTED: usize = 16;
 /// Making a list takes about as long as it saves on this many queries.
-const BREAK_EVEN: usize = 8;
+const BREAK_EVEN: usize = 4;
 
 /// The lists, made once a pose has had enough queries to pay for them.
 #[derive(Default)]
