@@ -1,0 +1,339 @@
+//! The list of everything that can be done to a document.
+
+use super::draft::Draft;
+use super::{Fragment, parameters, reorder};
+use crate::document::{CompoundPort, Document, Event, Key, Literal, Node, NodePath};
+use crate::document::{Settings, Source};
+use crate::library::Library;
+use crate::problem::Problem;
+
+/// The ids of the nodes that a command made, or why it was refused.
+pub(super) type Outcome = Result<Vec<String>, Problem>;
+
+/// One step of the history.
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Edits the graph inside a compound node, or the document's own if the path is empty. A
+    /// built-in compound is first copied into the document.
+    Graph(NodePath, Edit),
+    /// Several commands, of which all or none happen.
+    All(Vec<Command>),
+    /// Gives an input a value wherever it takes its value from: the node, or its parameter.
+    SetInput {
+        node: NodePath,
+        port: String,
+        value: Literal,
+        frame: u32,
+    },
+    /// Sets the parameter's value, or its key at `frame` if it has keys.
+    SetParameter {
+        name: String,
+        value: Literal,
+        frame: u32,
+    },
+    DescribeParameter {
+        name: String,
+        description: String,
+        range: Option<[f64; 2]>,
+    },
+    RenameParameter {
+        name: String,
+        to: String,
+    },
+    /// The inputs that used the parameter keep its value.
+    RemoveParameter(String),
+    /// Adds a key, or replaces the one at its frame.
+    SetKey {
+        name: String,
+        key: Key,
+    },
+    RemoveKey {
+        name: String,
+        frame: f64,
+    },
+    /// Changes when a cloud runs.
+    MoveCloud {
+        from: usize,
+        to: usize,
+    },
+    SetSettings(Settings),
+    SetDescription(String),
+    /// Adds an event after the others of its frame.
+    RecordEvent(Event),
+    SetEvents(Vec<Event>),
+    Replace(Box<Document>),
+}
+
+/// A change to one graph. Strings are ids of its nodes unless they are named otherwise.
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Add {
+        node: Node,
+        at: [i32; 2],
+    },
+    /// Adds copies of nodes, with the top left corner of them all at `at`.
+    Paste {
+        fragment: Fragment,
+        at: [i32; 2],
+    },
+    /// Adds copies that keep their wires from nodes that are not copied.
+    Duplicate(Vec<String>),
+    Delete(Vec<String>),
+    Move(Vec<(String, [i32; 2])>),
+    Mute(Vec<String>, bool),
+    /// Sets a node's label, or a cloud's name.
+    Rename {
+        node: String,
+        to: String,
+    },
+    /// `None` goes back to the port's default.
+    SetValue {
+        node: String,
+        port: String,
+        value: Option<Literal>,
+    },
+    /// Makes a parameter of the input's value.
+    ExposeAsParameter {
+        node: String,
+        port: String,
+    },
+    /// Makes the input follow a parameter, or with `None` keep that parameter's value instead.
+    Bind {
+        node: String,
+        port: String,
+        parameter: Option<String>,
+    },
+    /// Moves a built-in compound on to its newest version.
+    Upgrade(String),
+
+    /// Replaces the wire of a data port, or inserts one into an execute port's list.
+    Connect {
+        from: Source,
+        to: Input,
+    },
+    Disconnect(Input),
+    /// Gives one of an execute port's wires another place in its list.
+    Reorder {
+        wire: Input,
+        to: usize,
+    },
+    /// Sends a wire through a node.
+    Splice {
+        node: String,
+        wire: Input,
+    },
+
+    Group(Vec<String>),
+    Ungroup(String),
+    /// Makes every use of the node's compound use the one in a fragment instead.
+    ReplaceCompound {
+        node: String,
+        with: Fragment,
+    },
+    /// This and the next five apply to the compound whose graph is being edited.
+    Describe {
+        title: String,
+        description: String,
+    },
+    ExposeInput(Input),
+    ExposeOutput(Source),
+    /// Replaces the port that has the same id.
+    SetPort(Side, CompoundPort),
+    MovePort {
+        side: Side,
+        from: usize,
+        to: usize,
+    },
+    RemovePort(Side, String),
+
+    AddFrame(Vec<String>),
+    DescribeFrame {
+        index: usize,
+        title: String,
+        text: String,
+    },
+    RemoveFrame(usize),
+    /// Moves nodes into a frame, or with `None` out of theirs.
+    Reframe {
+        nodes: Vec<String>,
+        frame: Option<usize>,
+    },
+    Tidy,
+}
+
+/// The input end of a wire.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Input {
+    pub node: String,
+    pub port: String,
+    /// The place in an execute port's list, where anything too large means the end. Otherwise 0.
+    pub slot: usize,
+}
+
+impl Input {
+    pub fn new(node: &str, port: &str, slot: usize) -> Self {
+        Self { node: node.into(), port: port.into(), slot }
+    }
+}
+
+/// A node's inputs or its outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Input,
+    Output,
+}
+
+impl Command {
+    /// What the Edit menu says after "Undo".
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Graph(_, edit) => edit.label(),
+            Self::All(commands) => commands.first().map_or("Edit", Self::label),
+            Self::SetInput { .. } | Self::SetParameter { .. } => "Change Value",
+            Self::DescribeParameter { .. } | Self::RenameParameter { .. } => "Edit Parameter",
+            Self::RemoveParameter(_) => "Remove Parameter",
+            Self::SetKey { .. } => "Set Key",
+            Self::RemoveKey { .. } => "Remove Key",
+            Self::MoveCloud { .. } => "Reorder Clouds",
+            Self::SetSettings(_) => "Change Settings",
+            Self::SetDescription(_) => "Edit Description",
+            Self::RecordEvent(_) | Self::SetEvents(_) => "Change Events",
+            Self::Replace(_) => "Change Document",
+        }
+    }
+
+    /// After a refusal the document may be half changed, so the history passes a copy.
+    pub(super) fn apply(self, document: &mut Document, library: &Library) -> Outcome {
+        match self {
+            Self::Graph(place, edit) => return edit.apply(Draft::open(document, library, &place)?),
+            Self::All(commands) => {
+                let mut made = Vec::new();
+                for command in commands {
+                    made.extend(command.apply(document, library)?);
+                }
+                return Ok(made);
+            }
+            Self::SetInput { node, port, value, frame } => {
+                parameters::set_input(document, library, node, &port, value, frame)?;
+            }
+            Self::SetParameter { name, value, frame } => {
+                parameters::set(document, &name, value, frame)?;
+            }
+            Self::DescribeParameter { name, description, range } => {
+                let parameter = parameters::find(document, &name)?;
+                (parameter.description, parameter.range) = (description, range);
+            }
+            Self::RenameParameter { name, to } => parameters::rename(document, &name, &to)?,
+            Self::RemoveParameter(name) => parameters::remove(document, &name),
+            Self::SetKey { name, key } => parameters::set_key(document, &name, key)?,
+            Self::RemoveKey { name, frame } => parameters::remove_key(document, &name, frame)?,
+            Self::MoveCloud { from, to } => reorder(&mut document.clouds, from, to),
+            Self::SetSettings(settings) => document.settings = settings,
+            Self::SetDescription(text) => document.description = text,
+            Self::RecordEvent(event) => {
+                let at = document.events.partition_point(|other| other.frame <= event.frame);
+                document.events.insert(at, event);
+            }
+            Self::SetEvents(mut events) => {
+                events.sort_by_key(|event| event.frame);
+                document.events = events;
+            }
+            Self::Replace(other) => *document = *other,
+        }
+        Ok(Vec::new())
+    }
+}
+
+impl Edit {
+    fn label(&self) -> &'static str {
+        match self {
+            Self::Add { .. } => "Add Node",
+            Self::Paste { .. } => "Paste",
+            Self::Duplicate(_) => "Duplicate",
+            Self::Delete(_) => "Delete",
+            Self::Move(_) => "Move",
+            Self::Mute(_, true) => "Mute",
+            Self::Mute(_, false) => "Unmute",
+            Self::Rename { .. } => "Rename",
+            Self::SetValue { .. } | Self::Bind { .. } => "Change Value",
+            Self::ExposeAsParameter { .. } => "Expose as Parameter",
+            Self::Upgrade(_) | Self::ReplaceCompound { .. } => "Update Compound",
+            Self::Connect { .. } => "Connect",
+            Self::Disconnect(_) => "Disconnect",
+            Self::Reorder { .. } => "Reorder",
+            Self::Splice { .. } => "Splice",
+            Self::Group(_) => "Group",
+            Self::Ungroup(_) => "Ungroup",
+            Self::Describe { .. } => "Describe Compound",
+            Self::ExposeInput(_) | Self::ExposeOutput(_) => "Expose Port",
+            Self::SetPort(..) | Self::MovePort { .. } => "Edit Port",
+            Self::RemovePort(..) => "Remove Port",
+            Self::AddFrame(_) => "Add Comment",
+            Self::DescribeFrame { .. } | Self::Reframe { .. } => "Edit Comment",
+            Self::RemoveFrame(_) => "Remove Comment",
+            Self::Tidy => "Tidy",
+        }
+    }
+
+    fn apply(self, mut draft: Draft) -> Outcome {
+        draft.pin_positions();
+        match self {
+            Self::Add { node, at } => return Ok(vec![draft.add(node, at)?]),
+            Self::Paste { fragment, at } => return draft.paste(fragment, at),
+            Self::Duplicate(ids) => return draft.duplicate(&ids),
+            Self::Group(ids) => return Ok(vec![draft.group(&ids)?]),
+            Self::Ungroup(id) => return draft.ungroup(&id),
+            Self::Rename { node, to } => return Ok(vec![draft.rename(&node, &to)?]),
+            Self::Delete(ids) => draft.delete(&ids),
+            Self::Move(moves) => {
+                for (id, at) in moves {
+                    draft.node_mut(&id)?;
+                    draft.place(&id, at);
+                }
+            }
+            Self::Mute(ids, muted) => {
+                for id in ids {
+                    let node = draft.node_mut(&id)?;
+                    node.muted = muted && !super::nodes::is_boundary(node);
+                }
+            }
+            Self::SetValue { node, port, value } => draft.set_value(&node, &port, value)?,
+            Self::ExposeAsParameter { node, port } => draft.expose_as_parameter(&node, &port)?,
+            Self::Bind { node, port, parameter } => draft.bind(&node, &port, parameter)?,
+            Self::Upgrade(id) => draft.upgrade(&id)?,
+            Self::Connect { from, to } => draft.connect(&from, &to)?,
+            Self::Disconnect(wire) => drop(draft.disconnect(&wire)?),
+            Self::Reorder { wire, to } => {
+                if let Some(sources) = draft.node_mut(&wire.node)?.wires.get_mut(&wire.port) {
+                    reorder(sources, wire.slot, to);
+                }
+            }
+            Self::Splice { node, wire } => draft.splice(&node, &wire)?,
+            Self::ReplaceCompound { node, with } => draft.replace_compound(&node, with)?,
+            Self::Describe { title, description } => draft.describe(title, description)?,
+            Self::ExposeInput(input) => draft.expose_input(&input)?,
+            Self::ExposeOutput(source) => draft.expose_output(&source)?,
+            Self::SetPort(side, port) => draft.set_port(side, port)?,
+            Self::MovePort { side, from, to } => reorder(draft.ports_mut(side)?, from, to),
+            Self::RemovePort(side, id) => draft.remove_port(side, &id)?,
+            Self::AddFrame(ids) => draft.add_frame(&ids)?,
+            Self::DescribeFrame { index, title, text } => {
+                if let Some(frame) = draft.graph_mut().layout.frames.get_mut(index) {
+                    (frame.title, frame.text) = (title, text);
+                }
+            }
+            Self::RemoveFrame(index) => {
+                let frames = &mut draft.graph_mut().layout.frames;
+                if index < frames.len() {
+                    frames.remove(index);
+                }
+            }
+            Self::Reframe { nodes, frame } => draft.reframe(&nodes, frame),
+            Self::Tidy => {
+                draft.graph_mut().layout.positions.clear();
+                draft.pin_positions();
+            }
+        }
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,155 @@
+//! One graph of a document, open for an edit. The edits themselves are in the files beside this.
+
+use std::collections::BTreeSet;
+
+use super::scope::compounds_used;
+use super::{Scope, free_name, identifier, layout};
+use crate::document::{Document, Graph, Node, NodePath};
+use crate::hash;
+use crate::library::Library;
+use crate::problem::Problem;
+
+/// No node lies further than this from the origin, so sums of coordinates cannot overflow.
+pub(super) const REACH: i32 = 1 << 24;
+
+pub(super) struct Draft<'a> {
+    pub document: &'a mut Document,
+    pub library: &'a Library,
+    /// The name of the document's compound whose graph this is.
+    pub owner: Option<String>,
+}
+
+impl<'a> Draft<'a> {
+    /// Enters the compound nodes of `place`, making a local copy of each that is built in.
+    pub fn open(
+        document: &'a mut Document,
+        library: &'a Library,
+        place: &NodePath,
+    ) -> Result<Self, Problem> {
+        let mut draft = Self { document, library, owner: None };
+        for id in &place.0 {
+            let ty = draft.node_mut(id)?.ty.clone();
+            let inner = draft.scope().enter(id).and_then(|scope| scope.compound);
+            let inner = inner.ok_or_else(|| Problem::new(format!("`{id}` is not a compound")))?;
+            draft.owner = Some(match ty.strip_prefix(Node::LOCAL) {
+                Some(name) => name.into(),
+                None => {
+                    let copy = inner.clone();
+                    let name = draft.free_compound_name(&ty);
+                    draft.document.compounds.insert(name.clone(), copy);
+                    let node = draft.node_mut(id)?;
+                    (node.ty, node.version) = (local_type(&name), None);
+                    name
+                }
+            });
+        }
+        Ok(draft)
+    }
+
+    pub fn scope(&self) -> Scope<'_> {
+        let compound = self.owner.as_ref().and_then(|name| self.document.compounds.get(name));
+        Scope { document: self.document, library: self.library, compound }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.scope().graph()
+    }
+
+    pub fn graph_mut(&mut self) -> &mut Graph {
+        match self.owner.as_ref().and_then(|name| self.document.compounds.get_mut(name)) {
+            Some(compound) => &mut compound.graph,
+            None => &mut self.document.graph,
+        }
+    }
+
+    pub fn node_mut(&mut self, id: &str) -> Result<&mut Node, Problem> {
+        let missing = || Problem::new(format!("there is no node `{id}`"));
+        self.graph_mut().nodes.get_mut(id).ok_or_else(missing)
+    }
+
+    pub fn position(&self, id: &str) -> [i32; 2] {
+        self.graph().layout.positions.get(id).map_or([0, 0], |&at| within_reach(at))
+    }
+
+    pub fn place(&mut self, id: &str, at: [i32; 2]) {
+        self.graph_mut().layout.positions.insert(id.into(), within_reach(at));
+    }
+
+    /// Writes down where the editor shows the nodes that have no position, so that they stay there.
+    pub fn pin_positions(&mut self) {
+        self.graph_mut().layout.positions = layout::positions(self.scope());
+    }
+
+    pub fn free_compound_name(&self, wanted: &str) -> String {
+        free_name(wanted, |name| self.document.compounds.contains_key(name))
+    }
+
+    /// Refuses nodes that would make the open compound contain itself.
+    pub fn check_not_recursive<'n>(
+        &'n self,
+        nodes: impl IntoIterator<Item = &'n Node>,
+    ) -> Result<(), Problem> {
+        let used = compounds_used(&self.document.compounds, nodes);
+        match &self.owner {
+            Some(name) if used.contains(name) => {
+                Err(Problem::new(format!("the compound `{name}` cannot contain itself")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn within_reach(at: [i32; 2]) -> [i32; 2] {
+    at.map(|coordinate| coordinate.clamp(-REACH, REACH))
+}
+
+/// The type of a node that uses one of the document's compounds.
+pub(super) fn local_type(name: &str) -> String {
+    format!("{}{name}", Node::LOCAL)
+}
+
+/// The document's own graph and those of its compounds.
+pub(super) fn graphs_mut(document: &mut Document) -> impl Iterator<Item = &mut Graph> {
+    let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
+    inner.chain([&mut document.graph])
+}
+
+pub(super) fn nodes_mut(document: &mut Document) -> impl Iterator<Item = &mut Node> {
+    graphs_mut(document).flat_map(|graph| graph.nodes.values_mut())
+}
+
+/// Hands out node ids. An id decides its node's random stream, and grouping keeps streams, so an
+/// id is free only if no node anywhere in the document has it or its stream.
+pub(super) struct Ids {
+    streams: BTreeSet<u32>,
+}
+
+impl Ids {
+    pub fn of(document: &Document) -> Self {
+        let inner = document.compounds.values().map(|compound| &compound.graph);
+        let nodes = inner.chain([&document.graph]).flat_map(|graph| &graph.nodes);
+        let streams = nodes.flat_map(|(id, node)| [hash::text(id), node.stream_or_default(id)]);
+        Self { streams: streams.collect() }
+    }
+
+    pub fn stream_is_free(&self, stream: u32) -> bool {
+        !self.streams.contains(&stream)
+    }
+
+    pub fn take(&mut self, wanted: &str) -> String {
+        let id = free_name(wanted, |id| !self.stream_is_free(hash::text(id)));
+        self.reserve(&id)
+    }
+
+    /// Takes exactly this id, for a node whose stream is settled already.
+    pub fn reserve(&mut self, id: &str) -> String {
+        self.streams.insert(hash::text(id));
+        id.into()
+    }
+
+    /// An id made from the node's type.
+    pub fn take_for(&mut self, node: &Node) -> String {
+        let wanted = identifier(node.ty.strip_prefix(Node::LOCAL).unwrap_or(&node.ty));
+        self.take(if wanted.is_empty() { "node" } else { &wanted })
+    }
+}

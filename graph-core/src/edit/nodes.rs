@@ -1,0 +1,178 @@
+//! Adding, removing and renaming nodes, and the comment frames round them.
+
+use std::collections::BTreeSet;
+
+use super::draft::{Draft, Ids, nodes_mut};
+use super::identifier;
+use super::wiring::retain_wires;
+use crate::document::{Frame, Literal, Node};
+use crate::limits;
+use crate::problem::Problem;
+
+/// Whether the node is a compound's Inputs or Outputs.
+pub(super) fn is_boundary(node: &Node) -> bool {
+    node.ty == Node::INPUTS || node.ty == Node::OUTPUTS
+}
+
+impl Draft<'_> {
+    pub fn add(&mut self, node: Node, at: [i32; 2]) -> Result<String, Problem> {
+        self.check_not_recursive([&node])?;
+        let id = Ids::of(self.document).take_for(&node);
+        self.insert(&id, node, at)?;
+        Ok(id)
+    }
+
+    /// Adds a node under an id that the graph does not have yet.
+    pub fn insert(&mut self, id: &str, node: Node, at: [i32; 2]) -> Result<(), Problem> {
+        if self.graph().nodes.len() >= limits::NODES {
+            return Err(Problem::new(format!("a graph holds at most {} nodes", limits::NODES)));
+        }
+        if node.ty == Node::CLOUD {
+            if self.owner.is_some() {
+                return Err(Problem::new("a cloud cannot lie inside a compound"));
+            }
+            self.document.clouds.push(id.into());
+        }
+        self.graph_mut().nodes.insert(id.into(), node);
+        self.place(id, at);
+        Ok(())
+    }
+
+    /// A compound's Inputs and Outputs stay.
+    pub fn delete(&mut self, ids: &[String]) {
+        let inside = self.owner.is_some();
+        let stays = |id: &&String| inside && self.scope().node(id).is_some_and(is_boundary);
+        let gone: BTreeSet<&String> = ids.iter().filter(|id| !stays(id)).collect();
+        self.reframe(&gone.iter().map(|&id| id.clone()).collect::<Vec<_>>(), None);
+        if !inside {
+            self.document.clouds.retain(|id| !gone.contains(id));
+        }
+        let graph = self.graph_mut();
+        graph.nodes.retain(|id, _| !gone.contains(id));
+        graph.layout.positions.retain(|id, _| !gone.contains(id));
+        for node in graph.nodes.values_mut() {
+            retain_wires(node, |source| !gone.contains(&source.node));
+        }
+    }
+
+    /// Gives the node's id afterwards, which changes only for a cloud.
+    pub fn rename(&mut self, id: &str, to: &str) -> Result<String, Problem> {
+        let node = self.node_mut(id)?;
+        if node.ty != Node::CLOUD {
+            node.label = to.trim().into();
+            return Ok(id.into());
+        }
+        let mut cloud = node.clone();
+        let name = identifier(to);
+        if name == id {
+            return Ok(name);
+        } else if name.is_empty() {
+            return Err(Problem::new("a cloud's name needs a letter or a digit"));
+        } else if self.graph().nodes.contains_key(&name) {
+            return Err(Problem::new(format!("`{name}` is taken; choose another name")));
+        }
+        cloud.label.clear();
+        let at = self.position(id);
+        self.place(&name, at);
+        let graph = self.graph_mut();
+        graph.nodes.remove(id);
+        graph.layout.positions.remove(id);
+        graph.nodes.insert(name.clone(), cloud);
+        let framed =
+            self.document.graph.layout.frames.iter_mut().flat_map(|frame| &mut frame.nodes);
+        for mention in framed.chain(&mut self.document.clouds).filter(|other| *other == id) {
+            mention.clone_from(&name);
+        }
+        // Nodes that read another cloud name it in their `cloud` port.
+        let readers = nodes_mut(self.document).filter_map(|node| node.values.get_mut("cloud"));
+        for value in readers.filter(|value| value.as_text() == Some(id)) {
+            *value = name.as_str().into();
+        }
+        Ok(name)
+    }
+
+    pub fn set_value(
+        &mut self,
+        id: &str,
+        port: &str,
+        value: Option<Literal>,
+    ) -> Result<(), Problem> {
+        value.iter().try_for_each(check_finite)?;
+        let before = self.scope().type_of(id).map(|ty| ty.inputs.clone()).unwrap_or_default();
+        // Defaults are left out of the file. A port that would read an attribute has none.
+        let default = before.iter().find(|input| input.id == port && input.attribute.is_none());
+        let default = default.and_then(|input| input.default.as_ref());
+        let values = &mut self.node_mut(id)?.values;
+        match value.filter(|value| Some(value) != default) {
+            Some(value) => values.insert(port.into(), value),
+            None => values.remove(port),
+        };
+        // A formula's ports come and go with its text.
+        for input in before {
+            if self.scope().input(id, &input.id).is_none() {
+                forget_input(self.node_mut(id)?, &input.id);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn upgrade(&mut self, id: &str) -> Result<(), Problem> {
+        let library = self.library;
+        let node = self.node_mut(id)?;
+        if let Some(newest) = library.newest(&node.ty) {
+            node.version = Some(newest.version).filter(|&version| version > 1);
+        }
+        Ok(())
+    }
+
+    pub fn add_frame(&mut self, ids: &[String]) -> Result<(), Problem> {
+        if !ids.iter().any(|id| self.graph().nodes.contains_key(id)) {
+            return Err(Problem::new("select the nodes that the comment is about"));
+        }
+        let frames = &mut self.graph_mut().layout.frames;
+        frames.push(Frame { title: "Comment".into(), ..Frame::default() });
+        let last = frames.len() - 1;
+        self.reframe(ids, Some(last));
+        Ok(())
+    }
+
+    /// A frame goes with its last node.
+    pub fn reframe(&mut self, ids: &[String], into: Option<usize>) {
+        let graph = self.graph_mut();
+        let ids: BTreeSet<&String> =
+            ids.iter().filter(|id| graph.nodes.contains_key(*id)).collect();
+        let mut indices = 0..;
+        graph.layout.frames.retain_mut(|frame| {
+            let was_empty = frame.nodes.is_empty();
+            frame.nodes.retain(|id| !ids.contains(id));
+            if indices.next() == into {
+                frame.nodes.extend(ids.iter().map(|&id| id.clone()));
+            }
+            was_empty || !frame.nodes.is_empty()
+        });
+    }
+
+    /// The index of the first frame that holds the node.
+    pub fn frame_of(&self, id: &str) -> Option<usize> {
+        let holds = |frame: &Frame| frame.nodes.iter().any(|member| member == id);
+        self.graph().layout.frames.iter().position(holds)
+    }
+}
+
+/// Removes whatever the node gives to one of its inputs.
+pub(super) fn forget_input(node: &mut Node, port: &str) {
+    node.wires.remove(port);
+    node.parameters.remove(port);
+    node.values.remove(port);
+}
+
+/// A file cannot hold a NaN or an infinity.
+pub(super) fn check_finite(value: &Literal) -> Result<(), Problem> {
+    match value {
+        Literal::Number(number) if !number.is_finite() => {
+            Err(Problem::new(format!("{number} is not a number that can be saved")))
+        }
+        Literal::List(items) => items.iter().try_for_each(check_finite),
+        _ => Ok(()),
+    }
+}
