@@ -1,1 +1,148 @@
-//! Pictures that graphs read.
+//! Pictures that graphs read. Colours come out in linear light with a straight alpha. Row 0 and
+//! `v = 0` are at the bottom, as Y is up.
+
+mod chooser;
+mod decode;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+pub use chooser::PixelChooser;
+
+/// At least one pixel, kept as the file had it.
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    width: u32,
+    height: u32,
+    /// sRGB and alpha, top row first.
+    samples: Vec<u8>,
+    grey: bool,
+    /// Two bytes to a sample, the high one first.
+    deep: bool,
+}
+
+/// What lies beyond a picture's sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// The nearest pixel.
+    Clamp,
+    Repeat,
+    Transparent,
+}
+
+/// Why a file gave no picture, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Image({} × {})", self.width, self.height)
+    }
+}
+
+impl Image {
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// The pixel in column `x` and row `y`, both of which must lie in the picture.
+    #[inline]
+    pub fn pixel(&self, x: u32, y: u32) -> [f32; 4] {
+        static LINEAR: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
+        let [r, g, b, a] = self.stored(x, self.height - 1 - y);
+        let linear = |sample: u16| match self.deep {
+            true => srgb_to_linear(f32::from(sample) / 65_535.0),
+            false => LINEAR[usize::from(sample >> 8)],
+        };
+        [linear(r), linear(g), linear(b), f32::from(a) / 65_535.0]
+    }
+
+    /// The pixel that covers a point. The picture spans 0 to 1 both ways.
+    pub fn nearest(&self, u: f32, v: f32, edge: Edge) -> [f32; 4] {
+        let (x, y) = (u * self.width as f32, v * self.height as f32);
+        self.beyond(x.floor() as i32, y.floor() as i32, edge)
+    }
+
+    /// A blend of the four pixels round a point. The colour of a transparent one does not bleed.
+    pub fn bilinear(&self, u: f32, v: f32, edge: Edge) -> [f32; 4] {
+        let split = |at: f32, size: u32| {
+            let at = at * size as f32 - 0.5;
+            (at.floor() as i32, if at.is_finite() { at - at.floor() } else { 0.0 })
+        };
+        let ((x, right), (y, up)) = (split(u, self.width), split(v, self.height));
+        let mut sum = [0.0; 4];
+        for (y, row_weight) in [(y, 1.0 - up), (y.saturating_add(1), up)] {
+            for (x, weight) in [(x, 1.0 - right), (x.saturating_add(1), right)] {
+                let [r, g, b, a] = self.beyond(x, y, edge);
+                let weight = weight * row_weight * a;
+                sum = [
+                    sum[0] + r * weight,
+                    sum[1] + g * weight,
+                    sum[2] + b * weight,
+                    sum[3] + weight,
+                ];
+            }
+        }
+        let [r, g, b, a] = sum;
+        if a > 0.0 { [r / a, g / a, b / a, a] } else { [0.0; 4] }
+    }
+
+    /// Four bytes to a pixel, sRGB with a straight alpha, top row first.
+    pub fn to_srgb8(&self) -> Vec<u8> {
+        let pixels = (0..self.height).flat_map(|y| (0..self.width).map(move |x| self.stored(x, y)));
+        pixels.flatten().map(|sample| ((u32::from(sample) + 128) / 257) as u8).collect()
+    }
+
+    fn beyond(&self, x: i32, y: i32, edge: Edge) -> [f32; 4] {
+        let inside = |at: i32, size: u32| match edge {
+            Edge::Clamp => Some(at.clamp(0, size as i32 - 1) as u32),
+            Edge::Repeat => Some(at.rem_euclid(size as i32) as u32),
+            Edge::Transparent => Some(at as u32).filter(|&at| at < size),
+        };
+        inside(x, self.width)
+            .zip(inside(y, self.height))
+            .map_or([0.0; 4], |(x, y)| self.pixel(x, y))
+    }
+
+    /// Sixteen-bit RGBA, with the row counted from the top.
+    #[inline]
+    fn stored(&self, x: u32, row: u32) -> [u16; 4] {
+        let (channels, order) = if self.grey { (2, [0, 0, 0, 1]) } else { (4, [0, 1, 2, 3]) };
+        let first = (row as usize * self.width as usize + x as usize) * channels;
+        order.map(|channel| {
+            let at = (first + channel) << usize::from(self.deep);
+            u16::from_be_bytes([self.samples[at], self.samples[at + usize::from(self.deep)]])
+        })
+    }
+}
+
+/// From a channel as a screen shows it to linear light.
+pub fn srgb_to_linear(shown: f32) -> f32 {
+    match shown {
+        ..=0.040_45 => shown / 12.92,
+        _ => libm::pow((f64::from(shown) + 0.055) / 1.055, 2.4) as f32,
+    }
+}
+
+/// From linear light to a channel as a screen shows it.
+pub fn linear_to_srgb(linear: f32) -> f32 {
+    match linear {
+        ..=0.003_130_8 => linear * 12.92,
+        _ => (1.055 * f64::from(libm::powf(linear, 1.0 / 2.4)) - 0.055) as f32,
+    }
+}

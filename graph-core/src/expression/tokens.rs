@@ -1,0 +1,126 @@
+//! Splits a formula into words, numbers and symbols.
+
+use std::f32::consts::{PI, TAU};
+
+use super::Kind;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Token<'a> {
+    Value(Kind<'a>),
+    Parts(&'a str),
+    Symbol(&'static str),
+    /// Text that is no token, and what is wrong with it.
+    Wrong(String),
+    End,
+}
+
+/// Each spelling and its meaning, the longer ones first.
+const SYMBOLS: [(&str, &str); 27] = [
+    ("<=", "<="),
+    (">=", ">="),
+    ("==", "=="),
+    ("!=", "!="),
+    ("&&", "&&"),
+    ("||", "||"),
+    ("**", "^"),
+    ("+", "+"),
+    ("-", "-"),
+    ("\u{2212}", "-"),
+    ("*", "*"),
+    ("×", "*"),
+    ("/", "/"),
+    ("%", "%"),
+    ("^", "^"),
+    ("<", "<"),
+    (">", ">"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("!", "!"),
+    ("?", "?"),
+    (":", ":"),
+    (",", ","),
+    ("(", "("),
+    (")", ")"),
+    ("[", "["),
+    ("]", "]"),
+];
+
+/// Each token with its column. The last is always `End`.
+pub(super) fn split(text: &str) -> Vec<(Token<'_>, usize)> {
+    let mut tokens = Vec::new();
+    let (mut rest, mut column) = (text, 1);
+    while let Some(first) = rest.chars().next() {
+        let mut length = first.len_utf8();
+        if !first.is_whitespace() {
+            let token;
+            (token, length) = next(rest, first);
+            tokens.push((token, column));
+        }
+        column += rest[..length].chars().count();
+        rest = &rest[length..];
+    }
+    tokens.push((Token::End, column));
+    tokens
+}
+
+/// The token that `text` starts with, and its length in bytes.
+fn next(text: &str, first: char) -> (Token<'_>, usize) {
+    let after = &text[first.len_utf8()..];
+    let digit_follows = after.starts_with(|next: char| next.is_ascii_digit());
+    if first.is_ascii_digit() || first == '.' && digit_follows {
+        return number(text);
+    }
+    if let Some((spelling, symbol)) = SYMBOLS.iter().find(|(start, _)| text.starts_with(start)) {
+        return (Token::Symbol(symbol), spelling.len());
+    }
+    let (name, after) = (word(text), word(after));
+    let advice = match first {
+        _ if !name.is_empty() => return (named(name), name.len()),
+        '@' if !after.is_empty() => return (Token::Value(Kind::Attribute(after)), 1 + after.len()),
+        '.' if !after.is_empty() => return (Token::Parts(after), 1 + after.len()),
+        '@' => "put an attribute's name after it",
+        '.' => "put a part after it, such as `.x`",
+        '=' => "compare with `==`; to store a value, wire the result to a Set node",
+        '&' => "write `&&` or `and`",
+        '|' => "write `||` or `or`",
+        _ => "remove it",
+    };
+    (Token::Wrong(format!("`{first}` means nothing here; {advice}")), first.len_utf8())
+}
+
+fn word(text: &str) -> &str {
+    &text[..text
+        .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .unwrap_or(text.len())]
+}
+
+fn named(name: &str) -> Token<'_> {
+    Token::Value(match name {
+        "and" => return Token::Symbol("&&"),
+        "or" => return Token::Symbol("||"),
+        "not" => return Token::Symbol("not"),
+        "true" | "false" => Kind::Bool(name == "true"),
+        "pi" | "PI" | "π" => Kind::Scalar(PI),
+        "tau" => Kind::Scalar(TAU),
+        _ => Kind::Name(name),
+    })
+}
+
+fn number(text: &str) -> (Token<'_>, usize) {
+    let digits = |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
+    let whole = digits(0);
+    let mut end = if text[whole..].starts_with('.') { digits(whole + 1) } else { whole };
+    if text[end..].starts_with(['e', 'E']) {
+        let start = end + 1 + usize::from(text[end + 1..].starts_with(['+', '-']));
+        if digits(start) > start {
+            end = digits(start);
+        }
+    }
+    let text = &text[..end];
+    let token = match (text.parse(), text.parse::<f32>()) {
+        (Ok(integer), _) => Token::Value(Kind::Integer(integer)),
+        (_, Ok(scalar)) if scalar.is_finite() => Token::Value(Kind::Scalar(scalar)),
+        _ => Token::Wrong(format!("`{text:.40}` is too large: numbers go up to 3.4e38")),
+    };
+    (token, end)
+}
