@@ -224,12 +224,16 @@ impl Block {
     #[inline(always)]
     fn search_nearby<S: Simd>(&mut self, simd: S, tree: &Tree, lists: &[Nearby]) -> u64 {
         let len = self.len.min(BLOCK);
-        for list in self.starts[..len].iter().filter_map(|&start| lists.get(start as usize)) {
-            prefetch(list);
-        }
+        let fetch = |i: usize| {
+            if let Some(list) = self.starts.get(i).and_then(|&start| lists.get(start as usize)) {
+                prefetch(list);
+            }
+        };
+        (0..2 * AHEAD).for_each(fetch);
         // A leaf whose box holds the point must be tried anyway, and most likely has the answer.
         let mut wanted = [0; BLOCK];
         for (i, wanted) in wanted[..len].iter_mut().enumerate() {
+            fetch(i + 2 * AHEAD);
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
             let cell = list.cell(simd, padded(simd, self.points[i]));
             let holding = list.overlapping(simd, cell, cell);
