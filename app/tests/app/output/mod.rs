@@ -1,1 +1,6 @@
-//! Tests.
+//! Pictures, loops, caches and sweeps.
+
+mod renderer;
+mod scenes;
+#[cfg(feature = "editor")]
+mod viewport;

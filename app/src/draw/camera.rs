@@ -1,0 +1,193 @@
+//! Where a picture is seen from, and the mapping between the world and its pixels.
+
+use floe_graph_core::geometry::Bounds;
+use glam::{EulerRot, Mat3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec2, vec3};
+
+/// The nearest thing that a perspective camera shows, as a share of the way to its target.
+const NEAR: f32 = 0.002;
+/// How deep an orthographic camera sees, in picture heights.
+const ORTHOGRAPHIC_DEPTH: f32 = 1000.0;
+/// The vertical field of view of a camera that frames an effect, in degrees.
+const FRAMING_FOV: f32 = 35.0;
+
+/// A camera, independent of the picture's size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The point in the middle of the picture, which the camera orbits.
+    pub target: Vec3,
+    /// The camera looks along its own -Z, with its +Y up.
+    pub rotation: Quat,
+    /// The width and height, at the target, that a picture of any shape shows at least.
+    pub extent: Vec2,
+    /// One over the distance from the eye to the target; zero for an orthographic camera.
+    convergence: f32,
+    flat: bool,
+}
+
+impl Camera {
+    /// A 2D camera on the XY plane. It paints particles in order, whatever their depth.
+    pub fn flat(centre: Vec2, extent: Vec2) -> Self {
+        Self { flat: true, ..Self::orthographic(centre.extend(0.0), Quat::IDENTITY, extent) }
+    }
+
+    pub fn orthographic(target: Vec3, rotation: Quat, extent: Vec2) -> Self {
+        let extent = extent.max(vec2(0.0, 1e-12));
+        Self { target, rotation, extent, convergence: 0.0, flat: false }
+    }
+
+    /// An upright perspective camera with a vertical field of view in degrees.
+    pub fn looking(eye: Vec3, target: Vec3, fov: f32) -> Self {
+        let back = (eye - target).normalize_or(Vec3::Z);
+        let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+        let rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back));
+        let distance = eye.distance(target).max(1e-12);
+        let height = 2.0 * distance * libm::tanf(fov.clamp(0.1, 170.0).to_radians() / 2.0);
+        Self {
+            convergence: 1.0 / distance,
+            ..Self::orthographic(target, rotation, Vec2::Y * height)
+        }
+    }
+
+    /// A camera that shows all of `bounds`: in 3D, from a little above and to the right.
+    pub fn framing(bounds: Bounds, flat: bool) -> Self {
+        let known = bounds.min.cmple(bounds.max).all() && bounds.diagonal().is_finite();
+        let centre = if known { bounds.centre() } else { Vec3::ZERO };
+        let size = if known && bounds.diagonal() > 0.0 { bounds.size() } else { Vec3::splat(2.0) };
+        if flat {
+            return Self::flat(centre.xy(), size.xy() + 0.08 * size.max_element());
+        }
+        let back = vec3(0.5, 0.42, 1.0).normalize();
+        let rotation = Self::looking(back, Vec3::ZERO, FRAMING_FOV).rotation;
+        let slope = libm::tanf(FRAMING_FOV.to_radians() / 2.0);
+        let corners: [Vec3; 8] = std::array::from_fn(|corner| {
+            let side = Vec3::from_array([1, 2, 4].map(|bit| (corner & bit != 0) as u8 as f32));
+            rotation.inverse() * ((side - 0.5) * size)
+        });
+        // Far enough to hold every corner in a 3:2 picture. A narrower one zooms out.
+        let needs = corners.map(|c| c.z + (c.y.abs()).max(c.x.abs() / 1.5) / slope);
+        let distance = needs.into_iter().fold(0.0, f32::max);
+        let mut camera = Self::looking(centre + back * distance, centre, FRAMING_FOV);
+        let widths = corners.map(|c| 2.0 * c.x.abs() / (1.0 - c.z / distance).max(0.1));
+        camera.extent.x = widths.into_iter().fold(0.0, f32::max);
+        camera
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.flat
+    }
+
+    /// Turns about the target by a drag, in radians to the right and down. A 2D camera stays.
+    pub fn orbit(&mut self, radians: Vec2) {
+        if !self.flat {
+            let (yaw, pitch, _) = self.rotation.to_euler(EulerRot::YXZ);
+            let pitch = (pitch - radians.y).clamp(-1.56, 1.56);
+            self.rotation = Quat::from_euler(EulerRot::YXZ, yaw - radians.x, pitch, 0.0);
+        }
+    }
+
+    /// Moves so that what is at the target follows a drag.
+    pub fn pan(&mut self, pixels: Vec2, size: Vec2) {
+        self.target -= self.rotation * vec3(pixels.x, -pixels.y, 0.0) / self.view(size).scale;
+    }
+
+    /// Magnifies by `factor`, keeping what is under the pixel `about` in its place.
+    pub fn zoom(&mut self, factor: f32, about: Vec2, size: Vec2) {
+        if (1e-9..1e12).contains(&(self.extent.y / factor)) {
+            let fixed = self.view(size).unproject(about, self.target);
+            self.target = fixed + (self.target - fixed) / factor;
+            self.extent /= factor;
+            self.convergence *= factor;
+        }
+    }
+
+    /// Steps back until a unit, at the target, is a whole number of pixels, so that cells are even.
+    pub fn snapped(mut self, size: Vec2) -> Self {
+        let scale = self.view(size).scale;
+        if self.flat && scale >= 1.0 {
+            let whole = (scale + 1e-3).floor();
+            self.extent = size / whole;
+            let corner = (self.target.xy() + 0.5) * whole - size / 2.0;
+            self.target += ((corner.round() - corner) / whole).extend(0.0);
+        }
+        self
+    }
+
+    pub fn view(&self, size: Vec2) -> View {
+        let size = size.max(Vec2::ONE);
+        let scale = (size / self.extent).min_element();
+        let (middle, k) = (size / 2.0, self.convergence);
+        let (depth, deepening) = match k {
+            0.0 => (0.5, scale / (ORTHOGRAPHIC_DEPTH * size.y)),
+            _ => (NEAR, 0.0),
+        };
+        let projection = Mat4::from_cols(
+            Vec4::X * scale,
+            Vec4::Y * -scale,
+            Vec4::new(-k * middle.x, -k * middle.y, deepening, -k),
+            Vec4::new(middle.x, middle.y, depth, 1.0),
+        );
+        let turn = Mat3::from_quat(self.rotation).transpose();
+        View { camera: *self, size, scale, turn, projection }
+    }
+}
+
+/// A camera in front of a picture of a known size. Pixels count from the top left corner.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    pub(super) camera: Camera,
+    pub(super) size: Vec2,
+    /// Pixels to a unit at the target.
+    pub(super) scale: f32,
+    /// From the world's axes to the camera's.
+    pub(super) turn: Mat3,
+    /// From the camera's axes, with the target as origin, to `(x, y, depth, 1) * w`. Depth grows
+    /// towards the eye, is linear across the picture, and is 1 at the nearest point shown.
+    pub(super) projection: Mat4,
+}
+
+impl View {
+    /// The pixel at which a point is seen; `None` if it is behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let clip = self.clip(self.local(point));
+        (clip.z <= clip.w).then(|| clip.xy() / clip.w)
+    }
+
+    /// The point that is seen at `pixel` and is as far ahead as `at_depth_of`.
+    pub fn unproject(&self, pixel: Vec2, at_depth_of: Vec3) -> Vec3 {
+        let z = self.local(at_depth_of).z;
+        let across = (pixel - self.size / 2.0) / self.pixels_per_unit(at_depth_of);
+        self.camera.target + self.camera.rotation * vec3(across.x, -across.y, z)
+    }
+
+    /// The origin and unit direction of the line of sight through a pixel.
+    pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
+        let Camera { target, rotation, extent, convergence, .. } = self.camera;
+        let (through, back) = (self.unproject(pixel, target), rotation * Vec3::Z);
+        if convergence == 0.0 {
+            return (through + back * 10.0 * extent.max_element(), -back);
+        }
+        let eye = target + back / convergence;
+        (eye, (through - eye).normalize_or(-back))
+    }
+
+    pub fn pixels_per_unit(&self, at: Vec3) -> f32 {
+        self.scale / self.clip(self.local(at)).w.max(NEAR)
+    }
+
+    /// What widths that are given in pixels are multiplied by, so that lines keep their weight in
+    /// a large picture.
+    pub(super) fn line_scale(&self) -> f32 {
+        (self.size.y / 800.0).max(0.75)
+    }
+
+    /// A point in the camera's axes. Subtracting first keeps precision far from the origin.
+    #[inline]
+    pub(super) fn local(&self, point: Vec3) -> Vec3 {
+        self.turn * (point - self.camera.target)
+    }
+
+    #[inline]
+    pub(super) fn clip(&self, local: Vec3) -> Vec4 {
+        self.projection * local.extend(1.0)
+    }
+}

@@ -1,0 +1,275 @@
+//! Particles and lines: each becomes a turned rectangle of pixels, within which its shape says how
+//! much of each pixel it covers. `stamp.wgsl` does the same for the viewport.
+
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
+use rayon::prelude::*;
+
+use super::light::light;
+use super::{Band, Bins, span};
+use crate::draw::list::Stage;
+use crate::draw::{Item, Shape, View};
+
+/// One copy of an item, as the camera sees it. Lengths are in pixels.
+#[derive(Clone, Copy)]
+struct Stamp {
+    centre: Vec2,
+    /// The unit vector along which the shape points.
+    axis: Vec2,
+    /// Half its length along the axis, and half its width.
+    half: Vec2,
+    depth: f32,
+    /// The change of depth for each pixel along the axis.
+    slope: f32,
+    colour: Vec4,
+    frame: u32,
+}
+
+impl Stamp {
+    fn new(item: &Item, row: usize, view: &View) -> Option<Self> {
+        let (at, width) = (view.local(item.position(row)), item.width(row));
+        let least = 0.5 * item.min_pixels * view.line_scale();
+        // At the depth of its front, so that the surface that it lies on does not cut it.
+        let lift = |clip: Vec4| {
+            let front = clip + view.projection.z_axis * (0.5 * width + 3.0 * clip.w / view.scale);
+            front.z / front.w.max(front.z)
+        };
+        let (mut head, mut tail) = (view.clip(at), view.clip(at));
+        match item.shape {
+            Shape::Line => head = view.clip(at + view.turn * item.velocity(row)),
+            Shape::Streak(time) => tail = view.clip(at - view.turn * item.velocity(row) * time),
+            _ => {}
+        }
+        let (head_room, tail_room) = (head.w - head.z, tail.w - tail.z);
+        let cut = || head.lerp(tail, head_room / (head_room - tail_room));
+        match (head_room >= 0.0, tail_room >= 0.0) {
+            (true, true) => {}
+            (true, false) => tail = cut(),
+            (false, true) => head = cut(),
+            (false, false) => return None,
+        }
+
+        let radius = (0.5 * width * view.scale / head.w).max(least);
+        let mut stamp = Self {
+            centre: head.xy() / head.w,
+            axis: Vec2::X,
+            half: Vec2::splat(radius.max(0.6)),
+            depth: lift(head),
+            slope: 0.0,
+            colour: item.premultiplied(row),
+            frame: 0,
+        };
+        // How the particle's +X is seen: at most 1 long.
+        let heading = || {
+            let step =
+                view.projection * (view.turn * (item.orientation(row) * Vec3::X)).extend(0.0);
+            (step.xy() - head.xy() / head.w * step.w) / view.scale
+        };
+        match &item.shape {
+            Shape::Point | Shape::Sphere | Shape::Ring | Shape::Cell | Shape::Mesh(_) => {}
+            Shape::Square => stamp.axis = heading().normalize_or(Vec2::X),
+            Shape::Arrow => {
+                let (heading, radius) = (heading(), radius.max(1.5));
+                stamp.axis = heading.normalize_or(Vec2::X);
+                stamp.half = vec2(heading.length().clamp(0.4, 1.0), 0.62) * radius;
+            }
+            Shape::Soft => {
+                // Too small to be sampled, it grows and dims, and so does not flicker.
+                stamp.half = Vec2::splat(radius.max(1.6));
+                stamp.colour *= (radius / stamp.half.x) * (radius / stamp.half.x);
+            }
+            Shape::Sprite(texture) => {
+                stamp.axis = heading().normalize_or(Vec2::X);
+                stamp.half = vec2(1.0, texture.size.y as f32 / texture.size.x as f32) * radius;
+                stamp.frame = item.pose(row, texture.frames).0 as u32;
+            }
+            Shape::Streak(_) | Shape::Line => {
+                let along = stamp.centre - tail.xy() / tail.w;
+                let length = along.length();
+                stamp.centre -= along / 2.0;
+                stamp.axis = along.normalize_or(Vec2::X);
+                stamp.slope = (stamp.depth - lift(tail)) / length.max(1.0);
+                stamp.depth = (stamp.depth + lift(tail)) / 2.0;
+                if matches!(item.shape, Shape::Line) {
+                    stamp.half = vec2(length / 2.0, radius);
+                } else {
+                    stamp.half.x += length / 2.0;
+                    stamp.colour *= radius / stamp.half.y;
+                }
+            }
+        }
+        let reach = stamp.reach();
+        let (low, high) = (stamp.centre - reach, stamp.centre + reach);
+        let seen = low.cmplt(view.size).all() && high.cmpgt(Vec2::ZERO).all();
+        (seen && (high - low).is_finite() && stamp.colour.w > 0.0).then_some(stamp)
+    }
+
+    /// How far from the centre, across and down the picture, a pixel can be touched.
+    #[inline]
+    fn reach(&self) -> Vec2 {
+        let (half, axis) = (self.half + 0.5, self.axis.abs());
+        vec2(half.dot(axis), half.x * axis.y + half.y * axis.x)
+    }
+}
+
+/// An item's stamps, sorted into bands.
+pub(super) struct Stamps<'a> {
+    item: &'a Item,
+    stamps: Vec<Stamp>,
+    bins: Bins,
+    /// The world's +Y in the camera's axes.
+    up: Vec3,
+    crisp: bool,
+    tests_depth: bool,
+    writes_depth: bool,
+}
+
+impl<'a> Stamps<'a> {
+    pub fn new(item: &'a Item, stage: Stage, view: &View, crisp: bool) -> Self {
+        let stamp = |row| Stamp::new(item, row, view);
+        let stamps: Vec<_> = if item.needs_sorting(view) {
+            let rows = item.back_to_front(view, 0..item.count);
+            rows.into_par_iter().filter_map(|row| stamp(row as usize)).collect()
+        } else {
+            (0..item.count).into_par_iter().filter_map(stamp).collect()
+        };
+        let spans = stamps.iter().zip(0..).map(|(stamp, index)| {
+            (index, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
+        });
+        Self {
+            item,
+            bins: Bins::new(view.size.y, spans),
+            stamps,
+            up: view.turn.y_axis,
+            crisp,
+            tests_depth: stage != Stage::OnTop && !view.camera.is_flat(),
+            writes_depth: stage == Stage::Solid,
+        }
+    }
+
+    pub fn draw(&self, band: &mut Band) {
+        let plain = |stamp: &Stamp, _| stamp.colour;
+        match &self.item.shape {
+            Shape::Point => self.fill(band, disc, plain),
+            Shape::Sphere => self.fill(band, disc, |stamp, at| {
+                let across = at / stamp.half.x.max(at.length());
+                let ahead = (1.0 - across.length_squared()).max(0.0).sqrt();
+                light(stamp.colour, Vec3::new(across.x, -across.y, ahead), self.up)
+            }),
+            Shape::Ring => self.fill(band, ring, plain),
+            Shape::Soft => self.fill(band, rectangle, |stamp, at| {
+                let near = (1.0 - at.length_squared() / (stamp.half.x * stamp.half.x)).max(0.0);
+                stamp.colour * (near * near * near)
+            }),
+            Shape::Square | Shape::Line => self.fill(band, rectangle, plain),
+            Shape::Arrow => self.fill(band, arrow, plain),
+            Shape::Sprite(texture) => self.fill(band, rectangle, |stamp, at| {
+                let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
+                stamp.colour * texture.sample(stamp.frame as usize, uv, pixels, self.crisp)
+            }),
+            Shape::Cell => self.fill(band, cell, plain),
+            Shape::Streak(_) => self.fill(band, streak, |s, at| s.colour * tapering(s.half, at)),
+            Shape::Mesh(_) => {}
+        }
+    }
+
+    /// Both functions are given a pixel's middle, measured along and across the stamp's axis.
+    #[inline(always)]
+    fn fill(
+        &self,
+        band: &mut Band,
+        coverage: impl Fn(Vec2, Vec2) -> f32,
+        colour: impl Fn(&Stamp, Vec2) -> Vec4,
+    ) {
+        let hiding = if self.item.additive { 0.0 } else { 1.0 };
+        for &index in &self.bins.0[band.index] {
+            let stamp = &self.stamps[index as usize];
+            // Measured from here, the middles of pixels are whole numbers.
+            let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
+            for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
+                let down = y as f32 - centre.y;
+                let (mut left, mut right) = (-reach.x, reach.x);
+                if axis.y.abs() > 0.01 {
+                    let (middle, half) = (down * axis.x / axis.y, (stamp.half.y + 0.5) / axis.y);
+                    (left, right) = (left.max(middle - half.abs()), right.min(middle + half.abs()));
+                }
+                let row = (y - band.rows.start) * band.width;
+                for x in span(centre.x + left, centre.x + right, &(0..band.width)) {
+                    let offset = vec2(x as f32 - centre.x, down);
+                    let at = vec2(axis.dot(offset), axis.perp_dot(offset));
+                    let mut cover = coverage(stamp.half, at);
+                    if self.crisp {
+                        cover = if cover >= 0.5 { 1.0 } else { 0.0 };
+                    }
+                    if cover <= 0.0 {
+                        continue;
+                    }
+                    let pixel = row + x;
+                    if self.tests_depth {
+                        let depth = stamp.depth + stamp.slope * at.x;
+                        if depth < band.solid[pixel] {
+                            continue;
+                        }
+                        if self.writes_depth && cover >= 0.5 {
+                            band.solid[pixel] = depth;
+                        }
+                        cover *= band.samples.share_behind(pixel, depth);
+                    }
+                    let mut source = colour(stamp, at) * cover;
+                    source.w *= hiding;
+                    band.colour[pixel] = source + band.colour[pixel] * (1.0 - source.w);
+                }
+            }
+        }
+    }
+}
+
+/// How much of a pixel is covered when its middle is `inside` pixels within an edge.
+#[inline(always)]
+fn edge(inside: f32) -> f32 {
+    (inside + 0.5).clamp(0.0, 1.0)
+}
+
+#[inline(always)]
+fn disc(half: Vec2, at: Vec2) -> f32 {
+    edge(half.x - at.length())
+}
+
+#[inline(always)]
+fn ring(half: Vec2, at: Vec2) -> f32 {
+    let thickness = (0.04 * half.x).max(1.5);
+    disc(half, at) - disc(half - thickness, at)
+}
+
+#[inline(always)]
+fn rectangle(half: Vec2, at: Vec2) -> f32 {
+    let cover = (half + 0.5 - at.abs()).max(Vec2::ZERO).min((2.0 * half).min(Vec2::ONE));
+    cover.x * cover.y
+}
+
+/// Neighbours overlap by a hair, so that rounding never opens a gap between them.
+#[inline(always)]
+fn cell(half: Vec2, at: Vec2) -> f32 {
+    if at.abs().max_element() <= half.x + 0.002 { 1.0 } else { 0.0 }
+}
+
+/// A dart: a triangle with a notch in its tail.
+#[inline(always)]
+fn arrow(half: Vec2, at: Vec2) -> f32 {
+    let within = |normal: Vec2, from: f32| vec2(at.x - from, at.y.abs()).dot(normal.normalize());
+    let leading = within(vec2(-half.y, -2.0 * half.x), half.x);
+    let trailing = within(vec2(half.y, 0.5 * half.x), -0.5 * half.x);
+    edge(leading.min(trailing)).min(rectangle(half, at))
+}
+
+/// From 0 at a streak's tail to 1 at its head.
+#[inline(always)]
+fn tapering(half: Vec2, at: Vec2) -> f32 {
+    ((at.x + half.x + half.y) / (2.0 * half.x)).clamp(0.0, 1.0)
+}
+
+#[inline(always)]
+fn streak(half: Vec2, at: Vec2) -> f32 {
+    let beyond = (at.x.abs() - (half.x - half.y)).max(0.0);
+    let radius = (half.y * (0.4 + 0.6 * tapering(half, at))).max(0.6);
+    edge(radius - vec2(beyond, at.y).length())
+}

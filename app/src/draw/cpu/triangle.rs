@@ -1,0 +1,152 @@
+//! Fills triangles into a multisampled layer: depth at eight places in a pixel, shading at one.
+
+use glam::{DVec3, Mat3, Vec2, Vec3, Vec4, Vec4Swizzles, dvec3};
+
+use super::{Band, span};
+
+const SAMPLES: usize = 8;
+/// The usual pattern of graphics cards, in sixteenths of a pixel from its middle.
+const ACROSS: [f32; SAMPLES] = [1.0, -1.0, 5.0, -3.0, -5.0, -7.0, 3.0, 7.0];
+const DOWN: [f32; SAMPLES] = [-3.0, 3.0, 1.0, -5.0, 5.0, -1.0, 7.0, -7.0];
+
+/// The nearest surface at every sample of a band.
+#[derive(Default)]
+pub(super) struct Samples {
+    /// Zero for a pixel that no triangle has touched; otherwise one more than its place below.
+    places: Vec<u32>,
+    pixels: Vec<Pixel>,
+    /// Pixels for each unit of `ACROSS` and `DOWN`: zero puts every sample in the middle.
+    spread: f32,
+}
+
+struct Pixel {
+    index: usize,
+    depth: [f32; SAMPLES],
+    colour: [Vec4; SAMPLES],
+}
+
+impl Samples {
+    pub fn start(&mut self, pixels: usize, crisp: bool) {
+        self.places.clear();
+        self.places.resize(pixels, 0);
+        self.pixels.clear();
+        self.spread = if crisp { 0.0 } else { 1.0 / 16.0 };
+    }
+
+    /// Lays the surfaces over `colour` and forgets their colours. Their depths stay.
+    pub fn resolve(&mut self, colour: &mut [Vec4]) {
+        for pixel in &mut self.pixels {
+            let mean = std::mem::take(&mut pixel.colour).iter().sum::<Vec4>() / SAMPLES as f32;
+            colour[pixel.index] = mean + colour[pixel.index] * (1.0 - mean.w);
+        }
+    }
+
+    /// The share of a pixel in which no surface hides something at `depth`.
+    #[inline]
+    pub fn share_behind(&self, pixel: usize, depth: f32) -> f32 {
+        let Some(place) = self.places[pixel].checked_sub(1) else { return 1.0 };
+        let surfaces = self.pixels[place as usize].depth.iter();
+        surfaces.filter(|&&surface| depth >= surface).count() as f32 / SAMPLES as f32
+    }
+
+    #[inline]
+    fn pixel(&mut self, index: usize) -> &mut Pixel {
+        if self.places[index] == 0 {
+            self.pixels.push(Pixel { index, depth: [0.0; SAMPLES], colour: [Vec4::ZERO; SAMPLES] });
+            self.places[index] = self.pixels.len() as u32;
+        }
+        &mut self.pixels[self.places[index] as usize - 1]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub clip: Vec4,
+    /// How much it is of each corner of the mesh's triangle.
+    pub weights: Vec3,
+}
+
+/// Fills what is left of a triangle once the part that is too near the eye is cut off.
+pub(super) fn cut_and_fill(
+    band: &mut Band,
+    corners: &[Corner; 3],
+    shade: &impl Fn(Vec3, bool) -> Vec4,
+) {
+    let room = |corner: Corner| corner.clip.w - corner.clip.z;
+    let mut kept = Vec::with_capacity(4);
+    for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        if room(from) >= 0.0 {
+            kept.push(from);
+        }
+        if (room(from) >= 0.0) != (room(to) >= 0.0) {
+            // Always from the inner end, so that the triangle across the edge gets the same point.
+            let (inner, outer) = if room(from) >= 0.0 { (from, to) } else { (to, from) };
+            let share = room(inner) / (room(inner) - room(outer));
+            let weights = inner.weights.lerp(outer.weights, share);
+            kept.push(Corner { clip: inner.clip.lerp(outer.clip, share), weights });
+        }
+    }
+    for last in 2..kept.len() {
+        fill(band, &[kept[0], kept[last - 1], kept[last]], shade);
+    }
+}
+
+/// `shade` is given the weights of the mesh triangle's corners, and whether its front is seen.
+#[inline]
+pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3, bool) -> Vec4) {
+    let [a, b, c] = corners;
+    let nearness = 1.0 / Vec3::new(a.clip.w, b.clip.w, c.clip.w);
+    let depths = Vec3::new(a.clip.z, b.clip.z, c.clip.z) * nearness;
+    let (p, q, r) = (a.clip.xy() * nearness.x, b.clip.xy() * nearness.y, c.clip.xy() * nearness.z);
+    let (low, high) = (p.min(q).min(r) - 1.0, p.max(q).max(r));
+
+    // Each edge's value is exactly the negative of the one that its other triangle finds, so no
+    // sample slips between them. The products are exact in f64.
+    let (x, y) = (Vec3::new(q.x, r.x, p.x).as_dvec3(), Vec3::new(q.y, r.y, p.y).as_dvec3());
+    let (next_x, next_y) = (dvec3(x.y, x.z, x.x), dvec3(y.y, y.z, y.x));
+    let constant = x * next_y - next_x * y;
+    let area = constant.element_sum();
+    if area == 0.0 || !area.is_finite() {
+        return;
+    }
+    let sign = area.signum();
+    let (per_x, per_y, constant) = ((y - next_y) * sign, (next_x - x) * sign, constant * sign);
+    let slack = (per_x.abs() + per_y.abs()) * 0.5;
+    let spread = band.samples.spread;
+    let (step_x, step_y) = (per_x.as_vec3() * spread, per_y.as_vec3() * spread);
+    let per_area = (1.0 / area.abs()) as f32;
+    let rises = (depths - depths.x) * per_area;
+
+    for y in span(low.y, high.y, &band.rows) {
+        let row: DVec3 = per_y * (y as f64 + 0.5) + constant;
+        for x in span(low.x, high.x, &(0..band.width)) {
+            let middle = per_x * (x as f64 + 0.5) + row;
+            if (middle + slack).min_element() < 0.0 {
+                continue;
+            }
+            let middle = middle.as_vec3();
+            let edges = |at: Vec2| middle + step_x * at.x + step_y * at.y;
+            let index = (y - band.rows.start) * band.width + x;
+            let (mut won, mut centre) = (0_u8, Vec3::ZERO);
+            for sample in 0..SAMPLES {
+                let edges = edges(Vec2::new(ACROSS[sample], DOWN[sample]));
+                if edges.x >= 0.0 && edges.y >= 0.0 && edges.z >= 0.0 {
+                    let depth = depths.x + rises.dot(edges);
+                    let nearest = &mut band.samples.pixel(index).depth[sample];
+                    if depth >= *nearest && depth >= band.solid[index] {
+                        (*nearest, won, centre) = (depth, won | 1 << sample, centre + edges);
+                    }
+                }
+            }
+            if won != 0 {
+                let weights = centre * nearness;
+                let weights = weights / weights.element_sum().max(f32::MIN_POSITIVE);
+                let weights = Mat3::from_cols(a.weights, b.weights, c.weights) * weights;
+                // Rows count downwards, so a face that winds anticlockwise has a negative area.
+                let colour = shade(weights, area < 0.0);
+                let samples = band.samples.pixel(index).colour.iter_mut().enumerate();
+                samples.filter(|(sample, _)| won >> sample & 1 == 1).for_each(|(_, c)| *c = colour);
+            }
+        }
+    }
+}

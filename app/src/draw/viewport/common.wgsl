@@ -1,0 +1,108 @@
+// What the viewport's shaders share. `upload.rs` fills these bindings and describes their fields.
+
+struct Scene {
+    projection: mat4x4f,
+    turn: mat4x4f,
+    origin: vec3f,
+    scale: f32,
+    background: vec4f,
+    size: vec2f,
+    line_scale: f32,
+    crisp: u32,
+}
+
+struct Item {
+    starts: array<vec4u, 4>,
+    same: array<vec4f, 4>,
+    tint: vec4f,
+    counts: vec3u,
+    shape: u32,
+    scale: f32,
+    min_pixels: f32,
+    seconds: f32,
+    flags: u32,
+}
+
+const ADDITIVE = 1u;
+const SORTED = 2u;
+const IN_FRONT = 4u;
+
+@group(0) @binding(0) var<uniform> scene: Scene;
+@group(0) @binding(1) var<uniform> item: Item;
+@group(0) @binding(2) var<storage> columns: array<f32>;
+@group(0) @binding(3) var<storage> order: array<u32>;
+@group(0) @binding(4) var<storage> points: array<f32>;
+@group(0) @binding(5) var<storage> triangles: array<u32>;
+
+struct Particle {
+    // In the camera's axes, as is the velocity.
+    position: vec3f,
+    width: f32,
+    // Premultiplied.
+    colour: vec4f,
+    orientation: vec4f,
+    velocity: vec3f,
+    phase: f32,
+}
+
+fn four_columns(group: u32, row: u32) -> vec4f {
+    var values = item.same[group];
+    let starts = item.starts[group];
+    if starts.x != ~0u { values.x = columns[starts.x + row]; }
+    if starts.y != ~0u { values.y = columns[starts.y + row]; }
+    if starts.z != ~0u { values.z = columns[starts.z + row]; }
+    if starts.w != ~0u { values.w = columns[starts.w + row]; }
+    return values;
+}
+
+fn particle(row: u32) -> Particle {
+    let place = four_columns(0u, row);
+    let colour = clamp(four_columns(1u, row) * item.tint, vec4f(0.0), vec4f(1e3, 1e3, 1e3, 1.0));
+    let turn = four_columns(2u, row);
+    let motion = four_columns(3u, row);
+    return Particle(
+        to_camera(place.xyz - scene.origin),
+        abs(place.w * item.scale),
+        vec4f(colour.rgb * colour.a, colour.a),
+        select(vec4f(0.0, 0.0, 0.0, 1.0), normalize(turn), dot(turn, turn) > 0.0),
+        to_camera(motion.xyz),
+        fract(motion.w),
+    );
+}
+
+fn to_camera(direction: vec3f) -> vec3f {
+    return (scene.turn * vec4f(direction, 0.0)).xyz;
+}
+
+fn rotate(turn: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v);
+}
+
+// From (x, y, depth, 1) * w in pixels to what the rasteriser takes.
+fn to_device(clip: vec4f) -> vec4f {
+    return vec4f((2.0 * clip.xy / scene.size - clip.w) * vec2f(1.0, -1.0), clip.zw);
+}
+
+fn point3(start: u32) -> vec3f {
+    return vec3f(points[start], points[start + 1u], points[start + 2u]);
+}
+
+fn blended(colour: vec4f) -> vec4f {
+    return vec4f(colour.rgb, select(colour.a, 0.0, (item.flags & ADDITIVE) != 0u));
+}
+
+// The same as `cpu/light.rs`, which describes it.
+fn light(colour: vec4f, normal: vec3f) -> vec4f {
+    let key = max((dot(normal, vec3f(-0.48, 0.64, 0.6)) + 0.15) / 1.15, 0.0);
+    let up = dot(normal, scene.turn[1].xyz);
+    let sky = mix(vec3f(0.05, 0.045, 0.045), vec3f(0.17, 0.20, 0.26), 0.5 + 0.5 * up);
+    let fill = vec3f(0.10, 0.13, 0.19) * max(dot(normal, vec3f(0.86, -0.1, 0.5)), 0.0);
+    let diffuse = vec3f(1.0, 0.93, 0.82) * (key * (0.55 + 0.45 * key)) + sky + fill;
+
+    let gloss = pow(max(dot(normal, vec3f(-0.268, 0.358, 0.894)), 1e-3), 32.0);
+    let edge = pow(max(1.0 - abs(normal.z), 1e-3), 4.0);
+    let behind = max(dot(normal, vec3f(0.7, 0.7, 0.0)), 0.0);
+    let rim = vec3f(0.5, 0.65, 0.9) * (edge * (0.04 + 0.3 * behind));
+    let shine = (vec3f(1.0, 0.95, 0.88) * (0.07 * gloss) + rim) * colour.a;
+    return vec4f(colour.rgb * diffuse + shine, colour.a);
+}

@@ -1,0 +1,45 @@
+// Meshes and their instances, as `cpu/mesh.rs` draws them. `points` holds the positions and then
+// the normals of each pose, and last the colours.
+
+const CREASE = 0.75;
+
+struct Surface {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(perspective, centroid) normal: vec3f,
+    @location(1) @interpolate(perspective, centroid) colour: vec4f,
+}
+
+// A position (`part` 0) or a normal (1), between the two poses round `phase`.
+fn posed(vertex: u32, part: u32, phase: f32) -> vec3f {
+    let along = phase * f32(item.counts.y);
+    let poses = (u32(along) + vec2u(0u, 1u)) % item.counts.y;
+    let starts = 3u * ((2u * poses + part) * item.counts.x + vertex);
+    return mix(point3(starts.x), point3(starts.y), fract(along));
+}
+
+@vertex
+fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) row: u32) -> Surface {
+    let p = particle(row);
+    let vertex = triangles[corner];
+    let first = corner - corner % 3u;
+    let a = posed(triangles[first], 0u, p.phase);
+    let b = posed(triangles[first + 1u], 0u, p.phase);
+    let c = posed(triangles[first + 2u], 0u, p.phase);
+    let face = normalize(cross(normalize(b - a), c - a));
+    let own = posed(vertex, 1u, p.phase);
+    let normal = select(face, own * sign(dot(own, face)), abs(dot(own, face)) > CREASE);
+
+    var colour = p.colour;
+    if item.counts.z != 0u {
+        colour *= vec4f(point3(6u * item.counts.x * item.counts.y + 4u * vertex), 1.0);
+    }
+    let width = select(p.width, 0.0, colour.a == 0.0);
+    let offset = to_camera(rotate(p.orientation, posed(vertex, 0u, p.phase) * width));
+    let clip = scene.projection * vec4f(p.position + offset, 1.0);
+    return Surface(to_device(clip), to_camera(rotate(p.orientation, normal)), colour);
+}
+
+@fragment
+fn mesh_pixel(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return blended(light(surface.colour, normalize(surface.normal) * select(-1.0, 1.0, front)));
+}

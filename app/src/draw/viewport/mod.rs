@@ -1,0 +1,80 @@
+//! Shows a draw list in the editor, drawing it again only when it or the camera has changed.
+
+mod gpu;
+mod pipelines;
+mod software;
+mod upload;
+
+use eframe::egui::{self, Color32, Rect, pos2};
+use eframe::egui_wgpu::RenderState;
+use eframe::wgpu;
+
+use self::gpu::Gpu;
+use self::software::Software;
+use super::{Camera, DrawList};
+
+pub struct Painter {
+    backend: Backend,
+    drawn: Option<Job>,
+}
+
+enum Backend {
+    Gpu(Box<Gpu>),
+    Software(Software),
+}
+
+/// All that a picture depends on.
+#[derive(Clone, PartialEq)]
+struct Job {
+    list: DrawList,
+    camera: Camera,
+    size: [u32; 2],
+}
+
+impl Painter {
+    /// Uses the graphics card if there is one that can read columns. Floe's own CPU renderer is
+    /// quicker than a driver that only imitates a card.
+    pub fn new(state: Option<&RenderState>) -> Self {
+        let capable = |state: &&RenderState| {
+            let abilities = state.adapter.get_downlevel_capabilities().flags;
+            state.adapter.get_info().device_type != wgpu::DeviceType::Cpu
+                && abilities.contains(wgpu::DownlevelFlags::VERTEX_STORAGE)
+                && state.device.limits().max_storage_buffers_per_shader_stage >= 4
+        };
+        match state.filter(capable) {
+            Some(state) => Self::with_wgpu(state),
+            None => Self { backend: Backend::Software(Software::new()), drawn: None },
+        }
+    }
+
+    /// Uses wgpu, whatever the adapter.
+    pub fn with_wgpu(state: &RenderState) -> Self {
+        Self { backend: Backend::Gpu(Box::new(Gpu::new(state))), drawn: None }
+    }
+
+    pub fn paint(&mut self, painter: &egui::Painter, rect: Rect, list: &DrawList, camera: &Camera) {
+        let largest = painter.ctx().input(|input| input.max_texture_side) as f32;
+        let pixels = rect.size() * painter.pixels_per_point();
+        let pixels = pixels * (largest / pixels.max_elem()).min(1.0);
+        let size = [pixels.x, pixels.y].map(|side| (side.round() as u32).max(1));
+        let mut job = Job { list: list.clone(), camera: *camera, size };
+        // The window has nothing to show through a transparent background.
+        job.list.background = list.background.with_w(1.0);
+
+        let changed = (self.drawn.as_ref() != Some(&job)).then_some(&job);
+        let texture = match &mut self.backend {
+            Backend::Gpu(gpu) => gpu.show(changed),
+            Backend::Software(software) => software.show(changed, painter.ctx()),
+        };
+        if let Some(texture) = texture {
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            painter.image(texture, rect, whole, Color32::WHITE);
+        }
+        self.drawn = Some(job);
+    }
+
+    /// Whether the picture that was last asked for is still being drawn.
+    pub fn is_busy(&self) -> bool {
+        matches!(&self.backend, Backend::Software(software) if software.is_busy())
+    }
+}

@@ -1,0 +1,200 @@
+// Particles and lines, as `cpu/stamp.rs` draws them. The numbers are those of `Shape::code`.
+
+const POINT = 0u;
+const SPHERE = 1u;
+const RING = 2u;
+const SOFT = 3u;
+const SQUARE = 4u;
+const ARROW = 5u;
+const SPRITE = 6u;
+const CELL = 7u;
+const STREAK = 8u;
+const LINE = 9u;
+
+struct Stamp {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat) centre: vec2f,
+    @location(1) @interpolate(flat) axis: vec2f,
+    @location(2) @interpolate(flat) halves: vec2f,
+    @location(3) @interpolate(flat) colour: vec4f,
+    @location(4) @interpolate(flat) frame: u32,
+}
+
+fn lift(clip: vec4f, width: f32) -> f32 {
+    let front = clip + scene.projection[2] * (0.5 * width + 3.0 * clip.w / scene.scale);
+    return front.z / max(front.w, front.z);
+}
+
+fn direction(along: vec2f) -> vec2f {
+    return select(vec2f(1.0, 0.0), normalize(along), dot(along, along) > 0.0);
+}
+
+@vertex
+fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) copy: u32) -> Stamp {
+    var row = copy;
+    if (item.flags & SORTED) != 0u { row = order[copy]; }
+    let p = particle(row);
+    var stamp: Stamp;
+
+    var head = scene.projection * vec4f(p.position, 1.0);
+    var tail = head;
+    let motion = scene.projection * vec4f(p.velocity, 0.0);
+    if item.shape == LINE { head += motion; }
+    if item.shape == STREAK { tail -= motion * item.seconds; }
+    let room = vec2f(head.w - head.z, tail.w - tail.z);
+    if !any(room >= vec2f(0.0)) {
+        stamp.position = vec4f(2.0, 2.0, 0.0, 1.0);
+        return stamp;
+    }
+    if room.x < 0.0 { head = mix(head, tail, room.x / (room.x - room.y)); }
+    if room.y < 0.0 { tail = mix(head, tail, room.x / (room.x - room.y)); }
+
+    let radius = 0.5 * max(p.width * scene.scale / head.w, item.min_pixels * scene.line_scale);
+    stamp.centre = head.xy / head.w;
+    stamp.axis = vec2f(1.0, 0.0);
+    stamp.halves = vec2f(max(radius, 0.6));
+    stamp.colour = p.colour;
+    var depth = lift(head, p.width);
+    var slope = 0.0;
+    let ahead = scene.projection * vec4f(to_camera(rotate(p.orientation, vec3f(1.0, 0.0, 0.0))), 0.0);
+    let heading = (ahead.xy - stamp.centre * ahead.w) / scene.scale;
+    switch item.shape {
+        case SQUARE: { stamp.axis = direction(heading); }
+        case ARROW: {
+            stamp.axis = direction(heading);
+            stamp.halves = vec2f(clamp(length(heading), 0.4, 1.0), 0.62) * max(radius, 1.5);
+        }
+        case SOFT: {
+            stamp.halves = vec2f(max(radius, 1.6));
+            stamp.colour *= (radius / stamp.halves.x) * (radius / stamp.halves.x);
+        }
+        case SPRITE: {
+            stamp.axis = direction(heading);
+            stamp.halves = vec2f(1.0, f32(item.counts.y) / f32(item.counts.x)) * radius;
+            stamp.frame = u32(p.phase * f32(item.counts.z)) % item.counts.z;
+        }
+        case STREAK, LINE: {
+            let along = stamp.centre - tail.xy / tail.w;
+            stamp.centre -= along / 2.0;
+            stamp.axis = direction(along);
+            slope = (depth - lift(tail, p.width)) / max(length(along), 1.0);
+            depth = (depth + lift(tail, p.width)) / 2.0;
+            if item.shape == LINE {
+                stamp.halves = vec2f(length(along) / 2.0, radius);
+            } else {
+                stamp.halves.x += length(along) / 2.0;
+                stamp.colour *= radius / stamp.halves.y;
+            }
+        }
+        default: {}
+    }
+
+    // Two triangles, wide enough to hold every sample of every pixel that the shape touches.
+    let side = vec2f(f32((0x16u >> corner) & 1u), f32((0x34u >> corner) & 1u)) * 2.0 - 1.0;
+    let at = side * (stamp.halves + 1.1);
+    let pixel = stamp.centre + stamp.axis * at.x + vec2f(-stamp.axis.y, stamp.axis.x) * at.y;
+    depth = select(saturate(depth + slope * at.x), 1.0, (item.flags & IN_FRONT) != 0u);
+    stamp.position = to_device(vec4f(pixel, depth, 1.0));
+    return stamp;
+}
+
+fn within(stamp: Stamp) -> vec2f {
+    let offset = stamp.position.xy - stamp.centre;
+    return vec2f(dot(stamp.axis, offset), stamp.axis.x * offset.y - stamp.axis.y * offset.x);
+}
+
+fn edge(inside: f32) -> f32 {
+    return saturate(inside + 0.5);
+}
+
+fn tapering(halves: vec2f, at: vec2f) -> f32 {
+    return saturate((at.x + halves.x + halves.y) / (2.0 * halves.x));
+}
+
+fn coverage(halves: vec2f, at: vec2f) -> f32 {
+    let sides = min(max(halves + 0.5 - abs(at), vec2f(0.0)), min(2.0 * halves, vec2f(1.0)));
+    let inside = halves.x - length(at);
+    var cover = sides.x * sides.y;
+    switch item.shape {
+        case POINT, SPHERE: { cover = edge(inside); }
+        case RING: { cover = edge(inside) - edge(inside - max(0.04 * halves.x, 1.5)); }
+        case CELL: { cover = f32(max(abs(at.x), abs(at.y)) <= halves.x + 0.002); }
+        case ARROW: {
+            let folded = vec2f(at.x, abs(at.y));
+            let leading = normalize(vec2f(-halves.y, -2.0 * halves.x));
+            let trailing = normalize(vec2f(halves.y, 0.5 * halves.x));
+            let tip = vec2f(halves.x, 0.0);
+            cover = min(cover, edge(min(dot(folded - tip, leading), dot(folded + 0.5 * tip, trailing))));
+        }
+        case STREAK: {
+            let beyond = max(abs(at.x) - (halves.x - halves.y), 0.0);
+            let radius = max(halves.y * (0.4 + 0.6 * tapering(halves, at)), 0.6);
+            cover = edge(radius - length(vec2f(beyond, at.y)));
+        }
+        default: {}
+    }
+    return select(cover, step(0.5, cover), scene.crisp != 0u);
+}
+
+fn texel(start: u32, size: vec2u, at: vec2u) -> vec4f {
+    let first = 4u * (start + at.y * size.x + at.x);
+    return vec4f(point3(first), points[first + 3u]);
+}
+
+fn bilinear(start: u32, size: vec2u, uv: vec2f) -> vec4f {
+    let at = clamp(uv * vec2f(size) - 0.5, vec2f(0.0), vec2f(size - 1u));
+    let low = vec2u(at);
+    let high = min(low + 1u, size - 1u);
+    let top = mix(texel(start, size, low), texel(start, size, vec2u(high.x, low.y)), fract(at.x));
+    let bottom = mix(texel(start, size, vec2u(low.x, high.y)), texel(start, size, high), fract(at.x));
+    return mix(top, bottom, fract(at.y));
+}
+
+// As `Texture::sample`.
+fn sprite(frame: u32, uv: vec2f, pixels: f32) -> vec4f {
+    var size = item.counts.xy;
+    if scene.crisp != 0u {
+        return texel(frame * size.x * size.y, size, min(vec2u(saturate(uv) * vec2f(size)), size - 1u));
+    }
+    var start = 0u;
+    var shrinking = f32(size.x) / pixels;
+    while shrinking >= 2.0 && size.x * size.y > 1u {
+        start += item.counts.z * size.x * size.y;
+        size = (size + 1u) / 2u;
+        shrinking /= 2.0;
+    }
+    let fine = bilinear(start + frame * size.x * size.y, size, uv);
+    if shrinking <= 1.0 || size.x * size.y == 1u { return fine; }
+    let coarser = (size + 1u) / 2u;
+    start += item.counts.z * size.x * size.y + frame * coarser.x * coarser.y;
+    return mix(fine, bilinear(start, coarser, uv), shrinking - 1.0);
+}
+
+// Lays down the depth of the pixels that a solid particle mostly covers.
+@fragment
+fn stamp_core(stamp: Stamp) -> @location(0) vec4f {
+    if coverage(stamp.halves, within(stamp)) < 0.5 { discard; }
+    return vec4f(0.0);
+}
+
+@fragment
+fn stamp_pixel(stamp: Stamp) -> @location(0) vec4f {
+    let at = within(stamp);
+    let cover = coverage(stamp.halves, at);
+    if !(cover > 0.0) { discard; }
+    var colour = stamp.colour;
+    switch item.shape {
+        case SPHERE: {
+            let across = at / max(stamp.halves.x, length(at));
+            colour = light(colour, vec3f(across.x, -across.y, sqrt(max(1.0 - dot(across, across), 0.0))));
+        }
+        case SOFT: {
+            let near = max(1.0 - dot(at, at) / (stamp.halves.x * stamp.halves.x), 0.0);
+            colour *= near * near * near;
+        }
+        case SPRITE: { colour *= sprite(stamp.frame, 0.5 + 0.5 * at / stamp.halves, 2.0 * stamp.halves.x); }
+        case STREAK: { colour *= tapering(stamp.halves, at); }
+        default: {}
+    }
+    return blended(colour * cover);
+}

@@ -1,0 +1,213 @@
+//! Gets items to the graphics card. Columns are copied as they are, and the shaders read them by
+//! row; buffers are kept from frame to frame, and nothing unchanged is sent again.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use eframe::egui_wgpu::RenderState;
+use eframe::wgpu;
+use glam::{Mat4, Vec3, Vec4};
+
+use crate::draw::list::Stage;
+use crate::draw::{Column, DrawList, Item, Shape, View};
+
+/// Rows in one batch: sixteen columns of them fit the smallest binding that wgpu promises.
+pub(super) const BATCH_ROWS: usize = 2_000_000;
+
+/// `Scene` in `common.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Scene {
+    projection: Mat4,
+    turn: Mat4,
+    origin: Vec3,
+    scale: f32,
+    background: Vec4,
+    size: [f32; 2],
+    line_scale: f32,
+    crisp: u32,
+}
+
+impl Scene {
+    pub fn new(list: &DrawList, view: &View) -> Self {
+        Self {
+            projection: view.projection,
+            turn: Mat4::from_mat3(view.turn),
+            origin: view.camera.target,
+            scale: view.scale,
+            background: list.background,
+            size: view.size.into(),
+            line_scale: view.line_scale(),
+            crisp: list.crisp.into(),
+        }
+    }
+}
+
+/// `Item` in `common.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Style {
+    /// Where each column starts, or all ones for one that is the same in every row.
+    starts: [u32; 16],
+    same: [f32; 16],
+    tint: Vec4,
+    /// A sprite's width, height and frames, or a mesh's vertices, poses and whether it has colours.
+    counts: [u32; 3],
+    shape: u32,
+    scale: f32,
+    min_pixels: f32,
+    seconds: f32,
+    flags: u32,
+}
+
+/// A buffer that is replaced only when it is too small.
+struct Store(wgpu::Buffer);
+
+impl Store {
+    fn new(device: &wgpu::Device, size: u64) -> Self {
+        use wgpu::BufferUsages as Use;
+        let usage = Use::STORAGE | Use::COPY_DST;
+        Self(device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    /// Writes the pieces one after another. False if the card cannot bind that much.
+    fn fill(&mut self, state: &RenderState, pieces: &[&[u8]]) -> bool {
+        let size: u64 = pieces.iter().map(|piece| piece.len() as u64).sum();
+        let limits = state.device.limits();
+        let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        if size > most {
+            return false;
+        }
+        if size > self.0.size() {
+            *self = Self::new(&state.device, size.next_power_of_two().min(most));
+        }
+        let mut offset = 0;
+        for piece in pieces {
+            state.queue.write_buffer(&self.0, offset, piece);
+            offset += piece.len() as u64;
+        }
+        true
+    }
+}
+
+pub(super) fn uniform<T>(device: &wgpu::Device) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: size_of::<T>() as u64,
+        usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// Some rows of one item, on the card.
+pub(super) struct Batch {
+    style: wgpu::Buffer,
+    columns: Store,
+    order: Store,
+    /// A sprite's texels or a mesh's vertices.
+    points: Store,
+    triangles: Store,
+    held: Option<(Item, Range<usize>)>,
+    /// For each copy; zero if the shape is too large for the card.
+    pub corners: u32,
+}
+
+impl Batch {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [columns, order, points, triangles] = [(); 4].map(|()| Store::new(device, 256));
+        let style = uniform::<Style>(device);
+        Self { style, columns, order, points, triangles, held: None, corners: 0 }
+    }
+
+    /// In the order of the bindings that follow the scene's.
+    pub fn buffers(&self) -> [&wgpu::Buffer; 5] {
+        [&self.style, &self.columns.0, &self.order.0, &self.points.0, &self.triangles.0]
+    }
+
+    pub fn update(
+        &mut self,
+        state: &RenderState,
+        (stage, item): &(Stage, Item),
+        rows: Range<usize>,
+        view: &View,
+    ) {
+        let held = self.held.replace((item.clone(), rows.clone()));
+        if held.as_ref().is_none_or(|(held, _)| held.shape != item.shape) {
+            self.corners = self.send_shape(state, &item.shape);
+        }
+
+        let mut style = Style::zeroed();
+        let mut pieces: Vec<&[u8]> = Vec::new();
+        for (index, column) in columns(item).enumerate() {
+            match column {
+                Column::Same(value) => (style.starts[index], style.same[index]) = (!0, *value),
+                Column::Each(values) => {
+                    style.starts[index] = (pieces.len() * rows.len()) as u32;
+                    pieces.push(cast_slice(&values[rows.clone()]));
+                }
+            }
+        }
+        if held.is_none_or(|held| held.1 != rows || !columns(&held.0).eq(columns(item))) {
+            self.columns.fill(state, &pieces);
+        }
+
+        // Solid particles sort themselves, by depth test.
+        let sorted = *stage == Stage::Blended && item.needs_sorting(view);
+        if sorted {
+            let mut order = item.back_to_front(view, rows.clone());
+            order.iter_mut().for_each(|row| *row -= rows.start as u32);
+            self.order.fill(state, &[cast_slice(&order)]);
+        }
+        let in_front = *stage == Stage::OnTop || view.camera.is_flat();
+        style.flags = u32::from(item.additive) | u32::from(sorted) << 1 | u32::from(in_front) << 2;
+        (style.tint, style.scale, style.min_pixels) = (item.tint, item.scale, item.min_pixels);
+        style.shape = item.shape.code();
+        match &item.shape {
+            Shape::Streak(seconds) => style.seconds = *seconds,
+            Shape::Sprite(texture) => {
+                style.counts = texture.size.extend(texture.frames as u32).into()
+            }
+            Shape::Mesh(poses) => {
+                let (vertices, painted) =
+                    (poses[0].positions().len(), poses[0].colours().is_some());
+                style.counts = [vertices as u32, poses.len() as u32, painted.into()];
+            }
+            _ => {}
+        }
+        state.queue.write_buffer(&self.style, 0, bytes_of(&style));
+    }
+
+    /// Gives the number of corners in one copy of the shape.
+    fn send_shape(&mut self, state: &RenderState, shape: &Shape) -> u32 {
+        match shape {
+            Shape::Sprite(texture) if !self.points.fill(state, &[cast_slice(&texture.texels)]) => 0,
+            Shape::Mesh(poses) => {
+                // Zero normals count as creases, and so the faces are shaded flat.
+                let none =
+                    std::cell::LazyCell::new(|| vec![Vec3::ZERO; poses[0].positions().len()]);
+                let mut pieces: Vec<&[u8]> = Vec::new();
+                for pose in poses {
+                    pieces.push(cast_slice(pose.positions()));
+                    pieces.push(cast_slice(pose.normals().unwrap_or_else(|| none.as_slice())));
+                }
+                pieces.extend(poses[0].colours().map(cast_slice));
+                let triangles = poses[0].triangles();
+                let fits = self.points.fill(state, &pieces)
+                    && self.triangles.fill(state, &[cast_slice(triangles)]);
+                if fits { 3 * triangles.len() as u32 } else { 0 }
+            }
+            _ => 6,
+        }
+    }
+}
+
+/// In the order in which `common.wgsl` reads them.
+fn columns(item: &Item) -> impl Iterator<Item = &Column> {
+    let Item { position, size, colour, orientation, velocity, phase, .. } = item;
+    position.iter().chain([size]).chain(colour).chain(orientation).chain(velocity).chain([phase])
+}
