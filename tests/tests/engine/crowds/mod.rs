@@ -1,1 +1,3 @@
-//! Tests.
+//! Curves, neighbours, forces, zones, states and the crowds that are built from them.
+
+mod curves;

@@ -1,1 +1,49 @@
-//! Tests.
+//! Meshes, their animation and cameras, read from files.
+
+mod damaged;
+mod gltf;
+mod plain;
+mod samples;
+mod sequences;
+
+use std::path::{Path, PathBuf};
+
+use floe_graph_core::geometry::Mesh;
+use floe_graph_core::import::{Model, Pose};
+use glam::Vec3;
+
+fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.join(name);
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
+
+/// Opens `bytes` as a file called `name`.
+fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Model, String> {
+    let folder = tempfile::tempdir().unwrap();
+    Model::open(&write(folder.path(), name, bytes)).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, cause: &str) {
+    let message = open(name, bytes).err().expect("the file is refused");
+    assert!(message.contains(name) && message.contains(cause), "{message}");
+}
+
+/// Each triangle's area, as a vector along its normal.
+fn areas(mesh: &Mesh) -> impl Iterator<Item = Vec3> {
+    let corners = mesh.triangles().iter().map(|t| t.map(|i| mesh.positions()[i as usize]));
+    corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0)
+}
+
+fn posed(model: &Model, clip: &str, seconds: f64) -> Vec<Vec3> {
+    match model.pose(model.clip(clip, 10.0).unwrap(), seconds).unwrap() {
+        Pose::Moved(positions) => positions,
+        Pose::Replaced(_) => panic!("the faces changed"),
+    }
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, expected: [f32; 3]) {
+    assert!(found.distance(expected.into()) < 1e-5, "{found} is not {expected:?}");
+}

@@ -1,0 +1,52 @@
+//! A glTF file's camera.
+
+use glam::{Mat3, Quat, Vec3};
+use gltf::json::Root;
+
+use super::file::item;
+use super::hierarchy::Hierarchy;
+
+/// Where a file's camera stands, unanimated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub position: Vec3,
+    /// The camera looks down its own -Z, with +Y up.
+    pub rotation: Quat,
+    pub lens: Lens,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lens {
+    /// In radians.
+    Perspective { vertical_fov: f32 },
+    /// In the scene's units.
+    Orthographic { height: f32 },
+}
+
+/// The first camera in the default scene.
+pub fn first(root: &Root) -> Result<Camera, String> {
+    let hierarchy = Hierarchy::new(root)?;
+    let (node, camera) = (hierarchy.shown.iter())
+        .find_map(|&node| Some((node, root.nodes[node].camera?)))
+        .ok_or("it has no camera; export it with cameras included")?;
+    let camera = item(&root.cameras, camera, "camera")?;
+    let lens = match (&camera.perspective, &camera.orthographic) {
+        (Some(lens), _) if lens.yfov > 0.0 && lens.yfov < std::f32::consts::PI => {
+            Lens::Perspective { vertical_fov: lens.yfov }
+        }
+        (_, Some(lens)) if lens.ymag.is_normal() => {
+            Lens::Orthographic { height: 2.0 * lens.ymag.abs() }
+        }
+        _ => return Err("its camera has no usable lens".into()),
+    };
+    // A parent may scale or shear the camera, which glTF says to ignore.
+    let world = hierarchy.place(&hierarchy.rest)[node];
+    let back = world.transform_vector3(Vec3::Z).normalize();
+    let right = world.transform_vector3(Vec3::Y).cross(back).normalize();
+    let rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back));
+    let position = Vec3::from(world.translation);
+    if !rotation.is_finite() || !position.is_finite() {
+        return Err("its camera is scaled to nothing, or is infinitely far away".into());
+    }
+    Ok(Camera { position, rotation, lens })
+}
