@@ -7,3 +7,4 @@ pub mod draw;
 #[cfg(feature = "editor")]
 pub mod editor;
 pub mod output;
+pub mod run;

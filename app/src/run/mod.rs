@@ -1,0 +1,28 @@
+//! Running a graph with no window: what the commands that simulate have in common.
+//!
+//! [`Options`] from the command line open a [`Job`], which starts a run.
+
+mod failure;
+mod job;
+mod options;
+mod terminal;
+mod value;
+
+use std::path::{Path, PathBuf};
+
+pub use failure::Failure;
+pub use job::Job;
+pub use options::{Options, start_threads};
+pub use terminal::{catch_interrupt, interrupted, print, progress, report, warn};
+
+/// The pattern with the last `####` in its file name replaced by a frame's number, padded to as
+/// many digits as there are marks. `None` if the name has none.
+pub fn frame_path(pattern: &Path, frame: u32) -> Option<PathBuf> {
+    let name = pattern.file_name()?.to_string_lossy();
+    let end = name.rfind("####")? + 4;
+    let (before, after) = (name[..end].trim_end_matches('#'), &name[end..]);
+    Some(
+        pattern
+            .with_file_name(format!("{before}{frame:0width$}{after}", width = end - before.len())),
+    )
+}

@@ -1,0 +1,87 @@
+//! The options that `run`, `render` and `sweep` share.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, value_parser};
+use floe_graph_core::limits;
+
+use super::{Failure, Job};
+
+/// More threads than any machine has cores, and few enough to start.
+const THREADS: u64 = 1024;
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct Options {
+    /// The graph to simulate
+    pub file: PathBuf,
+    /// Simulate frames 1 to N [default: the file's last frame]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::FRAMES)))]
+    pub frames: Option<u32>,
+    /// Frames in a second, in place of the file's
+    #[arg(long, value_name = "F", value_parser = frame_rate)]
+    pub fps: Option<f64>,
+    /// Substeps in a frame, in place of the file's
+    #[arg(long, value_name = "S", value_parser = value_parser!(u32).range(1..=i64::from(limits::SUBSTEPS)))]
+    pub substeps: Option<u32>,
+    /// The random seed, in place of the file's
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u32>,
+    /// How many threads to use; never changes the result [default: all cores]
+    #[arg(long, value_name = "T", value_parser = up_to(THREADS))]
+    pub threads: Option<usize>,
+    /// Set an exposed parameter, as in count=500, wind=1,0,0 or mesh=cow.obj
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Raise or lower the limit on the particles in one cloud
+    #[arg(long, value_name = "N", value_parser = up_to(limits::PARTICLES_AT_MOST as u64))]
+    pub max_particles: Option<usize>,
+    /// The cloud that CSV and PLY files hold [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub cloud: Option<String>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Options {
+    /// Starts the threads, loads the file and applies the overrides.
+    pub fn open(&self) -> Result<Job, Failure> {
+        start_threads(self.threads)?;
+        let mut job = Job::open(&self.file)?;
+        let settings = &mut job.document.settings;
+        settings.last_frame = self.frames.unwrap_or(settings.last_frame);
+        settings.first_frame = settings.first_frame.min(settings.last_frame);
+        settings.fps = self.fps.unwrap_or(settings.fps);
+        settings.substeps = self.substeps.unwrap_or(settings.substeps);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        job.max_particles = self.max_particles.unwrap_or(job.max_particles);
+        self.set.iter().try_for_each(|(name, value)| job.set(name, value))?;
+        Ok(job)
+    }
+}
+
+/// Left to itself, the pool would panic on first use where threads cannot be had.
+pub fn start_threads(count: Option<usize>) -> Result<(), Failure> {
+    match rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).build_global() {
+        // An error with no source says only that the pool has been started before.
+        Err(error) if std::error::Error::source(&error).is_some() => {
+            Err(Failure::new(format_args!("cannot start threads: {error}; lower --threads")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn up_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|&rate: &f64| rate > 0.0 && rate.is_finite());
+    rate.ok_or("give a number above 0, such as 24 or 29.97")
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
+}

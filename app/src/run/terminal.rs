@@ -1,0 +1,60 @@
+//! Results, messages, progress bars and Ctrl-C.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Failure;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Writes a line of results. A reader that has had enough, such as `head`, is no failure.
+pub fn print(line: impl Display) -> Result<(), Failure> {
+    match writeln!(io::stdout().lock(), "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format_args!("cannot write the results: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn warn(message: impl Display) {
+    tell("warning", &message);
+}
+
+/// Shows a failure that does not stop the command, or one that has stopped it.
+pub fn report(failure: &Failure) {
+    tell("error", failure);
+}
+
+fn tell(kind: &str, message: &dyn Display) {
+    for line in message.to_string().lines() {
+        let kind = if line.starts_with(' ') { String::new() } else { format!("{kind}: ") };
+        // There is nowhere left to say that standard error cannot be written.
+        let _ = writeln!(io::stderr(), "{kind}{line}");
+    }
+}
+
+/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+pub fn progress(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}  {eta} left  {msg}");
+    ProgressBar::new(length)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Lets Ctrl-C stop a command between frames, so that it can clear up. A second one ends it at once.
+pub fn catch_interrupt() {
+    // Without the handler Ctrl-C still ends the program, and files are still whole.
+    let _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,62 @@
+//! A parameter's value as it is typed on a command line.
+
+use floe_graph_core::document::Literal;
+use floe_graph_core::image::srgb_to_linear;
+use floe_graph_core::types::Type;
+
+/// The value, or else what should have been typed.
+pub(super) fn parse(ty: Type, text: &str) -> Result<Literal, &'static str> {
+    match ty {
+        Type::Bool => match text.trim().to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Ok(true.into()),
+            "false" | "no" | "off" | "0" => Ok(false.into()),
+            _ => Err("true or false"),
+        },
+        Type::Integer => number(text)
+            .filter(|&whole| f64::from(whole as i32) == whole)
+            .map(Literal::from)
+            .ok_or("a whole number from -2147483648 to 2147483647"),
+        Type::Scalar | Type::Number | Type::Any => {
+            number(text).map(Literal::from).ok_or("a number such as 0.5")
+        }
+        Type::Vector => row(text, 3).ok_or("three numbers such as 1,2,3"),
+        Type::Rotation => row(text, 3).ok_or("three angles in degrees such as 0,90,0"),
+        Type::Colour => colour(text).ok_or("R,G,B or R,G,B,A in linear light, or #rrggbb"),
+        Type::Ramp => rows(text, 2).ok_or("rows of X,Y such as [[0,0],[1,1]]"),
+        Type::Points => rows(text, 3).ok_or("rows of X,Y,Z such as [[0,0,0],[1,2,3]]"),
+        Type::Gradient => {
+            rows(text, 5).ok_or("rows of X,R,G,B,A such as [[0,0,0,0,1],[1,1,1,1,1]]")
+        }
+        // A graph would take a relative path from its own folder, not the working one.
+        Type::Path if !text.is_empty() => std::path::absolute(text)
+            .ok()
+            .and_then(|path| path.to_str().map(Literal::from))
+            .ok_or("a path that is valid Unicode"),
+        _ => Ok(text.into()),
+    }
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|&number: &f64| (number as f32).is_finite())
+}
+
+fn row(text: &str, length: usize) -> Option<Literal> {
+    let inner = text.trim_matches(['[', ']', '(', ')', ' ']);
+    let numbers: Vec<f64> = inner.split(',').map(number).collect::<Option<_>>()?;
+    (numbers.len() == length).then(|| numbers.into())
+}
+
+fn rows(text: &str, length: usize) -> Option<Literal> {
+    let rows: Vec<Vec<f64>> = serde_json::from_str(text).ok()?;
+    rows.iter().all(|row| row.len() == length).then(|| rows.into())
+}
+
+fn colour(text: &str) -> Option<Literal> {
+    let Some(digits) = text.strip_prefix('#') else {
+        return row(text, 4)
+            .or_else(|| row(&format!("{},1", text.trim_end_matches([']', ')'])), 4));
+    };
+    let bytes = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6)?.to_be_bytes();
+    let [_, r, g, b] = bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0));
+    Some([r, g, b, 1.0].into())
+}
