@@ -9,6 +9,7 @@ mod ground;
 mod item;
 mod list;
 mod picture;
+mod shadow;
 mod texture;
 #[cfg(feature = "editor")]
 mod viewport;

@@ -7,7 +7,7 @@ use floe_graph_core::geometry::{Bounds, Mesh};
 use glam::{Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::light::light;
+use super::light::{Shadows, light};
 use super::triangle::{self, Corner};
 use super::{Band, Bins};
 use crate::draw::{Item, View};
@@ -32,17 +32,17 @@ impl<'a> Meshes<'a> {
         meshes
     }
 
-    /// How an instance is turned in the camera's axes, and how its vertices are projected.
+    /// How an instance is turned in the camera's axes, and how its vertices are placed in them.
     fn placing(&self, row: usize) -> (Mat3, Mat4) {
         let turn = self.view.turn * Mat3::from_quat(self.item.orientation(row));
         let mut local = Mat4::from_mat3(turn * self.item.width(row));
         local.w_axis = self.view.local(self.item.position(row)).extend(1.0);
-        (turn, self.view.projection * local)
+        (turn, local)
     }
 
     /// The rows of pixels that an instance may touch.
     fn span(&self, row: usize, bounds: Bounds) -> Option<(u32, f32, f32)> {
-        let (_, projection) = self.placing(row);
+        let projection = self.view.projection * self.placing(row).1;
         let corners: [Vec4; 8] = std::array::from_fn(|corner| {
             let high = glam::BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
             projection * Vec3::select(high, bounds.max, bounds.min).extend(1.0)
@@ -62,12 +62,13 @@ impl<'a> Meshes<'a> {
         ))
     }
 
-    pub fn draw(&self, band: &mut Band) {
+    pub fn draw(&self, band: &mut Band, shadows: Option<&Shadows>) {
         let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
         let mut projected: Vec<(Vec4, u8)> = Vec::new();
         for &row in &self.bins.0[band.index] {
             let row = row as usize;
-            let (turn, projection) = self.placing(row);
+            let (turn, local) = self.placing(row);
+            let projection = self.view.projection * local;
             let (pose, share) = self.item.pose(row, self.poses.len());
             let (mesh, next) = (&*self.poses[pose], &*self.poses[(pose + 1) % self.poses.len()]);
             let (positions, next_positions) = (mesh.positions(), next.positions());
@@ -91,27 +92,30 @@ impl<'a> Meshes<'a> {
                     continue;
                 }
                 // Most triangles of a small instance fall between the samples, and never need it.
-                let normals = LazyCell::new(|| {
+                let surface = LazyCell::new(|| {
                     let [a, b, c] = vertices.map(position);
                     let face = (b - a).normalize_or_zero().cross(c - a).normalize_or(Vec3::Z);
-                    vertices.map(|vertex| match mesh.normals().zip(next.normals()) {
+                    let places = [a, b, c].map(|corner| local.transform_point3(corner));
+                    let normals = vertices.map(|vertex| match mesh.normals().zip(next.normals()) {
                         Some((now, next)) if now[vertex].dot(face).abs() > CREASE => {
                             let normal = now[vertex].lerp(next[vertex], share);
                             turn * normal * normal.dot(face).signum()
                         }
                         _ => turn * face,
-                    })
+                    });
+                    [places, normals].map(|[a, b, c]| Mat3::from_cols(a, b, c))
                 });
                 let shade = |weights: Vec3, front: bool| {
-                    let [a, b, c] = *normals;
-                    let normal = (Mat3::from_cols(a, b, c) * weights).normalize_or(Vec3::Z);
+                    let [places, normals] = &*surface;
+                    let normal = (*normals * weights).normalize_or(Vec3::Z);
                     let painted = mesh.colours().map_or(Vec4::ONE, |colours| {
                         let [a, b, c] = vertices.map(|vertex| colours[vertex].truncate());
                         (Mat3::from_cols(a, b, c) * weights).extend(1.0)
                     });
                     let normal = if front { normal } else { -normal };
-                    let lit = light(colour * painted, normal, self.view.turn.y_axis);
-                    if self.item.additive { lit.with_w(0.0) } else { lit }
+                    let lit = shadows.map_or(1.0, |shadows| shadows.lit(*places * weights, normal));
+                    let shaded = light(colour * painted, normal, self.view.turn.y_axis, lit);
+                    if self.item.additive { shaded.with_w(0.0) } else { shaded }
                 };
                 let corners = [(a.0, Vec3::X), (b.0, Vec3::Y), (c.0, Vec3::Z)];
                 let corners = corners.map(|(clip, weights)| Corner { clip, weights });

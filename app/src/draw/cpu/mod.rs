@@ -14,12 +14,14 @@ use std::ops::Range;
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
+use self::light::Shadows;
 use self::mesh::Meshes;
 use self::stamp::Stamps;
 use self::triangle::Samples;
 use super::list::Stage;
 use super::picture::{encode, over_background};
-use super::{Camera, DrawList, Picture, Shape};
+use super::shadow::Lamp;
+use super::{Camera, DrawList, Item, Picture, Shape, View};
 
 const BAND_ROWS: usize = 32;
 
@@ -30,13 +32,8 @@ pub fn render(list: &DrawList, camera: &Camera, size: [u32; 2]) -> Picture {
     }
     let view = camera.view(UVec2::from(size).as_vec2());
     let staged = list.staged(camera);
-    let (mut meshes, mut stamps) = (Vec::new(), Vec::new());
-    for (stage, item) in &staged {
-        match &item.shape {
-            Shape::Mesh(poses) => meshes.push((*stage, Meshes::new(item, poses, &view))),
-            _ => stamps.push((*stage, Stamps::new(item, *stage, &view, list.crisp))),
-        }
-    }
+    let shadows = Lamp::new(&view, &staged).map(|lamp| cast_shadows(lamp, &staged));
+    let Binned { meshes, stamps } = Binned::new(&staged, &view, list.crisp);
 
     let width = size[0] as usize;
     let background = list.background.max(Vec4::ZERO).min(Vec4::ONE);
@@ -46,7 +43,7 @@ pub fn render(list: &DrawList, camera: &Camera, size: [u32; 2]) -> Picture {
         band.start(index, width, pixels.len(), list.crisp);
         let draw_meshes = |band: &mut Band, now| {
             for (_, meshes) in meshes.iter().filter(|(stage, _)| *stage == now) {
-                meshes.draw(band);
+                meshes.draw(band, shadows.as_ref());
             }
             band.samples.resolve(&mut band.colour);
         };
@@ -65,28 +62,71 @@ pub fn render(list: &DrawList, camera: &Camera, size: [u32; 2]) -> Picture {
     picture
 }
 
+fn cast_shadows(lamp: Lamp, staged: &[(Stage, Item)]) -> Shadows {
+    let casters = &staged[..staged.partition_point(|(stage, _)| Lamp::casts(*stage))];
+    let Binned { meshes, stamps } = Binned::new(casters, &lamp.view, false);
+    let side = lamp.view.size.x as usize;
+    let mut depths = vec![0.0; side * side];
+    let bands = depths.par_chunks_mut(side * BAND_ROWS).enumerate();
+    bands.for_each_init(Band::default, |band, (index, depths)| {
+        band.start_depth_only(index, side, depths.len());
+        meshes.iter().for_each(|(_, meshes)| meshes.draw(band, None));
+        stamps.iter().for_each(|(_, stamps)| stamps.draw(band));
+        depths.copy_from_slice(&band.solid);
+    });
+    Shadows { lamp, depths }
+}
+
+/// The items as one view sees them.
+struct Binned<'a> {
+    meshes: Vec<(Stage, Meshes<'a>)>,
+    stamps: Vec<(Stage, Stamps<'a>)>,
+}
+
+impl<'a> Binned<'a> {
+    fn new(staged: &'a [(Stage, Item)], view: &'a View, crisp: bool) -> Self {
+        let (mut meshes, mut stamps) = (Vec::new(), Vec::new());
+        for (stage, item) in staged {
+            match &item.shape {
+                Shape::Mesh(poses) => meshes.push((*stage, Meshes::new(item, poses, view))),
+                _ => stamps.push((*stage, Stamps::new(item, *stage, view, crisp))),
+            }
+        }
+        Self { meshes, stamps }
+    }
+}
+
 /// The rows that one thread is drawing.
 #[derive(Default)]
 struct Band {
     index: usize,
     width: usize,
     rows: Range<usize>,
-    /// Premultiplied linear light, without the background.
+    /// Premultiplied linear light, without the background. Empty in a shadow map.
     colour: Vec<Vec4>,
-    /// The depth of the nearest solid particle at each pixel.
+    /// The depth of the nearest solid particle at each pixel; in a shadow map, of anything.
     solid: Vec<f32>,
     samples: Samples,
 }
 
 impl Band {
     fn start(&mut self, index: usize, width: usize, pixels: usize, crisp: bool) {
+        self.start_depth_only(index, width, pixels);
+        self.colour.resize(pixels, Vec4::ZERO);
+        self.samples.start(pixels, crisp);
+    }
+
+    fn start_depth_only(&mut self, index: usize, width: usize, pixels: usize) {
         (self.index, self.width) = (index, width);
         self.rows = index * BAND_ROWS..index * BAND_ROWS + pixels / width;
         self.colour.clear();
-        self.colour.resize(pixels, Vec4::ZERO);
         self.solid.clear();
         self.solid.resize(pixels, 0.0);
-        self.samples.start(pixels, crisp);
+    }
+
+    #[inline]
+    fn is_depth_only(&self) -> bool {
+        self.colour.is_empty()
     }
 }
 

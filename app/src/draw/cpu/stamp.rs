@@ -153,7 +153,7 @@ impl<'a> Stamps<'a> {
             Shape::Sphere => self.fill(band, disc, |stamp, at| {
                 let across = at / stamp.half.x.max(at.length());
                 let ahead = (1.0 - across.length_squared()).max(0.0).sqrt();
-                light(stamp.colour, Vec3::new(across.x, -across.y, ahead), self.up)
+                light(stamp.colour, Vec3::new(across.x, -across.y, ahead), self.up, 1.0)
             }),
             Shape::Ring => self.fill(band, ring, plain),
             Shape::Soft => self.fill(band, rectangle, |stamp, at| {
@@ -211,6 +211,9 @@ impl<'a> Stamps<'a> {
                         }
                         if self.writes_depth && cover >= 0.5 {
                             band.solid[pixel] = depth;
+                        }
+                        if band.is_depth_only() {
+                            continue;
                         }
                         cover *= band.samples.share_behind(pixel, depth);
                     }

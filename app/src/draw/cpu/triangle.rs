@@ -98,7 +98,13 @@ pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3,
     let nearness = 1.0 / Vec3::new(a.clip.w, b.clip.w, c.clip.w);
     let depths = Vec3::new(a.clip.z, b.clip.z, c.clip.z) * nearness;
     let (p, q, r) = (a.clip.xy() * nearness.x, b.clip.xy() * nearness.y, c.clip.xy() * nearness.z);
-    let (low, high) = (p.min(q).min(r) - 1.0, p.max(q).max(r));
+    // Measured from here, the middles of pixels are whole numbers.
+    let reach = if band.is_depth_only() { 0.0 } else { 0.5 };
+    let (low, high) = (p.min(q).min(r) - 0.5 - reach, p.max(q).max(r) - 0.5 + reach);
+    let (columns, rows) = (span(low.x, high.x, &(0..band.width)), span(low.y, high.y, &band.rows));
+    if columns.is_empty() || rows.is_empty() {
+        return;
+    }
 
     // Each edge's value is exactly the negative of the one that its other triangle finds, so no
     // sample slips between them. The products are exact in f64.
@@ -117,16 +123,23 @@ pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3,
     let per_area = (1.0 / area.abs()) as f32;
     let rises = (depths - depths.x) * per_area;
 
-    for y in span(low.y, high.y, &band.rows) {
+    for y in rows {
         let row: DVec3 = per_y * (y as f64 + 0.5) + constant;
-        for x in span(low.x, high.x, &(0..band.width)) {
+        for x in columns.clone() {
             let middle = per_x * (x as f64 + 0.5) + row;
+            let index = (y - band.rows.start) * band.width + x;
+            if band.is_depth_only() {
+                if middle.min_element() >= 0.0 {
+                    let depth = depths.x + rises.dot(middle.as_vec3());
+                    band.solid[index] = band.solid[index].max(depth);
+                }
+                continue;
+            }
             if (middle + slack).min_element() < 0.0 {
                 continue;
             }
             let middle = middle.as_vec3();
             let edges = |at: Vec2| middle + step_x * at.x + step_y * at.y;
-            let index = (y - band.rows.start) * band.width + x;
             let (mut won, mut centre) = (0_u8, Vec3::ZERO);
             for sample in 0..SAMPLES {
                 let edges = edges(Vec2::new(ACROSS[sample], DOWN[sample]));

@@ -9,6 +9,8 @@ struct Scene {
     size: vec2f,
     line_scale: f32,
     crisp: u32,
+    to_shadow: mat4x4f,
+    shadow_scale: f32,
 }
 
 struct Item {
@@ -23,6 +25,8 @@ struct Item {
     flags: u32,
 }
 
+const KEY = vec3f(-0.48, 0.64, 0.6);
+
 const ADDITIVE = 1u;
 const SORTED = 2u;
 const IN_FRONT = 4u;
@@ -33,6 +37,7 @@ const IN_FRONT = 4u;
 @group(0) @binding(3) var<storage> order: array<u32>;
 @group(0) @binding(4) var<storage> points: array<f32>;
 @group(0) @binding(5) var<storage> triangles: array<u32>;
+@group(0) @binding(6) var shadows: texture_2d<f32>;
 
 struct Particle {
     // In the camera's axes, as is the velocity.
@@ -91,18 +96,37 @@ fn blended(colour: vec4f) -> vec4f {
     return vec4f(colour.rgb, select(colour.a, 0.0, (item.flags & ADDITIVE) != 0u));
 }
 
-// The same as `cpu/light.rs`, which describes it.
-fn light(colour: vec4f, normal: vec3f) -> vec4f {
-    let key = max((dot(normal, vec3f(-0.48, 0.64, 0.6)) + 0.15) / 1.15, 0.0);
+// These two are the same as in `cpu/light.rs`, which describes them.
+fn light(colour: vec4f, normal: vec3f, lit: f32) -> vec4f {
+    let key = max(dot(normal, KEY), 0.0) * lit;
     let up = dot(normal, scene.turn[1].xyz);
-    let sky = mix(vec3f(0.05, 0.045, 0.045), vec3f(0.17, 0.20, 0.26), 0.5 + 0.5 * up);
-    let fill = vec3f(0.10, 0.13, 0.19) * max(dot(normal, vec3f(0.86, -0.1, 0.5)), 0.0);
-    let diffuse = vec3f(1.0, 0.93, 0.82) * (key * (0.55 + 0.45 * key)) + sky + fill;
+    let sky = mix(vec3f(0.06, 0.055, 0.055), vec3f(0.19, 0.21, 0.26), 0.5 + 0.5 * up);
+    let fill = vec3f(0.11, 0.135, 0.18) * max(dot(normal, vec3f(0.76, -0.1, 0.64)), 0.0);
+    let diffuse = vec3f(1.0, 0.93, 0.82) * (key * (0.6 + 0.35 * key)) + sky + fill;
 
     let gloss = pow(max(dot(normal, vec3f(-0.268, 0.358, 0.894)), 1e-3), 32.0);
     let edge = pow(max(1.0 - abs(normal.z), 1e-3), 4.0);
     let behind = max(dot(normal, vec3f(0.7, 0.7, 0.0)), 0.0);
     let rim = vec3f(0.5, 0.65, 0.9) * (edge * (0.04 + 0.3 * behind));
-    let shine = (vec3f(1.0, 0.95, 0.88) * (0.07 * gloss) + rim) * colour.a;
+    let shine = (vec3f(1.0, 0.95, 0.88) * (0.07 * gloss * lit) + rim) * colour.a;
     return vec4f(colour.rgb * diffuse + shine, colour.a);
+}
+
+fn lit(point: vec3f, normal: vec3f) -> f32 {
+    let facing = dot(normal, KEY);
+    if scene.shadow_scale == 0.0 { return 1.0; }
+    if facing <= 0.0 { return 0.0; }
+    let lifted = point + (normal * (3.0 - 2.0 * facing * facing) + KEY) / scene.shadow_scale;
+    let at = (scene.to_shadow * vec4f(lifted, 1.0)).xyz;
+    let corner = at.xy - 2.0;
+    if any(corner < vec2f(0.0)) || any(corner >= vec2f(textureDimensions(shadows)) - 5.0) {
+        return 1.0;
+    }
+    var hidden = 0.0;
+    for (var tap = 0u; tap < 16u; tap++) {
+        let pixel = vec2u(corner + 0.5) + vec2u(tap % 4u, tap / 4u);
+        let weight = 0.5 - 0.25 * abs(vec2f(pixel) + 0.5 - at.xy);
+        if textureLoad(shadows, pixel, 0).x > at.z { hidden += weight.x * weight.y; }
+    }
+    return 1.0 - hidden;
 }

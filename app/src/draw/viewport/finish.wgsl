@@ -1,6 +1,6 @@
 // Lays what was drawn over the background and turns it to sRGB, as `picture.rs` does.
 
-@group(0) @binding(6) var drawn: texture_2d<f32>;
+@group(0) @binding(7) var drawn: texture_2d<f32>;
 
 @vertex
 fn finish_corner(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
@@ -11,7 +11,7 @@ fn finish_corner(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f
 fn finish_pixel(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let colour = saturate(textureLoad(drawn, vec2u(position.xy), 0));
     let alpha = max(max(colour.r, colour.g), max(colour.b, colour.a));
-    let lit = colour.rgb + saturate(scene.background.rgb) * (1.0 - alpha);
-    let curve = 1.055 * pow(lit, vec3f(1.0 / 2.4)) - 0.055;
-    return vec4f(select(curve, 12.92 * lit, lit <= vec3f(0.0031308)), 1.0);
+    let sum = colour.rgb + saturate(scene.background.rgb) * (1.0 - alpha);
+    let curve = 1.055 * pow(sum, vec3f(1.0 / 2.4)) - 0.055;
+    return vec4f(select(curve, 12.92 * sum, sum <= vec3f(0.0031308)), 1.0);
 }

@@ -1,19 +1,25 @@
-//! Draws a list with wgpu into a texture that egui shows: one multisampled pass in linear light,
-//! and one that lays it over the background.
+//! Draws a list with wgpu into a texture that egui shows: a pass for the shadow map, a multisampled
+//! one in linear light, and one that lays that over the background.
 
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use eframe::wgpu::{self, TextureUsages, TextureView};
+use eframe::wgpu::{self, BindingResource, CommandEncoder, TextureUsages, TextureView};
 
 use super::Job;
 use super::pipelines::{BYTES, DEPTH, LIGHT, Pipelines, SAMPLES};
 use super::upload::{BATCH_ROWS, Batch, Scene, uniform};
 use crate::draw::list::Stage;
+use crate::draw::shadow::Lamp;
+use crate::draw::{Item, View};
 
 pub(super) struct Gpu {
     state: RenderState,
     pipelines: Pipelines,
     scene: wgpu::Buffer,
+    lamp_scene: wgpu::Buffer,
+    shadows: TextureView,
+    /// Bound in the shadow map's place while that is being drawn.
+    no_shadows: TextureView,
     batches: Vec<Batch>,
     targets: Option<Targets>,
 }
@@ -28,31 +34,37 @@ struct Targets {
     id: TextureId,
 }
 
-/// One batch, ready to draw.
-struct Call {
-    stage: Stage,
-    bindings: wgpu::BindGroup,
-    corners: u32,
-    copies: u32,
-}
-
 impl Gpu {
     pub fn new(state: &RenderState) -> Self {
         Self {
             state: state.clone(),
             pipelines: Pipelines::new(&state.device),
             scene: uniform::<Scene>(&state.device),
+            lamp_scene: uniform::<Scene>(&state.device),
+            shadows: texture(&state.device, [1, 1], DEPTH, 1),
+            no_shadows: texture(&state.device, [1, 1], DEPTH, 1),
             batches: Vec::new(),
             targets: None,
         }
     }
 
     pub fn show(&mut self, changed: Option<&Job>) -> Option<TextureId> {
-        if let Some(job) = changed {
-            let targets = self.targets(job.size);
-            let calls = self.upload(job);
+        if let Some(Job { list, camera, size }) = changed {
+            let targets = self.targets(*size);
+            let view = camera.view(glam::UVec2::from(*size).as_vec2());
+            let staged = list.staged(camera);
+            let lamp = Lamp::new(&view, &staged);
+            let scene = Scene::new(list, &view, lamp.as_ref());
+            self.state.queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
+            self.upload(&staged, &view);
+
             let mut encoder = self.state.device.create_command_encoder(&Default::default());
-            self.draw(&mut encoder, &targets, &calls);
+            if let Some(lamp) = lamp {
+                let scene = Scene::new(list, &lamp.view, None);
+                self.state.queue.write_buffer(&self.lamp_scene, 0, bytemuck::bytes_of(&scene));
+                self.cast_shadows(&mut encoder, lamp.view.size.x as u32);
+            }
+            self.draw(&mut encoder, &targets);
             self.finish(&mut encoder, &targets);
             self.state.queue.submit([encoder.finish()]);
             self.targets = Some(targets);
@@ -67,75 +79,55 @@ impl Gpu {
             None => {}
         }
         let device = &self.state.device;
-        let texture = |format, sample_count| {
-            let read = if sample_count == 1 {
-                TextureUsages::TEXTURE_BINDING
-            } else {
-                TextureUsages::empty()
-            };
-            let texture = device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("viewport"),
-                size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: TextureUsages::RENDER_ATTACHMENT | read,
-                view_formats: &[],
-            });
-            texture.create_view(&Default::default())
-        };
-        let bytes = texture(BYTES, 1);
+        let bytes = texture(device, size, BYTES, 1);
         let mut renderer = self.state.renderer.write();
         Targets {
             size,
-            samples: texture(LIGHT, SAMPLES),
-            depth: texture(DEPTH, SAMPLES),
-            light: texture(LIGHT, 1),
+            samples: texture(device, size, LIGHT, SAMPLES),
+            depth: texture(device, size, DEPTH, SAMPLES),
+            light: texture(device, size, LIGHT, 1),
             id: renderer.register_native_texture(device, &bytes, wgpu::FilterMode::Nearest),
             bytes,
         }
     }
 
-    fn upload(&mut self, Job { list, camera, size }: &Job) -> Vec<Call> {
-        let Self { state, pipelines, scene, batches, .. } = self;
-        let view = camera.view(glam::UVec2::from(*size).as_vec2());
-        state.queue.write_buffer(scene, 0, bytemuck::bytes_of(&Scene::new(list, &view)));
-        let mut calls = Vec::new();
-        for staged in &list.staged(camera) {
-            let count = staged.1.count;
-            for rows in (0..count).step_by(BATCH_ROWS).map(|at| at..count.min(at + BATCH_ROWS)) {
-                if calls.len() == batches.len() {
-                    batches.push(Batch::new(&state.device));
+    fn upload(&mut self, staged: &[(Stage, Item)], view: &View) {
+        let mut used = 0;
+        for (stage, item) in staged {
+            for start in (0..item.count).step_by(BATCH_ROWS) {
+                if used == self.batches.len() {
+                    self.batches.push(Batch::new(&self.state.device));
                 }
-                let (batch, copies) = (&mut batches[calls.len()], rows.len() as u32);
-                batch.update(state, staged, rows, &view);
-                let buffers = [&*scene].into_iter().chain(batch.buffers());
-                let resources = (0..).zip(buffers.map(wgpu::Buffer::as_entire_binding));
-                let bindings = bind(&state.device, &pipelines.layout, resources);
-                calls.push(Call { stage: staged.0, bindings, corners: batch.corners, copies });
+                let rows = start..item.count.min(start + BATCH_ROWS);
+                self.batches[used].update(&self.state, *stage, item, rows, view);
+                used += 1;
             }
         }
-        batches.truncate(calls.len());
-        calls
+        self.batches.truncate(used);
     }
 
-    fn draw(&self, encoder: &mut wgpu::CommandEncoder, targets: &Targets, calls: &[Call]) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+    fn cast_shadows(&mut self, encoder: &mut CommandEncoder, side: u32) {
+        if self.shadows.texture().width() != side {
+            self.shadows = texture(&self.state.device, [side, side], DEPTH, 1);
+        }
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            depth_stencil_attachment: attach_depth(&self.shadows, wgpu::StoreOp::Store),
+            ..Default::default()
+        });
+        let Pipelines { mesh_shadow, stamp_shadow, .. } = &self.pipelines;
+        let steps = [(Stage::OpaqueMesh, mesh_shadow), (Stage::Solid, stamp_shadow)];
+        self.run(pass, &steps, &self.lamp_scene, &self.no_shadows);
+    }
+
+    fn draw(&self, encoder: &mut CommandEncoder, targets: &Targets) {
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[attach(&targets.samples, Some(&targets.light))],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &targets.depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(0.0),
-                    store: wgpu::StoreOp::Discard,
-                }),
-                stencil_ops: None,
-            }),
+            depth_stencil_attachment: attach_depth(&targets.depth, wgpu::StoreOp::Discard),
             ..Default::default()
         });
         let Pipelines { stamp_depth, stamp, mesh_depth, mesh, .. } = &self.pipelines;
         // Laying down depth first leaves only the nearest to be blended, with no sorting.
-        for (stage, pipeline) in [
+        let steps = [
             (Stage::OpaqueMesh, mesh),
             (Stage::Solid, stamp_depth),
             (Stage::Solid, stamp),
@@ -143,37 +135,73 @@ impl Gpu {
             (Stage::ClearMesh, mesh_depth),
             (Stage::ClearMesh, mesh),
             (Stage::OnTop, stamp),
-        ] {
-            for call in calls.iter().filter(|call| call.stage == stage) {
+        ];
+        self.run(pass, &steps, &self.scene, &self.shadows);
+    }
+
+    fn run(
+        &self,
+        mut pass: wgpu::RenderPass,
+        steps: &[(Stage, &wgpu::RenderPipeline)],
+        scene: &wgpu::Buffer,
+        shadows: &TextureView,
+    ) {
+        for (stage, pipeline) in steps {
+            for batch in self.batches.iter().filter(|batch| batch.stage == *stage) {
+                let buffers = [scene].into_iter().chain(batch.buffers());
+                let resources = buffers.map(wgpu::Buffer::as_entire_binding);
+                let resources = (0..).zip(resources.chain([BindingResource::TextureView(shadows)]));
                 pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, &call.bindings, &[]);
-                pass.draw(0..call.corners, 0..call.copies);
+                pass.set_bind_group(0, &self.bind(&self.pipelines.layout, resources), &[]);
+                pass.draw(0..batch.corners, 0..batch.copies);
             }
         }
     }
 
-    fn finish(&self, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
-        let light = wgpu::BindingResource::TextureView(&targets.light);
+    fn finish(&self, encoder: &mut CommandEncoder, targets: &Targets) {
+        let light = BindingResource::TextureView(&targets.light);
         let layout = self.pipelines.finish.get_bind_group_layout(0);
-        let resources = [(0, self.scene.as_entire_binding()), (6, light)];
+        let resources = [(0, self.scene.as_entire_binding()), (7, light)];
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[attach(&targets.bytes, None)],
             ..Default::default()
         });
         pass.set_pipeline(&self.pipelines.finish);
-        pass.set_bind_group(0, &bind(&self.state.device, &layout, resources), &[]);
+        pass.set_bind_group(0, &self.bind(&layout, resources), &[]);
         pass.draw(0..3, 0..1);
+    }
+
+    fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = resources.into_iter().map(entry).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        self.state.device.create_bind_group(&descriptor)
     }
 }
 
-fn bind<'a>(
+fn texture(
     device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
-) -> wgpu::BindGroup {
-    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    let entries: Vec<_> = resources.into_iter().map(entry).collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+) -> TextureView {
+    let mut usage = TextureUsages::RENDER_ATTACHMENT;
+    usage.set(TextureUsages::TEXTURE_BINDING, sample_count == 1);
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("viewport"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
 }
 
 fn attach<'a>(
@@ -184,4 +212,12 @@ fn attach<'a>(
         if resolve_target.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+}
+
+fn attach_depth(
+    view: &TextureView,
+    store: wgpu::StoreOp,
+) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+    Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
 }

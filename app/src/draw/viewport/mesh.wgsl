@@ -7,6 +7,7 @@ struct Surface {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(perspective, centroid) normal: vec3f,
     @location(1) @interpolate(perspective, centroid) colour: vec4f,
+    @location(2) @interpolate(perspective, centroid) place: vec3f,
 }
 
 // A position (`part` 0) or a normal (1), between the two poses round `phase`.
@@ -35,11 +36,16 @@ fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) row:
     }
     let width = select(p.width, 0.0, colour.a == 0.0);
     let offset = to_camera(rotate(p.orientation, posed(vertex, 0u, p.phase) * width));
-    let clip = scene.projection * vec4f(p.position + offset, 1.0);
-    return Surface(to_device(clip), to_camera(rotate(p.orientation, normal)), colour);
+    let place = p.position + offset;
+    let clip = scene.projection * vec4f(place, 1.0);
+    return Surface(to_device(clip), to_camera(rotate(p.orientation, normal)), colour, place);
 }
 
 @fragment
+fn mesh_depth() {}
+
+@fragment
 fn mesh_pixel(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return blended(light(surface.colour, normalize(surface.normal) * select(-1.0, 1.0, front)));
+    let normal = normalize(surface.normal) * select(-1.0, 1.0, front);
+    return blended(light(surface.colour, normal, lit(surface.place, normal)));
 }

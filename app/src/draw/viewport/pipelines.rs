@@ -19,8 +19,10 @@ const SHADERS: &str = concat!(
 pub(super) struct Pipelines {
     /// Of the bindings in `common.wgsl`.
     pub layout: wgpu::BindGroupLayout,
+    pub stamp_shadow: wgpu::RenderPipeline,
     pub stamp_depth: wgpu::RenderPipeline,
     pub stamp: wgpu::RenderPipeline,
+    pub mesh_shadow: wgpu::RenderPipeline,
     pub mesh_depth: wgpu::RenderPipeline,
     pub mesh: wgpu::RenderPipeline,
     pub finish: wgpu::RenderPipeline,
@@ -32,18 +34,23 @@ impl Pipelines {
             label: Some("viewport"),
             source: wgpu::ShaderSource::Wgsl(SHADERS.into()),
         });
-        let entries = [0, 1, 2, 3, 4, 5].map(|binding| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-            ty: wgpu::BindingType::Buffer {
-                ty: match binding {
-                    0 | 1 => wgpu::BufferBindingType::Uniform,
-                    _ => wgpu::BufferBindingType::Storage { read_only: true },
-                },
+        let entries = [0, 1, 2, 3, 4, 5, 6].map(|binding| {
+            let buffer = |ty| wgpu::BindingType::Buffer {
+                ty,
                 has_dynamic_offset: false,
                 min_binding_size: None,
-            },
-            count: None,
+            };
+            let ty = match binding {
+                0 | 1 => buffer(wgpu::BufferBindingType::Uniform),
+                2..=5 => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+                _ => wgpu::BindingType::Texture {
+                    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                    view_dimension: wgpu::TextureViewDimension::D2,
+                    multisampled: false,
+                },
+            };
+            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
         });
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some("item"),
@@ -56,50 +63,53 @@ impl Pipelines {
         });
 
         // `depth` says whether the pipeline writes depth, or is `None` for the finishing pass.
-        let pipeline = |vertex, fragment, write_mask, depth: Option<bool>| {
-            let target = wgpu::ColorTargetState {
-                format: if depth.is_some() { LIGHT } else { BYTES },
-                blend: depth.map(|_| wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                write_mask,
+        let pipeline =
+            |vertex, fragment, target: Option<&wgpu::ColorTargetState>, depth: Option<bool>| {
+                let multisampled = target.is_some_and(|target| target.format == LIGHT);
+                let targets = target.map(|target| Some(target.clone()));
+                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(fragment),
+                    layout: depth.map(|_| &item_layout),
+                    vertex: wgpu::VertexState {
+                        module: &module,
+                        entry_point: Some(vertex),
+                        buffers: &[],
+                        compilation_options: Default::default(),
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module: &module,
+                        entry_point: Some(fragment),
+                        targets: targets.as_slice(),
+                        compilation_options: Default::default(),
+                    }),
+                    primitive: Default::default(),
+                    depth_stencil: depth.map(|writes| wgpu::DepthStencilState {
+                        format: DEPTH,
+                        depth_write_enabled: Some(writes),
+                        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: wgpu::MultisampleState {
+                        count: if multisampled { SAMPLES } else { 1 },
+                        ..Default::default()
+                    },
+                    multiview_mask: None,
+                    cache: None,
+                })
             };
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(fragment),
-                layout: depth.map(|_| &item_layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some(vertex),
-                    buffers: &[],
-                    compilation_options: Default::default(),
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(fragment),
-                    targets: &[Some(target)],
-                    compilation_options: Default::default(),
-                }),
-                primitive: Default::default(),
-                depth_stencil: depth.map(|writes| wgpu::DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(writes),
-                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: wgpu::MultisampleState {
-                    count: if depth.is_some() { SAMPLES } else { 1 },
-                    ..Default::default()
-                },
-                multiview_mask: None,
-                cache: None,
-            })
-        };
-        let (all, none) = (wgpu::ColorWrites::ALL, wgpu::ColorWrites::empty());
+        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let light = wgpu::ColorTargetState { blend, ..LIGHT.into() };
+        let unchanged =
+            wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..LIGHT.into() };
         Self {
-            stamp_depth: pipeline("stamp_corner", "stamp_core", none, Some(true)),
-            stamp: pipeline("stamp_corner", "stamp_pixel", all, Some(false)),
-            mesh_depth: pipeline("mesh_corner", "mesh_pixel", none, Some(true)),
-            mesh: pipeline("mesh_corner", "mesh_pixel", all, Some(true)),
-            finish: pipeline("finish_corner", "finish_pixel", all, None),
+            stamp_shadow: pipeline("stamp_corner", "stamp_core", None, Some(true)),
+            stamp_depth: pipeline("stamp_corner", "stamp_core", Some(&unchanged), Some(true)),
+            stamp: pipeline("stamp_corner", "stamp_pixel", Some(&light), Some(false)),
+            mesh_shadow: pipeline("mesh_corner", "mesh_depth", None, Some(true)),
+            mesh_depth: pipeline("mesh_corner", "mesh_depth", Some(&unchanged), Some(true)),
+            mesh: pipeline("mesh_corner", "mesh_pixel", Some(&light), Some(true)),
+            finish: pipeline("finish_corner", "finish_pixel", Some(&BYTES.into()), None),
             layout,
         }
     }

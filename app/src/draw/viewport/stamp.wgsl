@@ -172,9 +172,8 @@ fn sprite(frame: u32, uv: vec2f, pixels: f32) -> vec4f {
 
 // Lays down the depth of the pixels that a solid particle mostly covers.
 @fragment
-fn stamp_core(stamp: Stamp) -> @location(0) vec4f {
+fn stamp_core(stamp: Stamp) {
     if coverage(stamp.halves, within(stamp)) < 0.5 { discard; }
-    return vec4f(0.0);
 }
 
 @fragment
@@ -186,7 +185,8 @@ fn stamp_pixel(stamp: Stamp) -> @location(0) vec4f {
     switch item.shape {
         case SPHERE: {
             let across = at / max(stamp.halves.x, length(at));
-            colour = light(colour, vec3f(across.x, -across.y, sqrt(max(1.0 - dot(across, across), 0.0))));
+            let ahead = sqrt(max(1.0 - dot(across, across), 0.0));
+            colour = light(colour, vec3f(across.x, -across.y, ahead), 1.0);
         }
         case SOFT: {
             let near = max(1.0 - dot(at, at) / (stamp.halves.x * stamp.halves.x), 0.0);

@@ -9,6 +9,7 @@ use eframe::wgpu;
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::draw::list::Stage;
+use crate::draw::shadow::Lamp;
 use crate::draw::{Column, DrawList, Item, Shape, View};
 
 /// Rows in one batch: sixteen columns of them fit the smallest binding that wgpu promises.
@@ -26,10 +27,14 @@ pub(super) struct Scene {
     size: [f32; 2],
     line_scale: f32,
     crisp: u32,
+    to_shadow: Mat4,
+    /// Zero for no shadows.
+    shadow_scale: f32,
+    padding: [u32; 3],
 }
 
 impl Scene {
-    pub fn new(list: &DrawList, view: &View) -> Self {
+    pub fn new(list: &DrawList, view: &View, lamp: Option<&Lamp>) -> Self {
         Self {
             projection: view.projection,
             turn: Mat4::from_mat3(view.turn),
@@ -39,6 +44,9 @@ impl Scene {
             size: view.size.into(),
             line_scale: view.line_scale(),
             crisp: list.crisp.into(),
+            to_shadow: lamp.map_or(Mat4::ZERO, |lamp| lamp.from_camera),
+            shadow_scale: lamp.map_or(0.0, |lamp| lamp.view.scale),
+            padding: [0; 3],
         }
     }
 }
@@ -115,13 +123,25 @@ pub(super) struct Batch {
     held: Option<(Item, Range<usize>)>,
     /// For each copy; zero if the shape is too large for the card.
     pub corners: u32,
+    pub copies: u32,
+    pub stage: Stage,
 }
 
 impl Batch {
     pub fn new(device: &wgpu::Device) -> Self {
         let [columns, order, points, triangles] = [(); 4].map(|()| Store::new(device, 256));
         let style = uniform::<Style>(device);
-        Self { style, columns, order, points, triangles, held: None, corners: 0 }
+        Self {
+            style,
+            columns,
+            order,
+            points,
+            triangles,
+            held: None,
+            corners: 0,
+            copies: 0,
+            stage: Stage::Blended,
+        }
     }
 
     /// In the order of the bindings that follow the scene's.
@@ -132,10 +152,12 @@ impl Batch {
     pub fn update(
         &mut self,
         state: &RenderState,
-        (stage, item): &(Stage, Item),
+        stage: Stage,
+        item: &Item,
         rows: Range<usize>,
         view: &View,
     ) {
+        (self.stage, self.copies) = (stage, rows.len() as u32);
         let held = self.held.replace((item.clone(), rows.clone()));
         if held.as_ref().is_none_or(|(held, _)| held.shape != item.shape) {
             self.corners = self.send_shape(state, &item.shape);
@@ -157,13 +179,13 @@ impl Batch {
         }
 
         // Solid particles sort themselves, by depth test.
-        let sorted = *stage == Stage::Blended && item.needs_sorting(view);
+        let sorted = stage == Stage::Blended && item.needs_sorting(view);
         if sorted {
             let mut order = item.back_to_front(view, rows.clone());
             order.iter_mut().for_each(|row| *row -= rows.start as u32);
             self.order.fill(state, &[cast_slice(&order)]);
         }
-        let in_front = *stage == Stage::OnTop || view.camera.is_flat();
+        let in_front = stage == Stage::OnTop || view.camera.is_flat();
         style.flags = u32::from(item.additive) | u32::from(sorted) << 1 | u32::from(in_front) << 2;
         (style.tint, style.scale, style.min_pixels) = (item.tint, item.scale, item.min_pixels);
         style.shape = item.shape.code();

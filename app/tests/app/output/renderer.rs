@@ -129,6 +129,24 @@ fn clear_particles_are_laid_from_back_to_front() {
 }
 
 #[test]
+fn a_ball_shades_the_wall_away_from_the_light_and_the_wall_does_not_shade_itself() {
+    let wall = || {
+        Item::mesh(
+            Arc::new(shapes::cuboid(vec3(9.0, 9.0, 0.1), 3).unwrap()),
+            Vec4::splat(0.5).with_w(1.0),
+        )
+    };
+    let bare = from_the_front(vec![wall()]);
+    assert!(bare.rgba.iter().all(|&pixel| pixel == bare.pixel(0, 0)));
+    for shape in [Shape::Sphere, Shape::Mesh(vec![Arc::new(shapes::sphere(0.5, 16).unwrap())])] {
+        let picture = from_the_front(vec![wall(), one(shape, Vec3::Z * 1.55, 0.8, RED)]);
+        // The light is from the upper left: 1.5 from the wall throws a shadow to (1.2, -1.6).
+        assert!(picture.pixel(72, 80)[0] < bare.pixel(72, 80)[0] - 30);
+        assert_eq!(picture.pixel(28, 20), bare.pixel(28, 20));
+    }
+}
+
+#[test]
 fn no_light_leaks_between_triangles_even_from_inside_a_mesh() {
     let ball = Arc::new(shapes::sphere(1.0, 24).unwrap());
     let list = DrawList {
