@@ -1,0 +1,116 @@
+//! What must hold of each of our parsers for any bytes at all. The fuzz targets and the seeded
+//! mutation tests both call these. Each says whether the bytes were accepted.
+
+use std::path::PathBuf;
+
+use floe_graph_core::expression::{self, Kind};
+use floe_graph_core::format;
+use floe_graph_core::import::{self, Model, Pose};
+use floe_graph_core::points::{self, AttributeRef, Table};
+
+/// What loads, saves; and what was saved loads as the same document.
+pub fn graph(bytes: &[u8]) -> bool {
+    format::Lines::new(bytes);
+    format::has_comments(bytes);
+    if let Ok(file) = format::parse_compound(bytes) {
+        let saved = format::compound_to_string(&file);
+        let again = format::parse_compound(saved.as_bytes()).unwrap();
+        assert_eq!(format::compound_to_string(&again), saved);
+    }
+    let Ok(document) = format::parse(bytes) else { return false };
+    let saved = format::to_string(&document);
+    assert_eq!(format::parse(saved.as_bytes()).unwrap(), document);
+    true
+}
+
+/// A formula leaves exactly one value, and has a port for each name that it uses.
+pub fn expression(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let names = expression::free_names(&text);
+    let Ok(terms) = expression::parse(&text) else { return false };
+    let mut depth = 0_usize;
+    for term in terms {
+        let operands = match term.kind {
+            Kind::Call(_, operands) => operands,
+            Kind::Parts(_) => 1,
+            _ => 0,
+        };
+        depth = depth.checked_sub(operands).unwrap() + 1;
+        assert!(!matches!(term.kind, Kind::Name(name) if !names.contains(&name)));
+    }
+    assert_eq!(depth, 1);
+    true
+}
+
+pub fn csv(bytes: &[u8]) -> bool {
+    points::parse_csv(bytes).inspect(check_table).is_ok()
+}
+
+pub fn ply(bytes: &[u8]) -> bool {
+    points::parse_ply(bytes).inspect(check_table).is_ok() | mesh(bytes, "ply")
+}
+
+pub fn obj(bytes: &[u8]) -> bool {
+    mesh(bytes, "obj") | curve(bytes, "obj")
+}
+
+pub fn stl(bytes: &[u8]) -> bool {
+    mesh(bytes, "stl")
+}
+
+pub fn gltf(bytes: &[u8]) -> bool {
+    let extension = if bytes.starts_with(b"glTF") { "glb" } else { "gltf" };
+    mesh(bytes, extension) | import::read_camera(&as_file(bytes, extension)).is_ok()
+}
+
+pub fn svg(bytes: &[u8]) -> bool {
+    curve(bytes, "svg")
+}
+
+/// The columns are as long as the table, and what is written from them is read again.
+fn check_table(table: &Table) {
+    assert!(table.attributes.iter().any(|attribute| attribute.name == "position"));
+    let mut attributes = Vec::new();
+    for attribute in &table.attributes {
+        let columns: Vec<&[u32]> = attribute.columns.iter().map(Vec::as_slice).collect();
+        assert_eq!(columns.len(), attribute.ty.components().len());
+        assert!(columns.iter().all(|column| column.len() == table.rows));
+        attributes.push(AttributeRef { name: &attribute.name, ty: attribute.ty, columns });
+    }
+    let ids: Vec<u64> = (0..table.rows as u64).collect();
+    let (mut csv, mut ply) = (Vec::new(), Vec::new());
+    points::write_csv(&mut csv, &ids, &attributes).unwrap();
+    points::write_ply(&mut ply, &ids, &attributes).unwrap();
+    assert_eq!(points::parse_csv(&csv).unwrap().rows, table.rows);
+    assert_eq!(points::parse_ply(&ply).unwrap().rows, table.rows);
+}
+
+/// A mesh that opens can be searched and posed.
+fn mesh(bytes: &[u8], extension: &str) -> bool {
+    let Ok(model) = Model::open(&as_file(bytes, extension)) else { return false };
+    let positions = model.mesh().positions();
+    assert!(positions.iter().all(|position| position.is_finite()));
+    model.mesh().closest(positions[0], f32::INFINITY);
+    for name in model.clip_names().into_iter().take(4).chain([""]) {
+        let clip = model.clip(name, 24.0).unwrap();
+        if let Ok(Pose::Moved(moved)) = model.pose(clip, clip.duration() / 3.0) {
+            assert_eq!(moved.len(), positions.len());
+        }
+    }
+    true
+}
+
+/// A curve that opens can be followed and searched.
+fn curve(bytes: &[u8], extension: &str) -> bool {
+    let Ok(curve) = import::read_curve(&as_file(bytes, extension)) else { return false };
+    assert!(curve.length().is_finite());
+    curve.closest(curve.at(curve.length() / 3.0).position);
+    true
+}
+
+fn as_file(bytes: &[u8], extension: &str) -> PathBuf {
+    thread_local!(static FOLDER: tempfile::TempDir = tempfile::tempdir().unwrap());
+    let path = FOLDER.with(|folder| folder.path().join("input").with_extension(extension));
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
