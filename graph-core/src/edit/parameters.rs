@@ -134,7 +134,7 @@ pub(super) fn is_taken(document: &Document, name: &str) -> bool {
 }
 
 /// The type that a value has when it is typed into a port of the type `port`.
-pub(super) fn concrete_type(port: Type, value: &Literal) -> Type {
+pub fn concrete_type(port: Type, value: &Literal) -> Type {
     match (port, value) {
         (Type::Number | Type::Any, Literal::Bool(_)) => Type::Bool,
         (Type::Number | Type::Any, Literal::List(items)) if items.len() == 4 => Type::Colour,

@@ -1,1 +1,220 @@
-//! The graph panel.
+//! The graph panel and the properties panel. Both read the document from a [`History`], change it
+//! only by commands, and show whatever [`Feedback`] the rest of the editor has about it.
+
+mod actions;
+mod bar;
+mod canvas;
+mod feedback;
+mod icons;
+mod menu;
+mod paint;
+mod properties;
+mod scene;
+mod search;
+mod view;
+mod widget;
+mod wire_drag;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use eframe::egui::{Pos2, Rect, pos2, vec2};
+use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::edit::{Command, Edit, History, Input, Scope, UserLibrary};
+use floe_graph_core::problem::Problem;
+
+pub use actions::{Action, GESTURES};
+pub use feedback::{Feedback, OutputPath, Overlay, Summary};
+
+use bar::Notice;
+use scene::Scene;
+use view::View;
+
+/// All that the two panels remember which is not part of the document.
+pub struct GraphEditor {
+    user_library: UserLibrary,
+    /// What the document's asset paths are relative to.
+    folder: PathBuf,
+    /// The compound that is open.
+    place: NodePath,
+    selection: Selection,
+    /// The outputs whose values are shown.
+    shown: BTreeSet<OutputPath>,
+    /// For each place that has been visited.
+    views: BTreeMap<NodePath, View>,
+    /// What the view is to show next, once the panel's size is known.
+    aim: Option<Aim>,
+    /// The graph panel, on the screen.
+    rect: Rect,
+    scene: Scene,
+    widget: widget::Widget,
+    /// Nodes that show their folded inputs.
+    unfolded: BTreeSet<NodePath>,
+    wire_drag: Option<wire_drag::WireDrag>,
+    search: Option<search::Search>,
+    menu: Option<menu::Menu>,
+    notice: Option<Notice>,
+    keys: actions::Keys,
+    inspected: properties::Inspected,
+}
+
+/// What is selected in the open graph.
+#[derive(Clone, Default, PartialEq)]
+struct Selection {
+    nodes: BTreeSet<String>,
+    wire: Option<Input>,
+    /// A comment frame, whose nodes are selected with it.
+    frame: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Aim {
+    All,
+    Selection,
+}
+
+impl Selection {
+    fn of(nodes: impl IntoIterator<Item = String>) -> Self {
+        Self { nodes: nodes.into_iter().collect(), ..Self::default() }
+    }
+
+    fn ids(&self) -> Vec<String> {
+        self.nodes.iter().cloned().collect()
+    }
+
+    fn single(&self) -> Option<&String> {
+        self.nodes.first().filter(|_| self.nodes.len() == 1)
+    }
+}
+
+impl GraphEditor {
+    pub fn new(user_library_folder: PathBuf) -> Self {
+        Self::with(UserLibrary::new(user_library_folder))
+    }
+
+    fn with(user_library: UserLibrary) -> Self {
+        Self {
+            user_library,
+            folder: ".".into(),
+            place: NodePath::default(),
+            selection: Selection::default(),
+            shown: BTreeSet::new(),
+            views: BTreeMap::new(),
+            aim: None,
+            rect: Rect::from_min_size(Pos2::ZERO, vec2(800.0, 600.0)),
+            scene: Scene::default(),
+            widget: widget::Widget::default(),
+            unfolded: BTreeSet::new(),
+            wire_drag: None,
+            search: None,
+            menu: None,
+            notice: None,
+            keys: actions::Keys::default(),
+            inspected: properties::Inspected::default(),
+        }
+    }
+
+    /// Forgets everything about the last document.
+    pub fn reset(&mut self) {
+        *self = Self::with(self.user_library.clone());
+    }
+
+    /// The compound node whose graph is open. Empty for the document's own graph.
+    pub fn entered(&self) -> &NodePath {
+        &self.place
+    }
+
+    pub fn selection(&self) -> Vec<NodePath> {
+        self.selection.nodes.iter().map(|id| self.place.join(id)).collect()
+    }
+
+    /// The outputs that have Show Values on.
+    pub fn shown(&self) -> &BTreeSet<OutputPath> {
+        &self.shown
+    }
+
+    pub fn show(&mut self, output: OutputPath, on: bool) {
+        match on {
+            true => self.shown.insert(output),
+            false => self.shown.remove(&output),
+        };
+    }
+
+    /// Opens the graph that a node is in, selects the node and brings it to the middle.
+    pub fn reveal(&mut self, node: &NodePath) {
+        if let Some((id, place)) = node.0.split_last() {
+            self.go_to(NodePath(place.into()));
+            self.selection = Selection::of([id.clone()]);
+            self.aim = Some(Aim::Selection);
+        }
+    }
+
+    /// Adds a node in the middle of the view, and selects it.
+    pub fn add(&mut self, node: Node, history: &mut History) {
+        let at = to_document(self.scene.free_spot(self.view().centre));
+        self.make(history, Edit::Add { node, at });
+    }
+
+    fn view(&self) -> View {
+        self.views.get(&self.place).copied().unwrap_or_default()
+    }
+
+    /// Coming out of a compound selects its node.
+    fn go_to(&mut self, place: NodePath) {
+        let left = self.place.0.get(place.0.len()).filter(|_| self.place.0.starts_with(&place.0));
+        self.selection = Selection::of(left.cloned());
+        self.place = place;
+        (self.wire_drag, self.search, self.menu) = (None, None, None);
+    }
+
+    /// Lets go of whatever an undo or an edit has taken out of the document.
+    fn catch_up(&mut self, history: &History, feedback: &Feedback) {
+        self.folder = feedback.folder.unwrap_or(".".as_ref()).into();
+        if self.scene.is_of(history.revision(), &self.place) {
+            return;
+        }
+        let at = |place: &[String]| Scope::at(history.document(), history.library(), place);
+        let scope = loop {
+            match at(&self.place.0) {
+                Some(scope) => break scope,
+                None => drop(self.place.0.pop()),
+            }
+        };
+        self.shown.retain(|(node, _)| {
+            let found = node.0.split_last().and_then(|(id, place)| at(place)?.node(id));
+            found.is_some()
+        });
+        let Selection { nodes, wire, frame } = &mut self.selection;
+        nodes.retain(|id| scope.node(id).is_some());
+        wire.take_if(|wire| scope.source(wire).is_none());
+        frame.take_if(|frame| *frame >= scope.graph().layout.frames.len());
+        (self.wire_drag, self.menu) = (None, None);
+        self.scene = Scene::new(scope, history.revision(), &self.place);
+    }
+
+    /// Says why a command was refused. Gives the ids that it made if it was not.
+    fn judge(&mut self, outcome: Result<Vec<String>, Problem>) -> Option<Vec<String>> {
+        outcome.map_err(|problem| self.notice = Some(Notice::refusal(problem))).ok()
+    }
+
+    /// Does some edits to the open graph as one step.
+    fn edit(&mut self, history: &mut History, edits: impl IntoIterator<Item = Edit>) {
+        let commands = edits.into_iter().map(|edit| Command::Graph(self.place.clone(), edit));
+        self.judge(history.apply(Command::All(commands.collect())));
+    }
+
+    /// Does an edit to the open graph and selects the nodes that it makes.
+    fn make(&mut self, history: &mut History, edit: Edit) {
+        if let Some(made) = self.judge(history.apply(Command::Graph(self.place.clone(), edit))) {
+            self.selection = Selection::of(made);
+        }
+    }
+}
+
+fn to_document(at: Pos2) -> [i32; 2] {
+    [at.x.round() as i32, at.y.round() as i32]
+}
+
+fn from_document([x, y]: [i32; 2]) -> Pos2 {
+    pos2(x as f32, y as f32)
+}

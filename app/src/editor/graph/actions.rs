@@ -1,0 +1,276 @@
+//! What the menus and the keyboard can do to the graph.
+
+use eframe::egui::{self, Button, Event, Key, KeyboardShortcut, Modifiers, Pos2, Ui};
+use floe_graph_core::document::NodePath;
+use floe_graph_core::edit::{Edit, Fragment, History, Scope, Side};
+
+use super::scene::Pin;
+use super::search::Purpose;
+use super::{Aim, GraphEditor, Selection, to_document};
+
+/// What the pointer does on the graph, for Help.
+pub const GESTURES: &[(&str, &str)] = &[
+    ("Wheel", "Zoom"),
+    ("Middle or right drag", "Pan"),
+    ("Right click", "Add a node, or the menu of a node, port or wire"),
+    ("Drag on empty space", "Select; with Shift, add to the selection"),
+    ("Drag from a port", "Wire; let go on empty space to add a node that fits"),
+    ("Drag a wire off its input", "Move, reorder or remove it"),
+    ("Drop a node on a wire", "Splice it in"),
+    ("Double click a compound", "Enter it"),
+    ("Double click a wire", "Show Values"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    AddNode,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    SelectAll,
+    Mute,
+    ShowValues,
+    Comment,
+    Group,
+    Ungroup,
+    Enter,
+    Leave,
+    Tidy,
+    FrameAll,
+    FrameSelection,
+}
+
+/// What the keyboard was doing a frame ago.
+#[derive(Default)]
+pub struct Keys {
+    /// A key that ends typing, such as Tab or Enter, is not for the graph.
+    was_typing: bool,
+    /// The clipboard was asked for, and answers in a later frame.
+    awaits_paste: bool,
+    /// The pointer, while it is over the canvas.
+    pointer: Option<Pos2>,
+}
+
+impl Action {
+    pub const ALL: [Self; 17] = [
+        Self::AddNode,
+        Self::Cut,
+        Self::Copy,
+        Self::Paste,
+        Self::Duplicate,
+        Self::Delete,
+        Self::SelectAll,
+        Self::Mute,
+        Self::ShowValues,
+        Self::Comment,
+        Self::Group,
+        Self::Ungroup,
+        Self::Enter,
+        Self::Leave,
+        Self::Tidy,
+        Self::FrameAll,
+        Self::FrameSelection,
+    ];
+
+    fn describe(self) -> (&'static str, Modifiers, Key) {
+        let (none, command) = (Modifiers::NONE, Modifiers::COMMAND);
+        match self {
+            Self::AddNode => ("Add Node…", none, Key::Tab),
+            Self::Cut => ("Cut", command, Key::X),
+            Self::Copy => ("Copy", command, Key::C),
+            Self::Paste => ("Paste", command, Key::V),
+            Self::Duplicate => ("Duplicate", command, Key::D),
+            Self::Delete => ("Delete", none, Key::Delete),
+            Self::SelectAll => ("Select All", command, Key::A),
+            Self::Mute => ("Mute", none, Key::M),
+            Self::ShowValues => ("Show Values", none, Key::V),
+            Self::Comment => ("Add Comment", none, Key::C),
+            Self::Group => ("Group", command, Key::G),
+            Self::Ungroup => ("Ungroup", command | Modifiers::SHIFT, Key::G),
+            Self::Enter => ("Enter Compound", none, Key::I),
+            Self::Leave => ("Leave Compound", none, Key::U),
+            Self::Tidy => ("Tidy Layout", none, Key::L),
+            Self::FrameAll => ("Frame All", none, Key::A),
+            Self::FrameSelection => ("Frame Selection", none, Key::F),
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        self.describe().0
+    }
+
+    /// As this system's menus write it.
+    pub fn shortcut(self) -> String {
+        let (_, modifiers, key) = self.describe();
+        let is_mac = cfg!(target_os = "macos");
+        KeyboardShortcut::new(modifiers, key).format(&egui::ModifierNames::NAMES, is_mac)
+    }
+
+    fn of(event: &Event) -> Option<Self> {
+        match event {
+            Event::Cut => Some(Self::Cut),
+            Event::Copy => Some(Self::Copy),
+            Event::Key { key: Key::Backspace, pressed: true, .. } => Some(Self::Delete),
+            Event::Key { key, pressed: true, repeat: false, modifiers, .. } => {
+                Self::ALL.into_iter().find(|action| {
+                    let (_, wanted, its_key) = action.describe();
+                    its_key == *key && modifiers.matches_exact(wanted)
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl GraphEditor {
+    /// Keys act on the graph only while the pointer is over it and nothing is being typed.
+    pub(super) fn take_keys(
+        &mut self,
+        ctx: &egui::Context,
+        history: &mut History,
+        pointer: Option<Pos2>,
+    ) {
+        let typing = ctx.text_edit_focused();
+        let typing = std::mem::replace(&mut self.keys.was_typing, typing) || typing;
+        let busy = typing || self.search.is_some() || ctx.input(|input| input.pointer.any_down());
+        self.keys.pointer = pointer;
+        let listens = pointer.is_some() && !busy;
+        let (mut actions, mut pasted) = (Vec::new(), None);
+        ctx.input_mut(|input| {
+            input.events.retain(|event| match (event, Action::of(event)) {
+                (Event::Paste(text), _) if listens || self.keys.awaits_paste => {
+                    pasted = Some(text.clone());
+                    false
+                }
+                (_, Some(action)) if listens => {
+                    actions.push(action);
+                    false
+                }
+                _ => true,
+            });
+        });
+        for action in actions {
+            self.perform(action, ctx, history);
+        }
+        if let Some(text) = pasted {
+            self.paste(&text, history);
+        }
+        self.keys.awaits_paste &= !typing;
+    }
+
+    /// Whether the action has anything to act on.
+    pub fn can(&self, action: Action) -> bool {
+        let single = self.selection.single().and_then(|id| self.scene.find(id));
+        match action {
+            Action::Cut
+            | Action::Copy
+            | Action::Duplicate
+            | Action::Mute
+            | Action::Comment
+            | Action::Group => !self.selection.nodes.is_empty(),
+            Action::Delete => !self.selection.nodes.is_empty() || self.selection.wire.is_some(),
+            Action::ShowValues => !self.selected_outputs().is_empty(),
+            Action::Ungroup | Action::Enter => {
+                single.is_some_and(|it| self.scene.cards[it].is_compound)
+            }
+            Action::Leave => !self.place.0.is_empty(),
+            _ => true,
+        }
+    }
+
+    pub fn perform(&mut self, action: Action, ctx: &egui::Context, history: &mut History) {
+        let document = history.document().clone();
+        let scope = Scope::at(&document, history.library(), &self.place.0);
+        let Some(scope) = scope.filter(|_| self.can(action)) else { return };
+        let ids = self.selection.ids();
+        ctx.request_repaint();
+        match action {
+            Action::AddNode => {
+                ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+                let at = self.keys.pointer.unwrap_or(self.rect.center() - egui::vec2(160.0, 100.0));
+                self.open_search(history, at, Purpose::Add);
+            }
+            Action::Cut | Action::Copy => {
+                let fragment = Fragment::copy(scope, &ids).leaving(&self.folder, scope.library);
+                ctx.copy_text(fragment.to_text());
+                if action == Action::Cut {
+                    self.edit(history, [Edit::Delete(ids)]);
+                }
+            }
+            Action::Paste => {
+                self.keys.awaits_paste = true;
+                ctx.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+            }
+            Action::Duplicate => self.make(history, Edit::Duplicate(ids)),
+            Action::Delete => match std::mem::take(&mut self.selection) {
+                Selection { wire: Some(wire), .. } => self.edit(history, [Edit::Disconnect(wire)]),
+                Selection { frame: Some(at), .. } => self.edit(history, [Edit::RemoveFrame(at)]),
+                _ => self.edit(history, [Edit::Delete(ids)]),
+            },
+            Action::SelectAll => {
+                self.selection = Selection::of(scope.graph().nodes.keys().cloned())
+            }
+            Action::Mute => {
+                let mute = ids.iter().any(|id| scope.node(id).is_some_and(|node| !node.muted));
+                self.edit(history, [Edit::Mute(ids, mute)]);
+            }
+            Action::ShowValues => {
+                self.selected_outputs().into_iter().for_each(|pin| self.toggle_values(pin));
+            }
+            Action::Comment => {
+                self.edit(history, [Edit::AddFrame(ids)]);
+                let scope = Scope::at(history.document(), history.library(), &self.place.0);
+                let frames = scope.map_or(0, |scope| scope.graph().layout.frames.len());
+                self.selection.frame = frames.checked_sub(1);
+            }
+            Action::Group => self.make(history, Edit::Group(ids)),
+            Action::Ungroup => self.make(history, Edit::Ungroup(ids[0].clone())),
+            Action::Enter => self.go_to(self.place.join(&ids[0])),
+            Action::Leave => self.go_to(NodePath(self.place.0[..self.place.0.len() - 1].into())),
+            Action::Tidy => {
+                self.edit(history, [Edit::Tidy]);
+                self.aim = Some(Aim::All);
+            }
+            Action::FrameAll => self.aim = Some(Aim::All),
+            Action::FrameSelection => self.aim = Some(Aim::Selection),
+        }
+    }
+
+    /// A menu item for an action, left out where it cannot be done.
+    pub(super) fn offer(&mut self, ui: &mut Ui, action: Action, history: &mut History) {
+        let button = Button::new(action.label()).shortcut_text(action.shortcut());
+        if self.can(action) && ui.add(button).clicked() {
+            self.perform(action, ui.ctx(), history);
+        }
+    }
+
+    /// The output of the selected wire, or of each selected node the first that is in use.
+    fn selected_outputs(&self) -> Vec<Pin> {
+        let scene = &self.scene;
+        let of_card = |card: usize| {
+            let outputs = scene.cards[card].sockets().filter(|(_, it)| it.side == Side::Output);
+            let pins = outputs.map(|(socket, _)| Pin { card, socket });
+            pins.filter(|&pin| scene.flow(pin).can_be_shown())
+                .min_by_key(|&pin| !scene.flow(pin).wired)
+        };
+        let wire = self.selection.wire.iter().filter_map(|wire| Some(scene.wire_into(wire)?.from));
+        let cards = self.selection.nodes.iter().filter_map(|id| of_card(scene.find(id)?));
+        wire.filter(|&pin| scene.flow(pin).can_be_shown()).chain(cards).collect()
+    }
+
+    fn paste(&mut self, text: &str, history: &mut History) {
+        self.keys.awaits_paste = false;
+        let view = self.view();
+        let under = self.keys.pointer.map(|at| view.to_screen(self.rect).inverse() * at);
+        let at = to_document(under.unwrap_or_else(|| self.scene.free_spot(view.centre)));
+        match Fragment::from_text(text) {
+            Ok(fragment) => {
+                let fragment = fragment.arriving(&self.folder, history.library());
+                self.make(history, Edit::Paste { fragment, at });
+            }
+            Err(error) => self.refuse(format!("the clipboard holds no nodes ({error})")),
+        }
+    }
+}

@@ -1,0 +1,334 @@
+//! One frame of the graph panel: what the pointer does to the scene, and then its picture.
+
+use eframe::egui::emath::TSTransform;
+use eframe::egui::{
+    self, CursorIcon, LayerId, Order, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder,
+    Vec2, WidgetInfo, WidgetType, accesskit, vec2,
+};
+use floe_graph_core::edit::shape::ROW;
+use floe_graph_core::edit::{Edit, History, Scope, Side};
+
+use super::menu::{Menu, Subject};
+use super::paint::{self, Picture};
+use super::scene::{Card, Pin};
+use super::search::Purpose;
+use super::view::View;
+use super::widget::Responses;
+use super::wire_drag::WireDrag;
+use super::{Action, Aim, Feedback, GraphEditor, Selection};
+
+/// How near the pointer must come to a wire, in points on the screen.
+const WIRE_REACH: f32 = 6.0;
+/// Below this zoom ports are too small to aim at, and would only get in the way of the cards.
+const PORT_ZOOM: f32 = 0.25;
+/// The height of the strip by which a comment is dragged.
+const COMMENT_GRIP: f32 = 28.0;
+const POINTER: Sense = Sense::CLICK.union(Sense::DRAG);
+
+impl GraphEditor {
+    /// Draws the graph panel, and does what the user asks of it.
+    pub fn canvas(&mut self, ui: &mut Ui, history: &mut History, feedback: &Feedback) {
+        self.catch_up(history, feedback);
+        self.bar(ui, history);
+        self.rect = ui.available_rect_before_wrap();
+        if !self.rect.shrink(4.0).is_positive() {
+            return;
+        }
+        ui.advance_cursor_after_rect(self.rect);
+        let pointer = ui.ctx().pointer_latest_pos().filter(|_| ui.rect_contains_pointer(self.rect));
+        self.take_keys(ui.ctx(), history, pointer);
+        self.catch_up(history, feedback);
+        self.scene.infer(feedback);
+
+        let mut view = self.steer(ui, pointer);
+        let hovered_card = self.wire_drag.as_ref().and_then(WireDrag::over);
+        for (index, card) in self.scene.cards.iter_mut().enumerate() {
+            card.unfolded = hovered_card == Some(index) || self.unfolded.contains(&card.path);
+            card.raised = card.unfolded || self.selection.nodes.contains(&card.id);
+        }
+        let before = self.selection.nodes.clone();
+        let nodes = &mut self.selection.nodes;
+        let responses = self.widget.show(ui, self.rect, &mut view, &mut self.scene, nodes);
+        if self.selection.nodes != before {
+            (self.selection.wire, self.selection.frame) = (None, None);
+        }
+        self.views.insert(self.place.clone(), view);
+        let to_screen = view.to_screen(self.rect);
+
+        let document = history.document().clone();
+        let Some(scope) = Scope::at(&document, history.library(), &self.place.0) else { return };
+        let on_graph = pointer.map(|pointer| to_screen.inverse() * pointer);
+        self.sense_handles(ui, to_screen, on_graph, feedback);
+        self.scene.follow_cards();
+        self.aim_wire(ui, scope, to_screen);
+        let splice = self.splice_target(scope);
+        let hovered_wire = on_graph
+            .filter(|_| responses.background.hovered() && !responses.background.dragged())
+            .and_then(|at| self.scene.wire_near(at, WIRE_REACH / view.zoom, |_| true));
+
+        let painter = ui.painter_at(self.rect);
+        let picture = Picture { painter: &painter, to_screen, editor: self, feedback };
+        picture.paint(splice.or(hovered_wire));
+
+        self.drop_cards(ui, history, splice);
+        self.drop_wire(ui, history, to_screen);
+        self.click_cards(ui, history, &responses, scope, feedback);
+        self.click_background(&responses.background, history, hovered_wire, pointer);
+        self.show_menu(ui, history);
+        self.show_search(ui, history);
+        self.show_notice(ui);
+        if !self.scene.is_of(history.revision(), &self.place) {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    /// Moves the view in the ways that the graph widget does not.
+    fn steer(&mut self, ui: &Ui, pointer: Option<Pos2>) -> View {
+        let first_visit = !self.views.contains_key(&self.place);
+        let mut view = match self.aim.take().or(first_visit.then_some(Aim::All)) {
+            Some(Aim::Selection) if !self.selection.nodes.is_empty() => {
+                let cards = self.scene.cards.iter();
+                let chosen = cards.filter(|card| self.selection.nodes.contains(&card.id));
+                View::fitting(chosen.map(Card::rect).fold(Rect::NOTHING, Rect::union), self.rect)
+            }
+            Some(_) => View::fitting(self.scene.bounds(), self.rect),
+            None => self.view(),
+        };
+        if let Some(pointer) = pointer {
+            view.follow_wheel(ui, self.rect, pointer);
+            if ui.input(|input| input.pointer.any_pressed()) {
+                ui.memory_mut(|memory| memory.stop_text_input());
+            }
+        }
+        // A wire that is held at the edge of the panel pulls the view along.
+        if let Some(held) = ui.ctx().pointer_latest_pos().filter(|_| self.wire_drag.is_some()) {
+            let beyond = held - self.rect.shrink(4.0).clamp(held);
+            if beyond != Vec2::ZERO {
+                let speed = (beyond * 20.0).clamp(Vec2::splat(-900.0), Vec2::splat(900.0));
+                view.pan(-speed * ui.input(|input| input.stable_dt.min(0.05)));
+                ui.ctx().request_repaint();
+            }
+        }
+        view
+    }
+
+    /// Ports, fold rows and the titles of comments, which lie in a layer over the graph widget.
+    fn sense_handles(
+        &mut self,
+        ui: &mut Ui,
+        to_screen: TSTransform,
+        pointer: Option<Pos2>,
+        feedback: &Feedback,
+    ) {
+        let layer = LayerId::new(Order::Middle, ui.id().with("handles"));
+        let mut ui = ui.new_child(UiBuilder::new().layer_id(layer).max_rect(self.rect));
+        ui.set_clip_rect(self.rect);
+        let top = pointer.and_then(|pointer| self.scene.card_at(pointer));
+        let cover = top.map_or(Rect::NOTHING, |card| self.scene.cards[card].rect());
+        self.sense_comments(&ui, to_screen, top.is_some());
+
+        let visible = to_screen.inverse() * self.rect.expand(10.0);
+        let port_size = vec2((20.0 * to_screen.scaling).max(9.0), ROW as f32 * to_screen.scaling);
+        for (index, card) in self.scene.cards.iter().enumerate() {
+            if to_screen.scaling < PORT_ZOOM || !visible.intersects(card.rect()) {
+                continue;
+            }
+            let is_hidden = |at: Pos2| top != Some(index) && cover.contains(at);
+            if let Some(row) = card.fold_row().filter(|row| !is_hidden(row.center())) {
+                let id = ui.id().with((&card.id, "fold"));
+                let response =
+                    ui.interact(to_screen * row.shrink2(vec2(10.0, 0.0)), id, Sense::CLICK);
+                name(&response, || format!("More inputs of {}", card.id));
+                if response.on_hover_cursor(CursorIcon::PointingHand).clicked()
+                    && !self.unfolded.remove(&card.path)
+                {
+                    self.unfolded.insert(card.path.clone());
+                }
+            }
+            for (socket_index, socket) in card.sockets() {
+                if is_hidden(card.socket_at(socket)) {
+                    continue;
+                }
+                let pin = Pin { card: index, socket: socket_index };
+                let rect = Rect::from_center_size(to_screen * card.socket_at(socket), port_size);
+                let response = ui.interact(rect, ui.id().with((&card.id, socket_index)), POINTER);
+                name(&response, || match (socket.side, socket.slot) {
+                    (Side::Output, _) => format!("Output {} of {}", socket.port.id, card.id),
+                    (_, 0) => format!("Input {} of {}", socket.port.id, card.id),
+                    (_, slot) => format!("Input {} {} of {}", socket.port.id, slot + 1, card.id),
+                });
+                if response.drag_started_by(PointerButton::Primary) {
+                    self.wire_drag = Some(WireDrag::new(&self.scene, pin));
+                } else if response.secondary_clicked() {
+                    self.menu = Some(Menu::new(Subject::Port(pin), rect.center()));
+                } else if response.hovered() && self.wire_drag.is_none() {
+                    let response = response.on_hover_cursor(CursorIcon::Crosshair);
+                    response.on_hover_ui(|ui| paint::port_tip(ui, &self.scene, pin, feedback));
+                }
+            }
+        }
+    }
+
+    fn sense_comments(&mut self, ui: &Ui, to_screen: TSTransform, over_card: bool) {
+        let mut dragged = None;
+        for comment in &self.scene.comments {
+            let Some(rect) = self.scene.comment_rect(comment, |_| true) else { continue };
+            let grip = to_screen * Rect::from_min_size(rect.min, vec2(rect.width(), COMMENT_GRIP));
+            let id = ui.id().with(("comment", comment.index));
+            if over_card && !ui.ctx().is_being_dragged(id) {
+                continue;
+            }
+            let response = ui.interact(grip, id, POINTER).on_hover_cursor(CursorIcon::Grab);
+            name(&response, || format!("Comment {}", comment.frame.title));
+            if response.clicked() || response.secondary_clicked() || response.drag_started() {
+                let ids = comment.cards.iter().map(|&card| self.scene.cards[card].id.clone());
+                self.selection = Selection { frame: Some(comment.index), ..Selection::of(ids) };
+            }
+            if let Some(at) =
+                response.interact_pointer_pos().filter(|_| response.secondary_clicked())
+            {
+                self.menu = Some(Menu::new(Subject::Nodes, at));
+            }
+            if response.dragged_by(PointerButton::Primary) {
+                let by = ui.input(|input| input.pointer.total_drag_delta()).unwrap_or_default();
+                dragged = Some((comment.cards.clone(), (by / to_screen.scaling).round()));
+            } else if !comment.frame.text.is_empty() && !paint::shows_detail(to_screen.scaling) {
+                response.on_hover_text(&comment.frame.text);
+            }
+        }
+        let (cards, by) = dragged.unwrap_or_default();
+        for card in cards {
+            self.scene.cards[card].at = self.scene.cards[card].home + by;
+        }
+    }
+
+    /// The wire that a lone dragged card, which feeds nothing yet, would be spliced into.
+    fn splice_target(&self, scope: Scope) -> Option<usize> {
+        let index = self.scene.find(self.selection.single()?)?;
+        let card = &self.scene.cards[index];
+        if card.at == card.home || self.scene.wires.iter().any(|wire| wire.from.card == index) {
+            return None;
+        }
+        let reach = card.size().min_elem() / 2.0 + 4.0;
+        self.scene.wire_near(card.rect().center(), reach, |wire| {
+            scope.splice_ports(&card.id, &self.scene.as_input(wire.to)).is_some()
+        })
+    }
+
+    /// Ends a drag of cards. They join the comment that they land in, and the wire.
+    fn drop_cards(&mut self, ui: &Ui, history: &mut History, splice: Option<usize>) {
+        let (held, clicked) =
+            ui.input(|input| (input.pointer.primary_down(), input.pointer.primary_clicked()));
+        let moves = if held { return } else { self.scene.moves() };
+        let Some(first) = moves.keys().next().and_then(|id| self.scene.find(id)) else { return };
+        let ids: Vec<String> = moves.keys().cloned().collect();
+        let (scene, middle) = (&self.scene, self.scene.cards[first].rect().center());
+        let landed_in =
+            scene.comments.iter().filter(|_| self.selection.frame.is_none()).find(|it| {
+                let rect = scene.comment_rect(it, |card| card.at == card.home);
+                !it.cards.contains(&first) && rect.is_some_and(|rect| rect.contains(middle))
+            });
+        let wire = splice.map(|wire| scene.as_input(scene.wires[wire].to));
+        let edits = [
+            wire.map(|wire| Edit::Splice { node: ids[0].clone(), wire }),
+            Some(Edit::Move(moves.into_iter().collect())),
+            landed_in.map(|comment| Edit::Reframe { nodes: ids, frame: Some(comment.index) }),
+        ];
+        let revision = history.revision();
+        // A hand that trembles during a click has not moved anything.
+        if !clicked {
+            self.edit(history, edits.into_iter().flatten());
+        }
+        if history.revision() == revision {
+            self.scene.cards.iter_mut().for_each(|card| card.at = card.home);
+        }
+    }
+
+    fn click_cards(
+        &mut self,
+        ui: &Ui,
+        history: &mut History,
+        responses: &Responses,
+        scope: Scope,
+        feedback: &Feedback,
+    ) {
+        let to_screen = self.view().to_screen(self.rect);
+        let (adding, pressed, moved) = ui.input(|input| {
+            let adding = input.modifiers.shift || input.modifiers.command;
+            (adding, input.pointer.primary_pressed(), input.pointer.delta())
+        });
+        let mut pan = responses.background.dragged_by(PointerButton::Secondary);
+        let mut enter = false;
+        for (index, response) in &responses.cards {
+            let card = &self.scene.cards[*index];
+            name(response, || format!("{} ({})", card.shape.title, card.id));
+            ui.ctx().accesskit_node_builder(response.id, |node| {
+                let Rect { min, max } = to_screen * card.rect();
+                let [x0, y0, x1, y1] = [min.x, min.y, max.x, max.y].map(f64::from);
+                node.set_bounds(accesskit::Rect { x0, y0, x1, y1 });
+            });
+            pan |= response.dragged_by(PointerButton::Secondary);
+            pan |= response.dragged_by(PointerButton::Middle);
+            let is_selected = self.selection.nodes.contains(&card.id);
+            if (response.clicked() && !adding) || (response.secondary_clicked() && !is_selected) {
+                self.selection = Selection::of([card.id.clone()]);
+            } else if response.clicked() && pressed && !self.selection.nodes.remove(&card.id) {
+                // The widget misses a click that begins and ends within one frame.
+                self.selection.nodes.insert(card.id.clone());
+            }
+            enter |= response.double_clicked() && card.is_compound;
+            if let Some(at) = ui.ctx().pointer_latest_pos().filter(|_| response.secondary_clicked())
+            {
+                self.menu = Some(Menu::new(Subject::Nodes, at));
+            } else if response.hovered() && self.wire_drag.is_none() {
+                let tip = |ui: &mut Ui| paint::card_tip(ui, card, scope, feedback);
+                egui::Tooltip::for_enabled(response).show(tip);
+            }
+        }
+        if pan {
+            self.views.entry(self.place.clone()).or_default().pan(moved);
+        }
+        if enter {
+            self.perform(Action::Enter, ui.ctx(), history);
+        }
+    }
+
+    fn click_background(
+        &mut self,
+        background: &Response,
+        history: &History,
+        wire: Option<usize>,
+        pointer: Option<Pos2>,
+    ) {
+        name(background, || "Graph canvas".into());
+        let Some(pointer) = pointer else { return };
+        let wire = wire.map(|wire| &self.scene.wires[wire]).map(|wire| (wire.from, wire.to));
+        let adding = background.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
+        if (background.clicked() && !adding) || (background.secondary_clicked() && wire.is_some()) {
+            let wire = wire.map(|(_, to)| self.scene.as_input(to));
+            self.selection = Selection { wire, ..Selection::default() };
+        }
+        match wire {
+            Some((from, _)) if background.double_clicked() => self.toggle_values(from),
+            Some((_, to)) if background.secondary_clicked() => {
+                self.menu = Some(Menu::new(Subject::Port(to), pointer));
+            }
+            None if background.secondary_clicked() => {
+                self.open_search(history, pointer, Purpose::Add);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn toggle_values(&mut self, output: Pin) {
+        let path = self.scene.output_path(output);
+        if !self.shown.remove(&path) && self.scene.flow(output).can_be_shown() {
+            self.shown.insert(path);
+        }
+    }
+}
+
+/// Says what a part of the canvas is, to screen readers and to tests.
+fn name(response: &Response, label: impl Fn() -> String) {
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, label()));
+}

@@ -1,0 +1,262 @@
+//! Nodes and their ports.
+
+use eframe::egui::{
+    self, Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Rgba, Shape, Stroke,
+    StrokeKind, Vec2, color_picker, pos2, vec2,
+};
+use floe_graph_core::document::Literal;
+use floe_graph_core::edit::Side;
+use floe_graph_core::edit::shape::{HEADER, Holds, Role, Socket};
+use floe_graph_core::types::{Context, Type};
+
+use super::super::icons::Icon;
+use super::super::scene::{Card, Flow, Pin};
+use super::{Picture, category_colour, fitted, shows_detail};
+use crate::editor::theme;
+
+const RADIUS: f32 = 6.0;
+/// Between a card's edge and its text.
+const INSET: f32 = 11.0;
+const PORT_RADIUS: f32 = 4.2;
+
+impl Picture<'_> {
+    pub(super) fn card(&self, index: usize) {
+        let (card, zoom) = (&self.scene().cards[index], self.zoom());
+        let rect = self.to_screen * card.rect();
+        let is_broken =
+            card.shape.category.is_none() || self.feedback.problems_of(&card.path).next().is_some();
+        let tint = match &card.shape.category {
+            Some(category) if !is_broken => category_colour(category),
+            _ => theme::ERROR,
+        };
+        let taken = self.taken(card);
+        let mut painter = self.painter.clone();
+        let radius = RADIUS * zoom;
+        if card.muted || taken == Some(false) {
+            painter.rect_filled(rect, radius, theme::CANVAS);
+            painter.set_opacity(0.42);
+        }
+        let faded = Picture { painter: &painter, ..*self };
+        let header_fill = theme::RAISED.lerp_to_gamma(tint, 0.45);
+
+        // A compound has another card peeping out from under it.
+        let below = vec2(3.0, 3.0) * zoom.max(0.6);
+        if card.is_compound {
+            let edge = Stroke::new(1.0, header_fill);
+            painter.rect(rect.translate(below), radius, theme::PANEL, edge, StrokeKind::Inside);
+        }
+        if shows_detail(zoom) {
+            painter.rect_filled(rect, radius, theme::RAISED);
+            faded.header(card, rect, header_fill);
+            faded.rows(card, rect);
+        } else {
+            painter.rect_filled(rect, radius, header_fill);
+            faded.title_alone(card, rect);
+        }
+        let edge = match () {
+            () if self.editor.selection.nodes.contains(&card.id) => Stroke::new(2.0, theme::ACCENT),
+            () if is_broken => Stroke::new(1.5, theme::ERROR),
+            () if taken == Some(true) => Stroke::new(1.5, theme::TRACE),
+            () => Stroke::new(1.0, theme::WELL),
+        };
+        self.painter.rect_stroke(rect, radius, edge, StrokeKind::Outside);
+        if zoom > 0.25 {
+            card.sockets().for_each(|(socket, _)| faded.port(Pin { card: index, socket }));
+        }
+    }
+
+    fn header(&self, card: &Card, rect: Rect, fill: Color32) {
+        let zoom = self.zoom();
+        let header = Rect::from_min_size(rect.min, vec2(rect.width(), HEADER as f32 * zoom));
+        let mut corners = CornerRadius::from(RADIUS * zoom);
+        if rect.height() > header.height() + 1.0 {
+            (corners.sw, corners.se) = (0, 0);
+        }
+        self.painter.rect_filled(header, corners, fill);
+        let at = (header.left_center() + vec2(INSET * zoom, 0.0), Align2::LEFT_CENTER);
+        let (font, width) = (theme::bold(self.type_size(12.5)), rect.width() - 20.0 * zoom);
+        let title = self.text(at, &card.shape.title, font, theme::TEXT_STRONG, width);
+        if card.muted {
+            self.painter.hline(title.x_range(), title.center().y, (1.0, theme::TEXT_STRONG));
+        }
+    }
+
+    /// The title across the whole card, as large as its longest word allows.
+    fn title_alone(&self, card: &Card, rect: Rect) {
+        let (title, room) = (&card.shape.title, rect.shrink2(vec2(3.0, 0.0)));
+        let letters = |text: &str| text.chars().count().max(1) as f32;
+        let longest = title.split(' ').map(letters).fold(1.0, f32::max);
+        let fits = |size: &f32| {
+            let (per_row, rows) =
+                (room.width() / (size * 0.58), (room.height() / (size * 1.2)).floor());
+            let slack = if rows > 1.0 { 0.75 } else { 1.0 };
+            longest <= per_row
+                && (letters(title) <= per_row.min(per_row * rows)
+                    || letters(title) <= per_row * rows * slack)
+        };
+        let sizes = [11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0];
+        let Some(size) = sizes.into_iter().find(fits) else { return };
+        let rows = (room.height() / (size * 1.2)) as usize;
+        let font = FontId::proportional(size);
+        let mut job = (*fitted(self.painter, title, font, theme::TEXT_STRONG, room.width(), rows)
+            .job)
+            .clone();
+        job.halign = egui::Align::Center;
+        let galley = self.painter.layout_job(job);
+        let at = room.center() - vec2(0.0, galley.size().y / 2.0);
+        self.painter.galley(at, galley, theme::TEXT_STRONG);
+    }
+
+    fn rows(&self, card: &Card, rect: Rect) {
+        let zoom = self.zoom();
+        let font = FontId::proportional(self.type_size(11.5));
+        let inner = rect.shrink2(vec2(INSET * zoom, 0.0));
+        for (_, socket) in card.sockets().filter(|(_, socket)| socket.y > HEADER) {
+            let y = rect.top() + socket.y as f32 * zoom;
+            let is_faulty = self.feedback.problems.iter().any(|problem| {
+                problem.port.as_ref() == Some(&socket.port.id) && problem.node == card.path
+            });
+            let colour = match socket.role {
+                _ if is_faulty => theme::ERROR,
+                Role::Stray => theme::ERROR,
+                Role::Spare | Role::Expose => theme::TEXT_WEAK,
+                Role::Plain | Role::Folded => theme::TEXT,
+            };
+            let at = match socket.side {
+                Side::Input => (pos2(inner.left(), y), Align2::LEFT_CENTER),
+                Side::Output => (pos2(inner.right(), y), Align2::RIGHT_CENTER),
+            };
+            let label = self.text(at, &socket.label, font.clone(), colour, inner.width());
+            let rest =
+                Rect::from_x_y_ranges(label.right() + 6.0 * zoom..=inner.right(), label.y_range());
+            if rest.width() > 12.0 * zoom {
+                self.value(socket, rest, font.clone());
+            }
+        }
+        if let Some(row) = card.fold_row().map(|row| self.to_screen * row) {
+            let (icon, text) = match card.unfolded {
+                true => (Icon::Down, "Fewer".into()),
+                false => (Icon::Right, format!("{} more", card.shape.folded())),
+            };
+            let at = pos2(inner.left() + 3.0 * zoom, row.center().y);
+            icon.paint(self.painter, at, 3.0 * zoom, theme::TEXT_WEAK);
+            let at = (at + vec2(9.0 * zoom, 0.0), Align2::LEFT_CENTER);
+            self.text(at, &text, font, theme::TEXT_WEAK, inner.width());
+        }
+    }
+
+    /// What an input holds, at the right of its row.
+    fn value(&self, socket: &Socket, room: Rect, font: FontId) {
+        let strip = |width: f32| {
+            let left = (room.right() - width * self.zoom()).max(room.left());
+            room.with_min_x(left).shrink2(vec2(0.0, 1.5 * self.zoom()))
+        };
+        let colour = match (&socket.holds, socket.port.ty) {
+            (Holds::Nothing | Holds::Wire(_), _) => return,
+            (Holds::Value(value @ Literal::List(_)), Type::Colour) => {
+                return color_picker::show_color_at(self.painter, swatch(value), strip(28.0));
+            }
+            (Holds::Value(value), Type::Gradient) => {
+                let stops = value.as_rows().unwrap_or_default();
+                return gradient_strip(self.painter, strip(56.0), &stops);
+            }
+            (Holds::Value(value), Type::Ramp) => {
+                return self.sparkline(strip(44.0), &value.as_rows().unwrap_or_default());
+            }
+            (Holds::Parameter(_), _) => theme::ACCENT,
+            (Holds::Value(value), _) if Some(value) != socket.port.default.as_ref() => {
+                theme::TEXT_STRONG
+            }
+            _ => theme::TEXT_WEAK,
+        };
+        let at = (room.right_center(), Align2::RIGHT_CENTER);
+        self.text(at, &socket.text(), font, colour, room.width());
+    }
+
+    fn sparkline(&self, rect: Rect, points: &[[f64; 2]]) {
+        let points: Vec<Pos2> = points.iter().map(|&[x, y]| pos2(x as f32, -y as f32)).collect();
+        let unit = Rect::from_min_max(pos2(0.0, -1.0), pos2(1.0, 0.0));
+        let to_rect =
+            egui::emath::RectTransform::from_to(unit.union(Rect::from_points(&points)), rect);
+        self.painter.rect_filled(rect.expand(1.0), 2.0, theme::WELL);
+        let line = points.into_iter().map(|point| to_rect * point).collect();
+        self.painter.line(line, Stroke::new(1.0, theme::type_colour(Type::Scalar)));
+    }
+
+    fn port(&self, pin: Pin) {
+        let (scene, socket) = (self.scene(), self.scene().socket(pin));
+        let (flow, at) = (scene.flow(pin), self.to_screen * scene.at(pin));
+        let mut radius = PORT_RADIUS * self.zoom().max(0.55);
+        let mut colour = theme::type_colour(flow.ty);
+        match self.editor.wire_drag.as_ref().filter(|drag| drag.anchor != pin) {
+            Some(drag) if drag.closeness(scene, pin).is_some() => {
+                self.painter.circle_filled(at, radius * 2.1, colour.gamma_multiply(0.3));
+                radius *= 1.15;
+            }
+            Some(_) => colour = theme::RAISED.lerp_to_gamma(colour, 0.2),
+            None => {}
+        }
+        let is_filled = flow.wired || (socket.side == Side::Output && socket.role != Role::Expose);
+        self.painter.add(port_shape(flow, at, radius, colour, is_filled));
+    }
+}
+
+/// A circle for one value, a diamond for one per particle, a square for one per neighbour, and an
+/// arrowhead for something to do.
+pub(super) fn port_shape(
+    flow: Flow,
+    at: Pos2,
+    radius: f32,
+    colour: Color32,
+    is_filled: bool,
+) -> Shape {
+    let (fill, stroke) = match is_filled {
+        true => (colour, Stroke::new(1.0, theme::WELL)),
+        false => (theme::CANVAS, Stroke::new(radius * 0.33, colour)),
+    };
+    let radius = if is_filled { radius + 0.5 } else { radius * 0.82 };
+    let corners: &[[f32; 2]] = match (flow.ty, flow.context) {
+        (Type::Execute, _) => &[[-0.85, -1.1], [1.2, 0.0], [-0.85, 1.1]],
+        (_, Some(Context::Particle)) => &[[0.0, -1.3], [1.3, 0.0], [0.0, 1.3], [-1.3, 0.0]],
+        (_, Some(Context::Neighbour)) => &[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]],
+        _ => return egui::epaint::CircleShape { center: at, radius, fill, stroke }.into(),
+    };
+    let corners = corners.iter().map(|&corner| at + Vec2::from(corner) * radius);
+    Shape::convex_polygon(corners.collect(), fill, stroke)
+}
+
+/// A colour of the document, which is in linear light, as the screen shows it.
+pub fn swatch(value: &Literal) -> Color32 {
+    let opaque = || value.as_numbers().map(|[r, g, b]| [r, g, b, 1.0]);
+    value.as_numbers().or_else(opaque).map_or(Color32::BLACK, on_screen)
+}
+
+fn on_screen(colour: [f64; 4]) -> Color32 {
+    let [r, g, b, a] = colour.map(|part| part.clamp(0.0, 1.0) as f32);
+    Color32::from(Rgba::from_rgb(r, g, b)).gamma_multiply(a)
+}
+
+/// The colour of a gradient at `x`. Its rows are `[x, r, g, b, a]`, in the order of `x`.
+pub fn gradient_at(stops: &[[f64; 5]], x: f64) -> [f64; 4] {
+    let next = stops.iter().position(|stop| stop[0] > x).unwrap_or(stops.len());
+    let Some(before) = stops.get(next.saturating_sub(1)) else { return [0.0; 4] };
+    let after = stops.get(next).unwrap_or(before);
+    let share = if after[0] > before[0] { (x - before[0]) / (after[0] - before[0]) } else { 0.0 };
+    [1, 2, 3, 4].map(|part| before[part] + (after[part] - before[part]) * share)
+}
+
+pub fn gradient_strip(painter: &Painter, rect: Rect, stops: &[[f64; 5]]) {
+    color_picker::show_color_at(painter, Color32::TRANSPARENT, rect);
+    let (mut mesh, pieces) = (Mesh::default(), (rect.width() / 2.0).max(1.0) as u32);
+    for piece in 0..=pieces {
+        let share = piece as f32 / pieces as f32;
+        let colour = on_screen(gradient_at(stops, share.into()));
+        mesh.colored_vertex(rect.lerp_inside(vec2(share, 0.0)), colour);
+        mesh.colored_vertex(rect.lerp_inside(vec2(share, 1.0)), colour);
+        if let Some(first) = (piece * 2).checked_sub(2) {
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first + 1, first + 2, first + 3);
+        }
+    }
+    painter.add(mesh);
+}

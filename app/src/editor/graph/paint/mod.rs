@@ -1,0 +1,185 @@
+//! The picture of a scene. It is painted on the screen, not scaled onto it, so that text is sharp
+//! at any zoom and can give way to larger titles in an overview.
+
+mod card;
+mod overlay;
+mod tips;
+mod wire;
+
+use std::sync::Arc;
+
+use eframe::egui::emath::TSTransform;
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{
+    Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2,
+    vec2,
+};
+
+pub use card::{gradient_at, gradient_strip, swatch};
+pub use tips::{card_tip, port_tip};
+
+use super::scene::Scene;
+use super::{Feedback, GraphEditor};
+use crate::editor::theme;
+
+/// Between the dots of the background at full zoom.
+const GRID: f32 = 24.0;
+
+pub struct Picture<'a> {
+    pub painter: &'a Painter,
+    pub to_screen: TSTransform,
+    pub editor: &'a GraphEditor,
+    pub feedback: &'a Feedback<'a>,
+}
+
+/// Whether rows and comments can be read at a zoom. Below it a card shows only its title.
+pub fn shows_detail(zoom: f32) -> bool {
+    zoom >= 0.6
+}
+
+/// The colour of a menu's nodes. Related menus share one.
+pub fn category_colour(category: &str) -> Color32 {
+    let [r, g, b] = match category {
+        "Emit" => [0x4f, 0xb3, 0x78],
+        "Data" => [0x4f, 0x93, 0xdb],
+        "Math" | "Logic" | "Random" => [0x6f, 0x86, 0xa8],
+        "Vector" | "Rotation" => [0xb8, 0xa4, 0x4e],
+        "Colour" => [0xd0, 0x6c, 0x74],
+        "Forces" | "Simulate" => [0xdb, 0x88, 0x48],
+        "Geometry" | "Surface" | "Curves" | "Zones" => [0xb5, 0x68, 0xc2],
+        "Crowd" | "Neighbours" => [0x3f, 0xb0, 0xa8],
+        "Cells" => [0xb8, 0x8c, 0x5c],
+        "Display" => [0x86, 0x7c, 0xe0],
+        "Compounds" | "My Library" => [0x48, 0xac, 0xd0],
+        "Check" => [0x92, 0xac, 0x54],
+        _ => [0x84, 0x8b, 0x98],
+    };
+    Color32::from_rgb(r, g, b)
+}
+
+/// Text in at most `rows` rows of `width`, ending in an ellipsis if there is more.
+pub fn fitted(
+    painter: &Painter,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+    width: f32,
+    rows: usize,
+) -> Arc<Galley> {
+    let mut job = LayoutJob::simple(text.into(), font, colour, width.round());
+    (job.wrap.max_rows, job.wrap.break_anywhere) = (rows, rows == 1);
+    painter.layout_job(job)
+}
+
+impl Picture<'_> {
+    /// `lit_wire` is the one that a click or a drop would act on.
+    pub fn paint(&self, lit_wire: Option<usize>) {
+        self.background();
+        self.comments();
+        self.wires(lit_wire);
+        for card in
+            self.scene().stacking().filter(|&card| self.sees(self.scene().cards[card].rect()))
+        {
+            self.card(card);
+        }
+        self.overlay();
+        self.loose_wire();
+        self.hint();
+    }
+
+    fn scene(&self) -> &Scene {
+        &self.editor.scene
+    }
+
+    fn zoom(&self) -> f32 {
+        self.to_screen.scaling
+    }
+
+    fn sees(&self, area: Rect) -> bool {
+        self.painter.clip_rect().expand(30.0).intersects(self.to_screen * area)
+    }
+
+    /// A type size at this zoom, in steps of half a point so that few sizes are ever rasterised.
+    fn type_size(&self, full: f32) -> f32 {
+        (full * self.zoom() * 2.0).floor().max(2.0) / 2.0
+    }
+
+    /// One row of text, no wider than `width`. Gives where it went.
+    fn text(
+        &self,
+        (at, anchor): (Pos2, Align2),
+        text: &str,
+        font: FontId,
+        colour: Color32,
+        width: f32,
+    ) -> Rect {
+        let galley = fitted(self.painter, text, font, colour, width, 1);
+        let rect = anchor.anchor_size(at, galley.size());
+        self.painter.galley(rect.min, galley, colour);
+        rect
+    }
+
+    fn background(&self) {
+        let panel = self.painter.clip_rect();
+        self.painter.rect_filled(panel, 0.0, theme::CANVAS);
+        let step = GRID * self.zoom() * (0.9 / self.zoom()).log2().ceil().max(0.0).exp2();
+        let origin = self.to_screen * Pos2::ZERO - panel.min;
+        let first = panel.min + vec2(origin.x.rem_euclid(step), origin.y.rem_euclid(step));
+        let mut dots = Mesh::default();
+        for row in 0..(panel.height() / step).ceil() as u32 {
+            for column in 0..(panel.width() / step).ceil() as u32 {
+                let at = (first + vec2(column as f32, row as f32) * step).round();
+                dots.add_colored_rect(Rect::from_min_size(at, Vec2::splat(1.0)), theme::CONTROL);
+            }
+        }
+        self.painter.add(dots);
+    }
+
+    fn comments(&self) {
+        let zoom = self.zoom();
+        for comment in &self.scene().comments {
+            let area = self.scene().comment_rect(comment, |_| true);
+            let Some(area) = area.filter(|&area| self.sees(area)) else { continue };
+            let rect = self.to_screen * area;
+            let is_selected = self.editor.selection.frame == Some(comment.index);
+            let edge = if is_selected { theme::ACCENT } else { theme::OUTLINE.gamma_multiply(0.8) };
+            let fill = Color32::from_rgba_unmultiplied(150, 170, 210, 12);
+            self.painter.rect(rect, 9.0 * zoom, fill, Stroke::new(1.0, edge), StrokeKind::Inside);
+
+            let (left, width) = (rect.left() + 16.0 * zoom, rect.width() - 32.0 * zoom);
+            let cards = comment.cards.iter().map(|&card| self.scene().cards[card].at.y);
+            let room = (cards.fold(f32::INFINITY, f32::min) - area.top()) * zoom;
+            if !shows_detail(zoom) {
+                let font = theme::bold((room * 0.8).floor().clamp(1.0, 12.0));
+                let at = (pos2(left, rect.top() + (room / 2.0).min(12.0)), Align2::LEFT_CENTER);
+                if font.size >= 6.0 {
+                    self.text(at, &comment.frame.title, font, theme::TEXT, width + 12.0 * zoom);
+                }
+                continue;
+            }
+            let at = (pos2(left, rect.top() + 18.0 * zoom), Align2::LEFT_CENTER);
+            self.text(
+                at,
+                &comment.frame.title,
+                theme::bold(self.type_size(13.5)),
+                theme::TEXT,
+                width,
+            );
+            let font = FontId::proportional(self.type_size(11.5));
+            let rows = ((room - 30.0 * zoom) / (14.0 * zoom)).max(1.0) as usize;
+            let text =
+                fitted(self.painter, &comment.frame.text, font, theme::TEXT_WEAK, width, rows);
+            self.painter.galley(pos2(left, rect.top() + 29.0 * zoom), text, theme::TEXT_WEAK);
+        }
+    }
+
+    /// How to begin, while there is nothing but a cloud.
+    fn hint(&self) {
+        if self.scene().cards.iter().all(|card| card.is_cloud) {
+            let panel = self.painter.clip_rect();
+            let at = (panel.center_bottom() - vec2(0.0, 24.0), Align2::CENTER_BOTTOM);
+            let text = "Press Tab to add a node, or drag a wire out of Steps.";
+            self.text(at, text, FontId::proportional(13.0), theme::TEXT_WEAK, panel.width() - 20.0);
+        }
+    }
+}

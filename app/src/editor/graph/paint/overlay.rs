@@ -1,0 +1,127 @@
+//! What inspection has found, drawn over the cards and wires that it is about.
+
+use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
+use floe_graph_core::edit::Side;
+use floe_graph_core::edit::shape::HEADER;
+use floe_graph_core::types::Type;
+
+use super::super::Summary;
+use super::super::scene::{Card, Pin};
+use super::{Picture, fitted, shows_detail};
+use crate::editor::theme;
+
+const HISTOGRAM: [f32; 2] = [112.0, 26.0];
+
+impl Picture<'_> {
+    /// Whether a card that does something ran for the picked particle. `None` if none is picked.
+    pub(super) fn taken(&self, card: &Card) -> Option<bool> {
+        let taken = self.feedback.overlay.taken.as_ref()?;
+        let mut outputs = card.shape.sockets.iter().filter(|socket| socket.side == Side::Output);
+        let executes = outputs.any(|socket| socket.port.ty == Type::Execute);
+        // A compound ran if anything inside it did; those paths sort just after its own.
+        let first = taken.range(&card.path..).next();
+        let is_boundary = card.shape.category.as_deref() == Some("");
+        (executes && !is_boundary)
+            .then(|| first.is_some_and(|path| path.0.starts_with(&card.path.0)))
+    }
+
+    pub(super) fn overlay(&self) {
+        let (scene, overlay) = (self.scene(), self.feedback.overlay);
+        let costs = scene.cards.iter().filter_map(|card| overlay.costs.get(&card.path));
+        let dearest = costs.copied().fold(f32::MIN_POSITIVE, f32::max);
+        let mut summaries = Vec::new();
+        for (index, card) in
+            scene.cards.iter().enumerate().filter(|(_, card)| self.sees(card.rect()))
+        {
+            let rect = self.to_screen * card.rect();
+            for (socket, output) in card.sockets().filter(|(_, it)| it.side == Side::Output) {
+                let path = card.output_path(output);
+                let pin = Pin { card: index, socket };
+                if let Some(value) = overlay.values.get(&path).filter(|_| self.zoom() > 0.4) {
+                    self.picked_value(pin, rect, value);
+                }
+                if self.editor.shown.contains(&path) {
+                    summaries.push((pin, overlay.summaries.get(&path)));
+                }
+            }
+            if let Some(&cost) = overlay.costs.get(&card.path).filter(|_| self.zoom() > 0.25) {
+                let colour = theme::TEXT_WEAK.lerp_to_gamma(theme::WARNING, cost / dearest);
+                let text = format!("{cost:.*} ms", if cost < 10.0 { 2 } else { 0 });
+                self.chip((rect.right_top() - vec2(0.0, 2.0), Align2::RIGHT_BOTTOM), &text, colour);
+            }
+            if let Some((_, when)) =
+                overlay.nan.as_ref().filter(|(at, _)| at.0.starts_with(&card.path.0))
+            {
+                let ring = Stroke::new(2.0, theme::WARNING);
+                self.painter.rect_stroke(
+                    rect.expand(3.0),
+                    8.0 * self.zoom(),
+                    ring,
+                    StrokeKind::Outside,
+                );
+                let at = (rect.center_bottom() + vec2(0.0, 7.0), Align2::CENTER_TOP);
+                self.chip(at, &format!("First NaN or infinity: {when}"), theme::WARNING);
+            }
+        }
+        for (pin, summary) in summaries {
+            self.summary(pin, summary);
+        }
+    }
+
+    /// Above the card for a lone output, and beside its label for one of several.
+    fn picked_value(&self, pin: Pin, card: Rect, value: &str) {
+        let socket = self.scene().socket(pin);
+        let at = if socket.y < HEADER {
+            (card.right_top() - vec2(0.0, 2.0), Align2::RIGHT_BOTTOM)
+        } else if shows_detail(self.zoom()) {
+            let font = FontId::proportional(self.type_size(11.5));
+            let label = fitted(self.painter, &socket.label, font, theme::TEXT, card.width(), 1);
+            let beside = vec2(label.size().x + 15.0 * self.zoom(), 0.0);
+            (self.to_screen * self.scene().at(pin) - beside, Align2::RIGHT_CENTER)
+        } else {
+            return;
+        };
+        self.chip(at, value, theme::TRACE);
+    }
+
+    fn chip(&self, (at, anchor): (Pos2, Align2), text: &str, colour: Color32) {
+        let font = FontId::proportional(self.type_size(10.5).max(8.5));
+        let galley = fitted(self.painter, text, font, colour, 320.0, 1);
+        let rect = anchor.anchor_size(at, galley.size() + vec2(8.0, 1.0));
+        let edge = Stroke::new(1.0, colour.gamma_multiply(0.35));
+        self.painter.rect(rect, 3.0, theme::WELL, edge, StrokeKind::Inside);
+        self.painter.galley(rect.center() - galley.size() / 2.0, galley, colour);
+    }
+
+    /// The range and histogram of an output, on a stem from the middle of its wire.
+    fn summary(&self, pin: Pin, summary: Option<&Summary>) {
+        let scene = self.scene();
+        let wire = scene.wires.iter().find(|wire| wire.from == pin);
+        let middle = wire.and_then(|wire| wire.points.get(wire.points.len() / 2).copied());
+        let foot = self.to_screen * middle.unwrap_or(scene.at(pin));
+        let colour = theme::type_colour(scene.flow(pin).ty);
+        let text = summary.map_or("no values", |summary| &summary.text);
+        let bars = summary.map_or(&[][..], |summary| &summary.histogram);
+        let text =
+            fitted(self.painter, text, FontId::proportional(11.0), theme::TEXT_STRONG, 240.0, 3);
+        let plot = if bars.is_empty() { vec2(0.0, 0.0) } else { HISTOGRAM.into() };
+        let size = vec2(text.size().x.max(plot.x), text.size().y + plot.y) + vec2(12.0, 8.0);
+        let rect = Align2::CENTER_BOTTOM.anchor_size(foot - vec2(0.0, 16.0), size);
+
+        self.painter.vline(foot.x, rect.bottom()..=foot.y, (1.0, colour));
+        self.painter.circle_filled(foot, 3.5, colour);
+        self.painter.rect(rect, 5.0, theme::WELL, Stroke::new(1.0, colour), StrokeKind::Inside);
+        let inner = rect.shrink2(vec2(6.0, 4.0));
+        let (tallest, width) =
+            (bars.iter().max().copied().unwrap_or(1), inner.width() / bars.len() as f32);
+        for (index, &count) in bars.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            let (left, base) = (inner.left() + index as f32 * width, inner.top() + plot.y - 2.0);
+            let top = base - (count as f32 / tallest as f32 * (plot.y - 2.0)).max(1.0);
+            let bar =
+                Rect::from_min_max(pos2(left, top), pos2(left + (width - 1.0).max(1.0), base));
+            self.painter.rect_filled(bar, 0.0, colour.gamma_multiply(0.85));
+        }
+        let at = pos2(inner.center().x - text.size().x / 2.0, inner.top() + plot.y);
+        self.painter.galley(at, text, theme::TEXT_STRONG);
+    }
+}

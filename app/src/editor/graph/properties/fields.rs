@@ -1,0 +1,160 @@
+//! The pieces that the properties panel is built of.
+
+use eframe::egui::{
+    Align, Color32, DragValue, Frame, Key, Label, Layout, Response, RichText, TextEdit, Ui, vec2,
+};
+
+use super::super::bar::sentence;
+use super::super::icons::Icon;
+use crate::editor::theme;
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add(
+        Label::new(RichText::new(text).font(theme::bold(13.0)).color(theme::TEXT_STRONG))
+            .truncate(),
+    );
+}
+
+/// A rule, and a heading under it.
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(4.0);
+    ui.separator();
+    heading(ui, title);
+}
+
+pub fn note(ui: &mut Ui, text: &str) {
+    if !text.is_empty() {
+        ui.add(Label::new(RichText::new(text).size(12.0).weak()).wrap());
+    }
+}
+
+/// A message in a tinted box.
+pub fn alert(ui: &mut Ui, message: &str, colour: Color32) {
+    Frame::new().fill(colour.gamma_multiply(0.12)).corner_radius(4).inner_margin(6).show(
+        ui,
+        |ui| {
+            ui.set_width(ui.available_width());
+            ui.add(Label::new(RichText::new(sentence(message)).size(12.0).color(colour)).wrap());
+        },
+    );
+}
+
+/// A label, and beside it whatever `body` adds from the right: first icons, then [`rest`].
+pub fn row<R>(ui: &mut Ui, label: &str, tip: &str, body: impl FnOnce(&mut Ui) -> R) -> R {
+    let size = vec2((ui.available_width() * 0.36).clamp(64.0, 150.0), ui.spacing().interact_size.y);
+    let row = ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            let label = ui.add(Label::new(label).truncate());
+            if !tip.is_empty() {
+                label.on_hover_text(tip);
+            }
+        });
+        ui.with_layout(Layout::right_to_left(Align::Min), body).inner
+    });
+    row.inner
+}
+
+/// A row without a label, which `body` fills from the right.
+pub fn bare_row<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
+    let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
+    let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Min), |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        body(ui)
+    });
+    row.inner
+}
+
+/// What is left of a row, from the left.
+pub fn rest<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
+    let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), body).inner
+}
+
+/// Buttons that move item `index` of `count` up and down. Gives where it is to go.
+pub fn order_buttons(ui: &mut Ui, name: &str, index: usize, count: usize) -> Option<usize> {
+    let mut button = |icon: Icon, way: &str, enabled| {
+        let label = format!("Move {name} {way}");
+        ui.add_enabled_ui(enabled, |ui| icon.button(ui, &label)).inner.clicked()
+    };
+    let down = button(Icon::Down, "down", index + 1 < count).then_some(index + 1);
+    button(Icon::Up, "up", index > 0).then(|| index - 1).or(down)
+}
+
+/// An arrow that opens and closes the details of `name`. Gives whether they are open.
+pub fn disclosure(ui: &mut Ui, name: &str) -> bool {
+    let id = ui.id().with(("open", name));
+    let mut open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let icon = if open { Icon::Down } else { Icon::Right };
+    if icon.button(ui, &format!("Details of {name}")).clicked() {
+        open = !open;
+        ui.data_mut(|data| data.insert_temp(id, open));
+    }
+    open
+}
+
+/// The details under a [`disclosure`].
+pub fn details(ui: &mut Ui, body: impl FnOnce(&mut Ui)) {
+    Frame::new().fill(theme::RAISED).corner_radius(5).inner_margin(7).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        body(ui);
+    });
+}
+
+/// Names a field for screen readers and tests.
+pub fn named(response: Response, name: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response
+}
+
+/// Gives the new text once the user has finished typing it. Escape throws it away.
+pub fn text_field(ui: &mut Ui, name: &str, text: &str, hint: &str, rows: usize) -> Option<String> {
+    let id = ui.id().with(name);
+    let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
+    let field = match rows {
+        1 => TextEdit::singleline(&mut typed).margin(vec2(5.0, 3.0)),
+        _ => TextEdit::multiline(&mut typed).desired_rows(rows),
+    };
+    let field = field.id(id).hint_text(hint.to_owned()).desired_width(ui.available_width());
+    let response = named(ui.add(field), name);
+    if ui.memory(|memory| memory.has_focus(response.id)) {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    (typed != text && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+}
+
+/// A number to drag or type, `width` wide. Gives whether it changed.
+pub fn number_field(ui: &mut Ui, name: &str, field: DragValue, width: f32) -> Response {
+    let field = field.update_while_editing(false).clamp_existing_to_range(false);
+    let size = vec2(width.max(24.0), ui.spacing().interact_size.y);
+    let response = ui.scope(|ui| {
+        ui.spacing_mut().interact_size.x = size.x;
+        ui.spacing_mut().button_padding.x = 3.0;
+        ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
+        ui.add_sized(size, field)
+    });
+    named(response.inner, name)
+}
+
+/// The two ends of a slider, or none. Gives the new range if it changed.
+pub fn range_row(ui: &mut Ui, name: &str, range: Option<[f64; 2]>) -> Option<Option<[f64; 2]>> {
+    let mut edited = range;
+    row(ui, "Range", "The slider's ends. Values outside them can still be typed.", |ui| {
+        let Some([low, high]) = &mut edited else {
+            return edited = rest(ui, |ui| ui.button("Add Range")).clicked().then_some([0.0, 1.0]);
+        };
+        let remove = Icon::Remove.button(ui, &format!("Remove range of {name}")).clicked();
+        rest(ui, |ui| {
+            let width = (ui.available_width() - 3.0) / 2.0;
+            let field = DragValue::new(low).speed(0.01).range(f64::MIN..=*high - 1e-6);
+            number_field(ui, &format!("Low end of {name}"), field, width);
+            let field = DragValue::new(high).speed(0.01).range(*low + 1e-6..=f64::MAX);
+            number_field(ui, &format!("High end of {name}"), field, width);
+        });
+        edited.take_if(|_| remove);
+    });
+    (edited != range).then_some(edited)
+}

@@ -1,0 +1,233 @@
+//! The properties of one node.
+
+use eframe::egui::{Label, Popup, RichText, Ui};
+use floe_graph_core::document::{Literal, Node};
+use floe_graph_core::edit::shape::Holds;
+use floe_graph_core::edit::{Command, Edit, Input, value_at};
+use floe_graph_core::library::{NodeType, Port, title_case};
+use floe_graph_core::types::Type;
+
+use super::super::icons::Icon;
+use super::super::{Action, Selection};
+use super::fields::{alert, bare_row, named, note, order_buttons, rest, row, section, text_field};
+use super::{Panel, value};
+use crate::editor::theme;
+
+impl Panel<'_> {
+    pub(super) fn node(&mut self, ui: &mut Ui, id: &str, node: &Node) {
+        let ty = self.scope.type_of(id);
+        self.title(ui, id, node, ty.as_deref());
+        let path = self.place.join(id);
+        for problem in self.feedback.problems_of(&path).take(5) {
+            let port = problem.port.as_ref().filter(|_| problem.node == path);
+            let label =
+                |port: &String| self.scope.input(id, port).map_or(port.clone(), |it| it.label);
+            let about = port.map_or(String::new(), |port| format!("{}: ", label(port)));
+            alert(ui, &format!("{about}{}", problem.message), theme::ERROR);
+            if problem.node != path && ui.button("Go to the Node").clicked() {
+                self.editor.reveal(&problem.node);
+            }
+        }
+        let nan = self.feedback.overlay.nan.as_ref();
+        if let Some((at, when)) = nan.filter(|(at, _)| at.0.starts_with(&path.0)) {
+            alert(ui, &format!("the first NaN or infinity was made here: {when}"), theme::WARNING);
+            if *at != path && ui.button("Go to the NaN").clicked() {
+                self.editor.reveal(at);
+            }
+        }
+        let Some(ty) = ty else {
+            note(ui, "This release does not know this node. Saving keeps it, and its wires.");
+            for (port, value) in &node.values {
+                row(ui, port, "", |ui| {
+                    rest(ui, |ui| ui.add(Label::new(value.to_string()).truncate()))
+                });
+            }
+            return;
+        };
+        note(ui, &ty.description);
+        if self.scope.enter(id).is_some() {
+            self.compound_buttons(ui, id, node, &ty);
+        }
+        if ty.inputs.iter().any(|port| port.ty != Type::Execute) {
+            ui.separator();
+        }
+        let (steps, data): (Vec<_>, Vec<_>) =
+            ty.inputs.iter().partition(|it| it.ty == Type::Execute);
+        for port in data {
+            ui.push_id(&port.id, |ui| self.input(ui, id, node, port));
+        }
+        for port in steps {
+            ui.push_id(&port.id, |ui| self.steps(ui, id, node, port));
+        }
+    }
+
+    fn title(&mut self, ui: &mut Ui, id: &str, node: &Node, ty: Option<&NodeType>) {
+        let is_cloud = node.ty == Node::CLOUD;
+        let (name, hint) =
+            (if is_cloud { id } else { &node.label }, ty.map_or(&node.ty, |ty| &ty.title));
+        bare_row(ui, |ui| {
+            let mut muted = node.muted;
+            let toggle = ui.toggle_value(&mut muted, "Mute");
+            if toggle.on_hover_text("A muted node does nothing, and passes its input on.").changed()
+            {
+                self.edit(Edit::Mute(vec![id.into()], muted));
+            }
+            let typed = rest(ui, |ui| {
+                ui.style_mut().override_font_id = Some(theme::bold(14.0));
+                ui.visuals_mut().weak_text_color = Some(theme::TEXT_STRONG);
+                text_field(ui, "Name of the node", name, hint, 1)
+            });
+            let renamed = typed.and_then(|to| self.edit(Edit::Rename { node: id.into(), to }));
+            if let Some(renamed) = renamed.filter(|_| self.editor.selection.nodes.contains(id)) {
+                self.editor.selection = Selection::of(renamed);
+            }
+        });
+        let kind = ty.map_or(node.ty.clone(), |ty| format!("{} / {}", ty.category, ty.title));
+        ui.add(Label::new(RichText::new(format!("{kind}  ·  {id}")).small().weak()).truncate());
+    }
+
+    fn compound_buttons(&mut self, ui: &mut Ui, id: &str, node: &Node, ty: &NodeType) {
+        ui.horizontal_wrapped(|ui| {
+            for action in [Action::Enter, Action::Ungroup] {
+                if ui.button(action.label()).clicked() {
+                    self.editor.perform(action, ui.ctx(), self.history);
+                }
+            }
+            let newest = self.scope.library.newest(&node.ty).map_or(0, |newest| newest.version);
+            if newest > ty.version && ui.button(format!("Update to Version {newest}")).clicked() {
+                self.edit(Edit::Upgrade(id.into()));
+            }
+            if let Some(name) = node.ty.strip_prefix(Node::LOCAL) {
+                self.library_buttons(ui, name, &self.place.join(id));
+            }
+        });
+    }
+
+    fn input(&mut self, ui: &mut Ui, id: &str, node: &Node, port: &Port) {
+        let holds = Holds::of(node, port);
+        let parameter = match &holds {
+            Holds::Parameter(name) => self.scope.document.parameters.get_key_value(name),
+            _ => None,
+        };
+        let frame = self.feedback.frame;
+        let value = match &holds {
+            Holds::Value(value) => Some(value.clone()),
+            _ => parameter.map(|(_, parameter)| value_at(parameter, frame)),
+        };
+        let port = &Port { ty: parameter.map_or(port.ty, |(_, it)| it.ty), ..port.clone() };
+        let tip = match parameter {
+            Some((name, _)) => format!("{}\n\nThis is the parameter `{name}`.", port.description),
+            None => port.description.clone(),
+        };
+        let label = match port.ty {
+            Type::Vector | Type::Rotation if !port.unit.is_empty() => {
+                format!("{} ({})", port.label, port.unit)
+            }
+            _ => port.label.clone(),
+        };
+        ui.visuals_mut().override_text_color = parameter.map(|_| theme::ACCENT);
+        let edited = row(ui, &label, &tip, |ui| {
+            ui.visuals_mut().override_text_color = None;
+            let more = Icon::More.button(ui, &format!("Options of {}", port.label));
+            Popup::menu(&more).show(|ui| self.input_menu(ui, id, node, port, &holds));
+            if let Some((name, parameter)) = parameter {
+                self.key_button(ui, name, parameter);
+            }
+            match &value {
+                Some(value) => return value::in_row(ui, port, value, &self.editor.folder),
+                None => rest(ui, |ui| self.origin(ui, &holds)),
+            }
+            None
+        });
+        ui.visuals_mut().override_text_color = None;
+        let under = value.and_then(|value| value::under_row(ui, port, &value));
+        if let Some(value) = edited.or(under) {
+            let (node, port) = (self.place.join(id), port.id.clone());
+            self.adjust(Command::SetInput { node, port, value, frame });
+        }
+    }
+
+    /// Where an input that holds no value gets one.
+    fn origin(&mut self, ui: &mut Ui, holds: &Holds) {
+        let text = match holds {
+            Holds::Wire(source) => format!("from {}", self.scope.title(&source.node)),
+            Holds::Attribute(name) => format!("the particle's {name}"),
+            Holds::Parameter(name) => format!("no parameter `{name}`"),
+            _ => "not wired".into(),
+        };
+        ui.add(Label::new(RichText::new(text).weak()).truncate());
+    }
+
+    fn input_menu(&mut self, ui: &mut Ui, id: &str, node: &Node, port: &Port, holds: &Holds) {
+        let (wire, document) = (Input::new(id, &port.id, 0), self.scope.document);
+        let set = |value| Edit::SetValue { node: id.into(), port: port.id.clone(), value };
+        let bind = |parameter| Edit::Bind { node: id.into(), port: port.id.clone(), parameter };
+        let mut items: Vec<(String, Edit)> = Vec::new();
+        match holds {
+            Holds::Wire(_) => items.push(("Disconnect".into(), Edit::Disconnect(wire.clone()))),
+            Holds::Parameter(name) => items.push((format!("Stop Using `{name}`"), bind(None))),
+            Holds::Attribute(_) => items.push(("Type a Value".into(), set(port.default.clone()))),
+            Holds::Value(_) => {
+                let expose = Edit::ExposeAsParameter { node: id.into(), port: port.id.clone() };
+                items.push(("Expose as Parameter".into(), expose));
+                if node.values.contains_key(&port.id) {
+                    items.push(("Reset".into(), set(None)));
+                }
+                let kinds = [Type::Scalar, Type::Vector, Type::Colour, Type::Bool];
+                for kind in kinds.into_iter().filter(|it| !port.ty.is_data() && it.fits(port.ty)) {
+                    let label = format!("Type a {}", title_case(kind.name()));
+                    items.push((label, set(Some(kind.zero().unwrap_or(Literal::Number(0.0))))));
+                }
+            }
+            Holds::Nothing => {}
+        }
+        if self.scope.compound.is_some() && !matches!(holds, Holds::Wire(_)) {
+            items.push(("Expose as Input".into(), Edit::ExposeInput(wire)));
+        }
+        let fitting = document.parameters.iter().filter(|(_, it)| it.ty.fits(port.ty));
+        let fitting: Vec<&String> = fitting.map(|(name, _)| name).collect();
+        if items.is_empty() && fitting.is_empty() {
+            ui.weak("Wire this input on the graph.");
+        }
+        for (label, edit) in items {
+            if ui.button(label).clicked() {
+                self.edit(edit);
+            }
+        }
+        if !fitting.is_empty() {
+            ui.menu_button("Use Parameter", |ui| {
+                for name in fitting {
+                    if named(ui.button(name), &format!("Use {name}")).clicked() {
+                        self.edit(bind(Some(name.clone())));
+                    }
+                }
+            });
+        }
+    }
+
+    /// The list of an execute port.
+    fn steps(&mut self, ui: &mut Ui, id: &str, node: &Node, port: &Port) {
+        section(ui, &port.label);
+        let sources = node.wires.get(&port.id).map_or(&[][..], Vec::as_slice);
+        if sources.is_empty() {
+            note(ui, &port.description);
+        }
+        for (slot, source) in sources.iter().enumerate() {
+            let (wire, title) = (Input::new(id, &port.id, slot), self.scope.title(&source.node));
+            let name = format!("{} {}", port.label, slot + 1);
+            bare_row(ui, |ui| {
+                if Icon::Remove.button(ui, &format!("Disconnect {name}")).clicked() {
+                    self.edit(Edit::Disconnect(wire.clone()));
+                }
+                if let Some(to) = order_buttons(ui, &name, slot, sources.len()) {
+                    self.edit(Edit::Reorder { wire, to });
+                }
+                if let Some(cost) = self.feedback.overlay.costs.get(&self.place.join(&source.node))
+                {
+                    ui.label(RichText::new(format!("{cost:.2} ms")).small().weak());
+                }
+                rest(ui, |ui| ui.add(Label::new(format!("{}  {title}", slot + 1)).truncate()));
+            });
+        }
+    }
+}

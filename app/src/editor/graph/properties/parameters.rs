@@ -1,0 +1,138 @@
+//! The document's exposed parameters, and their keys.
+
+use eframe::egui::{DragValue, Ui};
+use floe_graph_core::document::{Ease, Key, Parameter};
+use floe_graph_core::edit::{Command, Scope, value_at};
+use floe_graph_core::library::Port;
+use floe_graph_core::limits;
+use floe_graph_core::types::Type;
+
+use super::super::icons::{self, Icon};
+use super::fields::{
+    bare_row, details, disclosure, heading, note, number_field, range_row, rest, row, text_field,
+};
+use super::{Panel, value};
+
+const EASES: [(Ease, &str); 3] =
+    [(Ease::Linear, "linear"), (Ease::Smooth, "smooth"), (Ease::Hold, "hold")];
+
+impl Panel<'_> {
+    pub(super) fn parameters(&mut self, ui: &mut Ui) {
+        heading(ui, "Parameters");
+        if self.scope.document.parameters.is_empty() {
+            note(ui, "Select a node, and choose Expose as Parameter from the menu beside a value.");
+        }
+        for (name, parameter) in &self.scope.document.parameters {
+            ui.push_id(name, |ui| self.parameter(ui, name, parameter));
+        }
+    }
+
+    fn parameter(&mut self, ui: &mut Ui, name: &str, parameter: &Parameter) {
+        let (frame, port) = (self.feedback.frame, as_port(self.scope, name, parameter));
+        let value = value_at(parameter, frame);
+        let (open, typed) = row(ui, name, &parameter.description, |ui| {
+            let open = disclosure(ui, name);
+            self.key_button(ui, name, parameter);
+            (open, value::in_row(ui, &port, &value, &self.editor.folder))
+        });
+        if let Some(value) = typed.or(value::under_row(ui, &port, &value)) {
+            self.adjust(Command::SetParameter { name: name.into(), value, frame });
+        }
+        if open {
+            details(ui, |ui| self.parameter_details(ui, name, parameter, &port));
+        }
+    }
+
+    /// Sets a key at the frame on show, or removes the one that is there.
+    pub(super) fn key_button(&mut self, ui: &mut Ui, name: &str, parameter: &Parameter) {
+        if !parameter.ty.is_data() {
+            return ui.add_space(icons::WIDTH + ui.spacing().item_spacing.x);
+        }
+        let (name, frame) = (name.to_owned(), f64::from(self.feedback.frame));
+        if parameter.keys.iter().any(|key| key.frame == frame) {
+            if Icon::Key.button(ui, &format!("Remove the key of {name}")).clicked() {
+                self.command(Command::RemoveKey { name, frame });
+            }
+            return;
+        }
+        let icon = if parameter.keys.is_empty() { Icon::NoKeys } else { Icon::Keyed };
+        if icon.button(ui, &format!("Set a key of {name}")).clicked() {
+            let value = value_at(parameter, self.feedback.frame);
+            self.command(Command::SetKey {
+                name,
+                key: Key { frame, value, ease: Ease::default() },
+            });
+        }
+    }
+
+    fn parameter_details(&mut self, ui: &mut Ui, name: &str, parameter: &Parameter, port: &Port) {
+        let (label, tip) = (format!("Name of {name}"), "What --set calls it.");
+        if let Some(to) =
+            row(ui, "Name", tip, |ui| rest(ui, |ui| text_field(ui, &label, name, "", 1)))
+        {
+            self.command(Command::RenameParameter { name: name.into(), to });
+        }
+        let label = format!("Description of {name}");
+        let description = text_field(ui, &label, &parameter.description, "What it is for", 2);
+        let has_range = matches!(parameter.ty, Type::Integer | Type::Scalar);
+        let range = has_range.then(|| range_row(ui, name, parameter.range)).flatten();
+        if description.is_some() || range.is_some() {
+            self.adjust(Command::DescribeParameter {
+                name: name.into(),
+                description: description.unwrap_or_else(|| parameter.description.clone()),
+                range: range.unwrap_or(parameter.range),
+            });
+        }
+        for index in 0..parameter.keys.len() {
+            ui.push_id(index, |ui| self.key(ui, name, &parameter.keys, index, port));
+        }
+        if ui.button("Remove Parameter").on_hover_text("Its inputs keep its value.").clicked() {
+            self.command(Command::RemoveParameter(name.into()));
+        }
+    }
+
+    fn key(&mut self, ui: &mut Ui, name: &str, keys: &[Key], index: usize, port: &Port) {
+        let (mut key, label) = (keys[index].clone(), format!("key {} of {name}", index + 1));
+        let remove = Command::RemoveKey { name: name.into(), frame: key.frame };
+        ui.separator();
+        bare_row(ui, |ui| {
+            if Icon::Remove.button(ui, &format!("Remove {label}")).clicked() {
+                self.command(remove.clone());
+            }
+            rest(ui, |ui| {
+                // A key cannot pass its neighbours, or a drag would jump to another row.
+                let first = index.checked_sub(1).map_or(0.0, |before| keys[before].frame + 1.0);
+                let last =
+                    keys.get(index + 1).map_or(limits::FRAMES.into(), |next| next.frame - 1.0);
+                let field = DragValue::new(&mut key.frame).range(first..=last.max(first));
+                let field = field.speed(0.3).max_decimals(0).prefix("frame ");
+                number_field(ui, &format!("Frame of {label}"), field, ui.available_width() / 2.0);
+                let current =
+                    EASES.iter().find(|(ease, _)| *ease == key.ease).map_or("", |it| it.1);
+                let chosen =
+                    value::choice(ui, &format!("Ease of {label}"), current, &EASES.map(|it| it.1));
+                let chosen = EASES.iter().find(|(_, word)| Some(*word) == chosen.as_deref());
+                key.ease = chosen.map_or(key.ease, |it| it.0);
+            });
+        });
+        let port = port.clone().label(&format!("Value of {label}"));
+        let typed = bare_row(ui, |ui| value::in_row(ui, &port, &key.value, &self.editor.folder));
+        key.value = typed.unwrap_or(key.value);
+        if key != keys[index] {
+            self.adjust(Command::SetKey { name: name.into(), key: key.clone() });
+            if key.frame != keys[index].frame {
+                self.adjust(remove);
+            }
+        }
+    }
+}
+
+/// A parameter described as a port, with the unit and choices of the first input that uses it.
+fn as_port(scope: Scope, name: &str, parameter: &Parameter) -> Port {
+    let user = scope.graph().nodes.iter().find_map(|(id, node)| {
+        let (port, _) = node.parameters.iter().find(|(_, bound)| *bound == name)?;
+        scope.input(id, port)
+    });
+    let (unit, choices) = user.map(|port| (port.unit, port.choices)).unwrap_or_default();
+    Port { unit, choices, range: parameter.range, ..Port::new(name, parameter.ty, "").label(name) }
+}

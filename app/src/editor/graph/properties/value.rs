@@ -1,0 +1,220 @@
+//! The editor of a value of each type.
+
+use std::path::Path;
+
+use eframe::egui::{self, Button, ComboBox, DragValue, ScrollArea, Ui, vec2};
+use floe_graph_core::document::{Document, Literal, Parameter};
+use floe_graph_core::edit::concrete_type;
+use floe_graph_core::format;
+use floe_graph_core::library::{Library, Port};
+use floe_graph_core::types::Type;
+
+use super::super::icons::Icon;
+use super::fields::{bare_row, named, number_field, rest, text_field};
+use super::{gradient, ramp};
+use crate::editor::theme;
+
+/// Edits the part of a value that fits in the rest of a row. Gives the new value if it changed.
+pub fn in_row(ui: &mut Ui, port: &Port, value: &Literal, folder: &Path) -> Option<Literal> {
+    let (name, ty) = (port.label.as_str(), concrete_type(port.ty, value));
+    if ty == Type::Path {
+        return path(ui, name, value.as_text().unwrap_or(""), folder).map(Literal::from);
+    }
+    rest(ui, |ui| match ty {
+        Type::Bool => {
+            let mut on = *value == Literal::Bool(true);
+            named(ui.checkbox(&mut on, ""), name).changed().then(|| on.into())
+        }
+        Type::Integer | Type::Scalar => slider(ui, port, value.as_number().unwrap_or(0.0)),
+        Type::Vector | Type::Rotation => {
+            let mut parts = value.as_numbers().unwrap_or([value.as_number().unwrap_or(0.0); 3]);
+            let speed = if ty == Type::Rotation { Some(1.0) } else { None };
+            numbers(ui, name, &mut parts, ["x", "y", "z"], speed).then(|| parts.into())
+        }
+        Type::Colour => {
+            let opaque = || value.as_numbers().map(|[r, g, b]| [r, g, b, 1.0]);
+            let mut parts = value.as_numbers().or_else(opaque).unwrap_or([1.0; 4]);
+            colour(ui, name, &mut parts).then(|| parts.into())
+        }
+        Type::Choice if !port.choices.is_empty() => {
+            choice(ui, name, value.as_text().unwrap_or(""), &port.choices).map(Literal::from)
+        }
+        Type::Text | Type::Choice => {
+            text_field(ui, name, value.as_text().unwrap_or(""), "", 1).map(Literal::from)
+        }
+        _ => None,
+    })
+}
+
+/// Edits the kinds of value that need the panel's whole width, under their row.
+pub fn under_row(ui: &mut Ui, port: &Port, value: &Literal) -> Option<Literal> {
+    let name = &port.label;
+    match port.ty {
+        Type::Ramp => ramp::edit(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from),
+        Type::Gradient => {
+            gradient::edit(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from)
+        }
+        Type::Points => points(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from),
+        _ => None,
+    }
+}
+
+/// Rounds what a pointer gave, so that files stay readable.
+pub fn tidy(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4 + 0.0
+}
+
+/// A number in as few digits as say all of it, which egui would round to suit the drag's speed.
+fn exact(value: &mut f64) -> DragValue<'_> {
+    DragValue::new(value).custom_formatter(|number, _| match number.abs() {
+        size if size >= 1e9 || (size > 0.0 && size < 1e-5) => format!("{number:e}"),
+        _ => ((number * 1e9).round() / 1e9).to_string(),
+    })
+}
+
+/// How much a number changes for each point that it is dragged, if it has no range.
+fn speed_at(value: f64) -> f64 {
+    (value.abs() * 0.005).max(0.01)
+}
+
+/// A number whose field fills up as it goes through the port's range.
+fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
+    let (mut value, width) = (old, ui.available_width());
+    let range = port.range.filter(|[low, high]| low < high);
+    let speed =
+        range.map_or(speed_at(old), |[low, high]| (high - low) / f64::from(width.max(150.0)));
+    let unit = if port.unit.is_empty() { String::new() } else { format!(" {}", port.unit) };
+    let field = match port.ty {
+        Type::Integer => DragValue::new(&mut value).speed(speed.max(0.1)).max_decimals(0),
+        _ => exact(&mut value).speed(speed),
+    };
+    let response = number_field(ui, &port.label, field.suffix(unit), width);
+    if let Some([low, high]) = range.filter(|_| !response.has_focus()) {
+        // Dragging stops at the ends, unless a typed value was beyond them already.
+        if response.dragged() {
+            value = value.clamp(low.min(old), high.max(old));
+        }
+        let share = ((value - low) / (high - low)).clamp(0.0, 1.0) as f32;
+        let filled = response.rect.with_max_x(response.rect.left() + response.rect.width() * share);
+        let painter = ui.painter().with_clip_rect(filled);
+        painter.rect_filled(response.rect, 4.0, theme::ACCENT.gamma_multiply(0.2));
+    }
+    if port.ty == Type::Integer {
+        value = value.round().clamp(i32::MIN.into(), i32::MAX.into());
+    }
+    (value != old).then(|| value.into())
+}
+
+/// Several numbers side by side. Gives whether one changed.
+pub fn numbers<const N: usize>(
+    ui: &mut Ui,
+    name: &str,
+    parts: &mut [f64; N],
+    letters: [&str; N],
+    speed: Option<f64>,
+) -> bool {
+    let before = *parts;
+    let gaps = ui.spacing().item_spacing.x * (N - 1) as f32;
+    let width = ((ui.available_width() - gaps) / N as f32).floor();
+    for (part, letter) in parts.iter_mut().zip(letters) {
+        let speed = speed.unwrap_or(speed_at(*part));
+        number_field(ui, &format!("{name} {letter}"), exact(part).speed(speed), width);
+    }
+    *parts != before
+}
+
+/// A swatch that opens a picker. The parts are in linear light, with a straight alpha.
+pub fn colour(ui: &mut Ui, name: &str, parts: &mut [f64; 4]) -> bool {
+    // The picker stops at white, so a brighter colour is shown scaled and keeps its scale.
+    let scale = parts[..3].iter().copied().fold(1.0, f64::max);
+    let scales = [scale, scale, scale, 1.0];
+    let mut picked = [0, 1, 2, 3].map(|part| (parts[part] / scales[part]).clamp(0.0, 1.0) as f32);
+    let button = ui.scope(|ui| {
+        ui.spacing_mut().interact_size.x = ui.available_width();
+        ui.color_edit_button_rgba_unmultiplied(&mut picked)
+    });
+    let changed = named(button.inner, name).changed();
+    if changed {
+        *parts = [0, 1, 2, 3].map(|part| tidy(f64::from(picked[part]) * scales[part]));
+    }
+    changed
+}
+
+/// A list to choose from, as wide as there is room.
+pub fn choice(
+    ui: &mut Ui,
+    name: &str,
+    current: &str,
+    options: &[impl AsRef<str>],
+) -> Option<String> {
+    let mut chosen = None;
+    let list = ComboBox::from_id_salt(name).width(ui.available_width()).height(320.0).truncate();
+    let list = list.selected_text(current.replace('_', " ")).show_ui(ui, |ui| {
+        for option in options.iter().map(AsRef::as_ref) {
+            if ui.selectable_label(option == current, option.replace('_', " ")).clicked() {
+                chosen = Some(option.to_owned());
+            }
+        }
+    });
+    named(list.response, name);
+    chosen
+}
+
+/// A field as well as a dialog, since some desktops have no dialog to offer.
+fn path(ui: &mut Ui, name: &str, saved: &str, folder: &Path) -> Option<String> {
+    let button = ui.add(Button::new("…").min_size(vec2(24.0, 0.0))).on_hover_text("Choose a file");
+    let browse = named(button, &format!("Choose {name}")).clicked();
+    let typed = rest(ui, |ui| text_field(ui, name, saved, "Path of a file", 1));
+    let picked = browse.then(|| rfd::FileDialog::new().set_directory(folder).pick_file()).flatten();
+    picked.map(|file| relative(&file, folder)).or(typed)
+}
+
+/// A file's path as a document in `folder` saves it.
+fn relative(file: &Path, folder: &Path) -> String {
+    let value = file.to_string_lossy().into_owned().into();
+    let (description, range, keys) = Default::default();
+    let mut holder = Document::default();
+    holder
+        .parameters
+        .insert(String::new(), Parameter { ty: Type::Path, value, description, range, keys });
+    format::rebase_assets(&mut holder, &Library::default(), folder, folder);
+    holder.parameters[""].value.as_text().unwrap_or_default().into()
+}
+
+fn points(ui: &mut Ui, name: &str, mut rows: Vec<[f64; 3]>) -> Option<Vec<[f64; 3]>> {
+    let (mut changed, mut removed) = (false, None);
+    let height = ui.spacing().interact_size.y;
+    let list = ScrollArea::vertical().id_salt(name).max_height(height * 8.0);
+    list.show_rows(ui, height, rows.len(), |ui, visible| {
+        for index in visible {
+            let name = format!("{name} {}", index + 1);
+            bare_row(ui, |ui| {
+                ui.add_space(6.0);
+                if Icon::Remove.button(ui, &format!("Remove {name}")).clicked() {
+                    removed = Some(index);
+                }
+                rest(ui, |ui| {
+                    let number = egui::RichText::new((index + 1).to_string()).small().weak();
+                    ui.add_sized([26.0, height], egui::Label::new(number).truncate());
+                    changed |= numbers(ui, &name, &mut rows[index], ["x", "y", "z"], None);
+                });
+            });
+        }
+    });
+    changed |= removed.map(|index| rows.remove(index)).is_some();
+    ui.horizontal(|ui| {
+        if ui.button("Add Point").clicked() {
+            // It carries on the way that the last two went.
+            rows.push(match rows[..] {
+                [.., a, b] => [0, 1, 2].map(|axis| tidy(2.0 * b[axis] - a[axis])),
+                [[x, y, z]] => [x + 1.0, y, z],
+                [] => [0.0; 3],
+            });
+            changed = true;
+        }
+        if ui.add_enabled(!rows.is_empty(), Button::new("Clear")).clicked() {
+            (rows, changed) = (Vec::new(), true);
+        }
+    });
+    changed.then_some(rows)
+}

@@ -1,0 +1,60 @@
+//! Which part of a graph the panel shows, and how the user moves it.
+
+use eframe::egui::emath::TSTransform;
+use eframe::egui::{Event, MouseWheelUnit, Pos2, Rangef, Rect, Ui, Vec2};
+
+pub const ZOOMS: Rangef = Rangef { min: 0.08, max: 2.0 };
+/// Left free round what the view is fitted to, in points on the screen.
+const MARGIN: f32 = 18.0;
+
+#[derive(Clone, Copy)]
+pub struct View {
+    /// The point of the graph in the middle of the panel.
+    pub centre: Pos2,
+    pub zoom: f32,
+    /// Whether the last turn came from a wheel, which zooms, and not a touchpad, which pans.
+    wheel: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { centre: Pos2::ZERO, zoom: 1.0, wheel: true }
+    }
+}
+
+impl View {
+    /// Shows all of `area` in `panel`, at no more than full size.
+    pub fn fitting(area: Rect, panel: Rect) -> Self {
+        let zoom = (panel.shrink(MARGIN).size() / area.size()).min_elem().clamp(ZOOMS.min, 1.0);
+        match area.is_finite() && zoom.is_finite() {
+            true => Self { centre: area.center(), zoom, ..Self::default() },
+            false => Self::default(),
+        }
+    }
+
+    pub fn to_screen(self, panel: Rect) -> TSTransform {
+        TSTransform::new(panel.center().to_vec2() - self.centre.to_vec2() * self.zoom, self.zoom)
+    }
+
+    /// Moves the graph by a distance on the screen.
+    pub fn pan(&mut self, by: Vec2) {
+        self.centre -= by / self.zoom;
+    }
+
+    /// Zooms about the pointer when the wheel turns, and uses that turn up.
+    pub fn follow_wheel(&mut self, ui: &Ui, panel: Rect, pointer: Pos2) {
+        let turn = ui.input_mut(|input| {
+            for event in &input.events {
+                if let Event::MouseWheel { unit, .. } = event {
+                    self.wheel = *unit != MouseWheelUnit::Point;
+                }
+            }
+            if self.wheel { std::mem::take(&mut input.smooth_scroll_delta.y) } else { 0.0 }
+        });
+        if turn != 0.0 {
+            let under = self.to_screen(panel).inverse() * pointer;
+            self.zoom = ZOOMS.clamp(self.zoom * (turn * 0.004).exp());
+            self.centre = under - (pointer - panel.center()) / self.zoom;
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! All our use of `egui_graph`, whose interface changes often. It pans and zooms, selects, drags
+//! and aligns the nodes, and shapes the wires.
+//!
+//! Its nodes are given nothing to draw and no sockets. It would scale what it draws as a picture,
+//! which blurs text, and it starts a wire only from just outside a node; so cards are painted and
+//! ports are sensed on the screen instead.
+
+use std::collections::BTreeSet;
+
+use eframe::egui::{self, Key, Pos2, Rect, Response, Stroke, Ui, UiBuilder, Vec2};
+use egui_graph::edge::EdgeShape;
+use egui_graph::node::Node;
+use egui_graph::{Graph, LayoutNode, LayoutParams, NodeId, ResizeBehavior};
+
+use super::scene::{Pin, Scene};
+use super::view::{View, ZOOMS};
+use crate::editor::theme;
+
+/// Finding ways round the nodes takes time in proportion to nodes times wires.
+const ROUTED_NODES: usize = 1_000;
+/// The most pieces that a wire is drawn in, however long it is.
+const WIRE_PIECES: f32 = 100.0;
+
+#[derive(Default)]
+pub struct Widget {
+    view: egui_graph::View,
+}
+
+/// What the pointer did to the canvas, and to each card that is in view.
+pub struct Responses {
+    pub background: Response,
+    pub cards: Vec<(usize, Response)>,
+}
+
+impl Widget {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        panel: Rect,
+        view: &mut View,
+        scene: &mut Scene,
+        selection: &mut BTreeSet<String>,
+    ) -> Responses {
+        let ids: Vec<NodeId> = scene.cards.iter().map(|card| NodeId::new(&card.id)).collect();
+        self.view.scene_rect = view.to_screen(panel).inverse() * panel;
+        self.view.layout =
+            ids.iter().copied().zip(scene.cards.iter().map(|card| card.at)).collect();
+        let graph = Graph::new("graph")
+            .background(false)
+            .dot_grid(false)
+            .zoom_range(ZOOMS)
+            .resize_behavior(ResizeBehavior::MaintainView)
+            .align_guide_stroke(Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.4)))
+            .selected_nodes(selection.iter().map(NodeId::new).collect());
+
+        // It adds to the selection only with Ctrl; we take Shift and the Mac's Command too.
+        let (modifiers, deleting) = ui.input_mut(|input| {
+            let real = input.modifiers;
+            input.modifiers.ctrl |= real.shift || real.command;
+            input.modifiers.shift = false;
+            (real, input.key_pressed(Key::Delete) || input.key_pressed(Key::Backspace))
+        });
+        let mut cards = Vec::new();
+        let mut inside = ui.new_child(UiBuilder::new().max_rect(panel));
+        let shown = graph.show(&mut self.view, &mut inside, |ui, show| {
+            show.nodes(ui, |nodes, ui| {
+                for index in scene.stacking() {
+                    let size = scene.cards[index].rect().size();
+                    let node = Node::from_id(ids[index]).max_width(size.x).animation_time(0.0);
+                    let response = node.show_or_cull(nodes, ui, |node| {
+                        node.framed_with(egui::Frame::NONE, |ui, _| ui.set_min_size(size))
+                    });
+                    if response.inner().is_some() {
+                        cards.push((index, response.into_inner().response));
+                    }
+                }
+            });
+        });
+        ui.input_mut(|input| input.modifiers = modifiers);
+
+        view.centre = self.view.scene_rect.center();
+        view.zoom = ZOOMS.clamp(panel.width() / self.view.scene_rect.width());
+        for (card, id) in scene.cards.iter_mut().zip(&ids) {
+            card.at = self.view.layout.get(id).copied().unwrap_or(card.at);
+        }
+        // It deselects on Delete wherever the pointer is, taking the nodes for removed.
+        if let Some(selected) = shown.selection_changed.filter(|_| !deleting) {
+            let cards = scene.cards.iter().zip(&ids).filter(|(_, id)| selected.contains(id));
+            *selection = cards.map(|(card, _)| card.id.clone()).collect();
+        }
+        Responses { background: shown.response, cards }
+    }
+}
+
+/// The points of a wire from an output, through some waypoints, to an input.
+pub fn curve(from: Pos2, waypoints: &[Pos2], to: Pos2) -> Vec<Pos2> {
+    let path = EdgeShape::flow(0.5).path((from, Vec2::RIGHT), waypoints, (to, Vec2::LEFT));
+    path.flatten((from.distance(to) / WIRE_PIECES).max(7.0)).collect()
+}
+
+/// Gives every wire a way that keeps clear of the cards.
+pub fn route_wires(scene: &mut Scene) {
+    let end = |pin: Pin| (NodeId(pin.card as u64), pin.socket);
+    let nodes = scene.cards.iter().zip(0..).map(|(card, index)| {
+        let heights: Vec<f32> = card.shape.sockets.iter().map(|socket| socket.y as f32).collect();
+        let node = LayoutNode::new(card.size()).input_offsets(heights.clone());
+        (NodeId(index), card.at, node.output_offsets(heights))
+    });
+    let forwards = scene.wires.iter().filter(|wire| {
+        scene.cards.len() <= ROUTED_NODES && scene.at(wire.from).x < scene.at(wire.to).x
+    });
+    let edges = forwards.map(|wire| (end(wire.from), end(wire.to)));
+    let params = LayoutParams::new(egui::Direction::LeftToRight).node_gap(14.0);
+    let routes = egui_graph::route_edges(nodes, edges, params);
+    for index in 0..scene.wires.len() {
+        let (from, to) = (scene.wires[index].from, scene.wires[index].to);
+        let waypoints = routes.route(end(from), end(to), 0).unwrap_or_default();
+        scene.wires[index].points = curve(scene.at(from), waypoints, scene.at(to));
+    }
+}
