@@ -71,10 +71,13 @@ impl Topology {
                 continue;
             }
             // Of several ways on, take one that keeps the same side up, and then the straightest.
+            // Faces with no area come last, or they could lead to one another in a ring.
             for &(_, edge, rises) in fan {
                 let merit = |&(_, other, other_rises): &(u64, u32, bool)| {
                     let straightness = normal(edge).dot(normal(other));
-                    (other, if rises == other_rises { -4.0 - straightness } else { straightness })
+                    let merit =
+                        if rises == other_rises { -4.0 - straightness } else { straightness };
+                    (other, if normal(other) == DVec3::ZERO { merit - 1.5 } else { merit })
                 };
                 let others = fan.iter().take(FAN).filter(|other| other.1 != edge).map(merit);
                 let best = others.max_by(|a, b| a.1.total_cmp(&b.1));

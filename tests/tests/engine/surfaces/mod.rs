@@ -3,5 +3,6 @@
 mod closest;
 mod meshes;
 mod rays;
+mod samples;
 mod scatter;
 mod walking;
