@@ -4,20 +4,29 @@
 //! Programs that embed Floe use the `floe-nodes` crate. The modules here are public only so that
 //! Floe's other crates can reach them; they are not a stable interface.
 
+pub mod assets;
 pub mod cells;
 pub mod compile;
 pub mod curves;
 pub mod document;
 pub mod edit;
+pub mod emit;
+pub mod exec;
 pub mod expression;
 pub mod format;
 pub mod geometry;
 pub mod hash;
 pub mod image;
 pub mod import;
+pub mod inspect;
+pub mod ir;
 pub mod library;
 pub mod limits;
+pub mod math;
+mod neighbours;
+pub mod noise;
 pub mod points;
 pub mod problem;
+pub mod runtime;
 pub mod simd;
 pub mod types;

@@ -103,6 +103,11 @@ impl Type {
         }
     }
 
+    /// Whether a component is an `f32`.
+    pub fn is_float(self, component: usize) -> bool {
+        !matches!((self, component), (Self::Bool | Self::Integer, _) | (Self::Location, 0))
+    }
+
     /// Whether an attribute can have this type.
     pub fn is_data(self) -> bool {
         !self.components().is_empty()

@@ -1,5 +1,146 @@
 //! Document in, program out.
+//!
+//! `flatten` opens the compounds and checks the wiring. `lower` walks each cloud's execute ports
+//! and lets each node emit IR through a [`NodeContext`], whose methods are in `ports`,
+//! `attributes`, `flow`, `elements`, `time` and `intrinsics`; types and contexts are inferred on
+//! the way. At each barrier, `schedule` turns the IR so far into stages.
 
-/// What a node sees while it emits its instructions.
-pub struct NodeContext;
-pub type Lowered = Result<(), crate::problem::Problem>;
+mod attributes;
+mod check;
+mod elements;
+mod flatten;
+mod flow;
+mod intrinsics;
+mod lower;
+mod pairs;
+mod ports;
+mod probes;
+pub(crate) mod program;
+mod schedule;
+pub mod schema;
+mod time;
+mod value;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use check::check_literal;
+pub use elements::{Neighbours, Visited};
+pub use ports::NodeContext;
+pub use probes::InnerProbe;
+pub use program::Program;
+pub use value::{Typed, Value};
+
+use crate::assets::Assets;
+use crate::document::{Document, Node, NodePath};
+use crate::inspect::Probes;
+use crate::library::Library;
+use crate::problem::Problem;
+use crate::types::{Context, Type};
+use lower::Compiler;
+use schema::Schema;
+
+/// A node, and the id of one of its outputs.
+pub type OutputPath = (NodePath, String);
+
+/// A node could not be lowered, and a problem says why. Made by [`NodeContext::fail`].
+#[derive(Clone, Copy, Debug)]
+pub struct Failed(());
+
+pub type Lowered<T = ()> = Result<T, Failed>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether Expect nodes are judged. Otherwise they cost nothing.
+    pub expect: bool,
+    pub probes: Probes,
+}
+
+pub struct Compiled {
+    /// Where there are problems, this leaves out the execute nodes that they reach.
+    pub program: Arc<Program>,
+    /// In order of node.
+    pub problems: Vec<Problem>,
+    /// What each output that a cloud depends on carries.
+    pub ports: BTreeMap<OutputPath, (Type, Context)>,
+}
+
+pub fn compile(
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+) -> Compiled {
+    /// Lowering recurses along wires, as far as [`crate::limits::CHAIN`].
+    const STACK: usize = 32 << 20;
+    let run = || compile_here(document, library, assets, options);
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => Compiled {
+                program: Arc::default(),
+                problems: vec![Problem::new(format!("the compiler could not start: {error}"))],
+                ports: BTreeMap::new(),
+            },
+        }
+    })
+}
+
+fn compile_here(
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+) -> Compiled {
+    /// Each round settles at least one more link in a chain of attributes set from one another.
+    const ROUNDS: usize = 64;
+    let mut flat = flatten::flatten(document, library);
+    let roots = roots(document, &mut flat);
+    let (settings, faults) = check::usable_settings(document.settings);
+    flat.problems.extend(faults.into_iter().map(Problem::new));
+
+    let mut schema = Schema::new(roots.len());
+    for _ in 0..ROUNDS {
+        let before = schema.clone();
+        let compiled = crate::ir::record(|| {
+            let given =
+                lower::Given { document, assets, options, settings, flat: &flat, roots: &roots };
+            let mut compiler = Compiler::new(given, &mut schema);
+            compiler.lower_step();
+            (*compiler.schema == before).then(|| compiler.finish())
+        });
+        if let Some(compiled) = compiled {
+            return compiled;
+        }
+    }
+    let problem = Problem::new("the attributes' types depend on one another in too long a chain");
+    Compiled { program: Arc::default(), problems: vec![problem], ports: BTreeMap::new() }
+}
+
+/// The sites of the clouds, in running order.
+fn roots(document: &Document, flat: &mut flatten::Flattened) -> Vec<usize> {
+    let mut roots = Vec::new();
+    let mut listed = BTreeSet::new();
+    for name in &document.clouds {
+        let site = flat.top.get(&**name).filter(|&&site| flat.sites[site].node.ty == Node::CLOUD);
+        let fault = match site {
+            Some(&site) if listed.insert(site) => {
+                roots.push(site);
+                continue;
+            }
+            Some(_) => format!("`clouds` lists `{name}` twice"),
+            None => format!("`clouds` lists `{name}`, and there is no cloud node with that id"),
+        };
+        flat.problems.insert(Problem::new(fault));
+    }
+    for (index, site) in flat.sites.iter().enumerate() {
+        if site.node.ty == Node::CLOUD && !listed.contains(&index) {
+            let message = match site.path.0.len() {
+                1 => "this cloud never runs; add its id to `clouds`",
+                _ => "a cloud cannot lie inside a compound",
+            };
+            flat.problems.insert(Problem { node: site.path.clone(), ..Problem::new(message) });
+        }
+    }
+    roots
+}

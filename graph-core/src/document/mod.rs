@@ -1,11 +1,13 @@
-//! The document: what a `.floe` file holds and the editor edits. Plain data, with no behaviour.
+//! The document: what a `.floe` file holds and the editor edits.
 
 mod graph;
+mod keys;
 mod literal;
 
 use std::collections::BTreeMap;
 
 pub use graph::{Compound, CompoundPort, Frame, Graph, Layout, Node, NodePath, Source};
+pub(crate) use keys::between_keys;
 pub use literal::Literal;
 
 use crate::types::Type;

@@ -20,6 +20,8 @@ pub struct Port {
     pub unit: String,
     pub choices: Vec<String>,
     pub handle: Option<Handle>,
+    /// The node reads this input for other elements than its own, such as its neighbours.
+    pub deferred: bool,
 }
 
 /// How the viewport lets the user drag a port's value.
@@ -53,6 +55,7 @@ impl Port {
             unit: String::new(),
             choices: Vec::new(),
             handle: None,
+            deferred: false,
         }
     }
 
@@ -79,6 +82,10 @@ impl Port {
     /// Makes the input read an attribute until it is given something else.
     pub fn or_attribute(self, name: &str) -> Self {
         Self { attribute: Some(name.into()), ..self }
+    }
+
+    pub fn deferred(self) -> Self {
+        Self { deferred: true, ..self }
     }
 
     pub fn label(self, label: &str) -> Self {

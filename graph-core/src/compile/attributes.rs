@@ -1,0 +1,281 @@
+//! Get and Set. A Set only rebinds a name; final values are stored at the next barrier.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::flatten::hint;
+use super::lower::Compiler;
+use super::schema::{self, AGE, DEAD};
+use super::{Lowered, NodeContext, Typed, Value};
+use crate::ir::{self, Bool, Branch, Domain, Elements, Input, Op, Var};
+use crate::runtime::{Attribute, Datum};
+use crate::types::{Context, Type};
+
+/// A set of elements, and what has been set on them since the last barrier.
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub elements: Elements,
+    pub bindings: BTreeMap<String, Value>,
+    /// The visit that is in progress, if any.
+    pub visit: Option<Var>,
+}
+
+impl Scope {
+    pub fn new(elements: Elements) -> Self {
+        Self { elements, bindings: BTreeMap::new(), visit: None }
+    }
+}
+
+pub(super) fn add(op: Op, operands: &[Var]) -> Var {
+    ir::with(|ir| ir.add(op, operands))
+}
+
+impl Compiler<'_> {
+    pub fn scope(&self) -> &Scope {
+        self.scopes.last().expect("there is always a cloud")
+    }
+
+    pub fn scope_mut(&mut self) -> &mut Scope {
+        self.scopes.last_mut().expect("there is always a cloud")
+    }
+
+    pub fn domain(&self) -> Domain {
+        Domain { elements: self.scope().elements, epoch: self.epoch }
+    }
+
+    /// The cloud of the innermost scope that has one.
+    pub fn cloud(&self) -> usize {
+        self.scopes.iter().rev().find_map(|scope| scope.elements.cloud()).unwrap_or(0)
+    }
+
+    /// An attribute of the current elements that has columns.
+    pub fn stored(&self, name: &str) -> Option<&Attribute> {
+        let layout = &self.program.clouds[self.scope().elements.cloud()?];
+        layout.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// The attribute as it was at the last barrier.
+    pub fn loaded(&self, name: &str) -> Option<Value> {
+        let Some(attribute) = self.stored(name) else {
+            return schema::standard(name).map(Value::constant);
+        };
+        let domain = self.domain();
+        let loads = attribute.columns().map(|column| add(Op::Load { domain, column }, &[]));
+        Some(Value::new(attribute.ty, loads))
+    }
+
+    pub fn attribute(&mut self, name: &str) -> Option<Value> {
+        if name == AGE {
+            self.declare(name, Type::Scalar);
+        }
+        self.scope().bindings.get(name).copied().or_else(|| self.loaded(name))
+    }
+
+    /// An attribute that [`schema::standard`] knows.
+    pub fn standard<T: Typed>(&mut self, name: &str) -> T {
+        let value = self.attribute(name).and_then(|value| T::from_value(value).ok());
+        value.expect("a standard attribute keeps its type")
+    }
+
+    pub fn never_set(&self, name: &str) -> String {
+        let cloud = &self.program.clouds[self.cloud()];
+        let known = cloud.attributes.iter().filter(|known| !known.is_hidden());
+        let hint = hint(name, "it has", known.map(|known| &*known.name));
+        format!("nothing sets the attribute `{name}` in the cloud `{}`{hint}", cloud.name)
+    }
+
+    /// Gives the attribute columns, and says which type it has.
+    pub fn declare(&mut self, name: &str, ty: Type) -> Type {
+        let ty = schema::standard(name).map_or(ty, Datum::ty);
+        match self.scope().elements.cloud() {
+            Some(cloud) => schema::declare(&mut self.schema.clouds[cloud], name, ty),
+            None => self.scope().bindings.get(name).map_or(ty, |bound| bound.ty),
+        }
+    }
+
+    /// Sets an attribute for every element, whatever the conditions.
+    pub fn bind(&mut self, name: &str, value: Value) {
+        if !schema::is_transient(name) {
+            self.declare(name, value.ty);
+        }
+        value.need(Branch::ALWAYS);
+        self.scope_mut().bindings.insert(name.into(), value);
+        self.forget();
+    }
+
+    /// The stores that the bindings call for.
+    pub fn take_stores(&mut self) -> Vec<(usize, Var)> {
+        let mut stores = Vec::new();
+        for (name, value) in std::mem::take(&mut self.scope_mut().bindings) {
+            let old = self.loaded(&name);
+            if old == Some(value) {
+                continue;
+            }
+            self.declare(&name, value.ty);
+            // Until the last round, the layout may lack the attribute or have an older type.
+            let Some(stored) = self.stored(&name).filter(|stored| stored.ty == value.ty) else {
+                continue;
+            };
+            let changed = value.vars().iter().zip(old.iter().flat_map(Value::vars));
+            let changed = stored.columns().zip(changed).filter(|(_, (new, old))| new != old);
+            stores.extend(changed.map(|(column, (&new, _))| (column, new)));
+        }
+        stores
+    }
+}
+
+/// `new` where the current branch is taken, and elsewhere `old` or else the initial value.
+fn where_live(new: Value, old: Option<Value>) -> Value {
+    let old = old.and_then(|old| old.convert(new.ty).ok());
+    let old = old.unwrap_or_else(|| Value::constant(Datum::initial(new.ty)));
+    old.need(Branch::ALWAYS);
+    new.zip(old, |new, old| ir::with(|ir| ir.choose(ir.mask(ir.branch), new, old, Branch::ALWAYS)))
+}
+
+impl NodeContext<'_, '_> {
+    /// A text input that names an attribute or a variable.
+    pub fn name(&mut self, port: &str) -> Lowered<String> {
+        let name = self.text(port)?;
+        let fault = match name.trim() {
+            "" => "type in a name",
+            trimmed if trimmed != name => "a name cannot start or end with a space",
+            _ if name.contains('.') => {
+                "a name cannot hold a `.`; for a vector's parts, use Split Vector"
+            }
+            _ if name.contains(char::is_control) => "a name cannot hold a line break or a tab",
+            _ => return Ok(name),
+        };
+        Err(self.fail_at(port, fault))
+    }
+
+    /// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
+    pub fn find(&mut self, name: &str) -> Option<Value> {
+        if name == "id" { Some(self.id().into()) } else { self.compiler.attribute(name) }
+    }
+
+    /// An attribute of any type. It is a problem, at `port`, if nothing sets it.
+    pub fn get_value(&mut self, name: &str, port: Option<&str>) -> Value {
+        self.find(name).unwrap_or_else(|| {
+            // The Set may come later; the next round will know, and only the last one reports.
+            let message = self.compiler.never_set(name);
+            self.compiler.fail(self.site, port, message);
+            Value::UNKNOWN
+        })
+    }
+
+    /// An attribute as it now stands: the type's initial value if nothing sets it.
+    pub fn get<T: Typed>(&mut self, name: &str) -> Lowered<T> {
+        let value = self.find(name).unwrap_or(Value::UNKNOWN);
+        T::from_value(value).map_err(|_| {
+            self.fail(format!("it needs `{name}` to be {}, but it is set to {}", T::TYPE, value.ty))
+        })
+    }
+
+    /// Sets an attribute wherever the node runs, creating it if need be. A name that starts with
+    /// `.` is hidden from users.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Lowered {
+        let value = value.into();
+        if name == "id" {
+            return Err(self.fail("`id` is given at birth and cannot be set; choose another name"));
+        }
+        if value.ty == Type::Any {
+            return Ok(());
+        }
+        self.check_own(value)?;
+        let known = self.compiler.stored(name).map(|stored| stored.ty);
+        let value = known.and_then(|ty| value.convert(ty).ok()).unwrap_or(value);
+        let ty = match schema::standard(name) {
+            Some(standard) => standard.ty(),
+            None => self.compiler.declare(name, value.ty),
+        };
+        let new = value.convert(ty).map_err(|_| {
+            self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))
+        })?;
+        let value = where_live(new, self.compiler.attribute(name));
+        self.compiler.bind(name, value);
+        Ok(())
+    }
+
+    /// Checks that `value` is, at its widest, one for each of the current elements.
+    pub(super) fn check_own(&mut self, value: Value) -> Lowered {
+        let (domain, visit) = (self.compiler.domain(), self.compiler.scope().visit);
+        for &var in value.vars() {
+            let (of, inner) = ir::with(|ir| (ir[var].domain, ir[var].inner));
+            if inner.is_some() && inner != visit {
+                return Err(self.fail(
+                    "it gets a value for each neighbour; bring those back to one with Sum, \
+                     Average, Minimum, Maximum or Count, with the neighbours wired to `over`",
+                ));
+            }
+            if of.is_some_and(|of| of != domain) {
+                return Err(self.fail("it gets a value that belongs to other particles"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives an attribute columns, and says which type it has: `ty`, or one that it is set to.
+    pub fn declare(&mut self, name: &str, ty: Type) -> Type {
+        self.compiler.declare(name, ty)
+    }
+
+    /// Gives an attribute columns, for an action to read and write, and says which.
+    pub fn columns(&mut self, name: &str, ty: Type) -> Lowered<Range<usize>> {
+        let has = self.compiler.declare(name, ty);
+        if has != ty {
+            return Err(self.fail(format!("it needs `{name}` to be {ty}, but it is {has}")));
+        }
+        // Only the last round's program is run, and by then the layout has the attribute.
+        Ok(self.compiler.stored(name).map_or(0..ty.components().len(), Attribute::columns))
+    }
+
+    /// Whether the particle is to be deleted at the end of its cloud's steps.
+    pub fn dead(&mut self) -> Bool {
+        self.compiler.standard(DEAD)
+    }
+
+    pub fn delete(&mut self, condition: Bool) -> Lowered {
+        if self.compiler.scope().elements.cloud().is_none() {
+            return Err(self.fail("only particles can be deleted"));
+        }
+        let dead = self.dead() | condition;
+        self.set(DEAD, dead)
+    }
+
+    /// A single value that is kept from step to step, or `None` if nothing sets it.
+    pub fn variable(&mut self, name: &str) -> Option<Value> {
+        self.prevents_loop("a variable need not come back to the same value");
+        if let Some(&value) = self.compiler.variables.get(name) {
+            return Some(value);
+        }
+        let variables = &self.compiler.program.variables.attributes;
+        let kept = variables.iter().find(|variable| variable.name == name)?;
+        Some(Value::new(kept.ty, kept.columns().map(|at| add(Op::Input(Input::Variable(at)), &[]))))
+    }
+
+    /// The same, but it is a problem, at `port`, if nothing sets it.
+    pub fn get_variable(&mut self, name: &str, port: &str) -> Value {
+        self.variable(name).unwrap_or_else(|| {
+            let known = self.compiler.schema.variables.keys().map(|known| &**known);
+            let hint = hint(name, "the variables are", known);
+            self.fail_at(port, format!("nothing sets the variable `{name}`{hint}"));
+            Value::UNKNOWN
+        })
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: Value) -> Lowered {
+        if value.ty == Type::Any {
+            return Ok(());
+        }
+        self.once_per_step()?;
+        let ty = schema::declare(&mut self.compiler.schema.variables, name, value.ty);
+        let new = value.convert(ty).map_err(|_| {
+            self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))
+        })?;
+        let value = where_live(new, self.variable(name));
+        debug_assert!(value.context() <= Context::Step);
+        self.compiler.variables.insert(name.into(), value);
+        self.compiler.forget();
+        Ok(())
+    }
+}

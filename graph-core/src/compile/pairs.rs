@@ -1,0 +1,72 @@
+//! Plans a neighbour search: one walk over the pairs serves all its reductions in a phase.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::schedule::{Segment, dependencies};
+use crate::exec::Plan;
+use crate::ir::{Op, Var};
+use crate::neighbours::{PairColumn, PairReduction, Search};
+use crate::types::Context;
+
+impl Segment<'_> {
+    /// Everything that the pairs read from outside is computed by the passes of `phase`.
+    pub(super) fn search(&mut self, search: Var, reductions: &[Var], phase: usize) -> Search {
+        let ir = self.ir;
+        let Op::Neighbours { own, other } = ir[search].op else { unreachable!("it is a search") };
+        let reduced = || reductions.iter().flat_map(|&var| ir[var].operands[1..].iter().copied());
+        let is_computed = |var: Var| {
+            ir[var].context == Context::Neighbour
+                && !matches!(ir[var].op, Op::Offset(_) | Op::Other)
+        };
+
+        let mut reached = BTreeSet::new();
+        let mut pending: Vec<Var> = reduced().collect();
+        while let Some(var) = pending.pop() {
+            if ir[var].domain.is_some() && reached.insert(var) && is_computed(var) {
+                pending.extend(dependencies(ir, var));
+            }
+        }
+        let (computed, read): (Vec<Var>, Vec<Var>) = reached.iter().partition(|&&v| is_computed(v));
+        let mut columns: FxHashMap<Var, usize> = read.iter().copied().zip(0..).collect();
+        let loads = columns.clone();
+        let inputs = read.iter().map(|&var| match ir[var].op {
+            Op::Offset(axis) => PairColumn::Offset(axis),
+            Op::Other => PairColumn::Other(self.source(ir[var].operands[1], phase)),
+            _ => PairColumn::Own(self.source(var, phase)),
+        });
+        let inputs = inputs.collect();
+
+        let mut stores = Vec::new();
+        let mut column_of = |var: Var| {
+            let next = columns.len();
+            *columns.entry(var).or_insert_with(|| {
+                stores.push((next, var));
+                next
+            })
+        };
+        let mut planned = Vec::new();
+        for &var in reductions {
+            let Op::ReduceNeighbours(how) = ir[var].op else { unreachable!("it is a reduction") };
+            let (values, mask) = (column_of(ir[var].operands[1]), ir[var].operands[2]);
+            let mask = (mask != Var::TRUE).then(|| column_of(mask));
+            planned.push(PairReduction { how, values, mask, to: self.temporary(var) });
+        }
+
+        let operands = std::array::from_fn(|i| self.source(ir[search].operands[i], phase));
+        let live = self.source(ir.live_mask(search), phase);
+        let plan = Plan {
+            ir,
+            kernels: &self.scheduler.kernels,
+            computed: &computed,
+            loads: &loads,
+            tables: &FxHashMap::default(),
+            stores: &stores,
+            columns: columns.len(),
+            resources: &self.scheduler.resources,
+        };
+        let (own, other, tape) = (own.elements, other.elements, plan.assemble());
+        Search { own, other, operands, live, inputs, tape, reductions: planned }
+    }
+}

@@ -1,0 +1,169 @@
+//! What changes from step to step: time, parameters, events and random numbers.
+
+use super::attributes::add;
+use super::lower::Compiler;
+use super::schema::{AGE, KEY, SHARE};
+use super::{Failed, Lowered, NodeContext, Value};
+use crate::hash;
+use crate::ir::{Elements, Input, Int, Op, Scalar, Var, Vector};
+use crate::problem::Problem;
+use crate::types::Type;
+
+fn input(input: Input) -> Var {
+    add(Op::Input(input), &[])
+}
+
+impl Compiler<'_> {
+    /// Ages a cloud's particles, and gives last step's newborns a whole step.
+    pub fn begin_step(&mut self) {
+        if self.stored(SHARE).is_some() {
+            self.bind(SHARE, Scalar::from(1.0).into());
+        }
+        if self.stored(AGE).is_some() {
+            let age = self.standard::<Scalar>(AGE) + self.given.settings.step_length();
+            self.bind(AGE, age.into());
+        }
+    }
+
+    pub fn substep(&mut self) -> Scalar {
+        let share = if self.whole_step { 1.0.into() } else { self.standard::<Scalar>(SHARE) };
+        share * self.given.settings.step_length()
+    }
+
+    /// At a birth, the steps from the moment of birth to the end of this one.
+    fn steps_since_birth(&mut self) -> Option<Scalar> {
+        let at_birth = matches!(self.scope().elements, Elements::Newborn(_)) && !self.whole_step;
+        at_birth.then(|| self.standard(SHARE))
+    }
+
+    /// Runs `lower` so that time, the substep and parameters are one value for all particles.
+    pub fn for_whole_step<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        if self.whole_step {
+            return lower(self);
+        }
+        self.whole_step = true;
+        let result = self.apart(lower);
+        self.whole_step = false;
+        result
+    }
+
+    pub fn obstacle(&mut self, site: usize, why: &str) {
+        self.obstacles.insert(Problem { node: self.site(site).path.clone(), ..Problem::new(why) });
+    }
+
+    pub fn parameter(&mut self, site: usize, name: &str) -> Lowered<Value> {
+        let parameter = &self.given.document.parameters[name];
+        // A parameter with a bad value has been reported, and has no words.
+        if parameter.ty.is_setting() {
+            return self.literal(&parameter.value, parameter.ty).map_err(|_| Failed(()));
+        }
+        let words = self.program.parameters.words(name).ok_or(Failed(()))?;
+        let now = Value::new(parameter.ty, words.clone().map(|at| input(Input::Parameter(at))));
+        let keyed = !parameter.keys.is_empty();
+        if keyed {
+            self.obstacle(site, &format!("the parameter `{name}` has keys"));
+        }
+        // Births spread along the path of an emitter that keys or a host program move.
+        let glides = parameter.ty == Type::Vector || keyed && parameter.ty == Type::Scalar;
+        let Some(back) = self.steps_since_birth().filter(|_| glides) else { return Ok(now) };
+        let before = Value::new(now.ty, words.map(|at| input(Input::PreviousParameter(at))));
+        Ok(now.zip(before, |now, before| (Scalar(now) + (Scalar(before) - Scalar(now)) * back).0))
+    }
+}
+
+impl NodeContext<'_, '_> {
+    /// Seconds that the particle lives in this step: less than a step for a newborn.
+    pub fn substep(&mut self) -> Scalar {
+        self.compiler.substep()
+    }
+
+    /// Seconds at the end of the step; at a birth, the moment of that birth.
+    pub fn time(&mut self) -> Scalar {
+        let time = Scalar(input(Input::Time));
+        let step = self.settings().step_length();
+        self.compiler.steps_since_birth().map_or(time, |back| time - back * step)
+    }
+
+    /// The same moment as a share of the loop period, from 0 to 1; `None` if there is no period.
+    pub fn phase(&mut self) -> Option<Scalar> {
+        let steps = self.settings().loop_steps()?;
+        let step = self.step().to_scalar();
+        let step = self.compiler.steps_since_birth().map_or(step, |back| step - back);
+        Some((step / steps as f32).fract())
+    }
+
+    pub fn frame(&self) -> Int {
+        Int(input(Input::Frame))
+    }
+
+    /// The step's number, wrapped by the loop period.
+    pub fn step(&self) -> Int {
+        Int(input(Input::Step))
+    }
+
+    /// Whether anything but constants and parameters decides a per-step value.
+    pub fn varies_in_time(&self, var: Var) -> bool {
+        crate::ir::with(|ir| {
+            let plain =
+                |op| matches!(op, Op::Constant(_) | Op::Alu(_) | Op::Input(Input::Parameter(_)));
+            !ir.sources(var).into_iter().all(|source| plain(ir[source].op))
+        })
+    }
+
+    /// Notes that this node may keep the effect from looping exactly.
+    pub fn prevents_loop(&mut self, why: &str) {
+        self.compiler.obstacle(self.site, why);
+    }
+
+    /// Runs `lower` for a node that only looks, so that nothing it reads can prevent a loop.
+    pub fn observing<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+        let obstacles = std::mem::take(&mut self.compiler.obstacles);
+        let result = self.through(|compiler, lower| compiler.apart(lower), |cx| lower(cx));
+        self.compiler.obstacles = obstacles;
+        result
+    }
+
+    /// Whether anything is wired to one of this node's outputs.
+    pub fn is_read(&self, output: &str) -> bool {
+        let wanted =
+            self.compiler.type_of(self.site).output_index(output).map(|at| (self.site, at));
+        let feeds = self.compiler.given.flat.sites.iter().flat_map(|site| &site.feeds);
+        feeds.into_iter().any(|feed| match feed {
+            super::flatten::Feed::Wires(wires) => wires.iter().any(|&wire| Some(wire) == wanted),
+            _ => false,
+        })
+    }
+
+    /// How many events with this name there are in the step, and the last one's position and value.
+    pub fn event(&mut self, name: &str) -> (Int, Vector, Scalar) {
+        self.prevents_loop("events do not repeat");
+        let names = &mut self.compiler.program.event_names;
+        let name = names.iter().position(|known| known == name).unwrap_or_else(|| {
+            names.push(name.into());
+            names.len() - 1
+        });
+        let fields = [0, 1, 2, 3, 4].map(|field| input(Input::Event { name, field }));
+        (Int(fields[0]), Vector::from_vars(&fields[1..]), Scalar(fields[4]))
+    }
+
+    /// Random bits that belong to this node, in this round of any Repeat, with this seed.
+    pub fn stream(&self) -> u32 {
+        let stream = self.compiler.site(self.site).stream;
+        hash::pair(hash::pair(stream, self.settings().seed), self.compiler.salt)
+    }
+
+    /// The random bits that the particle was born with; the row of any other element.
+    pub fn birth_key(&mut self) -> Int {
+        match self.elements() {
+            Elements::Counted(_) => self.row().hash(0),
+            _ => self.compiler.standard(KEY),
+        }
+    }
+
+    /// Random bits for this node and particle: the same in every step unless they are to `vary`.
+    /// For several numbers, take `bits.hash(0).unit()`, `bits.hash(1).unit()` and so on.
+    pub fn random_bits(&mut self, vary: bool) -> Int {
+        let stream = Int::from(self.stream() as i32);
+        self.birth_key().hash(if vary { self.step().hash(stream) } else { stream })
+    }
+}

@@ -1,0 +1,329 @@
+//! Runs a tape over columns, one chunk of lanes at a time, so that registers stay in L1.
+//!
+//! An instruction may write the very column or register that it reads, and threads write
+//! different rows of one column. Neither can be said with references, so this module uses raw
+//! pointers. [`Bound`] checks every length, and [`Machine`] is safe to use through it.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::tape::{Call, Code, Tape};
+use super::{Resource, share};
+use crate::ir::{Apply, Word};
+use crate::runtime::{BLOCK, Column};
+
+/// The most lanes that a kernel gets at once.
+pub const CHUNK: usize = 256;
+/// The widest vector.
+const WIDTH: usize = 16;
+/// Rows that a thread takes at a time.
+const TASK: usize = 16 * CHUNK;
+
+static ALL_LIVE: [u32; CHUNK] = [u32::MAX; CHUNK];
+
+/// Where a slot's lanes start. Lane `i` of a block at `b` is at `start + (b & stride) + i`, so
+/// that one block serves for a per-step value.
+#[derive(Clone, Copy)]
+struct Pointer {
+    start: *mut u32,
+    stride: usize,
+}
+
+/// A list of pointers whose memory is kept from one run to the next. They are only followed
+/// while a [`Bound`] holds the borrows that they came from.
+#[derive(Default)]
+pub(crate) struct Pointers(Vec<Pointer>);
+
+// SAFETY: on their own they are plain numbers; see above.
+unsafe impl Send for Pointers {}
+// SAFETY: likewise.
+unsafe impl Sync for Pointers {}
+
+/// The memory that one run of a tape works on.
+pub(crate) struct Bound<'a> {
+    rows: usize,
+    columns: &'a mut Pointers,
+    /// Here `stride` is the length.
+    tables: &'a mut Pointers,
+    pub ids: &'a [u64],
+    pub values: &'a [u32],
+    pub resources: &'a [Option<Resource>],
+    /// Once this is set, the remaining rows are skipped.
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+impl<'a> Bound<'a> {
+    pub fn new(
+        rows: usize,
+        [columns, tables]: &'a mut [Pointers; 2],
+        values: &'a [u32],
+        resources: &'a [Option<Resource>],
+    ) -> Self {
+        columns.0.clear();
+        tables.0.clear();
+        Self { rows, columns, tables, ids: &[], values, resources, cancel: None }
+    }
+
+    /// Makes `column`, from `first_row` on, the tape's column number `index`. A tape may write up
+    /// to a block past the last row. Gives back the rows before, for [`Self::table`].
+    pub fn column(&mut self, index: usize, column: &'a mut Column, first_row: usize) -> &'a [u32] {
+        let (before, words) = column.padded_mut().split_at_mut(first_row);
+        assert!(words.len() >= self.rows + BLOCK);
+        self.columns.set(index, Pointer { start: words.as_mut_ptr(), stride: usize::MAX });
+        before
+    }
+
+    /// Makes `words` the tape's table number `index`.
+    pub fn table(&mut self, index: usize, words: &'a [u32]) {
+        self.tables.set(index, Pointer { start: words.as_ptr().cast_mut(), stride: words.len() });
+    }
+
+    /// Runs `tape` over every row, with one thread for each machine.
+    pub fn run(&self, tape: &Tape, machines: &mut [Machine]) {
+        assert!(self.columns.0.len() == tape.columns);
+        assert!(self.columns.0.iter().chain(&self.tables.0).all(|to| !to.start.is_null()));
+        machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
+        // Costly tapes go in smaller pieces, so that threads finish together.
+        let task = if tape.cost > 200 { TASK / 8 } else { TASK };
+        share(machines, self.rows.div_ceil(task), |machine, index| {
+            if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+                return;
+            }
+            let rows = index * task..self.rows.min((index + 1) * task);
+            fearless_simd::dispatch!(crate::simd::level(), _ => {
+                // SAFETY: the machine is prepared for this tape, every column is bound, and no
+                // other task has these rows. Tasks start at multiples of a block, so only the
+                // last one runs past its end, into the columns' padding.
+                unsafe { machine.run(tape, self, rows) }
+            });
+        });
+    }
+}
+
+impl Pointers {
+    fn set(&mut self, index: usize, pointer: Pointer) {
+        let unset = Pointer { start: std::ptr::null_mut(), stride: 0 };
+        self.0.resize(self.0.len().max(index + 1), unset);
+        self.0[index] = pointer;
+    }
+}
+
+/// One thread's registers.
+#[derive(Default)]
+pub(crate) struct Machine {
+    memory: Column,
+    slots: Pointers,
+    /// While costs are measured, the seconds spent in each instruction on a sample of chunks.
+    pub timings: Option<Vec<f64>>,
+}
+
+impl Machine {
+    fn prepare(&mut self, tape: &Tape, values: &[u32]) {
+        let spread = tape.registers * CHUNK;
+        let words = spread + tape.values.len() * BLOCK;
+        self.memory.set_len(words).expect("registers take little memory");
+        for (block, &value) in self.memory[spread..].chunks_mut(BLOCK).zip(&tape.values) {
+            block.fill(values[value]);
+        }
+        let base = self.memory.as_mut_ptr();
+        let at = |offset, stride| Pointer { start: base.wrapping_add(offset), stride };
+        self.slots.0.clear();
+        self.slots.0.extend((0..tape.registers).map(|index| at(index * CHUNK, usize::MAX)));
+        self.slots.0.extend((0..tape.values.len()).map(|index| at(spread + index * BLOCK, 0)));
+        self.slots.0.extend((0..tape.columns).map(|_| at(0, usize::MAX)));
+        if let Some(timings) = &mut self.timings {
+            timings.clear();
+            timings.resize(tape.code.len(), 0.0);
+        }
+    }
+
+    /// Runs a kernel on per-step arguments, and gives its results. `call` numbers its arguments
+    /// and then its results from 0.
+    pub fn call_once(
+        &mut self,
+        call: &Call<u32>,
+        arguments: impl Iterator<Item = u32>,
+        resources: &[Option<Resource>],
+    ) -> &[u32] {
+        let count = call.arguments.len() + call.results.len();
+        assert!(
+            call.live.is_none()
+                && call.arguments.iter().chain(&call.results).copied().eq(0..count as u32)
+        );
+        self.memory.set_len(count).expect("registers take little memory");
+        self.memory.iter_mut().zip(arguments).for_each(|(word, argument)| *word = argument);
+        let base = self.memory.as_mut_ptr();
+        self.slots.0.clear();
+        self.slots.0.extend((0..count).map(|i| Pointer { start: base.wrapping_add(i), stride: 0 }));
+        call.kernel.run(&mut Lanes { call, slots: &self.slots.0, resources, len: 1 });
+        &self.memory[call.arguments.len()..]
+    }
+
+    /// # Safety
+    /// See the call in [`Bound::run`].
+    #[inline(always)]
+    unsafe fn run(&mut self, tape: &Tape, bound: &Bound, rows: Range<usize>) {
+        for row in rows.clone().step_by(CHUNK) {
+            let len = CHUNK.min(rows.end - row);
+            let first_column = self.slots.0.len() - tape.columns;
+            for (slot, column) in self.slots.0[first_column..].iter_mut().zip(&bound.columns.0) {
+                slot.start = column.start.wrapping_add(row);
+            }
+            let slots = &self.slots.0[..];
+            let timed = self.timings.is_some() && row == rows.start;
+            for (index, code) in tape.code.iter().enumerate() {
+                let started = timed.then(Instant::now);
+                match code {
+                    Code::Alu { alu, to, operands } => {
+                        alu.dispatch(Loop { slots, to: *to, operands, len });
+                    }
+                    // SAFETY: passed on from the caller.
+                    _ => unsafe { run_other(code, slots, bound, row, len) },
+                }
+                if let (Some(started), Some(timings)) = (started, &mut self.timings) {
+                    timings[index] += started.elapsed().as_secs_f64();
+                }
+            }
+        }
+    }
+}
+
+/// Runs an instruction that is not arithmetic.
+///
+/// # Safety
+/// Every slot must hold `len` lanes rounded up to a block, which no other thread uses.
+unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usize, len: usize) {
+    let fill = |to: u32, word: &dyn Fn(usize) -> u32| {
+        let to = slots[to as usize].start;
+        // SAFETY: `lane` is within the slot.
+        (0..len).for_each(|lane| unsafe { to.add(lane).write(word(lane)) });
+    };
+    match *code {
+        Code::Alu { .. } => unreachable!("arithmetic runs in `Machine::run`"),
+        Code::Row { to } => fill(to, &|lane| (row + lane) as u32),
+        Code::Id { to } => fill(to, &|lane| bound.ids[row + lane] as u32),
+        Code::Gather { to, table, row } => {
+            let (table, rows) = (bound.tables.0[table], slots[row as usize]);
+            // SAFETY: `lane` is within the slot, and `at` is checked against the table's length.
+            fill(to, &|lane| unsafe {
+                let at = rows.start.add(lane & rows.stride).read() as usize;
+                if at < table.stride { table.start.add(at).read() } else { 0 }
+            });
+        }
+        Code::Call(ref call) => {
+            let mut lanes = Lanes { call, slots, resources: bound.resources, len };
+            // Results of lanes that are not live are never used, but are kept tame.
+            if call.live.is_some() {
+                call.results.iter().for_each(|&to| {
+                    // SAFETY: a result is a register, which holds a whole chunk.
+                    unsafe { slots[to as usize].start.write_bytes(0, len) }
+                });
+            }
+            if lanes.live().iter().any(|&live| live != 0) {
+                call.kernel.run(&mut lanes);
+            }
+        }
+    }
+}
+
+/// One arithmetic instruction over one chunk. Only [`Machine::run`] makes these.
+struct Loop<'a> {
+    slots: &'a [Pointer],
+    to: u32,
+    operands: &'a [u32; 4],
+    len: usize,
+}
+
+impl Apply for Loop<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn apply<const N: usize>(self, function: impl Fn([u32; N]) -> u32) {
+        let to = self.slots[self.to as usize].start;
+        let mut from = [Pointer { start: to, stride: 0 }; N];
+        for (from, &operand) in from.iter_mut().zip(self.operands) {
+            *from = self.slots[operand as usize];
+        }
+        let mut block = 0;
+        while block < self.len {
+            for part in 0..BLOCK / WIDTH {
+                // Reading whole vectors before writing one lets `to` be an operand too, and
+                // leaves the compiler nothing to prove before it vectorises.
+                let mut vectors = [[0; WIDTH]; N];
+                for (vector, from) in vectors.iter_mut().zip(from) {
+                    let at = from.start.wrapping_add(block & from.stride).cast::<[u32; WIDTH]>();
+                    // SAFETY: every slot holds `len` lanes rounded up to a block.
+                    *vector = unsafe { *at.wrapping_add(part) };
+                }
+                let mut result = [0; WIDTH];
+                for (lane, result) in result.iter_mut().enumerate() {
+                    let mut operands = [0; N];
+                    for (operand, vector) in operands.iter_mut().zip(&vectors) {
+                        *operand = vector[lane];
+                    }
+                    *result = function(operands);
+                }
+                // SAFETY: likewise, and no other thread has these lanes.
+                unsafe {
+                    *to.wrapping_add(block).cast::<[u32; WIDTH]>().wrapping_add(part) = result
+                };
+            }
+            block = block.wrapping_add(BLOCK);
+        }
+    }
+}
+
+/// One chunk of a kernel's arguments and results. Resources are numbered apart from the other
+/// arguments, each in the order that the node passed them.
+pub struct Lanes<'a> {
+    call: &'a Call<u32>,
+    slots: &'a [Pointer],
+    resources: &'a [Option<Resource>],
+    len: usize,
+}
+
+impl<'a> Lanes<'a> {
+    /// From 1 to [`CHUNK`].
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    fn read(&self, slot: u32) -> &'a [u32] {
+        // SAFETY: an argument is a register or a column, which holds `len` lanes, and nothing
+        // writes it during the call: results have registers of their own.
+        unsafe { std::slice::from_raw_parts(self.slots[slot as usize].start, self.len) }
+    }
+
+    /// Non-zero for the lanes whose results are used. The others may hold any arguments.
+    pub fn live(&self) -> &'a [u32] {
+        self.call.live.map_or(&ALL_LIVE[..self.len], |slot| self.read(slot))
+    }
+
+    /// As `f32`, `i32` or `u32`.
+    pub fn argument<T: Word + bytemuck::Pod>(&self, index: usize) -> &'a [T] {
+        bytemuck::cast_slice(self.read(self.call.arguments[index]))
+    }
+
+    /// The three arguments from `index` on.
+    pub fn vector(&self, index: usize) -> [&'a [f32]; 3] {
+        std::array::from_fn(|i| self.argument(index + i))
+    }
+
+    pub fn resource<T: Any>(&self, index: usize) -> &'a T {
+        Resource::expect(&self.resources[self.call.resources[index]])
+    }
+
+    /// All `N` results, as `f32`, `i32` or `u32`; `bytemuck::cast_slice_mut` changes one's type.
+    /// The kernel must write every live lane.
+    pub fn results<T: Word + bytemuck::Pod, const N: usize>(&mut self) -> [&mut [T]; N] {
+        assert_eq!(N, self.call.results.len());
+        std::array::from_fn(|index| {
+            let start = self.slots[self.call.results[index] as usize].start;
+            // SAFETY: each result is a different register, and `self` is borrowed meanwhile.
+            bytemuck::cast_slice_mut(unsafe { std::slice::from_raw_parts_mut(start, self.len) })
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Many values in, one out, in an order that only their rows decide.
+
+use super::Words;
+use crate::ir::{Reduction, Word};
+
+/// Reduces the first `rows` values where `mask` holds.
+pub(crate) fn reduce(how: Reduction, rows: usize, values: Words, mask: Words) -> u32 {
+    match (values, mask) {
+        (_, Words::One(0)) => how.over(0, |_| 0, |_| false),
+        (Words::Each(values), Words::One(_)) => how.over(rows, |i| values[i], |_| true),
+        (Words::Each(values), Words::Each(mask)) => how.over(rows, |i| values[i], |i| mask[i] != 0),
+        (Words::One(value), _) => how.over(rows, |_| value, |i| mask.at(i)),
+    }
+}
+
+impl Reduction {
+    /// Reduces `value(i)` over the `i` below `count` that are `live`.
+    #[inline(always)]
+    pub(crate) fn over(
+        self,
+        count: usize,
+        value: impl Fn(usize) -> u32,
+        live: impl Fn(usize) -> bool,
+    ) -> u32 {
+        let float = |i| f32::from_bits(value(i));
+        let rows = (0..count).filter(|&i| live(i));
+        let integers = rows.clone().map(|i| value(i) as i32);
+        let numbers = rows.clone().filter(|&i| !float(i).is_nan());
+        let lowest = || numbers.clone().reduce(|a, b| if float(b) < float(a) { b } else { a });
+        match self {
+            Self::Sum => {
+                // Eight running sums hide the latency of an addition.
+                let mut sums = [0f64; 8];
+                rows.for_each(|i| sums[i % 8] += f64::from(float(i)));
+                (sums.iter().fold(0.0, |total, sum| total + sum) as f32).word()
+            }
+            Self::Min => lowest().map_or(0, &value),
+            Self::Max => {
+                numbers.map(float).reduce(|a, b| if b > a { b } else { a }).map_or(0, f32::word)
+            }
+            Self::IntSum => integers.fold(0, i32::wrapping_add).word(),
+            Self::IntMin => integers.min().unwrap_or(0).word(),
+            Self::IntMax => integers.max().unwrap_or(0).word(),
+            Self::Lowest => lowest().map_or(u32::MAX, |row| row as u32),
+        }
+    }
+}

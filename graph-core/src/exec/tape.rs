@@ -1,0 +1,327 @@
+//! SSA in, register tape out: fuses multiplications into their sums and assigns registers.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Kernel;
+use crate::ir::{Alu, Ir, Op, Origin, Var};
+
+/// Where an operand's lanes lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Slot {
+    Register(usize),
+    /// An index into [`Tape::values`].
+    Value(usize),
+    /// An index into the columns that the tape is run with.
+    Column(usize),
+}
+
+#[derive(Debug)]
+pub(crate) enum Code<S> {
+    Alu {
+        alu: Alu,
+        to: S,
+        operands: [S; 4],
+    },
+    Row {
+        to: S,
+    },
+    Id {
+        to: S,
+    },
+    /// Reads one of the tables that the tape is run with.
+    Gather {
+        to: S,
+        table: usize,
+        row: S,
+    },
+    Call(Box<Call<S>>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Call<S> {
+    pub kernel: Arc<dyn Kernel>,
+    /// No slot here or in `live` is a `Value`.
+    pub arguments: Vec<S>,
+    pub live: Option<S>,
+    pub resources: Vec<usize>,
+    /// Registers, distinct from each other and from the arguments.
+    pub results: Vec<S>,
+}
+
+/// Straight-line code over chunks of lanes. Slots are numbered registers first, then values,
+/// then columns.
+#[derive(Debug, Default)]
+pub(crate) struct Tape {
+    pub code: Vec<Code<u32>>,
+    pub origins: Vec<Origin>,
+    pub registers: usize,
+    /// The per-step values that it reads.
+    pub values: Vec<usize>,
+    pub columns: usize,
+    /// Roughly, in simple instructions.
+    pub cost: usize,
+}
+
+/// What a tape is to compute.
+pub(crate) struct Plan<'a> {
+    pub ir: &'a Ir,
+    pub kernels: &'a [Arc<dyn Kernel>],
+    /// In rising order.
+    pub computed: &'a [Var],
+    /// The column of each per-element operand that is not computed.
+    pub loads: &'a FxHashMap<Var, usize>,
+    /// The table that each Gather reads.
+    pub tables: &'a FxHashMap<Var, usize>,
+    /// Column and value. All loads see the columns as they were before any store.
+    pub stores: &'a [(usize, Var)],
+    pub columns: usize,
+    /// The resource slot of each Build.
+    pub resources: &'a FxHashMap<Var, usize>,
+}
+
+/// An instruction, with the multiplications that only it uses folded in.
+struct Fused {
+    var: Var,
+    op: Op,
+    operands: Vec<Var>,
+}
+
+impl Plan<'_> {
+    fn operands(&self, var: Var) -> Vec<Var> {
+        let operands = &self.ir[var].operands;
+        match self.ir[var].op {
+            Op::Call { .. } => operands.iter().copied().chain([self.ir.live_mask(var)]).collect(),
+            Op::Gather(_) => operands[1..].to_vec(),
+            _ => operands.clone(),
+        }
+    }
+
+    fn fuse(&self) -> Vec<Fused> {
+        let mut uses: FxHashMap<Var, usize> = self.computed.iter().map(|&var| (var, 0)).collect();
+        let used = self.computed.iter().flat_map(|&var| self.operands(var));
+        for var in used.chain(self.stores.iter().map(|&(_, var)| var)) {
+            uses.entry(var).and_modify(|count| *count += 1);
+        }
+        let factors = |var: Var| {
+            let lone = self.ir[var].op == Op::Alu(Alu::Mul) && uses.get(&var) == Some(&1);
+            lone.then(|| [self.ir[var].operands[0], self.ir[var].operands[1]])
+        };
+        let mut absorbed = rustc_hash::FxHashSet::default();
+        let mut fused = Vec::new();
+        for &var in self.computed {
+            let (mut op, mut operands) = (self.ir[var].op, self.operands(var));
+            if let (Op::Alu(alu @ (Alu::Add | Alu::Sub)), &[left, right]) = (op, &*operands) {
+                let either = |sum, difference| if alu == Alu::Add { sum } else { difference };
+                absorbed.extend([left, right].into_iter().filter(|&v| factors(v).is_some()));
+                let (alu, fused_operands) = match (factors(left), factors(right)) {
+                    (Some([a, b]), Some([c, d])) => {
+                        (either(Alu::MulAddMul, Alu::MulSubMul), vec![a, b, c, d])
+                    }
+                    (Some([a, b]), None) => (either(Alu::MulAdd, Alu::MulSub), vec![a, b, right]),
+                    (None, Some([a, b])) => (either(Alu::MulAdd, Alu::SubMul), vec![a, b, left]),
+                    (None, None) => (alu, operands),
+                };
+                (op, operands) = (Op::Alu(alu), fused_operands);
+            }
+            fused.push(Fused { var, op, operands });
+        }
+        fused.retain(|instruction| !absorbed.contains(&instruction.var));
+        fused
+    }
+
+    pub fn assemble(&self) -> Tape {
+        let fused = self.fuse();
+        let mut assembler = Assembler {
+            plan: self,
+            slots: self.loads.iter().map(|(&var, &column)| (var, Slot::Column(column))).collect(),
+            last_use: FxHashMap::default(),
+            results: FxHashMap::default(),
+            free: Vec::new(),
+            code: Vec::new(),
+            tape: Tape { columns: self.columns, ..Tape::default() },
+        };
+        for (at, instruction) in fused.iter().enumerate() {
+            assembler.last_use.extend(instruction.operands.iter().map(|&var| (var, at)));
+            if let Op::Result(index) = instruction.op {
+                assembler.results.insert((instruction.operands[0], index), instruction.var);
+            }
+        }
+        assembler.last_use.extend(self.stores.iter().map(|&(_, var)| (var, usize::MAX)));
+        for (at, instruction) in fused.iter().enumerate() {
+            assembler.emit(at, instruction);
+        }
+        assembler.store();
+        assembler.finish()
+    }
+}
+
+struct Assembler<'a> {
+    plan: &'a Plan<'a>,
+    slots: FxHashMap<Var, Slot>,
+    last_use: FxHashMap<Var, usize>,
+    results: FxHashMap<(Var, usize), Var>,
+    free: Vec<Slot>,
+    code: Vec<Code<Slot>>,
+    tape: Tape,
+}
+
+impl Assembler<'_> {
+    fn register(&mut self) -> Slot {
+        self.free.pop().unwrap_or_else(|| {
+            self.tape.registers += 1;
+            Slot::Register(self.tape.registers - 1)
+        })
+    }
+
+    fn slot(&mut self, var: Var) -> Slot {
+        *self.slots.entry(var).or_insert_with(|| {
+            debug_assert!(self.plan.ir[var].domain.is_none(), "{:?}", self.plan.ir[var]);
+            self.tape.values.push(var.index());
+            Slot::Value(self.tape.values.len() - 1)
+        })
+    }
+
+    fn push(&mut self, code: Code<Slot>, var: Var) {
+        self.tape.cost += match code {
+            Code::Call(_) => 100,
+            Code::Alu { alu: Alu::Sin | Alu::Cos | Alu::Exp | Alu::Ln, .. } => 20,
+            Code::Alu { alu: Alu::Pow | Alu::Atan2, .. } => 40,
+            _ => 1,
+        };
+        self.code.push(code);
+        self.tape.origins.push(self.plan.ir[var].origin);
+    }
+
+    fn copy(&mut self, to: Slot, from: Slot, var: Var) {
+        self.push(Code::Alu { alu: Alu::Copy, to, operands: [from; 4] }, var);
+    }
+
+    fn release(&mut self, at: usize, operands: &[Var]) {
+        for operand in operands {
+            if self.last_use[operand] == at
+                && let Some(&register @ Slot::Register(_)) = self.slots.get(operand)
+                && !self.free.contains(&register)
+            {
+                self.free.push(register);
+            }
+        }
+    }
+
+    /// Straight into the column that `var` is stored in, if nothing later reads the old values.
+    fn destination(&mut self, at: usize, var: Var) -> Slot {
+        let still_read = |column: usize| {
+            let mut loads = self.plan.loads.iter().filter(|&(_, &from)| from == column);
+            loads.any(|(load, _)| self.last_use.get(load).is_some_and(|&last| last > at))
+        };
+        let mut stores = self.plan.stores.iter();
+        let direct = stores.find(|&&(column, stored)| stored == var && !still_read(column));
+        let slot = match direct {
+            Some(&(column, _)) => Slot::Column(column),
+            None => self.register(),
+        };
+        self.slots.insert(var, slot);
+        slot
+    }
+
+    fn emit(&mut self, at: usize, &Fused { var, op, ref operands }: &Fused) {
+        match op {
+            Op::Result(_) => return,
+            Op::Call { kernel, results } => return self.call(at, var, kernel, results, operands),
+            _ => {}
+        }
+        let from: Vec<Slot> = operands.iter().map(|&operand| self.slot(operand)).collect();
+        self.release(at, operands);
+        let to = self.destination(at, var);
+        let code = match op {
+            Op::Alu(alu) => {
+                let operands = std::array::from_fn(|i| from[i.min(from.len() - 1)]);
+                Code::Alu { alu, to, operands }
+            }
+            Op::Row(_) => Code::Row { to },
+            Op::Id(_) => Code::Id { to },
+            Op::Gather(_) => Code::Gather { to, table: self.plan.tables[&var], row: from[0] },
+            _ => unreachable!("the scheduler put {op:?} in a tape"),
+        };
+        self.push(code, var);
+    }
+
+    fn call(&mut self, at: usize, var: Var, kernel: usize, results: usize, operands: &[Var]) {
+        let (mut arguments, mut resources, mut borrowed) = (Vec::new(), Vec::new(), Vec::new());
+        let masked = operands.last() != Some(&Var::TRUE);
+        for &operand in &operands[..operands.len() - usize::from(!masked)] {
+            if let Some(&resource) = self.plan.resources.get(&operand) {
+                resources.push(resource);
+                continue;
+            }
+            let mut slot = self.slot(operand);
+            if let Slot::Value(_) = slot {
+                let spread = self.register();
+                self.copy(spread, slot, var);
+                borrowed.push(spread);
+                slot = spread;
+            }
+            arguments.push(slot);
+        }
+        let live = if masked { arguments.pop() } else { None };
+        let results: Vec<Slot> = (0..results).map(|_| self.register()).collect();
+        for (index, &register) in results.iter().enumerate() {
+            match self.results.get(&(var, index)) {
+                Some(&result) => drop(self.slots.insert(result, register)),
+                None => borrowed.push(register),
+            }
+        }
+        self.release(at, operands);
+        self.free.extend(borrowed);
+        let kernel = self.plan.kernels[kernel].clone();
+        self.push(Code::Call(Box::new(Call { kernel, arguments, live, resources, results })), var);
+    }
+
+    fn store(&mut self) {
+        let stores = self.plan.stores;
+        let mut copies = Vec::new();
+        for &(column, var) in stores {
+            let (to, mut from) = (Slot::Column(column), self.slot(var));
+            if to == from {
+                continue;
+            }
+            // In a swap, each column must be read before the other is written.
+            if stores.iter().any(|&(other, with)| Slot::Column(other) == from && with != var) {
+                let kept = self.register();
+                self.copy(kept, from, var);
+                from = kept;
+            }
+            copies.push((to, from, var));
+        }
+        copies.into_iter().for_each(|(to, from, var)| self.copy(to, from, var));
+    }
+
+    fn finish(self) -> Tape {
+        let (registers, values) = (self.tape.registers, self.tape.values.len());
+        let number = |slot: Slot| match slot {
+            Slot::Register(index) => index as u32,
+            Slot::Value(index) => (registers + index) as u32,
+            Slot::Column(index) => (registers + values + index) as u32,
+        };
+        let numbers = |slots: Vec<Slot>| slots.into_iter().map(number).collect();
+        let code = self.code.into_iter().map(|code| match code {
+            Code::Alu { alu, to, operands } => {
+                Code::Alu { alu, to: number(to), operands: operands.map(number) }
+            }
+            Code::Row { to } => Code::Row { to: number(to) },
+            Code::Id { to } => Code::Id { to: number(to) },
+            Code::Gather { to, table, row } => {
+                Code::Gather { to: number(to), table, row: number(row) }
+            }
+            Code::Call(call) => Code::Call(Box::new(Call {
+                kernel: call.kernel,
+                arguments: numbers(call.arguments),
+                live: call.live.map(number),
+                resources: call.resources,
+                results: numbers(call.results),
+            })),
+        });
+        Tape { code: code.collect(), ..self.tape }
+    }
+}

@@ -1,0 +1,367 @@
+//! Scalar SSA: what nodes emit and the scheduler consumes.
+//!
+//! Every instruction gives one 32-bit value, or one resource. Equal instructions are merged and
+//! constant ones folded as they are added, and operands always come before their users.
+
+mod alu;
+mod fragment;
+mod scalars;
+mod simplify;
+mod trace;
+mod vectors;
+
+use rustc_hash::FxHashMap;
+
+pub use alu::{Alu, Apply, Word};
+pub use fragment::{Fragment, Operand, Operation};
+pub use scalars::{Bool, Int, Scalar};
+pub(crate) use trace::{record, with};
+pub use vectors::{Colour, Location, Parts, Rotation, Vector};
+
+use crate::types::Context;
+
+/// The value of one instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Var(pub(crate) u32);
+
+/// The elements that a pass runs over, as they stand between two barriers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Domain {
+    pub elements: Elements,
+    /// How many barriers came before.
+    pub epoch: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Elements {
+    Cloud(usize),
+    /// The rows that a cloud's latest emission added.
+    Newborn(usize),
+    /// The rows before those.
+    Elders(usize),
+    /// As many as a per-step integer says, with no stored attributes: a mesh's vertices.
+    Counted(Var),
+}
+
+impl Elements {
+    pub fn cloud(self) -> Option<usize> {
+        match self {
+            Self::Cloud(cloud) | Self::Newborn(cloud) | Self::Elders(cloud) => Some(cloud),
+            Self::Counted(_) => None,
+        }
+    }
+}
+
+/// A per-step value that the runtime supplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// Seconds at the end of the step.
+    Time,
+    Frame,
+    /// The step's number, wrapped by the loop period.
+    Step,
+    Parameter(usize),
+    /// The same, one step earlier.
+    PreviousParameter(usize),
+    Variable(usize),
+    /// Of this step's events with one name: their count, then the last one's x, y, z and value.
+    Event {
+        name: usize,
+        field: usize,
+    },
+    /// The number of elements.
+    Count(Domain),
+}
+
+/// How many values become one. With nothing to reduce, each gives 0, but `Lowest` gives -1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    Sum,
+    Min,
+    Max,
+    IntSum,
+    IntMin,
+    IntMax,
+    /// The row of the first element with the lowest value.
+    Lowest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Constant(u32),
+    Input(Input),
+    Load {
+        domain: Domain,
+        column: usize,
+    },
+    Row(Domain),
+    /// The low 32 bits of the particle's id.
+    Id(Domain),
+    Alu(Alu),
+    /// Runs one of the program's kernels. Its results are read through `Result`.
+    Call {
+        kernel: usize,
+        results: usize,
+    },
+    Result(usize),
+    /// Runs one of the program's builders. Per-element operands reach it as whole columns.
+    Build(usize),
+    /// Operands: value, mask.
+    Reduce(Reduction, Domain),
+    /// Operands: a value of the elements of this domain, and the row to read it at.
+    Gather(Domain),
+    /// Names a search, and has no value. Operands: see [`crate::neighbours::Search`].
+    Neighbours {
+        own: Domain,
+        other: Domain,
+    },
+    /// One axis of the vector to the neighbour. Operand: the search.
+    Offset(usize),
+    /// A value of the neighbour. Operands: the search, the value.
+    Other,
+    /// Operands: the search, value, mask.
+    ReduceNeighbours(Reduction),
+    /// A value that an action supplies while it visits a particle. The first operand is a `Visit`.
+    Foreign(u32),
+    /// Names one action's visit, and has no value.
+    Visit(Domain, u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub operands: Vec<Var>,
+    pub context: Context,
+    /// Whose value it is, if it varies by element.
+    pub domain: Option<Domain>,
+    /// The search or visit that a per-neighbour value belongs to.
+    pub inner: Option<Var>,
+    pub origin: Origin,
+    /// The value is right wherever this branch is taken. Elsewhere, kernels are skipped.
+    pub(crate) needed: Branch,
+}
+
+/// The node that first asked for an instruction, and the execute node that was running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub site: u32,
+    pub executing: u32,
+}
+
+/// One of the nested conditions under which values are asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Branch(u32);
+
+impl Branch {
+    pub const ALWAYS: Self = Self(0);
+}
+
+#[derive(Clone, Debug)]
+pub struct Ir {
+    instructions: Vec<Instruction>,
+    known: FxHashMap<(Op, Vec<Var>), Var>,
+    /// Each branch's parent, and the mask of the elements that take it.
+    branches: Vec<(Branch, Var)>,
+    pub(crate) branch: Branch,
+    pub(crate) origin: Origin,
+    /// Set when an instruction mixes values that belong to different elements.
+    pub(crate) clash: Option<&'static str>,
+}
+
+impl Var {
+    pub(crate) const ZERO: Self = Self(0);
+    pub(crate) const TRUE: Self = Self(1);
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl std::ops::Index<Var> for Ir {
+    type Output = Instruction;
+
+    fn index(&self, var: Var) -> &Instruction {
+        &self.instructions[var.index()]
+    }
+}
+
+impl Default for Ir {
+    fn default() -> Self {
+        let mut ir = Self {
+            instructions: Vec::new(),
+            known: FxHashMap::default(),
+            branches: vec![(Branch::ALWAYS, Var::TRUE)],
+            branch: Branch::ALWAYS,
+            origin: Origin::default(),
+            clash: None,
+        };
+        ir.constant(0);
+        ir.constant(u32::MAX);
+        ir
+    }
+}
+
+impl Ir {
+    pub(crate) fn len(&self) -> usize {
+        self.instructions.len()
+    }
+
+    pub(crate) fn constant(&mut self, word: u32) -> Var {
+        self.add(Op::Constant(word), &[])
+    }
+
+    pub(crate) fn as_constant(&self, var: Var) -> Option<u32> {
+        match self[var].op {
+            Op::Constant(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    /// `var` and all that it is computed from, in running order.
+    pub(crate) fn sources(&self, var: Var) -> std::collections::BTreeSet<Var> {
+        let (mut sources, mut pending) = (std::collections::BTreeSet::new(), vec![var]);
+        while let Some(var) = pending.pop() {
+            if sources.insert(var) {
+                pending.extend(&self[var].operands);
+            }
+        }
+        sources
+    }
+
+    pub(crate) fn add(&mut self, op: Op, operands: &[Var]) -> Var {
+        let var = self.add_guarded(op, operands, self.branch);
+        // These read other elements than their own, whichever branch those take.
+        let whole = match op {
+            Op::Reduce(..) | Op::Build(_) => operands,
+            Op::Gather(_) => &operands[..1],
+            Op::Other => &operands[1..],
+            Op::Neighbours { .. } => &operands[crate::neighbours::Search::OTHER..],
+            _ => &[],
+        };
+        whole.iter().for_each(|&operand| self.need(operand, Branch::ALWAYS));
+        operands.iter().for_each(|&operand| self.need(operand, self.branch));
+        var
+    }
+
+    /// Adds an instruction that is right under `needed` without its operands all being so: a
+    /// choice between values that were each made under their own side of it.
+    pub(crate) fn add_guarded(&mut self, op: Op, operands: &[Var], needed: Branch) -> Var {
+        let key = (op, operands.to_vec());
+        let known = self.simplified(op, operands).or_else(|| self.known.get(&key).copied());
+        if let Some(var) = known {
+            self.need(var, needed);
+            return var;
+        }
+        let (context, domain, inner) = self.classify(op, operands);
+        let var = Var(self.instructions.len() as u32);
+        let (operands, origin) = (operands.to_vec(), self.origin);
+        self.instructions.push(Instruction {
+            op,
+            operands,
+            context,
+            domain,
+            inner,
+            origin,
+            needed,
+        });
+        self.known.insert(key, var);
+        var
+    }
+
+    fn classify(&mut self, op: Op, operands: &[Var]) -> (Context, Option<Domain>, Option<Var>) {
+        const OTHER_ELEMENTS: &str = "it mixes values of different sets of particles";
+        const OTHER_SEARCH: &str = "it mixes values of different sets of neighbours; reduce \
+            one of them first, with Sum, Average, Minimum or Maximum";
+        let (least, mut domain, joined) = match op {
+            Op::Constant(_) => return (Context::Constant, None, None),
+            Op::Input(_) | Op::Build(_) | Op::Reduce(..) => return (Context::Step, None, None),
+            Op::Load { domain, .. }
+            | Op::Row(domain)
+            | Op::Id(domain)
+            | Op::Visit(domain, _)
+            | Op::Neighbours { own: domain, .. } => return (Context::Particle, Some(domain), None),
+            Op::ReduceNeighbours(_) => {
+                let foreign = |&var: &Var| self[var].inner.is_some_and(|of| of != operands[0]);
+                if operands.iter().any(foreign) {
+                    self.clash = Some(OTHER_SEARCH);
+                }
+                return (Context::Particle, self[operands[0]].domain, None);
+            }
+            Op::Offset(_) | Op::Other | Op::Foreign(_) => {
+                return (Context::Neighbour, self[operands[0]].domain, Some(operands[0]));
+            }
+            Op::Gather(_) => (Context::Step, None, &operands[1..]),
+            Op::Alu(_) | Op::Call { .. } | Op::Result(_) => (Context::Step, None, operands),
+        };
+        let (mut context, mut inner) = (least, None);
+        for operand in joined {
+            let operand = &self.instructions[operand.index()];
+            context = context.max(operand.context);
+            if domain.zip(operand.domain).is_some_and(|(a, b)| a != b) {
+                self.clash = Some(OTHER_ELEMENTS);
+            }
+            if inner.zip(operand.inner).is_some_and(|(a, b)| a != b) {
+                self.clash = Some(OTHER_SEARCH);
+            }
+            (domain, inner) = (domain.or(operand.domain), inner.or(operand.inner));
+        }
+        (context, domain, inner)
+    }
+
+    /// `yes` where `condition` holds and `no` elsewhere, each of which need only be right there.
+    pub(crate) fn choose(&mut self, condition: Var, yes: Var, no: Var, needed: Branch) -> Var {
+        self.add_guarded(Op::Alu(Alu::Select), &[condition, yes, no], needed)
+    }
+
+    /// The branch taken, within the current one, where `condition` holds.
+    pub(crate) fn branch_off(&mut self, condition: Var) -> Branch {
+        let outer = self.mask(self.branch);
+        self.need(condition, self.branch);
+        let mask = self.add_guarded(Op::Alu(Alu::And), &[outer, condition], Branch::ALWAYS);
+        if mask == outer {
+            return self.branch;
+        }
+        self.branches.push((self.branch, mask));
+        Branch(self.branches.len() as u32 - 1)
+    }
+
+    pub(crate) fn mask(&self, branch: Branch) -> Var {
+        self.branches[branch.0 as usize].1
+    }
+
+    /// The elements for which `var` has to be computed.
+    pub(crate) fn live_mask(&self, var: Var) -> Var {
+        let of = &self[var];
+        let mut branch = of.needed;
+        loop {
+            let (parent, mask) = self.branches[branch.0 as usize];
+            let Instruction { domain, inner, .. } = self[mask];
+            let applies = (domain.is_none() || domain == of.domain)
+                && (inner.is_none() || inner == of.inner)
+                && of.domain.is_some();
+            if applies || branch == Branch::ALWAYS {
+                return mask;
+            }
+            branch = parent;
+        }
+    }
+
+    /// Notes that `var`, and so all that it comes from, is read under `branch`.
+    pub(crate) fn need(&mut self, var: Var, branch: Branch) {
+        let mut pending = Vec::new();
+        let mut next = Some(var);
+        while let Some(var) = next {
+            // A branch is made after its parent, so the later of two cannot be above the other.
+            let (mut a, mut b) = (self[var].needed, branch);
+            while a != b {
+                let later = if a.0 > b.0 { &mut a } else { &mut b };
+                *later = self.branches[later.0 as usize].0;
+            }
+            if a != self[var].needed {
+                self.instructions[var.index()].needed = a;
+                pending.extend_from_slice(&self[var].operands);
+            }
+            next = pending.pop();
+        }
+    }
+}

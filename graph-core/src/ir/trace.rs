@@ -1,0 +1,24 @@
+//! The IR that this thread is building.
+//!
+//! It is ambient so that a node can write `a + b * c` on plain `Copy` handles. Only the compiler
+//! records, on a thread of its own.
+
+use std::cell::RefCell;
+
+use super::Ir;
+
+thread_local! {
+    static CURRENT: RefCell<Ir> = RefCell::default();
+}
+
+/// Runs `build` against an empty IR.
+pub fn record<R>(build: impl FnOnce() -> R) -> R {
+    let outer = CURRENT.take();
+    let result = build();
+    CURRENT.set(outer);
+    result
+}
+
+pub fn with<R>(access: impl FnOnce(&mut Ir) -> R) -> R {
+    CURRENT.with_borrow_mut(access)
+}

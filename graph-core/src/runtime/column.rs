@@ -1,0 +1,86 @@
+//! One component of one attribute, for every particle.
+
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::{Pod, Zeroable};
+
+/// Vector loops work in whole blocks of this many lanes, so they may run this far past the end.
+pub const BLOCK: usize = 64;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([u32; 16]);
+
+/// 32-bit words, aligned to a cache line, with at least [`BLOCK`] spare words after the last, if any.
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    lines: Vec<Line>,
+    len: usize,
+}
+
+/// The system refused the memory.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("there is not enough memory for {0} particles")]
+pub struct OutOfMemory(pub usize);
+
+impl From<OutOfMemory> for String {
+    fn from(error: OutOfMemory) -> Self {
+        error.to_string()
+    }
+}
+
+impl Column {
+    /// Changes the length. Words that this adds have no particular value.
+    pub fn set_len(&mut self, len: usize) -> Result<(), OutOfMemory> {
+        let lines = (len + BLOCK).div_ceil(16);
+        if lines > self.lines.len() {
+            self.lines.try_reserve(lines - self.lines.len()).map_err(|_| OutOfMemory(len))?;
+            self.lines.resize(lines, Line::zeroed());
+        }
+        self.len = len;
+        Ok(())
+    }
+
+    pub fn resize(&mut self, len: usize, fill: u32) -> Result<(), OutOfMemory> {
+        let old = self.len.min(len);
+        self.set_len(len)?;
+        self[old..].fill(fill);
+        Ok(())
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.lines)
+    }
+
+    /// The words, and the spare ones after them.
+    #[inline]
+    pub fn padded(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
+    #[inline]
+    pub fn padded_mut(&mut self) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.lines)
+    }
+}
+
+impl Deref for Column {
+    type Target = [u32];
+
+    #[inline]
+    fn deref(&self) -> &[u32] {
+        &self.padded()[..self.len]
+    }
+}
+
+impl DerefMut for Column {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u32] {
+        let len = self.len;
+        &mut self.padded_mut()[..len]
+    }
+}
