@@ -1,1 +1,62 @@
-//! Floe.
+//! Floe's node library, and the runtime for programs that embed it.
+//!
+//! ```
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/crawl.floe");
+//! let mut effect = floe_nodes::Effect::open(path)?;
+//! effect.set("count", 500)?;
+//! effect.run(30)?;
+//! let [x, y, z] = effect.clouds().next().unwrap().floats("position").unwrap();
+//! assert_eq!([x.len(), y.len(), z.len()], [500; 3]);
+//! # Ok::<(), floe_nodes::Error>(())
+//! ```
+//!
+//! Each folder of this crate's source is one menu of the editor.
+#![warn(missing_docs)]
+
+mod check;
+mod colour;
+mod data;
+mod effect;
+mod emit;
+mod flow;
+mod logic;
+mod math;
+mod prelude;
+mod random;
+mod reduce;
+mod rotation;
+mod simulate;
+mod time;
+mod vector;
+
+use std::sync::OnceLock;
+
+pub use effect::{Effect, Error, Particles, Setting, Snapshot};
+use floe_graph_core::library::Library;
+pub use floe_graph_core::runtime::Datum;
+
+#[doc(hidden)]
+pub use check::{Verdict, verdicts};
+
+/// Every built-in node. For Floe's own crates; not a stable interface.
+#[doc(hidden)]
+pub fn library() -> &'static Library {
+    static LIBRARY: OnceLock<Library> = OnceLock::new();
+    LIBRARY.get_or_init(|| {
+        let mut library = Library::default();
+        library.add("Check", check::nodes());
+        library.add("Colour", colour::nodes());
+        library.add("Data", data::nodes());
+        library.add("Emit", emit::nodes());
+        library.add("Flow", flow::nodes());
+        library.add("Logic", logic::nodes());
+        library.add("Math", math::nodes());
+        library.add("Random", random::nodes());
+        library.add("Reduce", reduce::nodes());
+        library.add("Rotation", rotation::nodes());
+        library.add("Simulate", simulate::nodes());
+        library.add("Time", time::nodes());
+        library.add("Vector", vector::nodes());
+        library
+    })
+}

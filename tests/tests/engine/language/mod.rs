@@ -1,1 +1,3 @@
-//! Tests.
+//! The graph language, the compiler and the executor.
+
+mod flow;

@@ -1,0 +1,93 @@
+//! Expect, which lets a graph test itself.
+
+use floe_graph_core::ir::Reduction;
+use floe_graph_core::problem::Problem;
+use floe_graph_core::runtime::State;
+use floe_graph_core::types::Context;
+
+use crate::prelude::*;
+
+const KIND: &str = "expect";
+/// Starts the fields that hold the values to show.
+const SHOWN: &str = "shown ";
+
+pub fn nodes() -> Vec<NodeType> {
+    vec![expect()]
+}
+
+fn expect() -> NodeType {
+    NodeType::new("expect", "Expect", "States what must hold, for every particle or for a reduction. `floe test` judges it at the end of each chosen frame; elsewhere it costs nothing.")
+        .aliases(&["Assert", "Test"])
+        .input(Port::bool("condition", "What must hold. A failure shows the inputs of the node wired here.").default(true))
+        .input(Port::choice("when", &["always", "frames", "end"], "In every frame, from First to Last, or in the document's last frame."))
+        .input(Port::integer("first", "The first of the frames.").default(1))
+        .input(Port::integer("last", "The last of them; 0 for no end."))
+        .input(Port::text("message", "What it means, for whoever reads the failure."))
+        .executes()
+        .lower(|cx| cx.observing(judge))
+}
+
+fn judge(cx: &mut NodeContext) -> Lowered {
+    let (holds, live, frame) = (cx.bool("condition")?, cx.live(), cx.frame());
+    let [first, last] = [cx.per_step("first")?, cx.per_step("last")?].map(|end| Int(end.vars()[0]));
+    let due = match &*cx.text("when")? {
+        "frames" => !frame.less(first) & (last.equals(0) | !last.less(frame)),
+        "end" => frame.equals(cx.settings().last_frame as i32),
+        _ => true.into(),
+    };
+    let mut fields = vec![("message".to_string(), cx.value("message")?)];
+    let mut shown = cx.inputs_behind("condition");
+    let fails = live & !holds & due;
+    if fails.0.context() > Context::Step {
+        let row = Int(cx.reduce(Reduction::Lowest, Var::constant(0f32), fails)?);
+        let failures = Int(cx.reduce(Reduction::IntSum, Var::constant(1), fails)?);
+        fields.extend([
+            ("failures".into(), failures.into()),
+            ("id".into(), cx.gather(cx.id().into(), row)?),
+        ]);
+        for (_, value) in &mut shown {
+            *value = cx.gather(*value, row)?;
+        }
+    } else {
+        fields.push(("failures".into(), fails.to_int().into()));
+        shown.retain(|(_, value)| value.context() <= Context::Step);
+    }
+    fields.extend(shown.into_iter().map(|(name, value)| (format!("{SHOWN}{name}"), value)));
+    if cx.expecting() { cx.publish_when(due, KIND, fields) } else { Ok(()) }
+}
+
+/// What one Expect node found in one frame.
+pub struct Verdict {
+    /// The node; with the frame, particle and values if it failed.
+    pub problem: Problem,
+    /// Whether it held.
+    pub held: bool,
+}
+
+/// The verdicts of the Expect nodes that were due in the state's last frame. The program must
+/// have been compiled with `Options::expect`.
+pub fn verdicts(state: &State) -> impl Iterator<Item = Verdict> {
+    state.records().filter(|record| record.kind() == KIND).map(|record| {
+        let failures = record.integer("failures").unwrap_or(0);
+        let mut message = format!("failed in frame {}", state.frame());
+        if let Some(id) = record.integer("id") {
+            message += &format!(" for particle {} of `{}`", id as u32, record.cloud().name());
+            if failures > 1 {
+                message += &format!(" and {} more", failures - 1);
+            }
+        }
+        if let Some(meaning) = record.text("message").filter(|meaning| !meaning.is_empty()) {
+            message += &format!(": {meaning}");
+        }
+        let values = record
+            .data()
+            .filter_map(|(name, value)| Some(format!("{} = {value}", name.strip_prefix(SHOWN)?)));
+        let values: Vec<String> = values.collect();
+        if !values.is_empty() {
+            message += &format!(" ({})", values.join(", "));
+        }
+        let held = failures == 0;
+        let message = if held { String::new() } else { message };
+        Verdict { problem: Problem { node: record.node().clone(), port: None, message }, held }
+    })
+}

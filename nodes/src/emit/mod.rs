@@ -1,0 +1,243 @@
+//! Births. Where they happen is a wire: any zone, curve or mesh gives a random point.
+
+mod birth;
+
+use floe_graph_core::compile::schema::SHARE;
+use floe_graph_core::emit;
+use floe_graph_core::exec::Action;
+use floe_graph_core::points::{self, Table};
+
+use crate::prelude::*;
+use birth::Birth;
+
+pub fn nodes() -> Vec<NodeType> {
+    [vec![by_rate(), on_timer(), burst(), now(), from_file(), on_event(), spawn()], birth::nodes()]
+        .concat()
+}
+
+/// Adds the inputs that are read for each newborn.
+fn emitter(node: NodeType, position: &str) -> NodeType {
+    node.input(Port::vector("position", position).handle(Handle::Position).deferred())
+        .input(
+            Port::vector("velocity", "Each newborn's velocity.")
+                .handle(Handle::Direction)
+                .deferred(),
+        )
+        .input(Port::execute(
+            "on_birth",
+            "Runs once for each newborn, after its position and velocity are set.",
+        ))
+        .executes()
+}
+
+const WHERE: &str = "Where each is born. Wire a random point of a zone or a mesh.";
+
+/// Emits into `cloud`. The position and velocity inputs add to what the action has given.
+fn give_birth(
+    cx: &mut NodeContext,
+    cloud: usize,
+    action: impl Action + 'static,
+    arguments: &[Var],
+    birth: Birth,
+) -> Lowered {
+    cx.emit(cloud, action, arguments, |cx| {
+        cx.with_local(birth, |cx| {
+            let inherited = birth.inherited(cx)?;
+            for (name, inherited) in ["position", "velocity"].into_iter().zip(inherited) {
+                let own = cx.is_given(name).then(|| cx.vector(name)).transpose()?;
+                if let Some(value) = inherited.into_iter().chain(own).reduce(|a, b| a + b) {
+                    cx.set(name, value)?;
+                }
+            }
+            cx.run("on_birth");
+            Ok(())
+        })
+    })
+}
+
+/// Whether the emitter runs, and then its per-step inputs.
+fn arguments(cx: &mut NodeContext, ports: &[&str]) -> Lowered<Vec<Var>> {
+    Ok([vec![cx.once_per_step()?.0], cx.per_step_vars(ports)?].concat())
+}
+
+fn beat(cx: &mut NodeContext, arguments: &[Var], by_interval: bool) -> Lowered {
+    if arguments.iter().any(|&argument| cx.varies_in_time(argument)) {
+        cx.prevents_loop("its rate changes, so its births need not repeat");
+    }
+    cx.columns(SHARE, Type::Scalar)?;
+    give_birth(
+        cx,
+        cx.own_cloud(),
+        emit::Beat { stream: cx.stream(), by_interval },
+        arguments,
+        Birth::Plain,
+    )
+}
+
+fn by_rate() -> NodeType {
+    let node = NodeType::new(
+        "emit_rate",
+        "Emit by Rate",
+        "A steady stream of births, spread evenly through each step.",
+    )
+    .aliases(&["Emit", "Steady", "POP Source", "POP Location", "Emit from Geometry"])
+    .input(
+        Port::scalar(
+            "rate",
+            "Births in each second. With a loop period, it is rounded to a whole number in that.",
+        )
+        .default(100)
+        .unit("1/s")
+        .range(0, 10_000),
+    );
+    emitter(node, WHERE).lower(|cx| {
+        let arguments = [arguments(cx, &["rate"])?, vec![Var::constant(1)]].concat();
+        beat(cx, &arguments, false)
+    })
+}
+
+fn on_timer() -> NodeType {
+    let node =
+        NodeType::new("emit_timer", "Emit on Timer", "A batch of births on each tick of a timer.")
+            .aliases(&["Pulse", "Tick"])
+            .input(
+                Port::scalar(
+                    "interval",
+                    "From one tick to the next, and from the start to the first. 0 stops it.",
+                )
+                .default(0.5)
+                .unit("s")
+                .range(0, 5),
+            )
+            .input(Port::integer("count", "Births on each tick.").default(10).range(0, 1000));
+    emitter(node, WHERE).lower(|cx| {
+        let arguments = arguments(cx, &["interval", "count"])?;
+        beat(cx, &arguments, true)
+    })
+}
+
+fn delay() -> Port {
+    Port::scalar("delay", "From the start of the simulation, pre-roll included.")
+        .unit("s")
+        .range(0, 10)
+}
+
+fn burst() -> NodeType {
+    let node = NodeType::new(
+        "emit_burst",
+        "Emit Burst",
+        "Many births at once. They get the whole of the step.",
+    )
+    .aliases(&["Blast", "Add Points", "Impulse", "Scatter"])
+    .input(Port::integer("count", "How many.").default(1000).range(0, 100_000))
+    .input(delay())
+    .input(Port::bool("every_loop", "With a loop period, burst again in each one."));
+    emitter(node, WHERE).lower(|cx| {
+        let arguments = arguments(cx, &["delay", "count"])?;
+        let repeats: bool = cx.fixed("every_loop")?;
+        if !repeats {
+            cx.prevents_loop("it bursts only once");
+        }
+        give_birth(
+            cx,
+            cx.own_cloud(),
+            emit::Burst { stream: cx.stream(), repeats },
+            &arguments,
+            Birth::Plain,
+        )
+    })
+}
+
+fn now() -> NodeType {
+    let node = NodeType::new(
+        "emit_now",
+        "Emit Now",
+        "Births in every step in which it runs. Put it under an If, or wire the count.",
+    )
+    .aliases(&["Add Point", "Emit"])
+    .input(Port::integer("count", "How many, in this step.").default(1).range(0, 1000));
+    emitter(node, WHERE).lower(|cx| {
+        let arguments = arguments(cx, &["count"])?;
+        give_birth(cx, cx.own_cloud(), emit::Now { stream: cx.stream() }, &arguments, Birth::Plain)
+    })
+}
+
+fn from_file() -> NodeType {
+    let node = NodeType::new(
+        "emit_file",
+        "Emit from File",
+        "A birth for each row of a CSV or PLY file, in order, with all its attributes.",
+    )
+    .aliases(&["Import Points", "Cache", "File"])
+    .input(Port::path("path", "The file, as `floe run` writes it."))
+    .input(delay());
+    emitter(node, "Added to the file's position.").lower(|cx| {
+        let arguments = arguments(cx, &["delay"])?;
+        let table =
+            cx.load("path", points::read)?.get_shared::<Table>().expect("it was loaded as one");
+        for attribute in table.attributes.iter().filter(|attribute| attribute.name != "id") {
+            let has = cx.declare(&attribute.name, attribute.ty);
+            if !attribute.ty.fits(has) {
+                let (name, ty) = (&attribute.name, attribute.ty);
+                return Err(cx.fail_at(
+                    "path",
+                    format!("the file has `{name}` as {ty}, but here it is {has}"),
+                ));
+            }
+        }
+        cx.prevents_loop("it emits only once");
+        give_birth(
+            cx,
+            cx.own_cloud(),
+            emit::FromTable { stream: cx.stream(), table },
+            &arguments,
+            Birth::File,
+        )
+    })
+}
+
+fn on_event() -> NodeType {
+    let node = NodeType::new(
+        "emit_event",
+        "Emit on Event",
+        "Births wherever a click or another event happens.",
+    )
+    .aliases(&["Emit on Click"])
+    .input(Port::text("name", "The event.").default("click"))
+    .input(Port::integer("count", "Births for each event.").default(1).range(0, 1000));
+    emitter(node, "Added to the event's position.").lower(|cx| {
+        let (arguments, name) = (arguments(cx, &["count"])?, cx.text("name")?);
+        cx.event(&name);
+        give_birth(
+            cx,
+            cx.own_cloud(),
+            emit::OnEvent { stream: cx.stream(), name },
+            &arguments,
+            Birth::Event,
+        )
+    })
+}
+
+fn spawn() -> NodeType {
+    let node = NodeType::new(
+        "spawn",
+        "Spawn",
+        "Each particle that it runs for gives birth, in this cloud or another. Put it under an If.",
+    )
+    .aliases(&["Spawn on Trigger", "Clone Point", "POP Replicate", "Sub-emitter"])
+    .input(Port::text("cloud", "Where the newborns go; empty for this cloud."))
+    .input(Port::integer("count", "Births for each parent, in this step.").default(1).range(0, 100))
+    .input(
+        Port::scalar(
+            "inherit",
+            "The share of the parent's velocity that is added to each newborn's.",
+        )
+        .range(0, 1)
+        .deferred(),
+    );
+    emitter(node, "Added to the parent's position.").lower(|cx| {
+        let (cloud, count) = (cx.cloud("cloud")?, cx.integer("count")?);
+        let arguments = [cx.live().select(count, 0.into()).0, cx.random_bits(true).0];
+        give_birth(cx, cloud, emit::Spawn, &arguments, Birth::Spawned { parents: cx.own_cloud() })
+    })
+}

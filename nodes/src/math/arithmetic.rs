@@ -1,0 +1,69 @@
+//! Operators with two inputs.
+
+use super::operator;
+use crate::prelude::*;
+
+fn a_and_b(b: i32) -> [Port; 2] {
+    let any = "An integer, scalar, vector or colour.";
+    [Port::number("a", any), Port::number("b", any).default(b)]
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    let node = NodeType::new;
+    vec![
+        operator(
+            node("add", "Add", "A + B.").aliases(&["Plus", "+"]),
+            a_and_b(0),
+            |[a, b]| a + b,
+            Some(|[a, b]| a + b),
+        ),
+        operator(
+            node("subtract", "Subtract", "A − B.").aliases(&["Minus", "-"]),
+            a_and_b(0),
+            |[a, b]| a - b,
+            Some(|[a, b]| a - b),
+        ),
+        operator(
+            node("multiply", "Multiply", "A × B, component by component.").aliases(&["Times", "*"]),
+            a_and_b(1),
+            |[a, b]| a * b,
+            Some(|[a, b]| a * b),
+        ),
+        operator(
+            node(
+                "divide",
+                "Divide",
+                "A / B. Integers give a scalar, and dividing by 0 an infinity or a NaN.",
+            )
+            .aliases(&["Divide by Scalar", "/"]),
+            a_and_b(1),
+            |[a, b]| a / b,
+            None,
+        ),
+        operator(
+            node("modulo", "Modulo", "The remainder of A / B, with the sign of B; 0 if B is.")
+                .aliases(&["Remainder", "Wrap", "%"]),
+            a_and_b(1),
+            |[a, b]| a.modulo(b),
+            Some(|[a, b]| a.modulo(b)),
+        ),
+        operator(
+            node("power", "Power", "A to the power of B.").aliases(&["Exponent", "pow"]),
+            a_and_b(2),
+            |[a, b]| a.pow(b),
+            None,
+        ),
+        operator(
+            node("smaller", "Smaller", "The smaller of A and B.").aliases(&["Min", "Minimum"]),
+            a_and_b(0),
+            |[a, b]| a.min(b),
+            Some(|[a, b]| a.min(b)),
+        ),
+        operator(
+            node("larger", "Larger", "The larger of A and B.").aliases(&["Max", "Maximum"]),
+            a_and_b(0),
+            |[a, b]| a.max(b),
+            Some(|[a, b]| a.max(b)),
+        ),
+    ]
+}

@@ -1,0 +1,46 @@
+//! Arithmetic on integers, scalars, and each component of vectors and colours.
+
+mod arithmetic;
+mod convert;
+mod functions;
+mod ranges;
+
+pub(crate) use ranges::{interpolate, interpolation_port};
+
+use crate::prelude::*;
+
+pub fn nodes() -> Vec<NodeType> {
+    [arithmetic::nodes(), functions::nodes(), ranges::nodes(), convert::nodes()].concat()
+}
+
+/// Applies `scalars` to each component of values that have one type. Integers go to `integers`
+/// if there is such a function, and are widened otherwise.
+pub(crate) fn by_component<const N: usize>(
+    values: [Value; N],
+    scalars: impl Fn([Scalar; N]) -> Scalar,
+    integers: Option<fn([Int; N]) -> Int>,
+) -> Value {
+    let part = |index: usize| values.map(|value| value.vars()[index]);
+    match (values[0].ty, integers) {
+        (Type::Integer, Some(integers)) => integers(part(0).map(Int)).into(),
+        (Type::Integer, None) => scalars(part(0).map(|var| Int(var).to_scalar())).into(),
+        (ty, _) => {
+            Value::new(ty, (0..values[0].vars().len()).map(|i| scalars(part(i).map(Scalar)).0))
+        }
+    }
+}
+
+/// A node that works on each component of its inputs.
+fn operator<const N: usize>(
+    node: NodeType,
+    inputs: [Port; N],
+    scalars: fn([Scalar; N]) -> Scalar,
+    integers: Option<fn([Int; N]) -> Int>,
+) -> NodeType {
+    let ids = inputs.each_ref().map(|port| port.id.clone());
+    let node = inputs.into_iter().fold(node, NodeType::input);
+    node.output(Port::number("result", "Of the widest input's type.")).lower(move |cx| {
+        let values = cx.unified(ids.each_ref().map(String::as_str))?;
+        cx.result(by_component(values, scalars, integers))
+    })
+}
