@@ -16,6 +16,7 @@
 mod check;
 mod colour;
 mod data;
+mod display;
 mod effect;
 mod emit;
 mod flow;
@@ -47,6 +48,7 @@ pub fn library() -> &'static Library {
         library.add("Check", check::nodes());
         library.add("Colour", colour::nodes());
         library.add("Data", data::nodes());
+        library.add("Display", display::nodes());
         library.add("Emit", emit::nodes());
         library.add("Flow", flow::nodes());
         library.add("Logic", logic::nodes());

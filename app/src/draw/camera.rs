@@ -1,6 +1,7 @@
 //! Where a picture is seen from, and the mapping between the world and its pixels.
 
 use floe_graph_core::geometry::Bounds;
+use floe_graph_core::import::{self, Lens};
 use glam::{EulerRot, Mat3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec2, vec3};
 
 /// The nearest thing that a perspective camera shows, as a share of the way to its target.
@@ -128,6 +129,19 @@ impl Camera {
         );
         let turn = Mat3::from_quat(self.rotation).transpose();
         View { camera: *self, size, scale, turn, projection }
+    }
+}
+
+impl From<import::Camera> for Camera {
+    /// A file gives no target, so it is as far ahead as the origin is away.
+    fn from(import::Camera { position, rotation, lens }: import::Camera) -> Self {
+        let target = position + rotation * Vec3::NEG_Z * position.length().max(1.0);
+        match lens {
+            Lens::Orthographic { height } => Self::orthographic(target, rotation, Vec2::Y * height),
+            Lens::Perspective { vertical_fov } => {
+                Self { rotation, ..Self::looking(position, target, vertical_fov.to_degrees()) }
+            }
+        }
     }
 }
 

@@ -34,10 +34,10 @@ impl Column {
         }
     }
 
-    pub(super) fn values(&self) -> &[f32] {
+    pub(super) fn values(&self, count: usize) -> &[f32] {
         match self {
             Self::Same(value) => std::slice::from_ref(value),
-            Self::Each(values) => values,
+            Self::Each(values) => &values[..count],
         }
     }
 }
@@ -112,7 +112,7 @@ pub struct Segment {
     pub colour: Vec4,
 }
 
-/// `count` copies of a shape. Every `Column::Each` has `count` rows.
+/// `count` copies of a shape. Every `Column::Each` has at least `count` rows.
 #[derive(Clone, PartialEq)]
 pub struct Item {
     pub shape: Shape,
@@ -194,12 +194,12 @@ impl Item {
     }
 
     #[inline]
-    pub(super) fn orientation(&self, row: usize) -> Quat {
+    pub fn orientation(&self, row: usize) -> Quat {
         Quat::from_vec4(four(&self.orientation, row).normalize_or(Vec4::W))
     }
 
     #[inline]
-    pub(super) fn width(&self, row: usize) -> f32 {
+    pub fn width(&self, row: usize) -> f32 {
         (self.size.at(row) * self.scale).abs()
     }
 
@@ -213,15 +213,27 @@ impl Item {
 
     /// Which of `count` poses or frames a row is at, and how far it is towards the next.
     #[inline]
-    pub(super) fn pose(&self, row: usize, count: usize) -> (usize, f32) {
+    pub fn pose(&self, row: usize, count: usize) -> (usize, f32) {
         let phase = self.phase.at(row);
         let along = if phase.is_finite() { (phase - phase.floor()) * count as f32 } else { 0.0 };
         (along as usize % count, along.fract())
     }
 
+    /// In the order in which the shaders read them.
+    pub(super) fn columns(&self) -> impl Iterator<Item = &Column> {
+        let Self { position, size, colour, orientation, velocity, phase, .. } = self;
+        position
+            .iter()
+            .chain([size])
+            .chain(colour)
+            .chain(orientation)
+            .chain(velocity)
+            .chain([phase])
+    }
+
     pub(super) fn is_opaque(&self) -> bool {
         let opaque = |all, &alpha: &f32| all & (alpha * self.tint.w >= 1.0);
-        !self.additive && self.colour[3].values().iter().fold(true, opaque)
+        !self.additive && self.colour[3].values(self.count).iter().fold(true, opaque)
     }
 
     /// A box round every copy whose place is finite.

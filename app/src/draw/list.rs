@@ -1,6 +1,7 @@
 //! Everything in one picture, and the order in which both renderers draw it.
 
 use floe_graph_core::geometry::Bounds;
+use floe_graph_core::hash::Digest;
 use glam::Vec4;
 use rayon::prelude::*;
 
@@ -59,8 +60,9 @@ impl DrawList {
         let in_plane = |item: &Item| {
             let solid =
                 matches!(&item.shape, Shape::Mesh(poses) if poses[0].bounds().size().z > 0.0);
-            let reach = if item.shape == Shape::Line { item.velocity[2].values() } else { &[] };
-            !solid && item.position[2].values().iter().chain(reach).all(|&z| z == 0.0)
+            let reach =
+                if item.shape == Shape::Line { item.velocity[2].values(item.count) } else { &[] };
+            !solid && item.position[2].values(item.count).iter().chain(reach).all(|&z| z == 0.0)
         };
         self.camera.map_or_else(|| self.items.iter().all(in_plane), |camera| camera.is_flat())
     }
@@ -68,6 +70,25 @@ impl DrawList {
     /// The document's camera, or one that frames what there is now.
     pub fn view_camera(&self) -> Camera {
         self.camera.unwrap_or_else(|| Camera::framing(self.bounds(), self.is_flat()))
+    }
+
+    /// Adds all that can change from frame to frame, so that equal digests mean equal pictures.
+    pub fn digest(&self, digest: &mut Digest) {
+        let Self { items, camera, background, ground, ground_height, crisp } = self;
+        digest
+            .bytes(format!("{:?}", (camera, background, ground, ground_height, crisp)).as_bytes());
+        for item in items {
+            let style = [item.count as f32, item.scale, item.min_pixels];
+            let columns = item.columns().map(|column| column.values(item.count));
+            for values in columns.chain([&style[..], item.tint.as_ref()]) {
+                digest.bytes(bytemuck::cast_slice(values));
+            }
+            match &item.shape {
+                Shape::Mesh(poses) => digest.bytes(bytemuck::cast_slice(poses[0].positions())),
+                Shape::Streak(seconds) => digest.word(seconds.to_bits().into()),
+                shape => digest.word(shape.code().into()),
+            }
+        }
     }
 
     /// The items that have anything to draw, with the ground, in drawing order.

@@ -8,6 +8,7 @@ mod cpu;
 mod ground;
 mod item;
 mod list;
+mod lister;
 mod picture;
 mod shadow;
 mod texture;
@@ -18,6 +19,7 @@ pub use camera::{Camera, View};
 pub use cpu::render;
 pub use item::{Column, Item, Segment, Shape};
 pub use list::DrawList;
+pub use lister::Lister;
 pub use picture::Picture;
 pub use texture::Texture;
 #[cfg(feature = "editor")]

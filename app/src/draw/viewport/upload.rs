@@ -165,7 +165,7 @@ impl Batch {
 
         let mut style = Style::zeroed();
         let mut pieces: Vec<&[u8]> = Vec::new();
-        for (index, column) in columns(item).enumerate() {
+        for (index, column) in item.columns().enumerate() {
             match column {
                 Column::Same(value) => (style.starts[index], style.same[index]) = (!0, *value),
                 Column::Each(values) => {
@@ -174,7 +174,7 @@ impl Batch {
                 }
             }
         }
-        if held.is_none_or(|held| held.1 != rows || !columns(&held.0).eq(columns(item))) {
+        if held.is_none_or(|held| held.1 != rows || !held.0.columns().eq(item.columns())) {
             self.columns.fill(state, &pieces);
         }
 
@@ -226,10 +226,4 @@ impl Batch {
             _ => 6,
         }
     }
-}
-
-/// In the order in which `common.wgsl` reads them.
-fn columns(item: &Item) -> impl Iterator<Item = &Column> {
-    let Item { position, size, colour, orientation, velocity, phase, .. } = item;
-    position.iter().chain([size]).chain(colour).chain(orientation).chain(velocity).chain([phase])
 }
