@@ -1,6 +1,12 @@
 //! The command line: one module for each command.
 
+mod check;
 mod examples;
+mod files;
+mod format;
+mod nodes;
+mod run;
+mod test;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,6 +27,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Simulate a graph, with no window and no graphics driver
+    Run(run::Arguments),
+    /// Load and type-check graphs, and report every problem
+    Check(check::Arguments),
+    /// Run graphs and judge their Expect nodes
+    Test(test::Arguments),
+    /// Save graphs in the one spelling that the editor gives them
+    Format(format::Arguments),
+    /// List the node library, or describe one node
+    Nodes(nodes::Arguments),
     /// Write the built-in examples, with their assets, into a folder
     Examples(examples::Arguments),
     /// Print the JSON Schema of the file format
@@ -43,6 +59,11 @@ impl Command {
     fn run(&self) -> Result<(), Failure> {
         catch_interrupt();
         match self {
+            Self::Run(arguments) => run::run(arguments),
+            Self::Check(arguments) => check::run(arguments),
+            Self::Test(arguments) => test::run(arguments),
+            Self::Format(arguments) => format::run(arguments),
+            Self::Nodes(arguments) => nodes::run(arguments),
             Self::Examples(arguments) => examples::run(arguments),
             Self::Schema => print(format_args!("{:#}", floe_graph_core::format::schema())),
         }

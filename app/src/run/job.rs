@@ -3,18 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use floe_graph_core::assets::Assets;
+use floe_graph_core::compile::{Options, compile};
 use floe_graph_core::document::Document;
-use floe_graph_core::format;
+use floe_graph_core::format::{self, Fault, Lines};
 use floe_graph_core::limits;
-use floe_graph_core::problem::did_you_mean;
+use floe_graph_core::problem::{Problem, did_you_mean};
+use floe_graph_core::runtime::Simulation;
 use floe_graph_core::types::Type;
 
-use super::{Failure, value};
+use super::{Failure, Run, terminal, value};
 
 #[derive(Clone)]
 pub struct Job {
     pub path: PathBuf,
     pub document: Document,
+    /// Clones of a job share the files that have been read.
+    pub assets: Assets,
     pub max_particles: usize,
     /// The file as it was read, in which to find the lines of problems.
     pub bytes: Arc<[u8]>,
@@ -23,9 +28,40 @@ pub struct Job {
 impl Job {
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let bytes = format::read(path)?;
-        let document = format::parse(&bytes).map_err(|error| error.in_file(path))?;
-        let max_particles = limits::PARTICLES;
-        Ok(Self { path: path.into(), document, max_particles, bytes: bytes.into() })
+        Ok(Self {
+            path: path.into(),
+            document: format::parse(&bytes).map_err(|error| error.in_file(path))?,
+            assets: Assets::beside(path),
+            max_particles: limits::PARTICLES,
+            bytes: bytes.into(),
+        })
+    }
+
+    pub fn start(&self) -> Result<Run, Failure> {
+        Ok(Run::new(self.clone(), self.simulation(&Options::default())?))
+    }
+
+    /// A bare simulation with the job's threads and limit, which Ctrl-C stops. Fails with every
+    /// problem that the graph has.
+    pub fn simulation(&self, options: &Options) -> Result<Simulation, Failure> {
+        let compiled = compile(&self.document, floe_nodes::library(), &self.assets, options);
+        if !compiled.problems.is_empty() {
+            return Err(self.locate(&compiled.problems));
+        }
+        let mut simulation = Simulation::new(compiled.program);
+        simulation.set_threads(rayon::current_num_threads());
+        simulation.set_particle_limit(self.max_particles);
+        simulation.cancel_on(terminal::interruption());
+        Ok(simulation)
+    }
+
+    /// The problems with their file and line, in the file's order.
+    pub fn locate(&self, problems: &[Problem]) -> Failure {
+        let lines = Lines::new(&self.bytes);
+        let fault = |problem| Fault { line: lines.of(problem), message: problem.to_string() };
+        let mut faults: Vec<Fault> = problems.iter().map(fault).collect();
+        faults.sort_by_key(|fault| fault.line);
+        format::Error { path: Some(self.path.clone()), faults }.into()
     }
 
     /// Sets an exposed parameter, or the seed, from text. A keyframed parameter loses its keys.

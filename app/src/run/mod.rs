@@ -1,19 +1,24 @@
 //! Running a graph with no window: what the commands that simulate have in common.
 //!
-//! [`Options`] from the command line open a [`Job`], which starts a run.
+//! [`Options`] from the command line open a [`Job`], which starts a [`Run`].
 
 mod failure;
 mod job;
 mod options;
+mod running;
+mod summary;
 mod terminal;
 mod value;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
 pub use failure::Failure;
 pub use job::Job;
-pub use options::{Options, start_threads};
-pub use terminal::{catch_interrupt, interrupted, print, progress, report, warn};
+pub use options::{Options, Resources, start_threads};
+pub use running::Run;
+pub use summary::Summary;
+pub use terminal::{catch_interrupt, interrupted, interruption, print, progress, report, warn};
 
 /// The pattern with the last `####` in its file name replaced by a frame's number, padded to as
 /// many digits as there are marks. `None` if the name has none.

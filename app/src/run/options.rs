@@ -27,15 +27,11 @@ pub struct Options {
     /// The random seed, in place of the file's
     #[arg(long, value_name = "S")]
     pub seed: Option<u32>,
-    /// How many threads to use; never changes the result [default: all cores]
-    #[arg(long, value_name = "T", value_parser = up_to(THREADS))]
-    pub threads: Option<usize>,
     /// Set an exposed parameter, as in count=500, wind=1,0,0 or mesh=cow.obj
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<(String, String)>,
-    /// Raise or lower the limit on the particles in one cloud
-    #[arg(long, value_name = "N", value_parser = up_to(limits::PARTICLES_AT_MOST as u64))]
-    pub max_particles: Option<usize>,
+    #[command(flatten)]
+    pub resources: Resources,
     /// The cloud that CSV and PLY files hold [default: the first]
     #[arg(long, value_name = "NAME")]
     pub cloud: Option<String>,
@@ -47,7 +43,6 @@ pub struct Options {
 impl Options {
     /// Starts the threads, loads the file and applies the overrides.
     pub fn open(&self) -> Result<Job, Failure> {
-        start_threads(self.threads)?;
         let mut job = Job::open(&self.file)?;
         let settings = &mut job.document.settings;
         settings.last_frame = self.frames.unwrap_or(settings.last_frame);
@@ -55,9 +50,27 @@ impl Options {
         settings.fps = self.fps.unwrap_or(settings.fps);
         settings.substeps = self.substeps.unwrap_or(settings.substeps);
         settings.seed = self.seed.unwrap_or(settings.seed);
-        job.max_particles = self.max_particles.unwrap_or(job.max_particles);
+        self.resources.give_to(&mut job)?;
         self.set.iter().try_for_each(|(name, value)| job.set(name, value))?;
         Ok(job)
+    }
+}
+
+/// How much of the machine a run may use.
+#[derive(Args, Clone, Debug, Default)]
+pub struct Resources {
+    /// How many threads to use; never changes the result [default: all cores]
+    #[arg(long, value_name = "T", value_parser = up_to(THREADS))]
+    pub threads: Option<usize>,
+    /// Raise or lower the limit on the particles in one cloud
+    #[arg(long, value_name = "N", value_parser = up_to(limits::PARTICLES_AT_MOST as u64))]
+    pub max_particles: Option<usize>,
+}
+
+impl Resources {
+    pub fn give_to(&self, job: &mut Job) -> Result<(), Failure> {
+        job.max_particles = self.max_particles.unwrap_or(job.max_particles);
+        start_threads(self.threads)
     }
 }
 

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Failure;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Writes a line of results. A reader that has had enough, such as `head`, is no failure.
 pub fn print(line: impl Display) -> Result<(), Failure> {
@@ -45,7 +46,7 @@ pub fn progress(length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// Lets Ctrl-C stop a command between frames, so that it can clear up. A second one ends it at once.
+/// Lets Ctrl-C stop a command at its next step, so that it can clear up. A second one ends it at once.
 pub fn catch_interrupt() {
     // Without the handler Ctrl-C still ends the program, and files are still whole.
     let _ = ctrlc::set_handler(|| {
@@ -57,4 +58,9 @@ pub fn catch_interrupt() {
 
 pub fn interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// The flag behind [`interrupted`].
+pub fn interruption() -> Arc<AtomicBool> {
+    INTERRUPTED.clone()
 }

@@ -1,0 +1,73 @@
+//! Goes through the graphs that a command is given, so that one bad file does not hide the rest.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use floe_graph_core::format;
+
+use crate::run::{Failure, Job, interrupted, report};
+
+/// Visits each file, and each `.floe` file at any depth in each folder, in order of name.
+pub fn for_each_graph(
+    paths: &[PathBuf],
+    mut visit: impl FnMut(&Path) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut files = Vec::new();
+    for path in paths {
+        let before = files.len();
+        if path.is_dir() {
+            find_graphs(path, &mut files)
+                .map_err(|error| Failure::at(path, format!("cannot be read: {error}")))?;
+        } else {
+            files.push(path.clone());
+        }
+        if files.len() == before {
+            return Err(Failure::at(path, "holds no .floe file"));
+        }
+    }
+    if let [only] = files.as_slice() {
+        return visit(only);
+    }
+    let mut failed = 0;
+    for file in &files {
+        match visit(file) {
+            Err(failure) if interrupted() => return Err(failure),
+            Err(failure) => {
+                report(&failure);
+                failed += 1;
+            }
+            Ok(()) => {}
+        }
+    }
+    match failed {
+        0 => Ok(()),
+        _ => Err(Failure::new(format_args!("{failed} of {} files failed", files.len()))),
+    }
+}
+
+/// `None` for a sound file that holds a compound, which cannot run by itself.
+pub fn open_effect(path: &Path) -> Result<Option<Job>, Failure> {
+    match Job::open(path) {
+        Err(_) if format::holds_compound(&format::read(path)?) => {
+            format::load_compound(path)?;
+            Ok(None)
+        }
+        opened => opened.map(Some),
+    }
+}
+
+/// Passes over hidden names, and over links to folders, which could lead round in a circle.
+fn find_graphs(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
+    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = entry.path();
+        if entry.file_type()?.is_dir() {
+            find_graphs(&path, files)?;
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("floe")) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}

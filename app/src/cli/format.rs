@@ -1,0 +1,62 @@
+//! `floe format`: saves files as the editor would.
+
+use std::path::{Path, PathBuf};
+
+use floe_graph_core::{edit, format};
+
+use super::files::for_each_graph;
+use crate::run::{Failure, print};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Graph or compound files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Also place every node afresh, as the editor's Tidy does
+    #[arg(long)]
+    layout: bool,
+    /// Change nothing, and fail if a file would change
+    #[arg(long)]
+    check: bool,
+    /// Format a file even if that loses its // and /* */ comments
+    #[arg(long)]
+    drop_comments: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    for_each_graph(&arguments.paths, |path| format_file(path, arguments))
+}
+
+fn format_file(path: &Path, arguments: &Arguments) -> Result<(), Failure> {
+    let old = format::read(path)?;
+    let new = canonical(&old, arguments.layout).map_err(|error| error.in_file(path))?;
+    if new.as_bytes() == old {
+        Ok(())
+    } else if arguments.check {
+        Err(Failure::at(path, "is not formatted"))
+    } else if !arguments.drop_comments && format::has_comments(&old) {
+        let advice = "move them into frames or descriptions, or pass --drop-comments";
+        Err(Failure::at(path, format!("has comments, which would be lost; {advice}")))
+    } else {
+        format::write_atomically(path, new.as_bytes())
+            .map_err(|error| Failure::at(path, format!("cannot be saved: {error}")))?;
+        print(path.display())
+    }
+}
+
+fn canonical(bytes: &[u8], layout: bool) -> Result<String, format::Error> {
+    if format::holds_compound(bytes) {
+        let mut file = format::parse_compound(bytes)?;
+        if layout {
+            for compound in file.nested.values_mut().chain([&mut file.compound]) {
+                edit::tidy_compound(compound, floe_nodes::library());
+            }
+        }
+        return Ok(format::compound_to_string(&file));
+    }
+    let mut document = format::parse(bytes)?;
+    if layout {
+        edit::tidy_document(&mut document, floe_nodes::library());
+    }
+    Ok(format::to_string(&document))
+}

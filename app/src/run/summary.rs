@@ -1,0 +1,50 @@
+//! What a run prints when it is over.
+
+use std::fmt;
+
+use floe_graph_core::runtime::State;
+use serde_json::{Value, json};
+
+pub struct Summary {
+    pub frames: u32,
+    /// Sixteen hexadecimal digits that cover every attribute of every particle.
+    pub hash: String,
+    /// Names and particle counts, in running order.
+    pub clouds: Vec<(String, usize)>,
+    /// The wall time of each frame, without reading and writing files.
+    pub frame_ms: Vec<f32>,
+}
+
+impl Summary {
+    pub fn new(state: &State, frame_ms: Vec<f32>) -> Self {
+        Self {
+            frames: state.frame(),
+            hash: format!("{:016x}", state.hash()),
+            clouds: state.clouds().iter().map(|cloud| (cloud.name().into(), cloud.len())).collect(),
+            frame_ms,
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let clouds = self.clouds.iter().map(|(name, count)| (name, json!({ "count": count })));
+        let to_the_nanosecond = |&ms| (f64::from(ms) * 1e6).round() / 1e6;
+        json!({
+            "frames": self.frames,
+            "hash": self.hash,
+            "clouds": clouds.collect::<Value>(),
+            "frame_ms": self.frame_ms.iter().map(to_the_nanosecond).collect::<Value>(),
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let total: f64 = self.frame_ms.iter().copied().map(f64::from).sum();
+        let mean = total / self.frame_ms.len().max(1) as f64;
+        writeln!(f, "frames: {} in {:.2} s, {mean:.3} ms each", self.frames, total / 1000.0)?;
+        for (name, count) in &self.clouds {
+            writeln!(f, "particles in {name}: {count}")?;
+        }
+        write!(f, "hash: {}", self.hash)
+    }
+}

@@ -1,0 +1,97 @@
+//! Notices results that are not what they seem: NaNs, and positions too far out to be precise.
+
+use floe_graph_core::compile::Options;
+use floe_graph_core::document::NodePath;
+use floe_graph_core::inspect::Probes;
+use floe_graph_core::problem::Problem;
+use floe_graph_core::runtime::{Cloud, State};
+use glam::Vec3;
+
+use super::Job;
+
+/// Looking at every particle costs about as much as a simple frame, so above this many it is done
+/// only every [`SELDOM`] frames, and in the last.
+const MANY: usize = 20_000;
+const SELDOM: u32 = 32;
+/// Positions are coarse if the gap between one and the next is more than this share of the effect.
+const COARSE: f32 = 1e-4;
+/// An effect that is nearer to the origin than this is taken to be tiny on purpose.
+const FAR: f32 = 64.0;
+
+#[derive(Default)]
+pub(super) struct Watch {
+    /// The last frame in which all was seen to be finite.
+    clean_frame: u32,
+    warned_of_nan: bool,
+    /// For each cloud, the corners of a box round everywhere that it has been seen.
+    bounds: Vec<[Vec3; 2]>,
+}
+
+impl Watch {
+    /// Call after each frame. No warning comes twice.
+    pub fn look(&mut self, job: &Job, state: &State) -> Vec<Problem> {
+        let (frame, clouds) = (state.frame(), state.clouds());
+        let is_last = frame == job.document.settings.last_frame;
+        let is_cheap = clouds.iter().map(Cloud::len).sum::<usize>() <= MANY;
+        let is_due = is_last || frame % SELDOM == 1;
+        let mut problems = Vec::new();
+        if (is_due || is_cheap) && !self.warned_of_nan {
+            if let Some(found) = clouds.iter().find_map(|cloud| non_finite(cloud, frame)) {
+                problems.push(trace(job, self.clean_frame, frame).unwrap_or(found));
+                self.warned_of_nan = true;
+            }
+            self.clean_frame = frame;
+        }
+        if is_due {
+            self.bounds.resize(clouds.len(), [Vec3::INFINITY, Vec3::NEG_INFINITY]);
+            for (cloud, bounds) in clouds.iter().zip(&mut self.bounds) {
+                include(bounds, cloud);
+                problems.extend(is_last.then(|| coarse(cloud, *bounds)).flatten());
+            }
+        }
+        problems
+    }
+}
+
+fn about(cloud: &Cloud, message: String) -> Problem {
+    Problem { node: NodePath::default().join(cloud.name()), ..Problem::new(message) }
+}
+
+fn non_finite(cloud: &Cloud, frame: u32) -> Option<Problem> {
+    let (attribute, row) = cloud.first_non_finite()?;
+    let (name, id) = (&attribute.name, cloud.ids()[row]);
+    let value = cloud.value(name, row)?;
+    Some(about(cloud, format!("`{name}` is {value} for particle {id} in frame {frame}")))
+}
+
+/// Runs the job again, with probes after `clean_frame`, to find the node that began it.
+fn trace(job: &Job, clean_frame: u32, bad_frame: u32) -> Option<Problem> {
+    let probes = Probes { non_finite: true, ..Probes::default() };
+    let probed = job.simulation(&Options { probes, ..Options::default() }).ok()?;
+    let mut again = job.simulation(&Options::default()).ok()?;
+    (0..clean_frame).try_for_each(|_| again.step()).ok()?;
+    again.replace_program(probed.program().clone());
+    let mut reports =
+        (clean_frame..bad_frame).map_while(|_| again.step().ok().map(|()| again.report()));
+    reports.find_map(|report| report.non_finite).map(|found| found.to_problem())
+}
+
+fn include([low, high]: &mut [Vec3; 2], cloud: &Cloud) {
+    for (axis, column) in cloud.floats::<3>("position").into_iter().flatten().enumerate() {
+        for &value in column.iter().filter(|value| value.is_finite()) {
+            (low[axis], high[axis]) = (low[axis].min(value), high[axis].max(value));
+        }
+    }
+}
+
+fn coarse(cloud: &Cloud, [low, high]: [Vec3; 2]) -> Option<Problem> {
+    let reach = low.abs().max(high.abs()).max_element();
+    let (gap, size) = (reach.next_up() - reach, (high - low).max_element());
+    // A lone particle at rest gives no scale to judge by, so take a unit.
+    let scale = if size > 0.0 { size } else { 1.0 };
+    (reach > FAR && gap > COARSE * scale).then(|| {
+        let cause = format!("it is {size} across and {reach} from the origin");
+        let advice = "move it and its meshes nearer";
+        about(cloud, format!("{cause}, where positions go in steps of {gap}; {advice}"))
+    })
+}
