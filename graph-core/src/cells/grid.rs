@@ -32,7 +32,7 @@ pub struct Grid {
     /// The low and the high side of each axis. Either both wrap or neither does.
     pub(super) sides: [[Side; 2]; 3],
     /// One bit a cell, in lines along X that each start a new word.
-    walls: Vec<u64>,
+    pub(super) walls: Vec<u64>,
 }
 
 impl Grid {

@@ -181,12 +181,12 @@ fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-/// A blank row, a comment, or the header again, as where two files were joined.
+/// A blank row, a comment, a Markdown fence, or the header again, as where two files were joined.
 fn is_not_a_row(record: &StringRecord, header: &StringRecord) -> bool {
     let first = record.get(0).unwrap_or("").trim_start();
     // Spreadsheets write their errors as `#N/A` and `#DIV/0!`.
     let is_comment = first.starts_with('#') && first != "#N/A" && !first.ends_with(['!', '?']);
-    is_comment || record.as_slice().trim().is_empty() || record == header
+    is_comment || first.starts_with("```") || record.as_slice().trim().is_empty() || record == header
 }
 
 fn decimal_mark(body: &str, delimiter: u8) -> Decimal {
