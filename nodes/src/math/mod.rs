@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod convert;
+mod expression;
 mod functions;
 mod ranges;
 
@@ -10,7 +11,14 @@ pub(crate) use ranges::{interpolate, interpolation_port};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    [arithmetic::nodes(), functions::nodes(), ranges::nodes(), convert::nodes()].concat()
+    [
+        arithmetic::nodes(),
+        functions::nodes(),
+        ranges::nodes(),
+        convert::nodes(),
+        vec![expression::node()],
+    ]
+    .concat()
 }
 
 /// Applies `scalars` to each component of values that have one type. Integers go to `integers`

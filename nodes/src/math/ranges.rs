@@ -54,7 +54,7 @@ fn rescale() -> NodeType {
 }
 
 /// How far `x` is from `start` to `end`. If those are equal, it steps from 0 to 1 there.
-fn share_of(x: Scalar, start: Scalar, end: Scalar) -> Scalar {
+pub(super) fn share_of(x: Scalar, start: Scalar, end: Scalar) -> Scalar {
     start.equals(end).select(x.at_least(end).to_scalar(), (x - start) / (end - start))
 }
 

@@ -1,1 +1,3 @@
-//! Tests.
+//! Grains on grids, and the formulas that their rules are written with.
+
+mod expression;
