@@ -20,6 +20,7 @@ mod display;
 mod effect;
 mod emit;
 mod flow;
+mod geometry;
 mod logic;
 mod math;
 mod prelude;
@@ -27,6 +28,7 @@ mod random;
 mod reduce;
 mod rotation;
 mod simulate;
+mod surface;
 mod time;
 mod vector;
 
@@ -51,12 +53,14 @@ pub fn library() -> &'static Library {
         library.add("Display", display::nodes());
         library.add("Emit", emit::nodes());
         library.add("Flow", flow::nodes());
+        library.add("Geometry", geometry::nodes());
         library.add("Logic", logic::nodes());
         library.add("Math", math::nodes());
         library.add("Random", random::nodes());
         library.add("Reduce", reduce::nodes());
         library.add("Rotation", rotation::nodes());
         library.add("Simulate", simulate::nodes());
+        library.add("Surface", surface::nodes());
         library.add("Time", time::nodes());
         library.add("Vector", vector::nodes());
         library

@@ -8,11 +8,11 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::normals;
 use super::partition::Partition;
 use super::scatter::{Lottery, Volume};
 use super::topology::Topology;
 use super::tree::Tree;
+use super::{Location, normals};
 use crate::limits;
 
 /// Coordinates stay below this, so that squared distances fit an `f32`.
@@ -98,12 +98,15 @@ struct Rest {
     partition: OnceLock<Partition>,
     topology: OnceLock<Topology>,
     shading_groups: OnceLock<Vec<u32>>,
+    /// For each vertex, one of its corners: triangle times three, plus 0, 1 or 2.
+    vertex_corners: OnceLock<Vec<Option<u32>>>,
 }
 
 /// What is built for one pose when it is first needed.
 #[derive(Default)]
 struct Derived {
     tree: OnceLock<Tree>,
+    area: OnceLock<f64>,
     areas: OnceLock<Lottery>,
     volume: OnceLock<Volume>,
     smooth_normals: OnceLock<Vec<Vec3>>,
@@ -166,6 +169,12 @@ impl Mesh {
         let bounds = Bounds::of(used);
         let (velocities, derived) = Default::default();
         Ok(Self { id: fresh_id(), rest, positions, velocities, bounds, derived })
+    }
+
+    /// The mesh as it was made, standing still.
+    pub fn rest_pose(&self) -> Self {
+        Self::pose(self.rest.clone(), self.rest.positions.clone())
+            .expect("it was checked when made")
     }
 
     /// The same triangles on other positions. A location means the same spot on both.
@@ -256,7 +265,8 @@ impl Mesh {
     }
 
     pub fn area(&self) -> f64 {
-        (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle)).sum()
+        let areas = (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle));
+        *self.derived.area.get_or_init(|| areas.sum())
     }
 }
 
@@ -267,6 +277,21 @@ impl Mesh {
     #[inline]
     pub fn smooth_normals(&self) -> &[Vec3] {
         self.derived.smooth_normals.get_or_init(|| normals::averaged(self, &self.topology().welded))
+    }
+
+    /// Nowhere, if no triangle uses the vertex.
+    pub fn vertex_location(&self, vertex: usize) -> Location {
+        let corners = self.rest.vertex_corners.get_or_init(|| {
+            let mut corners = vec![None; self.positions.len()];
+            for (&vertex, corner) in self.triangles().as_flattened().iter().zip(0..) {
+                corners[vertex as usize] = Some(corner);
+            }
+            corners
+        });
+        corners.get(vertex).copied().flatten().map_or(Location::NOWHERE, |corner| {
+            let [u, v] = [1, 2].map(|which| f32::from(corner % 3 == which));
+            Location { triangle: corner / 3, u, v }
+        })
     }
 
     #[inline]

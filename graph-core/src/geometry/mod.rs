@@ -6,8 +6,10 @@
 //! The queries are our own because their answers must have the same bits for every vector width,
 //! thread count and hint, which the usual crates do not promise.
 
+pub mod builders;
 mod closest;
 mod facets;
+pub mod kernels;
 mod location;
 mod mesh;
 mod nearby;

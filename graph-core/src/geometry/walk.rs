@@ -46,33 +46,31 @@ impl Mesh {
         seconds: f32,
         border: Border,
     ) -> Option<Walked> {
-        if !self.holds(from) {
-            return None;
-        }
-        let is_usable = velocity.is_finite() && seconds.is_finite();
-        let (velocity, seconds) =
-            if is_usable { (velocity.as_dvec3(), f64::from(seconds)) } else { (DVec3::ZERO, 0.0) };
-        let weights =
-            DVec3::new(1.0 - f64::from(from.u) - f64::from(from.v), from.u.into(), from.v.into());
-        let face = Face::new(self, from.triangle as usize);
-        let mut walker = Walker {
-            mesh: self,
-            face,
-            weights: normalised(weights),
-            heading: DVec3::ZERO,
-            crossings: 0,
+        let walker = Walker::new(self, from)?;
+        let is_usable = velocity.is_finite() && seconds.is_finite() && !walker.face.is_flat();
+        let seconds = f64::from(seconds);
+        let velocity =
+            if is_usable { walker.carried(velocity.as_dvec3(), seconds) } else { DVec3::ZERO };
+        Some(walker.go(velocity, seconds, border))
+    }
+
+    /// Moves by the part of `offset` that lies along the surface, as far as any border.
+    /// The walker's `velocity` is carried along, and keeps its angle to the path.
+    pub fn slide(&self, from: Location, offset: Vec3, velocity: Vec3) -> Option<Walked> {
+        let walker = Walker::new(self, from)?;
+        let offset = offset.as_dvec3().reject_from(walker.face.normal);
+        let Some(ahead) = offset.try_normalize().filter(|_| !walker.face.is_flat()) else {
+            return Some(walker.result(velocity.as_dvec3(), 0.0, false));
         };
-        if walker.face.is_flat() && !walker.step_off_flat_face() {
-            return Some(walker.result(velocity, 0.0, false));
+        let aside = walker.face.normal.normalize().cross(ahead);
+        let slid = walker.go(ahead, offset.length(), Border::Stop);
+        if slid.met_border {
+            let velocity = velocity.reject_from_normalized(self.face_normal_at(slid.location));
+            return Some(Walked { velocity, ..slid });
         }
-        let velocity = walker.carried(velocity, seconds);
-        // Walking for a negative time is walking backwards.
-        let speed = velocity.length().copysign(seconds);
-        if speed == 0.0 {
-            return Some(walker.result(DVec3::ZERO, 0.0, false));
-        }
-        walker.heading = velocity / speed;
-        Some(walker.go(speed, seconds, border))
+        let [forward, sideways] = [ahead, aside].map(|axis| axis.as_vec3().dot(velocity));
+        let aside = self.face_normal_at(slid.location).cross(slid.velocity);
+        Some(Walked { velocity: slid.velocity * forward + aside * sideways, ..slid })
     }
 }
 
@@ -85,8 +83,26 @@ struct Walker<'a> {
     crossings: u32,
 }
 
-impl Walker<'_> {
-    fn go(mut self, speed: f64, seconds: f64, border: Border) -> Walked {
+impl<'a> Walker<'a> {
+    /// Its face has no area only if there is no other within reach.
+    fn new(mesh: &'a Mesh, at @ Location { triangle, u, v }: Location) -> Option<Self> {
+        let face = mesh.holds(at).then(|| Face::new(mesh, triangle as usize))?;
+        let weights = normalised(DVec3::new(1.0 - f64::from(u) - f64::from(v), u.into(), v.into()));
+        let mut walker = Self { mesh, face, weights, heading: DVec3::ZERO, crossings: 0 };
+        if walker.face.is_flat() {
+            walker.step_off_flat_face();
+        }
+        Some(walker)
+    }
+
+    /// `velocity` must lie in the face's plane.
+    fn go(mut self, velocity: DVec3, seconds: f64, border: Border) -> Walked {
+        // Walking for a negative time is walking backwards.
+        let speed = velocity.length().copysign(seconds);
+        if speed == 0.0 {
+            return self.result(DVec3::ZERO, 0.0, false);
+        }
+        self.heading = velocity / speed;
         let length = speed * seconds;
         let (mut left, mut entrance, mut met_border) = (length, None, false);
         while self.crossings < CROSSINGS {
@@ -157,13 +173,13 @@ impl Walker<'_> {
     }
 
     /// A closest point may well be on a face with no area, where no heading can be defined.
-    fn step_off_flat_face(&mut self) -> bool {
+    fn step_off_flat_face(&mut self) {
         let (face, point) = (&self.face, self.face.point(self.weights));
         let miss = |edge| face.point(face.on_edge(edge, point)).distance_squared(point);
         let mut edges = [0, 1, 2];
         edges.sort_by(|&a, &b| miss(a).total_cmp(&miss(b)));
         if edges.into_iter().any(|edge| self.cross(edge).is_some()) {
-            return true;
+            return;
         }
         // It is joined to nothing, so look for a proper face that passes through the same point.
         let reach = self.mesh.bounds().diagonal() * 1e-4;
@@ -178,10 +194,9 @@ impl Walker<'_> {
             if !face.is_flat() {
                 (self.face, self.weights) =
                     (face, normalised(Vec3::new(1.0 - u - v, u, v).as_dvec3()));
-                return true;
+                return;
             }
         }
-        false
     }
 
     /// A velocity given on the face as it was `seconds` ago, on the face as it is now.

@@ -1,0 +1,224 @@
+//! The ways to make a mesh, in the form that the executor runs when their arguments change.
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+
+use super::{Location, Mesh, MeshData, MeshError, WeightedSurface, shapes};
+use crate::exec::{Arguments, Builder, Resource};
+use crate::image::{Edge, Image};
+use crate::import::{Clip, Model, Pose};
+
+fn built(mesh: Result<Mesh, MeshError>) -> Result<Resource, String> {
+    mesh.map(Resource::new).map_err(|error| error.to_string())
+}
+
+/// Its arguments are those of the function in [`shapes`].
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Plane,
+    Box,
+    Sphere,
+    Torus,
+    Knot,
+}
+
+impl Builder for Shape {
+    fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
+        let size = |index| arguments.value::<f32>(index);
+        let count = |index| arguments.value::<i32>(index).max(0) as u32;
+        built(match self {
+            Self::Plane => shapes::plane(size(0), size(1), count(2)),
+            Self::Box => shapes::cuboid(arguments.vector(0), count(3)),
+            Self::Sphere => shapes::sphere(size(0), count(1)),
+            Self::Torus => shapes::torus(size(0), size(1), count(2)),
+            Self::Knot => shapes::knot(size(0), size(1), [count(2), count(3)], count(4)),
+        })
+    }
+}
+
+/// A [`Model`] and a scale, then the arguments of any [`Playing`] → its mesh.
+#[derive(Debug)]
+pub struct FromModel {
+    pub is_z_up: bool,
+    pub playing: Option<Playing>,
+}
+
+/// Its arguments are the step's number, the clip's speed, and the time to start at.
+#[derive(Debug)]
+pub struct Playing {
+    pub clip: Clip,
+    pub steps_per_second: f64,
+    /// Seconds that pass before it starts.
+    pub delay: f64,
+    /// Seconds after which it starts again, if it does.
+    pub period: Option<f64>,
+}
+
+impl Playing {
+    fn seconds(&self, step: i32, speed: f32, start: f32) -> f64 {
+        let time = f64::from(step) / self.steps_per_second;
+        let time = if time > 0.0 { (time - self.delay).max(0.0) } else { time };
+        let seconds = f64::from(start) + time * f64::from(speed);
+        // Rounding must not leave a moment that should be the start at the very end instead.
+        self.period.map_or(seconds, |period| seconds - (seconds / period + 1e-9).floor() * period)
+    }
+}
+
+impl Builder for FromModel {
+    fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
+        let (model, scale) = (arguments.resource::<Model>(0), arguments.value::<f32>(1));
+        if scale <= 0.0 {
+            return Err(format!("the scale is {scale}; it must be above 0"));
+        }
+        let is_placed = scale == 1.0 && !self.is_z_up;
+        let upright = |p: Vec3| if self.is_z_up { Vec3::new(p.x, p.z, -p.y) } else { p };
+        let place = |positions: &[Vec3]| positions.iter().map(|&p| upright(p) * scale).collect();
+        let pose = self.playing.as_ref().map(|playing| {
+            let seconds =
+                playing.seconds(arguments.value(2), arguments.value(3), arguments.value(4));
+            model.pose(playing.clip, seconds).map_err(|error| error.to_string())
+        });
+        built(match pose.transpose()? {
+            None if is_placed => Ok(model.mesh().rest_pose()),
+            None => model.mesh().deformed(place(model.mesh().positions())),
+            Some(Pose::Moved(positions)) => model.mesh().deformed(place(&positions)),
+            Some(Pose::Replaced(mesh)) => mesh.deformed(place(mesh.positions())),
+        })
+    }
+}
+
+/// A mesh, a translation, a rotation and a scale → the mesh, moved.
+#[derive(Debug)]
+pub struct Transform;
+
+impl Builder for Transform {
+    fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
+        let (mesh, scale) = (arguments.resource::<Mesh>(0), arguments.vector(8));
+        let rotation = Quat::from_array([4, 5, 6, 7].map(|index| arguments.value(index)));
+        let transform =
+            Affine3A::from_scale_rotation_translation(scale, rotation, arguments.vector(1));
+        if scale.element_product() >= 0.0 {
+            return built(mesh.transformed(transform));
+        }
+        // A mirror image is inside out until its triangles are turned over.
+        built(Mesh::new(MeshData {
+            positions: mesh.positions().iter().map(|&p| transform.transform_point3(p)).collect(),
+            triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
+            normals: mesh
+                .normals()
+                .into_iter()
+                .flatten()
+                .map(|&n| rotation * (n / scale))
+                .collect(),
+            uvs: mesh.uvs().unwrap_or_default().into(),
+            colours: mesh.colours().unwrap_or_default().into(),
+        }))
+    }
+}
+
+/// A mesh, and three columns with a row for each vertex → the mesh on those positions.
+#[derive(Debug)]
+pub struct Deform;
+
+impl Builder for Deform {
+    fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
+        let (mesh, columns) =
+            (arguments.resource::<Mesh>(0), [1, 2, 3].map(|i| arguments.words(i)));
+        let position = |vertex| Vec3::from(columns.map(|column| column.at::<f32>(vertex)));
+        built(mesh.deformed((0..mesh.positions().len()).map(position).collect()))
+    }
+}
+
+/// A mesh, the step's number and its length → the mesh, with the velocity that took it there from
+/// where it was in the step before.
+#[derive(Debug)]
+pub struct Track;
+
+impl Builder for Track {
+    fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, String> {
+        let mesh = arguments.resource::<Mesh>(0);
+        match previous.and_then(Resource::get::<Mesh>) {
+            Some(earlier) if mesh.has_moved_since(earlier) => {
+                let pose = mesh.deformed(mesh.positions().to_vec());
+                built(
+                    pose.and_then(|pose| pose.moving_from(earlier.positions(), arguments.value(2))),
+                )
+            }
+            // A mesh that stands still keeps all that was built for it.
+            _ => Ok(arguments.shared(0)),
+        }
+    }
+
+    fn remembers(&self) -> bool {
+        true
+    }
+}
+
+impl Mesh {
+    fn has_moved_since(&self, earlier: &Self) -> bool {
+        self.id() != earlier.id()
+            && (self.rest_id() == earlier.rest_id() || self.triangles() == earlier.triangles())
+            && self.positions().len() == earlier.positions().len()
+            && self.positions() != earlier.positions()
+    }
+}
+
+/// A mesh, and an image if that is the weight → a [`Weighted`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    VertexColour,
+    Image,
+}
+
+/// A mesh's surface, weighted by brightness. It serves for every pose of that mesh.
+pub struct Weighted {
+    rest_id: u64,
+    image: Option<Resource>,
+    surface: WeightedSurface,
+}
+
+impl Weighted {
+    pub(super) fn random_location(&self, mesh: &Mesh, key: u32) -> Location {
+        let image = self.image.as_ref().and_then(Resource::get);
+        self.surface.random_location(key, |at| brightness(mesh, image, at))
+    }
+}
+
+/// The mean of red, green and blue, times alpha.
+fn brightness(mesh: &Mesh, image: Option<&Image>, at: Location) -> f32 {
+    let colour = image.map_or_else(
+        || mesh.colour_at(at),
+        |image| Vec4::from(image.nearest(mesh.uv_at(at).x, mesh.uv_at(at).y, Edge::Repeat)),
+    );
+    colour.truncate().element_sum() / 3.0 * colour.w
+}
+
+impl Builder for Weight {
+    fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, String> {
+        let mesh = arguments.resource::<Mesh>(0);
+        let image = (*self == Self::Image).then(|| arguments.shared(1));
+        let serial = |image: &Option<Resource>| image.as_ref().map(Resource::serial);
+        if let Some(previous) = previous
+            && let Some(weighted) = previous.get::<Weighted>()
+            && (weighted.rest_id, serial(&weighted.image)) == (mesh.rest_id(), serial(&image))
+        {
+            return Ok(previous.clone());
+        }
+        match self {
+            Self::VertexColour if mesh.colours().is_none() => {
+                return Err("the mesh has no vertex colours; export them, or weight by area".into());
+            }
+            Self::Image if mesh.uvs().is_none() => {
+                return Err("the mesh has no UVs to place the image by; export them".into());
+            }
+            _ => {}
+        }
+        let weight = |at| brightness(mesh, image.as_ref().and_then(Resource::get), at);
+        let surface = WeightedSurface::new(&mesh.rest_pose(), weight)
+            .ok_or("the weight is black or clear all over the mesh, so no point can be chosen")?;
+        Ok(Resource::new(Weighted { rest_id: mesh.rest_id(), image, surface }))
+    }
+
+    fn remembers(&self) -> bool {
+        true
+    }
+}

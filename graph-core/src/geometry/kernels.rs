@@ -1,0 +1,295 @@
+//! The queries on a mesh, in the form that the executor calls on a chunk of particles.
+//!
+//! Each takes the mesh as its first resource. A location is three arguments or results.
+
+use glam::Vec3;
+
+use super::builders::{Weight, Weighted};
+use super::{Border, Location, Mesh, Walked};
+use crate::exec::{Kernel, Lanes};
+use crate::image::{Edge, Image};
+
+/// Point and cutoff → location, position, distance. With nothing in reach: nowhere, and the
+/// arguments themselves. It takes a hint.
+#[derive(Debug)]
+pub struct Closest;
+
+impl Kernel for Closest {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, live) = (lanes.resource::<Mesh>(0), lanes.live());
+        let (point, cutoffs) = (vectors(lanes, 0), lanes.argument::<f32>(3));
+        let old_hints = lanes.argument::<u32>(4);
+        let [triangle, u, v, x, y, z, distance, hints] = lanes.results::<u32, 8>();
+        hints.copy_from_slice(old_hints);
+        mesh.closest_each(
+            hints,
+            |i| (live[i] != 0).then(|| (point(i), unlimited_if_zero(cutoffs[i]))),
+            |i, found| {
+                let (location, position, gap) = match found {
+                    Some(found) => (found.location, found.position, found.distance),
+                    None => (Location::NOWHERE, point(i), cutoffs[i]),
+                };
+                [triangle[i], u[i], v[i]] = location_words(location);
+                [x[i], y[i], z[i]] = words(position);
+                distance[i] = gap.to_bits();
+            },
+        );
+    }
+}
+
+/// Location → a vector.
+#[derive(Clone, Copy, Debug)]
+pub enum Read {
+    Position,
+    Normal,
+    SmoothNormal,
+    Velocity,
+    Uv,
+}
+
+impl Kernel for Read {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
+        match self {
+            Self::Position => each(lanes, |i| words(mesh.position_at(at(i)))),
+            Self::Normal => each(lanes, |i| words(mesh.face_normal_at(at(i)))),
+            Self::SmoothNormal => each(lanes, |i| words(mesh.normal_at(at(i)))),
+            Self::Velocity => each(lanes, |i| words(mesh.velocity_at(at(i)))),
+            Self::Uv => each(lanes, |i| words(mesh.uv_at(at(i)).extend(0.0))),
+        }
+    }
+}
+
+/// Location → vertex colour.
+#[derive(Debug)]
+pub struct ReadColour;
+
+impl Kernel for ReadColour {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
+        each(lanes, |i| words(mesh.colour_at(at(i))));
+    }
+}
+
+/// Location → whether it is on the mesh.
+#[derive(Debug)]
+pub struct Holds;
+
+impl Kernel for Holds {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
+        each(lanes, |i| [flag(mesh.holds(at(i)))]);
+    }
+}
+
+/// An image, in place of the mesh, and two coordinates → colour.
+#[derive(Debug)]
+pub struct SampleImage {
+    pub edge: Edge,
+    pub smooth: bool,
+}
+
+impl Kernel for SampleImage {
+    fn run(&self, lanes: &mut Lanes) {
+        let (image, u, v) = (lanes.resource::<Image>(0), lanes.argument(0), lanes.argument(1));
+        let sample = if self.smooth { Image::bilinear } else { Image::nearest };
+        each(lanes, |i| words(sample(image, u[i], v[i], self.edge)));
+    }
+}
+
+/// Origin, direction and reach → location, distance, and whether it was hit from behind.
+#[derive(Debug)]
+pub struct Raycast;
+
+impl Kernel for Raycast {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, reaches) = (lanes.resource::<Mesh>(0), lanes.argument::<f32>(6));
+        let (origin, direction) = (vectors(lanes, 0), vectors(lanes, 3));
+        each(lanes, |i| {
+            let hit = mesh.raycast(origin(i), direction(i), unlimited_if_zero(reaches[i]));
+            let [triangle, u, v] =
+                location_words(hit.map_or(Location::NOWHERE, |hit| hit.location));
+            let distance = hit.map_or(reaches[i], |hit| hit.distance);
+            [triangle, u, v, distance.to_bits(), flag(hit.is_some_and(|hit| !hit.from_outside))]
+        });
+    }
+}
+
+/// Point → whether it is inside.
+#[derive(Debug)]
+pub struct Contains;
+
+impl Kernel for Contains {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, point) = (lanes.resource::<Mesh>(0), vectors(lanes, 0));
+        each(lanes, |i| [flag(mesh.contains(point(i)))]);
+    }
+}
+
+/// Random bits → location. If it is weighted, its second resource is a [`Weighted`].
+#[derive(Debug)]
+pub struct RandomLocation(pub Option<Weight>);
+
+impl Kernel for RandomLocation {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, keys) = (lanes.resource::<Mesh>(0), lanes.argument::<u32>(0));
+        let weighted = self.0.map(|_| lanes.resource::<Weighted>(1));
+        each(lanes, |i| {
+            location_words(match weighted {
+                Some(weighted) => weighted.random_location(mesh, keys[i]),
+                None => mesh.random_location(keys[i]),
+            })
+        });
+    }
+}
+
+/// Random bits → a point inside.
+#[derive(Debug)]
+pub struct RandomInside;
+
+impl Kernel for RandomInside {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, keys) = (lanes.resource::<Mesh>(0), lanes.argument::<u32>(0));
+        each(lanes, |i| words(mesh.random_inside(keys[i])));
+    }
+}
+
+/// Location, velocity and seconds → location, position, velocity, distance, and whether it met
+/// a border.
+#[derive(Debug)]
+pub struct Walk(pub Border);
+
+impl Kernel for Walk {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
+        let (velocity, seconds) = (vectors(lanes, 3), lanes.argument::<f32>(6));
+        each(lanes, |i| {
+            walked_words(mesh.walk(at(i), velocity(i), seconds[i], self.0), velocity(i))
+        });
+    }
+}
+
+/// Location, velocity and offset → the same as [`Walk`].
+#[derive(Debug)]
+pub struct Slide;
+
+impl Kernel for Slide {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
+        let (velocity, offset) = (vectors(lanes, 3), vectors(lanes, 6));
+        each(lanes, |i| walked_words(mesh.slide(at(i), offset(i), velocity(i)), velocity(i)));
+    }
+}
+
+/// Nothing → one fact about the whole mesh.
+#[derive(Clone, Copy, Debug)]
+pub enum Measure {
+    /// Its two corners.
+    Bounds,
+    Area,
+    /// That of the fastest vertex.
+    Speed,
+    /// Triangles, then vertices.
+    Counts,
+}
+
+impl Kernel for Measure {
+    fn run(&self, lanes: &mut Lanes) {
+        let mesh = lanes.resource::<Mesh>(0);
+        match self {
+            Self::Bounds => {
+                let ([a, b, c], [x, y, z]) = (words(mesh.bounds().min), words(mesh.bounds().max));
+                each(lanes, |_| [a, b, c, x, y, z]);
+            }
+            Self::Area => each(lanes, |_| [(mesh.area() as f32).to_bits()]),
+            Self::Speed => {
+                let speeds = mesh.velocities().into_iter().flatten().map(|v| v.length_squared());
+                let fastest = speeds.fold(0.0, f32::max).sqrt();
+                each(lanes, |_| [fastest.to_bits()]);
+            }
+            Self::Counts => {
+                each(lanes, |_| [mesh.triangles().len() as u32, mesh.positions().len() as u32]);
+            }
+        }
+    }
+}
+
+/// A vertex's index → a location at that vertex; nowhere if no triangle uses it.
+#[derive(Debug)]
+pub struct VertexLocation;
+
+impl Kernel for VertexLocation {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, vertices) = (lanes.resource::<Mesh>(0), lanes.argument::<u32>(0));
+        each(lanes, |i| location_words(mesh.vertex_location(vertices[i] as usize)));
+    }
+}
+
+/// A vertex's index → its exact position, so that vertices that coincide deform alike.
+#[derive(Debug)]
+pub struct VertexPosition;
+
+impl Kernel for VertexPosition {
+    fn run(&self, lanes: &mut Lanes) {
+        let (positions, vertices) =
+            (lanes.resource::<Mesh>(0).positions(), lanes.argument::<u32>(0));
+        each(lanes, |i| words(positions.get(vertices[i] as usize).copied().unwrap_or_default()));
+    }
+}
+
+/// Writes the results of every live lane.
+#[inline(always)]
+fn each<const N: usize>(lanes: &mut Lanes, answer: impl Fn(usize) -> [u32; N]) {
+    let live = lanes.live();
+    let mut results = lanes.results::<u32, N>();
+    for lane in (0..live.len()).filter(|&lane| live[lane] != 0) {
+        for (result, word) in results.iter_mut().zip(answer(lane)) {
+            result[lane] = word;
+        }
+    }
+}
+
+#[inline(always)]
+fn vectors<'a>(lanes: &Lanes<'a>, first: usize) -> impl Fn(usize) -> Vec3 + use<'a> {
+    let [x, y, z] = lanes.vector(first);
+    move |i| Vec3::new(x[i], y[i], z[i])
+}
+
+#[inline(always)]
+fn locations<'a>(lanes: &Lanes<'a>, first: usize) -> impl Fn(usize) -> Location + use<'a> {
+    let (triangle, [_, u, v]) = (lanes.argument::<u32>(first), lanes.vector(first));
+    move |i| Location { triangle: triangle[i], u: u[i], v: v[i] }
+}
+
+#[inline(always)]
+fn words<const N: usize>(floats: impl Into<[f32; N]>) -> [u32; N] {
+    floats.into().map(f32::to_bits)
+}
+
+#[inline(always)]
+fn location_words(at: Location) -> [u32; 3] {
+    [at.triangle, at.u.to_bits(), at.v.to_bits()]
+}
+
+/// One that was not on the mesh is nowhere, and keeps its velocity.
+#[inline(always)]
+fn walked_words(walked: Option<Walked>, velocity: Vec3) -> [u32; 11] {
+    let Walked { location, position, velocity, distance, met_border } = walked.unwrap_or(Walked {
+        location: Location::NOWHERE,
+        position: Vec3::ZERO,
+        velocity,
+        distance: 0.0,
+        met_border: false,
+    });
+    let ([triangle, u, v], [x, y, z]) = (location_words(location), words(position));
+    let [vx, vy, vz] = words(velocity);
+    [triangle, u, v, x, y, z, vx, vy, vz, distance.to_bits(), flag(met_border)]
+}
+
+fn flag(holds: bool) -> u32 {
+    if holds { u32::MAX } else { 0 }
+}
+
+fn unlimited_if_zero(limit: f32) -> f32 {
+    if limit == 0.0 { f32::INFINITY } else { limit }
+}

@@ -1,0 +1,79 @@
+//! Mesh from File.
+
+use floe_graph_core::geometry::builders::{FromModel, Playing};
+use floe_graph_core::import::Model;
+
+use super::moving::tracked;
+use crate::prelude::*;
+
+pub fn mesh_from_file() -> NodeType {
+    NodeType::new(
+        "mesh_from_file",
+        "Mesh from File",
+        "Reads an OBJ, STL, PLY, glTF or GLB file, and plays any animation in it.",
+    )
+    .aliases(&["Import", "File", "Get Geometry", "Object Info", "Mesh Sequence"])
+    .input(Port::path("path", "The file. #### in its name stands for the numbers of a sequence."))
+    .input(Port::geometry("fallback", "Stands in while the path is empty.").deferred())
+    .input(Port::scalar("scale", "Multiplies the file's units.").default(1).range(0.001, 10))
+    .input(Port::choice("up", &["y", "z"], "The axis that is up in the file."))
+    .input(Port::choice(
+        "play",
+        &["loop", "once", "still"],
+        "Repeat the clip, hold its last pose, or take the vertices as they are stored.",
+    ))
+    .input(Port::text("clip", "A glTF animation's name; empty for the first."))
+    .input(Port::scalar("speed", "How fast the clip plays.").default(1).range(0, 4))
+    .input(
+        Port::scalar(
+            "start",
+            "How far into the clip it is at time 0. With Speed at 0, wire your own time here.",
+        )
+        .unit("s"),
+    )
+    .input(
+        Port::scalar("files_per_second", "The rate of a sequence; 0 for one file in each frame.")
+            .label("Files per Second")
+            .range(0, 120),
+    )
+    .output(Port::geometry("mesh", "The mesh as it is at the end of this step."))
+    .lower(lower)
+}
+
+fn lower(cx: &mut NodeContext) -> Lowered {
+    if cx.text("path")?.is_empty() && cx.is_given("fallback") {
+        let fallback = cx.value("fallback")?;
+        return cx.result(fallback);
+    }
+    let model = cx.load("path", Model::open)?;
+    let playing = playing(cx, model.get().expect("a model was loaded"))?;
+    let is_moving = playing.is_some();
+    let mut arguments = cx.ready(Type::Geometry, model)?.vars().to_vec();
+    arguments.extend(cx.per_step_vars(&["scale"])?);
+    if is_moving {
+        arguments.push(cx.step().0);
+        arguments.extend(cx.per_step_vars(&["speed", "start"])?);
+    }
+    let builder = FromModel { is_z_up: cx.text("up")? == "z", playing };
+    let mesh = cx.build(Type::Geometry, builder, &arguments)?;
+    let mesh = if is_moving { tracked(cx, mesh)? } else { mesh };
+    cx.result(mesh)
+}
+
+/// `None` if the mesh stands still.
+fn playing(cx: &mut NodeContext, model: &Model) -> Lowered<Option<Playing>> {
+    let (play, name, settings) = (cx.text("play")?, cx.text("clip")?, cx.settings());
+    let rate = f64::from(cx.fixed::<f32>("files_per_second")?);
+    let rate = if rate == 0.0 { settings.fps } else { rate };
+    let clip = model.clip(&name, rate).map_err(|error| cx.fail_at("clip", error))?;
+    let is_sequence = model.clip_names().is_empty();
+    if play == "still" || (is_sequence && clip.duration() == 0.0) {
+        return Ok(None);
+    }
+    cx.prevents_loop("a mesh's animation need not fit the loop");
+    // A sequence shows its first file in frame 1, and its last file has a turn of its own.
+    let (delay, last_turn) =
+        if is_sequence { (1.0 / settings.fps, 1.0 / rate) } else { (0.0, 0.0) };
+    let period = Some(clip.duration() + last_turn).filter(|&period| play == "loop" && period > 0.0);
+    Ok(Some(Playing { clip, steps_per_second: settings.steps_per_second(), delay, period }))
+}
