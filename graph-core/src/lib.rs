@@ -29,4 +29,5 @@ pub mod points;
 pub mod problem;
 pub mod runtime;
 pub mod simd;
+pub mod stencil;
 pub mod types;

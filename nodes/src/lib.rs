@@ -14,13 +14,19 @@
 #![warn(missing_docs)]
 
 mod check;
+mod collide;
 mod colour;
+mod counters;
+mod crowd;
+mod curves;
 mod data;
 mod display;
 mod effect;
 mod emit;
 mod flow;
+mod forces;
 mod geometry;
+mod life;
 mod logic;
 mod math;
 mod prelude;
@@ -28,9 +34,11 @@ mod random;
 mod reduce;
 mod rotation;
 mod simulate;
+mod states;
 mod surface;
 mod time;
 mod vector;
+mod zones;
 
 use std::sync::OnceLock;
 
@@ -48,21 +56,29 @@ pub fn library() -> &'static Library {
     LIBRARY.get_or_init(|| {
         let mut library = Library::default();
         library.add("Check", check::nodes());
+        library.add("Collide", collide::nodes());
         library.add("Colour", colour::nodes());
+        library.add("Counters", counters::nodes());
+        library.add("Crowd", crowd::nodes());
+        library.add("Curves", curves::nodes());
         library.add("Data", data::nodes());
         library.add("Display", display::nodes());
         library.add("Emit", emit::nodes());
         library.add("Flow", flow::nodes());
+        library.add("Forces", forces::nodes());
         library.add("Geometry", geometry::nodes());
+        library.add("Life", life::nodes());
         library.add("Logic", logic::nodes());
         library.add("Math", math::nodes());
         library.add("Random", random::nodes());
         library.add("Reduce", reduce::nodes());
         library.add("Rotation", rotation::nodes());
         library.add("Simulate", simulate::nodes());
+        library.add("States", states::nodes());
         library.add("Surface", surface::nodes());
         library.add("Time", time::nodes());
         library.add("Vector", vector::nodes());
+        library.add("Zones", zones::nodes());
         library
     })
 }

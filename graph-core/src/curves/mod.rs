@@ -5,11 +5,13 @@
 
 mod closest;
 mod gates;
+mod intrinsics;
 mod spline;
 
 use closest::Tree;
 pub use gates::Gate;
-use glam::Vec3;
+use glam::{Quat, Vec3};
+pub use intrinsics::{MakeCurve, OnCurve};
 pub use spline::Strand;
 
 /// Straight segments in one curve.
@@ -93,13 +95,7 @@ impl Curve {
                 );
             }
         }
-        // Squared distances must be finite too.
-        if !segments
-            .iter()
-            .all(|s| s.ends.iter().all(|end| end.abs().cmple(Vec3::splat(1e18)).all()))
-        {
-            return Err("a point of the curve is not finite, or is too far away".into());
-        }
+        check_reach(&segments)?;
         let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
             return Err("a curve needs at least two different points".into());
         };
@@ -110,6 +106,41 @@ impl Curve {
         }
         let tree = Tree::new(&segments);
         Ok(Self { segments, strands: lines, tree, length: length as f32, closed, gates })
+    }
+
+    /// The curve and its gates, scaled, then turned, then moved.
+    pub fn transformed(
+        &self,
+        scale: f32,
+        rotation: Quat,
+        translation: Vec3,
+    ) -> Result<Self, String> {
+        if !(scale > 0.0 && scale.is_finite()) {
+            return Err(format!("a curve's scale must be above 0, but it is {scale}"));
+        }
+        let place = |point: Vec3| rotation * (point * scale) + translation;
+        let segment = |old: &Segment| Segment {
+            ends: old.ends.map(place),
+            tangents: old.tangents.map(|tangent| rotation * tangent),
+            distance: old.distance * scale,
+            length: old.length * scale,
+        };
+        let gate = |old: &Gate| Gate {
+            centre: place(old.centre),
+            forward: rotation * old.forward,
+            across: rotation * (old.across * scale),
+            distance: old.distance * scale,
+        };
+        let segments: Vec<Segment> = self.segments.iter().map(segment).collect();
+        check_reach(&segments)?;
+        Ok(Self {
+            tree: Tree::new(&segments),
+            segments,
+            strands: self.points().map(|line| line.iter().copied().map(place).collect()).collect(),
+            length: self.length * scale,
+            closed: self.closed,
+            gates: self.gates.iter().map(gate).collect(),
+        })
     }
 
     pub fn length(&self) -> f32 {
@@ -139,6 +170,15 @@ impl Curve {
     pub fn closest(&self, point: Vec3) -> Sample {
         let (index, share) = self.tree.closest(&self.segments, point);
         self.segments[index].sample(share)
+    }
+}
+
+/// Squared distances must be finite too.
+fn check_reach(segments: &[Segment]) -> Result<(), String> {
+    let mut ends = segments.iter().flat_map(|segment| segment.ends);
+    match ends.all(|end| end.abs().cmple(Vec3::splat(1e18)).all()) {
+        true => Ok(()),
+        false => Err("a point of the curve is not finite, or is too far away".into()),
     }
 }
 

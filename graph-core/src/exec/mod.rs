@@ -1,5 +1,6 @@
 //! The executor's parts: the tape, the machine that runs it, and the ways to plug into it.
 
+mod each;
 mod intrinsic;
 mod machine;
 mod reduce;

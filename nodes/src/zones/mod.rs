@@ -1,0 +1,153 @@
+//! Regions of space. Each is a source of random points, a test, and something to collide with.
+
+mod bitmap;
+mod flat;
+mod solid;
+
+use std::f32::consts::TAU;
+
+use crate::prelude::*;
+
+pub fn nodes() -> Vec<NodeType> {
+    let users = vec![bitmap::node(), compound!("in_zone"), compound!("death_zone")];
+    [flat::nodes(), solid::nodes(), users].concat()
+}
+
+/// How a point lies to a zone's boundary.
+#[derive(Clone, Copy)]
+struct Side {
+    /// Negative inside.
+    distance: Scalar,
+    /// The way out, of length 1.
+    normal: Vector,
+}
+
+impl Side {
+    /// For a point `offset` away from the nearest part of the zone. `otherwise` is the normal
+    /// where the offset is zero.
+    fn away(offset: Vector, otherwise: Vector) -> Self {
+        let distance = offset.length();
+        Self { distance, normal: distance.equals(0.0).select(otherwise, offset / distance) }
+    }
+
+    /// For the space between two planes, `half` on either side of the origin along a unit `axis`.
+    fn slab(offset: Vector, axis: Vector, half: Scalar) -> Self {
+        let along = offset.dot(axis);
+        Self { distance: along.abs() - half.abs(), normal: along.less(0.0).select(-axis, axis) }
+    }
+
+    /// For all that lies from `inner` to `outer` away from what `self` was measured to.
+    fn shell(self, inner: Scalar, outer: Scalar) -> Self {
+        let outside = Self { distance: self.distance - outer, ..self };
+        let hole = Self { distance: inner - self.distance, normal: -self.normal };
+        Self::choose(inner.greater(0.0) & hole.distance.greater(outside.distance), hole, outside)
+    }
+
+    /// For the overlap of two zones whose boundaries meet at right angles.
+    fn and(self, other: Self) -> Self {
+        let corner = self.normal * self.distance + other.normal * other.distance;
+        let further = Self::choose(other.distance.greater(self.distance), other, self);
+        let past_both = self.distance.greater(0.0) & other.distance.greater(0.0);
+        Self::choose(past_both, Self::away(corner, further.normal), further)
+    }
+
+    fn choose(condition: Bool, yes: Self, no: Self) -> Self {
+        Self {
+            distance: condition.select(yes.distance, no.distance),
+            normal: condition.select(yes.normal, no.normal),
+        }
+    }
+}
+
+/// Takes the point to test and three random numbers from 0 to 1, and gives a point of the zone
+/// and the side that the tested one is on.
+type Shape = fn(&mut NodeContext, Vector, [Scalar; 3]) -> Lowered<(Vector, Side)>;
+
+/// Adds the ports that even a zone without a smooth boundary has.
+fn source_and_test(node: NodeType) -> NodeType {
+    node.input(Port::vector("position", "The point to test.").or_attribute("position"))
+        .output(Port::vector(
+            "point",
+            "A random point of the zone, evenly spread. Each particle keeps its own for life.",
+        ))
+        .output(Port::bool("inside", "Whether Position lies in the zone."))
+}
+
+fn zone(node: NodeType, shape: Shape) -> NodeType {
+    source_and_test(node)
+        .output(Port::scalar("distance", "From Position to the boundary; negative inside."))
+        .output(Port::vector(
+            "normal",
+            "The way out of the zone at the nearest part of its boundary.",
+        ))
+        .lower(move |cx| {
+            let (position, bits) = (cx.vector("position")?, cx.random_bits(false));
+            let (point, side) = shape(cx, position, [0, 1, 2].map(|i| bits.hash(i).unit()))?;
+            cx.output("point", point)?;
+            cx.output("inside", side.distance.at_most(0.0))?;
+            cx.output("distance", side.distance)?;
+            cx.output("normal", side.normal)
+        })
+}
+
+fn centre() -> Port {
+    Port::vector("centre", "The middle of the zone.").handle(Handle::Position)
+}
+
+fn radius() -> Port {
+    Port::scalar("radius", "From the middle to the edge.")
+        .default(1)
+        .range(0, 10)
+        .handle(Handle::Radius)
+}
+
+fn inner() -> Port {
+    Port::scalar(
+        "inner",
+        "The radius of a hole in the middle. Equal to Radius, only the rim is left.",
+    )
+    .range(0, 10)
+}
+
+fn rotation() -> Port {
+    Port::rotation("rotation", "Turns the zone about its centre.")
+}
+
+/// The input `axis` at length 1, and two unit vectors at right angles to it. For +Z those are
+/// +X and +Y.
+fn axes(cx: &mut NodeContext) -> Lowered<[Vector; 3]> {
+    let axis = Side::away(cx.vector("axis")?, [0.0, 0.0, 1.0].into()).normal;
+    let (first, second) = axis.perpendiculars();
+    Ok([axis, first, second])
+}
+
+/// A point of a ring in the plane of `first` and `second`, evenly spread by area as `outward`
+/// and `turns` go from 0 to 1.
+fn in_ring(
+    [first, second]: [Vector; 2],
+    [inner, outer]: [Scalar; 2],
+    outward: Scalar,
+    turns: Scalar,
+) -> Vector {
+    let radius = (inner * inner).blend(outer * outer, outward).sqrt();
+    first * ((turns * TAU).cos() * radius) + second * ((turns * TAU).sin() * radius)
+}
+
+/// The offset to `point` from the nearest point of the line from the origin to `end`.
+fn from_line(point: Vector, end: Vector) -> Vector {
+    point - end * point.dot(end).over(end.dot(end)).clamp(0.0, 1.0)
+}
+
+/// A box of these widths along the first `N` axes of the input `rotation`, endless along the rest.
+fn cuboid<const N: usize>(
+    cx: &mut NodeContext,
+    widths: [Scalar; N],
+    position: Vector,
+    draws: [Scalar; 3],
+) -> Lowered<(Vector, Side)> {
+    let (centre, rotation) = (cx.vector("centre")?, cx.rotation("rotation")?);
+    let axis = |i: usize| rotation.rotate(std::array::from_fn(|j| f32::from(i == j)).into());
+    let slab = |i: usize| Side::slab(position - centre, axis(i), widths[i] * 0.5);
+    let point = (0..N).fold(centre, |point, i| point + axis(i) * (widths[i] * (draws[i] - 0.5)));
+    Ok((point, (1..N).map(slab).fold(slab(0), Side::and)))
+}

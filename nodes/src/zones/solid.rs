@@ -1,0 +1,92 @@
+//! Zones with a volume.
+
+use super::{Side, axes, centre, cuboid, from_line, in_ring, inner, radius, rotation, zone};
+use crate::prelude::*;
+
+pub fn nodes() -> Vec<NodeType> {
+    vec![block(), sphere(), cylinder(), cone()]
+}
+
+fn axis(description: &str) -> Port {
+    Port::vector("axis", description).default([0, 1, 0]).handle(Handle::Direction)
+}
+
+fn height() -> Port {
+    Port::scalar("height", "Along the axis.").default(2).range(0, 20)
+}
+
+fn block() -> NodeType {
+    let node = NodeType::new("box_zone", "Box Zone", "A box. With one side of 0, a thin plate.")
+        .aliases(&["Emit from Box", "Cube", "Volume"])
+        .input(centre())
+        .input(Port::vector("size", "Its full width along each axis.").default([2, 2, 2]))
+        .input(rotation());
+    zone(node, |cx, position, draws| {
+        let size = cx.vector("size")?;
+        cuboid(cx, size.0, position, draws)
+    })
+}
+
+fn sphere() -> NodeType {
+    let node = NodeType::new("sphere_zone", "Sphere Zone", "A ball, or a hollow one.")
+        .aliases(&["Emit from Sphere", "Ball", "Shell"])
+        .input(centre())
+        .input(radius())
+        .input(inner());
+    zone(node, |cx, position, [outward, turns, up]| {
+        let (centre, inner, outer) =
+            (cx.vector("centre")?, cx.scalar("inner")?, cx.scalar("radius")?);
+        let (y, angle) = (up * 2.0 - 1.0, turns * std::f32::consts::TAU);
+        let ring = (1.0 - y * y).sqrt();
+        let radius = inner.abs().pow(3.0).blend(outer.abs().pow(3.0), outward).pow(1.0 / 3.0);
+        let point = centre + Vector([ring * angle.cos(), y, ring * angle.sin()]) * radius;
+        Ok((point, Side::away(position - centre, [0.0, 1.0, 0.0].into()).shell(inner, outer)))
+    })
+}
+
+fn cylinder() -> NodeType {
+    let node = NodeType::new("cylinder_zone", "Cylinder Zone", "A cylinder or a pipe.")
+        .aliases(&["Emit from Cylinder", "Tube", "Pillar"])
+        .input(centre())
+        .input(axis("From one flat end to the other."))
+        .input(radius())
+        .input(inner())
+        .input(height());
+    zone(node, |cx, position, [outward, turns, along]| {
+        let (centre, [axis, x, y]) = (cx.vector("centre")?, axes(cx)?);
+        let (inner, outer, height) =
+            (cx.scalar("inner")?, cx.scalar("radius")?, cx.scalar("height")?);
+        let point =
+            in_ring([x, y], [inner, outer], outward, turns) + axis * (height * (along - 0.5));
+        let wall = Side::away((position - centre).reject(axis), x).shell(inner, outer);
+        Ok((centre + point, wall.and(Side::slab(position - centre, axis, height * 0.5))))
+    })
+}
+
+fn cone() -> NodeType {
+    let node = NodeType::new("cone_zone", "Cone Zone", "A cone with a flat base.")
+        .aliases(&["Emit from Cone", "Funnel"])
+        .input(Port::vector("point", "The tip.").handle(Handle::Position))
+        .input(axis("From the tip towards the base."))
+        .input(Port::scalar("radius", "Of the base.").default(1).range(0, 10))
+        .input(height());
+    zone(node, |cx, position, [outward, turns, along]| {
+        let (tip, [axis, x, y]) = (cx.vector("point")?, axes(cx)?);
+        let (radius, height) = (cx.scalar("radius")?.abs(), cx.scalar("height")?.abs());
+        let in_base = axis * height + in_ring([x, y], [0.0.into(), radius], outward, turns);
+        let point = tip + in_base * along.pow(1.0 / 3.0);
+
+        // The plane through the axis and the position cuts the cone in a triangle.
+        let offset = position - tip;
+        let out = Side::away(offset.reject(axis), x).normal;
+        let past_wall = (out * height - axis * radius).normalise();
+        let wall = Side::away(from_line(offset, axis * height + out * radius), past_wall);
+        let base = Side::away(from_line(offset - axis * height, out * radius), axis);
+        let base_is_nearer = base.distance.less(wall.distance);
+        let outside = Side::choose(base_is_nearer, base, wall);
+        let inside =
+            Side { distance: -outside.distance, normal: base_is_nearer.select(axis, past_wall) };
+        let is_inside = offset.dot(past_wall).less(0.0) & offset.dot(axis).less(height);
+        Ok((point, Side::choose(is_inside, inside, outside)))
+    })
+}
