@@ -13,6 +13,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::output;
 use crate::run::{Failure, catch_interrupt, print, report};
 
 /// A node-graph editor and command line for particle effects
@@ -29,6 +30,10 @@ struct Arguments {
 enum Command {
     /// Simulate a graph, with no window and no graphics driver
     Run(run::Arguments),
+    /// Simulate a graph and draw it, with no window and no graphics driver
+    Render(output::RenderOptions),
+    /// Run every combination of some parameters, here or on a farm
+    Sweep(output::SweepOptions),
     /// Load and type-check graphs, and report every problem
     Check(check::Arguments),
     /// Run graphs and judge their Expect nodes
@@ -60,6 +65,8 @@ impl Command {
         catch_interrupt();
         match self {
             Self::Run(arguments) => run::run(arguments),
+            Self::Render(options) => output::render(options),
+            Self::Sweep(options) => output::sweep(options),
             Self::Check(arguments) => check::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Format(arguments) => format::run(arguments),

@@ -134,6 +134,8 @@ pub struct Item {
     pub min_pixels: f32,
     /// Adds its light to what is behind it, and hides nothing.
     pub additive: bool,
+    /// A mesh shows its colours as they are.
+    pub unlit: bool,
     /// Is drawn last, and nothing hides it.
     pub on_top: bool,
 }
@@ -154,6 +156,7 @@ impl Item {
             tint: Vec4::ONE,
             min_pixels: 0.0,
             additive: false,
+            unlit: false,
             on_top: false,
         }
     }

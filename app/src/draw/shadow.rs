@@ -20,7 +20,8 @@ impl Lamp {
     /// `None` if nothing could receive a shadow. The map follows the camera alone, so shadows do
     /// not shimmer as things move, and has about the picture's own resolution.
     pub fn new(view: &View, staged: &[(Stage, Item)]) -> Option<Self> {
-        if view.camera.is_flat() || staged.first()?.0 != Stage::OpaqueMesh {
+        let receives = |(stage, item): &(Stage, Item)| *stage == Stage::OpaqueMesh && !item.unlit;
+        if view.camera.is_flat() || !staged.iter().any(receives) {
             return None;
         }
         let pixels = 1.1 * view.size.length();

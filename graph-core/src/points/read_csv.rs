@@ -186,7 +186,10 @@ fn is_not_a_row(record: &StringRecord, header: &StringRecord) -> bool {
     let first = record.get(0).unwrap_or("").trim_start();
     // Spreadsheets write their errors as `#N/A` and `#DIV/0!`.
     let is_comment = first.starts_with('#') && first != "#N/A" && !first.ends_with(['!', '?']);
-    is_comment || first.starts_with("```") || record.as_slice().trim().is_empty() || record == header
+    is_comment
+        || first.starts_with("```")
+        || record.as_slice().trim().is_empty()
+        || record == header
 }
 
 fn decimal_mark(body: &str, delimiter: u8) -> Decimal {

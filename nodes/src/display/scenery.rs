@@ -4,7 +4,7 @@ use super::publishing;
 use crate::prelude::*;
 
 pub fn draw_mesh() -> NodeType {
-    let node = NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh, lit, with shadows.")
+    let node = NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh.")
         .aliases(&["Show Geometry", "Viewer"])
         .input(Port::geometry("mesh", "The mesh."))
         .input(
@@ -13,7 +13,8 @@ pub fn draw_mesh() -> NodeType {
                 "Multiplies its vertex colours. With an alpha below 1 it is like glass.",
             )
             .default([0.3, 0.32, 0.36, 1.0]),
-        );
+        )
+        .input(Port::bool("lit", "Turn it off to show the colours as they are: for flat shapes, or light that is painted on.").default(true));
     publishing("draw_mesh", node)
 }
 

@@ -113,8 +113,11 @@ impl<'a> Meshes<'a> {
                         (Mat3::from_cols(a, b, c) * weights).extend(1.0)
                     });
                     let normal = if front { normal } else { -normal };
-                    let lit = shadows.map_or(1.0, |shadows| shadows.lit(*places * weights, normal));
-                    let shaded = light(colour * painted, normal, self.view.turn.y_axis, lit);
+                    let mut shaded = colour * painted;
+                    if !self.item.unlit {
+                        let lit = shadows.map_or(1.0, |map| map.lit(*places * weights, normal));
+                        shaded = light(shaded, normal, self.view.turn.y_axis, lit);
+                    }
                     if self.item.additive { shaded.with_w(0.0) } else { shaded }
                 };
                 let corners = [(a.0, Vec3::X), (b.0, Vec3::Y), (c.0, Vec3::Z)];

@@ -173,7 +173,10 @@ impl Lister {
         let colour = |port| record.floats(port).map(Vec4::from_array);
         let vector = |port| record.floats(port).map(Vec3::from_array).filter(|v| v.is_finite());
         match record.kind() {
-            "draw_mesh" => list.items.push(Item::mesh(record.resource("mesh")?, colour("colour")?)),
+            "draw_mesh" => {
+                let mesh = Item::mesh(record.resource("mesh")?, colour("colour")?);
+                list.items.push(Item { unlit: !record.flag("lit"), ..mesh });
+            }
             "draw_curve" => {
                 let (curve, width) = (record.resource("curve")?, record.scalar("width")?);
                 list.items.push(scenery::curve(&curve, colour("colour")?, width));

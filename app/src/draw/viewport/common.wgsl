@@ -30,6 +30,7 @@ const KEY = vec3f(-0.48, 0.64, 0.6);
 const ADDITIVE = 1u;
 const SORTED = 2u;
 const IN_FRONT = 4u;
+const UNLIT = 8u;
 
 @group(0) @binding(0) var<uniform> scene: Scene;
 @group(0) @binding(1) var<uniform> item: Item;

@@ -46,6 +46,7 @@ fn mesh_depth() {}
 
 @fragment
 fn mesh_pixel(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    if (item.flags & UNLIT) != 0u { return blended(surface.colour); }
     let normal = normalize(surface.normal) * select(-1.0, 1.0, front);
     return blended(light(surface.colour, normal, lit(surface.place, normal)));
 }

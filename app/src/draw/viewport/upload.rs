@@ -186,7 +186,8 @@ impl Batch {
             self.order.fill(state, &[cast_slice(&order)]);
         }
         let in_front = stage == Stage::OnTop || view.camera.is_flat();
-        style.flags = u32::from(item.additive) | u32::from(sorted) << 1 | u32::from(in_front) << 2;
+        let flags = [item.additive, sorted, in_front, item.unlit];
+        style.flags = (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum();
         (style.tint, style.scale, style.min_pixels) = (item.tint, item.scale, item.min_pixels);
         style.shape = item.shape.code();
         match &item.shape {

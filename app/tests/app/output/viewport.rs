@@ -10,7 +10,7 @@ use super::scenes::every_shape;
 const SIZE: [u32; 2] = [320, 240];
 
 /// Shows the lists one after another in one viewport, and compares each with the CPU's picture.
-pub fn assert_the_viewport_agrees(lists: impl IntoIterator<Item = (String, DrawList)>) {
+fn assert_the_viewport_agrees(lists: impl IntoIterator<Item = (String, DrawList)>) {
     let options = eframe::egui_wgpu::RendererOptions::PREDICTABLE;
     let state = create_render_state(default_wgpu_setup(), options);
     let mut painter = Painter::with_wgpu(&state);
@@ -44,4 +44,11 @@ fn the_viewport_draws_every_shape_as_the_cpu_does() {
         every_shape(flat).into_iter().map(move |(name, list)| (format!("{name} in {kind}"), list))
     };
     assert_the_viewport_agrees(scenes(false, "3D").chain(scenes(true, "2D")));
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_viewport_draws_every_example_as_the_cpu_does() {
+    let list = |name: &str| (name.to_string(), super::examples::list_at(name, 30));
+    assert_the_viewport_agrees(floe_examples::gallery().map(|example| list(example.name)));
 }

@@ -1,0 +1,116 @@
+//! Particles for other programs: CSV, PLY and USD, frame by frame as they are simulated.
+
+use std::path::{Path, PathBuf};
+
+use floe_graph_core::format::write_atomically_with;
+use floe_graph_core::points::{AttributeRef, write_csv, write_ply};
+use floe_graph_core::problem::did_you_mean;
+use floe_graph_core::runtime::{Cloud, Simulation, State};
+
+use super::spool::scratch_file;
+use super::usd::{self, Usd};
+use super::{extension, unwritten};
+use crate::draw::Lister;
+use crate::run::{Failure, frame_path};
+
+pub struct Cache {
+    path: PathBuf,
+    format: Format,
+    /// The cloud that CSV and PLY hold.
+    cloud: usize,
+    /// The one USD file of all frames, if that is what is being written.
+    whole: Option<Usd>,
+    lister: Lister,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Csv,
+    Ply,
+    Usd,
+}
+
+impl Cache {
+    /// Refuses at once whatever is sure to fail, rather than after the simulation.
+    pub fn create(
+        path: &Path,
+        cloud: Option<&str>,
+        simulation: &Simulation,
+    ) -> Result<Self, Failure> {
+        let format = match extension(path).as_str() {
+            "csv" => Format::Csv,
+            "ply" => Format::Ply,
+            "usda" => Format::Usd,
+            _ => {
+                let reason =
+                    "the name must end in .csv, .ply or .usda; for pictures, use `floe render`";
+                return Err(Failure::usage(format_args!("{}: {reason}", path.display())));
+            }
+        };
+        let names: Vec<&str> = simulation.state().clouds().iter().map(Cloud::name).collect();
+        let Some(index) = names.iter().position(|name| cloud.is_none_or(|wanted| wanted == *name))
+        else {
+            let (wanted, known) = (cloud.unwrap_or_default(), names.join(", "));
+            let guess = did_you_mean(wanted, names);
+            return Err(Failure::new(format_args!(
+                "there is no cloud `{wanted}` (the graph has {known}){guess}"
+            )));
+        };
+        scratch_file(path).map_err(unwritten(path))?;
+        let whole = format == Format::Usd && frame_path(path, 1).is_none();
+        let whole = whole.then(|| Usd::new(path, simulation.program().settings.fps));
+        Ok(Self { path: path.into(), format, cloud: index, whole, lister: Lister::default() })
+    }
+
+    /// Takes the frame that has just been simulated.
+    pub fn frame(&mut self, simulation: &Simulation) -> Result<(), Failure> {
+        let state = simulation.state();
+        if let Some(usd) = &mut self.whole {
+            return sample(usd, state, &mut self.lister).map_err(unwritten(&self.path));
+        }
+        frame_path(&self.path, state.frame()).map_or(Ok(()), |path| self.write(&path, state))
+    }
+
+    /// A file that is not numbered appears only now.
+    pub fn finish(mut self, simulation: &Simulation) -> Result<(), Failure> {
+        let path = self.path.clone();
+        match self.whole.take() {
+            Some(usd) => usd.finish().map_err(unwritten(&path)),
+            None if frame_path(&path, 1).is_none() => self.write(&path, simulation.state()),
+            None => Ok(()),
+        }
+    }
+
+    fn write(&mut self, path: &Path, state: &State) -> Result<(), Failure> {
+        let cloud = &state.clouds()[self.cloud];
+        let (ids, attributes) = (cloud.ids(), attributes(cloud));
+        let written = match self.format {
+            Format::Csv => write_atomically_with(path, |out| write_csv(out, ids, &attributes)),
+            Format::Ply => write_atomically_with(path, |out| write_ply(out, ids, &attributes)),
+            Format::Usd => {
+                let mut usd = Usd::new(path, state.program().settings.fps);
+                sample(&mut usd, state, &mut self.lister).and_then(|()| usd.finish())
+            }
+        };
+        written.map_err(unwritten(path))
+    }
+}
+
+fn attributes(cloud: &Cloud) -> Vec<AttributeRef<'_>> {
+    let all = cloud.attributes().map(|attribute| AttributeRef {
+        name: &attribute.name,
+        ty: attribute.ty,
+        columns: attribute.columns().map(|column| cloud.column(column)).collect(),
+    });
+    all.collect()
+}
+
+fn sample(usd: &mut Usd, state: &State, lister: &mut Lister) -> std::io::Result<()> {
+    let clouds = state.clouds().iter().map(|cloud| usd::Cloud {
+        name: cloud.name(),
+        ids: cloud.ids(),
+        attributes: attributes(cloud),
+        look: lister.whole_cloud(state, cloud),
+    });
+    usd.frame(state.frame(), &clouds.collect::<Vec<_>>())
+}

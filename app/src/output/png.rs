@@ -1,0 +1,26 @@
+//! PNG files.
+
+use std::io;
+use std::path::Path;
+
+use floe_graph_core::format::write_atomically_with;
+
+use crate::draw::Picture;
+
+pub(super) fn write(path: &Path, picture: &Picture) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.size[0], picture.size[1]);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(picture.bytes())?;
+    writer.finish()?;
+    write_atomically_with(path, |file| file.write_all(&bytes))
+}
+
+/// Reads back what [`write`] wrote.
+pub(super) fn read(path: &Path) -> Option<Picture> {
+    let image = floe_graph_core::image::Image::read(path).ok()?;
+    let rgba = image.to_srgb8().as_chunks().0.to_vec();
+    Some(Picture { size: [image.width(), image.height()], rgba })
+}

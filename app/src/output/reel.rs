@@ -1,0 +1,112 @@
+//! A run as a series of draw lists, and the camera that stays put while they are drawn.
+
+use std::ops::RangeInclusive;
+
+use floe_graph_core::geometry::Bounds;
+use floe_graph_core::runtime::Simulation;
+use glam::UVec2;
+
+use super::{Export, Progress};
+use crate::draw::{Camera, DrawList, Lister, Picture, Shape, render};
+use crate::run::{Failure, Job, Run, Summary};
+
+pub(super) struct Reel<'a> {
+    run: Run,
+    lister: Lister,
+    progress: &'a Progress,
+    frame: u32,
+}
+
+impl<'a> Reel<'a> {
+    pub fn new(job: &Job, progress: &'a Progress) -> Result<Self, Failure> {
+        Ok(Self { run: job.start()?, lister: Lister::default(), progress, frame: 0 })
+    }
+
+    /// Simulates on to the end of `frame`.
+    pub fn go_to(&mut self, frame: u32) -> Result<(), Failure> {
+        while self.frame < frame {
+            self.progress.advance()?;
+            self.run.step()?;
+            self.frame += 1;
+        }
+        Ok(())
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        self.run.simulation()
+    }
+
+    pub fn list(&mut self) -> DrawList {
+        self.lister.list(self.run.simulation())
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.run.summary()
+    }
+}
+
+/// Draws lists as an export asks. Those with no camera get one that frames all that it has seen.
+pub(super) struct Framing<'a> {
+    export: &'a Export,
+    bounds: Bounds,
+    flat: bool,
+    seen_any: bool,
+}
+
+impl<'a> Framing<'a> {
+    pub fn new(export: &'a Export) -> Self {
+        Self { export, bounds: Bounds::EMPTY, flat: true, seen_any: false }
+    }
+
+    /// Whether the list needs framing at all.
+    pub fn include(&mut self, list: &DrawList) -> bool {
+        let needed = self.export.camera.is_none() && list.camera.is_none();
+        if needed {
+            self.bounds = self.bounds.union(list.bounds());
+            self.flat &= list.is_flat();
+            self.seen_any = true;
+        }
+        needed
+    }
+
+    /// Runs through the frames once to see where the effect goes, unless it has a camera.
+    pub fn scout(
+        &mut self,
+        job: &Job,
+        frames: RangeInclusive<u32>,
+        progress: &Progress,
+    ) -> Result<(), Failure> {
+        let mut reel = Reel::new(job, progress)?;
+        progress.begin("framing", *frames.end());
+        for frame in frames {
+            reel.go_to(frame)?;
+            if !self.include(&reel.list()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn render(&mut self, mut list: DrawList) -> Result<Picture, Failure> {
+        if !self.seen_any {
+            self.include(&list);
+        }
+        let Export { size, background, camera, crisp, .. } = *self.export;
+        list.background = background.unwrap_or(list.background);
+        list.crisp |= crisp;
+        let mut camera =
+            camera.or(list.camera).unwrap_or_else(|| Camera::framing(self.bounds, self.flat));
+        if self.export.camera.is_none() && list.items.iter().any(|item| item.shape == Shape::Cell) {
+            camera = camera.snapped(UVec2::from(size).as_vec2());
+        }
+        // Asking first turns a lack of memory into a message: the picture, and its PNG.
+        let bytes = 2 * 4 * size[0] as usize * size[1] as usize;
+        if Vec::<u8>::new().try_reserve_exact(bytes).is_err() {
+            return Err(Failure::new(format_args!(
+                "there is not enough memory for a picture of {}x{}",
+                size[0], size[1]
+            )));
+        }
+        Ok(render(&list, &camera, size))
+    }
+}

@@ -1,0 +1,103 @@
+//! The whole of a sweep as a file, so that any machine can run any part of it.
+
+use std::path::{Path, PathBuf};
+
+use floe_graph_core::format::{read_limited, write_atomically};
+use floe_graph_core::limits::{GRAPH_BYTES, PICTURE_SIDE};
+use serde::{Deserialize, Serialize};
+
+use super::vary::{self, Axis};
+use crate::output::unwritten;
+use crate::run::{Failure, Job, Options, Resources};
+
+const FILE: &str = "sweep.json";
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Plan {
+    /// Where the sweep was asked for: relative paths among the values start from here.
+    pub working_folder: PathBuf,
+    graph: PathBuf,
+    frames: Option<u32>,
+    fps: Option<f64>,
+    substeps: Option<u32>,
+    seed: Option<u32>,
+    set: Vec<(String, String)>,
+    max_particles: Option<usize>,
+    pub vary: Vec<Axis>,
+    /// Of each variation's picture.
+    pub size: [u32; 2],
+}
+
+impl Plan {
+    pub fn new(options: &Options, vary: &[String], size: [u32; 2]) -> Result<Self, Failure> {
+        let job = options.open()?;
+        let vary: Vec<_> =
+            vary.iter().map(|text| Axis::parse(text, &job)).collect::<Result<_, _>>()?;
+        for (index, Axis { name, .. }) in vary.iter().enumerate() {
+            if vary[..index].iter().any(|earlier| earlier.name == *name) {
+                return Err(Failure::usage(format_args!(
+                    "`{name}` is varied twice; list all its values once"
+                )));
+            }
+        }
+        if vary::count(&vary).is_none() {
+            return Err(Failure::new(format_args!(
+                "a sweep has at most {} variations; vary less",
+                vary::MOST
+            )));
+        }
+        let Options { file, frames, fps, substeps, seed, set, resources, .. } = options.clone();
+        let max_particles = resources.max_particles;
+        let working_folder = std::env::current_dir().map_err(|error| Failure::at(&file, error))?;
+        let graph = working_folder.join(file);
+        Ok(Self {
+            working_folder,
+            graph,
+            frames,
+            fps,
+            substeps,
+            seed,
+            set,
+            max_particles,
+            vary,
+            size,
+        })
+    }
+
+    pub fn load(folder: &Path) -> Result<Self, Failure> {
+        let path = folder.join(FILE);
+        let advice = "`floe sweep FILE --vary ... --out DIR` writes it";
+        let broken =
+            |cause: &dyn std::fmt::Display| Failure::at(&path, format_args!("{cause}; {advice}"));
+        let bytes = read_limited(&path, GRAPH_BYTES).map_err(|error| broken(&error))?;
+        let plan: Self = serde_json::from_slice(&bytes).map_err(|error| broken(&error))?;
+        let sized = plan.size.iter().all(|side| (1..=PICTURE_SIDE).contains(side));
+        match sized && vary::count(&plan.vary).is_some() {
+            true => Ok(plan),
+            false => Err(broken(&"its size or its number of variations is out of range")),
+        }
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<(), Failure> {
+        let path = folder.join(FILE);
+        let text = serde_json::to_string_pretty(self).map_err(|error| Failure::at(&path, error))?;
+        write_atomically(&path, (text + "\n").as_bytes()).map_err(unwritten(&path))
+    }
+
+    pub fn count(&self) -> usize {
+        vary::count(&self.vary).unwrap_or(0)
+    }
+
+    /// The graph before anything is varied.
+    pub fn open(&self, threads: Option<usize>) -> Result<Job, Failure> {
+        let Self { frames, fps, substeps, seed, max_particles, .. } = *self;
+        let (file, set) = (self.graph.clone(), self.set.clone());
+        let resources = Resources { threads, max_particles };
+        Options { file, frames, fps, substeps, seed, set, resources, ..Options::default() }.open()
+    }
+
+    /// Each varied parameter with its value in one variation.
+    pub fn settings(&self, number: usize) -> impl Iterator<Item = (&str, &str)> {
+        self.vary.iter().map(|axis| axis.name.as_str()).zip(vary::values(&self.vary, number))
+    }
+}
