@@ -1,4 +1,62 @@
 //! The editor.
+//!
+//! The window (`window`) owns the document, and changes it only through its history. In every
+//! frame it hands the document to the `player`, whose threads compile and simulate it and answer
+//! with snapshots. The panels read the newest snapshot, and never wait for the next.
 
+mod action;
+mod autosave;
+mod background;
+mod chooser;
+mod dialogs;
+mod dock;
+mod dropped;
+mod file;
+mod gallery;
 pub mod graph;
+mod help;
+mod menus;
+mod perform;
+mod player;
+mod preferences;
+mod problems;
+mod spreadsheet;
 pub mod theme;
+mod timeline;
+mod trace;
+mod values;
+mod viewport;
+mod widgets;
+mod window;
+
+use std::path::PathBuf;
+
+use eframe::egui::ViewportBuilder;
+pub use window::{Editor, Options};
+
+use preferences::{Home, Preferences};
+
+/// Opens the window on `file`, or on the gallery, and returns once it is closed.
+pub fn run(file: Option<PathBuf>) -> Result<(), String> {
+    let home = Home::of_user();
+    let viewport = ViewportBuilder::default()
+        .with_title("Floe")
+        .with_app_id("floe")
+        .with_inner_size(Preferences::load(&home).window_size.unwrap_or([1600.0, 900.0]))
+        .with_min_inner_size([800.0, 500.0])
+        .with_clamp_size_to_monitor_size(true)
+        .with_drag_and_drop(true);
+    let native = eframe::NativeOptions { viewport, ..Default::default() };
+    let options = Options { file, home: home.0, system_dialogs: true };
+    eframe::run_native("Floe", native, Box::new(|cc| Ok(Box::new(Editor::new(cc, options)))))
+        .map_err(|error| {
+            let cause = match error {
+                eframe::Error::WinitEventLoop(_) => "there is no display to open it on".into(),
+                other => format!("its window could not be made ({other})"),
+            };
+            format!(
+                "the editor cannot start: {cause}. \
+                 `floe run FILE` and `floe render FILE --out PATH` need no display"
+            )
+        })
+}

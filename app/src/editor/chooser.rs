@@ -1,0 +1,209 @@
+//! Choosing a file: with the system's dialog where there is one, and else with a path field.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, Button, Context, Key, RichText, ScrollArea, TextEdit, Ui};
+use floe_graph_core::format::folder_of;
+
+use super::background::Background;
+use super::file::{absolute, extension};
+use super::{theme, widgets};
+
+/// Without a desktop portal, rfd answers as for Cancel, but sooner than a person could.
+const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    Save,
+}
+
+pub enum Choice {
+    Waiting,
+    Cancelled,
+    Chosen(PathBuf),
+}
+
+pub struct Chooser {
+    purpose: Purpose,
+    /// Answers with `Choice::Waiting` if it turns out that there is no system dialog.
+    system: Option<Background<PathBuf, Choice>>,
+    text: String,
+    /// Whether to put the cursor in the field.
+    focus: bool,
+    /// A folder, with the folders and graphs in it.
+    listing: (PathBuf, Vec<(String, bool)>),
+}
+
+impl Chooser {
+    /// `start` is a folder to open from, or a file to save as.
+    pub fn new(ctx: &Context, purpose: Purpose, start: &Path, use_system: bool) -> Self {
+        let system = use_system.then(|| {
+            let system = Background::spawn(ctx, move |start: PathBuf, errand| {
+                errand.tell(ask_system(purpose, &start));
+            });
+            system.ask(start.into());
+            system
+        });
+        let text = path_text(start, purpose == Purpose::Open);
+        Self { purpose, system, text, focus: true, listing: Default::default() }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) -> Choice {
+        ui.heading(if self.purpose == Purpose::Open { "Open a graph" } else { "Save the graph" });
+        let Some(system) = &self.system else { return self.path_field(ui) };
+        ui.label("Choose the file in the system's dialog.");
+        let give_up = ui.button("Type a Path Instead").clicked();
+        match system.answer() {
+            Some(Choice::Waiting) => self.system = None,
+            Some(choice) => return choice,
+            None if give_up => self.system = None,
+            None => {}
+        }
+        Choice::Waiting
+    }
+
+    fn path_field(&mut self, ui: &mut Ui) -> Choice {
+        ui.set_width(520.0);
+        let label = ui.weak("Path");
+        let field = TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY);
+        let mut field = field.margin(6).show(ui);
+        let response = field.response.response.clone().labelled_by(label.id);
+        if std::mem::take(&mut self.focus) {
+            let end = egui::text::CCursor::new(self.text.chars().count());
+            field.state.cursor.set_char_range(Some(egui::text::CCursorRange::one(end)));
+            field.state.store(ui.ctx(), response.id);
+            response.request_focus();
+        }
+        let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let double_clicked = self.list(ui);
+
+        let typed = self.typed_path();
+        let is_folder = typed.is_dir() || self.text.ends_with(['/', MAIN_SEPARATOR]);
+        let path = if self.purpose == Purpose::Save {
+            with_extension(typed.clone())
+        } else {
+            typed.clone()
+        };
+        let verb = match self.purpose {
+            Purpose::Open => "Open",
+            Purpose::Save if path.is_file() => "Replace",
+            Purpose::Save => "Save",
+        };
+        if verb == "Replace" {
+            ui.colored_label(theme::WARNING, "That file exists. Choose Replace to write over it.");
+        }
+        let (confirmed, cancelled) = widgets::button_row(ui, |ui| {
+            let confirm = ui.add_enabled(!is_folder, widgets::primary(verb));
+            (confirm.clicked(), ui.button("Cancel").clicked())
+        });
+        if entered && is_folder {
+            self.go_to(&typed, true);
+        } else if confirmed || ((entered || double_clicked) && verb != "Replace") {
+            return Choice::Chosen(path);
+        }
+        if cancelled { Choice::Cancelled } else { Choice::Waiting }
+    }
+
+    /// Lists the folder that the field names. Returns whether a file was double-clicked.
+    fn list(&mut self, ui: &mut Ui) -> bool {
+        let typed = self.typed_path();
+        let folder = if typed.is_dir() { &typed } else { folder_of(&typed) };
+        if self.listing.0 != folder {
+            self.listing = (folder.into(), entries(folder));
+        }
+        let mut picked = None;
+        egui::Frame::new().fill(theme::WELL).corner_radius(4).inner_margin(4).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let area = ScrollArea::vertical().auto_shrink(false).max_height(220.0);
+            let entries = &self.listing.1;
+            area.min_scrolled_height(220.0).show_rows(ui, 22.0, entries.len(), |ui, rows| {
+                for (name, is_folder) in &entries[rows] {
+                    let text = match is_folder {
+                        true => RichText::new(format!("{name}{MAIN_SEPARATOR}")).weak(),
+                        false => RichText::new(name),
+                    };
+                    let row =
+                        Button::selectable(folder.join(name) == typed, (text, egui::Atom::grow()));
+                    let row = ui.add_sized([ui.available_width(), 22.0], row.truncate());
+                    if row.clicked() {
+                        let path =
+                            if name == ".." { folder_of(folder).into() } else { folder.join(name) };
+                        picked = Some((path, *is_folder, row.double_clicked()));
+                    }
+                }
+            });
+        });
+        let Some((path, is_folder, twice)) = picked else { return false };
+        match typed.file_name() {
+            Some(name) if is_folder && self.purpose == Purpose::Save && !typed.is_dir() => {
+                self.go_to(&path.join(name), false);
+            }
+            _ => self.go_to(&path, is_folder),
+        }
+        twice && !is_folder
+    }
+
+    fn go_to(&mut self, path: &Path, is_folder: bool) {
+        self.text = path_text(path, is_folder);
+        self.focus = true;
+    }
+
+    fn typed_path(&self) -> PathBuf {
+        typed_path(&self.text)
+    }
+}
+
+/// A path as a person types or pastes it: perhaps quoted, perhaps starting with `~`.
+pub fn typed_path(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches('"'));
+    match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => absolute(path),
+    }
+}
+
+fn path_text(path: &Path, is_folder: bool) -> String {
+    if is_folder { path.join("") } else { path.into() }.display().to_string()
+}
+
+fn with_extension(path: PathBuf) -> PathBuf {
+    if extension(&path) == "floe" { path } else { path.with_added_extension("floe") }
+}
+
+/// The folders and then the graphs in `folder`, each with whether it is a folder.
+fn entries(folder: &Path) -> Vec<(String, bool)> {
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut entries: Vec<(String, bool)> = files
+        .map(|file| (file.file_name().to_string_lossy().into_owned(), file.path().is_dir()))
+        .filter(|(name, is_folder)| {
+            !name.starts_with('.') && (*is_folder || extension(Path::new(name)) == "floe")
+        })
+        .collect();
+    entries.sort_by_cached_key(|(name, is_folder)| (!is_folder, name.to_lowercase()));
+    if folder.parent().is_some() {
+        entries.insert(0, ("..".into(), true));
+    }
+    entries
+}
+
+fn ask_system(purpose: Purpose, start: &Path) -> Choice {
+    let asked = Instant::now();
+    let dialog = rfd::FileDialog::new().add_filter("Floe graph", &["floe"]);
+    let chosen = match purpose {
+        Purpose::Open => dialog.set_directory(start).pick_file(),
+        Purpose::Save => {
+            let name = start.file_name().unwrap_or_default().to_string_lossy();
+            dialog.set_directory(folder_of(start)).set_file_name(name).save_file().map(|path| {
+                // The dialog has asked only about writing over the name as it was typed.
+                Some(with_extension(path.clone())).filter(|full| !full.exists()).unwrap_or(path)
+            })
+        }
+    };
+    match chosen {
+        Some(path) => Choice::Chosen(path),
+        None if asked.elapsed() < TOO_QUICK_FOR_A_PERSON => Choice::Waiting,
+        None => Choice::Cancelled,
+    }
+}

@@ -1,0 +1,128 @@
+//! Files dropped on the window: a graph is opened, and anything else becomes an input of this one.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{Align2, Color32, Context, Id, LayerId, Order, StrokeKind};
+use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::edit::{Command, Edit, Fragment, Scope};
+use floe_graph_core::format;
+use floe_graph_core::types::Type;
+
+use super::action::Action;
+use super::dock::Panel;
+use super::file::{absolute, extension};
+use super::window::Editor;
+use super::{theme, widgets};
+
+/// The node that reads each kind of file.
+const READERS: [(&str, &[&str]); 4] = [
+    ("mesh_from_file", &["obj", "stl", "ply", "gltf", "glb"]),
+    ("image_from_file", &["png", "jpg", "jpeg"]),
+    ("curve_from_file", &["svg"]),
+    ("emit_file", &["csv"]),
+];
+
+impl Editor {
+    pub(super) fn take_dropped_files(&mut self, ctx: &Context) {
+        if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
+            invite(ctx);
+        }
+        let paths: Vec<PathBuf> = ctx.input(|input| {
+            input.raw.dropped_files.iter().map(|file| absolute(file.path())).collect()
+        });
+        for path in paths {
+            if let Err(message) = self.take_file(ctx, &path) {
+                self.notice.say(widgets::sentence(&message));
+            }
+        }
+    }
+
+    fn take_file(&mut self, ctx: &Context, path: &Path) -> Result<(), String> {
+        let kind = extension(path);
+        let is_compound =
+            kind == "floe" && format::read(path).is_ok_and(|bytes| format::holds_compound(&bytes));
+        if kind == "floe" && !is_compound {
+            self.actions.push(Action::OpenFile(path.into()));
+            return Ok(());
+        }
+        let name = path.file_name().unwrap_or_default().display();
+        let reader = READERS.into_iter().find(|(_, kinds)| kinds.contains(&&*kind));
+        if reader.is_none() && !is_compound {
+            let kinds = READERS.map(|(_, kinds)| kinds.join(", ")).join(", ");
+            return Err(format!("Floe cannot use {name}. It reads these kinds: floe, {kinds}"));
+        }
+        if self.gallery.take().is_some() && !self.has_document {
+            self.carry_out(ctx, Action::New);
+        }
+        self.preferences.dock.reveal(Panel::Graph);
+        let Some((reader, _)) = reader else { return self.paste_compound(path) };
+        let saved = path.strip_prefix(self.file.folder()).unwrap_or(path);
+        let saved =
+            saved.to_str().ok_or(format!("the path of {name} is not Unicode; rename it"))?;
+        let saved = saved.replace(std::path::MAIN_SEPARATOR, "/");
+
+        let history = &mut self.file.history;
+        let ty = history.library().newest(reader).ok_or(format!("no node reads {name}"))?;
+        let port = ty
+            .inputs
+            .iter()
+            .find(|port| port.ty == Type::Path)
+            .map(|port| port.id.clone())
+            .unwrap_or_default();
+        let scope =
+            Scope::at(history.document(), history.library(), &[]).ok_or("there is no graph")?;
+        let readers = scope.graph().nodes.iter().filter(|(_, node)| node.ty == reader);
+        let readers: Vec<NodePath> = readers.map(|(id, _)| NodePath::default().join(id)).collect();
+        // A graph that takes its file as a parameter is asking for one; so is a selected reader.
+        let takes_parameter = |path: &&NodePath| {
+            scope.node(&path.0[0]).is_some_and(|node| node.parameters.contains_key(&port))
+        };
+        let selection = self.graph.selection();
+        let selected = readers.iter().find(|&reader| selection.contains(reader));
+        match selected.or_else(|| readers.iter().find(takes_parameter)).cloned() {
+            Some(node) => {
+                let set = Command::SetInput { node, port, value: saved.into(), frame: 1 };
+                history.apply(set).map_err(|problem| problem.message)?;
+                self.player.seek(history.document().settings.first_frame);
+                self.notice.say(format!("The graph now uses {name}."));
+            }
+            None => {
+                let mut node = Node::new(reader);
+                node.values.insert(port, saved.into());
+                self.graph.add(node, history);
+                self.notice.say(format!("Added {} for {name}. Wire it in to use it.", ty.title));
+            }
+        }
+        Ok(())
+    }
+
+    fn paste_compound(&mut self, path: &Path) -> Result<(), String> {
+        let text = format::decode_text(&format::read(path).map_err(|error| error.to_string())?)
+            .to_string();
+        let library = self.file.history.library();
+        let fragment = Fragment::from_text(&text).map_err(|error| error.to_string())?;
+        let fragment = fragment
+            .leaving(format::folder_of(path), library)
+            .arriving(self.file.folder(), library);
+        let place = self.graph.entered().clone();
+        let paste = Command::Graph(place.clone(), Edit::Paste { fragment, at: [-300, -200] });
+        let made = self.file.history.apply(paste).map_err(|problem| problem.message)?;
+        made.iter().for_each(|id| self.graph.reveal(&place.join(id)));
+        Ok(())
+    }
+}
+
+fn invite(ctx: &Context) {
+    let painter = ctx.layer_painter(LayerId::new(Order::Foreground, Id::new("drop")));
+    let window = ctx.content_rect();
+    painter.rect_filled(window, 0, Color32::from_black_alpha(150));
+    painter.rect_stroke(window.shrink(16.0), 10, (2.0, theme::ACCENT), StrokeKind::Inside);
+    let text = "Drop a graph, mesh, picture, curve or table of points";
+    painter.text(
+        window.center(),
+        Align2::CENTER_CENTER,
+        text,
+        theme::bold(18.0),
+        theme::TEXT_STRONG,
+    );
+}

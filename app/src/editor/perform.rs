@@ -1,0 +1,167 @@
+//! Carrying out actions, in such a way that none loses unsaved work.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{Context, ViewportCommand};
+use floe_graph_core::edit::Command;
+use floe_graph_core::format::{self, folder_of};
+
+use super::action::Action;
+use super::autosave::LostWork;
+use super::chooser::{Chooser, Purpose};
+use super::dialogs::Dialog;
+use super::dock::Dock;
+use super::file::OpenFile;
+use super::gallery::Gallery;
+use super::player::{Looking, Player};
+use super::spreadsheet::Spreadsheet;
+use super::window::Editor;
+
+impl Editor {
+    pub(super) fn perform(&mut self, ctx: &Context, action: Action) {
+        if !(action.closes_document() && self.file.is_modified()) {
+            self.carry_out(ctx, action);
+        } else if !matches!(self.dialogs.last(), Some(Dialog::Unsaved(_))) {
+            self.dialogs.push(Dialog::Unsaved(action));
+        }
+    }
+
+    /// As [`Self::perform`], but without asking about unsaved work.
+    pub(super) fn carry_out(&mut self, ctx: &Context, action: Action) {
+        let settings = self.file.document().settings;
+        match action {
+            Action::New => self.edit(ctx, OpenFile::untitled()),
+            Action::Open | Action::OpenByPath => {
+                let system = self.system_dialogs && action == Action::Open;
+                let chooser = Chooser::new(ctx, Purpose::Open, &self.usual_folder(), system);
+                self.dialogs.push(Dialog::Open(chooser));
+            }
+            Action::OpenFile(path) => self.open(ctx, &path),
+            Action::OpenExample(name) => self.open_example(ctx, name),
+            Action::Gallery => {
+                self.player.pause();
+                self.gallery = self.gallery.is_none().then(|| Gallery::new(ctx));
+            }
+            Action::Help => self.dialogs.push(Dialog::Help),
+            Action::Quit => {
+                self.quitting = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+            _ if self.gallery.is_some() => {}
+            Action::Save => self.save_then(ctx, None),
+            Action::SaveAs => self.ask_where_to_save(ctx, self.system_dialogs, None),
+            Action::SaveByPath => self.ask_where_to_save(ctx, false, None),
+            Action::Undo => _ = self.file.history.undo(),
+            Action::Redo => _ = self.file.history.redo(),
+            Action::PlayOrPause if self.player.is_playing() => self.player.pause(),
+            Action::PlayOrPause => self.player.play(&settings),
+            Action::StepBack => self.player.step_back(),
+            Action::StepForward => self.player.step_forward(),
+            Action::ToStart => self.player.seek(settings.first_frame),
+            Action::ToEnd => {
+                self.player.pause();
+                self.player.seek(settings.last_frame);
+            }
+            Action::ClearEvents => _ = self.file.history.apply(Command::SetEvents(Vec::new())),
+            Action::Maximise => self.preferences.dock.toggle_maximised(ctx.pointer_hover_pos()),
+            Action::ResetPanels => {
+                self.preferences.dock = Dock::default();
+                self.preferences_changed = true;
+            }
+        }
+    }
+
+    /// Makes `file` the open document.
+    fn edit(&mut self, ctx: &Context, file: OpenFile) {
+        self.player = Player::new(ctx, file.document().settings.first_frame);
+        self.looking = Looking::default();
+        self.file = file;
+        self.graph.reset();
+        self.viewport.reset();
+        self.spreadsheet = Spreadsheet::new(ctx);
+        self.gallery = None;
+        self.has_document = true;
+    }
+
+    fn open(&mut self, ctx: &Context, path: &Path) {
+        let opened = format::read(path).map_err(|error| error.to_string());
+        match opened.and_then(|bytes| Ok((OpenFile::open(path)?, format::has_comments(&bytes)))) {
+            Ok((file, has_comments)) => {
+                self.edit(ctx, file);
+                self.remember_file();
+                if has_comments {
+                    self.notice.say("This file has comments in its text. Saving drops them.");
+                }
+            }
+            Err(message) => self.fail("The graph could not be opened", message),
+        }
+    }
+
+    fn open_example(&mut self, ctx: &Context, name: &str) {
+        let folder = self.home.examples();
+        let example = floe_examples::gallery().find(|example| example.name == name);
+        let Some(Ok(document)) = example.map(|example| format::parse(example.graph)) else {
+            return;
+        };
+        if let Err(error) = floe_examples::write_to(&folder) {
+            self.notice.say(format!("The examples' meshes and pictures are missing: {error}"));
+        }
+        let settings = document.settings;
+        self.edit(ctx, OpenFile::unsaved(name, document, &folder));
+        self.player.play(&settings);
+    }
+
+    pub(super) fn recover(&mut self, ctx: &Context, lost: LostWork) {
+        match lost.open() {
+            Ok(file) => {
+                self.edit(ctx, file);
+                self.autosave.adopt(ctx, &self.file, lost);
+            }
+            Err(message) => self.fail("The work could not be recovered", message),
+        }
+    }
+
+    /// Saves, asking where if need be, and does `then` only if that worked.
+    pub(super) fn save_then(&mut self, ctx: &Context, then: Option<Action>) {
+        match self.file.path().map(Path::to_path_buf) {
+            Some(path) => self.save_to(ctx, &path, then),
+            None => self.ask_where_to_save(ctx, self.system_dialogs, then),
+        }
+    }
+
+    fn ask_where_to_save(&mut self, ctx: &Context, system: bool, then: Option<Action>) {
+        let start = self.usual_folder().join(format!("{}.floe", self.file.name()));
+        self.dialogs.push(Dialog::Save(Chooser::new(ctx, Purpose::Save, &start, system), then));
+    }
+
+    pub(super) fn save_to(&mut self, ctx: &Context, path: &Path, then: Option<Action>) {
+        if let Err(error) = self.file.save(path) {
+            let advice = "Any file that was there is unchanged, and your work is still open. \
+                          Save As can put it somewhere else.";
+            return self.fail("The graph was not saved", format!("{error}\n\n{advice}"));
+        }
+        self.notice.say(format!("Saved {}", path.display()));
+        self.remember_file();
+        if let Some(action) = then {
+            self.carry_out(ctx, action);
+        }
+    }
+
+    fn remember_file(&mut self) {
+        if let Some(path) = self.file.path() {
+            self.preferences.remember(path);
+            self.preferences_changed = true;
+        }
+    }
+
+    /// Where the user keeps graphs, as far as is known.
+    fn usual_folder(&self) -> PathBuf {
+        let recent = self.preferences.recent.iter().map(PathBuf::as_path);
+        let known = self.file.path().into_iter().chain(recent).map(folder_of).find(|f| f.is_dir());
+        known.map_or_else(|| std::env::current_dir().unwrap_or_default(), Into::into)
+    }
+
+    fn fail(&mut self, title: &'static str, message: String) {
+        self.dialogs.push(Dialog::Failure { title, message });
+    }
+}

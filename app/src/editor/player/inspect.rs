@@ -1,0 +1,148 @@
+//! Looking into a frame by simulating a copy of it again, with probes.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use floe_graph_core::compile::Program;
+use floe_graph_core::inspect::{Report, Shown};
+use floe_graph_core::runtime::{Datum, Simulation, State};
+use floe_graph_core::types::Type;
+use glam::Vec3;
+
+use super::snapshot::{Sample, Subject, positions};
+use crate::editor::graph::{Overlay, Summary};
+use crate::editor::values::{self, magnitude};
+
+const BINS: usize = 24;
+/// Motive nodes keep their vectors in attributes that start with this.
+const MOTIVE: &str = "motive_";
+
+/// Steps a copy of `from` up to `frame`. The simulation's report is of that frame alone.
+pub fn replay(
+    program: &Arc<Program>,
+    from: &State,
+    frame: u32,
+    cancel: &Arc<AtomicBool>,
+) -> Option<Simulation> {
+    let mut simulation = Simulation::new(program.clone());
+    simulation.restore(from.clone());
+    simulation.cancel_on(cancel.clone());
+    simulation.measure_costs(true);
+    for _ in from.frame()..frame {
+        simulation.report();
+        simulation.step().ok()?;
+    }
+    Some(simulation)
+}
+
+/// Puts what the probes saw on the graph, and gives what is to be drawn on the particles.
+pub fn read_report(
+    report: Report,
+    is_tracing: bool,
+    state: &State,
+    overlay: &mut Overlay,
+) -> Vec<Sample> {
+    let values = report.values.into_iter().map(|(output, value)| (output, values::text(value)));
+    overlay.values = values.collect();
+    overlay.taken = is_tracing.then_some(report.taken);
+    let mut samples = Vec::new();
+    for (output, shown) in report.shown {
+        overlay.summaries.insert(output.clone(), summary(&shown));
+        samples.extend(on_particles(Subject::Wire(output), shown, state));
+    }
+    samples
+}
+
+pub fn motives(state: &State) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    for cloud in state.clouds() {
+        for attribute in cloud.attributes().filter(|attribute| attribute.ty == Type::Vector) {
+            if let (Some(name), Some(columns)) =
+                (attribute.name.strip_prefix(MOTIVE), cloud.floats(&attribute.name))
+            {
+                let rows = 0..cloud.len();
+                let values =
+                    rows.clone().map(|row| Datum::Vector(columns.map(|column| column[row])));
+                let (ids, positions) = (cloud.ids().into(), rows.map(positions(cloud)).collect());
+                samples.push(sample(
+                    Subject::Motive(name.into()),
+                    Type::Vector,
+                    ids,
+                    positions,
+                    values.collect(),
+                ));
+            }
+        }
+    }
+    samples
+}
+
+/// Joins a wire's values to those of their particles that are still alive.
+fn on_particles(subject: Subject, shown: Shown, state: &State) -> Option<Sample> {
+    let cloud = state.cloud(&shown.cloud)?;
+    let position = positions(cloud);
+    let mut seen = shown.ids.iter().zip(shown.values).peekable();
+    let (mut ids, mut places, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    for (row, &id) in cloud.ids().iter().enumerate() {
+        while seen.next_if(|&(&other, _)| other < id as u32).is_some() {}
+        if let Some((_, value)) = seen.next_if(|&(&other, _)| other == id as u32) {
+            ids.push(id);
+            places.push(position(row));
+            values.push(value);
+        }
+    }
+    Some(sample(subject, shown.ty, ids, places, values))
+}
+
+fn sample(
+    subject: Subject,
+    ty: Type,
+    ids: Vec<u64>,
+    positions: Vec<Vec3>,
+    values: Vec<Datum>,
+) -> Sample {
+    let some = values.iter().step_by(values.len() / 2000 + 1).map(|&value| magnitude(value));
+    let mut some: Vec<f32> = some.filter(|magnitude| magnitude.is_normal()).collect();
+    some.sort_by(f32::total_cmp);
+    let typical = some.get(some.len() * 9 / 10).copied().unwrap_or(0.0);
+    let range = range(&values).unwrap_or_default();
+    Sample { subject, ty, ids, positions, values, range, typical, dots: Default::default() }
+}
+
+fn finite(values: &[Datum]) -> impl Iterator<Item = f32> {
+    values.iter().map(|&value| magnitude(value)).filter(|magnitude| magnitude.is_finite())
+}
+
+fn range(values: &[Datum]) -> Option<[f32; 2]> {
+    finite(values).map(|x| [x, x]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+fn summary(Shown { ty, values, .. }: &Shown) -> Summary {
+    let (count, histogram) = (values.len(), Vec::new());
+    if let Some(&first) = values.first().filter(|&first| values.iter().all(|value| value == first))
+    {
+        return Summary { text: values::text(first), histogram };
+    }
+    let Some([least, most]) = range(values) else {
+        return Summary { text: "not finite".into(), histogram };
+    };
+    let mut histogram = vec![0; if *ty == Type::Bool { 2 } else { BINS }];
+    let last = histogram.len() - 1;
+    for magnitude in finite(values) {
+        let bin = ((magnitude - least) / (most - least) * histogram.len() as f32) as usize;
+        histogram[bin.min(last)] += 1;
+    }
+    let span = format!("{} … {}", values::short(least, 3), values::short(most, 3));
+    let mut text = match ty {
+        Type::Bool => format!("true for {} of {count}", histogram[1]),
+        Type::Vector => format!("length {span}"),
+        Type::Colour => format!("brightness {span}"),
+        Type::Rotation => format!("{span}°"),
+        Type::Location => format!("triangles {span}"),
+        _ => span,
+    };
+    if let bad @ 1.. = count - finite(values).count() {
+        text += &format!(", {bad} not finite");
+    }
+    Summary { text, histogram }
+}

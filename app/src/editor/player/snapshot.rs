@@ -1,0 +1,126 @@
+//! What the simulation thread hands to the panels. None of it changes once it is made.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use floe_graph_core::compile::OutputPath;
+use floe_graph_core::document::NodePath;
+use floe_graph_core::geometry::Bounds;
+use floe_graph_core::problem::Problem;
+use floe_graph_core::runtime::{Cloud, Datum, State};
+use floe_graph_core::types::{Context, Type};
+use glam::Vec3;
+
+use crate::draw::{DrawList, Item};
+use crate::editor::graph::Overlay;
+
+#[derive(Default)]
+pub struct Compiled {
+    pub problems: Vec<Problem>,
+    pub ports: BTreeMap<OutputPath, (Type, Context)>,
+    /// Whether the graph has a use for clicks or keys.
+    pub hears_events: bool,
+}
+
+/// One frame.
+#[derive(Default)]
+pub struct Snapshot {
+    pub frame: u32,
+    pub state: Arc<State>,
+    /// Whether a run of the present graph from its start gives this state.
+    pub is_exact: bool,
+    /// Averaged over the last few frames.
+    pub step_time: Duration,
+    /// Why the frame could not be finished.
+    pub failure: Option<Problem>,
+    pub nan: Option<Nan>,
+
+    pub list: DrawList,
+    /// Of the list, which takes too long to ask in every frame of the window.
+    pub bounds: Option<Bounds>,
+    pub is_flat: bool,
+
+    pub overlay: Arc<Overlay>,
+    pub samples: Vec<Sample>,
+    pub trace: Option<Trace>,
+}
+
+impl Snapshot {
+    pub fn particles(&self) -> usize {
+        self.state.clouds().iter().map(Cloud::len).sum()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Particle {
+    pub cloud: String,
+    pub id: u64,
+}
+
+impl Particle {
+    /// Its cloud and row, if it is alive.
+    pub fn find<'a>(&self, state: &'a State) -> Option<(&'a Cloud, usize)> {
+        let cloud = state.cloud(&self.cloud)?;
+        Some((cloud, cloud.row_of(self.id)?))
+    }
+
+    pub fn position(&self, state: &State) -> Option<Vec3> {
+        let (cloud, row) = self.find(state)?;
+        Some(positions(cloud)(row))
+    }
+}
+
+/// Gives the position in a row.
+pub fn positions(cloud: &Cloud) -> impl Fn(usize) -> Vec3 {
+    let columns = cloud.floats::<3>("position");
+    move |row| columns.map_or(Vec3::ZERO, |columns| columns.map(|column| column[row]).into())
+}
+
+pub struct Trace {
+    pub particle: Particle,
+    pub position: Option<Vec3>,
+    /// Where it has been, latest first.
+    pub trail: Vec<Vec3>,
+}
+
+/// The first NaN or infinity that reached an attribute.
+#[derive(Clone)]
+pub struct Nan {
+    pub frame: u32,
+    /// The node that made it.
+    pub node: NodePath,
+    /// `None` if it was one value for all.
+    pub particle: Option<Particle>,
+}
+
+impl Nan {
+    pub fn place(&self) -> String {
+        match &self.particle {
+            Some(particle) => format!("particle {}, frame {}", particle.id, self.frame),
+            None => format!("frame {}", self.frame),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Wire(OutputPath),
+    /// With the motive's name.
+    Motive(String),
+}
+
+/// One value for each of some particles, to be drawn on them.
+pub struct Sample {
+    pub subject: Subject,
+    pub ty: Type,
+    pub ids: Vec<u64>,
+    pub positions: Vec<Vec3>,
+    pub values: Vec<Datum>,
+    /// The least and the greatest finite magnitude.
+    pub range: [f32; 2],
+    /// The magnitude that nine in ten do not exceed.
+    pub typical: f32,
+    /// The values as coloured dots, once the viewport has asked for them.
+    pub dots: OnceLock<Item>,
+}

@@ -1,0 +1,352 @@
+//! The simulation thread: it compiles, finds the shortest way to the frame that is wanted, and
+//! makes a snapshot of it.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use floe_graph_core::assets::Assets;
+use floe_graph_core::compile::{self, Options, Program};
+use floe_graph_core::document::{Document, NodePath};
+use floe_graph_core::inspect::Probes;
+use floe_graph_core::problem::Problem;
+use floe_graph_core::runtime::{Simulation, State};
+use glam::Vec3;
+
+use super::checkpoints::Checkpoints;
+use super::snapshot::{Compiled, Nan, Particle, Snapshot, Trace};
+use super::watch::Stamp;
+use super::{Wish, inspect};
+use crate::draw::Lister;
+use crate::editor::background;
+use crate::editor::graph::Overlay;
+
+/// How many frames a trail reaches back.
+const TRAIL: u32 = 600;
+/// The share of the newest measurement in a running average of times.
+const SMOOTHING: f32 = 0.15;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Job {
+    pub wish: Wish,
+    pub document: Arc<Document>,
+    /// Set once the job is not worth finishing.
+    pub abandoned: Arc<AtomicBool>,
+}
+
+pub enum Report {
+    Compiled(Compiled),
+    /// The files that the graph reads.
+    Read(Vec<Stamp>),
+    Reached {
+        frame: u32,
+        simulated: u32,
+    },
+    Granted(Wish, Box<Snapshot>),
+}
+
+type Errand = background::Errand<Job, Report>;
+
+pub struct Worker {
+    /// What `simulation`'s program was compiled for.
+    compiled: Option<(Wish, Arc<Document>)>,
+    assets: Assets,
+    probed: Option<(Probes, Arc<Program>)>,
+
+    simulation: Simulation,
+    /// Whether a run of the present program from its start gives the simulation's state.
+    is_exact: bool,
+    /// A copy of that state, if one has been made, and the latest copy of an earlier one.
+    now: Option<Arc<State>>,
+    before: Option<Arc<State>>,
+    /// Only ever exact states.
+    checkpoints: Checkpoints<Arc<State>>,
+    simulated: u32,
+
+    nan: Option<Nan>,
+    trail: (Option<Particle>, BTreeMap<u32, Vec3>),
+    step_time: Option<Duration>,
+    costs: BTreeMap<NodePath, f32>,
+    lister: Lister,
+}
+
+impl Default for Worker {
+    fn default() -> Self {
+        Self {
+            compiled: None,
+            assets: Assets::default(),
+            probed: None,
+            simulation: Simulation::new(Arc::default()),
+            is_exact: false,
+            now: None,
+            before: None,
+            checkpoints: Checkpoints::default(),
+            simulated: 0,
+            nan: None,
+            trail: Default::default(),
+            step_time: None,
+            costs: BTreeMap::new(),
+            lister: Lister::default(),
+        }
+    }
+}
+
+impl Worker {
+    /// A fault of the engine's own must not take the window, and unsaved work, with it.
+    pub fn work(&mut self, job: Job, errand: &Errand) {
+        let snapshot = catch_unwind(AssertUnwindSafe(|| self.grant(&job, errand)));
+        let snapshot = snapshot.unwrap_or_else(|_| {
+            *self = Self::default();
+            let message =
+                "a bug in Floe stopped the simulation; the graph can still be edited and saved";
+            Some(Snapshot {
+                frame: job.wish.frame,
+                failure: Some(Problem::new(message)),
+                ..Snapshot::default()
+            })
+        });
+        if let Some(snapshot) = snapshot {
+            errand.tell(Report::Granted(job.wish, Box::new(snapshot)));
+        }
+    }
+
+    /// `None` if the job was abandoned.
+    fn grant(&mut self, job: &Job, errand: &Errand) -> Option<Snapshot> {
+        self.compile(job, errand);
+        self.go_near(&job.wish);
+        let failure = if job.wish.cancelled { None } else { self.simulate(job, errand).err() };
+        let snapshot =
+            (!job.abandoned.load(Ordering::Relaxed)).then(|| self.snapshot(job, failure.clone()));
+        if failure.is_some() {
+            // The step was cut short. The last whole state will do for going on.
+            self.restore(self.before.clone());
+        }
+        errand.tell(Report::Reached { frame: self.frame(), simulated: self.simulated });
+        snapshot.filter(|_| !job.abandoned.load(Ordering::Relaxed))
+    }
+
+    fn frame(&self) -> u32 {
+        self.simulation.state().frame()
+    }
+
+    fn compile(&mut self, Job { wish, document, .. }: &Job, errand: &Errand) {
+        let changed_from = match self.compiled.replace((wish.clone(), document.clone())) {
+            Some((old, _)) if old.folder != wish.folder => None,
+            Some((old, _)) if old.reloads != wish.reloads => Some(0),
+            Some((old, _)) if old.revision == wish.revision => return,
+            Some((_, old)) => Some(first_changed_frame(&old, document)),
+            None => None,
+        };
+        let changed_from = changed_from.unwrap_or_else(|| {
+            self.assets = Assets::new(&*wish.folder);
+            0
+        });
+        let compile::Compiled { program, problems, ports } =
+            compile::compile(document, floe_nodes::library(), &self.assets, &Options::default());
+        let hears_events = !program.event_names().is_empty();
+        errand.tell(Report::Compiled(Compiled { problems, ports, hears_events }));
+        errand.tell(Report::Read(self.assets.files().into_iter().map(Stamp::of).collect()));
+
+        self.is_exact &= self.frame() < changed_from;
+        self.simulation.replace_program(program);
+        self.probed = None;
+        self.trail.0.take_if(|_| !wish.carries_on);
+        self.checkpoints.forget_from(changed_from);
+        self.simulated = self.simulated.min(changed_from.saturating_sub(1));
+        self.nan.take_if(|nan| nan.frame >= changed_from && !wish.carries_on);
+    }
+
+    /// Goes to the latest state at hand from which the wish can be met.
+    fn go_near(&mut self, wish: &Wish) {
+        let looks_back = wish.looking.needs_replay() && !wish.cancelled;
+        let latest = wish.frame.saturating_sub(looks_back.into());
+        let can_stay = (self.is_exact || (wish.carries_on && self.frame() > 0))
+            && self.frame() <= if self.before.is_some() { wish.frame } else { latest };
+        let checkpoint = self.checkpoints.back_from(latest).next();
+        if !can_stay || checkpoint.is_some_and(|(frame, _)| self.is_exact && frame > self.frame()) {
+            if !self.is_exact {
+                self.nan.take_if(|nan| nan.frame > self.simulated);
+                self.trail.0 = None;
+            }
+            self.restore(checkpoint.map(|(_, state)| state.clone()));
+            self.is_exact = true;
+        }
+    }
+
+    /// `None` goes back to before the first frame.
+    fn restore(&mut self, state: Option<Arc<State>>) {
+        match &state {
+            Some(state) => self.simulation.restore(State::clone(state)),
+            None => self.simulation.rewind(),
+        }
+        (self.now, self.before) = (state, None);
+    }
+
+    fn copy_of_state(&mut self) -> Arc<State> {
+        self.now.get_or_insert_with(|| Arc::new(self.simulation.state().clone())).clone()
+    }
+
+    fn simulate(&mut self, job: &Job, errand: &Errand) -> Result<(), Problem> {
+        let wish = &job.wish;
+        self.simulation.cancel_on(job.abandoned.clone());
+        let mut next_report = Instant::now() + PROGRESS_INTERVAL;
+        errand.tell(Report::Reached { frame: self.frame(), simulated: self.simulated });
+        while self.frame() < wish.frame && !job.abandoned.load(Ordering::Relaxed) {
+            if self.frame() + 1 == wish.frame || self.before.is_none() {
+                self.copy_of_state();
+            }
+            self.before = self.now.take().or(self.before.take());
+            let began = Instant::now();
+            self.simulation.step()?;
+            // The first frame also builds the meshes and runs the pre-roll.
+            let usual = self.step_time.filter(|_| self.frame() > 2).unwrap_or(began.elapsed());
+            self.step_time =
+                Some(usual.mul_f32(1.0 - SMOOTHING) + began.elapsed().mul_f32(SMOOTHING));
+            self.note_frame(job);
+            if Instant::now() >= next_report {
+                next_report = Instant::now() + PROGRESS_INTERVAL;
+                errand.tell(Report::Reached { frame: self.frame(), simulated: self.simulated });
+            }
+        }
+        Ok(())
+    }
+
+    fn note_frame(&mut self, job: &Job) {
+        let frame = self.frame();
+        if self.is_exact && self.checkpoints.wants(frame) {
+            let state = self.copy_of_state();
+            self.checkpoints.offer(frame, state.clone(), state.bytes(), job.wish.checkpoint_bytes);
+        }
+        if self.is_exact && frame > self.simulated {
+            self.simulated = frame;
+        } else if self.is_exact {
+            return;
+        }
+        if self.nan.is_none() {
+            self.nan = self.find_nan(job);
+        }
+    }
+
+    fn find_nan(&mut self, job: &Job) -> Option<Nan> {
+        let (cloud, row) = self
+            .simulation
+            .state()
+            .clouds()
+            .iter()
+            .find_map(|cloud| Some((cloud, cloud.first_non_finite()?.1)))?;
+        let (frame, victim) =
+            (self.frame(), Particle { cloud: cloud.name().into(), id: cloud.ids()[row] });
+        let program = self.compile_probes(job, Probes { non_finite: true, ..Probes::default() });
+        let Some(replayed) =
+            inspect::replay(&program, self.before.as_ref()?, frame, &job.abandoned)
+        else {
+            // So that the frame is searched again when it is next simulated.
+            self.simulated = self.simulated.min(frame - 1);
+            self.checkpoints.forget_from(frame);
+            self.is_exact = false;
+            return None;
+        };
+        Some(match replayed.report().non_finite {
+            Some(made) => Nan {
+                frame,
+                node: made.output.0,
+                particle: made.id.map(|id| Particle { cloud: made.cloud, id }),
+            },
+            None => {
+                Nan { frame, node: NodePath::default().join(&victim.cloud), particle: Some(victim) }
+            }
+        })
+    }
+
+    fn compile_probes(&mut self, job: &Job, probes: Probes) -> Arc<Program> {
+        let known =
+            self.probed.take().filter(|(old, _)| *old == probes).map(|(_, program)| program);
+        let options = Options { probes, ..Options::default() };
+        let program = known.unwrap_or_else(|| {
+            compile::compile(&job.document, floe_nodes::library(), &self.assets, &options).program
+        });
+        self.probed.insert((options.probes, program)).1.clone()
+    }
+
+    fn snapshot(&mut self, job: &Job, failure: Option<Problem>) -> Snapshot {
+        let (looking, state) = (&job.wish.looking, self.copy_of_state());
+        let frame = if failure.is_some() { state.frame() + 1 } else { state.frame() };
+        let nan = self.nan.as_ref().map(|nan| (nan.node.clone(), nan.place()));
+        let mut overlay = Overlay { nan, ..Overlay::default() };
+        let mut samples = if looking.motives { inspect::motives(&state) } else { Vec::new() };
+
+        let before = self.before.clone().filter(|_| failure.is_none() && !job.wish.cancelled);
+        let replay =
+            |program: &_| inspect::replay(program, before.as_ref()?, frame, &job.abandoned);
+        let particle = looking.particle.clone().map(|particle| (particle.cloud, particle.id));
+        let probes = Probes { shown: looking.outputs.clone(), particle, non_finite: false };
+        if probes != Probes::default()
+            && let Some(probed) = replay(&self.compile_probes(job, probes))
+        {
+            samples.extend(inspect::read_report(
+                probed.report(),
+                looking.particle.is_some(),
+                &state,
+                &mut overlay,
+            ));
+        }
+        let measured = looking.costs.then(|| replay(self.simulation.program())).flatten();
+        let smooth = |(node, cost): (NodePath, f32)| {
+            let usual = self.costs.get(&node).filter(|_| job.wish.carries_on).unwrap_or(&cost);
+            (node, usual + SMOOTHING * (cost - usual))
+        };
+        self.costs = measured.iter().flat_map(Simulation::costs).map(smooth).collect();
+        overlay.costs = self.costs.clone();
+
+        let list = self.lister.list(&self.simulation);
+        Snapshot {
+            frame,
+            is_exact: self.is_exact,
+            step_time: self.step_time.unwrap_or_default(),
+            failure,
+            nan: self.nan.clone(),
+            bounds: Some(list.bounds()),
+            is_flat: list.is_flat(),
+            list,
+            overlay: Arc::new(overlay),
+            samples,
+            trace: looking.particle.as_ref().map(|particle| self.trace(particle, &state)),
+            state,
+        }
+    }
+
+    /// The trail is made of the frames that have been shown, and of the checkpoints.
+    fn trace(&mut self, particle: &Particle, state: &State) -> Trace {
+        let (whose, trail) = &mut self.trail;
+        if whose.replace(particle.clone()).as_ref() != Some(particle) {
+            trail.clear();
+        }
+        let recent = state.frame().saturating_sub(TRAIL)..=state.frame();
+        let kept = self.checkpoints.back_from(state.frame()).map(|(_, state)| &**state);
+        for state in kept.take_while(|state| recent.contains(&state.frame())).chain([state]) {
+            trail.extend(particle.position(state).map(|position| (state.frame(), position)));
+        }
+        trail.retain(|frame, _| recent.contains(frame));
+        Trace {
+            particle: particle.clone(),
+            position: particle.position(state),
+            trail: trail.values().rev().copied().collect(),
+        }
+    }
+}
+
+/// The first frame that may differ between two documents: 0, unless only their events do.
+fn first_changed_frame(old: &Document, new: &Document) -> u32 {
+    if (Document { events: new.events.clone(), ..old.clone() }) != *new {
+        return 0;
+    }
+    let shared = old.events.iter().zip(&new.events).take_while(|(old, new)| old == new).count();
+    old.events[shared..]
+        .iter()
+        .chain(&new.events[shared..])
+        .map(|event| event.frame)
+        .min()
+        .unwrap_or(0)
+}

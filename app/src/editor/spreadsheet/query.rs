@@ -1,0 +1,134 @@
+//! Which rows of a cloud the spreadsheet shows, and in what order.
+
+use floe_graph_core::problem::did_you_mean;
+use floe_graph_core::runtime::Cloud;
+use floe_graph_core::types::Type;
+use rayon::prelude::*;
+
+use crate::editor::values;
+
+/// The ids, or one component of an attribute.
+pub struct Column<'a> {
+    pub name: String,
+    pub ty: Type,
+    cells: Cells<'a>,
+}
+
+enum Cells<'a> {
+    Ids(&'a [u64]),
+    Component(usize, &'a [u32]),
+}
+
+impl<'a> Column<'a> {
+    /// Named as in a CSV file.
+    pub fn all(cloud: &'a Cloud) -> Vec<Self> {
+        let mut columns =
+            vec![Self { name: "id".into(), ty: Type::Integer, cells: Cells::Ids(cloud.ids()) }];
+        for attribute in cloud.attributes() {
+            let parts = attribute.ty.components().iter().zip(attribute.columns()).enumerate();
+            columns.extend(parts.map(|(index, (suffix, cells))| Self {
+                name: match *suffix {
+                    "" => attribute.name.clone(),
+                    _ => format!("{}.{suffix}", attribute.name),
+                },
+                ty: attribute.ty,
+                cells: Cells::Component(index, cloud.column(cells)),
+            }));
+        }
+        columns
+    }
+
+    pub fn number(&self, row: usize) -> f64 {
+        match self.cells {
+            Cells::Ids(ids) => ids[row] as f64,
+            Cells::Component(index, cells) => values::number(self.ty, index, cells[row]),
+        }
+    }
+
+    pub fn text(&self, row: usize) -> String {
+        match self.cells {
+            Cells::Ids(ids) => ids[row].to_string(),
+            Cells::Component(index, cells) => values::component_text(self.ty, index, cells[row], 5),
+        }
+    }
+
+    /// What a typed number would be in this column, so that `size = 0.1` finds 0.1.
+    fn stored(&self, number: f64) -> f64 {
+        if self.ty == Type::Integer { number } else { f64::from(number as f32) }
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Query {
+    /// Comparisons of a column with a number, joined by `and` and `or`.
+    pub filter: String,
+    /// A column's name, and whether the largest come first.
+    pub sort: Option<(String, bool)>,
+}
+
+type Test = fn(f64, f64) -> bool;
+
+/// Longer signs come before those that they start with. NaN equals NaN, so that it can be found.
+const SIGNS: [(&str, Test); 7] = [
+    ("<=", |a, b| a <= b),
+    (">=", |a, b| a >= b),
+    ("!=", |a, b| !same(a, b)),
+    ("==", same),
+    ("=", same),
+    ("<", |a, b| a < b),
+    (">", |a, b| a > b),
+];
+
+fn same(a: f64, b: f64) -> bool {
+    a == b || (a.is_nan() && b.is_nan())
+}
+
+impl Query {
+    pub fn is_plain(&self) -> bool {
+        self.filter.trim().is_empty() && self.sort.is_none()
+    }
+
+    /// Rows that tie stay in id order.
+    pub fn rows(&self, cloud: &Cloud) -> Result<Vec<u32>, String> {
+        let columns = Column::all(cloud);
+        let parse = |all: &str| -> Result<Vec<_>, String> {
+            let clauses = all.split(" and ").filter(|clause| !clause.trim().is_empty());
+            clauses.map(|clause| comparison(clause, &columns)).collect()
+        };
+        let any: Vec<_> = self.filter.split(" or ").map(parse).collect::<Result<_, _>>()?;
+        let passes = |&row: &u32| {
+            any.iter().any(|all| {
+                all.iter().all(|(column, test, value)| test(column.number(row as usize), *value))
+            })
+        };
+        let mut rows: Vec<u32> = (0..cloud.len() as u32).into_par_iter().filter(passes).collect();
+        if let Some((name, descending)) = &self.sort
+            && let Some(column) = columns.iter().find(|column| column.name == *name)
+        {
+            let sign = if *descending { -1.0 } else { 1.0 };
+            let key = |row: u32| {
+                Some(column.number(row as usize)).filter(|n| !n.is_nan()).unwrap_or(f64::MAX)
+            };
+            let mut keyed: Vec<(f64, u32)> =
+                rows.iter().map(|&row| (sign * key(row) + 0.0, row)).collect();
+            keyed.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            rows = keyed.into_iter().map(|(_, row)| row).collect();
+        }
+        Ok(rows)
+    }
+}
+
+fn comparison<'a>(
+    clause: &str,
+    columns: &'a [Column],
+) -> Result<(&'a Column<'a>, Test, f64), String> {
+    let split = SIGNS.iter().find_map(|(sign, test)| Some((clause.split_once(sign)?, *test)));
+    let ((name, value), test) = split.ok_or("compare a column with a number, as in `age > 2`")?;
+    let (name, value) = (name.trim(), value.trim());
+    let column = columns.iter().find(|column| column.name == name).ok_or_else(|| {
+        let names = columns.iter().map(|column| column.name.as_str());
+        format!("there is no column `{name}`{}", did_you_mean(name, names))
+    })?;
+    let number = value.parse::<bool>().map(f64::from).or_else(|_| value.parse());
+    Ok((column, test, column.stored(number.map_err(|_| format!("`{value}` is not a number"))?)))
+}

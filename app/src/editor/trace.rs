@@ -1,0 +1,172 @@
+//! The traced particle's frame, told in order: what was asked about it, and what it then did.
+
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{self, Button, FontId, RichText, ScrollArea, TextFormat, Ui};
+use floe_graph_core::document::{Node, NodePath, Source};
+use floe_graph_core::edit::{History, Scope};
+use floe_graph_core::limits;
+use floe_graph_core::types::Type;
+
+use super::graph::Overlay;
+use super::player::{Particle, Snapshot};
+use super::{theme, values, widgets};
+
+const MOST_LINES: usize = 300;
+
+struct Line {
+    depth: usize,
+    node: NodePath,
+    title: String,
+    /// The answer, if the node is a condition and not something done.
+    answer: Option<String>,
+}
+
+/// Returns the node whose line was clicked.
+pub fn show(
+    ui: &mut Ui,
+    shown: Option<&Snapshot>,
+    history: &History,
+    traced: &mut Option<Particle>,
+) -> Option<NodePath> {
+    let Some((shown, trace)) = shown.and_then(|shown| Some((shown, shown.trace.as_ref()?))) else {
+        widgets::placeholder(ui, "Click a particle in the viewport to see what it does, and why.");
+        return None;
+    };
+    let Particle { cloud, id } = &trace.particle;
+    widgets::toolbar(ui, |ui| {
+        ui.label(
+            RichText::new(format!("Particle {id}")).font(theme::bold(12.5)).color(theme::TRACE),
+        );
+        ui.weak(format!("of {cloud}, in frame {}", shown.frame));
+        if ui.button("Stop Tracing").clicked() {
+            *traced = None;
+        }
+    });
+    let mut story = Story { overlay: &shown.overlay, lines: Vec::new() };
+    story.inputs(
+        Scope::at(history.document(), history.library(), &[])?,
+        &NodePath::default(),
+        cloud,
+        0,
+    );
+
+    let mut clicked = None;
+    ScrollArea::vertical().auto_shrink(false).content_margin(6).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = 18.0;
+        ui.spacing_mut().button_padding.y = 1.0;
+        ui.columns_const(|[left, right]| {
+            for line in &story.lines {
+                if line.show(left) {
+                    clicked = Some(line.node.clone());
+                }
+            }
+            attributes(right, shown, &trace.particle);
+        });
+    });
+    clicked
+}
+
+fn attributes(ui: &mut Ui, shown: &Snapshot, particle: &Particle) {
+    let Some((cloud, row)) = particle.find(&shown.state) else {
+        ui.weak("It is not alive at the end of this frame.");
+        return;
+    };
+    egui::Grid::new("attributes").min_row_height(18.0).spacing([10.0, 0.0]).show(ui, |ui| {
+        for attribute in cloud.attributes() {
+            let text = cloud.value(&attribute.name, row).map(values::text).unwrap_or_default();
+            ui.label(RichText::new(&attribute.name).weak().size(11.5));
+            ui.add(egui::Label::new(RichText::new(text).size(11.5)).truncate());
+            ui.end_row();
+        }
+    });
+}
+
+impl Line {
+    /// Returns whether it was clicked.
+    fn show(&self, ui: &mut Ui) -> bool {
+        let format = |colour| TextFormat::simple(FontId::proportional(12.0), colour);
+        let (mut text, indent) = (LayoutJob::default(), 10.0 * self.depth.min(8) as f32);
+        match &self.answer {
+            Some(answer) => {
+                text.append(&format!("{}: ", self.title), indent, format(theme::TEXT_WEAK));
+                text.append(answer, 0.0, format(theme::type_colour(Type::Bool)));
+            }
+            None => text.append(&self.title, indent, format(theme::TEXT)),
+        }
+        let line = Button::selectable(false, (text, egui::Atom::grow())).truncate();
+        ui.add(line.min_size([ui.available_width(), 18.0].into())).clicked()
+    }
+}
+
+/// Follows the execute wires that the particle took.
+struct Story<'a> {
+    overlay: &'a Overlay,
+    lines: Vec<Line>,
+}
+
+impl Story<'_> {
+    /// Tells of what ran through the execute inputs of the node `id`.
+    fn inputs(&mut self, scope: Scope, place: &NodePath, id: &str, depth: usize) -> Option<()> {
+        let (node, ty) = (scope.node(id)?, scope.type_of(id)?);
+        let ports = ty.inputs.iter().filter(|port| port.ty == Type::Execute);
+        for source in ports.filter_map(|port| node.wires.get(&port.id)).flatten() {
+            let has_run = self.overlay.taken.as_ref()?.contains(&place.join(&source.node));
+            if has_run && self.lines.len() < MOST_LINES && depth < 4 * limits::NESTING {
+                self.step(scope, place, &source.node, depth);
+            }
+        }
+        Some(())
+    }
+
+    fn step(&mut self, scope: Scope, place: &NodePath, id: &str, depth: usize) -> Option<()> {
+        let (node, ty) =
+            (scope.node(id).filter(|node| node.ty != Node::INPUTS)?, scope.type_of(id)?);
+        let path = place.join(id);
+        let branches = ty.inputs.iter().filter(|port| port.ty == Type::Execute).count() > 1;
+        let conditions = ty
+            .inputs
+            .iter()
+            .filter(|port| port.ty == Type::Bool || (branches && port.ty == Type::Integer));
+        let conditions: Vec<&Source> =
+            conditions.filter_map(|port| node.wires.get(&port.id)?.first()).collect();
+        // An If is told by its condition alone, so that a chain of them reads as a list.
+        let is_told = !branches || conditions.is_empty() || scope.enter(id).is_some();
+        if is_told {
+            self.lines.push(Line {
+                depth,
+                node: path.clone(),
+                title: scope.title(id),
+                answer: None,
+            });
+        }
+        let depth = depth + usize::from(is_told);
+        for condition in conditions {
+            self.condition(scope, place, condition, depth);
+        }
+        if let Some(inner) = scope.enter(id) {
+            let mut outputs =
+                inner.graph().nodes.iter().filter(|(_, node)| node.ty == Node::OUTPUTS);
+            self.inputs(inner, &path, outputs.next()?.0, depth);
+        }
+        self.inputs(scope, place, id, depth)
+    }
+
+    fn condition(
+        &mut self,
+        scope: Scope,
+        place: &NodePath,
+        source: &Source,
+        depth: usize,
+    ) -> Option<()> {
+        let (node, port) = (place.join(&source.node), scope.output(source)?);
+        let answer = self.overlay.values.get(&(node.clone(), port.id))?.clone();
+        let title = match scope.type_of(&source.node)?.outputs.len() {
+            _ if scope.node(&source.node)?.ty == Node::INPUTS => port.label,
+            1 => scope.title(&source.node),
+            _ => format!("{} › {}", scope.title(&source.node), port.label),
+        };
+        self.lines.push(Line { depth, node, title, answer: Some(answer) });
+        Some(())
+    }
+}

@@ -1,0 +1,107 @@
+//! Between points of the window and points of the scene.
+
+use eframe::egui::{Pos2, Rect, vec2};
+use glam::{Vec2, Vec3};
+
+use crate::draw::{Camera, DrawList, Shape, View};
+use crate::editor::player::{Particle, Snapshot, positions};
+
+/// How near a click must be to a particle, in points, unless the particle is larger.
+const REACH: f32 = 12.0;
+
+#[derive(Clone, Copy)]
+pub struct Lens {
+    pub camera: Camera,
+    pub rect: Rect,
+    view: View,
+}
+
+impl Lens {
+    pub fn new(camera: Camera, rect: Rect) -> Self {
+        Self { camera, rect, view: camera.view(Vec2::new(rect.width(), rect.height())) }
+    }
+
+    fn local(&self, pointer: Pos2) -> Vec2 {
+        Vec2::new(pointer.x - self.rect.left(), pointer.y - self.rect.top())
+    }
+
+    pub fn project(&self, point: Vec3) -> Option<Pos2> {
+        let seen = self.view.project(point).filter(|seen| seen.is_finite())?;
+        Some(self.rect.min + vec2(seen.x, seen.y))
+    }
+
+    /// The point under the pointer that is as far away as `depth_of`.
+    pub fn unproject(&self, pointer: Pos2, depth_of: Vec3) -> Vec3 {
+        self.view.unproject(self.local(pointer), depth_of)
+    }
+
+    pub fn points_per_unit(&self, at: Vec3) -> f32 {
+        self.view.pixels_per_unit(at)
+    }
+
+    /// What the pointer is on: the XY plane in 2D; in 3D a mesh, or else the ground.
+    pub fn surface(&self, pointer: Pos2, list: &DrawList) -> Vec3 {
+        if self.camera.is_flat() {
+            return self.unproject(pointer, Vec3::ZERO).with_z(0.0);
+        }
+        let (eye, direction) = self.view.ray(self.local(pointer));
+        let to_ground = (list.ground_height - eye.y) / direction.y;
+        let to_ground = Some(to_ground).filter(|distance| distance.is_finite() && *distance > 0.0);
+        match first_hit(list, eye, direction).or(to_ground) {
+            Some(distance) => eye + direction * distance,
+            None => self.unproject(pointer, self.camera.target),
+        }
+    }
+
+    /// Whether a mesh is in front of a point that is seen at `seen`.
+    pub fn hides(&self, point: Vec3, seen: Pos2, list: &DrawList) -> bool {
+        let (eye, direction) = self.view.ray(self.local(seen));
+        let allowance = REACH / self.points_per_unit(point);
+        !self.camera.is_flat()
+            && first_hit(list, eye, direction)
+                .is_some_and(|hit| hit + allowance < eye.distance(point))
+    }
+
+    /// The visible particle nearest to the pointer.
+    pub fn pick(&self, pointer: Pos2, shown: &Snapshot) -> Option<Particle> {
+        let mut near = Vec::new();
+        for cloud in shown.state.clouds() {
+            let sizes = cloud.floats("size");
+            for (row, point) in (0..cloud.len()).map(positions(cloud)).enumerate() {
+                let Some(seen) = self.project(point) else { continue };
+                let size = sizes.map_or(0.0, |[sizes]| sizes[row]);
+                let distance = seen.distance(pointer);
+                if distance < REACH.max(0.7 * size * self.points_per_unit(point)) {
+                    near.push((distance, point, seen, cloud, row));
+                }
+            }
+        }
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (.., cloud, row) =
+            near.into_iter().find(|&(_, point, seen, ..)| !self.hides(point, seen, &shown.list))?;
+        Some(Particle { cloud: cloud.name().into(), id: cloud.ids()[row] })
+    }
+
+    /// Drops the digits that are finer than a pixel, which would only clutter the file.
+    pub fn round(&self, value: f32, near: Vec3) -> f64 {
+        let digits = self.points_per_unit(near).log10().ceil().clamp(0.0, 9.0);
+        let scale = 10f64.powi(digits as i32);
+        (f64::from(value) * scale).round() / scale + 0.0
+    }
+
+    pub fn round_point(&self, point: Vec3) -> [f64; 3] {
+        point.to_array().map(|value| self.round(value, point))
+    }
+}
+
+/// How far a ray goes before it meets a solid mesh of the scenery.
+fn first_hit(list: &DrawList, origin: Vec3, direction: Vec3) -> Option<f32> {
+    let scenery = list.items.iter().filter(|item| item.count == 1 && item.tint.w >= 1.0);
+    let hits = scenery.filter_map(|item| match &item.shape {
+        Shape::Mesh(poses) if item.position(0) == Vec3::ZERO => {
+            poses.first()?.raycast(origin, direction, f32::INFINITY)
+        }
+        _ => None,
+    });
+    hits.map(|hit| hit.distance).min_by(f32::total_cmp)
+}

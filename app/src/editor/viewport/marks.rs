@@ -1,0 +1,234 @@
+//! What inspection draws over the picture: wires' values, motives and the traced particle.
+
+use std::collections::{BTreeMap, HashSet};
+
+use eframe::egui::{
+    self, Align2, Color32, FontId, Painter, Pos2, RichText, Shape, Stroke, Ui, UiBuilder, Vec2,
+    vec2,
+};
+use floe_graph_core::edit::Scope;
+use floe_graph_core::library::title_case;
+use floe_graph_core::types::Type;
+use glam::{Vec3, Vec4};
+
+use super::Scene;
+use super::lens::Lens;
+use crate::draw::{self, Column, Item};
+use crate::editor::player::{Sample, Snapshot, Subject};
+use crate::editor::{theme, values};
+
+/// The length, in points, of the arrow of a vector that is longer than nine in ten.
+const ARROW: f32 = 30.0;
+/// Values are looked at for this many particles, spread evenly, to find those with room for a mark.
+const CANDIDATES: usize = 4000;
+const HUES: [Color32; 6] = [
+    Color32::from_rgb(0xff, 0xe0, 0x66),
+    Color32::from_rgb(0x6c, 0xd4, 0xff),
+    Color32::from_rgb(0xff, 0x7a, 0xa8),
+    Color32::from_rgb(0x8d, 0xf0, 0x7e),
+    Color32::from_rgb(0xff, 0xa0, 0x50),
+    Color32::from_rgb(0xc5, 0x9c, 0xff),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Numbers,
+    Arrows,
+    Colours,
+}
+
+impl Style {
+    /// The first is the usual one.
+    fn for_type(ty: Type) -> &'static [Self] {
+        match ty {
+            Type::Vector => &[Self::Arrows, Self::Numbers, Self::Colours],
+            Type::Colour | Type::Bool => &[Self::Colours, Self::Numbers],
+            Type::Scalar | Type::Integer => &[Self::Numbers, Self::Colours],
+            _ => &[Self::Numbers],
+        }
+    }
+
+    fn label(self) -> &'static str {
+        ["numbers", "arrows", "colours"][self as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct Marks {
+    /// How many times the user has asked for the next style.
+    turns: BTreeMap<Subject, usize>,
+}
+
+impl Marks {
+    fn style(&self, sample: &Sample) -> Style {
+        let styles = Style::for_type(sample.ty);
+        styles[self.turns.get(&sample.subject).unwrap_or(&0) % styles.len()]
+    }
+
+    /// The marks that every particle gets, which are too many for anything but the renderer.
+    pub fn items(&self, shown: &Snapshot) -> Vec<Item> {
+        let coloured = shown.samples.iter().filter(|sample| self.style(sample) == Style::Colours);
+        coloured.map(|sample| sample.dots.get_or_init(|| dots(sample)).clone()).collect()
+    }
+
+    pub fn paint(&self, painter: &Painter, lens: &Lens, shown: &Snapshot) {
+        let is_motive = |sample: &&Sample| matches!(sample.subject, Subject::Motive(_));
+        // Motives are to be compared, so they share a scale.
+        let typical_motive =
+            shown.samples.iter().filter(is_motive).map(|s| s.typical).fold(0.0, f32::max);
+        let labelled = shown.samples.iter().filter(|sample| self.style(sample) == Style::Numbers);
+        let line_height = 13.0;
+        let room = vec2(
+            labelled
+                .clone()
+                .map(|s| 12.0 + 36.0 * s.ty.components().len() as f32)
+                .fold(0.0, f32::max),
+            line_height * labelled.count() as f32 + 9.0,
+        );
+        let mut line = 0.0;
+        for (sample, hue) in shown.samples.iter().zip(HUES.into_iter().cycle()) {
+            match self.style(sample) {
+                Style::Colours => {}
+                Style::Arrows => {
+                    let typical = if is_motive(&sample) { typical_motive } else { sample.typical };
+                    for (row, seen) in spaced(lens, shown, sample, Vec2::splat(0.8 * ARROW)) {
+                        let (from, vector) =
+                            (sample.positions[row], values::vector(sample.values[row]) / typical);
+                        let reach =
+                            vector.clamp_length_max(2.5) * ARROW / lens.points_per_unit(from);
+                        if let Some(tip) = lens.project(from + reach) {
+                            arrow(painter, seen, tip, Stroke::new(1.3, hue));
+                        }
+                    }
+                }
+                Style::Numbers => {
+                    for (row, seen) in spaced(lens, shown, sample, room) {
+                        painter.circle_filled(seen, 1.5, hue);
+                        let text = values::text(sample.values[row]);
+                        tag(painter, seen + vec2(5.0, line), text, hue);
+                    }
+                    line += line_height;
+                }
+            }
+        }
+        trail(painter, lens, shown);
+    }
+
+    /// Names each colour, in the top left corner.
+    pub fn legend(&mut self, ui: &mut Ui, shown: &Snapshot, scene: &mut Scene) {
+        if shown.samples.is_empty() {
+            return;
+        }
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(ui.max_rect().shrink(6.0)));
+        let frame = egui::Frame::new().fill(theme::PANEL.gamma_multiply(0.92)).corner_radius(4);
+        frame.inner_margin(egui::Margin::symmetric(8, 4)).show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 16.0;
+            ui.spacing_mut().item_spacing.y = 2.0;
+            for (sample, hue) in shown.samples.iter().zip(HUES.into_iter().cycle()) {
+                ui.horizontal(|ui| {
+                    ui.label(RichText::new(name(scene, sample)).color(hue).small());
+                    let Subject::Wire(output) = &sample.subject else { return };
+                    let button =
+                        |text| egui::Button::new(RichText::new(text).small().weak()).frame(false);
+                    let style = ui.add(button(format!("as {}", self.style(sample).label())));
+                    if style.on_hover_text("Show it another way").clicked() {
+                        *self.turns.entry(sample.subject.clone()).or_default() += 1;
+                    }
+                    if ui.add(button("×".into())).on_hover_text("Stop showing it").clicked() {
+                        scene.graph.show(output.clone(), false);
+                    }
+                });
+            }
+        });
+    }
+}
+
+fn name(scene: &Scene, sample: &Sample) -> String {
+    let (node, port) = match &sample.subject {
+        Subject::Wire(output) => output,
+        Subject::Motive(name) => return title_case(name),
+    };
+    let described = node.0.split_last().and_then(|(id, place)| {
+        let scope = Scope::at(scene.history.document(), scene.history.library(), place)?;
+        let ty = scope.type_of(id)?;
+        Some(match ty.outputs.get(ty.output_index(port)?) {
+            Some(port) if ty.outputs.len() > 1 => format!("{}: {}", scope.title(id), port.label),
+            _ => scope.title(id),
+        })
+    });
+    described.unwrap_or_else(|| port.clone())
+}
+
+/// Some rows that are in view, and where, no two within `room` of each other.
+fn spaced(lens: &Lens, shown: &Snapshot, sample: &Sample, room: Vec2) -> Vec<(usize, Pos2)> {
+    let seen = |row: usize| {
+        Some((row, lens.project(sample.positions[row]).filter(|&at| lens.rect.contains(at))?))
+    };
+    let count = sample.positions.len();
+    // Zooming in on a large cloud leaves few in view, so the stride follows a first estimate.
+    let coarse = count.div_ceil(CANDIDATES).max(1);
+    let in_view = (0..count).step_by(coarse).filter_map(seen).count() * coarse;
+    let stride = in_view.div_ceil(CANDIDATES).max(count / 200_000).next_power_of_two() as u64;
+    // By id, so that the same particles keep their marks while others are born and die.
+    let rows = (0..count).filter(|&row| sample.ids[row].is_multiple_of(stride));
+
+    let mut taken = HashSet::new();
+    let cell = |at: Pos2| ((3.0 * at.x / room.x) as i32, (3.0 * at.y / room.y) as i32);
+    let has_room = |&(row, at): &(usize, Pos2)| {
+        let (x, y) = cell(at);
+        let is_free =
+            !taken.contains(&(x, y)) && !lens.hides(sample.positions[row], at, &shown.list);
+        if is_free {
+            taken.extend((-3..=3).flat_map(|dx| (-3..=3).map(move |dy| (x + dx, y + dy))));
+        }
+        is_free
+    };
+    rows.filter_map(seen).filter(has_room).collect()
+}
+
+/// Colours as they are; anything else from blue at its least to yellow at its most.
+fn dots(sample: &Sample) -> Item {
+    let [least, most] = sample.range;
+    let colour = |row| match sample.ty {
+        Type::Colour => values::vector(sample.values[row]).extend(1.0),
+        _ => {
+            let share = ((values::magnitude(sample.values[row]) - least)
+                / (most - least).max(f32::MIN_POSITIVE))
+            .clamp(0.0, 1.0);
+            Vec3::new(0.02, 0.12, 0.9).lerp(Vec3::new(1.0, 0.75, 0.03), share * share).extend(1.0)
+        }
+    };
+    let marks = Item::marks(draw::Shape::Point, &sample.positions, Vec4::ONE, 6.0);
+    Item { colour: Column::split((0..marks.count).map(colour)), on_top: true, ..marks }
+}
+
+fn trail(painter: &Painter, lens: &Lens, shown: &Snapshot) -> Option<()> {
+    let trace = shown.trace.as_ref()?;
+    let seen: Vec<Pos2> = trace.trail.iter().filter_map(|&point| lens.project(point)).collect();
+    for (age, ends) in seen.windows(2).enumerate() {
+        let colour = theme::TRACE.gamma_multiply(1.0 - 0.8 * age as f32 / seen.len() as f32);
+        painter.line_segment([ends[0], ends[1]], (1.5, colour));
+    }
+    let at = lens.project(trace.position?)?;
+    painter.circle_stroke(at, 9.0, (4.0, Color32::from_black_alpha(140)));
+    painter.circle_stroke(at, 9.0, (2.0, theme::TRACE));
+    tag(painter, at + vec2(13.0, -12.0), trace.particle.id.to_string(), theme::TRACE);
+    Some(())
+}
+
+fn tag(painter: &Painter, left: Pos2, text: String, colour: Color32) {
+    let text = painter.layout_no_wrap(text, FontId::proportional(10.5), colour);
+    let rect = Align2::LEFT_CENTER.anchor_size(left, text.size());
+    painter.rect_filled(rect.expand2(vec2(2.0, 0.0)), 2, Color32::from_black_alpha(190));
+    painter.galley(rect.min, text, colour);
+}
+
+pub fn arrow(painter: &Painter, from: Pos2, to: Pos2, stroke: Stroke) {
+    let length = from.distance(to);
+    if length > 1.0 {
+        let back = (from - to) / length * (0.4 * length).min(6.0);
+        let head = vec![to, to + back - back.rot90() * 0.45, to + back + back.rot90() * 0.45];
+        painter.line_segment([from, to + back * 0.5], stroke);
+        painter.add(Shape::convex_polygon(head, stroke.color, Stroke::NONE));
+    }
+}

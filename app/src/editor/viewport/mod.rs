@@ -1,0 +1,181 @@
+//! The viewport: the picture of the frame, the tools that work on it, and the marks over it.
+
+mod handles;
+mod lens;
+mod marks;
+mod navigation;
+mod paint;
+mod route;
+mod tools;
+
+use eframe::egui::{self, Align2, FontId, Key, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
+use eframe::egui_wgpu::RenderState;
+use floe_graph_core::edit::{Command, History};
+use glam::Vec3;
+
+use super::dialogs::Notice;
+use super::graph::GraphEditor;
+use super::player::{Looking, Player, Snapshot};
+use super::{theme, widgets};
+use crate::draw::{DrawList, Painter};
+use lens::Lens;
+use marks::Marks;
+use navigation::Navigation;
+use tools::{Tool, Tools};
+
+/// For Help.
+pub const GESTURES: &[(&str, &str)] = &[
+    ("Drag", "Orbit in 3D, pan in 2D"),
+    ("Right drag", "The same, with any tool"),
+    ("Middle or Shift drag", "Pan"),
+    ("Scroll or pinch", "Zoom"),
+    ("F", "Frame everything"),
+    ("C", "Look through the graph's camera"),
+    ("Click a particle", "Trace it"),
+    ("Drag a handle", "Change the selected node's value"),
+    ("Right-click a point", "Remove it from its curve"),
+    ("Escape", "Put the tool down, or stop tracing"),
+];
+
+/// What the viewport reads and changes.
+pub struct Scene<'a> {
+    pub history: &'a mut History,
+    pub graph: &'a mut GraphEditor,
+    pub player: &'a mut Player,
+    pub looking: &'a mut Looking,
+    pub notice: &'a mut Notice,
+}
+
+impl Scene<'_> {
+    /// Edits as part of the gesture in progress, which is undone as one step.
+    fn edit(&mut self, command: Command) -> Vec<String> {
+        self.history.drag(command).unwrap_or_else(|problem| {
+            self.notice.say(widgets::sentence(&problem.message));
+            Vec::new()
+        })
+    }
+
+    fn frame(&self) -> u32 {
+        self.player.frame().max(1)
+    }
+}
+
+pub struct Viewport {
+    painter: Painter,
+    navigation: Navigation,
+    tools: Tools,
+    marks: Marks,
+    /// How the last frame was seen.
+    lens: Option<Lens>,
+    is_hovered: bool,
+}
+
+impl Viewport {
+    pub fn new(graphics: Option<&RenderState>) -> Self {
+        Self {
+            painter: Painter::new(graphics),
+            navigation: Navigation::default(),
+            tools: Tools::default(),
+            marks: Marks::default(),
+            lens: None,
+            is_hovered: false,
+        }
+    }
+
+    /// Forgets all that belongs to one document.
+    pub fn reset(&mut self) {
+        (self.navigation, self.tools, self.marks) = Default::default();
+        self.lens = None;
+    }
+
+    pub fn project(&self, point: Vec3) -> Option<egui::Pos2> {
+        self.lens?.project(point)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.painter.is_busy()
+    }
+
+    /// Whether plain keys are events for the effect just now, and so not shortcuts.
+    pub fn takes_keys(&mut self) -> bool {
+        std::mem::take(&mut self.is_hovered) && self.tools.tool == Tool::Interact
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, mut scene: Scene) {
+        let Some(shown) = scene.player.shown().cloned() else {
+            return widgets::placeholder(ui, "Loading…");
+        };
+        widgets::toolbar(ui, |ui| {
+            self.tools.chooser(ui, &mut scene);
+            ui.menu_button("View", |ui| {
+                self.navigation.menu(ui, &shown);
+                ui.checkbox(&mut scene.looking.motives, "Motives")
+                    .on_hover_text("Shows each wish of each agent as an arrow.");
+            });
+        });
+        let rect = ui.available_rect_before_wrap();
+        let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, "Scene"));
+        self.is_hovered = response.contains_pointer();
+        if self.is_hovered && !ui.ctx().text_edit_focused() {
+            self.shortcuts(ui, &mut scene, &shown);
+        }
+
+        let steers = self.tools.tool == Tool::Trace;
+        let lens = Lens::new(self.navigation.steer(ui, &response, &shown, steers), rect);
+        self.lens = Some(lens);
+        let mut list =
+            DrawList { ground: self.navigation.shows_ground(&shown), ..shown.list.clone() };
+        list.items.extend(self.marks.items(&shown));
+        let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect));
+        ui.shrink_clip_rect(rect);
+        ui.painter().rect_filled(rect, 0, theme::WELL);
+        self.painter.paint(ui.painter(), rect, &list, &lens.camera);
+
+        self.marks.paint(ui.painter(), &lens, &shown);
+        self.tools.work(ui, &response, &lens, &shown, &mut scene);
+        if ui.ctx().dragged_id().is_some() && self.is_hovered {
+            self.navigation.hold_still(&shown);
+        }
+        self.marks.legend(ui, &shown, &mut scene);
+        self.tools.options(ui, &mut scene);
+        if shown.list.items.iter().all(|item| item.count == 0) && steers {
+            explain_emptiness(ui, rect, &scene);
+        }
+    }
+
+    fn shortcuts(&mut self, ui: &Ui, scene: &mut Scene, shown: &Snapshot) {
+        let pressed = |key| ui.input(|input| input.modifiers.is_none() && input.key_pressed(key));
+        match self.tools.tool {
+            Tool::Trace if pressed(Key::Escape) => scene.looking.particle = None,
+            _ if pressed(Key::Escape) => self.tools.tool = Tool::Trace,
+            Tool::Interact => {}
+            _ if pressed(Key::F) => self.navigation.frame_all(shown),
+            _ if pressed(Key::C) => self.navigation = Navigation::default(),
+            _ => {}
+        }
+    }
+}
+
+fn explain_emptiness(ui: &Ui, rect: Rect, scene: &Scene) {
+    let text = match scene.history.document().graph.nodes.len() {
+        ..=1 => "No particles yet.\nPress Tab over the graph and add an Emit node.",
+        _ if !scene.player.compiled().problems.is_empty() => "Nothing to show. See Problems.",
+        _ => "No particles in this frame.",
+    };
+    let mut job = egui::text::LayoutJob::simple(
+        text.into(),
+        FontId::proportional(12.5),
+        theme::TEXT_WEAK,
+        rect.width() - 24.0,
+    );
+    job.halign = egui::Align::Center;
+    let top = Align2::CENTER_TOP.pos_in_rect(&rect) + egui::vec2(0.0, 24.0);
+    ui.painter().galley(top, ui.painter().layout_job(job), theme::TEXT_WEAK);
+}
+
+/// Where the pointer is, while the primary button is held on `response` or has just clicked it.
+fn primary_pointer(response: &Response) -> Option<egui::Pos2> {
+    let is_held = response.ctx.input(|input| input.pointer.primary_down());
+    response.interact_pointer_pos().filter(|_| is_held || response.clicked())
+}

@@ -1,0 +1,110 @@
+//! Where the viewport looks from.
+
+use eframe::egui::{Button, PointerButton, Response, Ui};
+use floe_graph_core::geometry::Bounds;
+use glam::Vec2;
+
+use crate::draw::Camera;
+use crate::editor::player::Snapshot;
+
+const RADIANS_PER_POINT: f32 = 0.008;
+/// The points of scrolling that zoom by a factor of e.
+const SCROLL_PER_ZOOM: f32 = 300.0;
+
+/// Until the user moves the camera it is the graph's, or one that keeps all in view.
+#[derive(Default)]
+pub struct Navigation {
+    moved: Option<Camera>,
+    /// Where anything has been so far, and whether all of it was flat.
+    seen: Option<(Bounds, bool)>,
+    ground: Option<bool>,
+}
+
+impl Navigation {
+    fn camera(&mut self, shown: &Snapshot) -> Camera {
+        self.moved.or(shown.list.camera).unwrap_or_else(|| {
+            // A single point says nothing of an effect's size or flatness.
+            if let Some(now) = shown.bounds.filter(|bounds| bounds.diagonal().is_normal()) {
+                let (bounds, flat) = self.seen.unwrap_or((Bounds::EMPTY, true));
+                self.seen = Some((bounds.union(now), flat && shown.is_flat));
+            }
+            let (bounds, flat) = self.seen.unwrap_or((Bounds::EMPTY, false));
+            Camera::framing(bounds, flat)
+        })
+    }
+
+    /// Stops the camera from following the effect, which would move a handle under the pointer.
+    pub fn hold_still(&mut self, shown: &Snapshot) {
+        if shown.list.camera.is_none() {
+            self.moved = Some(self.camera(shown));
+        }
+    }
+
+    pub fn frame_all(&mut self, shown: &Snapshot) {
+        self.moved = Some(Camera::framing(
+            shown.bounds.unwrap_or(Bounds::EMPTY),
+            self.camera(shown).is_flat(),
+        ));
+    }
+
+    pub fn shows_ground(&self, shown: &Snapshot) -> bool {
+        self.ground.unwrap_or(shown.list.ground || shown.list.camera.is_none())
+    }
+
+    /// Follows the pointer. The primary button takes part only if `primary_steers`.
+    pub fn steer(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        shown: &Snapshot,
+        primary_steers: bool,
+    ) -> Camera {
+        let before = self.camera(shown);
+        let mut camera = before;
+        let size = Vec2::new(response.rect.width(), response.rect.height());
+        let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y);
+        let is_dragged = response.dragged_by(PointerButton::Secondary)
+            || (primary_steers && response.dragged_by(PointerButton::Primary));
+        let pans = camera.is_flat() || ui.input(|input| input.modifiers.shift);
+        if response.dragged_by(PointerButton::Middle) || (is_dragged && pans) {
+            camera.pan(drag, size);
+        } else if is_dragged {
+            camera.orbit(drag * RADIANS_PER_POINT);
+        }
+        let zoom = ui.input(|i| i.zoom_delta() * (i.smooth_scroll_delta.y / SCROLL_PER_ZOOM).exp());
+        if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
+            let about = pointer - response.rect.min;
+            camera.zoom(zoom, Vec2::new(about.x, about.y), size);
+        }
+        if camera != before {
+            self.moved = Some(camera);
+        }
+        camera
+    }
+
+    pub fn menu(&mut self, ui: &mut Ui, shown: &Snapshot) {
+        if ui.add(Button::new("Frame Everything").shortcut_text("F")).clicked() {
+            self.frame_all(shown);
+        }
+        let follow =
+            if shown.list.camera.is_some() { "The Graph's Camera" } else { "Follow the Effect" };
+        if ui.add_enabled(self.moved.is_some(), Button::new(follow).shortcut_text("C")).clicked() {
+            *self = Self::default();
+        }
+        ui.separator();
+        let is_flat = self.camera(shown).is_flat();
+        for (label, flat) in [("2D", true), ("3D", false)] {
+            if ui.radio(is_flat == flat, label).clicked() {
+                self.moved = Some(Camera::framing(shown.bounds.unwrap_or(Bounds::EMPTY), flat));
+            }
+        }
+        ui.separator();
+        let mut ground = self.shows_ground(shown);
+        if ui
+            .add_enabled(!is_flat, eframe::egui::Checkbox::new(&mut ground, "Ground Grid"))
+            .changed()
+        {
+            self.ground = Some(ground);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! What the pointer does in the viewport, and the controls that choose it.
+
+use eframe::egui::{self, CursorIcon, Response, Slider, Ui, UiBuilder};
+use floe_graph_core::document::{Event, Node, NodePath};
+use floe_graph_core::edit::{self, Area, Command, Edit, Scope};
+
+use super::lens::Lens;
+use super::paint::{self, Brush, Paint};
+use super::route::Route;
+use super::{Scene, handles};
+use crate::editor::player::Snapshot;
+use crate::editor::theme;
+
+/// More selected nodes than this would bury the scene in handles.
+const MOST_WITH_HANDLES: usize = 8;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Trace,
+    Route,
+    Paint,
+    Interact,
+}
+
+#[derive(Default)]
+pub struct Tools {
+    pub tool: Tool,
+    route: Route,
+    brush: Brush,
+}
+
+impl Tools {
+    pub fn chooser(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let has_grid = paint::grid(scene.history.document()).is_some();
+        let is_of_use = |tool| match tool {
+            Tool::Paint => has_grid,
+            Tool::Interact => scene.player.compiled().hears_events,
+            Tool::Trace | Tool::Route => true,
+        };
+        if !is_of_use(self.tool) {
+            self.tool = Tool::Trace;
+        }
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (tool, label, hint) in [
+            (Tool::Trace, "Select", "Click a particle to trace it. Drag to move the camera."),
+            (Tool::Route, "Route", "Draw the points of a curve."),
+            (Tool::Paint, "Paint", "Paint walls and grains on a Cell Grid."),
+            (Tool::Interact, "Interact", "Send clicks and keys to the graph's Event nodes."),
+        ] {
+            let button = egui::Button::selectable(self.tool == tool, label);
+            let button = ui.add_enabled(is_of_use(tool), button);
+            if button.on_hover_text(hint).on_disabled_hover_text(hint).clicked() {
+                self.tool = tool;
+            }
+        }
+        ui.separator();
+    }
+
+    pub fn work(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        lens: &Lens,
+        shown: &Snapshot,
+        scene: &mut Scene,
+    ) {
+        if self.tool != Tool::Trace && response.hovered() {
+            ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
+        }
+        match self.tool {
+            Tool::Trace => {
+                if let Some(pointer) =
+                    response.interact_pointer_pos().filter(|_| response.clicked())
+                {
+                    scene.looking.particle = lens.pick(pointer, shown);
+                }
+                let selection = scene.graph.selection();
+                for node in selection.iter().filter(|_| selection.len() <= MOST_WITH_HANDLES) {
+                    handles::show(ui, lens, scene, node);
+                }
+            }
+            Tool::Route => self.route.work(ui, response, lens, &shown.list, scene),
+            Tool::Paint => self.brush.work(ui, response, lens, scene),
+            Tool::Interact => record_events(ui, response, lens, shown, scene),
+        }
+    }
+
+    /// The tool's hint and settings, along the foot of the picture.
+    pub fn options(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        if self.tool == Tool::Trace {
+            return;
+        }
+        let frame = egui::Frame::new().fill(theme::PANEL.gamma_multiply(0.92)).inner_margin(6);
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(ui.max_rect()));
+        let strip = egui::Panel::bottom("tool options").resizable(false).frame(frame);
+        strip.show_separator_line(false).show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| match self.tool {
+                Tool::Paint => self.brush_options(ui, scene),
+                Tool::Interact => {
+                    let events = scene.history.document().events.len();
+                    if events > 0 && ui.button(format!("Clear {events}")).clicked() {
+                        scene.edit(Command::SetEvents(Vec::new()));
+                    }
+                    ui.weak("Clicks and keys are recorded, and play back. Escape stops.");
+                }
+                _ => _ = ui.weak("Drag to draw a new route, or click to add a point."),
+            });
+        });
+    }
+
+    fn brush_options(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let brush = &mut self.brush;
+        ui.selectable_value(&mut brush.paint, Paint::Walls, "Walls");
+        let grains = ui.selectable_value(&mut brush.paint, Paint::Grains, "Grains");
+        if grains.on_hover_text("Painted grains are placed in frame 1.").clicked() {
+            scene.player.pause();
+            scene.player.seek(1);
+        }
+        ui.selectable_value(&mut brush.paint, Paint::Erase, "Erase");
+        ui.spacing_mut().slider_width = 70.0;
+        ui.add(Slider::new(&mut brush.width, 1..=31).text("cells wide"));
+    }
+}
+
+/// Records for the next frame, which no thread has started on, so that the past stays true.
+fn record_events(ui: &Ui, response: &Response, lens: &Lens, shown: &Snapshot, scene: &mut Scene) {
+    let Some(pointer) = response.hover_pos() else { return };
+    let mut names: Vec<String> = response.clicked().then(|| "click".into()).into_iter().collect();
+    if !ui.ctx().text_edit_focused() {
+        ui.input(|input| {
+            names.extend(input.events.iter().filter_map(|event| match event {
+                egui::Event::Key { key, pressed: true, repeat: false, modifiers, .. }
+                    if !modifiers.command =>
+                {
+                    Some(format!("key:{}", key.name()))
+                }
+                _ => None,
+            }));
+        });
+    }
+    let frame = scene.player.frame() + 1;
+    for name in names {
+        let position = lens.round_point(lens.surface(pointer, &shown.list)).map(|part| part as f32);
+        scene.edit(Command::RecordEvent(Event { frame, name, position, value: 1.0 }));
+        if !scene.player.is_playing() {
+            scene.player.seek(frame);
+        }
+    }
+}
+
+/// Adds a node to the document's graph, in the first free place to the left of `beside`.
+pub fn add_node(scene: &mut Scene, node: Node, beside: Option<&str>) -> Option<String> {
+    const ROOM: [i32; 2] = [230, 150];
+    let scope = Scope::at(scene.history.document(), scene.history.library(), &[])?;
+    let (positions, shapes) = (edit::positions(scope), scope.shapes());
+    let area = |(id, at): (&String, &[i32; 2])| Some(Area::new(*at, shapes.get(id.as_str())?.size));
+    let taken: Vec<Area> = positions.iter().filter_map(area).collect();
+    let [x, y] = beside.and_then(|id| positions.get(id)).copied().unwrap_or_default();
+    let mut places =
+        (0..10_000).map(|row| [x.saturating_sub(ROOM[0] + 40), y.saturating_add(40 * row)]);
+    let at = places.find(|&at| !taken.iter().any(|other| other.overlaps(Area::new(at, ROOM))))?;
+    scene.edit(Command::Graph(NodePath::default(), Edit::Add { node, at })).pop()
+}

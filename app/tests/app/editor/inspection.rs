@@ -1,0 +1,105 @@
+//! Asking particles why.
+
+use eframe::egui::{Key, vec2};
+use floe_graph_core::document::NodePath;
+
+use super::FOUNTAIN;
+use super::harness::Rig;
+
+/// Particle `i` is at `x = i`. A hidden square root turns bad for particle 7 first, in frame 31.
+const PLANTED_NAN: &str = r#"{
+    "floe": 1,
+    "clouds": ["row"],
+    "nodes": {
+        "row": { "type": "cloud", "wires": { "steps": ["emit", "push", "move"] } },
+        "emit": { "type": "emit_burst", "values": { "count": 8 }, "wires": { "position": "place" } },
+        "birth": { "type": "birth" },
+        "place": { "type": "make_vector", "wires": { "x": "birth.index" } },
+        "push": { "type": "add_force", "wires": { "force": "up" } },
+        "up": { "type": "make_vector", "wires": { "y": "lift" } },
+        "lift": { "type": "compound:lift" },
+        "move": { "type": "simulate" }
+    },
+    "compounds": { "lift": {
+        "outputs": [{ "id": "lift", "type": "scalar" }],
+        "nodes": {
+            "out": { "type": "outputs", "wires": { "lift": "twice" } },
+            "twice": { "type": "multiply", "values": { "b": 2 }, "wires": { "a": "root" } },
+            "root": { "type": "square_root", "wires": { "value": "left" } },
+            "left": { "type": "subtract", "values": { "a": 37.5 }, "wires": { "b": "used" } },
+            "used": { "type": "add", "wires": { "a": "id", "b": "frame" } },
+            "id": { "type": "get_id" },
+            "frame": { "type": "frame" }
+        }
+    } }
+}"#;
+
+#[test]
+fn a_planted_nan_is_traced_to_its_node_particle_and_frame() {
+    let mut rig = Rig::with_graph(PLANTED_NAN);
+    rig.go_to(30);
+    assert!(!rig.shows("Problems ("));
+    rig.press(Key::End);
+    rig.click("Problems (1)");
+    assert!(rig.shows("particle 7, frame 31"));
+    rig.click("Lift › Square Root");
+
+    assert_eq!(rig.state().graph().selection(), [NodePath(vec!["lift".into(), "root".into()])]);
+    assert_eq!(rig.frame(), 31);
+    assert_eq!(rig.traced_value(&["lift", "left"]), "-0.5");
+    assert_eq!(rig.traced_value(&["lift", "root"]), "NaN");
+}
+
+#[test]
+fn a_traced_particle_stays_traced_while_scrubbing_and_looking_changes_nothing() {
+    let mut rig = Rig::with_graph(PLANTED_NAN);
+    let hashes = rig.headless_hashes(30);
+    rig.click_at(rig.in_viewport([3.0, 0.0, 0.0]));
+    rig.menu("Playback", "Show Costs on the Graph");
+    for frame in [20, 5, 6, 30] {
+        rig.go_to(frame);
+        assert!(rig.shows("Particle 3") && rig.shows(&format!("in frame {frame}")));
+        assert_eq!(rig.traced_value(&["lift", "used"]), (3 + frame).to_string());
+        assert_eq!(rig.hash(), hashes[frame as usize]);
+    }
+    assert!(rig.state().overlay().unwrap().costs[&NodePath(vec!["push".into()])] > 0.0);
+    rig.click("Stop Tracing");
+    assert!(rig.state().overlay().unwrap().values.is_empty());
+}
+
+/// The ids in the spreadsheet, from the top.
+fn listed_ids(rig: &Rig) -> Vec<u64> {
+    rig.labels().iter().filter_map(|label| label.strip_prefix("Row of ")?.parse().ok()).collect()
+}
+
+#[test]
+fn the_spreadsheet_sorts_filters_and_traces() {
+    let mut rig = Rig::with_graph(PLANTED_NAN);
+    assert_eq!(listed_ids(&rig), [0, 1, 2, 3, 4, 5, 6, 7]);
+    rig.click("Sort by velocity.y");
+    assert_eq!(listed_ids(&rig), [7, 6, 5, 4, 3, 2, 1, 0]);
+    rig.click("Filter");
+    rig.enter("position.x > 1.5 and id != 3 and id <= 4 or id = 7");
+    assert_eq!(listed_ids(&rig), [7, 4, 2]);
+    rig.click("Sort by velocity.y");
+    assert_eq!(listed_ids(&rig), [2, 4, 7]);
+
+    rig.click("Filter");
+    rig.enter("postion.y = nan");
+    assert!(rig.shows("did you mean `position.y`?"));
+    rig.click("Filter");
+    rig.enter("position.y = nan");
+    rig.go_to(32);
+    assert_eq!(listed_ids(&rig).len(), 2);
+    rig.click("Row of 6");
+    assert_eq!(rig.traced_value(&["lift", "id"]), "6");
+}
+
+#[test]
+fn the_spreadsheet_reaches_the_last_of_a_million_rows_and_draws_only_those_in_view() {
+    let mut rig = Rig::with_graph(&FOUNTAIN.replace("\"value\": 60", "\"value\": 60000000"));
+    let bar = rig.rect("Rows");
+    rig.drag(bar.center(), bar.center_bottom() + vec2(0.0, 20.0));
+    let ids = listed_ids(&rig);
+    assert!(ids.len() < 40 && ids.last() == Some(&999_999), "{ids:?}");
+}
