@@ -163,6 +163,7 @@ impl NodeContext<'_, '_> {
     /// Runs `lower` as one round of a loop, with random numbers and memories of its own. Gives
     /// `None` instead once the graph has grown past the limit.
     pub fn round<R>(&mut self, index: i32, lower: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        self.compiler.work += 1;
         let outer = self.compiler.salt;
         self.compiler.salt = crate::hash::pair(index as u32, outer);
         self.compiler.forget();

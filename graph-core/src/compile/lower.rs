@@ -68,7 +68,8 @@ pub(super) struct Compiler<'d> {
     cache: FxHashMap<(usize, u32), Lowered<Outputs>>,
     ports: FxHashMap<(usize, usize), (Type, Context)>,
     depth: usize,
-    work: usize,
+    /// Nodes and rounds lowered so far.
+    pub work: usize,
 }
 
 impl<'d> Compiler<'d> {

@@ -67,7 +67,7 @@ pub fn nodes() -> Vec<NodeType> {
         ),
         operator(
             node("logarithm", "Logarithm", "The natural logarithm.").aliases(&["log", "ln"]),
-            value(),
+            value().map(|port| port.default(1)),
             |[x]| x.ln(),
             None,
         ),

@@ -1,3 +1,9 @@
 //! The graph language, the compiler and the executor.
 
+mod emit;
 mod flow;
+mod inspect;
+mod nodes;
+mod problems;
+mod reference;
+mod runtime;
