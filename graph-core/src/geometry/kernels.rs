@@ -154,8 +154,8 @@ impl Kernel for RandomInside {
     }
 }
 
-/// Location, velocity and seconds → location, position, velocity, distance, and whether it met
-/// a border.
+/// Location, velocity and seconds → location, position, velocity, distance, and whether it
+/// started on the mesh.
 #[derive(Debug)]
 pub struct Walk(pub Border);
 
@@ -274,7 +274,7 @@ fn location_words(at: Location) -> [u32; 3] {
 /// One that was not on the mesh is nowhere, and keeps its velocity.
 #[inline(always)]
 fn walked_words(walked: Option<Walked>, velocity: Vec3) -> [u32; 11] {
-    let Walked { location, position, velocity, distance, met_border } = walked.unwrap_or(Walked {
+    let Walked { location, position, velocity, distance, .. } = walked.unwrap_or(Walked {
         location: Location::NOWHERE,
         position: Vec3::ZERO,
         velocity,
@@ -283,7 +283,7 @@ fn walked_words(walked: Option<Walked>, velocity: Vec3) -> [u32; 11] {
     });
     let ([triangle, u, v], [x, y, z]) = (location_words(location), words(position));
     let [vx, vy, vz] = words(velocity);
-    [triangle, u, v, x, y, z, vx, vy, vz, distance.to_bits(), flag(met_border)]
+    [triangle, u, v, x, y, z, vx, vy, vz, distance.to_bits(), flag(walked.is_some())]
 }
 
 fn flag(holds: bool) -> u32 {

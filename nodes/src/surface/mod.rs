@@ -4,73 +4,104 @@
 //! `behind` (on the back of the faces), `fell` (it has come off at some time) and `walked` (how far).
 //! A stuck particle's `velocity` is relative to the surface.
 
+use floe_graph_core::exec::Kernel;
 use floe_graph_core::geometry::Border;
 use floe_graph_core::geometry::kernels::{Slide, Walk};
+use floe_graph_core::ir::Location;
 
 use crate::geometry::{location_of, on_mesh};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![compound!("crawl_on_surface"), step(), slide()]
+    vec![
+        compound!("crawl_on_surface"),
+        compound!("walk_on_surface"),
+        compound!("align_to_surface"),
+        compound!("stick_to_surface"),
+        compound!("fall_off_surface"),
+        compound!("flow_along_curve"),
+        compound!("avoid_each_other"),
+        compound!("walk_round"),
+        compound!("walk_round_sphere"),
+        compound!("walk_round_mesh"),
+        step(),
+        push(),
+    ]
 }
 
 fn step() -> NodeType {
-    let node = starting(NodeType::new("step_on_surface", "Step on Surface", "Where going straight on over a mesh's edges leads. It sets nothing: Walk on Surface does."))
-        .input(Port::scalar("seconds", "For how long. On a moving mesh the heading first turns as the surface did in that time.").default(1).unit("s"))
-        .input(Port::choice("border", &["turn_back", "stop", "fall"], "What happens at an edge with nothing beyond it."));
-    arriving(node.aliases(&["Geodesic"])).lower(|cx| {
-        let border = match &*cx.text("border")? {
-            "stop" => Border::Stop,
-            "fall" => Border::Fall,
-            _ => Border::TurnBack,
-        };
-        let arguments = [start(cx)?, vec![cx.scalar("seconds")?.0]].concat();
-        let results = cx.call(Walk(border), &arguments);
-        arrive(cx, results)
-    })
+    NodeType::new("step_on_surface", "Step on Surface", "Moves a particle straight on from its `location`, over a mesh's edges, for one substep. Walk on Surface adds forces to this, and puts particles on the mesh.")
+        .aliases(&["Geodesic"])
+        .input(Port::geometry("mesh", "The surface."))
+        .input(Port::vector("velocity", "Only its part along the surface counts. It turns as the surface does.").or_attribute("velocity"))
+        .input(Port::bool("keep_speed", "Give it back the speed of any part that does not lie along the surface."))
+        .input(Port::choice("border", &["turn_back", "stop", "fall"], "What it does at an edge with nothing beyond it."))
+        .executes()
+        .lower(|cx| {
+            let border = match &*cx.text("border")? {
+                "stop" => Border::Stop,
+                "fall" => Border::Fall,
+                _ => Border::TurnBack,
+            };
+            let (velocity, seconds) = (cx.vector("velocity")?, cx.substep());
+            let keeps_speed = cx.bool("keep_speed")?;
+            let mut end = Arrival::of(cx, Walk(border), velocity, &[seconds.0])?;
+            let restored = end.velocity * velocity.length().over(end.velocity.length());
+            end.velocity = (keeps_speed & end.is_on_mesh()).select(restored, end.velocity);
+            let walked = cx.get::<Scalar>("walked")? + end.distance;
+            cx.set("walked", walked)?;
+            cx.set("stuck", end.is_on_mesh())?;
+            end.store(cx)
+        })
 }
 
-fn slide() -> NodeType {
-    let node = starting(NodeType::new("slide_on_surface", "Slide on Surface", "Where a nudge along a mesh leads, as far as any border, and what becomes of the velocity. It sets nothing: Push along Surface does."))
-        .input(Port::vector("offset", "The nudge. Only its part along the surface counts."));
-    arriving(node.aliases(&["Parallel Transport"])).lower(|cx| {
-        let arguments = [start(cx)?, cx.vector("offset")?.vars().into()].concat();
-        let results = cx.call(Slide, &arguments);
-        arrive(cx, results)
-    })
+fn push() -> NodeType {
+    NodeType::new("push_along_surface", "Push along Surface", "Nudges a walker over a mesh at once, as far as any border. It keeps its speed and its heading.")
+        .aliases(&["Nudge", "Slide", "Parallel Transport"])
+        .input(Port::geometry("mesh", "The surface."))
+        .input(Port::vector("offset", "Only its part along the surface counts."))
+        .executes()
+        .lower(|cx| {
+            let (velocity, offset) = (cx.get("velocity")?, cx.vector("offset")?);
+            let is_stuck = cx.get("stuck")?;
+            cx.when(is_stuck, |cx| Arrival::of(cx, Slide, velocity, &offset.vars())?.store(cx))
+        })
 }
 
-/// Adds the inputs that [`start`] reads.
-fn starting(node: NodeType) -> NodeType {
-    node.input(Port::geometry("mesh", "The surface."))
-        .input(Port::location("location", "Where it starts.").or_attribute("location"))
-        .input(
-            Port::vector("velocity", "Only its part along the surface counts.")
-                .or_attribute("velocity"),
-        )
+/// Where a move over the surface ends.
+struct Arrival {
+    location: Location,
+    position: Vector,
+    velocity: Vector,
+    distance: Scalar,
 }
 
-fn start(cx: &mut NodeContext) -> Lowered<Vec<Var>> {
-    let place = on_mesh(cx.resource("mesh")?, cx.location("location")?);
-    Ok([&place[..], &cx.vector("velocity")?.vars()].concat())
-}
+impl Arrival {
+    fn of(
+        cx: &mut NodeContext,
+        kernel: impl Kernel + 'static,
+        velocity: Vector,
+        more: &[Var],
+    ) -> Lowered<Self> {
+        let (mesh, from, position) =
+            (cx.resource("mesh")?, cx.get("location")?, cx.get("position")?);
+        let results: [Var; 11] =
+            cx.call(kernel, &[&on_mesh(mesh, from)[..], &velocity.vars(), more].concat());
+        Ok(Self {
+            location: location_of(&results),
+            position: Bool(results[10]).select(Vector::from_vars(&results[3..]), position),
+            velocity: Vector::from_vars(&results[6..]),
+            distance: Scalar(results[9]),
+        })
+    }
 
-/// Adds the outputs that [`arrive`] gives.
-fn arriving(node: NodeType) -> NodeType {
-    node.output(Port::location("location", "Where it ends; nowhere, if it is off the mesh."))
-        .output(Port::vector("position", "The same, in space."))
-        .output(Port::vector("velocity", "Of the same length, along the surface there. After a fall, the surface's own is added."))
-        .output(Port::scalar("distance", "How far it went over the surface."))
-        .output(Port::bool("on_mesh", "Whether it ends on the mesh."))
-        .output(Port::bool("met_border", "Whether it came to an edge with nothing beyond it."))
-}
+    fn is_on_mesh(&self) -> Bool {
+        !self.location.triangle.less(0)
+    }
 
-fn arrive(cx: &mut NodeContext, results: [Var; 11]) -> Lowered {
-    let at = location_of(&results);
-    cx.output("location", at)?;
-    cx.output("position", Vector::from_vars(&results[3..]))?;
-    cx.output("velocity", Vector::from_vars(&results[6..]))?;
-    cx.output("distance", Scalar(results[9]))?;
-    cx.output("on_mesh", !at.triangle.less(0))?;
-    cx.output("met_border", Bool(results[10]))
+    fn store(self, cx: &mut NodeContext) -> Lowered {
+        cx.set("location", self.location)?;
+        cx.set("position", self.position)?;
+        cx.set("velocity", self.velocity)
+    }
 }
