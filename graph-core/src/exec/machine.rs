@@ -17,8 +17,6 @@ use crate::runtime::{BLOCK, Column};
 
 /// The most lanes that a kernel gets at once.
 pub const CHUNK: usize = 256;
-/// The widest vector.
-const WIDTH: usize = 16;
 /// Rows that a thread takes at a time.
 const TASK: usize = 16 * CHUNK;
 
@@ -240,37 +238,32 @@ struct Loop<'a> {
 impl Apply for Loop<'_> {
     type Output = ();
 
+    // Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
+    #[expect(clippy::needless_range_loop)]
     #[inline(always)]
     fn apply<const N: usize>(self, function: impl Fn([u32; N]) -> u32) {
         let to = self.slots[self.to as usize].start;
         let mut from = [Pointer { start: to, stride: 0 }; N];
-        for (from, &operand) in from.iter_mut().zip(self.operands) {
-            *from = self.slots[operand as usize];
+        for operand in 0..N {
+            from[operand] = self.slots[self.operands[operand] as usize];
         }
         let mut block = 0;
         while block < self.len {
-            for part in 0..BLOCK / WIDTH {
-                // Reading whole vectors before writing one lets `to` be an operand too, and
-                // leaves the compiler nothing to prove before it vectorises.
-                let mut vectors = [[0; WIDTH]; N];
-                for (vector, from) in vectors.iter_mut().zip(from) {
-                    let at = from.start.wrapping_add(block & from.stride).cast::<[u32; WIDTH]>();
+            // Finishing a whole block before writing it lets `to` be an operand too, and leaves
+            // the compiler nothing to prove before it vectorises.
+            let mut result = [0; BLOCK];
+            for lane in 0..BLOCK {
+                let mut operands = [0; N];
+                for operand in 0..N {
+                    let Pointer { start, stride } = from[operand];
                     // SAFETY: every slot holds `len` lanes rounded up to a block.
-                    *vector = unsafe { *at.wrapping_add(part) };
+                    operands[operand] =
+                        unsafe { *start.wrapping_add(block & stride).wrapping_add(lane) };
                 }
-                let mut result = [0; WIDTH];
-                for (lane, result) in result.iter_mut().enumerate() {
-                    let mut operands = [0; N];
-                    for (operand, vector) in operands.iter_mut().zip(&vectors) {
-                        *operand = vector[lane];
-                    }
-                    *result = function(operands);
-                }
-                // SAFETY: likewise, and no other thread has these lanes.
-                unsafe {
-                    *to.wrapping_add(block).cast::<[u32; WIDTH]>().wrapping_add(part) = result
-                };
+                result[lane] = function(operands);
             }
+            // SAFETY: likewise, and no other thread has these lanes.
+            unsafe { *to.wrapping_add(block).cast() = result };
             block = block.wrapping_add(BLOCK);
         }
     }
