@@ -6,6 +6,7 @@
 
 pub mod assets;
 pub mod cells;
+pub mod collision;
 pub mod compile;
 pub mod curves;
 pub mod document;

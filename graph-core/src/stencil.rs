@@ -65,7 +65,7 @@ impl Kernel for OnStencil {
         let (width, height) = (image.width() as f32, image.height() as f32);
         match self {
             Self::Choose => {
-                let bits = lanes.argument::<u32>(1);
+                let bits = lanes.argument::<u32>(0);
                 lanes.each_live(|lane| {
                     let [column, row] = chooser.choose(bits[lane]).unwrap_or_default();
                     // Clear of the pixel's edges, so that rounding leaves the point inside it.
@@ -79,7 +79,7 @@ impl Kernel for OnStencil {
                 });
             }
             Self::Test => {
-                let [x, y] = [1, 2].map(|index| lanes.argument::<f32>(index));
+                let [x, y] = [0, 1].map(|index| lanes.argument::<f32>(index));
                 lanes.each_live(|lane| {
                     let (column, row) = ((x[lane] + 0.5) * width, y[lane] * width + 0.5 * height);
                     let belongs = (0.0..width).contains(&column)

@@ -78,15 +78,15 @@ impl Kernel for OnCurve {
         match self {
             Self::Measure => lanes.each_live(|_| [curve.length().word(), count.word()]),
             Self::At => {
-                let distances = lanes.argument(1);
+                let distances = lanes.argument(0);
                 lanes.each_live(|lane| words(curve.at(distances[lane])));
             }
             Self::Closest => {
-                let points = lanes.vector(1);
+                let points = lanes.vector(0);
                 lanes.each_live(|lane| words(curve.closest(points.map(|axis| axis[lane]).into())));
             }
             Self::Gate => {
-                let numbers = lanes.argument(1);
+                let numbers = lanes.argument(0);
                 lanes.each_live(|lane| {
                     let &super::Gate { centre: c, across: a, forward: f, distance } =
                         curve.gate(numbers[lane]);
@@ -95,7 +95,7 @@ impl Kernel for OnCurve {
             }
             Self::NextGate => {
                 let (numbers, points, depths) =
-                    (lanes.argument(1), lanes.vector(2), lanes.argument(5));
+                    (lanes.argument(0), lanes.vector(1), lanes.argument(4));
                 lanes.each_live(|lane| {
                     let point = points.map(|axis| axis[lane]).into();
                     let next = curve.next_gate(numbers[lane], point, depths[lane]);
@@ -103,7 +103,7 @@ impl Kernel for OnCurve {
                 });
             }
             Self::GateAfter => {
-                let distances = lanes.argument::<f32>(1);
+                let distances = lanes.argument::<f32>(0);
                 lanes.each_live(|lane| {
                     [curve.gates().partition_point(|gate| gate.distance <= distances[lane]) as u32]
                 });

@@ -1,13 +1,22 @@
 //! Agents: their motives, their routes, and how they treat one another.
 
+mod motive;
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![
-        compound!("alignment"),
-        compound!("approach_neighbours"),
-        compound!("cohesion"),
-        compound!("minimum_distance"),
+    let compounds = vec![
+        compound!("start_on_route"),
+        compound!("follow_waylines"),
         compound!("separation"),
-    ]
+        compound!("minimum_distance"),
+        compound!("alignment"),
+        compound!("cohesion"),
+        compound!("approach_neighbours"),
+        compound!("overtake"),
+        compound!("avoid_zone"),
+        compound!("explosion"),
+        compound!("scatter_by_explosions"),
+    ];
+    [motive::nodes(), compounds].concat()
 }
