@@ -1,17 +1,20 @@
 //! Hashes whose values are part of results, and so may never change: hence our own.
 
+pub(crate) const SCRAMBLE: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
+pub(crate) const PAIR: [u32; 2] = [0x9e37_79b1, 0x5bd1_e995];
+
 /// Scrambles 32 bits, one to one.
 #[inline(always)]
 pub fn scramble(mut x: u32) -> u32 {
-    x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
-    x = (x ^ (x >> 15)).wrapping_mul(0x846c_a68b);
+    x = (x ^ (x >> 16)).wrapping_mul(SCRAMBLE[0]);
+    x = (x ^ (x >> 15)).wrapping_mul(SCRAMBLE[1]);
     x ^ (x >> 16)
 }
 
 /// Hashes two words. For a fixed `b` it is one to one in `a`.
 #[inline(always)]
 pub fn pair(a: u32, b: u32) -> u32 {
-    scramble(a.wrapping_mul(0x9e37_79b1).wrapping_add(b) ^ 0x5bd1_e995)
+    scramble(a.wrapping_mul(PAIR[0]).wrapping_add(b) ^ PAIR[1])
 }
 
 pub fn text(text: &str) -> u32 {

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::native::{Native, SPREAD_CONSTANTS, Width};
 use super::tape::{Call, Code, Tape};
 use super::{Resource, share};
 use crate::ir::{Apply, Word};
@@ -25,9 +26,20 @@ static ALL_LIVE: [u32; CHUNK] = [u32::MAX; CHUNK];
 /// Where a slot's lanes start. Lane `i` of a block at `b` is at `start + (b & stride) + i`, so
 /// that one block serves for a per-step value.
 #[derive(Clone, Copy)]
-struct Pointer {
+#[repr(C)]
+pub(super) struct Pointer {
     start: *mut u32,
     stride: usize,
+}
+
+/// Where a register lies in a machine's memory, in words.
+pub(super) fn register_offset(index: usize) -> usize {
+    index * CHUNK
+}
+
+/// Where the block that is filled with a per-step value lies.
+pub(super) fn value_offset(tape: &Tape, index: usize) -> usize {
+    register_offset(tape.registers) + index * BLOCK
 }
 
 /// A list of pointers whose memory is kept from one run to the next. They are only followed
@@ -84,6 +96,12 @@ impl<'a> Bound<'a> {
         assert!(self.columns.0.len() == tape.columns);
         assert!(self.columns.0.iter().chain(&self.tables.0).all(|to| !to.start.is_null()));
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
+        let native = match self.rows {
+            CHUNK.. => {
+                tape.native.get_or_init(|| Native::new(tape, Width::available().next()?)).as_ref()
+            }
+            _ => None,
+        };
         // Costly tapes go in smaller pieces, so that threads finish together.
         let task = if tape.cost > 200 { TASK / 8 } else { TASK };
         share(machines, self.rows.div_ceil(task), |machine, index| {
@@ -95,7 +113,7 @@ impl<'a> Bound<'a> {
                 // SAFETY: the machine is prepared for this tape, every column is bound, and no
                 // other task has these rows. Tasks start at multiples of a block, so only the
                 // last one runs past its end, into the columns' padding.
-                unsafe { machine.run(tape, self, rows) }
+                unsafe { machine.run(tape, native, self, rows) }
             });
         });
     }
@@ -120,8 +138,7 @@ pub(crate) struct Machine {
 
 impl Machine {
     fn prepare(&mut self, tape: &Tape, values: &[u32]) {
-        let spread = tape.registers * CHUNK;
-        let words = spread + tape.values.len() * BLOCK;
+        let [spread, words] = [0, tape.values.len()].map(|index| value_offset(tape, index));
         self.memory.set_len(words).expect("registers take little memory");
         for (block, &value) in self.memory[spread..].chunks_mut(BLOCK).zip(&tape.values) {
             block.fill(values[value]);
@@ -129,8 +146,10 @@ impl Machine {
         let base = self.memory.as_mut_ptr();
         let at = |offset, stride| Pointer { start: base.wrapping_add(offset), stride };
         self.slots.0.clear();
-        self.slots.0.extend((0..tape.registers).map(|index| at(index * CHUNK, usize::MAX)));
-        self.slots.0.extend((0..tape.values.len()).map(|index| at(spread + index * BLOCK, 0)));
+        self.slots
+            .0
+            .extend((0..tape.registers).map(|index| at(register_offset(index), usize::MAX)));
+        self.slots.0.extend((0..tape.values.len()).map(|index| at(value_offset(tape, index), 0)));
         self.slots.0.extend((0..tape.columns).map(|_| at(0, usize::MAX)));
         if let Some(timings) = &mut self.timings {
             timings.clear();
@@ -163,7 +182,13 @@ impl Machine {
     /// # Safety
     /// See the call in [`Bound::run`].
     #[inline(always)]
-    unsafe fn run(&mut self, tape: &Tape, bound: &Bound, rows: Range<usize>) {
+    unsafe fn run(
+        &mut self,
+        tape: &Tape,
+        native: Option<&Native>,
+        bound: &Bound,
+        rows: Range<usize>,
+    ) {
         for row in rows.clone().step_by(CHUNK) {
             let len = CHUNK.min(rows.end - row);
             let first_column = self.slots.0.len() - tape.columns;
@@ -172,7 +197,16 @@ impl Machine {
             }
             let slots = &self.slots.0[..];
             let timed = self.timings.is_some() && row == rows.start;
-            for (index, code) in tape.code.iter().enumerate() {
+            let mut index = 0;
+            while let Some(code) = tape.code.get(index) {
+                if let (Some(native), false) = (native, timed)
+                    && let Some((function, end)) = native.run_at(index)
+                {
+                    // SAFETY: the loop was made for this tape, and so for this machine's memory.
+                    unsafe { run_native(function, slots, len) };
+                    index = end;
+                    continue;
+                }
                 let started = timed.then(Instant::now);
                 match code {
                     Code::Alu { alu, to, operands } => {
@@ -184,9 +218,33 @@ impl Machine {
                 if let (Some(started), Some(timings)) = (started, &mut self.timings) {
                     timings[index] += started.elapsed().as_secs_f64();
                 }
+                index += 1;
             }
         }
     }
+}
+
+/// Runs a native loop, which touches the same lanes as its instructions would, or fewer.
+///
+/// # Safety
+/// `function` must come from the tape that `slots` were prepared for.
+#[inline(always)]
+unsafe fn run_native(function: *const u8, slots: &[Pointer], len: usize) {
+    // The first slot starts the machine's memory, unless all are columns and that is not read.
+    let arguments =
+        (slots.as_ptr(), slots[0].start, SPREAD_CONSTANTS.start(), len * size_of::<u32>());
+    #[cfg(target_arch = "x86_64")]
+    {
+        type Loop = unsafe extern "sysv64" fn(*const Pointer, *mut u32, *const u32, usize, usize);
+        let (pointers, memory, constants, bytes) = arguments;
+        // SAFETY: it is executable, follows this convention, and uses only instructions that the
+        // processor was found to have.
+        unsafe {
+            std::mem::transmute::<*const u8, Loop>(function)(pointers, memory, constants, 0, bytes)
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    unreachable!("there are no native loops here, at {function:?} for {arguments:?}")
 }
 
 /// Runs an instruction that is not arithmetic.

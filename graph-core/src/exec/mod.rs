@@ -3,6 +3,7 @@
 mod each;
 mod intrinsic;
 mod machine;
+mod native;
 mod reduce;
 mod tape;
 mod workers;

@@ -1,10 +1,11 @@
 //! SSA in, register tape out: fuses multiplications into their sums and assigns registers.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::Kernel;
+use super::native::Native;
 use crate::ir::{Alu, Ir, Op, Origin, Var};
 
 /// Where an operand's lanes lie.
@@ -39,6 +40,20 @@ pub(crate) enum Code<S> {
     Call(Box<Call<S>>),
 }
 
+impl Code<u32> {
+    /// The slots that it writes, and those that it reads.
+    pub fn slots(&self) -> (&[u32], impl Iterator<Item = u32>) {
+        use std::slice::from_ref;
+        let (written, read, live): (_, &[u32], _) = match self {
+            Self::Alu { to, operands, .. } => (from_ref(to), operands, None),
+            Self::Row { to } | Self::Id { to } => (from_ref(to), &[], None),
+            Self::Gather { to, row, .. } => (from_ref(to), from_ref(row), None),
+            Self::Call(call) => (&call.results[..], &call.arguments, call.live),
+        };
+        (written, read.iter().copied().chain(live))
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Call<S> {
     pub kernel: Arc<dyn Kernel>,
@@ -62,6 +77,8 @@ pub(crate) struct Tape {
     pub columns: usize,
     /// Roughly, in simple instructions.
     pub cost: usize,
+    /// Made when the tape first runs over enough rows to repay it.
+    pub(super) native: OnceLock<Option<Native>>,
 }
 
 /// What a tape is to compute.
