@@ -8,10 +8,11 @@ mod nodes;
 mod run;
 mod test;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use floe_graph_core::problem::did_you_mean;
 
 use crate::output;
 use crate::run::{Failure, catch_interrupt, print, report};
@@ -53,7 +54,9 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match &arguments.command {
         Some(command) => command.run(),
-        None => edit(arguments.file),
+        None => {
+            misspelt_command(arguments.file.as_deref()).map_or_else(|| edit(arguments.file), Err)
+        }
     };
     outcome
         .inspect_err(report)
@@ -75,6 +78,13 @@ impl Command {
             Self::Schema => print(format_args!("{:#}", floe_graph_core::format::schema())),
         }
     }
+}
+
+/// The editor would take one for a file that is missing.
+fn misspelt_command(file: Option<&Path>) -> Option<Failure> {
+    let word = file.filter(|file| !file.exists() && file.extension().is_none())?.to_str()?;
+    let guess = did_you_mean(word, Arguments::command().get_subcommands().map(|c| c.get_name()));
+    Some(Failure::usage(format_args!("there is no command or file `{word}`{guess}")))
 }
 
 fn edit(_: Option<PathBuf>) -> Result<(), Failure> {

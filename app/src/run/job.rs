@@ -12,7 +12,7 @@ use floe_graph_core::problem::{Problem, did_you_mean};
 use floe_graph_core::runtime::Simulation;
 use floe_graph_core::types::Type;
 
-use super::{Failure, Run, terminal, value};
+use super::{Failure, Run, parse_value, terminal};
 
 #[derive(Clone)]
 pub struct Job {
@@ -69,7 +69,7 @@ impl Job {
         let ty = self.parameter_type(name)?;
         let misfit = |wanted| Failure::new(format_args!("`{name}` takes {wanted}, not `{text}`"));
         if let Some(parameter) = self.document.parameters.get_mut(name) {
-            parameter.value = value::parse(ty, text).map_err(misfit)?;
+            parameter.value = parse_value(ty, text).map_err(misfit)?;
             parameter.keys.clear();
         } else {
             let seed =

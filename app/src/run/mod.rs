@@ -19,6 +19,7 @@ pub use options::{Options, Resources, start_threads};
 pub use running::Run;
 pub use summary::Summary;
 pub use terminal::{catch_interrupt, interrupted, interruption, print, progress, report, warn};
+pub use value::parse_value;
 
 /// The pattern with the last `####` in its file name replaced by a frame's number, padded to as
 /// many digits as there are marks. `None` if the name has none.

@@ -33,8 +33,8 @@ impl Run {
             return Err(Failure::at(&self.job.path, format!("interrupted in frame {frame}")));
         }
         if let Err(mut problem) = outcome {
-            let message = problem.message.replace("the particle limit", "it with --max-particles");
-            problem.message = format!("in frame {frame}, {message}");
+            problem.message =
+                problem.message.replace("the particle limit", "it with --max-particles");
             return Err(self.job.locate(&[problem]));
         }
         for problem in self.watch.look(&self.job, self.simulation.state()) {

@@ -5,7 +5,7 @@ use floe_graph_core::image::srgb_to_linear;
 use floe_graph_core::types::Type;
 
 /// The value, or else what should have been typed.
-pub(super) fn parse(ty: Type, text: &str) -> Result<Literal, &'static str> {
+pub fn parse_value(ty: Type, text: &str) -> Result<Literal, &'static str> {
     match ty {
         Type::Bool => match text.trim().to_lowercase().as_str() {
             "true" | "yes" | "on" | "1" => Ok(true.into()),
