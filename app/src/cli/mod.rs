@@ -87,6 +87,12 @@ fn misspelt_command(file: Option<&Path>) -> Option<Failure> {
     Some(Failure::usage(format_args!("there is no command or file `{word}`{guess}")))
 }
 
+#[cfg(feature = "editor")]
+fn edit(file: Option<PathBuf>) -> Result<(), Failure> {
+    crate::editor::run(file).map_err(Failure::new)
+}
+
+#[cfg(not(feature = "editor"))]
 fn edit(_: Option<PathBuf>) -> Result<(), Failure> {
     Err(Failure::new(
         "this build has no editor; use `floe run FILE` or `floe render FILE --out PATH`",
