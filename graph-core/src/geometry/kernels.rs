@@ -51,11 +51,11 @@ impl Kernel for Read {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
         match self {
-            Self::Position => each(lanes, |i| words(mesh.position_at(at(i)))),
-            Self::Normal => each(lanes, |i| words(mesh.face_normal_at(at(i)))),
-            Self::SmoothNormal => each(lanes, |i| words(mesh.normal_at(at(i)))),
-            Self::Velocity => each(lanes, |i| words(mesh.velocity_at(at(i)))),
-            Self::Uv => each(lanes, |i| words(mesh.uv_at(at(i)).extend(0.0))),
+            Self::Position => lanes.each_live(|i| words(mesh.position_at(at(i)))),
+            Self::Normal => lanes.each_live(|i| words(mesh.face_normal_at(at(i)))),
+            Self::SmoothNormal => lanes.each_live(|i| words(mesh.normal_at(at(i)))),
+            Self::Velocity => lanes.each_live(|i| words(mesh.velocity_at(at(i)))),
+            Self::Uv => lanes.each_live(|i| words(mesh.uv_at(at(i)).extend(0.0))),
         }
     }
 }
@@ -67,7 +67,7 @@ pub struct ReadColour;
 impl Kernel for ReadColour {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
-        each(lanes, |i| words(mesh.colour_at(at(i))));
+        lanes.each_live(|i| words(mesh.colour_at(at(i))));
     }
 }
 
@@ -78,7 +78,7 @@ pub struct Holds;
 impl Kernel for Holds {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
-        each(lanes, |i| [flag(mesh.holds(at(i)))]);
+        lanes.each_live(|i| [flag(mesh.holds(at(i)))]);
     }
 }
 
@@ -93,7 +93,7 @@ impl Kernel for SampleImage {
     fn run(&self, lanes: &mut Lanes) {
         let (image, u, v) = (lanes.resource::<Image>(0), lanes.argument(0), lanes.argument(1));
         let sample = if self.smooth { Image::bilinear } else { Image::nearest };
-        each(lanes, |i| words(sample(image, u[i], v[i], self.edge)));
+        lanes.each_live(|i| words(sample(image, u[i], v[i], self.edge)));
     }
 }
 
@@ -105,7 +105,7 @@ impl Kernel for Raycast {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, reaches) = (lanes.resource::<Mesh>(0), lanes.argument::<f32>(6));
         let (origin, direction) = (vectors(lanes, 0), vectors(lanes, 3));
-        each(lanes, |i| {
+        lanes.each_live(|i| {
             let hit = mesh.raycast(origin(i), direction(i), unlimited_if_zero(reaches[i]));
             let [triangle, u, v] =
                 location_words(hit.map_or(Location::NOWHERE, |hit| hit.location));
@@ -122,7 +122,7 @@ pub struct Contains;
 impl Kernel for Contains {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, point) = (lanes.resource::<Mesh>(0), vectors(lanes, 0));
-        each(lanes, |i| [flag(mesh.contains(point(i)))]);
+        lanes.each_live(|i| [flag(mesh.contains(point(i)))]);
     }
 }
 
@@ -134,7 +134,7 @@ impl Kernel for RandomLocation {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, keys) = (lanes.resource::<Mesh>(0), lanes.argument::<u32>(0));
         let weighted = self.0.map(|_| lanes.resource::<Weighted>(1));
-        each(lanes, |i| {
+        lanes.each_live(|i| {
             location_words(match weighted {
                 Some(weighted) => weighted.random_location(mesh, keys[i]),
                 None => mesh.random_location(keys[i]),
@@ -150,7 +150,7 @@ pub struct RandomInside;
 impl Kernel for RandomInside {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, keys) = (lanes.resource::<Mesh>(0), lanes.argument::<u32>(0));
-        each(lanes, |i| words(mesh.random_inside(keys[i])));
+        lanes.each_live(|i| words(mesh.random_inside(keys[i])));
     }
 }
 
@@ -163,7 +163,7 @@ impl Kernel for Walk {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
         let (velocity, seconds) = (vectors(lanes, 3), lanes.argument::<f32>(6));
-        each(lanes, |i| {
+        lanes.each_live(|i| {
             walked_words(mesh.walk(at(i), velocity(i), seconds[i], self.0), velocity(i))
         });
     }
@@ -177,7 +177,7 @@ impl Kernel for Slide {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
         let (velocity, offset) = (vectors(lanes, 3), vectors(lanes, 6));
-        each(lanes, |i| walked_words(mesh.slide(at(i), offset(i), velocity(i)), velocity(i)));
+        lanes.each_live(|i| walked_words(mesh.slide(at(i), offset(i), velocity(i)), velocity(i)));
     }
 }
 
@@ -199,16 +199,16 @@ impl Kernel for Measure {
         match self {
             Self::Bounds => {
                 let ([a, b, c], [x, y, z]) = (words(mesh.bounds().min), words(mesh.bounds().max));
-                each(lanes, |_| [a, b, c, x, y, z]);
+                lanes.each_live(|_| [a, b, c, x, y, z]);
             }
-            Self::Area => each(lanes, |_| [(mesh.area() as f32).to_bits()]),
+            Self::Area => lanes.each_live(|_| [(mesh.area() as f32).to_bits()]),
             Self::Speed => {
                 let speeds = mesh.velocities().into_iter().flatten().map(|v| v.length_squared());
                 let fastest = speeds.fold(0.0, f32::max).sqrt();
-                each(lanes, |_| [fastest.to_bits()]);
+                lanes.each_live(|_| [fastest.to_bits()]);
             }
             Self::Counts => {
-                each(lanes, |_| [mesh.triangles().len() as u32, mesh.positions().len() as u32]);
+                lanes.each_live(|_| [mesh.triangles().len() as u32, mesh.positions().len() as u32]);
             }
         }
     }
@@ -221,7 +221,7 @@ pub struct VertexLocation;
 impl Kernel for VertexLocation {
     fn run(&self, lanes: &mut Lanes) {
         let (mesh, vertices) = (lanes.resource::<Mesh>(0), lanes.argument::<u32>(0));
-        each(lanes, |i| location_words(mesh.vertex_location(vertices[i] as usize)));
+        lanes.each_live(|i| location_words(mesh.vertex_location(vertices[i] as usize)));
     }
 }
 
@@ -233,19 +233,8 @@ impl Kernel for VertexPosition {
     fn run(&self, lanes: &mut Lanes) {
         let (positions, vertices) =
             (lanes.resource::<Mesh>(0).positions(), lanes.argument::<u32>(0));
-        each(lanes, |i| words(positions.get(vertices[i] as usize).copied().unwrap_or_default()));
-    }
-}
-
-/// Writes the results of every live lane.
-#[inline(always)]
-fn each<const N: usize>(lanes: &mut Lanes, answer: impl Fn(usize) -> [u32; N]) {
-    let live = lanes.live();
-    let mut results = lanes.results::<u32, N>();
-    for lane in (0..live.len()).filter(|&lane| live[lane] != 0) {
-        for (result, word) in results.iter_mut().zip(answer(lane)) {
-            result[lane] = word;
-        }
+        lanes
+            .each_live(|i| words(positions.get(vertices[i] as usize).copied().unwrap_or_default()));
     }
 }
 
