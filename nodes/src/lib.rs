@@ -13,6 +13,7 @@
 //! Each folder of this crate's source is one menu of the editor.
 #![warn(missing_docs)]
 
+mod cells;
 mod check;
 mod collide;
 mod colour;
@@ -55,6 +56,7 @@ pub fn library() -> &'static Library {
     static LIBRARY: OnceLock<Library> = OnceLock::new();
     LIBRARY.get_or_init(|| {
         let mut library = Library::default();
+        library.add("Cells", cells::nodes());
         library.add("Check", check::nodes());
         library.add("Collide", collide::nodes());
         library.add("Colour", colour::nodes());

@@ -38,6 +38,14 @@ pub struct Grid {
 impl Grid {
     /// A grid with no walls inside it. If one side wraps, so does the opposite one.
     pub fn new(size: Cell, sides: [[Side; 2]; 3]) -> Result<Self, String> {
+        let walls = vec![0; Self::check_size(size)?];
+        let join =
+            |pair: [Side; 2]| if pair.contains(&Side::Wrap) { [Side::Wrap; 2] } else { pair };
+        Ok(Self { size, sides: sides.map(join), walls })
+    }
+
+    /// How many words of 64 cells a grid of this size takes, or why there can be none.
+    pub fn check_size(size: Cell) -> Result<usize, String> {
         let [width, height, depth] = size;
         let named = format!("the grid is {width} × {height} × {depth} cells");
         if size.iter().any(|side| !(1..=LONGEST_SIDE).contains(side)) {
@@ -51,9 +59,7 @@ impl Grid {
                  make it smaller"
             ));
         }
-        let join =
-            |pair: [Side; 2]| if pair.contains(&Side::Wrap) { [Side::Wrap; 2] } else { pair };
-        Ok(Self { size, sides: sides.map(join), walls: vec![0; words as usize] })
+        Ok(words as usize)
     }
 
     /// Width, height and depth. A 2D grid has the depth 1.
@@ -64,8 +70,7 @@ impl Grid {
     /// Whether a cell is a wall inside the grid.
     pub fn is_wall(&self, cell: [u32; 3]) -> bool {
         let cell = cell.map(|at| at as i32);
-        self.contains(cell)
-            && self.wall_line(self.line(cell))[cell[0] as usize / 64] & bit(cell) != 0
+        self.contains(cell) && self.has_wall(cell)
     }
 
     /// The walls inside the grid, from the floor up.
@@ -117,23 +122,22 @@ impl Grid {
         (self.size[0] as usize).div_ceil(64)
     }
 
-    pub(super) fn lines(&self) -> usize {
-        self.size[1] as usize * self.size[2] as usize
-    }
-
-    /// The line that a cell inside the grid lies in.
+    /// The word that holds a cell inside the grid.
     #[inline]
-    pub(super) fn line(&self, [_, y, z]: Cell) -> usize {
-        y as usize * self.size[2] as usize + z as usize
+    pub(super) fn word(&self, [x, y, z]: Cell) -> usize {
+        (y as usize * self.size[2] as usize + z as usize) * self.words() + x as usize / 64
     }
 
-    pub(super) fn wall_line(&self, line: usize) -> &[u64] {
-        &self.walls[line * self.words()..][..self.words()]
+    /// Of a cell inside the grid.
+    #[inline]
+    pub(super) fn has_wall(&self, cell: Cell) -> bool {
+        self.walls[self.word(cell)] & bit(cell) != 0
     }
 
     /// Makes a cell inside the grid a wall, or clears it.
+    #[inline]
     pub(super) fn set_wall(&mut self, cell: Cell, wall: bool) {
-        let index = self.line(cell) * self.words() + cell[0] as usize / 64;
+        let index = self.word(cell);
         self.walls[index] = self.walls[index] & !bit(cell) | if wall { bit(cell) } else { 0 };
     }
 
