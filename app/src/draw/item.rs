@@ -34,7 +34,7 @@ impl Column {
         }
     }
 
-    pub(super) fn values(&self, count: usize) -> &[f32] {
+    pub fn values(&self, count: usize) -> &[f32] {
         match self {
             Self::Same(value) => std::slice::from_ref(value),
             Self::Each(values) => &values[..count],
@@ -223,7 +223,7 @@ impl Item {
     }
 
     /// In the order in which the shaders read them.
-    pub(super) fn columns(&self) -> impl Iterator<Item = &Column> {
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
         let Self { position, size, colour, orientation, velocity, phase, .. } = self;
         position
             .iter()

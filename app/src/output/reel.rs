@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use floe_graph_core::geometry::Bounds;
 use floe_graph_core::runtime::Simulation;
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use super::{Export, Progress};
 use crate::draw::{Camera, DrawList, Lister, Picture, Shape, render};
@@ -97,6 +97,10 @@ impl<'a> Framing<'a> {
         let mut camera =
             camera.or(list.camera).unwrap_or_else(|| Camera::framing(self.bounds, self.flat));
         if self.export.camera.is_none() && list.items.iter().any(|item| item.shape == Shape::Cell) {
+            if list.camera.is_none() && self.flat {
+                // Snapping leaves margin enough.
+                camera.extent = self.bounds.size().truncate().max(Vec2::ONE);
+            }
             camera = camera.snapped(UVec2::from(size).as_vec2());
         }
         // Asking first turns a lack of memory into a message: the picture, and its PNG.

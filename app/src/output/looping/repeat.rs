@@ -1,12 +1,15 @@
 //! A loop that is the simulation itself: a period whose every frame is drawn as in the next.
 
+use floe_graph_core::document::NodePath;
 use floe_graph_core::hash::Digest;
+use floe_graph_core::problem::Problem;
+use floe_graph_core::runtime::{Cloud, State};
 
 use super::{Attempt, Made};
 use crate::output::reel::{Framing, Reel};
-use crate::run::{Failure, Job};
+use crate::run::Failure;
 
-/// How long a graph that must repeat is given to settle, in seconds: the longest life covered.
+/// How long a graph that should repeat is given to settle, in seconds: the longest life covered.
 const SETTLING: f64 = 120.0;
 
 impl Attempt<'_> {
@@ -16,30 +19,17 @@ impl Attempt<'_> {
         let mut job = self.job.clone();
         job.document.settings.loop_period = period;
         let mut reel = Reel::new(&job, progress)?;
-        let mut obstacles = Vec::new();
-        for obstacle in &reel.simulation().program().loop_obstacles {
-            obstacles.push(job.locate(std::slice::from_ref(obstacle)).to_string());
-        }
-        let settings = job.document.settings;
-        let patience = match obstacles.is_empty() {
-            true => settings.last_frame.max((SETTLING * settings.fps).min(1e5) as u32),
-            false => settings.last_frame,
-        };
+        let mut obstacles = reel.simulation().program().loop_obstacles.clone();
 
-        progress.begin("looking for a repeat", settings.first_frame + patience + 3 * period);
-        let found = match first_repeat(&mut reel, &job, patience) {
-            // Repeated bursts of particles that never die may pass a limit that the graph keeps.
+        progress.begin("looking for a repeat", job.document.settings.last_frame + 3 * period);
+        let found = match first_repeat(&mut reel, &mut obstacles) {
+            // Repeated bursts may pass a limit that the graph itself keeps.
             Err(_) if !obstacles.is_empty() && !progress.is_cancelled() => None,
             found => found?,
         };
-        let Some(start) = found else {
-            if obstacles.is_empty() {
-                obstacles.push(format!(
-                    "the effect was still changing from period to period after {patience} frames"
-                ));
-            }
-            return Ok((obstacles, None));
-        };
+        let obstacles =
+            obstacles.chunks(1).map(|obstacle| job.locate(obstacle).to_string()).collect();
+        let Some(start) = found else { return Ok((obstacles, None)) };
 
         let mut framing = Framing::new(self.export);
         framing.scout(&job, start..=start + period - 1, progress)?;
@@ -53,12 +43,16 @@ impl Attempt<'_> {
     }
 }
 
-/// The first frame of the first period that the next one repeats. A period in which nothing is
-/// drawn does not count: the effect may be over, or not have begun.
-fn first_repeat(reel: &mut Reel, job: &Job, patience: u32) -> Result<Option<u32>, Failure> {
-    let (first, period) = (job.document.settings.first_frame, job.document.settings.loop_period);
-    let mut before = None;
-    for start in (first..first + patience + 3 * period).step_by(period as usize) {
+/// The first frame of the first period that the next one repeats. A period with no particles does
+/// not count: the effect may be over, or not have begun. If there is none, `obstacles` says why.
+fn first_repeat(reel: &mut Reel, obstacles: &mut Vec<Problem>) -> Result<Option<u32>, Failure> {
+    let settings = reel.simulation().program().settings;
+    let period = settings.loop_period;
+    let enough = settings.last_frame + 2 * period;
+    let too_long = enough + (SETTLING * settings.fps).min(1e5) as u32;
+    let (mut start, mut before) = (settings.first_frame, None);
+    loop {
+        let earlier = digests(reel.simulation().state());
         let (mut digest, mut any) = (Digest::default(), false);
         for frame in start..start + period {
             reel.go_to(frame)?;
@@ -66,9 +60,52 @@ fn first_repeat(reel: &mut Reel, job: &Job, patience: u32) -> Result<Option<u32>
             any |= reel.simulation().state().clouds().iter().any(|cloud| !cloud.is_empty());
         }
         let now = any.then(|| digest.finish());
-        if now.is_some() && std::mem::replace(&mut before, now) == now {
+        if std::mem::replace(&mut before, now) == now && any {
             return Ok(Some(start - period));
         }
+        start += period;
+        if start <= enough {
+            continue;
+        }
+
+        let state = reel.simulation().state();
+        let clouds = state.clouds().iter().zip(digests(state).into_iter().zip(earlier));
+        let changing: Vec<&Cloud> =
+            clouds.filter(|(_, (a, b))| a != b).map(|(cloud, _)| cloud).collect();
+        let undying = |cloud: &&&Cloud| {
+            cloud.born() == cloud.len() as u64 && cloud.attribute("lifetime").is_none()
+        };
+        let blame = |cloud: &&Cloud, why| Problem {
+            node: NodePath(vec![cloud.name().into()]),
+            ..Problem::new(why)
+        };
+        obstacles.extend(
+            changing
+                .iter()
+                .filter(undying)
+                .map(|cloud| blame(cloud, "its particles never die; give them an Age Limit")),
+        );
+        if obstacles.is_empty() && start > too_long {
+            obstacles.extend(changing.iter().map(|cloud| {
+                blame(cloud, "it is still changing from period to period; shorten its lives")
+            }));
+            obstacles.extend(
+                changing.is_empty().then(|| {
+                    Problem::new("there are no particles, or what is drawn keeps changing")
+                }),
+            );
+        }
+        if !obstacles.is_empty() {
+            return Ok(None);
+        }
     }
-    Ok(None)
+}
+
+fn digests(state: &State) -> Vec<u64> {
+    let digest = |cloud: &Cloud| {
+        let mut digest = Digest::default();
+        cloud.digest_attributes(&mut digest);
+        digest.finish()
+    };
+    state.clouds().iter().map(digest).collect()
 }

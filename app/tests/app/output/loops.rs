@@ -99,9 +99,9 @@ fn short_lives_in_a_changing_wind_are_overlaid_and_the_node_is_named() {
 #[test]
 fn particles_that_never_die_are_cross_faded() {
     let bench = Bench::changed(|graph| {
-        add_gusts(graph);
         graph["nodes"]["limit"] = json!({ "type": "execute" });
         graph["parameters"]["rate"]["value"] = 40.into();
     });
-    looped(&bench, "g.floe", 12, "cross-fade");
+    let warnings = looped(&bench, "g.floe", 12, "cross-fade").2;
+    assert!(warnings.contains("node `drops`: its particles never die"), "{warnings}");
 }
