@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use floe_graph_core::limits::FRAMES;
+use floe_graph_core::runtime::Datum;
+use floe_graph_core::types::Type;
 use glam::Vec4;
 use serde_json::json;
 
@@ -72,6 +74,11 @@ pub(super) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
     side(width).zip(side(height)).map(Into::into).ok_or("give a width and a height, as in 640x360")
 }
 
-fn parse_background(text: &str) -> Result<Vec4, &'static str> {
-    text.eq_ignore_ascii_case("transparent").then_some(Vec4::ZERO).ok_or("give `transparent`")
+fn parse_background(text: &str) -> Result<Vec4, String> {
+    if text.eq_ignore_ascii_case("transparent") {
+        return Ok(Vec4::ZERO);
+    }
+    let advice = |wanted| format!("give `transparent`, or {wanted}");
+    let colour = run::parse_value(Type::Colour, text).map_err(advice)?;
+    Ok(Datum::from_literal(&colour, Type::Colour)?.words().map(f32::from_bits).into())
 }

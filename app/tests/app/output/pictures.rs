@@ -205,3 +205,15 @@ fn an_export_shows_its_progress_and_leaves_no_file_when_cancelled() {
     }
     assert_eq!(bench.list(""), ["g.floe"]);
 }
+
+#[test]
+fn the_background_is_the_graphs_unless_the_command_gives_one() {
+    let node = json!({ "type": "background", "values": { "colour": [0.5, 0, 1, 1] } });
+    let bench = Bench::changed(|graph| add_step(graph, "behind", node));
+    for (option, pixel) in
+        [("", [188, 0, 255, 255]), (" --background #10a0ff", [16, 160, 255, 255])]
+    {
+        bench.floe(&format!("render g.floe --size 32x32 --out a.png{option}")).ok();
+        assert_eq!(bench.picture("a.png").pixel(0, 0), pixel);
+    }
+}
