@@ -26,12 +26,13 @@ fn collect(folder: &Path, prefix: &str, paths: &mut Vec<String>) -> io::Result<(
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with('.') || name.ends_with(".rs") || NOT_DATA.contains(&name.as_str()) {
+        let is_code = name.ends_with(".rs") || name.ends_with(".py");
+        if name.starts_with('.') || is_code || NOT_DATA.contains(&name.as_str()) {
             continue;
         }
         if entry.path().is_dir() {
             collect(&entry.path(), &format!("{prefix}{name}/"), paths)?;
-        } else if !name.starts_with("Cargo.") && !name.starts_with("LICENSE") {
+        } else if name.contains('.') && !name.starts_with("Cargo.") {
             paths.push(format!("{prefix}{name}"));
         }
     }

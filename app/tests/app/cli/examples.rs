@@ -22,3 +22,12 @@ fn the_examples_are_written_with_their_assets_and_a_changed_one_is_not_overwritt
     floe(folder, &["examples", "new/place", "--force"]).ok();
     assert_eq!(fs::read(&changed).unwrap(), first.bytes);
 }
+
+#[test]
+fn every_example_meets_its_expectations_outside_the_checkout_with_no_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    floe(folder.path(), &["examples", "."]).ok();
+    let outcome = floe(folder.path(), &["test", "."]);
+    assert_eq!(outcome.err, "");
+    assert_eq!(outcome.ok().lines().count(), floe_examples::all().count());
+}

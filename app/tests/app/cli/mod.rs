@@ -1,9 +1,38 @@
 //! The commands, run as a script would run them.
 
+mod check;
 mod examples;
+mod format;
+#[cfg(target_os = "linux")]
+mod limits;
+mod manual;
+mod nodes;
+mod run;
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
+
+use tempfile::TempDir;
+
+/// Three particles that start at `start` and move at `speed` along X, one node on each line.
+const DRIFT: &str = include_str!("drift.floe");
+
+/// The root of the repository.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// A new folder with these files in it.
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
 
 pub struct Outcome {
     pub status: i32,

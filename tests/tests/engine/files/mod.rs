@@ -2,6 +2,7 @@
 
 mod messages;
 mod mutated_bytes;
+mod mutated_graphs;
 mod paths;
 mod saving;
 mod schema;

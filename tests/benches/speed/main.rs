@@ -1,0 +1,73 @@
+//! `cargo bench`: the time of one frame of each workload and each example.
+//!
+//! The workloads are those of `tests/peers`, at one and at ten times their size. Each sample is
+//! the next frame of one run, so the mean compares with the peers' figures.
+
+mod inputs;
+
+use std::path::Path;
+
+use divan::Bencher;
+use floe_tests::{Graph, Running};
+
+/// As for the peers, the first frames are left out: they read files and build search trees.
+const WARM_UP: u32 = 3;
+const SCALES: [usize; 2] = [1, 10];
+
+fn main() {
+    divan::main();
+}
+
+fn frames(bencher: Bencher, graph: &Graph, warm_up: u32) {
+    let mut simulation = graph.run(warm_up);
+    bencher.bench_local(|| simulation.run(1));
+}
+
+fn workload(name: &str, folder: &Path, start: impl Iterator<Item = inputs::Particle>) -> Graph {
+    let points = folder.join("start.ply");
+    inputs::write_points(&points, start);
+    Graph::example(&format!("benchmarks/{name}")).parameter("points", points.to_str().unwrap())
+}
+
+#[divan::bench(args = SCALES, sample_size = 1, sample_count = 60 - WARM_UP)]
+fn forces(bencher: Bencher, scale: usize) {
+    let folder = tempfile::tempdir().unwrap();
+    frames(bencher, &workload("forces", folder.path(), inputs::forces(1_000_000 * scale)), WARM_UP);
+}
+
+#[divan::bench(args = SCALES, sample_size = 1, sample_count = 30 - WARM_UP)]
+fn crawl(bencher: Bencher, scale: usize) {
+    let folder = tempfile::tempdir().unwrap();
+    let mesh = folder.path().join("torus.obj");
+    inputs::write_torus(&mesh);
+    let graph = workload("crawl", folder.path(), inputs::crawl(200_000 * scale));
+    frames(bencher, &graph.parameter("mesh", mesh.to_str().unwrap()), WARM_UP);
+}
+
+#[divan::bench(args = SCALES, sample_size = 1, sample_count = 60 - WARM_UP)]
+fn separate(bencher: Bencher, scale: usize) {
+    let folder = tempfile::tempdir().unwrap();
+    frames(
+        bencher,
+        &workload("separate", folder.path(), inputs::separate(100_000 * scale)),
+        WARM_UP,
+    );
+}
+
+#[divan::bench(args = SCALES, sample_size = 1, sample_count = 800 - WARM_UP)]
+fn sand(bencher: Bencher, scale: usize) {
+    let (folder, side) = (tempfile::tempdir().unwrap(), (1024 * 1024 * scale).isqrt());
+    let graph = workload("sand", folder.path(), inputs::sand(side));
+    frames(
+        bencher,
+        &graph.parameter("width", side as i32).parameter("height", side as i32),
+        WARM_UP,
+    );
+}
+
+/// From the middle of its frame range, when it is in full flow.
+#[divan::bench(args = floe_examples::gallery().map(|example| example.name), sample_size = 1)]
+fn example(bencher: Bencher, name: &str) {
+    let graph = Graph::example(name);
+    frames(bencher, &graph, graph.document.settings.last_frame / 2);
+}
