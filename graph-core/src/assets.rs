@@ -46,14 +46,9 @@ impl Assets {
         &self.folder
     }
 
-    /// Where a graph's path leads. Backslashes count as separators, unless a file has one in
-    /// its name.
+    /// Where a graph's path leads.
     pub fn resolve(&self, path: &str) -> PathBuf {
-        let literal = self.folder.join(path);
-        match path.contains('\\') && !literal.exists() {
-            true => self.folder.join(path.replace('\\', "/")),
-            false => literal,
-        }
+        crate::format::resolve_path(&self.folder, path)
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {

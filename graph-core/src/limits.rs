@@ -15,7 +15,7 @@ pub const EXPANDED_NODES: usize = 200_000;
 /// Nodes in one chain of wires.
 pub const CHAIN: usize = 2_000;
 /// Nodes evaluated, and instructions made, while compiling, with every Repeat written out.
-pub const WORK: usize = 1_000_000;
+pub const WORK: usize = 250_000;
 /// Rounds of one Repeat.
 pub const REPEATS: i32 = 1_000;
 /// Brackets and operators within one another in an expression.

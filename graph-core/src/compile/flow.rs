@@ -160,17 +160,16 @@ impl NodeContext<'_, '_> {
         Ok(live)
     }
 
-    /// Runs `lower` as one round of a loop, with random numbers and memories of its own. Gives
-    /// `None` instead once the graph has grown past the limit.
-    pub fn round<R>(&mut self, index: i32, lower: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        self.compiler.work += 1;
+    /// Runs `lower` as one round of a loop, with random numbers and memories of its own.
+    pub fn round(&mut self, index: i32, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        self.compiler.spend()?;
         let outer = self.compiler.salt;
         self.compiler.salt = crate::hash::pair(index as u32, outer);
         self.compiler.forget();
         let result = lower(self);
         self.compiler.salt = outer;
         self.compiler.forget();
-        (!self.compiler.exhausted()).then_some(result)
+        result
     }
 
     /// Runs `lower` with something that the nodes under it can find with [`Self::local`].

@@ -69,7 +69,7 @@ pub(super) struct Compiler<'d> {
     ports: FxHashMap<(usize, usize), (Type, Context)>,
     depth: usize,
     /// Nodes and rounds lowered so far.
-    pub work: usize,
+    work: usize,
 }
 
 impl<'d> Compiler<'d> {
@@ -114,7 +114,7 @@ impl<'d> Compiler<'d> {
         }
     }
 
-    pub fn lower_step(&mut self) {
+    pub fn lower_step(&mut self) -> Lowered {
         // Every cloud ages first, since an earlier one may spawn into a later one.
         for ageing in [true, false] {
             for (cloud, &root) in self.given.roots.iter().enumerate() {
@@ -127,6 +127,9 @@ impl<'d> Compiler<'d> {
                 } else if !self.site(root).node.muted {
                     self.run_port(root, 0);
                 }
+                if self.exhausted() {
+                    return self.spend();
+                }
                 self.end_pass();
             }
         }
@@ -137,6 +140,7 @@ impl<'d> Compiler<'d> {
                 self.scheduler.stages.push((stage, Origin::default()));
             }
         }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Compiled {
@@ -207,18 +211,10 @@ impl<'d> Compiler<'d> {
         site: usize,
         lower: impl FnOnce(&mut Self) -> Lowered<R>,
     ) -> Lowered<R> {
-        self.work += 1;
         if self.site(site).broken {
             return Err(Failed(()));
         }
-        if self.exhausted() {
-            let limit = limits::WORK;
-            self.problems.insert(Problem::new(format!(
-                "with every Repeat and compound written out, the graph takes more than {limit} \
-                 operations, which is the limit"
-            )));
-            return Err(Failed(()));
-        }
+        self.spend()?;
         if self.depth >= limits::CHAIN {
             let message =
                 format!("more than {} nodes lie in one chain of wires, the limit", limits::CHAIN);
@@ -231,6 +227,20 @@ impl<'d> Compiler<'d> {
         ir::with(|ir| ir.origin = outer);
         self.depth -= 1;
         result
+    }
+
+    /// Counts one node or round against the limit on work.
+    pub fn spend(&mut self) -> Lowered {
+        self.work += 1;
+        if !self.exhausted() {
+            return Ok(());
+        }
+        let limit = limits::WORK;
+        self.problems.insert(Problem::new(format!(
+            "with every Repeat and compound written out, the graph takes more than {limit} \
+             operations, which is the limit"
+        )));
+        Err(Failed(()))
     }
 
     pub fn exhausted(&self) -> bool {

@@ -65,6 +65,13 @@ pub struct Compiled {
     pub ports: BTreeMap<OutputPath, (Type, Context)>,
 }
 
+impl Compiled {
+    /// A program that does nothing.
+    fn refusal(problems: impl IntoIterator<Item = Problem>) -> Self {
+        Self { program: Arc::default(), problems: Vec::from_iter(problems), ports: BTreeMap::new() }
+    }
+}
+
 pub fn compile(
     document: &Document,
     library: &Library,
@@ -77,11 +84,9 @@ pub fn compile(
     std::thread::scope(|scope| {
         match std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => Compiled {
-                program: Arc::default(),
-                problems: vec![Problem::new(format!("the compiler could not start: {error}"))],
-                ports: BTreeMap::new(),
-            },
+            Err(error) => {
+                Compiled::refusal([Problem::new(format!("the compiler could not start: {error}"))])
+            }
         }
     })
 }
@@ -106,7 +111,12 @@ fn compile_here(
             let given =
                 lower::Given { document, assets, options, settings, flat: &flat, roots: &roots };
             let mut compiler = Compiler::new(given, &mut schema);
-            compiler.lower_step();
+            if compiler.lower_step().is_err() {
+                // The nodes' own problems may only come of attributes that are not yet known.
+                return Some(Compiled::refusal(
+                    compiler.problems.into_iter().filter(|problem| problem.node.0.is_empty()),
+                ));
+            }
             (*compiler.schema == before).then(|| compiler.finish())
         });
         if let Some(compiled) = compiled {
@@ -114,7 +124,7 @@ fn compile_here(
         }
     }
     let problem = Problem::new("the attributes' types depend on one another in too long a chain");
-    Compiled { program: Arc::default(), problems: vec![problem], ports: BTreeMap::new() }
+    Compiled::refusal([problem])
 }
 
 /// The sites of the clouds, in running order.

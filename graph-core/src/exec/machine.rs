@@ -252,22 +252,29 @@ unsafe fn run_native(function: *const u8, slots: &[Pointer], len: usize) {
 /// # Safety
 /// Every slot must hold `len` lanes rounded up to a block, which no other thread uses.
 unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usize, len: usize) {
-    let fill = |to: u32, word: &dyn Fn(usize) -> u32| {
-        let to = slots[to as usize].start;
+    #[inline(always)]
+    unsafe fn fill(to: Pointer, len: usize, word: impl Fn(usize) -> u32) {
         // SAFETY: `lane` is within the slot.
-        (0..len).for_each(|lane| unsafe { to.add(lane).write(word(lane)) });
-    };
+        (0..len).for_each(|lane| unsafe { to.start.add(lane).write(word(lane)) });
+    }
     match *code {
         Code::Alu { .. } => unreachable!("arithmetic runs in `Machine::run`"),
-        Code::Row { to } => fill(to, &|lane| (row + lane) as u32),
-        Code::Id { to } => fill(to, &|lane| bound.ids[row + lane] as u32),
+        // SAFETY: passed on from the caller.
+        Code::Row { to } => unsafe { fill(slots[to as usize], len, |lane| (row + lane) as u32) },
+        Code::Id { to } => {
+            let ids = &bound.ids[row..row + len];
+            // SAFETY: likewise.
+            unsafe { fill(slots[to as usize], len, |lane| ids[lane] as u32) }
+        }
         Code::Gather { to, table, row } => {
             let (table, rows) = (bound.tables.0[table], slots[row as usize]);
-            // SAFETY: `lane` is within the slot, and `at` is checked against the table's length.
-            fill(to, &|lane| unsafe {
-                let at = rows.start.add(lane & rows.stride).read() as usize;
-                if at < table.stride { table.start.add(at).read() } else { 0 }
-            });
+            // SAFETY: likewise, and `at` is checked against the table's length.
+            unsafe {
+                fill(slots[to as usize], len, |lane| {
+                    let at = rows.start.add(lane & rows.stride).read() as usize;
+                    if at < table.stride { table.start.add(at).read() } else { 0 }
+                });
+            }
         }
         Code::Call(ref call) => {
             let mut lanes = Lanes { call, slots, resources: bound.resources, len };

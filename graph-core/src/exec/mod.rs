@@ -16,4 +16,5 @@ pub(crate) use machine::{Bound, Machine, Pointers};
 pub use machine::{CHUNK, Lanes};
 pub(crate) use reduce::reduce;
 pub(crate) use tape::{Call, Plan, Tape};
+pub(crate) use workers::gather;
 pub use workers::{share, worth_waking};

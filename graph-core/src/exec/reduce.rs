@@ -7,10 +7,42 @@ use crate::ir::{Reduction, Word};
 pub(crate) fn reduce(how: Reduction, rows: usize, values: Words, mask: Words) -> u32 {
     match (values, mask) {
         (_, Words::One(0)) => how.over(0, |_| 0, |_| false),
+        (Words::Each(values), _) if how == Reduction::Sum => sum(&values[..rows], mask),
         (Words::Each(values), Words::One(_)) => how.over(rows, |i| values[i], |_| true),
         (Words::Each(values), Words::Each(mask)) => how.over(rows, |i| values[i], |i| mask[i] != 0),
+        // The least or greatest of equal values is any one of them.
+        (Words::One(value), Words::One(_))
+            if !matches!(how, Reduction::Sum | Reduction::IntSum) =>
+        {
+            how.over(rows.min(1), |_| value, |_| true)
+        }
         (Words::One(value), _) => how.over(rows, |_| value, |i| mask.at(i)),
     }
+}
+
+/// [`Reduction::over`]'s sum, in a form that vectorises. Adding zero changes no running sum.
+fn sum(values: &[u32], mask: Words) -> u32 {
+    let mut sums = [0f64; 8];
+    let (groups, rest) = values.as_chunks::<8>();
+    fearless_simd::dispatch!(crate::simd::level(), _ => {
+        for (index, group) in groups.iter().enumerate() {
+            let live = match mask {
+                Words::One(live) => &[live; 8],
+                Words::Each(mask) => &mask.as_chunks::<8>().0[index],
+            };
+            for lane in 0..8 {
+                sums[lane] += f64::from(f32::from_bits(group[lane] & live[lane]));
+            }
+        }
+    });
+    for (lane, &word) in rest.iter().enumerate() {
+        sums[lane] += f64::from(f32::from_bits(word & mask.at::<u32>(8 * groups.len() + lane)));
+    }
+    total(sums)
+}
+
+fn total(sums: [f64; 8]) -> u32 {
+    (sums.iter().fold(0.0, |total, sum| total + sum) as f32).word()
 }
 
 impl Reduction {
@@ -32,7 +64,7 @@ impl Reduction {
                 // Eight running sums hide the latency of an addition.
                 let mut sums = [0f64; 8];
                 rows.for_each(|i| sums[i % 8] += f64::from(float(i)));
-                (sums.iter().fold(0.0, |total, sum| total + sum) as f32).word()
+                total(sums)
             }
             Self::Min => lowest().map_or(0, &value),
             Self::Max => {

@@ -28,6 +28,28 @@ pub fn share<W: Send>(workspaces: &mut [W], tasks: usize, work: impl Fn(&mut W, 
     }
 }
 
+/// Sets each of `words` to what `from` gives for its row, on up to `threads` threads.
+pub(crate) fn gather(
+    threads: usize,
+    words: &mut [u32],
+    rows: &[u32],
+    from: impl Fn(usize) -> u32 + Sync,
+) {
+    let fill = |words: &mut [u32], rows: &[u32]| {
+        words.iter_mut().zip(rows).for_each(|(word, &row)| *word = from(row as usize));
+    };
+    if threads == 1 || words.is_empty() {
+        return fill(words, rows);
+    }
+    let piece = words.len().div_ceil(threads);
+    let mut pieces = words.chunks_mut(piece).zip(rows.chunks(piece));
+    rayon::in_place_scope(|scope| {
+        let own = pieces.next();
+        pieces.for_each(|(words, rows)| scope.spawn(move |_| fill(words, rows)));
+        own.into_iter().for_each(|(words, rows)| fill(words, rows));
+    });
+}
+
 /// How many of `threads` are worth waking for `rows` elements of `cost` instructions each.
 pub fn worth_waking(threads: usize, rows: usize, cost: usize) -> usize {
     /// About 30 microseconds, which is what waking a thread takes.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::exec::{Words, share};
+use crate::exec::{Words, gather};
 use crate::hash::scramble;
 use crate::math::floor_to_int;
 use crate::runtime::{Column, OutOfMemory};
@@ -122,17 +122,15 @@ impl Grid {
         }
         self.place();
 
-        self.positions = spread;
-        let (rows, mut axes) = (&self.rows, self.positions.each_mut().map(std::sync::Mutex::new));
-        share(&mut [(); 3][..threads.min(3)], 3, |(), axis| {
-            if let (Words::Each(words), Ok(mut sorted)) = (positions[axis], axes[axis].lock()) {
-                sorted.iter_mut().zip(rows.iter()).for_each(|(to, &row)| *to = words[row as usize]);
+        for (sorted, words) in spread.iter_mut().zip(positions) {
+            if let Words::Each(words) = words {
+                gather(threads, sorted, &self.rows, |row| words[row]);
             }
-        });
-        if let (None, [_, Ok(y), Ok(z)]) =
-            (self.shape.strides, axes.each_mut().map(|axis| axis.get_mut()))
-        {
+        }
+        self.positions = spread;
+        if self.shape.strides.is_none() {
             let cell = |word: &u32| self.shape.cell(f32::from_bits(*word));
+            let [_, y, z] = &self.positions;
             for (tag, (y, z)) in self.tags.iter_mut().zip(y.iter().zip(z.iter())) {
                 *tag = Shape::tag(cell(y), cell(z));
             }
@@ -224,13 +222,6 @@ impl Grid {
             (rows[*slot as usize], *bucket) = (row as u32, *slot);
             *slot += 1;
         }
-    }
-
-    /// Puts a value of the particles into slot order.
-    pub fn arrange(&self, words: Words, sorted: &mut Column) -> Result<(), OutOfMemory> {
-        sorted.set_len(self.count)?;
-        sorted.iter_mut().zip(self.rows.iter()).for_each(|(to, &row)| *to = words.at(row as usize));
-        Ok(())
     }
 
     /// The first and last cell along an axis that can hold a point within `radius`. Rounding is

@@ -10,7 +10,7 @@ mod pairs;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use crate::compile::program::Source;
-use crate::exec::{Tape, Words, reduce, share, worth_waking};
+use crate::exec::{Tape, Words, gather, reduce, share, worth_waking};
 use crate::ir::{Elements, Reduction};
 use crate::runtime::{Column, OutOfMemory, Readable};
 use grid::Grid;
@@ -60,6 +60,7 @@ pub(crate) struct Workspace {
     /// All the reductions of the first query, then of the second, and so on.
     results: Vec<AtomicU32>,
     queries: usize,
+    threads_used: usize,
     threads: Vec<Pairs>,
 }
 
@@ -102,12 +103,15 @@ impl Workspace {
         let nearest = (reduce(Reduction::IntMax, queries, nearest, live) as i32).max(0) as usize;
         let others = readable.rows(search.other).len();
         let threads = worth_waking(threads, queries, 150 + 10 * search.tape.cost);
+        self.threads_used = threads;
         self.grid.sort(others, [0, 1, 2].map(other), other(3), (radius, nearest), threads)?;
 
         self.sorted.resize_with(self.sorted.len().max(search.inputs.len()), Column::default);
         for (sorted, input) in self.sorted.iter_mut().zip(&search.inputs) {
             if let PairColumn::Other(source) = *input {
-                self.grid.arrange(readable.words(source, search.other), sorted)?;
+                let words = readable.words(source, search.other);
+                sorted.set_len(self.grid.count)?;
+                gather(threads, sorted, &self.grid.rows, |row| words.at(row));
             }
         }
         let results = queries * search.reductions.len();
@@ -134,8 +138,7 @@ impl Workspace {
             column.set_len(self.queries)?;
             let result = |query: usize| self.results[query * width + index].load(Ordering::Relaxed);
             if search.own == search.other {
-                let slots = self.grid.slots.iter();
-                column.iter_mut().zip(slots).for_each(|(to, &slot)| *to = result(slot as usize));
+                gather(self.threads_used, column, &self.grid.slots, result);
             } else {
                 column.iter_mut().enumerate().for_each(|(row, to)| *to = result(row));
             }

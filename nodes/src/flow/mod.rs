@@ -165,9 +165,7 @@ fn repeat() -> NodeType {
             let goes_on = cx.bool("while")?;
             cx.run_cases(&[(goes_on, "steps")])
         };
-        (0..count)
-            .map_while(|index| cx.round(index, |cx| cx.with_local(Round(index), round)))
-            .collect()
+        (0..count).try_for_each(|index| cx.round(index, |cx| cx.with_local(Round(index), round)))
     })
 }
 

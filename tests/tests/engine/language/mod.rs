@@ -1,5 +1,6 @@
 //! The graph language, the compiler and the executor.
 
+mod allocation;
 mod emit;
 mod flow;
 mod inspect;

@@ -132,7 +132,7 @@ fn repeats_are_limited_alone_and_within_one_another() {
         "b": {"type": "repeat", "values": {"count": 1000}, "wires": {"steps": "c"}},
         "c": {"type": "repeat", "values": {"count": 1000}}"#;
     let graph = Graph::of(&["a"], nodes);
-    assert_says(&graph, &["more than 1000000 operations"]);
+    assert_says(&graph, &["more than 250000 operations"]);
     assert_says(
         &graph.value("a", "count", 1001),
         &["port `count`: it is 1001, and the limit is 1000"],
