@@ -3,7 +3,6 @@
 use floe_graph_core::points;
 use floe_nodes::{Datum, Effect};
 use floe_tests::{Graph, Running};
-use glam::Vec3;
 
 const FOUNTAIN: &str = r#"{"floe": 1, "clouds": ["drops", "marks"], "settings": {"substeps": 2},
     "parameters": {"rate": {"type": "scalar", "value": 40000}, "rounds": {"type": "integer", "value": 1}},
