@@ -21,6 +21,8 @@ pub struct Path {
     pub position: Vector,
     pub velocity: Vector,
     pub duration: Scalar,
+    /// Whether the particle stays wherever this path's contact is.
+    pub is_last: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -141,10 +143,11 @@ fn round(cx: &mut NodeContext, find: Find, gained: Vector, number: u32) -> Lower
         position: cx.get("position")?,
         velocity: cx.get("velocity")?,
         duration: cx.substep(),
+        is_last: number == ROUNDS,
     };
     let Some(hit) = find(cx, path)? else { return Ok(()) };
     cx.when(hit.contact.found, |cx| {
-        let left = if number < ROUNDS { 1.0 - hit.contact.share } else { 0.0.into() };
+        let left = if path.is_last { 0.0.into() } else { 1.0 - hit.contact.share };
         let share = cx.get::<Scalar>(SHARE)? * left;
         cx.set(SHARE, share)?;
         cx.set(
@@ -155,7 +158,7 @@ fn round(cx: &mut NodeContext, find: Find, gained: Vector, number: u32) -> Lower
         if number == 1 {
             cx.set(HIT, hit.collider)?;
         }
-        if number < ROUNDS { round(cx, find, gained, number + 1) } else { Ok(()) }
+        if path.is_last { Ok(()) } else { round(cx, find, gained, number + 1) }
     })
 }
 

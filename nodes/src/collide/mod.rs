@@ -77,19 +77,35 @@ fn against_obstacle(cx: &mut NodeContext, path: Path, radius: Scalar) -> Lowered
     Ok(contact)
 }
 
-/// A path that ends inside a convex zone never left it, so only its end is tested.
+/// A path that ends inside a convex zone never left it. From an end outside, this goes back to
+/// where it left. A particle that slides round a curved wall leaves at once in every round, so
+/// the last one moves the end itself inside instead.
 fn against_container(cx: &mut NodeContext, path: Path, radius: Scalar) -> Lowered<Contact> {
     let step = path.velocity * path.duration;
     let (end, skin) = (path.position + step, skin(path.position, step));
     let (distance, outward) = probe(cx, end)?;
-    let depth = distance + radius + skin;
-    Ok(Contact {
-        found: depth.greater(skin * 0.5),
+    let mut contact = Contact {
+        found: (distance + radius).greater(skin * -0.5),
         share: 1.0.into(),
-        position: end - outward * depth,
+        position: end,
         normal: -outward,
         surface_velocity: 0.0.into(),
-    })
+    };
+    for _ in 0..APPROACHES {
+        let from =
+            if path.is_last { contact.position } else { path.position + step * contact.share };
+        let (distance, outward) = probe(cx, from)?;
+        let depth = (distance + radius + skin).max(0.0);
+        contact.position = from - outward * depth;
+        if !path.is_last {
+            let leaving = step.dot(outward);
+            let back = leaving.greater(0.0).select(depth / leaving, 0.0.into()).min(contact.share);
+            contact.position = from - step * back - outward * (depth - back * leaving);
+            contact.share = contact.share - back;
+            contact.normal = depth.greater(0.0).select(-outward, contact.normal);
+        }
+    }
+    Ok(contact)
 }
 
 fn with_mesh() -> NodeType {

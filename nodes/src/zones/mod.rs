@@ -135,7 +135,11 @@ fn in_ring(
 
 /// The offset to `point` from the nearest point of the line from the origin to `end`.
 fn from_line(point: Vector, end: Vector) -> Vector {
-    point - end * point.dot(end).over(end.dot(end)).clamp(0.0, 1.0)
+    let share = |point: Vector| point.dot(end).over(end.dot(end));
+    let within = share(point).clamp(0.0, 1.0);
+    let offset = point - end * within;
+    // Very near a long line, what rounding leaves along it would tilt the normal.
+    within.equals(share(point)).select(offset - end * share(offset), offset)
 }
 
 /// A box of these widths along the first `N` axes of the input `rotation`, endless along the rest.

@@ -5,7 +5,11 @@ use std::f32::consts::{PI, TAU};
 use fastrand::Rng;
 use floe_graph_core::curves::{Curve, Strand};
 use floe_graph_core::import::read_curve;
+use floe_tests::Running;
 use glam::{Vec3, vec3};
+use serde_json::json;
+
+use super::{assert_near, graph, keep, node, one, wired};
 
 fn from_file(name: &str, text: &str) -> Result<Curve, String> {
     let folder = tempfile::tempdir().unwrap();
@@ -128,4 +132,27 @@ fn the_next_gate_is_never_one_that_lies_behind() {
     assert_eq!(route.next_gate(1, vec3(47.0, 0.0, 0.0), 4.0), 6);
     assert_eq!(route.next_gate(8, vec3(47.0, 0.0, 0.0), 0.0), 8);
     assert_eq!(route.next_gate(8, vec3(101.0, 0.0, 0.0), 0.0), 11);
+}
+
+#[test]
+fn the_curve_nodes_read_a_strand_of_a_file_move_it_and_measure_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lines.svg");
+    std::fs::write(&path, r#"<svg><path d="M9 9 h1 M0 0 h4"/></svg>"#).unwrap();
+    let placed = json!({ "scale": 2, "rotation": [0, 0, 90], "translation": [1, 0, 0] });
+    let nodes = json!({
+        "emit": one([4.0, 3.0, 4.0], [0.0; 3]),
+        "file": node("curve_from_file", json!({ "path": path, "strand": 2 })),
+        "curve": wired("transform_curve", placed, json!({ "curve": "file" })),
+        "closest": wired("closest_point_on_curve", json!({}), json!({ "curve": "curve" })),
+        "on": wired("point_on_curve", json!({ "fraction": 0.5 }), json!({ "curve": "curve", "distance": "closest.along" })),
+        "a": keep("gap", "closest.distance"), "b": keep("further", "on"), "c": keep("way", "on.tangent")
+    });
+    let lines = graph(&["emit", "a", "b", "c"], nodes);
+    let simulation = lines.run(1);
+    assert!((simulation.scalars("gap")[0] - 5.0).abs() < 1e-5);
+    assert_near(simulation.vectors("further")[0], [1.0, 7.0, 0.0], 1e-5);
+    assert_near(simulation.vectors("way")[0], Vec3::Y, 1e-5);
+    let problem = lines.value("file", "strand", 3).start().step().unwrap_err().to_string();
+    assert!(problem.contains("there is no strand 3; the file has 2"), "{problem}");
 }

@@ -1,6 +1,11 @@
 //! Curves, neighbours, forces, zones, states and the crowds that are built from them.
 
+mod collisions;
 mod curves;
+mod forces;
+mod neighbours;
+mod routes;
+mod states;
 mod zones;
 
 use floe_tests::Graph;

@@ -118,3 +118,29 @@ fn a_point_and_a_line_emit_on_themselves_and_reach_further() {
     assert!(line.vectors("position").iter().all(|p| p.y == 1.0 && (0.0..4.0).contains(&p.x)));
     assert_near(line.vectors("position").iter().sum::<Vec3>() / 1000.0, [2.0, 1.0, 0.0], 0.15);
 }
+
+#[test]
+fn a_bitmap_zone_emits_on_its_opaque_pixels_in_their_colours() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("corners.png");
+    let mut encoder = png::Encoder::new(std::fs::File::create(&path).unwrap(), 2, 2);
+    encoder.set_color(png::ColorType::Rgba);
+    let pixels = [[255, 0, 0, 255], [0; 4], [0; 4], [0, 0, 255, 85]];
+    encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
+    let nodes = json!({
+        "image": node("image_from_file", json!({ "path": path })),
+        "zone": wired("bitmap_zone", json!({ "centre": [10, 0, 0] }), json!({ "image": "image" })),
+        "emit": wired("emit_burst", json!({ "count": 4000 }), json!({ "position": "zone", "on_birth": "tint" })),
+        "stray": node("emit_burst", json!({ "count": 9, "position": [10.5, 0.5, 0] })),
+        "tint": wired("set_colour", json!({}), json!({ "colour": "zone.colour" })),
+        "kill": wired("death_zone", json!({ "outside": true }), json!({ "inside": "zone.inside" }))
+    });
+    let simulation = graph(&["emit", "stray", "kill"], nodes).run(1);
+    let [red, ..] = simulation.first().floats::<4>("colour").unwrap();
+    assert_eq!(red.len(), 4000);
+    for (point, &red) in simulation.vectors("position").into_iter().zip(red) {
+        let middle = if red > 0.5 { vec3(9.5, 0.5, 0.0) } else { vec3(10.5, -0.5, 0.0) };
+        assert!(point.abs_diff_eq(middle, 0.5), "{point}");
+    }
+    assert!((red.iter().sum::<f32>() - 3000.0).abs() < 100.0);
+}

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 
 
 def play(clip: str) -> None:
