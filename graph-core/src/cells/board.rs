@@ -89,7 +89,7 @@ impl Board {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn content(&self, cell: Cell) -> Content {
         match self.grid.place(cell) {
             Place::Inside(cell) if self.grains[self.grid.word(cell)] & bit(cell) != 0 => {
@@ -102,7 +102,7 @@ impl Board {
     }
 
     /// The row of the grain in a cell, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn grain(&self, cell: Cell) -> Option<usize> {
         let Place::Inside(cell) = self.grid.place(cell) else { return None };
         let word = self.grid.word(cell);
@@ -125,7 +125,7 @@ impl Board {
     }
 
     /// The 64 cells from `first` rightwards.
-    #[inline]
+    #[inline(always)]
     pub fn window(&self, first: Cell) -> Window {
         let [x, y, z] = first;
         let below = |count: i32| 1u64.unbounded_shl(count.max(0) as u32).wrapping_sub(1);

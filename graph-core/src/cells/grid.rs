@@ -84,15 +84,20 @@ impl Grid {
 
     #[inline]
     pub(super) fn contains(&self, cell: Cell) -> bool {
-        (0..3).all(|axis| (cell[axis] as u32) < self.size[axis] as u32)
+        let inside = |axis: usize| (cell[axis] as u32) < self.size[axis] as u32;
+        inside(0) && inside(1) && inside(2)
     }
 
     /// Follows wrapping sides. Beyond a corner, solid wins over open.
-    #[inline]
-    pub(super) fn place(&self, mut cell: Cell) -> Place {
-        if self.contains(cell) {
-            return Place::Inside(cell);
-        }
+    #[inline(always)]
+    pub(super) fn place(&self, [x, y, z]: Cell) -> Place {
+        if self.contains([x, y, z]) { Place::Inside([x, y, z]) } else { self.place_beyond(x, y, z) }
+    }
+
+    /// It takes the parts so that callers can keep their cell in registers.
+    #[cold]
+    fn place_beyond(&self, x: i32, y: i32, z: i32) -> Place {
+        let mut cell = [x, y, z];
         let mut open = false;
         for ((at, size), sides) in cell.iter_mut().zip(self.size).zip(self.sides) {
             match sides[usize::from(*at >= 0)] {

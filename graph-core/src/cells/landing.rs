@@ -84,6 +84,8 @@ fn fate(grid: &Grid, taken: &Grid, from: Vec3, to: Vec3) -> Fate {
             last[axis] = goal[axis];
             match grid.place(last) {
                 Place::Inside(cell) if !taken.has_wall(cell) => last_empty = Some(cell),
+                // Were a blast's first grains to stop those behind them, none would get out.
+                Place::Inside(cell) if to.y > from.y && !grid.has_wall(cell) => {}
                 // What is thrown out of the top comes down again.
                 Place::Open if last[1] >= grid.size[1] => last_empty = None,
                 Place::Open => return Fate::FallsOut,

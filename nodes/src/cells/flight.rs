@@ -16,7 +16,7 @@ fn land() -> NodeType {
     NodeType::new(
         "land_in_cells",
         "Land in Cells",
-        "Below Simulate Particles: a `flying` particle that has hit a wall or a grain becomes a grain in the last empty cell on its way.",
+        "Below Simulate Particles: a `flying` particle that has hit a wall, or come down on a grain, becomes a grain in the last empty cell on its way.",
     )
     .aliases(&["Settle", "Deposit"])
     .input(grid_port())

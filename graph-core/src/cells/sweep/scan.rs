@@ -33,7 +33,7 @@ impl Scan {
                     let index = line + x as usize;
                     let grains = scene.queue.due[index];
                     let word =
-                        Word { index, first: [x * 64, y, z], grains, leftwards: reversed[0] };
+                        &Word { index, first: [x * 64, y, z], grains, leftwards: reversed[0] };
                     if grains == 0 {
                         continue;
                     }
@@ -50,7 +50,7 @@ impl Scan {
     }
 
     #[inline(never)]
-    fn one_by_one(&mut self, word: Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
+    fn one_by_one(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
         let mut grains = word.grains;
         while grains != 0 {
             let x = if word.leftwards { grains.ilog2() } else { grains.trailing_zeros() };

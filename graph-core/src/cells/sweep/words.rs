@@ -58,7 +58,6 @@ struct Look {
 }
 
 /// One word of a sweep.
-#[derive(Clone, Copy)]
 pub(super) struct Word {
     pub index: usize,
     /// The cell of bit 0.
@@ -69,8 +68,8 @@ pub(super) struct Word {
 
 impl Together {
     /// Makes all the word's visits, or returns `None` having changed nothing.
-    #[inline]
-    pub fn visit(&mut self, word: Word, table: &mut Table, scene: &mut Scene) -> Option<()> {
+    #[inline(always)]
+    pub fn visit(&mut self, word: &Word, table: &mut Table, scene: &mut Scene) -> Option<()> {
         self.groups.clear();
         self.grouped.clear();
         self.changes.clear();
@@ -93,8 +92,8 @@ impl Together {
     }
 
     /// Whether every grain that was read is still as the board and the cloud have it.
-    #[inline]
-    fn reads_hold(&self, word: Word, table: &Table) -> bool {
+    #[inline(always)]
+    fn reads_hold(&self, word: &Word, table: &Table) -> bool {
         self.reads.iter().all(|&(offset, readers)| {
             let stores =
                 |choice: &&(u32, u64)| !table.outcomes[choice.0 as usize].stores.is_empty();
@@ -108,7 +107,7 @@ impl Together {
     /// A grain that takes its neighbour's place often makes that one do the same to the next, which
     /// would take a round for each. So this guesses that a misled grain, and all that follow it
     /// without a gap, do as the grain before them. A wrong guess only costs a round.
-    fn guess_dominoes(&mut self, word: Word, misled: u64) {
+    fn guess_dominoes(&mut self, word: &Word, misled: u64) {
         let in_order = |mask: u64| if word.leftwards { mask.reverse_bits() } else { mask };
         let grains = in_order(word.grains);
         for leader in 0..self.choices.len() {
@@ -119,8 +118,8 @@ impl Together {
         }
     }
 
-    #[inline]
-    fn choose(&mut self, word: Word, table: &mut Table, scene: &Scene) -> Option<()> {
+    #[inline(always)]
+    fn choose(&mut self, word: &Word, table: &mut Table, scene: &Scene) -> Option<()> {
         self.choices.clear();
         self.looks.clear();
         self.reads.clear();
@@ -206,7 +205,7 @@ impl Together {
         Some(())
     }
 
-    fn group_own(&mut self, own: Own, word: Word, scene: &Scene) -> Option<Range<usize>> {
+    fn group_own(&mut self, own: Own, word: &Word, scene: &Scene) -> Option<Range<usize>> {
         if let Some((_, groups)) = self.grouped.iter().find(|grouped| grouped.0 == own) {
             return Some(groups.clone());
         }
@@ -252,8 +251,8 @@ impl Together {
         Some(start..self.groups.len())
     }
 
-    #[inline]
-    fn carry_out(&self, word: Word, table: &Table, scene: &mut Scene) {
+    #[inline(always)]
+    fn carry_out(&self, word: &Word, table: &Table, scene: &mut Scene) {
         if self.choices.is_empty() {
             return;
         }
@@ -276,7 +275,7 @@ impl Together {
 }
 
 /// Puts the `grains` of a word into empty cells, such that bit 0 would land in `first`.
-#[inline]
+#[inline(always)]
 fn shift(scene: &mut Scene, first: Cell, offset: Cell, grains: u64, rows: &[u32; 64]) {
     let board = &mut *scene.board;
     let Place::Inside(start) = board.grid.place([0, first[1], first[2]]) else { return };
@@ -312,7 +311,7 @@ impl Changes {
         self.moves.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, choices: &[(u32, u64)], table: &Table) {
         self.clear();
         for &(outcome, grains) in choices {
@@ -327,7 +326,7 @@ impl Changes {
     }
 
     /// For each grain, whether it finds a grain at `offset` once those before it have acted.
-    #[inline]
+    #[inline(always)]
     fn seen(&self, mut grains: u64, offset: Cell, leftwards: bool) -> u64 {
         if line_of(offset) == 0 {
             grains &= !earlier(self.vacated, -offset[0], leftwards);

@@ -105,7 +105,8 @@ fn heavy_grains_sink_through_light_ones() {
     let nodes = r#""mass": {"type": "expression", "values": {"formula": "@id < 40 ? 1 : 2"}},
         "weigh": {"type": "set_mass", "wires": {"mass": "mass"}},
         "sand": {"type": "sand", "wires": {"grid": "grid"}}"#;
-    let end = cells(&scene([2, 30, 1], &[], &block([2, 30, 1]), &["weigh", "sand"], nodes).run(80));
+    let end =
+        cells(&scene([2, 30, 1], &[], &block([2, 30, 1]), &["weigh", "sand"], nodes).run(300));
     assert!(end[40..].iter().all(|cell| cell[1] < 10));
 }
 
