@@ -17,6 +17,7 @@ pub enum Action {
     SaveAs,
     /// Save As, without the system's dialog.
     SaveByPath,
+    Export,
     Quit,
     Undo,
     Redo,
@@ -35,12 +36,13 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// egui ignores a Shift that a shortcut does not ask for, so those with Shift come first.
-pub const SHORTCUTS: [(Action, Modifiers, Key); 16] = [
+pub const SHORTCUTS: [(Action, Modifiers, Key); 17] = [
     (Action::New, COMMAND, Key::N),
     (Action::Open, COMMAND, Key::O),
     (Action::OpenByPath, COMMAND, Key::L),
     (Action::SaveAs, COMMAND_SHIFT, Key::S),
     (Action::Save, COMMAND, Key::S),
+    (Action::Export, COMMAND, Key::E),
     (Action::Quit, COMMAND, Key::Q),
     (Action::Redo, COMMAND_SHIFT, Key::Z),
     (Action::Redo, COMMAND, Key::Y),
@@ -64,6 +66,7 @@ impl Action {
             Self::Save => "Save",
             Self::SaveAs => "Save As…",
             Self::SaveByPath => "Save by Path…",
+            Self::Export => "Export…",
             Self::Quit => "Quit",
             Self::Undo => "Undo",
             Self::Redo => "Redo",

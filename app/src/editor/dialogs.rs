@@ -23,6 +23,7 @@ pub enum Dialog {
         title: &'static str,
         message: String,
     },
+    Export,
     Help,
 }
 
@@ -38,6 +39,7 @@ impl Editor {
             self.dialog_contents(ui, &mut dialog)
         });
         let escaped = !shown.any_popup_open
+            && !self.export.is_running()
             && ctx.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Escape));
         match (shown.inner, dialog) {
             (Reply::None, dialog) if !escaped => self.dialogs.push(dialog),
@@ -80,6 +82,7 @@ impl Editor {
                 });
                 closed_if(widgets::button_row(ui, |ui| ui.add(widgets::primary("OK")).clicked()))
             }
+            Dialog::Export => closed_if(self.export.show(ui, &self.file)),
             Dialog::Help => closed_if(help::show(ui)),
         }
     }

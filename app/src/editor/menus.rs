@@ -61,7 +61,7 @@ impl Editor {
         if self.gallery.is_none() {
             self.items(ui, &[Action::Gallery]);
             ui.separator();
-            self.items(ui, &[Action::Save, Action::SaveAs, Action::SaveByPath]);
+            self.items(ui, &[Action::Save, Action::SaveAs, Action::SaveByPath, Action::Export]);
         }
         ui.separator();
         self.items(ui, &[Action::Quit]);

@@ -11,6 +11,7 @@ mod chooser;
 mod dialogs;
 mod dock;
 mod dropped;
+mod export;
 mod file;
 mod gallery;
 pub mod graph;

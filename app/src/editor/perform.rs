@@ -11,6 +11,7 @@ use super::autosave::LostWork;
 use super::chooser::{Chooser, Purpose};
 use super::dialogs::Dialog;
 use super::dock::Dock;
+use super::export::ExportDialog;
 use super::file::OpenFile;
 use super::gallery::Gallery;
 use super::player::{Looking, Player};
@@ -51,6 +52,12 @@ impl Editor {
             Action::Save => self.save_then(ctx, None),
             Action::SaveAs => self.ask_where_to_save(ctx, self.system_dialogs, None),
             Action::SaveByPath => self.ask_where_to_save(ctx, false, None),
+            Action::Export => {
+                self.player.pause();
+                let (camera, frame) = (self.viewport.camera(), self.player.frame());
+                self.export.prepare(&self.file, &self.usual_folder(), camera, frame);
+                self.dialogs.push(Dialog::Export);
+            }
             Action::Undo => _ = self.file.history.undo(),
             Action::Redo => _ = self.file.history.redo(),
             Action::PlayOrPause if self.player.is_playing() => self.player.pause(),
@@ -79,6 +86,7 @@ impl Editor {
         self.graph.reset();
         self.viewport.reset();
         self.spreadsheet = Spreadsheet::new(ctx);
+        self.export = ExportDialog::new(ctx);
         self.gallery = None;
         self.has_document = true;
     }

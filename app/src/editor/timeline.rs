@@ -11,7 +11,7 @@ use floe_graph_core::limits;
 use super::action::Action;
 use super::player::Player;
 use super::theme;
-use super::widgets::{Icon, icon_button};
+use super::widgets::{self, Icon, icon_button};
 
 pub fn show(ui: &mut Ui, player: &mut Player, history: &mut History) -> Option<Action> {
     let settings = history.document().settings;
@@ -55,8 +55,7 @@ fn frame_field(ui: &mut Ui, label: &str, frame: u32, least: u32) -> Option<u32> 
     let mut edited = frame;
     let field = DragValue::new(&mut edited).range(least..=limits::FRAMES).speed(0.5);
     let field = field.clamp_existing_to_range(false).update_while_editing(false);
-    let response = ui.add_sized([54.0, 24.0], field).on_hover_text(label);
-    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
+    widgets::named(ui.add_sized([54.0, 24.0], field), label).on_hover_text(label);
     (edited != frame).then_some(edited)
 }
 

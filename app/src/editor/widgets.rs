@@ -39,6 +39,12 @@ pub fn placeholder(ui: &mut Ui, text: &str) {
     });
 }
 
+/// Names a control that has no label of its own, for screen readers.
+pub fn named(control: Response, name: &str) -> Response {
+    control.ctx.accesskit_node_builder(control.id, |node| node.set_label(name));
+    control
+}
+
 /// `1234567` becomes `1,234,567`.
 pub fn grouped(count: usize) -> String {
     match count {

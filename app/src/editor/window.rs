@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use eframe::egui::{self, CentralPanel, Context, Frame, Margin, Ui, ViewportCommand};
 use floe_graph_core::document::Document;
+use floe_graph_core::runtime::State;
 
 use super::action::Action;
 use super::autosave::{Autosave, LostWork};
 use super::dialogs::{Dialog, Notice};
 use super::dock::Panel;
+use super::export::ExportDialog;
 use super::file::OpenFile;
 use super::gallery::Gallery;
 use super::graph::{Feedback, GraphEditor, Overlay};
@@ -45,6 +47,7 @@ pub struct Editor {
     pub(super) graph: GraphEditor,
     pub(super) viewport: Viewport,
     pub(super) spreadsheet: Spreadsheet,
+    pub(super) export: ExportDialog,
     /// The last is on top.
     pub(super) dialogs: Vec<Dialog>,
     pub(super) notice: Notice,
@@ -73,6 +76,7 @@ impl Editor {
             graph: GraphEditor::new(home.compounds()),
             viewport: Viewport::new(creation.wgpu_render_state.as_ref()),
             spreadsheet: Spreadsheet::new(ctx),
+            export: ExportDialog::new(ctx),
             dialogs: LostWork::find(&home.recovery()).map(Dialog::Recover).into_iter().collect(),
             notice: Notice::default(),
             actions: Vec::new(),
@@ -222,6 +226,7 @@ impl eframe::App for Editor {
 
     fn on_exit(&mut self) {
         self.preferences.store(&self.home);
+        self.export.finish();
         // Otherwise the system is closing the window without asking, and the copy is still needed.
         if self.quitting {
             self.autosave.end();
@@ -248,9 +253,9 @@ impl Editor {
         self.player.shown().map(|shown| &*shown.overlay)
     }
 
-    /// The frame on screen, and the hash of its state.
-    pub fn frame_and_hash(&self) -> Option<(u32, u64)> {
-        self.player.shown().map(|shown| (shown.frame, shown.state.hash()))
+    /// The state on screen.
+    pub fn shown(&self) -> Option<&State> {
+        self.player.shown().map(|shown| &*shown.state)
     }
 
     /// Where a point of the scene is in the window.

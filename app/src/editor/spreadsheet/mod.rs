@@ -133,8 +133,7 @@ impl Spreadsheet {
             }
             let width = (ui.available_width() - 130.0).clamp(80.0, 360.0);
             let field = TextEdit::singleline(&mut self.query.filter).desired_width(width);
-            let field = ui.add(field.hint_text("Filter, such as position.y < 0"));
-            ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Filter"));
+            widgets::named(ui.add(field.hint_text("Filter, such as position.y < 0")), "Filter");
             ui.weak(match matching.filter(|&matching| matching != all) {
                 Some(matching) => {
                     format!("{} of {}", widgets::grouped(matching), widgets::grouped(all))

@@ -17,7 +17,7 @@ use super::dialogs::Notice;
 use super::graph::GraphEditor;
 use super::player::{Looking, Player, Snapshot};
 use super::{theme, widgets};
-use crate::draw::{DrawList, Painter};
+use crate::draw::{Camera, DrawList, Painter};
 use lens::Lens;
 use marks::Marks;
 use navigation::Navigation;
@@ -86,6 +86,10 @@ impl Viewport {
     pub fn reset(&mut self) {
         (self.navigation, self.tools, self.marks) = Default::default();
         self.lens = None;
+    }
+
+    pub fn camera(&self) -> Option<Camera> {
+        self.lens.map(|lens| lens.camera)
     }
 
     pub fn project(&self, point: Vec3) -> Option<egui::Pos2> {

@@ -13,7 +13,7 @@ use floe::editor::{Editor, Options};
 use floe_graph_core::assets::Assets;
 use floe_graph_core::compile::compile;
 use floe_graph_core::document::Document;
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::runtime::{Simulation, State};
 use tempfile::TempDir;
 
 /// Far longer than anything takes, so that only a hang reaches it.
@@ -93,14 +93,25 @@ impl Rig {
         self.state().document()
     }
 
+    /// The state on screen.
+    pub fn shown(&self) -> &State {
+        self.state().shown().expect("a frame is shown")
+    }
+
+    /// Those of the first cloud.
+    pub fn positions(&self) -> Vec<[f32; 3]> {
+        let [x, y, z] = self.shown().clouds()[0].floats("position").unwrap();
+        (0..x.len()).map(|row| [x[row], y[row], z[row]]).collect()
+    }
+
     /// The frame on screen.
     pub fn frame(&self) -> u32 {
-        self.state().frame_and_hash().expect("a frame is shown").0
+        self.shown().frame()
     }
 
     /// The hash of the state on screen.
     pub fn hash(&self) -> u64 {
-        self.state().frame_and_hash().expect("a frame is shown").1
+        self.shown().hash()
     }
 
     /// The hash of each frame from 0 to `last` when the document is run with no editor.

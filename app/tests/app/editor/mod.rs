@@ -1,9 +1,12 @@
 //! The editor, used by pointer and keyboard.
 
+mod export;
 mod files;
 pub mod harness;
 mod inspection;
 mod playback;
+mod real_window;
+mod viewport;
 
 /// Sixty particles a second, thrown up and falling. The parameter `rate` sets how many.
 const FOUNTAIN: &str = r#"{

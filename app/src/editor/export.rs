@@ -1,0 +1,315 @@
+//! The Export dialog: pictures, loops and caches, written on a thread of their own.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use eframe::egui::{self, ComboBox, Context, DragValue, ProgressBar, TextEdit, Ui};
+use floe_graph_core::assets::Assets;
+use floe_graph_core::document::Document;
+use floe_graph_core::{format, limits};
+use glam::Vec4;
+
+use super::background::Background;
+use super::chooser::typed_path;
+use super::file::{OpenFile, stem};
+use super::{theme, widgets};
+use crate::draw::Camera;
+use crate::output::{self, Export, Progress};
+use crate::run::Job;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Gif,
+    Picture,
+    Pictures,
+    Sheet,
+    Usd,
+    Ply,
+    Csv,
+}
+
+impl Format {
+    const ALL: [Self; 7] =
+        [Self::Gif, Self::Picture, Self::Pictures, Self::Sheet, Self::Usd, Self::Ply, Self::Csv];
+
+    /// Its name, and how its file's name ends.
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Gif => ("Animated GIF", ".gif"),
+            Self::Picture => ("PNG of this frame", ".png"),
+            Self::Pictures => ("PNG sequence", "_####.png"),
+            Self::Sheet => ("Sprite sheet", "_sheet.png"),
+            Self::Usd => ("USD cache", ".usda"),
+            Self::Ply => ("PLY sequence", "_####.ply"),
+            Self::Csv => ("CSV of this frame", ".csv"),
+        }
+    }
+
+    fn is_drawn(self) -> bool {
+        matches!(self, Self::Gif | Self::Picture | Self::Pictures | Self::Sheet)
+    }
+
+    fn is_one_frame(self) -> bool {
+        matches!(self, Self::Picture | Self::Csv)
+    }
+}
+
+/// What the user has chosen. It lasts until another document is opened.
+struct Form {
+    format: Format,
+    path: String,
+    frames: [u32; 2],
+    size: [u32; 2],
+    loops: bool,
+    loop_frames: u32,
+    transparent: bool,
+    crisp: bool,
+    from_viewport: bool,
+    cloud: usize,
+}
+
+/// What was written and any warnings, or why it was not.
+type Outcome = Result<(String, Vec<String>), String>;
+
+pub struct ExportDialog {
+    form: Option<Form>,
+    /// The viewport's camera and frame when the dialog was opened.
+    camera: Option<Camera>,
+    frame: u32,
+    writer: Background<(Job, Export, Progress), Outcome>,
+    running: Option<Progress>,
+    outcome: Option<Outcome>,
+}
+
+impl ExportDialog {
+    pub fn new(ctx: &Context) -> Self {
+        let writer = Background::spawn(ctx, |(job, export, progress): (Job, Export, _), errand| {
+            let write = std::panic::AssertUnwindSafe(|| output::export(&job, &export, &progress));
+            errand.tell(match std::panic::catch_unwind(write) {
+                Ok(Ok(report)) => {
+                    let looped = report.looped.map(|looped| format!("\nLoop: {looped}"));
+                    Ok((
+                        format!("Wrote {}{}", export.path.display(), looped.unwrap_or_default()),
+                        report.warnings,
+                    ))
+                }
+                Ok(Err(_)) if progress.is_cancelled() => {
+                    Err("Cancelled. Every file that was written is whole.".into())
+                }
+                Ok(Err(failure)) => Err(failure.to_string()),
+                Err(_) => Err("A bug in Floe stopped the export.".into()),
+            });
+        });
+        Self { form: None, camera: None, frame: 1, writer, running: None, outcome: None }
+    }
+
+    pub fn prepare(&mut self, file: &OpenFile, folder: &Path, camera: Option<Camera>, frame: u32) {
+        let settings = file.document().settings;
+        let frames = [settings.first_frame, settings.last_frame];
+        let form = self.form.get_or_insert_with(|| Form {
+            format: Format::Gif,
+            path: folder.join(format!("{}.gif", file.name())).display().to_string(),
+            frames,
+            size: [640, 360],
+            loops: settings.loop_period > 0,
+            loop_frames: if settings.loop_period > 0 { settings.loop_period } else { 48 },
+            transparent: false,
+            crisp: false,
+            from_viewport: false,
+            cloud: 0,
+        });
+        form.frames = frames;
+        (self.camera, self.frame, self.outcome) = (camera, frame.max(1), None);
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Stops any export, and waits until it has cleared up after itself.
+    pub fn finish(&mut self) {
+        self.running.iter().for_each(Progress::cancel);
+        self.writer.finish();
+    }
+
+    /// Returns whether the user closed the dialog.
+    pub fn show(&mut self, ui: &mut Ui, file: &OpenFile) -> bool {
+        if let Some(outcome) = self.writer.answer() {
+            (self.running, self.outcome) = (None, Some(outcome));
+        }
+        let Some(form) = &mut self.form else { return true };
+        ui.set_width(500.0);
+        ui.heading("Export");
+        ui.add_enabled_ui(self.running.is_none(), |ui| form.show(ui, file.document(), self.frame));
+        if let Some(progress) = &self.running {
+            ui.ctx().request_repaint_after(Duration::from_millis(100));
+            let text = format!("{} {:.0}%", progress.task(), 100.0 * progress.fraction());
+            ui.add(ProgressBar::new(progress.fraction()).text(text).corner_radius(4));
+            if widgets::button_row(ui, |ui| ui.button("Cancel").clicked()) {
+                progress.cancel();
+            }
+            return false;
+        }
+        egui::ScrollArea::vertical().max_height(120.0).show(ui, |ui| match &self.outcome {
+            Some(Ok((written, warnings))) => {
+                ui.colored_label(theme::TRACE, written);
+                warnings
+                    .iter()
+                    .for_each(|text| _ = ui.colored_label(theme::WARNING, widgets::sentence(text)));
+            }
+            Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error),
+            None => {}
+        });
+        let verb = if form.path().is_file() { "Replace" } else { "Export" };
+        let (start, close) = widgets::button_row(ui, |ui| {
+            (ui.add(widgets::primary(verb)).clicked(), ui.button("Close").clicked())
+        });
+        if start {
+            let (job, export) = form.job(file, self.camera, self.frame);
+            self.writer.ask((job, export, self.running.insert(Progress::default()).clone()));
+        }
+        close
+    }
+}
+
+impl Form {
+    /// As typed, but with the ending that the format needs.
+    fn path(&self) -> PathBuf {
+        let (path, ending) = (typed_path(&self.path), self.format.describe().1);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let extension = &ending[ending.len() - 4..];
+        match name.to_lowercase().ends_with(extension)
+            && name.contains("####") == ending.contains("####")
+        {
+            true => path.clone(),
+            false => path.with_file_name(format!(
+                "{}{ending}",
+                stem(&path).replace('#', "").trim_end_matches('_')
+            )),
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui, document: &Document, frame: u32) {
+        let number = |ui: &mut Ui, label: &str, value: &mut u32, range| {
+            widgets::named(ui.add_sized([60.0, 22.0], DragValue::new(value).range(range)), label);
+        };
+        let grid =
+            egui::Grid::new("export").num_columns(2).min_col_width(70.0).spacing([10.0, 8.0]);
+        grid.show(ui, |ui| {
+            row(ui, "Format", |ui| self.choose_format(ui));
+            row(ui, "To", |ui| {
+                let field = TextEdit::singleline(&mut self.path).desired_width(f32::INFINITY);
+                if widgets::named(ui.add(field), "Path").lost_focus() {
+                    self.path = self.path().display().to_string();
+                }
+            });
+            row(ui, "Frames", |ui| match self.format {
+                format if format.is_one_frame() => _ = ui.label(frame.to_string()),
+                format => {
+                    if format.is_drawn() && self.loops {
+                        number(ui, "Frames in the loop", &mut self.loop_frames, 2..=limits::FRAMES);
+                    } else {
+                        let [first, last] = &mut self.frames;
+                        number(ui, "From frame", first, 1..=limits::FRAMES);
+                        ui.weak("to");
+                        number(ui, "To frame", last, *first..=limits::FRAMES);
+                    }
+                    if format.is_drawn() {
+                        ui.checkbox(&mut self.loops, "Loop without a seam");
+                    }
+                }
+            });
+            if self.format.is_drawn() {
+                row(ui, "Size", |ui| {
+                    number(ui, "Width", &mut self.size[0], 1..=limits::PICTURE_SIDE);
+                    ui.weak("×");
+                    number(ui, "Height", &mut self.size[1], 1..=limits::PICTURE_SIDE);
+                    ui.weak(if self.format == Format::Sheet {
+                        "pixels for each frame"
+                    } else {
+                        "pixels"
+                    });
+                });
+                row(ui, "Camera", |ui| {
+                    ui.radio_value(&mut self.from_viewport, false, "The graph's");
+                    ui.radio_value(&mut self.from_viewport, true, "As in the viewport");
+                });
+                row(ui, "Look", |ui| {
+                    ui.checkbox(&mut self.transparent, "Transparent background");
+                    ui.checkbox(&mut self.crisp, "Crisp pixels");
+                });
+            } else if self.format != Format::Usd && document.clouds.len() > 1 {
+                self.cloud = self.cloud.min(document.clouds.len() - 1);
+                row(ui, "Cloud", |ui| {
+                    let clouds = &document.clouds;
+                    ComboBox::from_id_salt("cloud").show_index(
+                        ui,
+                        &mut self.cloud,
+                        clouds.len(),
+                        |i| &clouds[i],
+                    );
+                });
+            }
+        });
+    }
+
+    fn choose_format(&mut self, ui: &mut Ui) {
+        let old = self.format;
+        let list = ComboBox::from_id_salt("format")
+            .width(180.0)
+            .height(400.0)
+            .selected_text(old.describe().0);
+        let list = list.show_ui(ui, |ui| {
+            for format in Format::ALL {
+                ui.selectable_value(&mut self.format, format, format.describe().0);
+            }
+        });
+        widgets::named(list.response, "Format");
+        if self.format != old {
+            if let Some(start) = self.path.strip_suffix(old.describe().1) {
+                self.path = format!("{start}{}", self.format.describe().1);
+            }
+            self.size = match (old, self.format) {
+                (_, Format::Sheet) => Export::SHEET_SIZE,
+                (Format::Sheet, _) => Export::SIZE,
+                _ => self.size,
+            };
+        }
+    }
+
+    fn job(&self, file: &OpenFile, camera: Option<Camera>, frame: u32) -> (Job, Export) {
+        let mut document = Document::clone(file.document());
+        let settings = &mut document.settings;
+        let is_one_frame = self.format.is_one_frame();
+        [settings.first_frame, settings.last_frame] =
+            if is_one_frame { [frame; 2] } else { self.frames };
+        let export = Export {
+            cloud: document
+                .clouds
+                .get(self.cloud)
+                .filter(|_| matches!(self.format, Format::Ply | Format::Csv))
+                .cloned(),
+            size: self.size,
+            sheet: self.format == Format::Sheet,
+            loop_frames: (self.loops && !is_one_frame).then_some(self.loop_frames),
+            background: self.transparent.then_some(Vec4::ZERO),
+            camera: camera.filter(|_| self.from_viewport),
+            crisp: self.crisp,
+            ..Export::new(self.path())
+        };
+        let job = Job {
+            path: format!("{}.floe", file.name()).into(),
+            bytes: format::to_string(&document).into_bytes().into(),
+            assets: Assets::new(&**file.folder()),
+            max_particles: limits::PARTICLES,
+            document,
+        };
+        (job, export)
+    }
+}
+
+fn row(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui)) {
+    ui.weak(label);
+    ui.horizontal(controls);
+    ui.end_row();
+}

@@ -1,0 +1,62 @@
+//! The Export dialog.
+
+use eframe::egui::{Key, Modifiers};
+use floe_graph_core::image::Image;
+
+use super::FOUNTAIN;
+use super::harness::Rig;
+
+fn choose(rig: &mut Rig, format: &str) {
+    rig.press_with(Modifiers::COMMAND, Key::E);
+    rig.click("Format");
+    rig.click(format);
+}
+
+fn type_into(rig: &mut Rig, field: &str, text: &str) {
+    rig.click(field);
+    rig.enter(text);
+}
+
+#[test]
+fn the_frame_on_show_is_exported_with_its_unsaved_edits() {
+    let mut rig = Rig::with_graph(FOUNTAIN);
+    type_into(&mut rig, "rate", "120");
+    rig.go_to(30);
+    choose(&mut rig, "CSV of this frame");
+    rig.click("Export");
+    rig.wait_until(|rig| rig.shows("Wrote"));
+    let table = std::fs::read_to_string(rig.path("graph.csv")).unwrap();
+    let heights =
+        table.lines().skip(1).map(|row| row.split(',').nth(2).unwrap().parse::<f32>().unwrap());
+    assert!(heights.eq(rig.positions().iter().map(|at| at[1])) && rig.positions().len() == 60);
+}
+
+#[test]
+fn a_sequence_has_the_frames_size_and_background_that_were_asked_for() {
+    let mut rig = Rig::with_graph(FOUNTAIN);
+    choose(&mut rig, "PNG sequence");
+    for (field, text) in
+        [("From frame", "20"), ("To frame", "22"), ("Width", "64"), ("Height", "48")]
+    {
+        type_into(&mut rig, field, text);
+    }
+    rig.click("Transparent background");
+    rig.click("Export");
+    rig.wait_until(|rig| rig.shows("Wrote"));
+    let exists = [19, 20, 22, 23].map(|frame| rig.path(&format!("graph_00{frame}.png")).exists());
+    assert_eq!(exists, [false, true, true, false]);
+    let picture = Image::read(&rig.path("graph_0021.png")).unwrap();
+    assert_eq!((picture.width(), picture.height(), picture.pixel(0, 47)[3]), (64, 48, 0.0));
+}
+
+#[test]
+fn a_cancelled_export_leaves_the_old_file() {
+    let mut rig = Rig::with_graph(FOUNTAIN);
+    std::fs::write(rig.path("graph.usda"), "old").unwrap();
+    choose(&mut rig, "USD cache");
+    type_into(&mut rig, "To frame", "90000000");
+    rig.click("Replace");
+    rig.click("Cancel");
+    rig.wait_until(|rig| rig.shows("Cancelled"));
+    assert_eq!(std::fs::read_to_string(rig.path("graph.usda")).unwrap(), "old");
+}
