@@ -97,7 +97,7 @@ fn handles_move_and_resize_a_zone_and_turn_its_axis() {
             "disc": { "type": "disc_zone", "values": { "axis": [2, 0, 0] } }
         } }"#,
     );
-    rig.select_node("Disc Zone");
+    rig.select_node("Disc Zone (disc)");
     rig.drag(rig.rect("Centre handle").center(), rig.in_viewport([4.0, 2.0, 0.0]));
     rig.drag(rig.rect("Radius handle").center(), rig.in_viewport([1.0, 2.0, 0.0]));
     rig.drag(rig.rect("Axis handle").center(), rig.in_viewport([4.0, 7.0, 0.0]));
