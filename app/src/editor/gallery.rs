@@ -79,7 +79,7 @@ impl Gallery {
 
 fn welcome(ui: &mut Ui, recent: &[PathBuf], back_to: Option<&str>) -> Option<Action> {
     ui.label(RichText::new("Floe").font(theme::bold(30.0)).color(theme::TEXT_STRONG));
-    ui.weak("Particle effects from node graphs");
+    ui.weak("Particles from node graphs");
     ui.add_space(16.0);
     let mut chosen = None;
     let mut offer = |ui: &mut Ui, button: Button, height: f32, action: Action| {
@@ -119,7 +119,7 @@ impl Card {
         let picture = Rect::from_min_size(rect.min, picture_size);
         let top_corners = CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 };
         painter.rect_filled(rect, 6, theme::RAISED);
-        painter.rect_filled(picture, top_corners, theme::CANVAS);
+        painter.rect_filled(picture, top_corners, theme::WELL);
         if let Some(texture) = &self.picture {
             egui::Image::new(texture).corner_radius(top_corners).paint_at(ui, picture);
         }

@@ -16,6 +16,12 @@ pub fn show(ui: &mut Ui) -> bool {
     let mut general: Vec<_> =
         SHORTCUTS.iter().map(|(action, ..)| (action.shortcut(ui.ctx()), action.label())).collect();
     general.dedup();
+    // A shortcut with Shift is matched before its plain one, but is easier to find after it.
+    for index in (1..general.len()).rev() {
+        if general[index - 1].0.contains("Shift") {
+            general.swap(index - 1, index);
+        }
+    }
     let mut commands: Vec<_> =
         graph::Action::ALL.iter().map(|action| (action.shortcut(), action.label())).collect();
     commands.retain(|(keys, _)| !keys.is_empty());

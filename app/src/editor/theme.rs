@@ -140,4 +140,6 @@ fn colour(visuals: &mut egui::Visuals) {
         widget.corner_radius = CornerRadius::same(4);
         widget.expansion = 0.0;
     }
+    // An empty check box has nothing but this fill to be seen by.
+    widgets.inactive.bg_fill = rgb(0x474d59);
 }

@@ -93,7 +93,7 @@ fn ruler(ui: &mut Ui, player: &mut Player, document: &Document) {
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::slider(true, player.frame().into(), "Timeline"));
     let Settings { first_frame: first, last_frame, .. } = document.settings;
-    let scale = Scale { x: rect.x_range().shrink(12.0), first, last: last_frame.max(first) };
+    let scale = Scale { x: rect.x_range().shrink(16.0), first, last: last_frame.max(first) };
     if let Some(pointer) = response.interact_pointer_pos() {
         player.pause();
         player.seek(scale.frame_at(pointer.x));

@@ -72,14 +72,13 @@ fn attributes(ui: &mut Ui, shown: &Snapshot, particle: &Particle) {
         ui.weak("It is not alive at the end of this frame.");
         return;
     };
-    egui::Grid::new("attributes").min_row_height(18.0).spacing([10.0, 0.0]).show(ui, |ui| {
-        for attribute in cloud.attributes() {
-            let text = cloud.value(&attribute.name, row).map(values::text).unwrap_or_default();
+    for attribute in cloud.attributes() {
+        let text = cloud.value(&attribute.name, row).map(values::text).unwrap_or_default();
+        ui.horizontal_wrapped(|ui| {
             ui.label(RichText::new(&attribute.name).weak().size(11.5));
-            ui.add(egui::Label::new(RichText::new(text).size(11.5)).truncate());
-            ui.end_row();
-        }
-    });
+            ui.add(egui::Label::new(RichText::new(text).size(11.5)).wrap());
+        });
+    }
 }
 
 impl Line {
@@ -123,6 +122,10 @@ impl Story<'_> {
         let (node, ty) =
             (scope.node(id).filter(|node| node.ty != Node::INPUTS)?, scope.type_of(id)?);
         let path = place.join(id);
+        if ["Display", "Check"].contains(&&*ty.category) {
+            return None;
+        }
+        let first_line = self.lines.len();
         let branches = ty.inputs.iter().filter(|port| port.ty == Type::Execute).count() > 1;
         let conditions = ty
             .inputs
@@ -149,7 +152,12 @@ impl Story<'_> {
                 inner.graph().nodes.iter().filter(|(_, node)| node.ty == Node::OUTPUTS);
             self.inputs(inner, &path, outputs.next()?.0, depth);
         }
-        self.inputs(scope, place, id, depth)
+        self.inputs(scope, place, id, depth);
+        // An emitter runs for the whole cloud, but concerns a particle only at its birth.
+        if ty.find_input("on_birth").is_some() && self.lines.len() == first_line + 1 {
+            self.lines.pop();
+        }
+        Some(())
     }
 
     fn condition(

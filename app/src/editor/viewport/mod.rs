@@ -111,6 +111,7 @@ impl Viewport {
         };
         widgets::toolbar(ui, |ui| {
             self.tools.chooser(ui, &mut scene);
+            ui.add_space(10.0);
             ui.menu_button("View", |ui| {
                 self.navigation.menu(ui, &shown);
                 ui.checkbox(&mut scene.looking.motives, "Motives")

@@ -1,12 +1,17 @@
 //! Where the viewport looks from.
 
-use eframe::egui::{Button, PointerButton, Response, Ui};
+use std::sync::{Arc, Weak};
+
+use eframe::egui::{Button, Checkbox, PointerButton, Response, Ui};
+use floe_graph_core::compile::Program;
 use floe_graph_core::geometry::Bounds;
 use glam::Vec2;
 
 use crate::draw::Camera;
 use crate::editor::player::Snapshot;
 
+/// A 3D camera is composed for a wide picture. A viewport narrower than this steps back.
+const NARROWEST: f32 = 1.45;
 const RADIANS_PER_POINT: f32 = 0.008;
 /// The points of scrolling that zoom by a factor of e.
 const SCROLL_PER_ZOOM: f32 = 300.0;
@@ -17,20 +22,35 @@ pub struct Navigation {
     moved: Option<Camera>,
     /// Where anything has been so far, and whether all of it was flat.
     seen: Option<(Bounds, bool)>,
+    /// What made the last frame. An edit that shrinks the effect starts `seen` afresh.
+    program: Weak<Program>,
     ground: Option<bool>,
 }
 
 impl Navigation {
     fn camera(&mut self, shown: &Snapshot) -> Camera {
-        self.moved.or(shown.list.camera).unwrap_or_else(|| {
-            // A single point says nothing of an effect's size or flatness.
-            if let Some(now) = shown.bounds.filter(|bounds| bounds.diagonal().is_normal()) {
-                let (bounds, flat) = self.seen.unwrap_or((Bounds::EMPTY, true));
-                self.seen = Some((bounds.union(now), flat && shown.is_flat));
-            }
-            let (bounds, flat) = self.seen.unwrap_or((Bounds::EMPTY, false));
-            Camera::framing(bounds, flat)
-        })
+        let widened = |mut camera: Camera| {
+            camera.extent.x = camera.extent.x.max(if camera.is_flat() {
+                0.0
+            } else {
+                NARROWEST * camera.extent.y
+            });
+            camera
+        };
+        self.moved.or(shown.list.camera.map(widened)).unwrap_or_else(|| self.follow(shown))
+    }
+
+    fn follow(&mut self, shown: &Snapshot) -> Camera {
+        let program = Arc::downgrade(shown.state.program());
+        let is_edited = !std::mem::replace(&mut self.program, program.clone()).ptr_eq(&program);
+        // A single point says nothing of an effect's size or flatness.
+        if let Some(now) = shown.bounds.filter(|bounds| bounds.diagonal().is_normal()) {
+            self.seen.take_if(|(seen, _)| is_edited && seen.diagonal() > 2.0 * now.diagonal());
+            let (bounds, flat) = self.seen.unwrap_or((Bounds::EMPTY, true));
+            self.seen = Some((bounds.union(now), flat && shown.is_flat));
+        }
+        let (bounds, flat) = self.seen.unwrap_or((Bounds::EMPTY, false));
+        Camera::framing(bounds, flat)
     }
 
     /// Stops the camera from following the effect, which would move a handle under the pointer.
@@ -100,10 +120,7 @@ impl Navigation {
         }
         ui.separator();
         let mut ground = self.shows_ground(shown);
-        if ui
-            .add_enabled(!is_flat, eframe::egui::Checkbox::new(&mut ground, "Ground Grid"))
-            .changed()
-        {
+        if ui.add_enabled(!is_flat, Checkbox::new(&mut ground, "Ground Grid")).changed() {
             self.ground = Some(ground);
         }
     }

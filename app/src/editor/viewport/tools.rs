@@ -54,7 +54,6 @@ impl Tools {
                 self.tool = tool;
             }
         }
-        ui.separator();
     }
 
     pub fn work(

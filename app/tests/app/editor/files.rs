@@ -55,7 +55,7 @@ fn every_example_opens_from_the_gallery_and_plays_with_no_problem() {
     for example in floe_examples::gallery() {
         rig.click(&title_case(example.name));
         assert_eq!(*rig.document(), format::parse(example.graph).unwrap());
-        rig.wait_until(|rig| rig.frame() > 1);
+        rig.wait_until(|rig| rig.shows("Problems (") || rig.frame() > 1);
         assert!(!rig.shows("Problems ("), "{} has problems", example.name);
         rig.menu("File", "Examples");
     }

@@ -180,8 +180,7 @@ impl Rig {
 
     /// Clicks the title of the node that is labelled `Title (id)`.
     pub fn select_node(&mut self, label: &str) {
-        let to_window = self.ctx.memory(|memory| memory.to_global.values().next().copied());
-        self.click_at(to_window.unwrap() * (self.rect(label).center_top() + vec2(0.0, 10.0)));
+        self.click_at(self.rect(label).center_top() + vec2(0.0, 6.0));
     }
 
     pub fn click_at(&mut self, at: Pos2) {

@@ -67,6 +67,64 @@ fn a_traced_particle_stays_traced_while_scrubbing_and_looking_changes_nothing() 
     assert!(rig.state().overlay().unwrap().values.is_empty());
 }
 
+#[test]
+fn a_grain_says_why_it_went_left() {
+    let mut rig = Rig::example("sugar");
+    rig.go_to(150);
+    let before = rig.shown().clouds()[0].clone();
+    rig.press(Key::ArrowRight);
+    let now = rig.shown().clouds()[0].clone();
+    let old_x = |id| Some(before.floats::<3>("position")?[0][before.row_of(id)?]);
+    let mut grains = now.ids().iter().zip(rig.positions());
+    let (id, at) = grains.find(|&(&id, at)| old_x(id) == Some(at[0] + 1.0)).expect("one went left");
+
+    rig.click_at(rig.in_viewport(at));
+    assert!(rig.shows(&format!("Particle {id}")));
+    let story = [
+        "Cell Sweep",
+        "Check Below › Empty: false",
+        "Check Below Left › Empty: true",
+        "Move Below Left",
+    ];
+    let labels = rig.labels();
+    assert!(labels.windows(4).any(|lines| lines == story), "{labels:?}");
+    let taken = rig.state().overlay().unwrap().taken.clone().unwrap();
+    let moves = ["go_below", "go_left", "go_right"].map(|id| NodePath(vec![id.into()]));
+    assert_eq!(moves.map(|node| taken.contains(&node)), [false, true, false]);
+
+    rig.click("Check Below › Empty");
+    assert_eq!(rig.state().graph().selection(), [NodePath(vec!["below".into()])]);
+}
+
+#[test]
+fn show_values_gives_a_wires_range_and_histogram_until_it_is_switched_off() {
+    let mut rig = Rig::with_graph(PLANTED_NAN);
+    let hash = rig.hash();
+    rig.select_node("Lift (lift)");
+    rig.press(Key::V);
+    let summary = rig.state().overlay().unwrap().summaries.values().next().unwrap().clone();
+    let lift = |id: f32| 2.0 * (37.5 - id - 1.0).sqrt();
+    assert_eq!(summary.text, format!("{:.1} … {:.1}", lift(7.0), lift(0.0)));
+    assert_eq!((summary.histogram.iter().sum::<u32>(), rig.hash()), (8, hash));
+    rig.click("as numbers");
+    assert!(rig.shows("as colours"));
+    rig.click("×");
+    assert!(rig.state().overlay().unwrap().summaries.is_empty());
+}
+
+#[test]
+fn each_motive_of_a_crowd_is_named_in_the_viewport() {
+    let mut rig = Rig::example("waylines");
+    let attributes = rig.shown().clouds()[0].attributes();
+    let motives = attributes.filter_map(|attribute| attribute.name.strip_prefix("motive_"));
+    let motives: Vec<String> = motives.map(floe_graph_core::library::title_case).collect();
+    let before = rig.labels();
+    rig.menu("View", "Motives");
+    let count = |labels: &[String], name| labels.iter().filter(|&label| label == name).count();
+    assert!(!motives.is_empty());
+    assert!(motives.iter().all(|name| count(&rig.labels(), name) == count(&before, name) + 1));
+}
+
 /// The ids in the spreadsheet, from the top.
 fn listed_ids(rig: &Rig) -> Vec<u64> {
     rig.labels().iter().filter_map(|label| label.strip_prefix("Row of ")?.parse().ok()).collect()

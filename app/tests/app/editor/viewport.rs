@@ -14,9 +14,9 @@ const CROWD: &str = r#"{
     "nodes": {
         "crowd": { "type": "cloud", "wires": { "steps": ["view", "emit", "follow", "move"] } },
         "view": { "type": "camera_2d", "values": { "centre": [0, 0, 0], "width": 20, "height": 20 } },
-        "emit": { "type": "emit_rate", "values": { "rate": 5 }, "wires": { "on_birth": "start" } },
+        "emit": { "type": "emit_rate", "values": { "rate": 10 }, "wires": { "on_birth": "start" } },
         "start": { "type": "start_on_route" },
-        "follow": { "type": "follow_waylines" },
+        "follow": { "type": "follow_waylines", "values": { "speed": 4 } },
         "move": { "type": "simulate" }
     }
 }"#;
@@ -55,16 +55,15 @@ fn a_crowd_goes_down_a_route_that_is_drawn_for_it() {
     );
     assert!(!rig.shows("Problems ("));
 
-    let mut next_corner = 0;
-    for frame in (12..=2400).step_by(12) {
-        rig.go_to(frame);
-        let at = Vec3::from(rig.positions()[0]);
-        next_corner += usize::from(at.distance(corners[next_corner].into()) < 1.5);
-        if next_corner == corners.len() {
-            break;
-        }
-    }
-    assert_eq!(next_corner, corners.len(), "the first agent passes each corner in turn");
+    rig.press(Key::End);
+    let crowd: Vec<Vec3> = rig.positions().into_iter().map(Vec3::from).collect();
+    let nearest = |corner: [f32; 3]| {
+        let distances = crowd.iter().map(|at| at.distance(corner.into())).enumerate();
+        distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
+    };
+    let nearest = corners.map(nearest);
+    assert!(nearest.iter().all(|&(_, distance)| distance < 1.0), "{nearest:?}");
+    assert!(nearest.is_sorted_by(|a, b| a.0 > b.0), "the eldest are furthest along: {nearest:?}");
 
     rig.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!(*rig.document(), floe_graph_core::format::parse(CROWD.as_bytes()).unwrap());
