@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{Align2, Color32, Context, Id, LayerId, Order, StrokeKind};
-use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::document::{Document, Literal, Node, NodePath, Parameter};
 use floe_graph_core::edit::{Command, Edit, Fragment, Scope};
 use floe_graph_core::format;
 use floe_graph_core::types::Type;
@@ -56,10 +56,8 @@ impl Editor {
         }
         self.preferences.dock.reveal(Panel::Graph);
         let Some((reader, _)) = reader else { return self.paste_compound(path) };
-        let saved = path.strip_prefix(self.file.folder()).unwrap_or(path);
-        let saved =
-            saved.to_str().ok_or(format!("the path of {name} is not Unicode; rename it"))?;
-        let saved = saved.replace(std::path::MAIN_SEPARATOR, "/");
+        let saved = saved_path(path, self.file.folder())
+            .ok_or(format!("the path of {name} is not Unicode; rename it"))?;
 
         let history = &mut self.file.history;
         let ty = history.library().newest(reader).ok_or(format!("no node reads {name}"))?;
@@ -81,14 +79,14 @@ impl Editor {
         let selected = readers.iter().find(|&reader| selection.contains(reader));
         match selected.or_else(|| readers.iter().find(takes_parameter)).cloned() {
             Some(node) => {
-                let set = Command::SetInput { node, port, value: saved.into(), frame: 1 };
+                let set = Command::SetInput { node, port, value: saved, frame: 1 };
                 history.apply(set).map_err(|problem| problem.message)?;
                 self.player.seek(history.document().settings.first_frame);
                 self.notice.say(format!("The graph now uses {name}."));
             }
             None => {
                 let mut node = Node::new(reader);
-                node.values.insert(port, saved.into());
+                node.values.insert(port, saved);
                 self.graph.add(node, history);
                 self.notice.say(format!("Added {} for {name}. Wire it in to use it.", ty.title));
             }
@@ -110,6 +108,16 @@ impl Editor {
         made.iter().for_each(|id| self.graph.reveal(&place.join(id)));
         Ok(())
     }
+}
+
+/// The path as a graph in `folder` would save it: relative, wherever that is possible.
+fn saved_path(path: &Path, folder: &Path) -> Option<Literal> {
+    let (value, description) = (path.to_str()?.into(), String::new());
+    let parameter = Parameter { ty: Type::Path, value, description, range: None, keys: Vec::new() };
+    let mut holder =
+        Document { parameters: [(String::new(), parameter)].into(), ..Document::default() };
+    format::rebase_assets(&mut holder, floe_nodes::library(), folder, folder);
+    holder.parameters.into_values().next().map(|parameter| parameter.value)
 }
 
 fn invite(ctx: &Context) {

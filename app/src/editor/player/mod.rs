@@ -231,6 +231,7 @@ impl Player {
             self.carries_on &= self.is_playing();
             self.cancelled = false;
         }
+        self.cancelled &= self.asked.as_ref().is_some_and(|old| old.looking == *looking);
         if self.shown.as_ref().is_some_and(|shown| shown.frame == self.frame) {
             self.advance(ctx, &file.document().settings);
         }
