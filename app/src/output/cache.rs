@@ -10,7 +10,7 @@ use floe_graph_core::runtime::{Cloud, Simulation, State};
 use super::spool::scratch_file;
 use super::usd::{self, Usd};
 use super::{extension, unwritten};
-use crate::draw::Lister;
+use crate::draw::{Item, Lister, Shape};
 use crate::run::{Failure, frame_path};
 
 pub struct Cache {
@@ -106,11 +106,18 @@ fn attributes(cloud: &Cloud) -> Vec<AttributeRef<'_>> {
 }
 
 fn sample(usd: &mut Usd, state: &State, lister: &mut Lister) -> std::io::Result<()> {
-    let clouds = state.clouds().iter().map(|cloud| usd::Cloud {
-        name: cloud.name(),
-        ids: cloud.ids(),
-        attributes: attributes(cloud),
-        look: lister.whole_cloud(state, cloud),
-    });
-    usd.frame(state.frame(), &clouds.collect::<Vec<_>>())
+    let mut clouds = Vec::new();
+    for cloud in state.clouds() {
+        let (name, ids, look) = (cloud.name(), cloud.ids(), lister.whole_cloud(state, cloud));
+        // Blender drops a PointInstancer's primvars, so ids and colours go on plain points too.
+        let guide = matches!(look.shape, Shape::Mesh(_)).then(|| {
+            let attributes =
+                attributes(cloud).into_iter().filter(|it| it.name == "colour").collect();
+            let look = Item { shape: Shape::Point, ..look.clone() };
+            usd::Cloud { name, ids, attributes, look, guide: true }
+        });
+        clouds.push(usd::Cloud { name, ids, attributes: attributes(cloud), look, guide: false });
+        clouds.extend(guide);
+    }
+    usd.frame(state.frame(), &clouds)
 }

@@ -21,10 +21,13 @@ pub(in crate::output) struct Cloud<'a> {
     pub attributes: Vec<AttributeRef<'a>>,
     /// How all its particles are drawn, which gives their extent, and any instances.
     pub look: Item,
+    /// Whether it is only a second copy, which renderers leave out.
+    pub guide: bool,
 }
 
 pub(super) struct Prim {
     name: String,
+    guide: bool,
     beside: PathBuf,
     /// The poses of the instanced mesh; empty for points.
     poses: Vec<Arc<Mesh>>,
@@ -44,7 +47,8 @@ impl Prim {
     pub fn new(cloud: &Cloud, beside: &Path) -> Self {
         let poses =
             if let Shape::Mesh(poses) = &cloud.look.shape { poses.clone() } else { Vec::new() };
-        Self { name: cloud.name.into(), beside: beside.into(), poses, properties: Vec::new() }
+        let name = format!("{}{}", cloud.name, if cloud.guide { "_points" } else { "" });
+        Self { name, guide: cloud.guide, beside: beside.into(), poses, properties: Vec::new() }
     }
 
     pub fn sample(&mut self, frame: u32, cloud: &Cloud) -> io::Result<()> {
@@ -143,6 +147,9 @@ impl Prim {
         let kind = if self.poses.is_empty() { "Points" } else { "PointInstancer" };
         let (name, shown) = (names.make(&self.name), quoted(&self.name));
         writeln!(out, "    def {kind} \"{name}\" (displayName = {shown})\n    {{")?;
+        if self.guide {
+            writeln!(out, "        uniform token purpose = \"guide\"")?;
+        }
         for Property { declaration, metadata, samples } in self.properties {
             if !metadata.is_empty() {
                 writeln!(out, "        {declaration} ({metadata})")?;

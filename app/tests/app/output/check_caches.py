@@ -57,7 +57,7 @@ def usd_core(folder: Path) -> Reader:
         return [
             *readings,
             (parts("position", "xyz"), [m.ExtractTranslation() for m in placed], 1e-6),
-            (["size"], [m.GetRow3(0).GetLength() for m in placed], 1e-6),
+            (["size"] * 3, get("scales"), EXACT),
             (parts("orientation", "xyzw"), turns, 1e-6),
         ]
 
@@ -98,21 +98,22 @@ def blender_usd(folder: Path) -> Reader:
     import bpy
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.ops.wm.usd_import(filepath=str(folder / "all.usda"))
+    bpy.ops.wm.usd_import(filepath=str(folder / "all.usda"), import_guide=True)
 
     def read(frame: int) -> list[Reading]:
         bpy.context.scene.frame_set(frame)
-        drops = next(found for found in bpy.data.objects if found.type == "POINTCLOUD")
-        for modifier in drops.modifiers:
+        for modifier in bpy.data.objects["drops"].modifiers:
             # The one that turns a PointInstancer's points into instances would hide them.
             modifier.show_viewport = modifier.type != "NODES"
-        cloud = drops.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        evaluated = bpy.context.evaluated_depsgraph_get().objects
+        drops = evaluated["drops"].data
+        cloud = evaluated.get("drops_points", evaluated["drops"]).data
         colours = [colour[:3] for colour in values(cloud, "displayColor", "color")]
         return [
             (["id"], values(cloud, "id"), 0),
-            (parts("position", "xyz"), values(cloud, "position", "vector"), EXACT),
+            (parts("position", "xyz"), values(drops, "position", "vector"), EXACT),
             (parts("colour", "rgb"), colours, EXACT),
-            (["heat"], values(cloud, "heat"), EXACT),
+            (["size"], [2 * radius for radius in values(cloud, "radius")], EXACT),
         ]
 
     return read

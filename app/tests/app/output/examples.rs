@@ -22,14 +22,20 @@ fn every_example_in_the_gallery_is_drawn_as_its_reference_picture() {
     let differs = |example: &floe_examples::Example| {
         let path = root(&format!("examples/pictures/{}.png", example.name));
         let wanted = Export { size: [480, 270], ..Export::new(bench.path("a.png")) };
-        export(&job(example.name), &wanted, &Progress::default()).unwrap();
+        let mut job = job(example.name);
+        let frames = include_str!("../../../../examples/src/picture-frames.txt");
+        let mut chosen = frames.lines().filter_map(|line| line.split_once(' '));
+        if let Some((_, frame)) = chosen.find(|(name, _)| *name == example.name) {
+            job.document.settings.last_frame = frame.parse().unwrap();
+        }
+        export(&job, &wanted, &Progress::default()).unwrap();
         !path.exists() || bench.picture("a.png") != read_picture(&path)
     };
     let changed: Vec<_> =
         floe_examples::gallery().filter(differs).map(|example| example.name).collect();
     assert!(
         changed.is_empty(),
-        "{changed:?}: if that is meant, run examples/remake-pictures and look at them"
+        "{changed:?}: if that is meant, run examples/src/remake-pictures and look at them"
     );
 }
 

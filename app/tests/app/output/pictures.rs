@@ -217,3 +217,35 @@ fn the_background_is_the_graphs_unless_the_command_gives_one() {
         assert_eq!(bench.picture("a.png").pixel(0, 0), pixel);
     }
 }
+
+#[test]
+fn a_sprite_shows_the_frame_of_its_picture_that_its_phase_picks() {
+    let bench = Bench::changed(one_square);
+    fs::write(bench.path("two.png"), super::scenes::png([2, 1], &[255, 0, 0, 255, 0, 0, 255, 255]))
+        .unwrap();
+    for (phase, pixel) in [(0.25, [255, 0, 0, 255]), (1.75, [0, 0, 255, 255])] {
+        bench.change(|graph| {
+            graph["nodes"]["file"] =
+                json!({ "type": "image_from_file", "values": { "path": "two.png" } });
+            graph["nodes"]["look"]["values"] =
+                json!({ "shape": "sprite", "columns": 2, "phase": phase });
+            graph["nodes"]["look"]["wires"] = json!({ "image": "file" });
+        });
+        bench.floe("render g.floe --size 32x32 --out a.png").ok();
+        assert_eq!(bench.picture("a.png").pixel(16, 16), pixel);
+    }
+}
+
+#[test]
+fn an_instance_walks_through_its_clip_and_round_again() {
+    let bench = Bench::changed(one_square);
+    let [start, between, next, round] = [0.0, 0.125, 0.25, 1.0].map(|phase| {
+        let values = json!({ "file": super::bench::root("examples/assets/ant.glb"), "poses": 4, "phase": phase });
+        bench.change(|graph| graph["nodes"]["look"] = json!({ "type": "draw_instances", "values": values }));
+        bench.floe("render g.floe --size 96x64 --out a.png").ok();
+        bench.picture("a.png")
+    });
+    assert!(start == round && start != between && between != next);
+    bench.change(|graph| graph["nodes"]["look"]["values"]["clip"] = "Fly".into());
+    bench.floe("render g.floe --out a.png").fails(1, &["node `look`", "Fly", "Walk"]);
+}
