@@ -10,7 +10,11 @@ use super::scenes::every_shape;
 const SIZE: [u32; 2] = [320, 240];
 
 /// Shows the lists one after another in one viewport, and compares each with the CPU's picture.
-fn assert_the_viewport_agrees(lists: impl IntoIterator<Item = (String, DrawList)>) {
+fn assert_the_viewport_agrees(
+    lists: impl IntoIterator<Item = (String, DrawList)>,
+    most_mean: f64,
+    most_outliers: f64,
+) {
     let options = eframe::egui_wgpu::RendererOptions::PREDICTABLE;
     let state = create_render_state(default_wgpu_setup(), options);
     let mut painter = Painter::with_wgpu(&state);
@@ -33,7 +37,7 @@ fn assert_the_viewport_agrees(lists: impl IntoIterator<Item = (String, DrawList)
         let outliers = cpu.rgba.iter().zip(&gpu.rgba).filter(|&pair| far_apart(pair)).count();
         let (mean, outliers) = (cpu.difference(&gpu), outliers as f64 / cpu.rgba.len() as f64);
         println!("{name}: mean difference {mean:.3}, {:.2}% of pixels far apart", 100.0 * outliers);
-        assert!(mean < 0.6 && outliers < 0.005, "{name}");
+        assert!(mean < most_mean && outliers < most_outliers, "{name}");
     }
 }
 
@@ -43,12 +47,18 @@ fn the_viewport_draws_every_shape_as_the_cpu_does() {
     let scenes = |flat, kind| {
         every_shape(flat).into_iter().map(move |(name, list)| (format!("{name} in {kind}"), list))
     };
-    assert_the_viewport_agrees(scenes(false, "3D").chain(scenes(true, "2D")));
+    assert_the_viewport_agrees(scenes(false, "3D").chain(scenes(true, "2D")), 0.6, 0.005);
 }
 
 #[test]
 #[ignore = "needs a graphics driver"]
 fn the_viewport_draws_every_example_as_the_cpu_does() {
     let list = |name: &str| (name.to_string(), super::examples::list_at(name, 30));
-    assert_the_viewport_agrees(floe_examples::gallery().map(|example| list(example.name)));
+    // Crowds of things three pixels long show that the viewport takes half the samples, and does
+    // not sort solid particles.
+    assert_the_viewport_agrees(
+        floe_examples::gallery().map(|example| list(example.name)),
+        2.0,
+        0.01,
+    );
 }
