@@ -21,7 +21,7 @@ pub use command::{Command, Edit, Input, Side};
 pub use fragment::Fragment;
 pub use history::History;
 pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
-pub use parameters::{concrete_type, input_value, value_at};
+pub use parameters::{concrete_type, input_value};
 pub use scope::{Scope, graph_at};
 pub use user_library::UserLibrary;
 

@@ -99,8 +99,9 @@ impl Draft<'_> {
     ) -> Result<(), Problem> {
         value.iter().try_for_each(check_finite)?;
         let before = self.scope().type_of(id).map(|ty| ty.inputs.clone()).unwrap_or_default();
-        // Defaults are left out of the file. A port that would read an attribute has none.
-        let default = before.iter().find(|input| input.id == port && input.attribute.is_none());
+        // A setting's default is left out of the file. A number's is not: some nodes act on
+        // whether they were given one.
+        let default = before.iter().find(|input| input.id == port && input.ty.is_setting());
         let default = default.and_then(|input| input.default.as_ref());
         let values = &mut self.node_mut(id)?.values;
         match value.filter(|value| Some(value) != default) {
@@ -139,14 +140,14 @@ impl Draft<'_> {
     /// A frame goes with its last node.
     pub fn reframe(&mut self, ids: &[String], into: Option<usize>) {
         let graph = self.graph_mut();
-        let ids: BTreeSet<&String> =
-            ids.iter().filter(|id| graph.nodes.contains_key(*id)).collect();
+        let ids: BTreeSet<&String> = ids.iter().collect();
         let mut indices = 0..;
         graph.layout.frames.retain_mut(|frame| {
             let was_empty = frame.nodes.is_empty();
             frame.nodes.retain(|id| !ids.contains(id));
             if indices.next() == into {
-                frame.nodes.extend(ids.iter().map(|&id| id.clone()));
+                let present = ids.iter().filter(|&&id| graph.nodes.contains_key(id));
+                frame.nodes.extend(present.map(|&id| id.clone()));
             }
             was_empty || !frame.nodes.is_empty()
         });

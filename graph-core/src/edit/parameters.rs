@@ -23,16 +23,10 @@ pub fn input_value(
     let scope = Scope::at(document, library, place)?;
     let node = scope.node(id).filter(|node| !node.wires.contains_key(port))?;
     if let Some(name) = node.parameters.get(port) {
-        return Some(value_at(document.parameters.get(name)?, frame));
+        return Some(document.parameters.get(name)?.at(frame.into()));
     }
     let default = || scope.input(id, port).filter(|port| port.attribute.is_none())?.default;
     node.values.get(port).cloned().or_else(default)
-}
-
-/// The value of the last key that is not after the frame.
-pub fn value_at(parameter: &Parameter, frame: u32) -> Literal {
-    let earlier = parameter.keys.iter().rfind(|key| key.frame <= frame.into());
-    earlier.or(parameter.keys.first()).map_or(&parameter.value, |key| &key.value).clone()
 }
 
 pub(super) fn find<'a>(

@@ -11,7 +11,8 @@ use super::parameters::concrete_type;
 use super::ports::spell_out;
 use super::shape::Holds;
 use super::{Scope, free_name, positions};
-use crate::document::{Compound, Graph, Node, Source};
+use crate::compile::check_literal;
+use crate::document::{Compound, Graph, Literal, Node, Source};
 use crate::hash;
 use crate::library::Port;
 use crate::problem::Problem;
@@ -107,7 +108,7 @@ fn settle_input(outer: Scope, compound: &mut Compound, user: &Node, port: &Port)
         Holds::Attribute(name) => {
             stand_in = Node::new("get");
             stand_in.values.insert("name".into(), name.as_str().into());
-            stand_in.values.insert("type".into(), port.ty.name().into());
+            stand_in.values.extend(port.default.clone().map(|value| ("otherwise".into(), value)));
         }
         Holds::Value(value) => stand_in.ty = concrete_type(port.ty, value).name().into(),
         _ => {}
@@ -129,7 +130,11 @@ fn settle_input(outer: Scope, compound: &mut Compound, user: &Node, port: &Port)
     for (id, input, taker, source) in fed {
         let same_sense = taker.is_some_and(|taker| match &holds {
             Holds::Attribute(name) => taker.attribute.as_ref() == Some(name),
-            Holds::Value(value) => concrete_type(taker.ty, value) == concrete_type(port.ty, value),
+            // A whole number that is typed into a port of no one type may be taken for an integer.
+            Holds::Value(Literal::Number(number)) if port.ty.is_data() && !taker.ty.is_data() => {
+                port.ty == Type::Scalar && number.fract() != 0.0
+            }
+            Holds::Value(value) => check_literal(value, taker.ty, &[]).is_ok(),
             Holds::Parameter(name) => {
                 let parameter = outer.document.parameters.get(name);
                 taker.ty == port.ty || parameter.is_none_or(|parameter| parameter.ty == port.ty)

@@ -2,6 +2,7 @@
 
 mod cells;
 mod crowds;
+mod editing;
 mod files;
 mod language;
 mod meshes;

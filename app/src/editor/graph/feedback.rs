@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+pub use floe_graph_core::compile::OutputPath;
 use floe_graph_core::document::NodePath;
 use floe_graph_core::problem::Problem;
 use floe_graph_core::types::{Context, Type};
-
-/// A node and the id of one of its outputs.
-pub type OutputPath = (NodePath, String);
 
 /// What both panels are given besides the document. It may lag behind the document.
 #[derive(Clone, Copy)]

@@ -113,7 +113,7 @@ impl Panel<'_> {
         let Some(default) = shown.default.as_ref().filter(|_| side == Side::Input) else { return };
         let typed =
             row(ui, "Default", "", |ui| value::in_row(ui, &shown, default, &self.editor.folder));
-        if let Some(value) = typed.or(value::under_row(ui, &shown, default)) {
+        if let Some(value) = typed.or(value::under_row(ui, &shown, default, "linear")) {
             (port.default, port.attribute) = (Some(value), None);
         }
         if matches!(port.ty, Type::Integer | Type::Scalar | Type::Number) {

@@ -5,7 +5,7 @@ use eframe::egui::{DragValue, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap_
 use super::super::icons::Icon;
 use super::super::paint::{gradient_at, gradient_strip, swatch};
 use super::fields::{bare_row, named, number_field, rest};
-use super::ramp::keep_order;
+use super::ramp::{keep_order, linear_pieces};
 use super::value::{colour, tidy};
 use crate::editor::theme;
 
@@ -13,7 +13,7 @@ const STRIP: f32 = 24.0;
 const MARKER: f32 = 16.0;
 
 /// Click to add a stop, drag to move one, right click to remove one. Gives the changed stops.
-pub fn edit(ui: &mut Ui, name: &str, old: Vec<[f64; 5]>) -> Option<Vec<[f64; 5]>> {
+pub fn edit(ui: &mut Ui, name: &str, how: &str, old: Vec<[f64; 5]>) -> Option<Vec<[f64; 5]>> {
     let mut stops = old.clone();
     let id = ui.id().with(name);
     let size = vec2(ui.available_width(), STRIP + MARKER);
@@ -27,7 +27,7 @@ pub fn edit(ui: &mut Ui, name: &str, old: Vec<[f64; 5]>) -> Option<Vec<[f64; 5]>
     if let Some(x) =
         bar.interact_pointer_pos().filter(|_| bar.clicked()).map(|at| from_screen(at.x))
     {
-        let [r, g, b, a] = gradient_at(&stops, x).map(tidy);
+        let [r, g, b, a] = gradient_at(&linear_pieces(&stops, how), x).map(tidy);
         current = stops.partition_point(|stop| stop[0] <= x);
         stops.insert(current, [x, r, g, b, a]);
     }
@@ -59,7 +59,7 @@ pub fn edit(ui: &mut Ui, name: &str, old: Vec<[f64; 5]>) -> Option<Vec<[f64; 5]>
     }
     ui.data_mut(|data| data.insert_temp(id, current));
 
-    gradient_strip(ui.painter(), strip, &stops);
+    gradient_strip(ui.painter(), strip, &linear_pieces(&stops, how));
     for (index, &[x, r, g, b, _]) in stops.iter().enumerate() {
         let tip = pos2(to_screen(x), strip.bottom() + 1.0);
         let corners = [[0.0, 0.0], [5.5, 5.0], [5.5, 13.0], [-5.5, 13.0], [-5.5, 5.0]];

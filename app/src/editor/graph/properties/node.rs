@@ -3,7 +3,7 @@
 use eframe::egui::{Label, Popup, RichText, Ui};
 use floe_graph_core::document::{Literal, Node};
 use floe_graph_core::edit::shape::Holds;
-use floe_graph_core::edit::{Command, Edit, Input, value_at};
+use floe_graph_core::edit::{Command, Edit, Input};
 use floe_graph_core::library::{NodeType, Port, title_case};
 use floe_graph_core::types::Type;
 
@@ -112,7 +112,7 @@ impl Panel<'_> {
         let frame = self.feedback.frame;
         let value = match &holds {
             Holds::Value(value) => Some(value.clone()),
-            _ => parameter.map(|(_, parameter)| value_at(parameter, frame)),
+            _ => parameter.map(|(_, parameter)| parameter.at(frame.into())),
         };
         let port = &Port { ty: parameter.map_or(port.ty, |(_, it)| it.ty), ..port.clone() };
         let tip = match parameter {
@@ -140,7 +140,8 @@ impl Panel<'_> {
             None
         });
         ui.visuals_mut().override_text_color = None;
-        let under = value.and_then(|value| value::under_row(ui, port, &value));
+        let how = node.values.get("interpolation").and_then(Literal::as_text).unwrap_or("linear");
+        let under = value.and_then(|value| value::under_row(ui, port, &value, how));
         if let Some(value) = edited.or(under) {
             let (node, port) = (self.place.join(id), port.id.clone());
             self.adjust(Command::SetInput { node, port, value, frame });

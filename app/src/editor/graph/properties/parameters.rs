@@ -2,7 +2,7 @@
 
 use eframe::egui::{DragValue, Ui};
 use floe_graph_core::document::{Ease, Key, Parameter};
-use floe_graph_core::edit::{Command, Scope, value_at};
+use floe_graph_core::edit::{Command, Scope};
 use floe_graph_core::library::Port;
 use floe_graph_core::limits;
 use floe_graph_core::types::Type;
@@ -29,13 +29,13 @@ impl Panel<'_> {
 
     fn parameter(&mut self, ui: &mut Ui, name: &str, parameter: &Parameter) {
         let (frame, port) = (self.feedback.frame, as_port(self.scope, name, parameter));
-        let value = value_at(parameter, frame);
+        let value = parameter.at(frame.into());
         let (open, typed) = row(ui, name, &parameter.description, |ui| {
             let open = disclosure(ui, name);
             self.key_button(ui, name, parameter);
             (open, value::in_row(ui, &port, &value, &self.editor.folder))
         });
-        if let Some(value) = typed.or(value::under_row(ui, &port, &value)) {
+        if let Some(value) = typed.or(value::under_row(ui, &port, &value, "linear")) {
             self.adjust(Command::SetParameter { name: name.into(), value, frame });
         }
         if open {
@@ -57,7 +57,7 @@ impl Panel<'_> {
         }
         let icon = if parameter.keys.is_empty() { Icon::NoKeys } else { Icon::Keyed };
         if icon.button(ui, &format!("Set a key of {name}")).clicked() {
-            let value = value_at(parameter, self.feedback.frame);
+            let value = parameter.at(frame);
             self.command(Command::SetKey {
                 name,
                 key: Key { frame, value, ease: Ease::default() },

@@ -12,7 +12,7 @@ use crate::editor::theme;
 const HEIGHT: f32 = 110.0;
 
 /// Click to add a point, drag to move one, right click to remove one. Gives the changed points.
-pub fn edit(ui: &mut Ui, name: &str, old: Vec<[f64; 2]>) -> Option<Vec<[f64; 2]>> {
+pub fn edit(ui: &mut Ui, name: &str, how: &str, old: Vec<[f64; 2]>) -> Option<Vec<[f64; 2]>> {
     let mut points = old.clone();
     let id = ui.id().with(name);
     let (rect, plot) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::CLICK);
@@ -70,9 +70,11 @@ pub fn edit(ui: &mut Ui, name: &str, old: Vec<[f64; 2]>) -> Option<Vec<[f64; 2]>
     let (corner, top) = (rect.min + vec2(12.0, 9.0), tidy((-bounds.top()).into()));
     painter.text(corner, Align2::LEFT_TOP, top, FontId::proportional(10.0), theme::TEXT_WEAK);
     let dots: Vec<Pos2> = points.iter().map(|point| to_screen * flipped(point)).collect();
-    if let Some((first, last)) = dots.first().zip(dots.last()) {
+    let curve: Vec<Pos2> =
+        linear_pieces(&points, how).iter().map(|point| to_screen * flipped(point)).collect();
+    if let Some((first, last)) = curve.first().zip(curve.last()) {
         let line =
-            [&[pos2(rect.left(), first.y)], &dots[..], &[pos2(rect.right(), last.y)]].concat();
+            [&[pos2(rect.left(), first.y)], &curve[..], &[pos2(rect.right(), last.y)]].concat();
         painter.line(line, Stroke::new(1.6, theme::type_colour(Type::Scalar)));
     }
     for (index, &dot) in dots.iter().enumerate() {
@@ -80,6 +82,22 @@ pub fn edit(ui: &mut Ui, name: &str, old: Vec<[f64; 2]>) -> Option<Vec<[f64; 2]>
         painter.circle(dot, 4.0, colour, Stroke::new(1.0, theme::WELL));
     }
     (points != old).then_some(points)
+}
+
+/// Rows that, joined by straight lines, look as `rows` do when they are joined as `how` says.
+pub fn linear_pieces<const N: usize>(rows: &[[f64; N]], how: &str) -> Vec<[f64; N]> {
+    let smooth = |step: i32| f64::from(step) / 12.0;
+    let shares: Vec<[f64; 2]> = match how {
+        "hold" => vec![[1.0, 0.0], [1.0, 1.0]],
+        "smooth" => (1..=12).map(smooth).map(|x| [x, x * x * (3.0 - 2.0 * x)]).collect(),
+        _ => vec![[1.0, 1.0]],
+    };
+    let between = |pair: &[[f64; N]], share: &[f64; 2]| {
+        std::array::from_fn(|at| pair[0][at] + (pair[1][at] - pair[0][at]) * share[at.min(1)])
+    };
+    let pieces =
+        rows.windows(2).flat_map(|pair| shares.iter().map(move |share| between(pair, share)));
+    rows.first().copied().into_iter().chain(pieces).collect()
 }
 
 /// Stops the row at `index` from passing its neighbours in the first column.

@@ -47,12 +47,15 @@ pub fn in_row(ui: &mut Ui, port: &Port, value: &Literal, folder: &Path) -> Optio
 }
 
 /// Edits the kinds of value that need the panel's whole width, under their row.
-pub fn under_row(ui: &mut Ui, port: &Port, value: &Literal) -> Option<Literal> {
+/// `how` is the interpolation of a ramp or gradient.
+pub fn under_row(ui: &mut Ui, port: &Port, value: &Literal, how: &str) -> Option<Literal> {
     let name = &port.label;
     match port.ty {
-        Type::Ramp => ramp::edit(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from),
+        Type::Ramp => {
+            ramp::edit(ui, name, how, value.as_rows().unwrap_or_default()).map(Literal::from)
+        }
         Type::Gradient => {
-            gradient::edit(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from)
+            gradient::edit(ui, name, how, value.as_rows().unwrap_or_default()).map(Literal::from)
         }
         Type::Points => points(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from),
         _ => None,
