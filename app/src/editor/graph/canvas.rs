@@ -262,11 +262,7 @@ impl GraphEditor {
         for (index, response) in &responses.cards {
             let card = &self.scene.cards[*index];
             name(response, || format!("{} ({})", card.shape.title, card.id));
-            ui.ctx().accesskit_node_builder(response.id, |node| {
-                let Rect { min, max } = to_screen * card.rect();
-                let [x0, y0, x1, y1] = [min.x, min.y, max.x, max.y].map(f64::from);
-                node.set_bounds(accesskit::Rect { x0, y0, x1, y1 });
-            });
+            report_rect(response, to_screen * card.rect());
             pan |= response.dragged_by(PointerButton::Secondary);
             pan |= response.dragged_by(PointerButton::Middle);
             let is_selected = self.selection.nodes.contains(&card.id);
@@ -301,6 +297,7 @@ impl GraphEditor {
         pointer: Option<Pos2>,
     ) {
         name(background, || "Graph canvas".into());
+        report_rect(background, self.rect);
         let Some(pointer) = pointer else { return };
         let wire = wire.map(|wire| &self.scene.wires[wire]).map(|wire| (wire.from, wire.to));
         let adding = background.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
@@ -331,4 +328,11 @@ impl GraphEditor {
 /// Says what a part of the canvas is, to screen readers and to tests.
 fn name(response: &Response, label: impl Fn() -> String) {
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, label()));
+}
+
+/// For a response of the graph widget, whose own rectangle is on the graph and not on the screen.
+fn report_rect(response: &Response, Rect { min, max }: Rect) {
+    let [x0, y0, x1, y1] = [min.x, min.y, max.x, max.y].map(f64::from);
+    let bounds = accesskit::Rect { x0, y0, x1, y1 };
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_bounds(bounds));
 }

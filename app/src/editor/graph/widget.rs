@@ -64,12 +64,16 @@ impl Widget {
         let mut inside = ui.new_child(UiBuilder::new().max_rect(panel));
         let shown = graph.show(&mut self.view, &mut inside, |ui, show| {
             show.nodes(ui, |nodes, ui| {
-                for index in scene.stacking() {
-                    let size = scene.cards[index].rect().size();
+                // Their responses have ids by their order here, so that order must not change.
+                for (index, card) in scene.cards.iter().enumerate() {
+                    let size = card.rect().size();
                     let node = Node::from_id(ids[index]).max_width(size.x).animation_time(0.0);
                     let response = node.show_or_cull(nodes, ui, |node| {
                         node.framed_with(egui::Frame::NONE, |ui, _| ui.set_min_size(size))
                     });
+                    if card.raised {
+                        ui.ctx().move_to_top(response.layer_id);
+                    }
                     if response.inner().is_some() {
                         cards.push((index, response.into_inner().response));
                     }

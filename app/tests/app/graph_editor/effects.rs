@@ -1,0 +1,74 @@
+//! Whole effects, made in the editor and checked without it.
+
+use eframe::egui::{Key, Modifiers};
+use floe_nodes::Effect;
+use glam::Vec3;
+
+use super::hands::Hands;
+use crate::editor::harness::Rig;
+
+fn positions(effect: &Effect) -> Vec<Vec3> {
+    let [x, y, z] = effect.clouds().next().unwrap().floats("position").unwrap();
+    (0..x.len()).map(|row| Vec3::new(x[row], y[row], z[row])).collect()
+}
+
+#[test]
+fn the_crawl_wired_from_an_empty_document_runs_headlessly_to_the_editors_hash() {
+    let mut rig = Rig::new();
+    // Each node, by the name that a user would search for, and the wires into it.
+    let tree: [(&str, &[(&str, &str)]); 13] = [
+        ("sphere mesh", &[]),
+        ("random point on mesh", &[("sphere_mesh.mesh", "mesh")]),
+        (
+            "emit burst",
+            &[
+                ("random_point_on_mesh.position", "position"),
+                ("random_point_on_mesh.tangent", "velocity"),
+            ],
+        ),
+        ("get position", &[]),
+        ("get velocity", &[]),
+        ("substep", &[]),
+        ("scale vector", &[("get_velocity.velocity", "vector"), ("substep.seconds", "factor")]),
+        ("add vectors", &[("get_position.position", "a"), ("scale_vector.result", "b")]),
+        (
+            "closest point on mesh",
+            &[("sphere_mesh.mesh", "mesh"), ("add_vectors.result", "position")],
+        ),
+        ("sub vectors", &[("closest_point_on_mesh.position", "a"), ("get_position.position", "b")]),
+        ("divide", &[("sub_vectors.result", "a"), ("substep.seconds", "b")]),
+        ("set velocity", &[("divide.result", "velocity")]),
+        ("simulate particles", &[]),
+    ];
+    for (query, wires) in tree {
+        let id = rig.add(query);
+        wires.iter().for_each(|(from, port)| rig.wire(from, &format!("{id}.{port}")));
+    }
+    rig.wire("emit_burst.execute", "particles.steps");
+    rig.wire("set_velocity.execute", "particles.steps 2");
+    rig.wire("simulate.execute", "particles.steps 3");
+    rig.key(Modifiers::NONE, Key::L);
+    rig.select(&["emit_burst"]);
+    rig.fill("Count", "250");
+
+    rig.play_to(30);
+    let (file, frames) = (rig.path("crawl.floe"), rig.frame());
+    rig.save_as(&file);
+    let run = std::process::Command::new(env!("CARGO_BIN_EXE_floe"))
+        .args(["run", "--json", "--frames", &frames.to_string()])
+        .arg(&file)
+        .output()
+        .unwrap();
+    let summary: serde_json::Value = serde_json::from_slice(&run.stdout).unwrap();
+    assert_eq!(summary["hash"], format!("{:016x}", rig.hash()));
+    assert_eq!(summary["clouds"]["particles"]["count"], 250);
+
+    // They have moved, and are still on the unit sphere, as nearly as its flat faces are.
+    let mut effect = Effect::open(&file).unwrap();
+    effect.run(1).unwrap();
+    let start = positions(&effect);
+    effect.run(29).unwrap();
+    for (start, end) in start.into_iter().zip(positions(&effect)) {
+        assert!(start.distance(end) > 0.3 && (end.length() - 1.0).abs() < 0.01, "{start} to {end}");
+    }
+}
