@@ -84,19 +84,23 @@ impl GraphEditor {
 
     /// Moves the view in the ways that the graph widget does not.
     fn steer(&mut self, ui: &Ui, pointer: Option<Pos2>) -> View {
-        let first_visit = !self.views.contains_key(&self.place);
-        let mut view = match self.aim.take().or(first_visit.then_some(Aim::All)) {
+        let settled = |view: &&View| view.opened_in.is_none_or(|panel| panel == self.rect);
+        let known = self.views.get(&self.place).filter(settled).copied();
+        let mut view = match self.aim.take() {
             Some(Aim::Selection) if !self.selection.nodes.is_empty() => {
                 let cards = self.scene.cards.iter();
                 let chosen = cards.filter(|card| self.selection.nodes.contains(&card.id));
                 View::fitting(chosen.map(Card::rect).fold(Rect::NOTHING, Rect::union), self.rect)
             }
             Some(_) => View::fitting(self.scene.bounds(), self.rect),
-            None => self.view(),
+            None => known.unwrap_or_else(|| {
+                View::opening(self.scene.bounds(), self.scene.root(), self.rect)
+            }),
         };
         if let Some(pointer) = pointer {
             view.follow_wheel(ui, self.rect, pointer);
             if ui.input(|input| input.pointer.any_pressed()) {
+                view.opened_in = None;
                 ui.memory_mut(|memory| memory.stop_text_input());
             }
         }
@@ -125,7 +129,7 @@ impl GraphEditor {
         ui.set_clip_rect(self.rect);
         let top = pointer.and_then(|pointer| self.scene.card_at(pointer));
         let cover = top.map_or(Rect::NOTHING, |card| self.scene.cards[card].rect());
-        self.sense_comments(&ui, to_screen, top.is_some());
+        self.sense_comments(&ui, to_screen, pointer.filter(|_| top.is_some()));
 
         let visible = to_screen.inverse() * self.rect.expand(10.0);
         let port_size = vec2((20.0 * to_screen.scaling).max(9.0), ROW as f32 * to_screen.scaling);
@@ -169,13 +173,16 @@ impl GraphEditor {
         }
     }
 
-    fn sense_comments(&mut self, ui: &Ui, to_screen: TSTransform, over_card: bool) {
+    /// `on_card` is the pointer if it is over a card, which then hides the title under it.
+    fn sense_comments(&mut self, ui: &Ui, to_screen: TSTransform, on_card: Option<Pos2>) {
         let mut dragged = None;
         for comment in &self.scene.comments {
             let Some(rect) = self.scene.comment_rect(comment, |_| true) else { continue };
             let grip = to_screen * Rect::from_min_size(rect.min, vec2(rect.width(), COMMENT_GRIP));
             let id = ui.id().with(("comment", comment.index));
-            if over_card && !ui.ctx().is_being_dragged(id) {
+            if on_card.is_some_and(|at| grip.contains(to_screen * at))
+                && !ui.ctx().is_being_dragged(id)
+            {
                 continue;
             }
             let response = ui.interact(grip, id, POINTER).on_hover_cursor(CursorIcon::Grab);

@@ -130,7 +130,7 @@ impl Scene {
                 }
             }
         }
-        widget::route_wires(&mut scene);
+        scene.follow_cards();
         for (index, frame) in scope.graph().layout.frames.iter().enumerate() {
             let cards: Vec<_> = frame.nodes.iter().filter_map(|id| scene.find(id)).collect();
             if !cards.is_empty() {
@@ -166,7 +166,7 @@ impl Scene {
         }
     }
 
-    /// Makes wires follow the cards that are being dragged.
+    /// Shapes the wires whose ends have moved.
     pub fn follow_cards(&mut self) {
         for index in 0..self.wires.len() {
             let Wire { from, to, points } = &self.wires[index];
@@ -176,7 +176,7 @@ impl Scene {
                 .zip(points.last())
                 .is_none_or(|(first, last)| first.distance(from) > 0.1 || last.distance(to) > 0.1)
             {
-                self.wires[index].points = widget::curve(from, &[], to);
+                self.wires[index].points = widget::curve(from, to);
             }
         }
     }
@@ -255,6 +255,14 @@ impl Scene {
     pub fn bounds(&self) -> Rect {
         let comments = self.comments.iter().filter_map(|it| self.comment_rect(it, |_| true));
         self.cards.iter().map(Card::rect).chain(comments).fold(Rect::NOTHING, Rect::union)
+    }
+
+    /// The middle of the highest cloud, or else of the card that lies furthest to the right.
+    pub fn root(&self) -> Option<Pos2> {
+        let rank =
+            |card: &Card| if card.is_cloud { (true, -card.at.y) } else { (false, card.at.x) };
+        let root = self.cards.iter().reduce(|a, b| if rank(b) > rank(a) { b } else { a });
+        root.map(|card| card.rect().center())
     }
 
     /// A corner for a new node about `middle`, moved down until it covers no other.

@@ -4,6 +4,8 @@ use eframe::egui::emath::TSTransform;
 use eframe::egui::{Event, MouseWheelUnit, Pos2, Rangef, Rect, Ui, Vec2};
 
 pub const ZOOMS: Rangef = Rangef { min: 0.08, max: 2.0 };
+/// The least zoom at which a graph opens.
+const LEGIBLE: f32 = 0.75;
 /// Left free round what the view is fitted to, in points on the screen.
 const MARGIN: f32 = 18.0;
 
@@ -12,13 +14,15 @@ pub struct View {
     /// The point of the graph in the middle of the panel.
     pub centre: Pos2,
     pub zoom: f32,
+    /// The panel that the view was opened in, until the user first does something there.
+    pub opened_in: Option<Rect>,
     /// Whether the last turn came from a wheel, which zooms, and not a touchpad, which pans.
     wheel: bool,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { centre: Pos2::ZERO, zoom: 1.0, wheel: true }
+        Self { centre: Pos2::ZERO, zoom: 1.0, opened_in: None, wheel: true }
     }
 }
 
@@ -30,6 +34,18 @@ impl View {
             true => Self { centre: area.center(), zoom, ..Self::default() },
             false => Self::default(),
         }
+    }
+
+    /// The first sight of a graph: all of it if it can be read so, and otherwise its right end,
+    /// about the height of its `root`.
+    pub fn opening(area: Rect, root: Option<Pos2>, panel: Rect) -> Self {
+        let mut view = Self { opened_in: Some(panel), ..Self::fitting(area, panel) };
+        if let Some(root) = root.filter(|_| view.zoom < LEGIBLE) {
+            let spare = (area.size() - panel.shrink(MARGIN).size() / LEGIBLE).max(Vec2::ZERO);
+            let centres = Rect::from_center_size(area.center(), spare);
+            (view.centre, view.zoom) = (centres.clamp(Pos2::new(area.right(), root.y)), LEGIBLE);
+        }
+        view
     }
 
     pub fn to_screen(self, panel: Rect) -> TSTransform {
@@ -52,6 +68,7 @@ impl View {
             if self.wheel { std::mem::take(&mut input.smooth_scroll_delta.y) } else { 0.0 }
         });
         if turn != 0.0 {
+            self.opened_in = None;
             let under = self.to_screen(panel).inverse() * pointer;
             self.zoom = ZOOMS.clamp(self.zoom * (turn * 0.004).exp());
             self.centre = under - (pointer - panel.center()) / self.zoom;

@@ -10,14 +10,12 @@ use std::collections::BTreeSet;
 use eframe::egui::{self, Key, Pos2, Rect, Response, Stroke, Ui, UiBuilder, Vec2};
 use egui_graph::edge::EdgeShape;
 use egui_graph::node::Node;
-use egui_graph::{Graph, LayoutNode, LayoutParams, NodeId, ResizeBehavior};
+use egui_graph::{Graph, NodeId, ResizeBehavior};
 
-use super::scene::{Pin, Scene};
+use super::scene::Scene;
 use super::view::{View, ZOOMS};
 use crate::editor::theme;
 
-/// Finding ways round the nodes takes time in proportion to nodes times wires.
-const ROUTED_NODES: usize = 1_000;
 /// The most pieces that a wire is drawn in, however long it is.
 const WIRE_PIECES: f32 = 100.0;
 
@@ -96,29 +94,8 @@ impl Widget {
     }
 }
 
-/// The points of a wire from an output, through some waypoints, to an input.
-pub fn curve(from: Pos2, waypoints: &[Pos2], to: Pos2) -> Vec<Pos2> {
-    let path = EdgeShape::flow(0.5).path((from, Vec2::RIGHT), waypoints, (to, Vec2::LEFT));
+/// The points of a wire from an output to an input.
+pub fn curve(from: Pos2, to: Pos2) -> Vec<Pos2> {
+    let path = EdgeShape::flow(0.5).path((from, Vec2::RIGHT), &[], (to, Vec2::LEFT));
     path.flatten((from.distance(to) / WIRE_PIECES).max(7.0)).collect()
-}
-
-/// Gives every wire a way that keeps clear of the cards.
-pub fn route_wires(scene: &mut Scene) {
-    let end = |pin: Pin| (NodeId(pin.card as u64), pin.socket);
-    let nodes = scene.cards.iter().zip(0..).map(|(card, index)| {
-        let heights: Vec<f32> = card.shape.sockets.iter().map(|socket| socket.y as f32).collect();
-        let node = LayoutNode::new(card.size()).input_offsets(heights.clone());
-        (NodeId(index), card.at, node.output_offsets(heights))
-    });
-    let forwards = scene.wires.iter().filter(|wire| {
-        scene.cards.len() <= ROUTED_NODES && scene.at(wire.from).x < scene.at(wire.to).x
-    });
-    let edges = forwards.map(|wire| (end(wire.from), end(wire.to)));
-    let params = LayoutParams::new(egui::Direction::LeftToRight).node_gap(14.0);
-    let routes = egui_graph::route_edges(nodes, edges, params);
-    for index in 0..scene.wires.len() {
-        let (from, to) = (scene.wires[index].from, scene.wires[index].to);
-        let waypoints = routes.route(end(from), end(to), 0).unwrap_or_default();
-        scene.wires[index].points = curve(scene.at(from), waypoints, scene.at(to));
-    }
 }

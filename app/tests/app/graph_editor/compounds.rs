@@ -16,6 +16,7 @@ fn nodes_are_grouped_given_a_port_and_reused_in_another_file() {
     assert_eq!(rig.sources("dust.steps"), ["emit", "group", "simulate"]);
 
     rig.key(Modifiers::NONE, Key::I);
+    rig.key(Modifiers::NONE, Key::A);
     rig.fill("Title of the compound", "Scatter");
     rig.wire("inputs.+", "scale.factor");
     rig.fill("Label of input factor", "Strength");
@@ -40,15 +41,18 @@ fn nodes_are_grouped_given_a_port_and_reused_in_another_file() {
     let mut effect = floe_nodes::Effect::open(&file).unwrap();
     effect.run(1).unwrap();
     let [x, y, z] = effect.clouds().next().unwrap().floats("velocity").unwrap();
-    assert!((x[0].hypot(y[0]).hypot(z[0]) - 2.0).abs() < 1e-4);
+    let speed = x[0].hypot(y[0]).hypot(z[0]);
+    assert!((speed - 2.0).abs() < 1e-4, "{speed} from {:?}", rig.document());
 }
 
 #[test]
 fn looking_inside_a_built_in_compound_changes_nothing_and_editing_it_makes_a_local_copy() {
     let mut rig = Rig::example("crawl");
     let before = rig.document().clone();
+    rig.key(Modifiers::NONE, Key::A);
     rig.select(&["crawl"]);
     rig.click("Enter Compound");
+    rig.key(Modifiers::NONE, Key::A);
     assert!(rig.shows("built in") && rig.shows("Closest Point on Mesh (closest)"));
     rig.select(&["closest"]);
     assert_eq!(*rig.document(), before);

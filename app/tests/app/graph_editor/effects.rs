@@ -1,6 +1,7 @@
 //! Whole effects, made in the editor and checked without it.
 
 use eframe::egui::{Key, Modifiers};
+use floe_graph_core::format;
 use floe_nodes::Effect;
 use glam::Vec3;
 
@@ -71,4 +72,42 @@ fn the_crawl_wired_from_an_empty_document_runs_headlessly_to_the_editors_hash() 
     for (start, end) in start.into_iter().zip(positions(&effect)) {
         assert!(start.distance(end) > 0.3 && (end.length() - 1.0).abs() < 0.01, "{start} to {end}");
     }
+}
+
+#[test]
+fn sugar_is_turned_into_snow_by_rewiring() {
+    let mut rig = Rig::example("sugar");
+    rig.go_to(150);
+    let sugar = rig.hash();
+
+    // The same document with the library's snow in place of its rule says what to expect.
+    let mut document = rig.document().clone();
+    let rule = document.graph.nodes.get_mut("sweep").unwrap();
+    rule.ty = "sticky_snow".into();
+    rule.wires.remove("rule");
+    format::save(&document, &rig.path("expected.floe")).unwrap();
+    let snow = Rig::open(rig.path("expected.floe")).headless_hashes(150)[150];
+    assert_ne!(snow, sugar);
+
+    let [touching, stop] =
+        [("next to grain", "Attribute"), ("set", "Name")].map(|(query, field)| {
+            let id = rig.add(query);
+            rig.fill(field, "stuck");
+            rig.click("Options of Value");
+            rig.click("Type a Bool");
+            rig.click("Value");
+            id
+        });
+    let (either, branch) = (rig.add("or"), rig.add("if"));
+    let first = |rig: &Rig, id: &str| {
+        let ty = floe_nodes::library().newest(&rig.document().graph.nodes[id].ty).unwrap();
+        format!("{id}.{}", ty.outputs[0].id)
+    };
+    rig.wire("below.wall", &format!("{either}.a"));
+    rig.wire(&first(&rig, &touching), &format!("{either}.b"));
+    rig.wire(&first(&rig, &either), &format!("{branch}.condition"));
+    rig.drag(rig.inlet("sweep.rule"), rig.inlet(&format!("{branch}.else")));
+    rig.wire(&first(&rig, &stop), &format!("{branch}.then"));
+    rig.wire(&first(&rig, &branch), "sweep.rule");
+    assert_eq!((rig.frame(), rig.hash()), (150, snow));
 }

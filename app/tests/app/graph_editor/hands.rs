@@ -1,6 +1,6 @@
 //! What a user's hands do on the graph. Nothing here reaches into the editor to change it.
 
-use eframe::egui::{Event, Key, Modifiers, Pos2, vec2};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::kittest::Queryable;
 
 use crate::editor::harness::Rig;
@@ -68,7 +68,17 @@ impl Hands for Rig {
     }
 
     fn wire(&mut self, output: &str, input: &str) {
-        self.drag(self.outlet(output), self.inlet(input));
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        let (from, (node, _)) = (self.outlet(output), input.split_once('.').unwrap());
+        self.hover_at(from);
+        self.event(Event::PointerButton { pos: from, button, pressed: true, modifiers });
+        // Holding the wire over the node unfolds it.
+        self.hover_at(self.card(node));
+        self.settle();
+        let to = self.inlet(input);
+        self.hover_at(to);
+        self.event(Event::PointerButton { pos: to, button, pressed: false, modifiers });
+        self.settle();
     }
 
     fn fill(&mut self, field: &str, text: &str) {

@@ -9,6 +9,8 @@ use super::outline::Outline;
 const WIRE_GAP: i32 = 40;
 /// More for each further wire into a block, so that they can fan out.
 const FAN_GAP: i32 = 8;
+/// The least room between blocks of different branches: beside, and below, one another.
+const SIDE_GAP: i32 = 30;
 const BRANCH_GAP: i32 = 16;
 const TREE_GAP: i32 = 24;
 
@@ -91,7 +93,7 @@ pub fn arrange(sizes: &[[i32; 2]], links: &[Link]) -> Vec<Area> {
             let ys = [tops[link.from.block] + link.from.at[1], link.to.at[1]];
             stack.cover(fan, [ys[0].min(ys[1]), ys[0].max(ys[1])]);
         }
-        stack.cover([left(block), left(block) + sizes[block][0]], [0, sizes[block][1]]);
+        stack.cover([left(block) - SIDE_GAP, left(block) + sizes[block][0]], [0, sizes[block][1]]);
         outlines[block] = stack;
     }
 

@@ -1,5 +1,6 @@
 //! Nodes and their ports.
 
+use eframe::egui::text::LayoutJob;
 use eframe::egui::{
     self, Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Rgba, Shape, Stroke,
     StrokeKind, Vec2, color_picker, pos2, vec2,
@@ -11,7 +12,7 @@ use floe_graph_core::types::{Context, Type};
 
 use super::super::icons::Icon;
 use super::super::scene::{Card, Flow, Pin};
-use super::{Picture, category_colour, fitted, shows_detail};
+use super::{Picture, category_colour, shows_detail};
 use crate::editor::theme;
 
 const RADIUS: f32 = 6.0;
@@ -81,30 +82,26 @@ impl Picture<'_> {
         }
     }
 
-    /// The title across the whole card, as large as its longest word allows.
+    /// The title across the whole card, as large as fits without breaking a word.
     fn title_alone(&self, card: &Card, rect: Rect) {
-        let (title, room) = (&card.shape.title, rect.shrink2(vec2(3.0, 0.0)));
-        let letters = |text: &str| text.chars().count().max(1) as f32;
-        let longest = title.split(' ').map(letters).fold(1.0, f32::max);
-        let fits = |size: &f32| {
-            let (per_row, rows) =
-                (room.width() / (size * 0.58), (room.height() / (size * 1.2)).floor());
-            let slack = if rows > 1.0 { 0.75 } else { 1.0 };
-            longest <= per_row
-                && (letters(title) <= per_row.min(per_row * rows)
-                    || letters(title) <= per_row * rows * slack)
+        let (title, room) = (&card.shape.title, rect.size() - vec2(4.0, 0.0));
+        let in_size = |size: f32| {
+            let font = FontId::proportional(size);
+            let mut job =
+                LayoutJob::simple(title.clone(), font, theme::TEXT_STRONG, room.x.round());
+            job.wrap.max_rows = ((room.y / (size * 1.2)) as usize).max(1);
+            job.halign = egui::Align::Center;
+            self.painter.layout_job(job)
         };
-        let sizes = [11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0];
-        let Some(size) = sizes.into_iter().find(fits) else { return };
-        let rows = (room.height() / (size * 1.2)) as usize;
-        let font = FontId::proportional(size);
-        let mut job = (*fitted(self.painter, title, font, theme::TEXT_STRONG, room.width(), rows)
-            .job)
-            .clone();
-        job.halign = egui::Align::Center;
-        let galley = self.painter.layout_job(job);
-        let at = room.center() - vec2(0.0, galley.size().y / 2.0);
-        self.painter.galley(at, galley, theme::TEXT_STRONG);
+        let longest = title.split(' ').map(|word| word.chars().count()).max().unwrap_or(0) as f32;
+        let sizes = [10.0, 9.0, 8.0, 7.0].into_iter();
+        let mut sizes =
+            sizes.filter(|size| longest * size * 0.58 <= room.x && size * 1.1 <= room.y);
+        let whole = sizes.find_map(|size| Some(in_size(size)).filter(|galley| !galley.elided));
+        if let Some(galley) = whole.or_else(|| (room.y > 5.0).then(|| in_size(6.0))) {
+            let at = rect.center() - vec2(0.0, galley.size().y / 2.0);
+            self.painter.galley(at, galley, theme::TEXT_STRONG);
+        }
     }
 
     fn rows(&self, card: &Card, rect: Rect) {

@@ -10,6 +10,8 @@ use super::super::widget::curve;
 use super::{Picture, fitted};
 use crate::editor::theme;
 
+const LONG: f32 = 260.0;
+
 impl Picture<'_> {
     pub(super) fn wires(&self, lit: Option<usize>) {
         let (scene, selection) = (self.scene(), &self.editor.selection);
@@ -48,7 +50,9 @@ impl Picture<'_> {
                 (width, colour.gamma_multiply(0.25))
             }
             _ if is_selected => (width + 0.4, colour),
-            _ => (width, colour.gamma_multiply(0.72)),
+            // Long wires pass behind other nodes, and should not seem to belong to them.
+            _ if to.at.x - from.rect().right() > LONG => (width, colour.gamma_multiply(0.42)),
+            _ => (width, colour.gamma_multiply(0.8)),
         }
     }
 
@@ -68,8 +72,8 @@ impl Picture<'_> {
             None => (drag.end, None),
         };
         let points = match scene.socket(drag.anchor).side {
-            Side::Output => curve(scene.at(drag.anchor), &[], end),
-            Side::Input => curve(end, &[], scene.at(drag.anchor)),
+            Side::Output => curve(scene.at(drag.anchor), end),
+            Side::Input => curve(end, scene.at(drag.anchor)),
         };
         let own = theme::type_colour(scene.flow(drag.anchor).ty);
         let colour = if refusal.is_some() { theme::ERROR } else { own };

@@ -1,7 +1,8 @@
 //! The pieces that the properties panel is built of.
 
 use eframe::egui::{
-    Align, Color32, DragValue, Frame, Key, Label, Layout, Response, RichText, TextEdit, Ui, vec2,
+    Align, Color32, DragValue, Frame, Key, Label, Layout, Response, RichText, TextEdit, Ui,
+    WidgetInfo, WidgetType, vec2,
 };
 
 use super::super::bar::sentence;
@@ -104,6 +105,9 @@ pub fn details(ui: &mut Ui, body: impl FnOnce(&mut Ui)) {
 
 /// Names a field for screen readers and tests.
 pub fn named(response: Response, name: &str) -> Response {
+    if !response.sense.is_focusable() {
+        response.widget_info(|| WidgetInfo::new(WidgetType::Other));
+    }
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
     response
 }

@@ -86,7 +86,13 @@ fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
     let range = port.range.filter(|[low, high]| low < high);
     let speed =
         range.map_or(speed_at(old), |[low, high]| (high - low) / f64::from(width.max(150.0)));
-    let unit = if port.unit.is_empty() { String::new() } else { format!(" {}", port.unit) };
+    let unit = match port.unit.as_str() {
+        "" | "°" => port.unit.clone(),
+        unit => format!(
+            " {}",
+            unit.strip_prefix('1').filter(|per| per.starts_with('/')).unwrap_or(unit)
+        ),
+    };
     let field = match port.ty {
         Type::Integer => DragValue::new(&mut value).speed(speed.max(0.1)).max_decimals(0),
         _ => exact(&mut value).speed(speed),
