@@ -85,8 +85,8 @@ impl GraphEditor {
             }
         }
         if is_built_in {
-            let note = RichText::new("built in; an edit makes a local copy").small().weak();
-            ui.add(Label::new(note).truncate());
+            let note = RichText::new("built in").small().weak();
+            ui.add(Label::new(note).truncate()).on_hover_text("An edit makes a copy in this file.");
         }
     }
 

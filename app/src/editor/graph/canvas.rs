@@ -165,7 +165,7 @@ impl GraphEditor {
                     self.wire_drag = Some(WireDrag::new(&self.scene, pin));
                 } else if response.secondary_clicked() {
                     self.menu = Some(Menu::new(Subject::Port(pin), rect.center()));
-                } else if response.hovered() && self.wire_drag.is_none() {
+                } else if response.hovered() && self.is_idle() {
                     let response = response.on_hover_cursor(CursorIcon::Crosshair);
                     response.on_hover_ui(|ui| paint::port_tip(ui, &self.scene, pin, feedback));
                 }
@@ -199,7 +199,10 @@ impl GraphEditor {
             if response.dragged_by(PointerButton::Primary) {
                 let by = ui.input(|input| input.pointer.total_drag_delta()).unwrap_or_default();
                 dragged = Some((comment.cards.clone(), (by / to_screen.scaling).round()));
-            } else if !comment.frame.text.is_empty() && !paint::shows_detail(to_screen.scaling) {
+            } else if self.is_idle()
+                && !comment.frame.text.is_empty()
+                && !paint::shows_detail(to_screen.scaling)
+            {
                 response.on_hover_text(&comment.frame.text);
             }
         }
@@ -283,7 +286,7 @@ impl GraphEditor {
             if let Some(at) = ui.ctx().pointer_latest_pos().filter(|_| response.secondary_clicked())
             {
                 self.menu = Some(Menu::new(Subject::Nodes, at));
-            } else if response.hovered() && self.wire_drag.is_none() {
+            } else if response.hovered() && self.is_idle() {
                 let tip = |ui: &mut Ui| paint::card_tip(ui, card, scope, feedback);
                 egui::Tooltip::for_enabled(response).show(tip);
             }
@@ -322,6 +325,11 @@ impl GraphEditor {
             }
             _ => {}
         }
+    }
+
+    /// Whether a tooltip would be in nothing's way.
+    fn is_idle(&self) -> bool {
+        self.wire_drag.is_none() && self.search.is_none() && self.menu.is_none()
     }
 
     pub(super) fn toggle_values(&mut self, output: Pin) {

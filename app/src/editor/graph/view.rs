@@ -70,7 +70,7 @@ impl View {
         if turn != 0.0 {
             self.opened_in = None;
             let under = self.to_screen(panel).inverse() * pointer;
-            self.zoom = ZOOMS.clamp(self.zoom * (turn * 0.004).exp());
+            self.zoom = ZOOMS.clamp(self.zoom * (turn * 0.003).exp());
             self.centre = under - (pointer - panel.center()) / self.zoom;
         }
     }

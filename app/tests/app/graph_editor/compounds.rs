@@ -29,9 +29,7 @@ fn nodes_are_grouped_given_a_port_and_reused_in_another_file() {
     rig.key(Modifiers::COMMAND, Key::N);
     assert!(rig.document().compounds.is_empty());
     let steps = [rig.add("emit burst"), rig.add("scatter"), rig.add("simulate particles")];
-    for (step, place) in steps.iter().zip(["", " 2", " 3"]) {
-        rig.wire(&format!("{step}.execute"), &format!("particles.steps{place}"));
-    }
+    rig.wire_steps(&steps.each_ref().map(String::as_str));
     rig.select(&["scatter"]);
     rig.fill("Strength", "120");
     let file = rig.path("second.floe");
@@ -42,7 +40,7 @@ fn nodes_are_grouped_given_a_port_and_reused_in_another_file() {
     effect.run(1).unwrap();
     let [x, y, z] = effect.clouds().next().unwrap().floats("velocity").unwrap();
     let speed = x[0].hypot(y[0]).hypot(z[0]);
-    assert!((speed - 2.0).abs() < 1e-4, "{speed} from {:?}", rig.document());
+    assert!((speed - 2.0).abs() < 1e-4, "{speed}");
 }
 
 #[test]

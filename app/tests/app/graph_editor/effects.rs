@@ -1,6 +1,5 @@
 //! Whole effects, made in the editor and checked without it.
 
-use eframe::egui::{Key, Modifiers};
 use floe_graph_core::format;
 use floe_nodes::Effect;
 use glam::Vec3;
@@ -43,12 +42,14 @@ fn the_crawl_wired_from_an_empty_document_runs_headlessly_to_the_editors_hash() 
     ];
     for (query, wires) in tree {
         let id = rig.add(query);
-        wires.iter().for_each(|(from, port)| rig.wire(from, &format!("{id}.{port}")));
+        for (from, port) in wires {
+            let to = format!("{id}.{port}");
+            rig.wire(from, &to);
+            assert_eq!(rig.sources(&to), [from.split('.').next().unwrap()], "{to}");
+        }
     }
-    rig.wire("emit_burst.execute", "particles.steps");
-    rig.wire("set_velocity.execute", "particles.steps 2");
-    rig.wire("simulate.execute", "particles.steps 3");
-    rig.key(Modifiers::NONE, Key::L);
+    rig.wire_steps(&["emit_burst", "set_velocity", "simulate"]);
+
     rig.select(&["emit_burst"]);
     rig.fill("Count", "250");
 

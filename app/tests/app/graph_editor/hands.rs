@@ -20,6 +20,8 @@ pub trait Hands {
     fn outlet(&self, output: &str) -> Pos2;
     /// Drags a wire from an output to an input.
     fn wire(&mut self, output: &str, input: &str);
+    /// Makes these the steps of a new document's cloud, tidying up as the cloud grows.
+    fn wire_steps(&mut self, ids: &[&str]);
     /// Clicks a field of the properties panel, and types over what it holds.
     fn fill(&mut self, field: &str, text: &str);
     fn selected(&self) -> Vec<String>;
@@ -79,6 +81,15 @@ impl Hands for Rig {
         self.hover_at(to);
         self.event(Event::PointerButton { pos: to, button, pressed: false, modifiers });
         self.settle();
+    }
+
+    fn wire_steps(&mut self, ids: &[&str]) {
+        for (index, id) in ids.iter().enumerate() {
+            let place = if index == 0 { String::new() } else { format!(" {}", index + 1) };
+            self.wire(&format!("{id}.execute"), &format!("particles.steps{place}"));
+            self.key(Modifiers::NONE, Key::L);
+        }
+        assert_eq!(self.sources("particles.steps"), ids);
     }
 
     fn fill(&mut self, field: &str, text: &str) {

@@ -150,7 +150,9 @@ impl Picture<'_> {
             let cards = comment.cards.iter().map(|&card| self.scene().cards[card].at.y);
             let room = (cards.fold(f32::INFINITY, f32::min) - area.top()) * zoom;
             if !shows_detail(zoom) {
-                let font = theme::bold((room * 0.8).floor().clamp(1.0, 12.0));
+                let fitting =
+                    (width + 12.0 * zoom) / (comment.frame.title.chars().count() as f32 * 0.58);
+                let font = theme::bold((room * 0.8).min(fitting.max(7.0)).floor().clamp(1.0, 12.0));
                 let at = (pos2(left, rect.top() + (room / 2.0).min(12.0)), Align2::LEFT_CENTER);
                 if font.size >= 6.0 {
                     self.text(at, &comment.frame.title, font, theme::TEXT, width + 12.0 * zoom);

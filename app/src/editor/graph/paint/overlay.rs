@@ -1,8 +1,9 @@
 //! What inspection has found, drawn over the cards and wires that it is about.
 
-use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
+use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2, vec2};
+use floe_graph_core::document::NodePath;
 use floe_graph_core::edit::Side;
-use floe_graph_core::edit::shape::HEADER;
+use floe_graph_core::edit::shape::{HEADER, Holds, Socket};
 use floe_graph_core::types::Type;
 
 use super::super::Summary;
@@ -19,10 +20,20 @@ impl Picture<'_> {
         let mut outputs = card.shape.sockets.iter().filter(|socket| socket.side == Side::Output);
         let executes = outputs.any(|socket| socket.port.ty == Type::Execute);
         // A compound ran if anything inside it did; those paths sort just after its own.
-        let first = taken.range(&card.path..).next();
+        let ran = |node: &NodePath| {
+            taken.range(node..).next().is_some_and(|it| it.0.starts_with(&node.0))
+        };
+        // An emitter is not one of a particle's steps, but it ran if what it runs at birth did.
+        let ran_a_step = |socket: &Socket| match &socket.holds {
+            Holds::Wire(step) => {
+                socket.port.ty == Type::Execute && ran(&self.editor.place.join(&step.node))
+            }
+            _ => false,
+        };
         let is_boundary = card.shape.category.as_deref() == Some("");
+        let is_emitter = card.shape.category.as_deref() == Some("Emit");
         (executes && !is_boundary)
-            .then(|| first.is_some_and(|path| path.0.starts_with(&card.path.0)))
+            .then(|| ran(&card.path) || (is_emitter && card.shape.sockets.iter().any(ran_a_step)))
     }
 
     pub(super) fn overlay(&self) {
@@ -93,6 +104,27 @@ impl Picture<'_> {
         self.painter.galley(rect.center() - galley.size() / 2.0, galley, colour);
     }
 
+    /// The nearest place above or below `foot` that covers least of the cards.
+    fn clear_spot(&self, foot: Pos2, size: Vec2) -> Rect {
+        let cards = self.scene().cards.iter().map(|card| self.to_screen * card.rect());
+        let near: Vec<Rect> = cards.filter(|card| card.distance_to_pos(foot) < 300.0).collect();
+        let spot = |step: u8| {
+            let away = size.y / 2.0 + 14.0 + f32::from(step / 6) * 20.0;
+            let aside = [0.0, -0.5, 0.5][usize::from(step / 2 % 3)] * size.x;
+            Rect::from_center_size(
+                foot + vec2(aside, if step.is_multiple_of(2) { -away } else { away }),
+                size,
+            )
+        };
+        let covered = |spot: &Rect| -> u32 {
+            near.iter()
+                .map(|card| card.intersect(*spot).size().max(Vec2::ZERO))
+                .map(|size| (size.x * size.y) as u32)
+                .sum()
+        };
+        (0..36).map(spot).min_by_key(covered).unwrap_or(spot(0))
+    }
+
     /// The range and histogram of an output, on a stem from the middle of its wire.
     fn summary(&self, pin: Pin, summary: Option<&Summary>) {
         let scene = self.scene();
@@ -106,9 +138,9 @@ impl Picture<'_> {
             fitted(self.painter, text, FontId::proportional(11.0), theme::TEXT_STRONG, 240.0, 3);
         let plot = if bars.is_empty() { vec2(0.0, 0.0) } else { HISTOGRAM.into() };
         let size = vec2(text.size().x.max(plot.x), text.size().y + plot.y) + vec2(12.0, 8.0);
-        let rect = Align2::CENTER_BOTTOM.anchor_size(foot - vec2(0.0, 16.0), size);
+        let rect = self.clear_spot(foot, size);
 
-        self.painter.vline(foot.x, rect.bottom()..=foot.y, (1.0, colour));
+        self.painter.line_segment([foot, rect.clamp(foot)], (1.0, colour));
         self.painter.circle_filled(foot, 3.5, colour);
         self.painter.rect(rect, 5.0, theme::WELL, Stroke::new(1.0, colour), StrokeKind::Inside);
         let inner = rect.shrink2(vec2(6.0, 4.0));
