@@ -26,10 +26,10 @@ fn locations(simulation: &Simulation) -> Vec<Location> {
 }
 
 /// Runs through the whole clip. The mesh is posed here, apart from the graph.
-fn assert_ants_ride_and_walk(mesh: &Path, count: i32) {
+fn assert_ants_ride_and_walk(mesh: &Path, count: i32, avoid: bool) {
     let model = Model::open(mesh).unwrap();
     let clip = model.clip("Run", 0.0).unwrap();
-    let graph = ants_on(mesh, count);
+    let graph = ants_on(mesh, count).parameter("avoid", avoid);
     let mut simulation =
         Simulation::new(graph.compile(&Options { expect: true, ..Options::default() }).program);
     let frames = (clip.duration() * 60.0) as u32 + 10;
@@ -53,12 +53,15 @@ fn assert_ants_ride_and_walk(mesh: &Path, count: i32) {
     let expected = speeds.map(|speed| speed * (frames - 1) as f32 / 60.0);
     let mut shares: Vec<f32> = covered.iter().zip(expected).map(|(a, b)| a / b).collect();
     shares.sort_by(f32::total_cmp);
-    let (off, median) = (furthest / model.mesh().bounds().diagonal(), shares[shares.len() / 2]);
-    println!("{off:e} of the diagonal off; the median ant covers {median} of speed × time");
-    assert!(off < 1e-5 && (median - 1.0).abs() < 0.05, "{off}, {median}");
+    let off = furthest / model.mesh().bounds().diagonal();
+    // Without avoidance, only the few that meet an obstacle are held up.
+    let percentiles = if avoid { [50, 50] } else { [5, 95] };
+    let shares = percentiles.map(|percentile| shares[shares.len() * percentile / 100]);
+    println!("{off:e} of the diagonal off; percentiles {percentiles:?} cover {shares:?}");
+    assert!(off < 1e-5 && shares.iter().all(|share| (share - 1.0).abs() < 0.05));
 }
 
-/// Pairs whose centres are nearer than an ant is long, summed over some frames.
+/// Pairs whose centres are nearer than an ant is long, averaged over some frames.
 fn overlaps(graph: &Graph) -> f32 {
     let mut simulation = graph.run(30);
     mean((0..6).map(|_| {
@@ -81,7 +84,9 @@ fn assert_avoidance_works(graph: Graph) {
 
 #[test]
 fn ants_ride_the_running_hound_keep_walking_and_stay_out_of_obstacles() {
-    assert_ants_ride_and_walk(&root("examples/assets/hound.glb"), 1000);
+    for avoid in [false, true] {
+        assert_ants_ride_and_walk(&root("examples/assets/hound.glb"), 1000, avoid);
+    }
 }
 
 #[test]
@@ -92,7 +97,9 @@ fn avoidance_makes_overlaps_ten_times_rarer() {
 #[test]
 #[ignore = "needs the sample meshes in ../shared/meshes"]
 fn twenty_thousand_ants_ride_the_running_fox_and_avoid_each_other() {
-    assert_ants_ride_and_walk(&sample("Fox.glb"), 20_000);
+    for avoid in [false, true] {
+        assert_ants_ride_and_walk(&sample("Fox.glb"), 20_000, avoid);
+    }
     assert_avoidance_works(ants_on(&sample("Fox.glb"), 20_000));
 }
 

@@ -1,6 +1,6 @@
 //! Queries on real meshes, which are kept outside the repository.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use floe_graph_core::geometry::{Border, Location};
@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::meshes::in_cube;
 
 pub fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/meshes").join(name)
+    floe_tests::root("../shared/meshes").join(name)
 }
 
 fn rows(table: &str) -> Vec<Vec<String>> {
