@@ -77,7 +77,16 @@ impl Compiler<'_> {
         value.expect("a standard attribute keeps its type")
     }
 
-    pub fn never_set(&self, name: &str) -> String {
+    /// An attribute. It is a problem, at `port`, if nothing sets it: but the Set may come later,
+    /// so lowering goes on. The next round will know, and only the last one reports.
+    pub fn attribute_or_report(&mut self, name: &str, site: usize, port: Option<&str>) -> Value {
+        self.attribute(name).unwrap_or_else(|| {
+            self.fail(site, port, self.never_set(name));
+            Value::UNKNOWN
+        })
+    }
+
+    fn never_set(&self, name: &str) -> String {
         let cloud = &self.program.clouds[self.cloud()];
         let known = cloud.attributes.iter().filter(|known| !known.is_hidden());
         let hint = hint(name, "it has", known.map(|known| &*known.name));
@@ -155,12 +164,7 @@ impl NodeContext<'_, '_> {
 
     /// An attribute of any type. It is a problem, at `port`, if nothing sets it.
     pub fn get_value(&mut self, name: &str, port: Option<&str>) -> Value {
-        self.find(name).unwrap_or_else(|| {
-            // The Set may come later; the next round will know, and only the last one reports.
-            let message = self.compiler.never_set(name);
-            self.compiler.fail(self.site, port, message);
-            Value::UNKNOWN
-        })
+        self.find(name).unwrap_or_else(|| self.compiler.attribute_or_report(name, self.site, port))
     }
 
     /// An attribute as it now stands: the type's initial value if nothing sets it.

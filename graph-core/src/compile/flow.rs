@@ -67,7 +67,7 @@ impl Compiler<'_> {
         others.append(&mut self.probing.taps);
         let demand = Demand { domain, stores: &stores, arguments, others: &others };
         let places = ir::with(|ir| {
-            arguments.iter().for_each(|&var| ir.need(var, ir.branch));
+            arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS));
             self.scheduler.flush(ir, &demand)
         });
         self.epoch += 1;
@@ -114,8 +114,8 @@ impl NodeContext<'_, '_> {
         self.compiler.run_port(self.site, self.input_index(port));
     }
 
-    /// Runs `lower` for the elements where `condition` holds. Sets reach only those, and kernels
-    /// skip the others, so values read inside are only right there: join them with
+    /// Runs `lower` for the elements where `condition` holds. Sets reach only those, and work
+    /// may skip the others, so values read inside are only right there: join them with
     /// [`Value::choose`].
     pub fn when<R>(&mut self, condition: Bool, lower: impl FnOnce(&mut Self) -> R) -> R {
         let at = self.compiler.conditions.len();

@@ -365,7 +365,7 @@ impl<'d> Compiler<'d> {
             Feed::Parameter(name) => Ok(self.parameter(site, name)?),
             Feed::Literal(literal) => self.literal(literal, port.ty),
             Feed::Default => match (&port.attribute, &port.default) {
-                (Some(name), None) => self.attribute(name).ok_or_else(|| self.never_set(name)),
+                (Some(name), None) => Ok(self.attribute_or_report(name, site, Some(&port.id))),
                 (Some(name), Some(default)) => match self.attribute(name) {
                     Some(value) => Ok(value),
                     None => self.literal(default, port.ty),

@@ -212,6 +212,17 @@ impl Machine {
                     Code::Alu { alu, to, operands } => {
                         alu.dispatch(Loop { slots, to: *to, operands, len });
                     }
+                    &Code::Skip { mask, join } => {
+                        let Pointer { start, stride } = slots[mask as usize];
+                        // SAFETY: a slot holds `len` lanes, or a block of one value.
+                        let lanes = unsafe {
+                            std::slice::from_raw_parts(start, if stride == 0 { 1 } else { len })
+                        };
+                        if !any(lanes) {
+                            index = join;
+                        }
+                    }
+                    Code::Join => {}
                     // SAFETY: passed on from the caller.
                     _ => unsafe { run_other(code, slots, bound, row, len) },
                 }
@@ -222,6 +233,16 @@ impl Machine {
             }
         }
     }
+}
+
+/// Whether any lane of a mask is set. It has no early exit, so it vectorises.
+#[inline(always)]
+fn any(mask: &[u32]) -> bool {
+    let mut all = 0;
+    for lane in mask {
+        all |= lane;
+    }
+    all != 0
 }
 
 /// Runs a native loop, which touches the same lanes as its instructions would, or fewer.
@@ -258,7 +279,9 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
         (0..len).for_each(|lane| unsafe { to.start.add(lane).write(word(lane)) });
     }
     match *code {
-        Code::Alu { .. } => unreachable!("arithmetic runs in `Machine::run`"),
+        Code::Alu { .. } | Code::Skip { .. } | Code::Join => {
+            unreachable!("`Machine::run` runs these")
+        }
         // SAFETY: passed on from the caller.
         Code::Row { to } => unsafe { fill(slots[to as usize], len, |lane| (row + lane) as u32) },
         Code::Id { to } => {
@@ -285,7 +308,7 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
                     unsafe { slots[to as usize].start.write_bytes(0, len) }
                 });
             }
-            if lanes.live().iter().any(|&live| live != 0) {
+            if any(lanes.live()) {
                 call.kernel.run(&mut lanes);
             }
         }

@@ -38,6 +38,12 @@ pub(crate) enum Code<S> {
         row: S,
     },
     Call(Box<Call<S>>),
+    /// Goes on after the `Join` at `join` if no lane of the chunk has `mask`.
+    Skip {
+        mask: S,
+        join: usize,
+    },
+    Join,
 }
 
 impl Code<u32> {
@@ -48,6 +54,8 @@ impl Code<u32> {
             Self::Alu { to, operands, .. } => (from_ref(to), operands, None),
             Self::Row { to } | Self::Id { to } => (from_ref(to), &[], None),
             Self::Gather { to, row, .. } => (from_ref(to), from_ref(row), None),
+            Self::Skip { mask, .. } => (&[], from_ref(mask), None),
+            Self::Join => (&[], &[], None),
             Self::Call(call) => (&call.results[..], &call.arguments, call.live),
         };
         (written, read.iter().copied().chain(live))
@@ -97,6 +105,19 @@ pub(crate) struct Plan<'a> {
     /// The resource slot of each Build.
     pub resources: &'a FxHashMap<Var, usize>,
 }
+
+/// Roughly, in simple instructions.
+fn cost(op: Op) -> usize {
+    match op {
+        Op::Call { .. } => 100,
+        Op::Alu(Alu::Pow | Alu::Atan2 | Alu::IntModulo) => 40,
+        Op::Alu(Alu::Sin | Alu::Cos | Alu::Exp | Alu::Ln) => 20,
+        _ => 1,
+    }
+}
+
+/// The cost from which a branch is worth a test of its mask, and a break in a native loop.
+const WORTH_SKIPPING: usize = 16;
 
 /// An instruction, with the multiplications that only it uses folded in.
 struct Fused {
@@ -166,8 +187,23 @@ impl Plan<'_> {
             }
         }
         assembler.last_use.extend(self.stores.iter().map(|&(_, var)| (var, usize::MAX)));
-        for (at, instruction) in fused.iter().enumerate() {
-            assembler.emit(at, instruction);
+        let guards: Vec<_> =
+            (0..).zip(&fused).map(|(at, code)| (at, code, assembler.guard(at, code.var))).collect();
+        for branch in guards.chunk_by(|a, b| a.2 == b.2) {
+            let (_, first, guard) = branch[0];
+            let cost: usize = branch.iter().map(|(_, instruction, _)| cost(instruction.op)).sum();
+            let skip = guard.filter(|_| cost >= WORTH_SKIPPING).map(|mask| {
+                let mask = assembler.slot(mask);
+                assembler.push(Code::Skip { mask, join: 0 }, first.var);
+                assembler.code.len() - 1
+            });
+            branch.iter().for_each(|&(at, instruction, _)| assembler.emit(at, instruction));
+            let end = assembler.code.len();
+            if let Some(Code::Skip { join, .. }) = skip.map(|skip| &mut assembler.code[skip]) {
+                *join = end;
+                assembler.push(Code::Join, first.var);
+            }
+            assembler.tape.cost += cost;
         }
         assembler.store();
         assembler.finish()
@@ -185,6 +221,12 @@ struct Assembler<'a> {
 }
 
 impl Assembler<'_> {
+    /// A mask outside which an instruction is not needed, and that is at hand when it runs.
+    fn guard(&self, at: usize, var: Var) -> Option<Var> {
+        let read_later = |mask: &Var| self.last_use.get(mask).is_some_and(|&last| last >= at);
+        self.plan.ir.masks(var).find(|mask| *mask != Var::TRUE && *mask < var && read_later(mask))
+    }
+
     fn register(&mut self) -> Slot {
         self.free.pop().unwrap_or_else(|| {
             self.tape.registers += 1;
@@ -201,12 +243,6 @@ impl Assembler<'_> {
     }
 
     fn push(&mut self, code: Code<Slot>, var: Var) {
-        self.tape.cost += match code {
-            Code::Call(_) => 100,
-            Code::Alu { alu: Alu::Sin | Alu::Cos | Alu::Exp | Alu::Ln, .. } => 20,
-            Code::Alu { alu: Alu::Pow | Alu::Atan2, .. } => 40,
-            _ => 1,
-        };
         self.code.push(code);
         self.tape.origins.push(self.plan.ir[var].origin);
     }
@@ -331,6 +367,8 @@ impl Assembler<'_> {
             Code::Gather { to, table, row } => {
                 Code::Gather { to: number(to), table, row: number(row) }
             }
+            Code::Skip { mask, join } => Code::Skip { mask: number(mask), join },
+            Code::Join => Code::Join,
             Code::Call(call) => Code::Call(Box::new(Call {
                 kernel: call.kernel,
                 arguments: numbers(call.arguments),

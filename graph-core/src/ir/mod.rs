@@ -137,7 +137,7 @@ pub struct Instruction {
     /// The search or visit that a per-neighbour value belongs to.
     pub inner: Option<Var>,
     pub origin: Origin,
-    /// The value is right wherever this branch is taken. Elsewhere, kernels are skipped.
+    /// The value is right wherever this branch is taken. Elsewhere, it may be skipped.
     pub(crate) needed: Branch,
 }
 
@@ -329,21 +329,22 @@ impl Ir {
         self.branches[branch.0 as usize].1
     }
 
+    /// Masks outside each of which `var` is not needed, from the narrowest to one of all elements.
+    pub(crate) fn masks(&self, var: Var) -> impl Iterator<Item = Var> {
+        let of = &self[var];
+        let parent = |&branch: &Branch| {
+            (branch != Branch::ALWAYS).then(|| self.branches[branch.0 as usize].0)
+        };
+        let masks = std::iter::successors(Some(of.needed), parent).map(|branch| self.mask(branch));
+        masks.filter(move |&mask| {
+            let Instruction { domain, inner, .. } = self[mask];
+            (domain.is_none() || domain == of.domain) && (inner.is_none() || inner == of.inner)
+        })
+    }
+
     /// The elements for which `var` has to be computed.
     pub(crate) fn live_mask(&self, var: Var) -> Var {
-        let of = &self[var];
-        let mut branch = of.needed;
-        loop {
-            let (parent, mask) = self.branches[branch.0 as usize];
-            let Instruction { domain, inner, .. } = self[mask];
-            let applies = (domain.is_none() || domain == of.domain)
-                && (inner.is_none() || inner == of.inner)
-                && of.domain.is_some();
-            if applies || branch == Branch::ALWAYS {
-                return mask;
-            }
-            branch = parent;
-        }
+        self.masks(var).next().filter(|_| self[var].domain.is_some()).unwrap_or(Var::TRUE)
     }
 
     /// Notes that `var`, and so all that it comes from, is read under `branch`.

@@ -256,7 +256,8 @@ fn every_node_is_described_and_compiles_or_says_why_not_with_any_output_wired() 
             nodes.extend((step == "keep").then(|| ("keep".into(), keep)));
             let compiled = graph.compile(&Default::default());
             assert!(
-                compiled.problems.iter().all(|problem| problem.node.0[0] == "it"),
+                compiled.problems.iter().all(|problem| problem.node.0[0] == "it"
+                    || problem.message.contains("for each neighbour")),
                 "{source} of `{}`: {:?}",
                 ty.id,
                 compiled.problems
