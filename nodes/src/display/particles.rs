@@ -18,7 +18,7 @@ pub fn draw_particles() -> NodeType {
     NodeType::new("draw_particles", "Draw Particles", "Shows the cloud's particles. Use several for layers, such as a glow and a core. A cloud with no draw node shows as points.")
         .aliases(&["Set Particle Shape", "Renderer", "Sprite", "Billboard", "Motion Blur"])
         .input(Port::choice("shape", &SHAPES, "Squares, sprites, arrows and cubes turn with the orientation; streaks follow the velocity."))
-        .input(Port::scalar("size", "The full width.").or_attribute("size"))
+        .input(Port::scalar("size", "The full width. Where nothing sets it, points and streaks are 3 pixels wide.").or_attribute("size"))
         .input(colour())
         .input(blend())
         .input(shown())

@@ -16,7 +16,7 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use self::columns::{Buffers, Source};
 use super::{Camera, Column, DrawList, Item, Shape, Texture};
 
-/// The width in pixels of a point that has no size.
+/// The width in pixels of a point or a streak that has no size.
 const DOT: f32 = 3.0;
 
 static CUBE: LazyLock<Vec<Arc<Mesh>>> =
@@ -155,7 +155,7 @@ impl Lister {
         item.colour = buffers.columns(source, "colour").unwrap_or(item.colour);
         match (buffers.columns(source, "size"), &item.shape) {
             (Some([size]), _) => item.size = size,
-            (None, Shape::Point) => item.min_pixels = DOT,
+            (None, Shape::Point | Shape::Streak(_)) => item.min_pixels = DOT,
             (None, _) => item.size = Column::Same(1.0),
         }
         if matches!(item.shape, Shape::Square | Shape::Arrow | Shape::Sprite(_) | Shape::Mesh(_)) {
