@@ -54,7 +54,13 @@ pub struct Loop {
 
 impl Loop {
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        self.obstacles.iter().map(|obstacle| format!("not an exact loop: {obstacle}"))
+        let still = (self.largest_other == 0.0).then(|| {
+            format!(
+                "nothing moves by frame {}; to loop an earlier part, end the run there",
+                self.start
+            )
+        });
+        self.obstacles.iter().map(|obstacle| format!("not an exact loop: {obstacle}")).chain(still)
     }
 }
 
