@@ -71,3 +71,10 @@ fn example(bencher: Bencher, name: &str) {
     let graph = Graph::example(name);
     frames(bencher, &graph, graph.document.settings.last_frame / 2);
 }
+
+/// From a mesh of a million triangles in memory to the answer of its first query.
+#[divan::bench(sample_size = 1, sample_count = 5)]
+fn million_triangles(bencher: Bencher) {
+    let mesh = || floe_graph_core::geometry::shapes::torus(1.0, 0.35, 1000).unwrap();
+    bencher.with_inputs(mesh).bench_local_refs(|mesh| mesh.closest(glam::Vec3::ZERO, f32::MAX));
+}
