@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::output::Cache;
-use crate::run::{Failure, Options, print, progress};
+use crate::output::{Export, Progress, export_cache};
+use crate::run::{Failure, Job, Options, Summary, print, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,15 +16,18 @@ pub struct Arguments {
 
 pub fn run(Arguments { options, out }: &Arguments) -> Result<(), Failure> {
     let job = options.open()?;
-    let (mut run, settings) = (job.start()?, job.document.settings);
-    let cache = |path: &PathBuf| Cache::create(path, options.cloud.as_deref(), run.simulation());
-    let mut cache = out.as_ref().map(cache).transpose()?;
-    for frame in progress(settings.last_frame.into()).wrap_iter(1..=settings.last_frame) {
-        run.step()?;
-        if let Some(cache) = cache.as_mut().filter(|_| frame >= settings.first_frame) {
-            cache.frame(run.simulation())?;
+    let summary = match out {
+        Some(path) => {
+            let export = Export { cloud: options.cloud.clone(), ..Export::new(path) };
+            export_cache(&job, &export, &Progress::on_terminal())?.summary
         }
-    }
-    cache.map(|cache| cache.finish(run.simulation())).transpose()?;
-    if options.json { print(run.summary().json()) } else { print(run.summary()) }
+        None => simulate(&job)?,
+    };
+    if options.json { print(summary.json()) } else { print(summary) }
+}
+
+fn simulate(job: &Job) -> Result<Summary, Failure> {
+    let (mut run, frames) = (job.start()?, job.document.settings.last_frame);
+    progress(frames.into()).wrap_iter(0..frames).try_for_each(|_| run.step())?;
+    Ok(run.summary())
 }

@@ -6,6 +6,7 @@ mod format;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
+mod meshes;
 mod nodes;
 mod run;
 

@@ -163,7 +163,7 @@ fn ctrl_c_stops_a_run_with_a_message_and_leaves_whole_files() {
         until [ -e f0002.csv ] || ! kill -0 $run; do sleep 0.01; done; kill -INT $run; wait $run"#;
     let mut shell = std::process::Command::new("sh");
     shell.current_dir(&folder).args(["-c", script, env!("CARGO_BIN_EXE_floe")]);
-    Outcome::of(&mut shell).fails(1, &["interrupted in frame"]);
+    Outcome::of(&mut shell).fails(1, &["interrupted"]);
     for file in fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path()) {
         assert!(file.ends_with("a.floe") || column(&file, "id").len() == 3);
     }

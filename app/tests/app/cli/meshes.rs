@@ -1,0 +1,55 @@
+//! Meshes as people really save them, put through the crawl.
+
+use std::fs;
+
+use glam::{DVec3, Vec3};
+
+use super::{Outcome, command, folder_with, root};
+
+const FACES: &str = "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n";
+
+/// An OBJ cube whose faces lie `radius` from the point (`offset`, 0, 0).
+fn cube(radius: f64, offset: f64) -> String {
+    let corner = |index: u32| {
+        let [x, y, z] = [1, 2, 4].map(|bit| if index & bit == 0 { -radius } else { radius });
+        format!("v {} {y} {z}\n", x + offset)
+    };
+    (0..8).map(corner).collect::<String>() + FACES
+}
+
+/// The warnings, and where the particles end.
+fn crawl(name: &str, mesh: &[u8], speed: f64) -> (String, Vec<DVec3>) {
+    let folder = folder_with(&[]);
+    fs::write(folder.path().join(name), mesh).unwrap();
+    let mut run = command(folder.path(), &["run", "--frames=30", "--set=count=200", "--out=a.csv"]);
+    run.args([format!("--set=mesh={name}"), format!("--set=speed={speed}")]);
+    let outcome = Outcome::of(run.arg(root().join("examples/crawl.floe")));
+    assert_eq!(outcome.status, 0, "{}", outcome.err);
+    let mut table = csv::Reader::from_path(folder.path().join("a.csv")).unwrap();
+    let position = |row: csv::StringRecord| Vec3::from([1, 2, 3].map(|i| row[i].parse().unwrap()));
+    let positions: Vec<_> = table.records().map(|row| position(row.unwrap()).as_dvec3()).collect();
+    assert_eq!(positions.len(), 200);
+    (outcome.err, positions)
+}
+
+#[test]
+fn a_mesh_saved_on_windows_without_its_materials_gives_the_same_particles() {
+    let clean = cube(1.0, 0.0);
+    let head = b"mtllib gon\xe9.mtl\r\no W\xfcrfel\r\nusemtl pierre\r\n";
+    let untidy = [head, clean.replace('\n', "\r\n").as_bytes()].concat();
+    assert_eq!(crawl("Mon dé.OBJ", &untidy, 0.5), crawl("cube.obj", clean.as_bytes(), 0.5));
+}
+
+#[test]
+fn particles_hold_to_a_mesh_in_millimetres_in_kilometres_or_far_from_the_origin() {
+    for (radius, offset) in [(1e-3, 0.0), (1e3, 0.0), (1.0, 50_000.0)] {
+        let (warnings, positions) =
+            crawl("cube.obj", cube(radius, offset).as_bytes(), radius / 2.0);
+        let tolerance = 8.0 * f64::from(f32::EPSILON) * (radius + offset);
+        for position in positions {
+            let reach = (position - DVec3::X * offset).abs().max_element();
+            assert!((reach - radius).abs() <= tolerance, "{position} on a cube of {radius}");
+        }
+        assert_eq!(warnings.contains("from the origin"), offset > 0.0, "{warnings}");
+    }
+}
