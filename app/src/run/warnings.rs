@@ -23,8 +23,8 @@ pub(super) struct Watch {
     /// The last frame in which all was seen to be finite.
     clean_frame: u32,
     warned_of_nan: bool,
-    /// For each cloud, the corners of a box round everywhere that it has been seen.
-    bounds: Vec<[Vec3; 2]>,
+    /// The corners of a box round everywhere that a particle has been seen.
+    bounds: Option<[Vec3; 2]>,
 }
 
 impl Watch {
@@ -43,25 +43,20 @@ impl Watch {
             self.clean_frame = frame;
         }
         if is_due {
-            self.bounds.resize(clouds.len(), [Vec3::INFINITY, Vec3::NEG_INFINITY]);
-            for (cloud, bounds) in clouds.iter().zip(&mut self.bounds) {
-                include(bounds, cloud);
-                problems.extend(is_last.then(|| coarse(cloud, *bounds)).flatten());
-            }
+            let bounds = self.bounds.get_or_insert([Vec3::INFINITY, Vec3::NEG_INFINITY]);
+            clouds.iter().for_each(|cloud| include(bounds, cloud));
+            problems.extend(coarse(*bounds).filter(|_| is_last));
         }
         problems
     }
-}
-
-fn about(cloud: &Cloud, message: String) -> Problem {
-    Problem { node: NodePath::default().join(cloud.name()), ..Problem::new(message) }
 }
 
 fn non_finite(cloud: &Cloud, frame: u32) -> Option<Problem> {
     let (attribute, row) = cloud.first_non_finite()?;
     let (name, id) = (&attribute.name, cloud.ids()[row]);
     let value = cloud.value(name, row)?;
-    Some(about(cloud, format!("`{name}` is {value} for particle {id} in frame {frame}")))
+    let message = format!("`{name}` is {value} for particle {id} in frame {frame}");
+    Some(Problem { node: NodePath::default().join(cloud.name()), ..Problem::new(message) })
 }
 
 /// Runs the job again, with probes after `clean_frame`, to find the node that began it.
@@ -84,14 +79,14 @@ fn include([low, high]: &mut [Vec3; 2], cloud: &Cloud) {
     }
 }
 
-fn coarse(cloud: &Cloud, [low, high]: [Vec3; 2]) -> Option<Problem> {
+/// Particles that all stay at one point give no scale to judge by.
+fn coarse([low, high]: [Vec3; 2]) -> Option<Problem> {
     let reach = low.abs().max(high.abs()).max_element();
     let (gap, size) = (reach.next_up() - reach, (high - low).max_element());
-    // A lone particle at rest gives no scale to judge by, so take a unit.
-    let scale = if size > 0.0 { size } else { 1.0 };
-    (reach > FAR && gap > COARSE * scale).then(|| {
-        let cause = format!("it is {size} across and {reach} from the origin");
-        let advice = "move it and its meshes nearer";
-        about(cloud, format!("{cause}, where positions go in steps of {gap}; {advice}"))
+    (reach > FAR && size > 0.0 && gap > COARSE * size).then(|| {
+        Problem::new(format!(
+            "the effect is {size} across and {reach} from the origin, where positions go in steps \
+             of {gap}; move it and its meshes nearer"
+        ))
     })
 }

@@ -75,7 +75,7 @@ fn repeats_that_are_too_many_alone_or_together_are_refused() {
     let step = json!({ "type": "simulate" });
     assert_refused(json!({ "it": repeat(1001, "step"), "step": step }), json!({}), "limit is 1000");
     let nodes = json!({ "it": repeat(1000, "a"), "a": repeat(1000, "b"), "b": repeat(1000, "step"), "step": step });
-    assert_refused(nodes, json!({}), "1000000");
+    assert_refused(nodes, json!({}), &format!("{} operations", limits::WORK));
 }
 
 #[test]

@@ -153,6 +153,7 @@ fn a_small_effect_far_from_the_origin_is_warned_of_and_a_large_one_is_not() {
     let far = run(DRIFT, "--set start=100000,0,0");
     assert!(far.err.contains("steps of 0.0078125"), "{}", far.err);
     assert_eq!(run(DRIFT, "--set start=100000,0,0 --set speed=2000").err, "");
+    assert_eq!(run(DRIFT, "--set start=100000,0,0 --set speed=0").err, "");
 }
 
 #[test]
