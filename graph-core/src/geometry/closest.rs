@@ -284,8 +284,8 @@ impl Block {
     fn finish<S: Simd>(&mut self, simd: S, tree: &Tree) {
         for (group, answers) in self.answers[..self.len.div_ceil(WIDTH)].iter_mut().enumerate() {
             let (mut winners, mut points) = (Facets::default(), [Lanes::default(); 3]);
-            for lane in 0..WIDTH {
-                let i = group * WIDTH + lane;
+            for i in group * WIDTH..(group + 1) * WIDTH {
+                let lane = i % WIDTH;
                 let slot = self.best[i].slot as usize;
                 let leaf = tree.leaves.get(slot / WIDTH).unwrap_or(&tree.leaves[0]);
                 winners.copy_lane(lane, leaf, slot % WIDTH);

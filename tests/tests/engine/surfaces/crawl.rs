@@ -29,7 +29,7 @@ fn crawlers_stay_on_the_mesh_with_one_hash_on_any_number_of_threads() {
     });
     assert_eq!(hashes, [hashes[0]; 3]);
     let torus = shapes::torus(1.0, 0.3, 24).unwrap();
-    assert_on(&torus, &example_on("crawl", &saved(&torus)).parameter("count", 100).run(200));
+    assert_on(&torus, &example_on("crawl", saved(&torus).path()).parameter("count", 100).run(200));
 }
 
 #[test]
