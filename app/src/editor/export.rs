@@ -87,7 +87,9 @@ impl ExportDialog {
             let write = std::panic::AssertUnwindSafe(|| output::export(&job, &export, &progress));
             errand.tell(match std::panic::catch_unwind(write) {
                 Ok(Ok(report)) => {
-                    let looped = report.looped.map(|looped| format!("\nLoop: {looped}"));
+                    let looped = report
+                        .looped
+                        .map(|looped| format!("\n{}", widgets::sentence(&looped.to_string())));
                     Ok((
                         format!("Wrote {}{}", export.path.display(), looped.unwrap_or_default()),
                         report.warnings,
@@ -160,7 +162,7 @@ impl ExportDialog {
             Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error),
             None => {}
         });
-        let verb = if form.path().is_file() { "Replace" } else { "Export" };
+        let verb = if form.first_file().is_file() { "Replace" } else { "Export" };
         let (start, close) = widgets::button_row(ui, |ui| {
             (ui.add(widgets::primary(verb)).clicked(), ui.button("Close").clicked())
         });
@@ -187,6 +189,12 @@ impl Form {
                 stem(&path).replace('#', "").trim_end_matches('_')
             )),
         }
+    }
+
+    fn first_file(&self) -> PathBuf {
+        let number =
+            format!("{:04}", if self.loops && self.format.is_drawn() { 1 } else { self.frames[0] });
+        self.path().to_string_lossy().replace("####", &number).into()
     }
 
     fn show(&mut self, ui: &mut Ui, document: &Document, frame: u32) {

@@ -98,6 +98,15 @@ impl Line {
     }
 }
 
+/// With the name that the node sets or gets, since `Set` alone says little.
+fn title(scope: Scope, id: &str) -> String {
+    let unlabelled = scope.node(id).filter(|node| node.label.is_empty());
+    match unlabelled.and_then(|node| node.values.get("name")?.as_text()) {
+        Some(name) => format!("{} {name}", scope.title(id)),
+        None => scope.title(id),
+    }
+}
+
 /// Follows the execute wires that the particle took.
 struct Story<'a> {
     overlay: &'a Overlay,
@@ -139,7 +148,7 @@ impl Story<'_> {
             self.lines.push(Line {
                 depth,
                 node: path.clone(),
-                title: scope.title(id),
+                title: title(scope, id),
                 answer: None,
             });
         }
@@ -171,7 +180,7 @@ impl Story<'_> {
         let answer = self.overlay.values.get(&(node.clone(), port.id))?.clone();
         let title = match scope.type_of(&source.node)?.outputs.len() {
             _ if scope.node(&source.node)?.ty == Node::INPUTS => port.label,
-            1 => scope.title(&source.node),
+            1 => title(scope, &source.node),
             _ => format!("{} › {}", scope.title(&source.node), port.label),
         };
         self.lines.push(Line { depth, node, title, answer: Some(answer) });

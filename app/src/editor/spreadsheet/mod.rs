@@ -131,7 +131,7 @@ impl Spreadsheet {
                     |i| clouds[i],
                 );
             }
-            let width = (ui.available_width() - 130.0).clamp(80.0, 360.0);
+            let width = (ui.available_size_before_wrap().x - 140.0).clamp(80.0, 360.0);
             let field = TextEdit::singleline(&mut self.query.filter).desired_width(width);
             widgets::named(ui.add(field.hint_text("Filter, such as position.y < 0")), "Filter");
             ui.weak(match matching.filter(|&matching| matching != all) {

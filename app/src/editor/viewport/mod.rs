@@ -118,6 +118,7 @@ impl Viewport {
                     .on_hover_text("Shows each wish of each agent as an arrow.");
             });
         });
+        self.tools.options(ui, &mut scene);
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, "Scene"));
@@ -143,7 +144,6 @@ impl Viewport {
             self.navigation.hold_still(&shown);
         }
         self.marks.legend(ui, &shown, &mut scene);
-        self.tools.options(ui, &mut scene);
         if shown.list.items.iter().all(|item| item.count == 0) && steers {
             explain_emptiness(ui, rect, &scene);
         }

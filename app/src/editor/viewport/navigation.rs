@@ -14,7 +14,7 @@ use crate::editor::player::Snapshot;
 const NARROWEST: f32 = 1.45;
 const RADIANS_PER_POINT: f32 = 0.008;
 /// The points of scrolling that zoom by a factor of e.
-const SCROLL_PER_ZOOM: f32 = 300.0;
+const SCROLL_PER_ZOOM: f32 = 500.0;
 
 /// Until the user moves the camera it is the graph's, or one that keeps all in view.
 #[derive(Default)]

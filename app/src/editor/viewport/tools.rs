@@ -1,6 +1,6 @@
 //! What the pointer does in the viewport, and the controls that choose it.
 
-use eframe::egui::{self, CursorIcon, Response, Slider, Ui, UiBuilder};
+use eframe::egui::{self, CursorIcon, Response, Slider, Ui};
 use floe_graph_core::document::{Event, Node, NodePath};
 use floe_graph_core::edit::{self, Area, Command, Edit, Scope};
 
@@ -85,20 +85,19 @@ impl Tools {
         }
     }
 
-    /// The tool's hint and settings, along the foot of the picture.
+    /// The tool's hint and settings, under the picture.
     pub fn options(&mut self, ui: &mut Ui, scene: &mut Scene) {
         if self.tool == Tool::Trace {
             return;
         }
-        let frame = egui::Frame::new().fill(theme::PANEL.gamma_multiply(0.92)).inner_margin(6);
-        let ui = &mut ui.new_child(UiBuilder::new().max_rect(ui.max_rect()));
+        let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(6);
         let strip = egui::Panel::bottom("tool options").resizable(false).frame(frame);
         strip.show_separator_line(false).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| match self.tool {
                 Tool::Paint => self.brush_options(ui, scene),
                 Tool::Interact => {
                     let events = scene.history.document().events.len();
-                    if events > 0 && ui.button(format!("Clear {events}")).clicked() {
+                    if events > 0 && ui.button("Clear").clicked() {
                         scene.edit(Command::SetEvents(Vec::new()));
                     }
                     ui.weak("Clicks and keys are recorded, and play back. Escape stops.");
@@ -150,7 +149,7 @@ fn record_events(ui: &Ui, response: &Response, lens: &Lens, shown: &Snapshot, sc
 
 /// Adds a node to the document's graph, in the first free place to the left of `beside`.
 pub fn add_node(scene: &mut Scene, node: Node, beside: Option<&str>) -> Option<String> {
-    const ROOM: [i32; 2] = [230, 150];
+    const ROOM: [i32; 2] = [320, 130];
     let scope = Scope::at(scene.history.document(), scene.history.library(), &[])?;
     let (positions, shapes) = (edit::positions(scope), scope.shapes());
     let area = |(id, at): (&String, &[i32; 2])| Some(Area::new(*at, shapes.get(id.as_str())?.size));

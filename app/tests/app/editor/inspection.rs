@@ -70,13 +70,15 @@ fn a_traced_particle_stays_traced_while_scrubbing_and_looking_changes_nothing() 
 #[test]
 fn a_grain_says_why_it_went_left() {
     let mut rig = Rig::example("sugar");
-    rig.go_to(150);
-    let before = rig.shown().clouds()[0].clone();
-    rig.press(Key::ArrowRight);
-    let now = rig.shown().clouds()[0].clone();
-    let old_x = |id| Some(before.floats::<3>("position")?[0][before.row_of(id)?]);
-    let mut grains = now.ids().iter().zip(rig.positions());
-    let (id, at) = grains.find(|&(&id, at)| old_x(id) == Some(at[0] + 1.0)).expect("one went left");
+    rig.go_to(400);
+    let mut went_left = |_| {
+        let before = rig.shown().clouds()[0].clone();
+        rig.press(Key::ArrowRight);
+        let old_x = |id| Some(before.floats::<3>("position")?[0][before.row_of(id)?]);
+        let mut grains = rig.shown().clouds()[0].ids().iter().copied().zip(rig.positions());
+        grains.find(|&(id, at)| old_x(id) == Some(at[0] + 1.0))
+    };
+    let (id, at) = (0..20).find_map(&mut went_left).expect("some grain goes left");
 
     rig.click_at(rig.in_viewport(at));
     assert!(rig.shows(&format!("Particle {id}")));
