@@ -17,6 +17,8 @@ const MARGIN: i32 = 3;
 const LETTER: f32 = 6.3;
 const TITLE_LETTER: f32 = 7.0;
 const WIDTHS: [i32; 2] = [100, 300];
+/// Room for the titles of a cloud's steps.
+const CLOUD_WIDTH: i32 = 170;
 /// So many inputs always show. Later ones fold away while they are untouched.
 const UNFOLDED: usize = 3;
 
@@ -191,7 +193,12 @@ impl<'a> Scope<'a> {
         sockets.extend((node.ty == Node::OUTPUTS).then(|| expose(Side::Input)));
 
         let category = ty.as_ref().map(|ty| ty.category.clone());
-        arrange(Shape { title: self.title(id), category, size: [0, 0], sockets }, in_header)
+        let mut shape =
+            arrange(Shape { title: self.title(id), category, size: [0, 0], sockets }, in_header);
+        if node.ty == Node::CLOUD {
+            shape.size[0] = shape.size[0].max(CLOUD_WIDTH);
+        }
+        shape
     }
 }
 

@@ -24,7 +24,7 @@ fn nodes_are_grouped_given_a_port_and_reused_in_another_file() {
     rig.click("Effect");
     rig.settle();
     assert_eq!(rig.hash(), ungrouped);
-    rig.save_as(&rig.path("first.floe"));
+    rig.save_as(rig.path("first.floe"));
 
     rig.key(Modifiers::COMMAND, Key::N);
     assert!(rig.document().compounds.is_empty());

@@ -17,6 +17,7 @@ fn top(history: &History) -> Scope<'_> {
 fn effects() -> Vec<(&'static str, Document)> {
     let mut effects = examples();
     effects.retain(|(name, _)| !name.starts_with("benchmarks"));
+    effects.iter_mut().for_each(|(_, it)| it.settings.pre_roll = it.settings.pre_roll.min(6));
     effects.push(("steps", Graph::parse(THREE_STEPS).document));
     effects
 }

@@ -96,7 +96,7 @@ impl Picture<'_> {
         let longest = title.split(' ').map(|word| word.chars().count()).max().unwrap_or(0) as f32;
         let sizes = [10.0, 9.0, 8.0, 7.0].into_iter();
         let mut sizes =
-            sizes.filter(|size| longest * size * 0.58 <= room.x && size * 1.1 <= room.y);
+            sizes.filter(|size| longest * size * 0.66 <= room.x && size * 1.1 <= room.y);
         let whole = sizes.find_map(|size| Some(in_size(size)).filter(|galley| !galley.elided));
         if let Some(galley) = whole.or_else(|| (room.y > 5.0).then(|| in_size(6.0))) {
             let at = rect.center() - vec2(0.0, galley.size().y / 2.0);
@@ -126,8 +126,18 @@ impl Picture<'_> {
             let label = self.text(at, &socket.label, font.clone(), colour, inner.width());
             let rest =
                 Rect::from_x_y_ranges(label.right() + 6.0 * zoom..=inner.right(), label.y_range());
-            if rest.width() > 12.0 * zoom {
-                self.value(socket, rest, font.clone());
+            match &socket.holds {
+                _ if rest.width() < 12.0 * zoom => {}
+                // A cloud's steps lie far from it, so it lists them.
+                Holds::Wire(step) if card.is_cloud => {
+                    let title = self
+                        .scene()
+                        .find(&step.node)
+                        .map_or("", |at| &self.scene().cards[at].shape.title);
+                    let at = (rest.right_center(), Align2::RIGHT_CENTER);
+                    self.text(at, title, font.clone(), theme::TEXT_WEAK, rest.width());
+                }
+                _ => self.value(socket, rest, font.clone()),
             }
         }
         if let Some(row) = card.fold_row().map(|row| self.to_screen * row) {

@@ -7,6 +7,7 @@ use eframe::egui::{
 
 use super::super::bar::sentence;
 use super::super::icons::Icon;
+use super::value::exact;
 use crate::editor::theme;
 
 pub fn heading(ui: &mut Ui, text: &str) {
@@ -153,9 +154,9 @@ pub fn range_row(ui: &mut Ui, name: &str, range: Option<[f64; 2]>) -> Option<Opt
         let remove = Icon::Remove.button(ui, &format!("Remove range of {name}")).clicked();
         rest(ui, |ui| {
             let width = (ui.available_width() - 3.0) / 2.0;
-            let field = DragValue::new(low).speed(0.01).range(f64::MIN..=*high - 1e-6);
+            let field = exact(low).speed(0.01).range(f64::MIN..=*high - 1e-6);
             number_field(ui, &format!("Low end of {name}"), field, width);
-            let field = DragValue::new(high).speed(0.01).range(*low + 1e-6..=f64::MAX);
+            let field = exact(high).speed(0.01).range(*low + 1e-6..=f64::MAX);
             number_field(ui, &format!("High end of {name}"), field, width);
         });
         edited.take_if(|_| remove);

@@ -1,12 +1,12 @@
 //! The editor of a colour gradient.
 
-use eframe::egui::{DragValue, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap_clamp, vec2};
+use eframe::egui::{Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap_clamp, vec2};
 
 use super::super::icons::Icon;
 use super::super::paint::{gradient_at, gradient_strip, swatch};
 use super::fields::{bare_row, named, number_field, rest};
 use super::ramp::{keep_order, linear_pieces};
-use super::value::{colour, tidy};
+use super::value::{colour, exact, tidy};
 use crate::editor::theme;
 
 const STRIP: f32 = 24.0;
@@ -48,7 +48,7 @@ pub fn edit(ui: &mut Ui, name: &str, how: &str, old: Vec<[f64; 5]>) -> Option<Ve
         bare_row(ui, |ui| {
             remove |= Icon::Remove.button(ui, &format!("Remove stop of {name}")).clicked();
             rest(ui, |ui| {
-                number_field(ui, &format!("{name} position"), DragValue::new(x).speed(0.004), 64.0);
+                number_field(ui, &format!("{name} position"), exact(x).speed(0.004), 64.0);
                 colour(ui, &format!("{name} colour"), parts);
             });
         });

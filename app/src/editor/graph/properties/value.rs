@@ -68,7 +68,7 @@ pub fn tidy(number: f64) -> f64 {
 }
 
 /// A number in as few digits as say all of it, which egui would round to suit the drag's speed.
-fn exact(value: &mut f64) -> DragValue<'_> {
+pub fn exact(value: &mut f64) -> DragValue<'_> {
     DragValue::new(value).custom_formatter(|number, _| match number.abs() {
         size if size >= 1e9 || (size > 0.0 && size < 1e-5) => format!("{number:e}"),
         _ => ((number * 1e9).round() / 1e9).to_string(),

@@ -22,6 +22,9 @@ const ROW: f32 = 22.0;
 const ROWS: f32 = 10.0;
 const DESCRIPTION_HEIGHT: f32 = 62.0;
 
+/// The menus that most effects begin with.
+const MENUS: [&str; 7] = ["Compounds", "My Library", "Emit", "Forces", "Simulate", "Data", "Math"];
+
 pub struct Search {
     /// On the screen.
     at: Pos2,
@@ -76,6 +79,18 @@ impl Purpose {
         }
     }
 
+    /// While nothing is typed, the menu named after the wire's type leads, and then [`MENUS`].
+    fn menu_order(&self, menu: &str) -> usize {
+        match self {
+            Self::Take(_, ty) | Self::Feed(_, ty) | Self::Splice { carried: ty, .. }
+                if menu.eq_ignore_ascii_case(ty.name()) =>
+            {
+                0
+            }
+            _ => 1 + MENUS.iter().position(|first| *first == menu).unwrap_or(MENUS.len()),
+        }
+    }
+
     fn hint(&self) -> String {
         match self {
             Self::Add => "Search nodes".into(),
@@ -90,7 +105,7 @@ impl Search {
         let query = self.query.trim().to_lowercase();
         let ranked = self.entries.iter().enumerate().filter_map(|(index, entry)| {
             if query.is_empty() {
-                return Some(((0, 0), index, None));
+                return Some(((0, self.purpose.menu_order(&entry.ty.category)), index, None));
             }
             let (rank, alias) = entry.rank(&query)?;
             Some(((rank, alias.unwrap_or(&entry.ty.title).len()), index, alias.map(str::to_owned)))
