@@ -58,7 +58,7 @@ fn the_viewport_draws_every_example_as_the_cpu_does() {
     // not sort solid particles.
     assert_the_viewport_agrees(
         floe_examples::gallery().map(|example| list(example.name)),
-        2.0,
-        0.01,
+        1.2,
+        0.005,
     );
 }
