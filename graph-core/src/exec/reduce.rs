@@ -10,10 +10,11 @@ pub(crate) fn reduce(how: Reduction, rows: usize, values: Words, mask: Words) ->
         (Words::Each(values), _) if how == Reduction::Sum => sum(&values[..rows], mask),
         (Words::Each(values), Words::One(_)) => how.over(rows, |i| values[i], |_| true),
         (Words::Each(values), Words::Each(mask)) => how.over(rows, |i| values[i], |i| mask[i] != 0),
+        (Words::One(value), Words::One(_)) if how == Reduction::IntSum => {
+            value.wrapping_mul(rows as u32)
+        }
         // The least or greatest of equal values is any one of them.
-        (Words::One(value), Words::One(_))
-            if !matches!(how, Reduction::Sum | Reduction::IntSum) =>
-        {
+        (Words::One(value), Words::One(_)) if how != Reduction::Sum => {
             how.over(rows.min(1), |_| value, |_| true)
         }
         (Words::One(value), _) => how.over(rows, |_| value, |i| mask.at(i)),

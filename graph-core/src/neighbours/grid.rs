@@ -76,13 +76,13 @@ fn ordered(word: i32) -> i32 {
 }
 
 impl Grid {
-    /// Sorts the particles for queries of about this radius, or for this many nearest if not 0.
+    /// Sorts the particles for some queries of about one radius, or for some nearest if not 0.
     pub fn sort(
         &mut self,
         len: usize,
         positions: [Words; 3],
         findable: Words,
-        (radius, nearest): (f32, usize),
+        (queries, radius, nearest): (usize, f32, usize),
         threads: usize,
     ) -> Result<(), OutOfMemory> {
         for column in [&mut self.rows, &mut self.tags, &mut self.slots] {
@@ -113,9 +113,10 @@ impl Grid {
         }
         for attempts_left in (0..12).rev() {
             self.side = side.max(1e-30);
-            self.count_buckets(columns, bounds)?;
+            self.count_buckets(columns, bounds, queries)?;
             let excess = if nearest > 0 { self.crowding() / (nearest as f32 + 2.0) } else { 0.0 };
-            if excess < 2.0 || attempts_left == 0 {
+            // A few queries test their surplus candidates sooner than the cloud is sorted again.
+            if excess < 2.0 || excess * (queries as f32) < len as f32 || attempts_left == 0 {
                 break;
             }
             side /= excess.sqrt();
@@ -170,6 +171,7 @@ impl Grid {
         &mut self,
         [x, y, z]: [&[f32]; 3],
         bounds: [[f32; 3]; 2],
+        queries: usize,
     ) -> Result<(), OutOfMemory> {
         let mut shape = Shape { per_unit: 1.0 / self.side, ..Shape::default() };
         [shape.low, shape.high] =
@@ -177,7 +179,7 @@ impl Grid {
         let sides =
             [0, 1, 2].map(|axis| f64::from(shape.high[axis]) - f64::from(shape.low[axis]) + 1.0);
         let cells: f64 = sides.iter().product();
-        if cells <= (8 * self.count + 64).min(1 << 30) as f64 {
+        if cells <= (8 * self.count + 2 * queries + 64).min(1 << 30) as f64 {
             shape.strides = Some([sides[0] as u32, (sides[0] * sides[1]) as u32]);
             shape.buckets = cells as u32;
         } else {

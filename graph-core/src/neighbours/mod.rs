@@ -104,7 +104,13 @@ impl Workspace {
         let others = readable.rows(search.other).len();
         let threads = worth_waking(threads, queries, 150 + 10 * search.tape.cost);
         self.threads_used = threads;
-        self.grid.sort(others, [0, 1, 2].map(other), other(3), (radius, nearest), threads)?;
+        self.grid.sort(
+            others,
+            [0, 1, 2].map(other),
+            other(3),
+            (queries, radius, nearest),
+            threads,
+        )?;
 
         self.sorted.resize_with(self.sorted.len().max(search.inputs.len()), Column::default);
         for (sorted, input) in self.sorted.iter_mut().zip(&search.inputs) {
