@@ -134,7 +134,7 @@ impl Camera {
 
 impl From<import::Camera> for Camera {
     /// A file gives no target, so it is as far ahead as the origin is away.
-    fn from(import::Camera { position, rotation, lens }: import::Camera) -> Self {
+    fn from(import::Camera { position, rotation, lens, .. }: import::Camera) -> Self {
         let target = position + rotation * Vec3::NEG_Z * position.length().max(1.0);
         match lens {
             Lens::Orthographic { height } => Self::orthographic(target, rotation, Vec2::Y * height),

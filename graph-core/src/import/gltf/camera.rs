@@ -13,6 +13,10 @@ pub struct Camera {
     /// The camera looks down its own -Z, with +Y up.
     pub rotation: Quat,
     pub lens: Lens,
+    /// It sees nothing nearer than this along its -Z. At least 0.
+    pub near: f32,
+    /// Nor anything further than this, which is above `near` and may be infinite.
+    pub far: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,15 +34,19 @@ pub fn first(root: &Root) -> Result<Camera, String> {
         .find_map(|&node| Some((node, root.nodes[node].camera?)))
         .ok_or("it has no camera; export it with cameras included")?;
     let camera = item(&root.cameras, camera, "camera")?;
-    let lens = match (&camera.perspective, &camera.orthographic) {
+    let (lens, near, far) = match (&camera.perspective, &camera.orthographic) {
         (Some(lens), _) if lens.yfov > 0.0 && lens.yfov < std::f32::consts::PI => {
-            Lens::Perspective { vertical_fov: lens.yfov }
+            let far = lens.zfar.unwrap_or(f32::INFINITY);
+            (Lens::Perspective { vertical_fov: lens.yfov }, lens.znear, far)
         }
         (_, Some(lens)) if lens.ymag.is_normal() => {
-            Lens::Orthographic { height: 2.0 * lens.ymag.abs() }
+            (Lens::Orthographic { height: 2.0 * lens.ymag.abs() }, lens.znear, lens.zfar)
         }
         _ => return Err("its camera has no usable lens".into()),
     };
+    if !(0.0..far).contains(&near) {
+        return Err(format!("its camera sees from {near} to {far}, which leaves nothing in view"));
+    }
     // A parent may scale or shear the camera, which glTF says to ignore.
     let world = hierarchy.place(&hierarchy.rest)[node];
     let back = world.transform_vector3(Vec3::Z).normalize();
@@ -48,5 +56,5 @@ pub fn first(root: &Root) -> Result<Camera, String> {
     if !rotation.is_finite() || !position.is_finite() {
         return Err("its camera is scaled to nothing, or is infinitely far away".into());
     }
-    Ok(Camera { position, rotation, lens })
+    Ok(Camera { position, rotation, lens, near, far })
 }
