@@ -1,12 +1,13 @@
 //! Files that a graph reads, and things built from them, kept from one compile to the next.
 
 use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::disk::{Stamp, resolve_path, stamping};
+use crate::disk::{Reading, Stamp, resolve_path};
 use crate::exec::Resource;
 
 /// Clones share one cache.
@@ -14,6 +15,8 @@ use crate::exec::Resource;
 pub struct Assets {
     folder: PathBuf,
     cache: Arc<Mutex<Cache>>,
+    /// See [`Assets::with_log`].
+    log: Option<Arc<Mutex<Vec<Reading>>>>,
 }
 
 #[derive(Default)]
@@ -23,21 +26,22 @@ struct Cache {
     built: FxHashMap<u64, (u64, Resource)>,
 }
 
+#[derive(Clone)]
 struct Loaded {
-    stamps: Vec<Stamp>,
+    reading: Reading,
     outcome: Result<Resource, String>,
 }
 
 impl Loaded {
     fn is_current(&self) -> bool {
-        self.stamps.iter().all(Stamp::is_current)
+        self.reading.stamps().iter().all(Stamp::is_current)
     }
 }
 
 impl Assets {
     /// Paths in the graph are relative to `folder`.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), cache: Arc::default() }
+        Self { folder: folder.into(), ..Self::default() }
     }
 
     /// For the graph in the file `graph`.
@@ -66,20 +70,35 @@ impl Assets {
         read: impl FnOnce(&Path) -> Result<T, String>,
     ) -> Result<Resource, String> {
         let key = (self.resolve(path), TypeId::of::<T>());
-        if let Some(known) = self.cache().files.get(&key).filter(|known| known.is_current()) {
-            return known.outcome.clone();
+        let known = self.cache().files.get(&key).cloned().filter(Loaded::is_current);
+        let Loaded { reading, outcome } = known.unwrap_or_else(|| {
+            let reading = Reading::of(&key.0);
+            let outcome = reading.during(|| read(&key.0).map(Resource::new));
+            let loaded = Loaded { reading, outcome };
+            self.cache().files.insert(key, loaded.clone());
+            loaded
+        });
+        if let Some(log) = &self.log {
+            let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
+            if !log.contains(&reading) {
+                log.push(reading);
+            }
         }
-        let (outcome, stamps) = stamping(&key.0, |path| read(path).map(Resource::new));
-        self.cache().files.insert(key, Loaded { stamps, outcome: outcome.clone() });
         outcome
+    }
+
+    /// Shares the cache, but its [`Assets::stamps`] are of what is loaded through it alone.
+    pub fn with_log(&self) -> Self {
+        Self { log: Some(Arc::default()), ..self.clone() }
     }
 
     /// Every file that was looked for, as it was then, in order.
     pub fn stamps(&self) -> Vec<Stamp> {
-        let cache = self.cache();
-        let mut stamps = Vec::from_iter(cache.files.values().flat_map(|file| file.stamps.clone()));
-        stamps.sort();
-        stamps
+        let readings = match &self.log {
+            Some(log) => log.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            None => self.cache().files.values().map(|file| file.reading.clone()).collect(),
+        };
+        Vec::from_iter(BTreeSet::from_iter(readings.iter().flat_map(Reading::stamps)))
     }
 
     /// Drops what was read from files that have changed since, which the graph may no longer name.

@@ -1,24 +1,30 @@
 //! `floe render`: simulates a graph and draws it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::value_parser;
+use floe_graph_core::disk::path_to_text;
+use floe_graph_core::import::read_camera;
 use floe_graph_core::limits::FRAMES;
 use floe_graph_core::runtime::Datum;
 use floe_graph_core::types::Type;
 use glam::Vec4;
 use serde_json::json;
 
+use crate::draw::Camera;
 use crate::output::{Export, Progress, Report, export_pictures};
-use crate::run::{Failure, Options, parse_size, parse_value, print, warn};
+use crate::run::{Failure, Job, Options, parse_size, parse_value, print, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
-    /// A .png (the last frame, or with #### in its name each frame) or a .gif
+    /// A .png (the last frame, or with a run of # in its name each frame) or a .gif
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
+    /// Leave the other frames of an earlier export in the sequence, to patch or extend it
+    #[arg(long)]
+    keep_frames: bool,
     /// Pixels in each frame [default: 1280x720, or 256x256 on a sheet]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
@@ -41,7 +47,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let job = arguments.options.open()?;
-    let camera = arguments.camera.as_deref().map(floe_graph_core::import::read_camera);
+    let camera = arguments.camera.as_deref().map(|path| camera(&job, path));
     let export = Export {
         size: arguments.size.unwrap_or(if arguments.sheet {
             Export::SHEET_SIZE
@@ -51,7 +57,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         sheet: arguments.sheet,
         loop_frames: arguments.loop_frames,
         background: arguments.background,
-        camera: camera.transpose().map_err(Failure::new)?.map(Into::into),
+        camera: camera.transpose()?,
+        keep_frames: arguments.keep_frames,
         crisp: arguments.crisp,
         ..Export::new(&arguments.out)
     };
@@ -69,6 +76,14 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         json["seam"] = json!({ "change": looped.seam, "largest_other": looped.largest_other });
     }
     print(json)
+}
+
+/// Read as one of the job's assets, so that no output replaces it or its buffers.
+fn camera(job: &Job, path: &Path) -> Result<Camera, Failure> {
+    let path = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
+    let read = |path: &Path| read_camera(path).map(Camera::from).map_err(|error| error.to_string());
+    let camera = job.assets.load(&path_to_text(path), read).map_err(Failure::new)?;
+    Ok(*camera.get().expect("it was loaded as one"))
 }
 
 fn parse_background(text: &str) -> Result<Vec4, String> {

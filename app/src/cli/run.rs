@@ -3,23 +3,29 @@
 use std::path::PathBuf;
 
 use crate::output::{Export, Progress, export_cache};
-use crate::run::{Failure, Job, Options, Summary, print, progress};
+use crate::run::{Failure, Job, Options, Summary, print, progress, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
-    /// A .csv, .ply or .usda file; with #### in its name, one for each frame
+    /// A .csv, .ply or .usda file; with a run of # in its name, one for each frame
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    /// Leave the other frames of an earlier export in the sequence, to patch or extend it
+    #[arg(long, requires = "out")]
+    keep_frames: bool,
 }
 
-pub fn run(Arguments { options, out }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result<(), Failure> {
     let job = options.open()?;
     let summary = match out {
         Some(path) => {
-            let export = Export { cloud: options.cloud.clone(), ..Export::new(path) };
-            export_cache(&job, &export, &Progress::on_terminal())?.summary
+            let (cloud, keep_frames) = (options.cloud.clone(), *keep_frames);
+            let export = Export { cloud, keep_frames, ..Export::new(path) };
+            let report = export_cache(&job, &export, &Progress::on_terminal())?;
+            report.warnings.into_iter().for_each(warn);
+            report.summary
         }
         None => simulate(&job)?,
     };

@@ -1,10 +1,11 @@
 //! `floe sweep`: runs every combination of some parameters, here or on a farm.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use floe_graph_core::disk::real_path;
 use serde_json::json;
 
-use crate::output::{Plan, Sweep};
+use crate::output::{Plan, Sweep, shell_word};
 use crate::run::{Failure, Options, Resources, any_text, parse_size, print, report};
 
 const PICTURE_SIZE: [u32; 2] = [320, 180];
@@ -32,6 +33,9 @@ pub struct Arguments {
     /// Run nothing; write the results of what has run
     #[arg(long)]
     gather: bool,
+    /// Fail if the folder's plan is no longer this one; the jobs for a farm pass it
+    #[arg(long, value_name = "ID", conflicts_with = "vary")]
+    plan: Option<String>,
     /// Exit with 0 even if a variation fails, so that a farm goes on with the rest
     #[arg(long)]
     no_fail: bool,
@@ -44,9 +48,13 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         let [slurm, openjd] = sweep.write_jobs(arguments.options.resources.threads)?;
         return print(match arguments.options.json {
             true => json!({ "variations": count, "slurm": slurm, "openjd": openjd }).to_string(),
-            false => format!(
-                "{count} variations. Start them with one of:\n  sbatch {slurm:?}\n  openjd run {openjd:?}"
-            ),
+            false => {
+                let paths = [slurm, openjd].map(|path| path.display().to_string());
+                let [slurm, openjd] = paths.each_ref().map(|path| shell_word(path));
+                format!(
+                    "{count} variations. Start them with one of:\n  sbatch {slurm}\n  openjd run {openjd}"
+                )
+            }
         });
     }
 
@@ -89,13 +97,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 fn open(arguments: &Arguments) -> Result<Sweep, Failure> {
     let Options { file, frames, fps, substeps, seed, set, resources, .. } = &arguments.options;
     let Resources { threads, max_particles } = resources;
-    let absolute =
-        |path: &Path| std::path::absolute(path).map_err(|error| Failure::at(path, error));
     if let Some(folder) = &arguments.out {
         let plan =
             Plan::new(&arguments.options, &arguments.vary, arguments.size.unwrap_or(PICTURE_SIZE))?;
-        plan.save(folder)?;
-        return Sweep::new(plan, absolute(folder)?, *threads);
+        return Sweep::begin(plan, real_path(folder), *threads);
     }
     if !file.is_dir() {
         return Err(Failure::usage("a new sweep needs --vary NAME=VALUES and --out DIR"));
@@ -109,12 +114,18 @@ fn open(arguments: &Arguments) -> Result<Sweep, Failure> {
             "a sweep keeps its settings; to change them, give the graph, --vary and --out again",
         ));
     }
-    let (plan, folder) = (Plan::load(file)?, absolute(file)?);
+    let (plan, folder) = (Plan::load(file)?, real_path(file));
+    if arguments.plan.as_ref().is_some_and(|id| *id != plan.id()) {
+        return Err(Failure::at(
+            file,
+            "another sweep has been planned here since this job was made",
+        ));
+    }
     std::env::set_current_dir(&plan.working_folder).map_err(|error| {
         Failure::at(
             &plan.working_folder,
             format_args!("cannot enter the folder in which the sweep was planned: {error}"),
         )
     })?;
-    Sweep::new(plan, folder, *threads)
+    Sweep::resume(plan, folder, *threads)
 }

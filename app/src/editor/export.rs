@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use eframe::egui::{self, ComboBox, Context, DragValue, ProgressBar, TextEdit, Ui};
 use floe_graph_core::assets::Assets;
-use floe_graph_core::disk::extension;
+use floe_graph_core::disk::{Numbered, extension};
 use floe_graph_core::document::Document;
 use floe_graph_core::{format, limits};
 use glam::Vec4;
@@ -54,6 +54,10 @@ impl Format {
         matches!(self, Self::Gif | Self::Picture | Self::Pictures | Self::Sheet)
     }
 
+    fn is_sequence(self) -> bool {
+        matches!(self, Self::Pictures | Self::Ply)
+    }
+
     fn is_one_frame(self) -> bool {
         matches!(self, Self::Picture | Self::Csv)
     }
@@ -65,6 +69,7 @@ struct Form {
     path: String,
     frames: [u32; 2],
     size: [u32; 2],
+    keep_frames: bool,
     loops: bool,
     loop_frames: u32,
     transparent: bool,
@@ -117,6 +122,7 @@ impl ExportDialog {
             path: folder.join(format!("{}.gif", file.name())).display().to_string(),
             frames,
             size: [640, 360],
+            keep_frames: false,
             loops: settings.loop_period > 0,
             loop_frames: if settings.loop_period > 0 { settings.loop_period } else { 48 },
             transparent: false,
@@ -166,7 +172,7 @@ impl ExportDialog {
             Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error),
             None => {}
         });
-        let verb = if form.first_file().is_file() { "Replace" } else { "Export" };
+        let verb = if form.replaces() { "Replace" } else { "Export" };
         let (start, close) = widgets::button_row(ui, |ui| {
             (ui.add(widgets::primary(verb)).clicked(), ui.button("Close").clicked())
         });
@@ -182,9 +188,8 @@ impl Form {
     /// As typed, but with the ending that the format needs.
     fn path(&self) -> PathBuf {
         let (path, ending) = (typed_path(&self.path), self.format.describe().1);
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
         match extension(&path) == self.format.extension()
-            && name.contains("####") == ending.contains("####")
+            && Numbered::new(&path).is_some() == self.format.is_sequence()
         {
             true => path.clone(),
             false => path.with_file_name(format!(
@@ -194,10 +199,14 @@ impl Form {
         }
     }
 
-    fn first_file(&self) -> PathBuf {
-        let number =
-            format!("{:04}", if self.loops && self.format.is_drawn() { 1 } else { self.frames[0] });
-        self.path().to_string_lossy().replace("####", &number).into()
+    /// Whether it would write over anything, or set frames aside.
+    fn replaces(&self) -> bool {
+        let path = self.path();
+        match Numbered::new(&path) {
+            Some(sequence) => sequence.files().is_ok_and(|files| !files.is_empty()),
+            None if self.format == Format::Sheet && path.with_extension("json").is_file() => true,
+            None => path.is_file(),
+        }
     }
 
     fn show(&mut self, ui: &mut Ui, document: &Document, frame: u32) {
@@ -225,6 +234,12 @@ impl Form {
                     }
                 }
             });
+            if self.format.is_sequence() && self.replaces() {
+                row(ui, "Old frames", |ui| {
+                    ui.radio_value(&mut self.keep_frames, false, "Move the rest to old-frames");
+                    ui.radio_value(&mut self.keep_frames, true, "Keep them in the sequence");
+                });
+            }
             if self.format.is_drawn() {
                 row(ui, "Size", |ui| {
                     number(ui, "Width", &mut self.size[0], 1..=limits::PICTURE_SIDE);
@@ -309,6 +324,7 @@ impl Form {
                 .get(self.cloud)
                 .filter(|_| matches!(self.format, Format::Ply | Format::Csv))
                 .cloned(),
+            keep_frames: self.keep_frames,
             size: self.size,
             sheet: self.format == Format::Sheet,
             loop_frames: (self.loops && !is_one_frame).then_some(self.loop_frames),
@@ -318,7 +334,7 @@ impl Form {
             ..Export::new(self.path())
         };
         let job = Job {
-            path: format!("{}.floe", file.name()).into(),
+            path: file.path().map_or_else(|| format!("{}.floe", file.name()).into(), Into::into),
             bytes: format::to_string(&document).into_bytes().into(),
             assets: Assets::new(&**file.folder()),
             max_particles: limits::PARTICLES,

@@ -1,20 +1,20 @@
 //! Particles for other programs: CSV, PLY and USD, frame by frame as they are simulated.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use floe_graph_core::disk::{extension, write_atomically_with};
 use floe_graph_core::points::{AttributeRef, write_csv, write_ply};
 use floe_graph_core::problem::did_you_mean;
 use floe_graph_core::runtime::{Cloud, Simulation, State};
 
-use super::spool::scratch_file;
+use super::target::Target;
+use super::unwritten;
 use super::usd::{self, Usd};
-use super::{frame_path, unwritten};
 use crate::draw::{Item, Lister, Shape};
 use crate::run::Failure;
 
-pub(super) struct Cache {
-    path: PathBuf,
+pub(super) struct Cache<'a> {
+    target: &'a Target<'a>,
     format: Format,
     /// The cloud that CSV and PLY hold.
     cloud: usize,
@@ -30,13 +30,10 @@ enum Format {
     Usd,
 }
 
-impl Cache {
+impl<'a> Cache<'a> {
     /// Refuses at once whatever is sure to fail, rather than after the simulation.
-    pub fn create(
-        path: &Path,
-        cloud: Option<&str>,
-        simulation: &Simulation,
-    ) -> Result<Self, Failure> {
+    pub fn create(target: &'a Target, simulation: &Simulation) -> Result<Self, Failure> {
+        let (path, cloud) = (&target.export.path, target.export.cloud.as_deref());
         let format = match extension(path).as_str() {
             "csv" => Format::Csv,
             "ply" => Format::Ply,
@@ -59,28 +56,33 @@ impl Cache {
                 "there is no cloud `{wanted}` (the graph has {known}){guess}"
             )));
         };
-        scratch_file(path).map_err(unwritten(path))?;
-        let whole = format == Format::Usd && frame_path(path, 1).is_none();
+        target.check()?;
+        let whole = format == Format::Usd && !target.is_sequence();
         let whole = whole.then(|| Usd::new(path, simulation.program().settings.fps));
-        Ok(Self { path: path.into(), format, cloud: index, whole, lister: Lister::default() })
+        Ok(Self { target, format, cloud: index, whole, lister: Lister::default() })
     }
 
     /// Takes the frame that has just been simulated.
     pub fn frame(&mut self, simulation: &Simulation) -> Result<(), Failure> {
         let state = simulation.state();
         if let Some(usd) = &mut self.whole {
-            return sample(usd, state, &mut self.lister).map_err(unwritten(&self.path));
+            return sample(usd, state, &mut self.lister)
+                .map_err(unwritten(&self.target.export.path));
         }
-        frame_path(&self.path, state.frame()).map_or(Ok(()), |path| self.write(&path, state))
+        let target = self.target;
+        match target.is_sequence() {
+            true => target.write(state.frame(), |path| self.write(path, state)),
+            false => Ok(()),
+        }
     }
 
     /// A file that is not numbered appears only now.
     pub fn finish(mut self, simulation: &Simulation) -> Result<(), Failure> {
-        let path = self.path.clone();
+        let target = self.target;
         match self.whole.take() {
-            Some(usd) => usd.finish().map_err(unwritten(&path)),
-            None if frame_path(&path, 1).is_none() => self.write(&path, simulation.state()),
-            None => Ok(()),
+            Some(usd) => target.write_whole(|path| usd.finish().map_err(unwritten(path))),
+            None if target.is_sequence() => Ok(()),
+            None => target.write_whole(|path| self.write(path, simulation.state())),
         }
     }
 

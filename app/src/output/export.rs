@@ -1,5 +1,6 @@
 //! One export from start to finish.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use floe_graph_core::disk::extension;
@@ -9,6 +10,7 @@ use super::cache::Cache;
 use super::looping::{self, Loop};
 use super::pictures::Pictures;
 use super::reel::{Framing, Reel};
+use super::target::Target;
 use super::{Progress, check_size};
 use crate::draw::Camera;
 use crate::run::{Failure, Job, Summary};
@@ -16,9 +18,11 @@ use crate::run::{Failure, Job, Summary};
 /// What to write. The frames are the document's, from its first to its last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Export {
-    /// Its ending picks the format: `.png`, `.gif`, `.csv`, `.ply` or `.usda`. With `####` in its
-    /// name, each frame has a file.
+    /// Its ending picks the format: `.png`, `.gif`, `.csv`, `.ply` or `.usda`. With a run of `#`
+    /// in its name, each frame has a file.
     pub path: PathBuf,
+    /// Leave the sequence's other frames where they are, rather than set them aside.
+    pub keep_frames: bool,
     /// The cloud that CSV and PLY hold; the first if `None`.
     pub cloud: Option<String>,
     /// The pixels of one frame. This and all below are for pictures only.
@@ -43,6 +47,7 @@ impl Export {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
+            keep_frames: false,
             cloud: None,
             size: Self::SIZE,
             sheet: false,
@@ -70,45 +75,79 @@ pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report,
 
 /// The same, but it refuses pictures.
 pub fn export_cache(job: &Job, export: &Export, progress: &Progress) -> Result<Report, Failure> {
-    let settings = job.document.settings;
     let mut reel = Reel::new(job, progress)?;
-    let mut cache = Cache::create(&export.path, export.cloud.as_deref(), reel.simulation())?;
-    progress.begin("simulating", settings.last_frame);
-    for frame in settings.first_frame.min(settings.last_frame)..=settings.last_frame {
-        reel.go_to(frame)?;
-        cache.frame(reel.simulation())?;
-    }
-    cache.finish(reel.simulation())?;
-    Ok(Report { summary: reel.summary(), looped: None, warnings: Vec::new() })
+    into(Target::new(job, export, frames(job)), |target| {
+        let mut cache = Cache::create(target, reel.simulation())?;
+        progress.begin("simulating", job.document.settings.last_frame);
+        for frame in frames(job) {
+            reel.go_to(frame)?;
+            cache.frame(reel.simulation())?;
+        }
+        cache.finish(reel.simulation())?;
+        Ok(Report { summary: reel.summary(), looped: None, warnings: Vec::new() })
+    })
 }
 
 /// The same, but it refuses caches.
 pub fn export_pictures(job: &Job, export: &Export, progress: &Progress) -> Result<Report, Failure> {
     check_size(export.size)?;
-    let settings = job.document.settings;
-    let (first, last) = (settings.first_frame.min(settings.last_frame), settings.last_frame);
-    let count = export.loop_frames.unwrap_or(last - first + 1).max(1);
-    let mut files = Pictures::new(export, count, settings.fps)?;
-    let mut warnings = Vec::from_iter(files.warning());
+    job.read_assets();
+    let numbers = export.loop_frames.map_or(frames(job), |count| 1..=count.max(1));
+    into(Target::new(job, export, numbers), |target| {
+        let mut files = Pictures::new(target, job.document.settings.fps)?;
+        let mut warnings = Vec::from_iter(files.warning());
+        let (summary, looped) = if export.loop_frames.is_some() {
+            let count = target.frame_count();
+            let (summary, looped) = looping::write(job, export, count, &mut files, progress)?;
+            warnings.extend(looped.warnings());
+            (summary, Some(looped))
+        } else {
+            (draw(job, export, &mut files, progress)?, None)
+        };
+        files.finish(progress)?;
+        Ok(Report { summary, looped, warnings })
+    })
+}
 
-    let (summary, looped) = if export.loop_frames.is_some() {
-        let (summary, looped) = looping::write(job, export, count, &mut files, progress)?;
-        warnings.extend(looped.warnings());
-        (summary, Some(looped))
-    } else {
-        let frames = if files.holds_every_frame() { first..=last } else { last..=last };
-        let mut framing = Framing::new(export);
-        if frames.start() != frames.end() {
-            framing.scout(job, frames.clone(), progress)?;
+fn frames(job: &Job) -> RangeInclusive<u32> {
+    let settings = job.document.settings;
+    settings.first_frame.min(settings.last_frame)..=settings.last_frame
+}
+
+/// However `write` ends, the frames that it wrote are not left among those of an earlier export.
+fn into(
+    target: Target,
+    write: impl FnOnce(&Target) -> Result<Report, Failure>,
+) -> Result<Report, Failure> {
+    match (write(&target), target.set_old_frames_aside()) {
+        (outcome, Ok(None)) => outcome,
+        (Ok(mut report), Ok(Some(moved))) => {
+            report.warnings.push(moved);
+            Ok(report)
         }
-        let mut reel = Reel::new(job, progress)?;
-        progress.begin("drawing", last);
-        for frame in frames {
-            reel.go_to(frame)?;
-            files.push(frame, &framing.render(reel.list())?)?;
-        }
-        (reel.summary(), None)
-    };
-    files.finish(progress)?;
-    Ok(Report { summary, looped, warnings })
+        (Ok(_), Err(failure)) => Err(failure),
+        (Err(failure), Ok(Some(moved))) => Err(failure.and(moved)),
+        (Err(failure), Err(second)) => Err(failure.and(second)),
+    }
+}
+
+fn draw(
+    job: &Job,
+    export: &Export,
+    files: &mut Pictures,
+    progress: &Progress,
+) -> Result<Summary, Failure> {
+    let last = job.document.settings.last_frame;
+    let frames = if files.holds_every_frame() { frames(job) } else { last..=last };
+    let mut framing = Framing::new(export);
+    if frames.start() != frames.end() {
+        framing.scout(job, frames.clone(), progress)?;
+    }
+    let mut reel = Reel::new(job, progress)?;
+    progress.begin("drawing", last);
+    for frame in frames {
+        reel.go_to(frame)?;
+        files.push(frame, &framing.render(reel.list())?)?;
+    }
+    Ok(reel.summary())
 }

@@ -1,6 +1,7 @@
 //! Getting an effect out of Floe: pictures, seamless loops, caches for other programs, and sweeps.
 //!
-//! The command line and the editor both call [`export`]. Every file appears whole or not at all.
+//! The command line and the editor both call [`export`]. Every file appears whole or not at all,
+//! and none replaces a file that the run reads.
 
 mod cache;
 mod export;
@@ -11,32 +12,24 @@ mod png;
 mod progress;
 mod reel;
 mod sheet;
+mod sources;
 mod spool;
 mod sweep;
+mod target;
 mod usd;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use export::{Export, Report, export, export_cache, export_pictures};
-use floe_graph_core::disk::{path_from_text, path_to_text};
+use floe_graph_core::disk::WriteError;
 use floe_graph_core::limits::PICTURE_SIDE;
 use floe_graph_core::memory;
 pub use looping::{Loop, Method};
 pub use progress::Progress;
-pub(crate) use sweep::{Plan, Sweep};
+pub(crate) use sweep::{Plan, Sweep, shell_word};
 
 use crate::run::Failure;
-
-/// The pattern with the last `####` in its file name replaced by a frame's number, padded to as
-/// many digits as there are marks. `None` if the name has none.
-fn frame_path(pattern: &Path, frame: u32) -> Option<PathBuf> {
-    let name = path_to_text(pattern.file_name()?);
-    let end = name.rfind("####")? + 4;
-    let (before, after) = (name[..end].trim_end_matches('#'), &name[end..]);
-    let name = format!("{before}{frame:0width$}{after}", width = end - before.len());
-    Some(pattern.with_file_name(path_from_text(&name)))
-}
 
 /// Whether a picture is within the limit, and there is memory for the few that a loop holds.
 fn check_size([width, height]: [u32; 2]) -> Result<(), Failure> {
@@ -51,17 +44,5 @@ fn check_size([width, height]: [u32; 2]) -> Result<(), Failure> {
 
 /// Says that a file could not be written, and what to do about it.
 fn unwritten(path: &Path) -> impl FnOnce(io::Error) -> Failure {
-    move |error| {
-        let advice = match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "; free some space",
-            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                "; choose another folder"
-            }
-            io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
-                "; a file is in the way of its folder"
-            }
-            _ => "",
-        };
-        Failure::at(path, format_args!("not written: {error}{advice}"))
-    }
+    move |cause| WriteError { path: path.into(), cause }.into()
 }

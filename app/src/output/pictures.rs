@@ -1,18 +1,16 @@
 //! Sends frames to the kind of file that a path asks for.
 
-use std::path::{Path, PathBuf};
-
 use floe_graph_core::disk::extension;
 
 use super::gif::{FASTEST, Gif};
 use super::sheet::Sheet;
-use super::spool::scratch_file;
-use super::{Export, Progress, frame_path, png, unwritten};
+use super::target::Target;
+use super::{Export, Progress, png, unwritten};
 use crate::draw::Picture;
 use crate::run::Failure;
 
-pub(super) struct Pictures {
-    path: PathBuf,
+pub(super) struct Pictures<'a> {
+    target: &'a Target<'a>,
     fps: f64,
     kind: Kind,
 }
@@ -24,25 +22,31 @@ enum Kind {
     Sheet(Sheet),
 }
 
-impl Pictures {
+impl<'a> Pictures<'a> {
     /// Refuses at once whatever is sure to fail, rather than after the simulation.
-    pub fn new(export: &Export, frames: u32, fps: f64) -> Result<Self, Failure> {
-        let Export { path, size, sheet, loop_frames, .. } = export;
+    pub fn new(target: &'a Target, fps: f64) -> Result<Self, Failure> {
+        let Export { path, size, sheet, loop_frames, .. } = target.export;
         let refuse = |reason| Err(Failure::usage(format_args!("{}: {reason}", path.display())));
-        let kind = match (extension(path).as_str(), frame_path(path, 1).is_some(), sheet) {
+        let kind = match (extension(path).as_str(), target.is_sequence(), sheet) {
             ("png", false, false) if loop_frames.is_some() => {
-                return refuse("a loop needs a .gif, a sheet, or #### in the name for each frame");
+                return refuse("a loop needs a .gif, a sheet, or a # in the name for each frame");
             }
             ("png", false, false) => Kind::Still,
             ("png", true, false) => Kind::Sequence,
-            ("png", false, true) => Kind::Sheet(Sheet::new(*size, frames)?),
+            ("png", false, true) => {
+                let sheet = Sheet::new(*size, target.frame_count())?;
+                target.check_file(&Sheet::description(path))?;
+                Kind::Sheet(sheet)
+            }
             ("gif", false, false) => Kind::Gif(Gif::new(path, *size).map_err(unwritten(path))?),
             ("gif", _, true) => return refuse("a sheet is a .png"),
-            ("png" | "gif", ..) => return refuse("one file holds all the frames; leave out ####"),
+            ("png" | "gif", ..) => {
+                return refuse("one file holds all the frames; leave out every #");
+            }
             _ => return refuse("a picture's name ends in .png or .gif"),
         };
-        scratch_file(path).map_err(unwritten(path))?;
-        Ok(Self { path: path.clone(), fps, kind })
+        target.check()?;
+        Ok(Self { target, fps, kind })
     }
 
     pub fn holds_every_frame(&self) -> bool {
@@ -56,12 +60,11 @@ impl Pictures {
     }
 
     pub fn push(&mut self, frame: u32, picture: &Picture) -> Result<(), Failure> {
-        let write = |path: &Path| png::write(path, picture).map_err(unwritten(path));
         match &mut self.kind {
             Kind::Still | Kind::Sequence => {
-                write(frame_path(&self.path, frame).as_ref().unwrap_or(&self.path))
+                self.target.write(frame, |path| png::write(path, picture).map_err(unwritten(path)))
             }
-            Kind::Gif(gif) => gif.push(picture).map_err(unwritten(&self.path)),
+            Kind::Gif(gif) => gif.push(picture).map_err(unwritten(&self.target.export.path)),
             Kind::Sheet(sheet) => {
                 sheet.push(frame, picture);
                 Ok(())
@@ -70,12 +73,16 @@ impl Pictures {
     }
 
     pub fn finish(self, progress: &Progress) -> Result<(), Failure> {
-        match self.kind {
+        let Self { target, fps, kind } = self;
+        match kind {
             Kind::Still | Kind::Sequence => Ok(()),
             Kind::Gif(gif) => {
-                gif.finish(&self.path, self.fps, progress).map_err(unwritten(&self.path))
+                target.write_whole(|path| gif.finish(path, fps, progress).map_err(unwritten(path)))
             }
-            Kind::Sheet(sheet) => sheet.finish(&self.path, self.fps),
+            Kind::Sheet(sheet) => target.write_whole(|path| {
+                target.check_file(&Sheet::description(path))?;
+                sheet.finish(path, fps)
+            }),
         }
     }
 }

@@ -1,22 +1,24 @@
 //! PNG files.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
-use floe_graph_core::disk::write_atomically;
+use floe_graph_core::disk::write_atomically_with;
 use floe_graph_core::image::Image;
 
 use crate::draw::Picture;
 
 pub(super) fn write(path: &Path, picture: &Picture) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, picture.size[0], picture.size[1]);
+    write_atomically_with(path, |out| encode(out, picture))
+}
+
+pub(super) fn encode(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, picture.size[0], picture.size[1]);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(picture.bytes())?;
-    writer.finish()?;
-    write_atomically(path, &bytes)
+    Ok(writer.finish()?)
 }
 
 /// Reads back what [`write`] wrote.

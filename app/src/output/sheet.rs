@@ -1,12 +1,12 @@
 //! Sprite sheets: one atlas of all frames, and TexturePacker's "JSON (Hash)" description of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::write_atomically;
+use floe_graph_core::disk::Batch;
 use floe_graph_core::limits::PICTURE_SIDE;
 use serde_json::{Map, json};
 
-use super::{check_size, png, unwritten};
+use super::{check_size, png};
 use crate::draw::Picture;
 use crate::run::Failure;
 
@@ -41,6 +41,11 @@ impl Sheet {
         let size = size(columns).map(|side| side as u32);
         check_size(size)?;
         Ok(Self { atlas: Picture::new(size), frame, columns, numbers: Vec::new() })
+    }
+
+    /// The file that describes the sheet at `path`.
+    pub fn description(path: &Path) -> PathBuf {
+        path.with_extension("json")
     }
 
     fn corner(&self, index: usize) -> [u32; 2] {
@@ -82,8 +87,9 @@ impl Sheet {
                 "frameRate": fps,
             },
         });
-        png::write(path, &self.atlas).map_err(unwritten(path))?;
-        let path = path.with_extension("json");
-        write_atomically(&path, format!("{description:#}\n").as_bytes()).map_err(unwritten(&path))
+        let mut batch = Batch::default();
+        batch.write(path, |out| png::encode(out, &self.atlas))?;
+        batch.write(&Self::description(path), |out| writeln!(out, "{description:#}"))?;
+        Ok(batch.commit()?)
     }
 }

@@ -4,15 +4,16 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use floe_graph_core::disk::folder_of;
+use floe_graph_core::disk::{folder_of, real_path};
 
 use crate::draw::Picture;
 
 /// A nameless file that vanishes however the program ends. It lies beside `output`, because the
 /// system's temporary folder is often memory.
 pub(super) fn scratch_file(output: &Path) -> io::Result<File> {
-    std::fs::create_dir_all(folder_of(output))?;
-    tempfile::tempfile_in(folder_of(output))
+    let output = real_path(output);
+    std::fs::create_dir_all(folder_of(&output))?;
+    tempfile::tempfile_in(folder_of(&output))
 }
 
 pub(super) struct Spool {

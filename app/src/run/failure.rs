@@ -1,8 +1,9 @@
 //! Why a command stops, and the exit status that says so.
 
-use std::fmt;
 use std::path::Path;
+use std::{fmt, io};
 
+use floe_graph_core::disk::WriteError;
 use floe_graph_core::format;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -28,6 +29,11 @@ impl Failure {
         Self { status: 2, ..Self::new(message) }
     }
 
+    /// With another line.
+    pub fn and(self, more: impl fmt::Display) -> Self {
+        Self { message: format!("{}\n{more}", self.message), ..self }
+    }
+
     pub fn status(&self) -> u8 {
         self.status
     }
@@ -36,5 +42,21 @@ impl Failure {
 impl From<format::Error> for Failure {
     fn from(error: format::Error) -> Self {
         Self::new(error)
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(WriteError { path, cause }: WriteError) -> Self {
+        let advice = match cause.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "; free some space",
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+                "; choose another folder"
+            }
+            io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
+                "; a file is in the way of its folder"
+            }
+            _ => "",
+        };
+        Self::at(&path, format_args!("not written: {cause}{advice}"))
     }
 }

@@ -55,6 +55,11 @@ impl Job {
         Ok(simulation)
     }
 
+    /// Reads the graph's files without running it, so that its assets know which they are.
+    pub fn read_assets(&self) {
+        compile(&self.document, floe_nodes::library(), &self.assets, &Options::default());
+    }
+
     /// The problems with their file and line, in the file's order.
     pub fn locate(&self, problems: &[Problem]) -> Failure {
         let lines = Lines::new(&self.bytes);

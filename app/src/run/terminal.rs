@@ -1,11 +1,14 @@
-//! Results, messages, progress bars and Ctrl-C.
+//! Results, messages, progress bars and signals.
 
+use std::ffi::c_int;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::Failure;
 
@@ -46,14 +49,32 @@ pub fn progress(length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// Lets Ctrl-C stop a command at its next step, so that it can clear up. A second one ends it at once.
+/// Lets Ctrl-C, `kill` or a closed terminal stop a command at its next step, so that it can clear
+/// up. A second Ctrl-C ends it at once. A second `kill` does not, since schedulers send several.
 pub fn catch_interrupt() {
-    // Without the handler Ctrl-C still ends the program, and files are still whole.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
+    // Without a handler the signal still ends the program, and files are still whole.
+    _ = flag::register_conditional_shutdown(SIGINT, 130, interruption());
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
+        _ = flag::register(signal, interruption());
+    }
+}
+
+/// The signal of a closed terminal, unless `nohup` has asked for it to be ignored.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn hang_up() -> Option<c_int> {
+    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only fills it in.
+    let action = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action
+    };
+    (action.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hang_up() -> Option<c_int> {
+    None
 }
 
 pub fn interrupted() -> bool {

@@ -1,12 +1,9 @@
-//! Reading a file of bounded size, and writing one whole or not at all.
+//! Reading a file of bounded size.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-
-use super::folder_of;
 use crate::memory;
 
 /// Reads an ordinary file of at most `limit` bytes. A pipe or a device might never end.
@@ -25,30 +22,7 @@ pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Makes missing folders, then replaces the file whole or not at all.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write_atomically_with(path, |file| file.write_all(bytes))
-}
-
-/// [`write_atomically`] for what is too large to hold in memory. If `write` fails, the old file
-/// stays.
-pub fn write_atomically_with(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    // Replacing a link would part it from its file, so replace what it points to.
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    match fs::metadata(path) {
-        Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-        Ok(old) => ordinary(&old)?,
-        Err(_) => fs::create_dir_all(folder_of(path))?,
-    }
-    let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(path)?);
-    write(&mut file)?;
-    file.into_inner()?.commit()
-}
-
-fn ordinary(metadata: &fs::Metadata) -> io::Result<()> {
+pub(super) fn ordinary(metadata: &fs::Metadata) -> io::Result<()> {
     match metadata.file_type() {
         kind if kind.is_file() => Ok(()),
         kind if kind.is_dir() => Err(io::Error::other("it is a folder, not a file")),

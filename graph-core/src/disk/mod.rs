@@ -6,12 +6,14 @@ mod numbered;
 mod paths;
 mod stamp;
 mod text;
+mod write;
 
 pub use asset::AssetError;
 pub(crate) use asset::{asset_bytes, is_lfs_pointer, read_asset};
-pub use files::{read_limited, write_atomically, write_atomically_with};
-pub(crate) use numbered::Numbered;
-pub use paths::{extension, folder_of, path_from_text, path_to_text, resolve_path};
+pub use files::read_limited;
+pub use numbered::Numbered;
+pub use paths::{extension, folder_of, path_from_text, path_to_text, real_path, resolve_path};
+pub(crate) use stamp::Reading;
 pub use stamp::Stamp;
-pub(crate) use stamp::stamping;
 pub use text::decode_text;
+pub use write::{Batch, WriteError, prepare_to_write, write_atomically, write_atomically_with};

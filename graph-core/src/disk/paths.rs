@@ -1,7 +1,7 @@
 //! Paths, and their spelling as text in a graph.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// In a path's text, this and two hexadecimal digits stand for a byte that is not UTF-8.
 const BYTE_MARK: char = char::REPLACEMENT_CHARACTER;
@@ -9,6 +9,29 @@ const BYTE_MARK: char = char::REPLACEMENT_CHARACTER;
 /// The folder that a file lies in: `.` for a bare name.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Where a path leads: absolute, and without `..` or links. Unlike [`Path::canonicalize`], it also
+/// answers for files and folders that are yet to be made, and for links to them.
+pub fn real_path(path: &Path) -> PathBuf {
+    /// As Linux does, it gives up on a circle of links. The system then refuses what is left.
+    const MOST_LINKS: u32 = 40;
+
+    fn follow(path: &Path, links: &mut u32) -> PathBuf {
+        let mut real = PathBuf::new();
+        for part in path.components() {
+            match part {
+                Component::ParentDir => drop(real.pop()),
+                _ => real.push(part),
+            }
+            if let Some(target) = real.read_link().ok().filter(|_| *links < MOST_LINKS) {
+                *links += 1;
+                real = follow(&folder_of(&real).join(target), links);
+            }
+        }
+        real
+    }
+    follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), &mut 0)
 }
 
 /// In lower case; empty if there is none.

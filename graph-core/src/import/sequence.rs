@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec3;
 
 use super::{Contents, Pose};
-use crate::disk::{AssetError, Numbered};
+use crate::disk::{AssetError, Numbered, Reading};
 
 /// A step needs the files on either side of its start and of its end.
 const KEPT: usize = 4;
@@ -15,6 +15,8 @@ pub struct Sequence {
     /// In rising order of number. Numbers may be missing, as when every second frame is saved.
     files: Vec<(u32, PathBuf)>,
     first: Arc<Contents>,
+    /// Takes note of what the later files lead to, such as their buffers.
+    reading: Reading,
     /// The files read last, by index, oldest first. A long sequence never has to fit in memory.
     recent: Mutex<Vec<(usize, Arc<Contents>)>>,
 }
@@ -39,7 +41,8 @@ impl Sequence {
             let cause = format!("no file matches it, as `{before}0001{after}` would");
             return Err(AssetError::new(pattern, cause));
         };
-        Ok(Self { first: Arc::new(Contents::read(first)?.0), files, recent: Mutex::default() })
+        let first = Arc::new(Contents::read(first)?.0);
+        Ok(Self { first, files, reading: Reading::current(), recent: Mutex::default() })
     }
 
     pub fn first(&self) -> &Contents {
@@ -89,7 +92,7 @@ impl Sequence {
         if let Some((_, contents)) = recent.iter().find(|(kept, _)| *kept == index) {
             return Ok(contents.clone());
         }
-        let contents = Arc::new(Contents::read(&self.files[index].1)?.0);
+        let contents = Arc::new(self.reading.during(|| Contents::read(&self.files[index].1))?.0);
         if recent.len() == KEPT {
             recent.remove(0);
         }

@@ -66,6 +66,11 @@ impl Contact {
     }
 }
 
+/// Whether a picture has a contact sheet's margin.
+pub(super) fn is_page(picture: &Picture) -> bool {
+    picture.rgba.iter().take(picture.size[0] as usize).all(|pixel| *pixel == PAPER)
+}
+
 /// Cuts the middle out of what is too long: a path's name is at its end.
 fn shortened(text: &str, room: u32) -> Vec<char> {
     let (mut letters, room): (Vec<char>, _) = (text.chars().collect(), room as usize);

@@ -3,12 +3,15 @@
 //! They name the sweep's folder and nothing else of the user's: each task reads its values from the
 //! plan there. So no value ever passes through a shell or a template.
 
+use std::borrow::Cow;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::write_atomically;
+use floe_graph_core::disk::Batch;
 use serde_json::json;
 
-use super::Sweep;
+use super::folder::{self, LOGS, OPENJD, SLURM};
+use super::variation::Sweep;
 use crate::output::unwritten;
 use crate::run::Failure;
 
@@ -23,38 +26,61 @@ impl Sweep {
             text.ok_or_else(|| Failure::at(path, "a job script needs a path that is valid Unicode"))
         };
         let floe = std::env::current_exe().map_err(|error| Failure::at(&self.folder, error))?;
-        let (floe, folder, variations) = (text(&floe)?, text(&self.folder)?, self.plan.count());
-        let write = |name: &str, job: String| {
-            let path = self.folder.join(name);
-            write_atomically(&path, job.as_bytes()).map_err(unwritten(&path))?;
-            Ok::<_, Failure>(path)
-        };
-        Ok([
-            write("slurm.sh", slurm(&floe, &folder, variations, threads.unwrap_or(1)))?,
-            write("openjd.json", open_job_description(&floe, variations, threads))?,
-        ])
+        let (floe, folder) = (text(&floe)?, text(&self.folder)?);
+        let job =
+            Job { floe, folder, plan: self.plan.id(), variations: self.plan.count(), threads };
+
+        let paths = [SLURM, OPENJD].map(|name| self.folder.join(name));
+        if paths.iter().any(|path| path.exists()) {
+            let sources = folder::sources(&self.plan, &self.base);
+            paths.iter().try_for_each(|path| sources.spare(path))?;
+        }
+        // Slurm makes no folder for its logs.
+        let logs = self.folder.join(LOGS);
+        fs::create_dir_all(&logs).map_err(unwritten(&logs))?;
+        let mut batch = Batch::default();
+        for (path, text) in paths.iter().zip([slurm(&job), open_job_description(&job)]) {
+            batch.write(path, |out| out.write_all(text.as_bytes()))?;
+        }
+        batch.commit()?;
+        Ok(paths)
     }
 }
 
-fn slurm(floe: &str, folder: &str, variations: usize, threads: usize) -> String {
-    let quote = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
-    let (floe, folder, tasks) = (quote(floe), quote(folder), variations.min(SLURM_TASKS));
+struct Job {
+    floe: String,
+    folder: String,
+    /// Its id. A task that has waited while the folder was given another plan does not run that.
+    plan: String,
+    variations: usize,
+    threads: Option<usize>,
+}
+
+fn slurm(job: &Job) -> String {
+    let Job { plan, variations, .. } = job;
+    let (tasks, threads) = (job.variations.min(SLURM_TASKS), job.threads.unwrap_or(1));
+    let [floe, folder] = [&job.floe, &job.folder].map(|path| shell_word(path));
+    let (output, redirect) = match directive_path(&job.folder) {
+        Some(folder) => (format!(r#""{folder}/{LOGS}/%a.log""#), String::new()),
+        None => {
+            ("/dev/null".into(), format!("exec >\"$sweep/{LOGS}/$SLURM_ARRAY_TASK_ID.log\" 2>&1\n"))
+        }
+    };
     format!(
         r#"#!/bin/sh
 # Written by `floe sweep --farm`; submit it with sbatch. The last task to end gathers the results.
 #SBATCH --job-name=floe-sweep
 #SBATCH --array=1-{tasks}
 #SBATCH --cpus-per-task={threads}
-#SBATCH --output=/dev/null
+#SBATCH --output={output}
 
 floe={floe}
 sweep={folder}
-
-mkdir -p "$sweep/logs" && exec >"$sweep/logs/$SLURM_ARRAY_TASK_ID.log" 2>&1
+{redirect}
 status=0
 variation=$SLURM_ARRAY_TASK_ID
 while [ "$variation" -le {variations} ]; do
-    "$floe" sweep "$sweep" --only "$variation" --threads "${{SLURM_CPUS_PER_TASK:-1}}" || status=1
+    "$floe" sweep "$sweep" --plan {plan} --only "$variation" --threads "${{SLURM_CPUS_PER_TASK:-1}}" || status=1
     variation=$((variation + {tasks}))
 done
 exit $status
@@ -62,9 +88,22 @@ exit $status
     )
 }
 
-fn open_job_description(floe: &str, variations: usize, threads: Option<usize>) -> String {
+/// A path as it stands between double quotes in a directive, which is not read by a shell. `None`
+/// if it cannot: a directive is one line, and a backslash turns off `%a`.
+fn directive_path(path: &str) -> Option<String> {
+    let fits = !path.contains(|letter: char| letter == '\\' || letter.is_control());
+    fits.then(|| path.replace('%', "%%").replace('"', "\\\""))
+}
+
+/// A path as one word of a shell's command.
+pub(crate) fn shell_word(path: &str) -> Cow<'_, str> {
+    // The only error is for a zero byte, which no path has.
+    shlex::try_quote(path).unwrap_or_default()
+}
+
+fn open_job_description(Job { floe, plan, variations, threads, .. }: &Job) -> String {
     let script = |options: &[&str]| {
-        let arguments = [&["sweep", "{{Param.Sweep}}"], options].concat();
+        let arguments = [&["sweep", "{{Param.Sweep}}", "--plan", plan], options].concat();
         json!({ "actions": { "onRun": { "command": "{{Param.Floe}}", "args": arguments } } })
     };
     let threads = threads.map(|threads| threads.to_string());

@@ -5,21 +5,32 @@
 
 mod contact;
 mod farm;
+mod folder;
+mod inputs;
 mod plan;
 mod table;
 mod variation;
 mod vary;
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use floe_graph_core::disk::write_atomically_with;
+use floe_graph_core::disk::Batch;
 
 use self::contact::Contact;
+pub(crate) use self::farm::shell_word;
+use self::folder::{RESULTS, contact_sheet, contact_sheets_after};
+use self::inputs::Input;
 pub(crate) use self::plan::Plan;
 use self::variation::Outcome;
 pub(crate) use self::variation::Sweep;
-use super::{Progress, png, unwritten};
+use super::sources::Sources;
+use super::{Progress, png};
 use crate::run::Failure;
+
+/// How often a variation is run while its files keep changing.
+const ATTEMPTS: usize = 4;
 
 impl Sweep {
     /// Why a variation has no current result, if it has none.
@@ -34,10 +45,28 @@ impl Sweep {
         (1..=self.plan.count()).rev().all(|number| self.outcome(number).is_some())
     }
 
-    /// Runs those that have no current result, one to a thread. Gives how many that was.
+    /// Runs those that have no current result, and again those whose files changed meanwhile.
+    /// Gives how many variations that was.
     pub fn run_all(&self, numbers: &[usize]) -> Result<usize, Failure> {
-        let unfinished = |&number: &usize| self.error(number).is_some();
-        let waiting: Vec<usize> = numbers.iter().copied().filter(unfinished).collect();
+        let among = |wanted: &dyn Fn(usize) -> bool| {
+            Vec::from_iter(numbers.iter().copied().filter(|&number| wanted(number)))
+        };
+        let mut waiting = among(&|number| self.error(number).is_some());
+        let mut ran = BTreeSet::new();
+        for _ in 0..ATTEMPTS {
+            if waiting.is_empty() {
+                break;
+            }
+            self.run_once(&waiting)?;
+            ran.extend(waiting);
+            self.digests.forget_changed();
+            waiting = among(&|number| self.outcome(number).is_none());
+        }
+        Ok(ran.len())
+    }
+
+    /// One to a thread.
+    fn run_once(&self, waiting: &[usize]) -> Result<(), Failure> {
         let (progress, next) = (Progress::on_terminal(), AtomicUsize::new(0));
         progress.begin("variations", waiting.len() as u64);
         let work = |_: rayon::BroadcastContext| {
@@ -46,17 +75,24 @@ impl Sweep {
             }
             Ok(())
         };
-        rayon::broadcast(work).into_iter().collect::<Result<(), Failure>>()?;
-        Ok(waiting.len())
+        rayon::broadcast(work).into_iter().collect()
     }
 
-    /// Writes `results.csv` and the contact sheets, from what has run.
+    /// Writes `results.csv` and the contact sheets together, from what has run.
     pub fn gather(&self) -> Result<(), Failure> {
         let Self { plan, folder, .. } = self;
         let outcomes: Vec<Option<Outcome>> = (1..=plan.count()).map(|n| self.outcome(n)).collect();
-        let path = folder.join("results.csv");
-        write_atomically_with(&path, |out| table::write(out, plan, &outcomes))
-            .map_err(unwritten(&path))?;
+        let inputs = outcomes.iter().flatten().flat_map(|outcome| &outcome.inputs);
+        let mut sources =
+            vec![Sources::new(inputs.map(Input::path).chain([self.base.path.clone()]))];
+        if outcomes.iter().any(Option::is_none) {
+            sources.push(folder::sources(plan, &self.base));
+        }
+        let spare = |path: &Path| sources.iter().try_for_each(|sources| sources.spare(path));
+
+        let (mut batch, path) = (Batch::default(), folder.join(RESULTS));
+        spare(&path)?;
+        batch.write(&path, |out| table::write(out, plan, &outcomes))?;
 
         let run = plan.vary.last().map_or(1, |axis| axis.values.len());
         let contact = Contact::new(plan.size, plan.vary.len() + 1, outcomes.len(), run);
@@ -72,12 +108,14 @@ impl Sweep {
                 let caption = [vec![format!("{number}{title}")], self.caption(number)].concat();
                 contact.place(&mut page, index, picture.as_ref(), &caption);
             }
-            let path = folder.join(match page_index {
-                0 => "contact.png".into(),
-                _ => format!("contact_{}.png", page_index + 1),
-            });
-            png::write(&path, &page).map_err(unwritten(&path))?;
+            let path = contact_sheet(folder, page_index + 1);
+            spare(&path)?;
+            batch.write(&path, |out| png::encode(out, &page))?;
         }
-        Ok(())
+        for path in contact_sheets_after(folder, outcomes.len().div_ceil(contact.capacity)) {
+            spare(&path)?;
+            batch.remove(&path);
+        }
+        Ok(batch.commit()?)
     }
 }

@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::{read_limited, write_atomically};
+use floe_graph_core::disk::{Batch, read_limited};
 use floe_graph_core::limits::GRAPH_BYTES;
 use serde::{Deserialize, Serialize};
 
+use super::inputs::digest_of;
 use super::vary::{self, Axis};
-use crate::output::{check_size, unwritten};
+use crate::output::check_size;
 use crate::run::{Failure, Job, Options, Resources};
 
-const FILE: &str = "sweep.json";
-
-#[derive(Deserialize, Serialize)]
+#[derive(PartialEq, Deserialize, Serialize)]
 pub(crate) struct Plan {
     /// Where the sweep was asked for: relative paths among the values start from here.
     pub working_folder: PathBuf,
@@ -65,8 +64,12 @@ impl Plan {
         })
     }
 
+    pub(super) fn path(folder: &Path) -> PathBuf {
+        folder.join("sweep.json")
+    }
+
     pub fn load(folder: &Path) -> Result<Self, Failure> {
-        let path = folder.join(FILE);
+        let path = Self::path(folder);
         let advice = "`floe sweep FILE --vary ... --out DIR` writes it";
         let broken =
             |cause: &dyn std::fmt::Display| Failure::at(&path, format_args!("{cause}; {advice}"));
@@ -79,10 +82,18 @@ impl Plan {
         }
     }
 
-    pub fn save(&self, folder: &Path) -> Result<(), Failure> {
-        let path = folder.join(FILE);
-        let text = serde_json::to_string_pretty(self).map_err(|error| Failure::at(&path, error))?;
-        write_atomically(&path, (text + "\n").as_bytes()).map_err(unwritten(&path))
+    /// Together with whatever else `batch` changes.
+    pub(super) fn save(&self, folder: &Path, mut batch: Batch) -> Result<(), Failure> {
+        batch.write(&Self::path(folder), |out| {
+            serde_json::to_writer_pretty(&mut *out, self)?;
+            writeln!(out)
+        })?;
+        Ok(batch.commit()?)
+    }
+
+    /// By which a farm's task knows that the plan is still the one that it was made for.
+    pub fn id(&self) -> String {
+        digest_of(&serde_json::to_vec(self).unwrap_or_default())
     }
 
     pub fn count(&self) -> usize {

@@ -37,7 +37,7 @@ pub(super) fn write(
     table.write_record(header.iter().map(|name| inert(name)))?;
     let missing = Outcome { error: "not run".into(), ..Outcome::default() };
     for (number, outcome) in (1..).zip(outcomes) {
-        let Outcome { hash, measures: measured, error } = outcome.as_ref().unwrap_or(&missing);
+        let Outcome { hash, measures: measured, error, .. } = outcome.as_ref().unwrap_or(&missing);
         let value = |name: &&str| {
             measured.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone())
         };

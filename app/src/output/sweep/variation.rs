@@ -1,21 +1,23 @@
-//! Runs one variation, and keeps its record under a fingerprint of all that decides it: Floe's
-//! version, the graph with its values, and the files that it reads. A record that is found is current.
+//! Runs one variation, and keeps its record.
+//!
+//! A record's name is a fingerprint of Floe's version and of the graph with its values. It lists
+//! the files that the run read and what they held, and it counts only while they still do.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use floe_graph_core::disk::{extension, folder_of, path_to_text, write_atomically};
+use floe_graph_core::disk::{Batch, real_path};
 use floe_graph_core::format;
-use floe_graph_core::hash::Digest;
 use floe_graph_core::runtime::State;
 use serde::{Deserialize, Serialize};
 
+use super::folder::{self, RECORDS};
+use super::inputs::{Digests, Input, digest_of};
 use super::plan::Plan;
 use crate::draw::Picture;
 use crate::output::reel::{Framing, Reel};
+use crate::output::sources::Sources;
 use crate::output::{Export, Progress, png, unwritten};
 use crate::run::{Failure, Job};
 
@@ -26,21 +28,38 @@ pub(super) struct Outcome {
     pub measures: Vec<(String, String)>,
     /// Empty if it ran to the end.
     pub error: String,
+    pub inputs: Vec<Input>,
+    /// The digest of its picture's file. One that failed has none.
+    pub picture: Option<String>,
 }
 
 pub(crate) struct Sweep {
     pub plan: Plan,
     /// An absolute path.
     pub folder: PathBuf,
-    base: Job,
-    fingerprints: Vec<OnceLock<u64>>,
-    files: Mutex<BTreeMap<PathBuf, u64>>,
+    pub(super) base: Job,
+    pub(super) digests: Digests,
+    fingerprints: Vec<OnceLock<String>>,
+    _lock: File,
 }
 
 impl Sweep {
-    pub fn new(plan: Plan, folder: PathBuf, threads: Option<usize>) -> Result<Self, Failure> {
-        let (base, fingerprints) = (plan.open(threads)?, vec![OnceLock::new(); plan.count()]);
-        Ok(Self { plan, folder, base, fingerprints, files: Mutex::default() })
+    /// Stores the plan in `folder`, in place of any other and of that one's results.
+    pub fn begin(plan: Plan, folder: PathBuf, threads: Option<usize>) -> Result<Self, Failure> {
+        let base = plan.open(threads)?;
+        let lock = folder::claim(&folder, &plan, &base)?;
+        Ok(Self::new(plan, folder, base, lock))
+    }
+
+    /// Goes on with the plan that was loaded from `folder`.
+    pub fn resume(plan: Plan, folder: PathBuf, threads: Option<usize>) -> Result<Self, Failure> {
+        let (base, lock) = (plan.open(threads)?, folder::join(&folder, &plan)?);
+        Ok(Self::new(plan, folder, base, lock))
+    }
+
+    fn new(plan: Plan, folder: PathBuf, base: Job, _lock: File) -> Self {
+        let fingerprints = vec![OnceLock::new(); plan.count()];
+        Self { plan, folder, base, digests: Digests::default(), fingerprints, _lock }
     }
 
     pub fn caption(&self, number: usize) -> Vec<String> {
@@ -49,7 +68,12 @@ impl Sweep {
 
     /// `None` if it has not run as it now is.
     pub(super) fn outcome(&self, number: usize) -> Option<Outcome> {
-        serde_json::from_slice(&fs::read(self.record(number, "json")).ok()?).ok()
+        let read = |ending| fs::read(self.record(number, ending)).ok();
+        let outcome: Outcome = serde_json::from_slice(&read("json")?).ok()?;
+        let is_whole = outcome.picture.is_none()
+            || outcome.picture == read("png").map(|bytes| digest_of(&bytes));
+        let is_current = outcome.inputs.iter().all(|input| self.digests.is_current(input));
+        (is_whole && is_current).then_some(outcome)
     }
 
     pub(super) fn picture(&self, number: usize) -> Option<Picture> {
@@ -57,34 +81,41 @@ impl Sweep {
     }
 
     /// A fault of the variation's own goes into its record. Only Ctrl-C and the disk make this fail.
+    /// A run during which one of its files changed leaves no record.
     pub(super) fn run(&self, number: usize) -> Result<(), Failure> {
-        let progress = Progress::default();
-        let outcome = match self.simulate(number, &progress) {
-            Ok((outcome, picture)) => {
-                let path = self.record(number, "png");
-                png::write(&path, &picture).map_err(unwritten(&path))?;
-                outcome
-            }
-            Err(failure) => Outcome { error: failure.to_string(), ..Outcome::default() },
-        };
+        let (progress, assets) = (Progress::default(), self.base.assets.with_log());
+        let job = self.job(number).map(|job| Job { assets: assets.clone(), ..job });
+        let ran = job.and_then(|job| self.simulate(&job, &progress));
         progress.check()?;
-        let path = self.record(number, "json");
-        let text =
-            serde_json::to_vec_pretty(&outcome).map_err(|error| Failure::at(&path, error))?;
-        write_atomically(&path, &text).map_err(unwritten(&path))
+        let inputs = assets.stamps().iter().map(|stamp| self.digests.input(stamp)).collect();
+        let Some(inputs): Option<Vec<Input>> = inputs else { return Ok(()) };
+
+        let [record, thumbnail] = ["json", "png"].map(|ending| self.record(number, ending));
+        let sources = Sources::new(inputs.iter().map(Input::path));
+        sources.spare(&record).and_then(|()| sources.spare(&thumbnail))?;
+        let mut batch = Batch::default();
+        let outcome = match ran {
+            Ok((outcome, picture)) => {
+                let mut bytes = Vec::new();
+                png::encode(&mut bytes, &picture).map_err(unwritten(&thumbnail))?;
+                batch.write(&thumbnail, |out| out.write_all(&bytes))?;
+                Outcome { inputs, picture: Some(digest_of(&bytes)), ..outcome }
+            }
+            Err(failure) => Outcome { inputs, error: failure.to_string(), ..Outcome::default() },
+        };
+        batch.write(&record, |out| Ok(serde_json::to_writer_pretty(out, &outcome)?))?;
+        Ok(batch.commit()?)
     }
 
-    fn simulate(&self, number: usize, progress: &Progress) -> Result<(Outcome, Picture), Failure> {
-        let job = self.job(number)?;
-        let mut reel = Reel::new(&job, progress)?;
+    fn simulate(&self, job: &Job, progress: &Progress) -> Result<(Outcome, Picture), Failure> {
+        let mut reel = Reel::new(job, progress)?;
         reel.go_to(job.document.settings.last_frame)?;
         let mut list = reel.list();
         list.background.w = 1.0;
         let picture =
             Framing::new(&Export { size: self.plan.size, ..Export::new("") }).render(list)?;
-        let state = reel.simulation().state();
-        let hash = reel.summary().hash;
-        Ok((Outcome { hash, measures: measures(state), error: String::new() }, picture))
+        let (hash, measures) = (reel.summary().hash, measures(reel.simulation().state()));
+        Ok((Outcome { hash, measures, ..Outcome::default() }, picture))
     }
 
     fn job(&self, number: usize) -> Result<Job, Failure> {
@@ -95,29 +126,21 @@ impl Sweep {
 
     fn record(&self, number: usize, ending: &str) -> PathBuf {
         let fingerprint = self.fingerprints[number - 1].get_or_init(|| self.fingerprint(number));
-        self.folder.join("variations").join(format!("{fingerprint:016x}.{ending}"))
+        self.folder.join(RECORDS).join(fingerprint).with_extension(ending)
     }
 
-    fn fingerprint(&self, number: usize) -> u64 {
-        let mut digest = Digest::default();
-        let run = (env!("CARGO_PKG_VERSION"), self.plan.size, self.base.max_particles);
-        digest.bytes(format!("{run:?}").as_bytes());
-        match self.job(number) {
-            Ok(Job { assets, mut document, .. }) => {
+    fn fingerprint(&self, number: usize) -> String {
+        let graph = match self.job(number) {
+            Ok(Job { mut document, .. }) => {
                 document.graph.layout = Default::default();
-                digest.bytes(format::to_string(&document).as_bytes());
-                format::visit_asset_paths(&mut document, floe_nodes::library(), |asset| {
-                    let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
-                    digest.word(
-                        *files
-                            .entry(assets.resolve(asset))
-                            .or_insert_with_key(|path| contents(path)),
-                    );
-                });
+                format::to_string(&document)
             }
-            Err(failure) => digest.bytes(failure.to_string().as_bytes()),
-        }
-        digest.finish()
+            Err(failure) => failure.to_string(),
+        };
+        // The same text in another folder reads other files.
+        let folder = real_path(self.base.assets.folder());
+        let run = (env!("CARGO_PKG_VERSION"), self.plan.size, self.base.max_particles, folder);
+        digest_of(format!("{run:?}{graph}").as_bytes())
     }
 }
 
@@ -145,31 +168,4 @@ fn measures(state: &State) -> Vec<(String, String)> {
         }
     }
     measures
-}
-
-/// A digest of an asset, with the other files of a numbered sequence or the buffers beside a glTF.
-fn contents(asset: &Path) -> u64 {
-    let name = path_to_text(asset.file_name().unwrap_or_default());
-    let numbered = name.rsplit_once('#').map(|(start, end)| (start.trim_end_matches('#'), end));
-    let mut paths = vec![asset.to_path_buf()];
-    if let Some((start, end)) = numbered.or((extension(asset) == "gltf").then_some(("", ".bin"))) {
-        let beside = fs::read_dir(folder_of(asset)).into_iter().flatten().flatten();
-        let belongs = |name: &str| name.starts_with(start) && name.ends_with(end);
-        paths.extend(
-            beside
-                .filter(|entry| belongs(&path_to_text(entry.file_name())))
-                .map(|entry| entry.path()),
-        );
-        paths.sort();
-    }
-    let mut digest = Digest::default();
-    for file in paths.iter().filter(|path| path.is_file()).flat_map(File::open) {
-        let mut file = BufReader::with_capacity(1 << 20, file);
-        while let Ok(piece @ [_, ..]) = file.fill_buf() {
-            digest.bytes(piece);
-            let length = piece.len();
-            file.consume(length);
-        }
-    }
-    digest.finish()
 }

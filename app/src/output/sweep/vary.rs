@@ -9,7 +9,7 @@ use crate::run::{Failure, Job};
 pub(super) const MOST: usize = 100_000;
 
 /// One varied parameter, with its values as `--set` would take them.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) struct Axis {
     pub name: String,
     pub values: Vec<String>,

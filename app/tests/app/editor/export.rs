@@ -76,3 +76,35 @@ fn browse_chooses_the_folder_and_escape_closes_only_the_chooser() {
     rig.wait_until(|rig| rig.shows("Wrote"));
     assert!(rig.path("caches/graph.csv").is_file() && !rig.path("graph.csv").exists());
 }
+
+#[test]
+fn an_export_spares_the_files_that_the_graph_reads() {
+    let mut rig = Rig::with_graph(
+        r#"{ "floe": 1, "nodes": { "dots": { "type": "cloud", "wires": { "steps": "emit" } },
+            "emit": { "type": "emit_file", "values": { "path": "graph.csv" } } } }"#,
+    );
+    std::fs::write(rig.path("graph.csv"), "x,y,z\n1,2,3\n").unwrap();
+    choose(&mut rig, "CSV of this frame");
+    rig.click("Replace");
+    rig.wait_until(|rig| rig.shows("which this run reads"));
+    assert_eq!(std::fs::read_to_string(rig.path("graph.csv")).unwrap(), "x,y,z\n1,2,3\n");
+}
+
+#[test]
+fn a_shorter_sequence_moves_the_old_frames_aside_unless_they_are_to_be_kept() {
+    for keep in [false, true] {
+        let mut rig = Rig::with_graph(FOUNTAIN);
+        std::fs::write(rig.path("f03.ply"), "old").unwrap();
+        choose(&mut rig, "PLY sequence");
+        type_into(&mut rig, "To frame", "2");
+        let pattern = rig.path("f##.ply");
+        type_into(&mut rig, "Path", pattern.to_str().unwrap());
+        if keep {
+            rig.click("Keep them in the sequence");
+        }
+        rig.click("Replace");
+        rig.wait_until(|rig| rig.shows("Wrote"));
+        let exists = ["f02.ply", "f03.ply", "old-frames/f03.ply"].map(|it| rig.path(it).exists());
+        assert_eq!((exists, rig.shows("Moved 1 old frame")), ([true, keep, !keep], !keep));
+    }
+}

@@ -3,10 +3,14 @@
 mod bench;
 mod caches;
 mod examples;
+#[cfg(unix)]
+mod keeping;
 mod loops;
 mod pictures;
 mod renderer;
 mod scenes;
+#[cfg(unix)]
+mod sweep_records;
 mod sweeps;
 #[cfg(feature = "editor")]
 mod viewport;

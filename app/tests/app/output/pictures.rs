@@ -139,7 +139,7 @@ fn what_cannot_be_drawn_is_refused_before_anything_is_written() {
         ("a.png --size 99999x99999", 1, "16384"),
         ("a.png --loop 8", 2, "a loop needs"),
         ("a.gif --sheet", 2, "a sheet is a .png"),
-        ("a####.gif", 2, "leave out ####"),
+        ("a####.gif", 2, "leave out every #"),
         ("a.png --sheet --frames 100000 --size 900x900", 1, "do not fit on a sheet"),
         ("g.floe/a.png", 1, "a file is in the way"),
         ("a.png --camera none.glb", 1, "none.glb"),

@@ -161,13 +161,16 @@ fn a_sweep_that_makes_no_sense_is_refused_before_it_starts() {
 #[ignore = "needs Slurm, and root to start it"]
 fn slurm_gives_the_same_results() {
     let bench = Bench::fountain();
-    Outcome::of(&mut twelve(&bench, AWKWARD, &["--farm"])).ok();
-    let mut slurm = Command::new(root("app/tests/app/output/with-slurm"));
-    slurm.args(["sbatch", "--wait"]).arg(bench.path(AWKWARD).join("slurm.sh"));
-    let outcome = Outcome::of(&mut slurm);
-    assert!(outcome.out.contains("Submitted"), "{}", outcome.err);
-    assert_eq!(bench.text(&format!("{AWKWARD}/results.csv")), local_results(&bench));
-    assert!(bench.text(&format!("{AWKWARD}/logs/12.log")).contains("error: variation 12"));
+    // The second cannot stand in a directive.
+    for folder in [&format!("{AWKWARD} #1 é"), "back\\slash and\nnew line"] {
+        Outcome::of(&mut twelve(&bench, folder, &["--farm"])).ok();
+        let mut slurm = Command::new(root("app/tests/app/output/with-slurm"));
+        slurm.args(["sbatch", "--wait"]).arg(bench.path(folder).join("slurm.sh"));
+        let outcome = Outcome::of(&mut slurm);
+        assert!(outcome.out.contains("Submitted"), "{}", outcome.err);
+        assert_eq!(bench.text(&format!("{folder}/results.csv")), local_results(&bench));
+        assert!(bench.text(&format!("{folder}/logs/12.log")).contains("error: variation 12"));
+    }
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod paths;
 mod saving;
 mod schema;
 mod spellings;
+#[cfg(unix)]
+mod writing;
 
 /// A canonical file with every key of the format in it.
 const EVERY_KEY: &str = include_str!("../../../fuzz/seeds/graph/every_key.floe");
