@@ -17,6 +17,8 @@ pub enum Action {
     SaveAs,
     /// Save As, without the system's dialog.
     SaveByPath,
+    /// Loads the document's file again, as a step that can be undone.
+    Revert,
     Export,
     Quit,
     Undo,
@@ -66,6 +68,7 @@ impl Action {
             Self::Save => "Save",
             Self::SaveAs => "Save As…",
             Self::SaveByPath => "Save by Path…",
+            Self::Revert => "Revert",
             Self::Export => "Export…",
             Self::Quit => "Quit",
             Self::Undo => "Undo",

@@ -26,6 +26,8 @@ struct Origin {
     name: String,
     path: Option<PathBuf>,
     folder: PathBuf,
+    /// Of the file that the work began from. Without it, saving asks before it replaces that.
+    digest: Option<u64>,
 }
 
 /// The three files of one editor: `.lock`, `.floe` (an ordinary graph) and `.json` (its origin).
@@ -101,6 +103,7 @@ impl Autosave {
                     name: file.name().into(),
                     path: file.path().map(Into::into),
                     folder: file.folder().to_path_buf(),
+                    digest: file.digest(),
                 };
                 self.copied = unsaved.cloned();
                 self.writer.ask(self.copied.clone().map(|document| (document, origin)));
@@ -149,7 +152,12 @@ impl LostWork {
         copies.into_iter().rev().find_map(|copy| {
             let slot = Slot::claim(copy.with_extension("")).ok()?;
             let origin = fs::read(copy.with_extension("json")).unwrap_or_default();
-            let unknown = Origin { name: "Recovered".into(), path: None, folder: folder.into() };
+            let unknown = Origin {
+                name: "Recovered".into(),
+                path: None,
+                folder: folder.into(),
+                digest: None,
+            };
             let origin = serde_json::from_slice(&origin).unwrap_or(unknown);
             let age = fs::metadata(&copy).ok()?.modified().ok()?.elapsed().unwrap_or_default();
             Some(Self { slot, origin, age })
@@ -161,10 +169,10 @@ impl LostWork {
     }
 
     pub fn open(&self) -> Result<OpenFile, String> {
-        let Origin { name, path, folder } = &self.origin;
+        let Origin { name, path, folder, digest } = &self.origin;
         let copy = self.slot.stem.with_extension("floe");
         let document = format::load(&copy).map_err(|error| error.to_string())?;
-        Ok(OpenFile::unsaved(name, document, folder).recovered(path.clone()))
+        Ok(OpenFile::unsaved(name, document, folder).recovered(path.clone(), *digest))
     }
 
     pub fn discard(self) {

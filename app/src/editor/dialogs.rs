@@ -1,5 +1,6 @@
 //! Everything that stops the user to ask or to tell.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eframe::egui::{self, Context, Event, Id, Key, ScrollArea, Ui};
@@ -16,6 +17,8 @@ pub enum Dialog {
     Save(Chooser, Option<Action>),
     /// The action would discard unsaved work.
     Unsaved(Action),
+    /// Saving would write over what another program has saved. With what to do afterwards.
+    Conflict(Option<Action>),
     Recover(LostWork),
     Failure {
         title: &'static str,
@@ -36,6 +39,13 @@ impl Editor {
             (Reply::None, dialog) if !escaped => self.dialogs.push(dialog),
             (Reply::Yes, Dialog::Unsaved(action)) => self.save_then(ctx, Some(action)),
             (Reply::No, Dialog::Unsaved(action)) => self.carry_out(ctx, action),
+            (Reply::Yes, Dialog::Conflict(then)) => self.ask_where_to_save(ctx, true, then),
+            (Reply::No, Dialog::Conflict(then)) => {
+                if let Some(path) = self.file.path().map(Path::to_path_buf) {
+                    self.save_to(ctx, &path, then);
+                }
+            }
+            (Reply::Revert, _) => self.actions.push(Action::Revert),
             (Reply::Yes, Dialog::Recover(lost)) => self.recover(ctx, lost),
             (Reply::No, Dialog::Recover(lost)) => {
                 lost.discard();
@@ -59,6 +69,16 @@ impl Editor {
                 ui.heading(format!("Save the changes to {}?", self.file.name()));
                 ui.label("If you don't, they will be lost.");
                 ask(ui, ["Save", "Don't Save", "Cancel"])
+            }
+            Dialog::Conflict(_) => {
+                ui.heading(format!("{} has changed on disk", self.file.name()));
+                ui.label(
+                    "Another program has saved it since Floe read it. Save As keeps both. \
+                     Overwrite loses that change. Revert loads it in place of your edits.",
+                );
+                let others =
+                    [("Overwrite", Reply::No), ("Revert", Reply::Revert), ("Cancel", Reply::Close)];
+                offer(ui, "Save As…", others)
             }
             Dialog::Recover(lost) => {
                 ui.heading(format!("Recover {}?", lost.name()));
@@ -92,20 +112,21 @@ enum Reply {
     None,
     Yes,
     No,
+    Revert,
     Close,
-    File(std::path::PathBuf),
+    File(PathBuf),
 }
 
 fn ask(ui: &mut Ui, [yes, no, close]: [&str; 3]) -> Reply {
-    let clicked = widgets::button_row(ui, |ui| {
-        [ui.add(widgets::primary(yes)), ui.button(no), ui.button(close)].map(|b| b.clicked())
-    });
-    match clicked {
-        [true, ..] => Reply::Yes,
-        [_, true, _] => Reply::No,
-        [.., true] => Reply::Close,
-        _ => Reply::None,
-    }
+    offer(ui, yes, [(no, Reply::No), (close, Reply::Close)])
+}
+
+fn offer<const N: usize>(ui: &mut Ui, yes: &str, others: [(&str, Reply); N]) -> Reply {
+    widgets::button_row(ui, |ui| {
+        let first = if ui.add(widgets::primary(yes)).clicked() { Reply::Yes } else { Reply::None };
+        let pick = |so_far, (label, reply)| if ui.button(label).clicked() { reply } else { so_far };
+        others.into_iter().fold(first, pick)
+    })
 }
 
 fn roughly(age: Duration) -> String {

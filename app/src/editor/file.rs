@@ -4,16 +4,21 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use floe_graph_core::disk::{folder_of, path_to_text};
+use floe_graph_core::disk::{Stamp, folder_of, path_to_text};
 use floe_graph_core::document::{Document, Parameter};
 use floe_graph_core::edit::{self, Command, History};
 use floe_graph_core::format;
+use floe_graph_core::hash::Digest;
 use floe_graph_core::types::Type;
 
 pub struct OpenFile {
     pub history: History,
     /// `None` until the document is first saved.
     path: Option<PathBuf>,
+    /// Of the file's bytes when the document was last read from it or saved in it, if that is known.
+    digest: Option<u64>,
+    /// The file when it was last looked at, and what that showed.
+    seen: Option<(Stamp, Standing)>,
     name: String,
     /// The revision that can be discarded without loss. Recovered work has none.
     saved: Option<u64>,
@@ -21,6 +26,14 @@ pub struct OpenFile {
     folder: Arc<Path>,
     /// Saving elsewhere rewrites those paths, so undoing it must bring the old folder back.
     folder_by_revision: HashMap<u64, Arc<Path>>,
+}
+
+/// What has become of the file since the document was last read from it or saved in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Same,
+    Changed,
+    Gone,
 }
 
 impl OpenFile {
@@ -31,6 +44,8 @@ impl OpenFile {
             saved: Some(history.revision()),
             history,
             path: None,
+            digest: None,
+            seen: None,
             name: name.into(),
             folder: folder.into(),
             folder_by_revision: HashMap::new(),
@@ -41,16 +56,53 @@ impl OpenFile {
         Self::unsaved("Untitled", edit::new_document(), &absolute(Path::new(".")))
     }
 
-    pub fn open(path: &Path) -> Result<Self, String> {
-        let document = format::load(path).map_err(|error| error.to_string())?;
+    pub fn open(path: &Path) -> Result<Self, format::Error> {
+        let (document, digest, stamp) = load(path)?;
         let path = absolute(path);
         let file = Self::unsaved(&stem(&path), document, folder_of(&path));
-        Ok(Self { path: Some(path), ..file })
+        let seen = Some((stamp, Standing::Same));
+        Ok(Self { path: Some(path), digest: Some(digest), seen, ..file })
     }
 
     /// Marks the document as holding changes that `path`, if there is one, lacks.
-    pub fn recovered(self, path: Option<PathBuf>) -> Self {
-        Self { path, saved: None, ..self }
+    pub fn recovered(self, path: Option<PathBuf>, digest: Option<u64>) -> Self {
+        let mut file = Self { path, digest, saved: None, ..self };
+        file.look();
+        file
+    }
+
+    pub fn digest(&self) -> Option<u64> {
+        self.digest
+    }
+
+    /// The file when it was last looked at.
+    pub fn stamp(&self) -> Option<&Stamp> {
+        self.seen.as_ref().map(|(stamp, _)| stamp)
+    }
+
+    pub fn standing(&self) -> Standing {
+        self.seen.as_ref().map_or(Standing::Same, |(_, standing)| *standing)
+    }
+
+    /// Compares the bytes, so a file that was only touched or copied back has not changed.
+    pub fn look(&mut self) -> Standing {
+        self.seen = self.path.as_ref().map(|path| {
+            let stamp = Stamp::of(path);
+            match format::read(path) {
+                Ok(bytes) if Some(digest_of(&bytes)) == self.digest => (stamp, Standing::Same),
+                Err(_) if !path.exists() => (stamp, Standing::Gone),
+                _ => (stamp, Standing::Changed),
+            }
+        });
+        self.standing()
+    }
+
+    /// Takes what the file now holds, as a step called `label`. On failure nothing changes.
+    pub fn reload(&mut self, label: &'static str) -> Result<(), format::Error> {
+        let Some(path) = self.path.clone() else { return Ok(()) };
+        let (document, digest, stamp) = load(&path)?;
+        self.settle(document, label, path, digest, stamp);
+        Ok(())
     }
 
     pub fn document(&self) -> &Arc<Document> {
@@ -69,8 +121,13 @@ impl OpenFile {
         &self.folder
     }
 
-    pub fn is_modified(&self) -> bool {
+    pub fn has_edits(&self) -> bool {
         self.saved != Some(self.history.revision())
+    }
+
+    /// Whether closing the document would lose something.
+    pub fn is_modified(&self) -> bool {
+        self.has_edits() || self.standing() == Standing::Gone
     }
 
     /// Call after the history may have changed.
@@ -80,7 +137,7 @@ impl OpenFile {
     }
 
     /// On failure, the file on disk and the document are as they were.
-    pub fn save(&mut self, path: &Path) -> Result<(), String> {
+    pub fn save(&mut self, path: &Path) -> Result<(), format::Error> {
         self.follow_history();
         let path = absolute(path);
         let folder = folder_of(&path);
@@ -88,18 +145,47 @@ impl OpenFile {
         if folder != &*self.folder {
             format::rebase_assets(&mut document, self.history.library(), &self.folder, folder);
         }
-        format::save(&document, &path).map_err(|error| error.to_string())?;
+        format::save(&document, &path)?;
+        let (digest, stamp) =
+            (digest_of(format::to_string(&document).as_bytes()), Stamp::of(&path));
+        self.settle(document, "Save As", path, digest, stamp);
+        Ok(())
+    }
+
+    /// Makes `document` the open one, and notes that the file at `path` holds it.
+    fn settle(
+        &mut self,
+        document: Document,
+        label: &'static str,
+        path: PathBuf,
+        digest: u64,
+        stamp: Stamp,
+    ) {
+        self.follow_history();
         if document != **self.document() {
-            let replace = Command::Replace(Box::new(document));
-            self.history.apply(replace).map_err(|problem| problem.to_string())?;
+            // A replacement is never refused.
+            _ = self.history.apply(Command::Replace(Box::new(document), label));
         }
-        self.folder = folder.into();
+        self.folder = folder_of(&path).into();
         self.folder_by_revision.insert(self.history.revision(), self.folder.clone());
         self.saved = Some(self.history.revision());
         self.name = stem(&path);
-        self.path = Some(path);
-        Ok(())
+        (self.path, self.digest, self.seen) =
+            (Some(path), Some(digest), Some((stamp, Standing::Same)));
     }
+}
+
+/// With the digest of its bytes, and its stamp from before they were read.
+fn load(path: &Path) -> Result<(Document, u64, Stamp), format::Error> {
+    let (stamp, bytes) = (Stamp::of(&absolute(path)), format::read(path)?);
+    let document = format::parse(&bytes).map_err(|error| error.in_file(path))?;
+    Ok((document, digest_of(&bytes), stamp))
+}
+
+fn digest_of(bytes: &[u8]) -> u64 {
+    let mut digest = Digest::default();
+    digest.bytes(bytes);
+    digest.finish()
 }
 
 /// An asset's path as a graph in `folder` saves it: relative, wherever that is possible.

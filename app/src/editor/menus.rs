@@ -5,7 +5,7 @@ use floe_graph_core::disk::folder_of;
 
 use super::action::Action;
 use super::dock::Panel;
-use super::file::stem;
+use super::file::{Standing, stem};
 use super::window::Editor;
 use super::{graph, theme, widgets};
 
@@ -61,15 +61,18 @@ impl Editor {
         if self.gallery.is_none() {
             self.items(ui, &[Action::Gallery]);
             ui.separator();
-            self.items(ui, &[Action::Save, Action::SaveAs, Action::SaveByPath, Action::Export]);
+            self.items(ui, &[Action::Save, Action::SaveAs, Action::SaveByPath]);
+            self.item(ui, Action::Revert.label(), Action::Revert, self.file.path().is_some());
+            self.items(ui, &[Action::Export]);
         }
         ui.separator();
         self.items(ui, &[Action::Quit]);
     }
 
     fn edit_menu(&mut self, ui: &mut Ui) {
-        let history = &self.file.history;
-        let steps = [(Action::Undo, history.undo_label()), (Action::Redo, history.redo_label())];
+        let (history, shelf) = (&self.file.history, &self.graph.shelf);
+        let steps =
+            [(Action::Undo, shelf.undo_label(history)), (Action::Redo, shelf.redo_label(history))];
         for (action, step) in steps.map(|(action, step)| (action, step.map(str::to_owned))) {
             let label = format!("{} {}", action.label(), step.as_deref().unwrap_or_default());
             self.item(ui, label.trim_end(), action, step.is_some());
@@ -120,8 +123,13 @@ impl Editor {
         if let Some(path) = self.file.path() {
             name.on_hover_text(path.display().to_string());
         }
-        if self.file.is_modified() {
+        if self.file.has_edits() {
             ui.weak("edited");
+        }
+        match self.file.standing() {
+            Standing::Same => {}
+            Standing::Changed => _ = ui.colored_label(theme::WARNING, "changed on disk"),
+            Standing::Gone => _ = ui.colored_label(theme::WARNING, "deleted on disk"),
         }
     }
 

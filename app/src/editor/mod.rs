@@ -29,6 +29,7 @@ mod timeline;
 mod trace;
 mod values;
 mod viewport;
+mod watch;
 mod widgets;
 mod window;
 

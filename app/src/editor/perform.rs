@@ -13,7 +13,7 @@ use super::chooser::{Chooser, Purpose};
 use super::dialogs::Dialog;
 use super::dock::Dock;
 use super::export::ExportDialog;
-use super::file::OpenFile;
+use super::file::{OpenFile, Standing};
 use super::gallery::Gallery;
 use super::player::{Looking, Player};
 use super::spreadsheet::Spreadsheet;
@@ -59,8 +59,21 @@ impl Editor {
                 self.export.prepare(&self.file, &self.usual_folder(), camera, frame);
                 self.dialogs.push(Dialog::Export);
             }
-            Action::Undo => _ = self.file.history.undo(),
-            Action::Redo => _ = self.file.history.redo(),
+            Action::Revert => match self.file.reload("Revert") {
+                Ok(()) => {
+                    self.notice.say("Reverted to the file on disk. Undo brings your edits back.")
+                }
+                Err(error) => self.fail("The graph could not be reverted", error.to_string()),
+            },
+            Action::Undo | Action::Redo => {
+                let (shelf, history) = (&mut self.graph.shelf, &mut self.file.history);
+                match if action == Action::Undo { shelf.undo(history) } else { shelf.redo(history) }
+                {
+                    Ok(false) => {}
+                    Ok(true) => self.notice.say(format!("{}: Replace in Library", action.label())),
+                    Err(error) => self.fail("Your library was not changed", error.to_string()),
+                }
+            }
             Action::PlayOrPause if self.player.is_playing() => self.player.pause(),
             Action::PlayOrPause => self.player.play(&settings),
             Action::StepBack => self.player.step_back(),
@@ -93,16 +106,34 @@ impl Editor {
     }
 
     fn open(&mut self, ctx: &Context, path: &Path) {
-        let opened = format::read(path).map_err(|error| error.to_string());
-        match opened.and_then(|bytes| Ok((OpenFile::open(path)?, format::has_comments(&bytes)))) {
-            Ok((file, has_comments)) => {
+        match OpenFile::open(path) {
+            Ok(file) => {
                 self.edit(ctx, file);
                 self.remember_file();
-                if has_comments {
-                    self.notice.say("This file has comments in its text. Saving drops them.");
-                }
             }
-            Err(message) => self.fail("The graph could not be opened", message),
+            Err(error) => self.fail("The graph could not be opened", error.to_string()),
+        }
+    }
+
+    /// Call in every frame. When another program changes the file, a document with no edits follows.
+    pub(super) fn follow_file(&mut self) {
+        if self.watcher.answer().is_some() {
+            self.watched = None;
+            let name = self.file.name().to_owned();
+            match self.file.look() {
+                Standing::Same | Standing::Gone => {}
+                Standing::Changed if self.file.has_edits() => self.notice.say(format!(
+                    "{name} has changed on disk. File > Revert loads it in place of your edits."
+                )),
+                Standing::Changed => match self.file.reload("Reload") {
+                    Ok(()) => self.notice.say(format!("Reloaded {name}, which changed on disk")),
+                    Err(error) => self.notice.refuse(format_args!("not reloaded: {error}")),
+                },
+            }
+        }
+        if self.watched.as_ref() != self.file.stamp() {
+            self.watched = self.file.stamp().cloned();
+            self.watcher.ask(self.watched.iter().cloned().collect());
         }
     }
 
@@ -133,12 +164,15 @@ impl Editor {
     /// Saves, asking where if need be, and does `then` only if that worked.
     pub(super) fn save_then(&mut self, ctx: &Context, then: Option<Action>) {
         match self.file.path().map(Path::to_path_buf) {
+            Some(_) if self.file.look() == Standing::Changed => {
+                self.dialogs.push(Dialog::Conflict(then));
+            }
             Some(path) => self.save_to(ctx, &path, then),
             None => self.ask_where_to_save(ctx, true, then),
         }
     }
 
-    fn ask_where_to_save(&mut self, ctx: &Context, system: bool, then: Option<Action>) {
+    pub(super) fn ask_where_to_save(&mut self, ctx: &Context, system: bool, then: Option<Action>) {
         let start = self.usual_folder().join(format!("{}.floe", self.file.name()));
         self.dialogs.push(Dialog::Save(Chooser::new(ctx, Purpose::Save, &start, system), then));
     }

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use eframe::egui::{self, CentralPanel, Context, Frame, Margin, Ui, ViewportCommand};
+use floe_graph_core::disk::Stamp;
 use floe_graph_core::document::Document;
 use floe_graph_core::runtime::State;
 
 use super::action::Action;
 use super::autosave::{Autosave, LostWork};
+use super::background::Background;
 use super::dialogs::Dialog;
 use super::dock::Panel;
 use super::export::ExportDialog;
@@ -19,7 +21,7 @@ use super::player::{Looking, Overlay, Player};
 use super::preferences::{Home, Preferences};
 use super::spreadsheet::Spreadsheet;
 use super::viewport::{Scene, Viewport};
-use super::{chooser, problems, theme, timeline, trace};
+use super::{chooser, problems, theme, timeline, trace, watch};
 
 pub struct Options {
     /// Without one, the gallery is shown.
@@ -39,6 +41,9 @@ pub struct Editor {
     /// False until the user has left the first screen.
     pub(super) has_document: bool,
     pub(super) autosave: Autosave,
+    /// Answers when the document's file is no longer as it was `watched`.
+    pub(super) watcher: Background<Vec<Stamp>, PathBuf>,
+    pub(super) watched: Option<Stamp>,
     pub(super) player: Player,
     pub(super) looking: Looking,
 
@@ -70,6 +75,8 @@ impl Editor {
             file: OpenFile::untitled(),
             has_document: false,
             autosave: Autosave::new(ctx, home.recovery()),
+            watcher: Background::spawn(ctx, watch::watch),
+            watched: None,
             player: Player::new(ctx, 1),
             looking: Looking::default(),
             gallery: None,
@@ -213,7 +220,9 @@ impl eframe::App for Editor {
             self.perform(ctx, action);
             ctx.request_repaint();
         }
+        self.follow_file();
         self.file.follow_history();
+        self.graph.shelf.catch_up(&self.file.history);
         self.looking.outputs.clone_from(self.graph.shown());
         let budget = (self.preferences.checkpoint_megabytes as usize).saturating_mul(1 << 20);
         self.player.send(ctx, &self.file, &self.looking, budget);

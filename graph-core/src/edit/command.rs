@@ -61,7 +61,8 @@ pub enum Command {
     /// Adds an event after the others of its frame.
     RecordEvent(Event),
     SetEvents(Vec<Event>),
-    Replace(Box<Document>),
+    /// Exactly this document, with what the Edit menu calls the step.
+    Replace(Box<Document>, &'static str),
 }
 
 /// A change to one graph. Strings are ids of its nodes unless they are named otherwise.
@@ -81,7 +82,7 @@ pub enum Edit {
     Delete(Vec<String>),
     Move(Vec<(String, [i32; 2])>),
     Mute(Vec<String>, bool),
-    /// Sets a node's label, or a cloud's name.
+    /// Sets a node's label, a cloud's name, or the title of one of the document's compounds.
     Rename {
         node: String,
         to: String,
@@ -198,7 +199,7 @@ impl Command {
             Self::SetSettings(_) => "Change Settings",
             Self::SetDescription(_) => "Edit Description",
             Self::RecordEvent(_) | Self::SetEvents(_) => "Change Events",
-            Self::Replace(_) => "Change Document",
+            Self::Replace(_, label) => label,
         }
     }
 
@@ -238,7 +239,7 @@ impl Command {
                 events.sort_by_key(|event| event.frame);
                 document.events = events;
             }
-            Self::Replace(other) => *document = *other,
+            Self::Replace(other, _) => *document = *other,
         }
         Ok(Vec::new())
     }

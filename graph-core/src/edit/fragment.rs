@@ -9,6 +9,7 @@ use super::layout::{Area, add, subtract};
 use super::nodes::is_boundary;
 use super::ports::retype;
 use super::scope::compounds_used;
+use super::standalone::lift_all_parameters;
 use super::wiring::retain_wires;
 use super::{Scope, free_name, identifier, parameters, positions};
 use crate::disk::{path_to_text, resolve_path};
@@ -130,6 +131,14 @@ impl Draft<'_> {
         let uses = compounds_used(&self.document.compounds, part.graph.nodes.values());
         if old != new && uses.contains(&old) {
             return Err(Problem::new(format!("the compound `{old}` cannot contain itself")));
+        }
+        // The library's has inputs where this one used parameters, and they go on feeding it.
+        let lifted = lift_all_parameters(self.document, self.library, &old);
+        let inputs =
+            self.document.compounds.get(&new).map(|it| it.inputs.clone()).unwrap_or_default();
+        for user in nodes_mut(self.document).filter(|node| node.ty == local_type(&old)) {
+            let has = |port: &String| inputs.iter().any(|input| input.id == *port);
+            user.parameters.retain(|port, _| has(port) || !lifted.contains_key(port));
         }
         retype(self.document, &old, &new);
         Ok(())

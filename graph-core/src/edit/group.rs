@@ -149,7 +149,12 @@ impl Draft<'_> {
 }
 
 /// Makes an input of each parameter that the compound's nodes use, so that it stands alone.
-fn lift_parameters(scope: Scope, compound: &mut Compound, inputs_id: &str, user: &mut Node) {
+pub(super) fn lift_parameters(
+    scope: Scope,
+    compound: &mut Compound,
+    inputs_id: &str,
+    user: &mut Node,
+) {
     for (id, node) in &mut compound.graph.nodes {
         for (port, name) in node.parameters.clone() {
             let known = scope.document.parameters.get(&name).zip(scope.input(id, &port));

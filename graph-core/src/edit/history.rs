@@ -110,8 +110,11 @@ impl History {
     fn record(&mut self, command: Command) -> Outcome {
         let mut label = command.label();
         let mut edited = Document::clone(&self.document);
+        let is_exact = matches!(command, Command::Replace(..));
         let made = command.apply(&mut edited, self.library)?;
-        drop_abandoned_compounds(&self.document, &mut edited);
+        if !is_exact {
+            drop_abandoned_compounds(&self.document, &mut edited);
+        }
         if edited == *self.document {
             return Ok(made);
         }

@@ -13,6 +13,7 @@ mod patch;
 mod ports;
 mod scope;
 pub mod shape;
+mod standalone;
 mod ungroup;
 mod user_library;
 mod wiring;
@@ -23,7 +24,7 @@ pub use history::History;
 pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
 pub use parameters::{concrete_type, input_value};
 pub use scope::Scope;
-pub use user_library::UserLibrary;
+pub use user_library::{Prepared, Replaced, UserLibrary};
 
 use crate::document::{Document, Node};
 

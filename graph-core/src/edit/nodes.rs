@@ -58,7 +58,16 @@ impl Draft<'_> {
     /// Gives the node's id afterwards, which changes only for a cloud.
     pub fn rename(&mut self, id: &str, to: &str) -> Result<String, Problem> {
         let node = self.node_mut(id)?;
-        if node.ty != Node::CLOUD {
+        if let Some(owner) = node.ty.strip_prefix(Node::LOCAL).map(str::to_owned) {
+            node.label.clear();
+            let known = self.document.compounds.get(&owner).filter(|_| !to.trim().is_empty());
+            if let Some(description) = known.map(|compound| compound.description.clone()) {
+                let (document, library) = (&mut *self.document, self.library);
+                let mut inside = Draft { document, library, owner: Some(owner) };
+                inside.describe(to.trim().into(), description)?;
+            }
+            return Ok(id.into());
+        } else if node.ty != Node::CLOUD {
             node.label = to.trim().into();
             return Ok(id.into());
         }

@@ -2,16 +2,38 @@
 //! uses, so nothing that happens in the folder changes a saved graph.
 
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::{identifier, parameters};
+use super::draft::nodes_mut;
+use super::standalone::lift_all_parameters;
+use super::{free_name, identifier};
+use crate::disk::{Batch, WriteError};
 use crate::document::Document;
 use crate::format::{self, CompoundFile};
 use crate::library::Library;
 use crate::problem::Problem;
 
+/// The folder, inside the library, for what has been replaced.
+const REPLACED: &str = "replaced";
+
 #[derive(Clone, Debug)]
 pub struct UserLibrary {
     folder: PathBuf,
+}
+
+/// One of a document's compounds, made to need nothing of that document.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prepared {
+    pub file: CompoundFile,
+    /// The parameters that were used inside it, and are now its inputs.
+    pub lifted: Vec<String>,
+}
+
+/// What a file of the library held before it was replaced.
+#[derive(Clone, Debug)]
+pub struct Replaced {
+    path: PathBuf,
+    bytes: Vec<u8>,
 }
 
 impl UserLibrary {
@@ -22,7 +44,7 @@ impl UserLibrary {
 
     /// Every `.floe` file in the folder, by name. One that cannot be read hides no other.
     pub fn compounds(&self) -> Vec<Result<CompoundFile, format::Error>> {
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "floe"));
         paths.sort();
@@ -34,27 +56,69 @@ impl UserLibrary {
         self.folder.join(format!("{}.floe", identifier(title)))
     }
 
-    /// One of a document's compounds as it would be exported, needing nothing of that document:
-    /// parameters become values, and paths that were relative to `folder` become absolute.
+    /// Parameters become inputs, and paths that were relative to `folder` become absolute.
     pub fn prepare(
         document: &Document,
         library: &Library,
         name: &str,
         folder: &Path,
-    ) -> Option<CompoundFile> {
+    ) -> Result<Prepared, Problem> {
+        let missing = || Problem::new(format!("there is no compound `{name}`"));
         let mut alone = document.clone();
-        document.parameters.keys().for_each(|name| parameters::remove(&mut alone, name));
+        let lifted = lift_all_parameters(&mut alone, library, name).into_values().collect();
+        for node in nodes_mut(&mut alone) {
+            node.parameters.retain(|port, _| !node.wires.contains_key(port));
+        }
         super::fragment::make_paths_absolute(&mut alone, library, folder);
-        CompoundFile::extract(&alone, name)
+        let file = CompoundFile::extract(&alone, name).ok_or_else(missing)?;
+        for (id, node) in
+            file.nested.values().chain([&file.compound]).flat_map(|it| &it.graph.nodes)
+        {
+            if let Some(parameter) = node.parameters.values().next() {
+                return Err(Problem::new(format!(
+                    "the parameter `{parameter}` of the node `{id}` cannot become an input; \
+                     mend that node first"
+                )));
+            }
+        }
+        Ok(Prepared { file, lifted })
     }
 
-    /// Saves a compound under its title, in place of any that has the same one.
+    /// Saves a compound under its title, which no other may have.
     pub fn export(&self, file: &CompoundFile) -> Result<PathBuf, Problem> {
-        if identifier(&file.compound.title).is_empty() {
-            return Err(Problem::new("give the compound a title first"));
+        let (title, path) = (&file.compound.title, self.path(&file.compound.title));
+        if identifier(title).is_empty() {
+            return Err(Problem::new("give the compound a name with a letter or a digit first"));
+        } else if path.exists() {
+            return Err(Problem::new(format!("your library has a compound `{title}` already")));
         }
-        let path = self.path(&file.compound.title);
         format::save_compound(file, &path).map_err(|error| Problem::new(error.to_string()))?;
         Ok(path)
+    }
+
+    /// Saves a compound in place of the one that has its title.
+    pub fn replace(&self, file: &CompoundFile) -> Result<Replaced, WriteError> {
+        let bytes = format::compound_to_string(file).into_bytes();
+        self.restore(&Replaced { path: self.path(&file.compound.title), bytes })
+    }
+
+    /// Undoes a replacement, and gives what redoes it. Whatever is written over is first copied to
+    /// a folder of its own, so that it outlasts the editor.
+    pub fn restore(&self, Replaced { path, bytes }: &Replaced) -> Result<Replaced, WriteError> {
+        let mut batch = Batch::default();
+        let old = match fs::read(path) {
+            Ok(old) => {
+                let copy = |name: &str| self.folder.join(REPLACED).join(format!("{name}.floe"));
+                let taken = |name: &str| fs::read(copy(name)).is_ok_and(|other| other != old);
+                let name =
+                    free_name(&path.file_stem().unwrap_or_default().to_string_lossy(), taken);
+                batch.write(&copy(&name), |out| out.write_all(&old))?;
+                old
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => bytes.clone(),
+            Err(cause) => return Err(WriteError { path: path.clone(), cause }),
+        };
+        batch.write(path, |out| out.write_all(bytes))?;
+        batch.commit().map(|()| Replaced { path: path.clone(), bytes: old })
     }
 }

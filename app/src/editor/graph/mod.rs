@@ -12,6 +12,7 @@ mod paint;
 mod properties;
 mod scene;
 mod search;
+mod shelf;
 mod view;
 mod widget;
 mod wire_drag;
@@ -30,11 +31,12 @@ pub use feedback::Feedback;
 
 use super::notice::Notice;
 use scene::Scene;
+use shelf::Shelf;
 use view::View;
 
 /// All that the two panels remember which is not part of the document.
 pub struct GraphEditor {
-    user_library: UserLibrary,
+    pub(super) shelf: Shelf,
     /// What the document's asset paths are relative to.
     folder: PathBuf,
     /// The compound that is open.
@@ -98,7 +100,7 @@ impl GraphEditor {
 
     fn with(user_library: UserLibrary) -> Self {
         Self {
-            user_library,
+            shelf: Shelf::new(user_library),
             folder: ".".into(),
             place: NodePath::default(),
             selection: Selection::default(),
@@ -120,7 +122,7 @@ impl GraphEditor {
 
     /// Forgets everything about the last document.
     pub(super) fn reset(&mut self) {
-        *self = Self::with(self.user_library.clone());
+        *self = Self::with(self.shelf.library.clone());
     }
 
     /// The compound node whose graph is open. Empty for the document's own graph.

@@ -6,7 +6,6 @@
 mod checkpoints;
 mod inspect;
 mod snapshot;
-mod watch;
 mod worker;
 
 use std::collections::BTreeSet;
@@ -24,6 +23,7 @@ use floe_graph_core::limits;
 use super::background::Background;
 use super::file::OpenFile;
 use super::notice::Notice;
+use super::watch;
 pub use snapshot::{
     Compiled, Nan, Overlay, Particle, Sample, Snapshot, Subject, Summary, positions,
 };

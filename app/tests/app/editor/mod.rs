@@ -1,5 +1,6 @@
 //! The editor, used by pointer and keyboard.
 
+mod changed_on_disk;
 mod export;
 mod files;
 pub mod harness;

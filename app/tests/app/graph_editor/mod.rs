@@ -4,6 +4,7 @@ mod canvas;
 mod compounds;
 mod effects;
 mod hands;
+mod library;
 mod properties;
 mod search;
 

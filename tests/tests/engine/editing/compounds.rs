@@ -116,7 +116,7 @@ fn a_compound_that_changes_in_the_users_library_is_used_only_once_its_owner_upda
     let export = |history: &History| {
         let file =
             UserLibrary::prepare(history.document(), history.library(), "group", Path::new("."));
-        shelf.export(&file.unwrap()).unwrap();
+        shelf.replace(&file.unwrap().file).unwrap();
         Fragment::from(shelf.compounds().remove(0).unwrap())
     };
     let (mut author, mut user) = (grouped(&["random", "scale"]), history_of(new_document()));

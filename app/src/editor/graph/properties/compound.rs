@@ -1,11 +1,8 @@
-//! The properties of the open compound: its name, its ports, and its copy in the user's library.
-
-use std::sync::Arc;
+//! The properties of the open compound: its name and its ports.
 
 use eframe::egui::{Sense, Ui, vec2};
 use floe_graph_core::document::{Compound, CompoundPort, Node, NodePath};
-use floe_graph_core::edit::{Command, Edit, Fragment, Scope, Side, UserLibrary};
-use floe_graph_core::format::{self, CompoundFile};
+use floe_graph_core::edit::{Command, Edit, Scope, Side};
 use floe_graph_core::library::Port;
 use floe_graph_core::types::Type;
 
@@ -17,31 +14,32 @@ use super::fields::{
 use super::{Panel, value};
 use crate::editor::theme;
 
-/// How a compound stands to the file of its title in the user's library.
-#[derive(Clone)]
-struct Comparison {
-    /// The document's revision, and the whole second in which the file was read.
-    of: (u64, u64),
-    ours: Arc<CompoundFile>,
-    theirs: Option<Arc<CompoundFile>>,
-}
-
 impl Panel<'_> {
     pub(super) fn compound(&mut self, ui: &mut Ui, compound: &Compound) {
         heading(ui, "Compound");
-        let title = text_field(ui, "Title of the compound", &compound.title, "Title", 1);
-        let about = &compound.description;
-        let description = text_field(ui, "Description of the compound", about, "What it does", 3);
-        if title.is_some() || description.is_some() {
-            let title = title.unwrap_or_else(|| compound.title.clone());
-            self.edit(Edit::Describe { title, description: description.unwrap_or(about.clone()) });
-        }
         let Scope { document, library, .. } = self.scope;
         let user = self.place.0.split_last().and_then(|(id, outer)| {
-            Scope::at(document, library, outer)?.node(id)?.ty.strip_prefix(Node::LOCAL)
+            let scope = Scope::at(document, library, outer)?;
+            Some((id, outer, scope.title(id), scope.node(id)?.ty.strip_prefix(Node::LOCAL)?))
         });
+        let shown = user.as_ref().map_or(&compound.title, |(_, _, title, _)| title);
+        match (text_field(ui, "Title of the compound", shown, "Title", 1), &user) {
+            (Some(to), Some((id, outer, ..))) => {
+                let rename = Edit::Rename { node: id.to_string(), to };
+                self.command(Command::Graph(NodePath(outer.to_vec()), rename));
+            }
+            (Some(title), None) => {
+                self.edit(Edit::Describe { title, description: compound.description.clone() });
+            }
+            (None, _) => {}
+        }
+        let about = &compound.description;
+        if let Some(text) = text_field(ui, "Description of the compound", about, "What it does", 3)
+        {
+            self.edit(Edit::Describe { title: compound.title.clone(), description: text });
+        }
         match user {
-            Some(name) => {
+            Some((.., name)) => {
                 drop(ui.horizontal_wrapped(|ui| self.library_buttons(ui, name, self.place)))
             }
             None => note(ui, "This compound is built in. An edit makes a copy in this file."),
@@ -124,47 +122,5 @@ impl Panel<'_> {
                 row(ui, "Unit", "", |ui| rest(ui, |ui| text_field(ui, &label, &port.unit, "", 1)));
             port.unit = unit.unwrap_or(shown.unit);
         }
-    }
-
-    /// Exports the document's compound `name`, or takes the library's instead. `user` uses it.
-    pub(super) fn library_buttons(&mut self, ui: &mut Ui, name: &str, user: &NodePath) {
-        let id = ui.id().with(("library", name));
-        let Some(Comparison { ours, theirs, .. }) = self.compare(ui, id, name) else { return };
-        if theirs.as_ref() == Some(&ours) {
-            ui.weak("In your library");
-            return;
-        }
-        let label = if theirs.is_some() { "Replace in Library" } else { "Export to Library" };
-        if ui.button(label).on_hover_text("The search then offers it in every file.").clicked() {
-            ui.data_mut(|data| data.remove::<Comparison>(id));
-            match self.editor.user_library.export(&ours) {
-                Ok(path) => self.editor.notice.say(format!("Saved as {}", path.display())),
-                Err(problem) => self.editor.notice.refuse(problem),
-            }
-        }
-        if let Some((theirs, (node, place))) = theirs.zip(user.0.split_last())
-            && ui.button("Update from Library").on_hover_text("The library's differs.").clicked()
-        {
-            let with = Fragment::from(CompoundFile::clone(&theirs));
-            let with = with.arriving(&self.editor.folder, self.scope.library);
-            let edit = Edit::ReplaceCompound { node: node.clone(), with };
-            self.command(Command::Graph(NodePath(place.into()), edit));
-        }
-    }
-
-    /// Reads the library's file at most once a second.
-    fn compare(&self, ui: &Ui, id: eframe::egui::Id, name: &str) -> Option<Comparison> {
-        let of = (self.history.revision(), ui.input(|input| input.time) as u64);
-        let known = ui.data(|data| data.get_temp::<Comparison>(id));
-        known.filter(|known| known.of == of).or_else(|| {
-            let (document, folder) = (self.history.document(), &self.editor.folder);
-            let ours = UserLibrary::prepare(document, self.scope.library, name, folder)?;
-            let theirs =
-                format::load_compound(&self.editor.user_library.path(&ours.compound.title));
-            let comparison =
-                Comparison { of, ours: Arc::new(ours), theirs: theirs.ok().map(Arc::new) };
-            ui.data_mut(|data| data.insert_temp(id, comparison.clone()));
-            Some(comparison)
-        })
     }
 }

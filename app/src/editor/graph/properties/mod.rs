@@ -4,6 +4,7 @@ mod compound;
 mod document;
 mod fields;
 mod gradient;
+mod library;
 mod node;
 mod parameters;
 mod ramp;

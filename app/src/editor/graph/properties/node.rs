@@ -63,9 +63,9 @@ impl Panel<'_> {
     }
 
     fn title(&mut self, ui: &mut Ui, id: &str, node: &Node, ty: Option<&NodeType>) {
-        let is_cloud = node.ty == Node::CLOUD;
-        let (name, hint) =
-            (if is_cloud { id } else { &node.label }, ty.map_or(&node.ty, |ty| &ty.title));
+        let has_own_name = node.ty == Node::CLOUD || node.ty.starts_with(Node::LOCAL);
+        let name = &if has_own_name { self.scope.title(id) } else { node.label.clone() };
+        let hint = ty.map_or(&node.ty, |ty| &ty.title);
         bare_row(ui, |ui| {
             let mut muted = node.muted;
             let toggle = ui.toggle_value(&mut muted, "Mute");

@@ -199,7 +199,8 @@ impl GraphEditor {
     pub(super) fn open_search(&mut self, history: &History, at: Pos2, purpose: Purpose) {
         let scope = Scope::at(history.document(), history.library(), &self.place.0);
         let Some(scope) = scope else { return };
-        let (mut entries, unreadable) = catalogue::entries(scope, &self.user_library, &self.folder);
+        let (mut entries, unreadable) =
+            catalogue::entries(scope, &self.shelf.library, &self.folder);
         if let Some(error) = unreadable.first() {
             self.notice.refuse(format!("left out of your library: {error}"));
         }

@@ -1,4 +1,4 @@
-//! Noticing that an asset has changed on disk. It polls, which also works on network drives and
+//! Noticing that a file has changed on disk. It polls, which also works on network drives and
 //! for programs that save by replacing the file.
 
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use floe_graph_core::disk::Stamp;
 
-use crate::editor::background::Errand;
+use super::background::Errand;
 
 const INTERVAL: Duration = Duration::from_millis(250);
 

@@ -1,0 +1,71 @@
+//! The user's library as the editor holds it, with the way back from each replacement.
+
+use floe_graph_core::disk::WriteError;
+use floe_graph_core::edit::{History, Replaced, UserLibrary};
+use floe_graph_core::format::CompoundFile;
+
+/// A replacement changes no document, so it is not in the history. It takes its turn among the
+/// history's steps by the revision at which it was made.
+pub struct Shelf {
+    pub library: UserLibrary,
+    done: Vec<(u64, Replaced)>,
+    undone: Vec<(u64, Replaced)>,
+}
+
+impl Shelf {
+    const LABEL: &str = "Replace in Library";
+
+    pub fn new(library: UserLibrary) -> Self {
+        Self { library, done: Vec::new(), undone: Vec::new() }
+    }
+
+    pub fn replace(&mut self, file: &CompoundFile, history: &History) -> Result<(), WriteError> {
+        self.done.push((history.revision(), self.library.replace(file)?));
+        self.undone.clear();
+        Ok(())
+    }
+
+    /// A new edit ends what could be redone.
+    pub fn catch_up(&mut self, history: &History) {
+        if history.redo_label().is_none() && !is_due(&self.undone, history) {
+            self.undone.clear();
+        }
+    }
+
+    /// Of the last step, whether that is a replacement or the history's.
+    pub fn undo_label(&self, history: &History) -> Option<&'static str> {
+        is_due(&self.done, history).then_some(Self::LABEL).or(history.undo_label())
+    }
+
+    pub fn redo_label(&self, history: &History) -> Option<&'static str> {
+        is_due(&self.undone, history).then_some(Self::LABEL).or(history.redo_label())
+    }
+
+    /// Gives whether the step was a replacement.
+    pub fn undo(&mut self, history: &mut History) -> Result<bool, WriteError> {
+        step(&self.library, [&mut self.done, &mut self.undone], history, History::undo)
+    }
+
+    pub fn redo(&mut self, history: &mut History) -> Result<bool, WriteError> {
+        step(&self.library, [&mut self.undone, &mut self.done], history, History::redo)
+    }
+}
+
+fn is_due(steps: &[(u64, Replaced)], history: &History) -> bool {
+    steps.last().is_some_and(|(revision, _)| *revision == history.revision())
+}
+
+/// A replacement that cannot be taken back is dropped, so that it does not bar the steps before it.
+fn step(
+    library: &UserLibrary,
+    [from, to]: [&mut Vec<(u64, Replaced)>; 2],
+    history: &mut History,
+    otherwise: fn(&mut History) -> bool,
+) -> Result<bool, WriteError> {
+    let Some((revision, replaced)) = from.pop_if(|step| step.0 == history.revision()) else {
+        otherwise(history);
+        return Ok(false);
+    };
+    to.push((revision, library.restore(&replaced)?));
+    Ok(true)
+}
