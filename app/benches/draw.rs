@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use divan::Bencher;
-use floe::draw::{Lister, render};
+use floe::draw::render;
 use floe::run::{Job, Run};
+use floe_nodes::scene::Lister;
 
 fn main() {
     divan::main();
@@ -42,8 +43,8 @@ fn million_particles_to_the_viewport(bencher: Bencher) {
     let (run, mut lister, mut staging) = (million(), Lister::default(), Vec::<f32>::new());
     bencher.bench_local(|| {
         staging.clear();
-        for item in &lister.list(run.simulation()).items {
-            item.columns().for_each(|column| staging.extend(column.values(item.count)));
+        for layer in &lister.list(run.simulation()).layers {
+            layer.columns().for_each(|column| staging.extend(column.values(layer.count)));
         }
         divan::black_box(&staging);
     });

@@ -1,5 +1,7 @@
 //! The interface for programs that embed Floe. Unlike the rest, it is kept from release to release.
 
+mod scene;
+
 use std::fmt;
 use std::path::Path;
 
@@ -11,6 +13,8 @@ use floe_graph_core::format;
 use floe_graph_core::problem::did_you_mean;
 use floe_graph_core::runtime::{Cloud, Datum, Simulation, State};
 
+use crate::scene::Lister;
+
 /// A graph that is being simulated. It can be moved to another thread.
 pub struct Effect {
     /// With the parameters that were set.
@@ -19,6 +23,7 @@ pub struct Effect {
     simulation: Simulation,
     /// In frame order.
     sent: Vec<Event>,
+    lister: Lister,
 }
 
 impl fmt::Debug for Effect {
@@ -102,7 +107,8 @@ impl Effect {
 
     fn new(document: Document, assets: Assets) -> Result<Self, Error> {
         let simulation = Simulation::new(Default::default());
-        let mut effect = Self { document, assets, simulation, sent: Vec::new() };
+        let lister = Lister::default();
+        let mut effect = Self { document, assets, simulation, sent: Vec::new(), lister };
         effect.compile()?;
         effect.simulation.rewind();
         Ok(effect)

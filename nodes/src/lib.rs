@@ -35,6 +35,7 @@ mod prelude;
 mod random;
 mod reduce;
 mod rotation;
+pub mod scene;
 mod simulate;
 mod states;
 mod surface;
@@ -48,6 +49,8 @@ pub use effect::{Effect, Error, ParameterValue, Particles, Snapshot};
 use floe_graph_core::library::Library;
 #[doc(inline)]
 pub use floe_graph_core::runtime::Datum;
+#[doc(no_inline)]
+pub use scene::Scene;
 
 #[doc(hidden)]
 pub use check::{Verdict, verdicts};

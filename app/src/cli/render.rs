@@ -8,10 +8,10 @@ use floe_graph_core::import::read_camera;
 use floe_graph_core::limits::FRAMES;
 use floe_graph_core::runtime::Datum;
 use floe_graph_core::types::Type;
+use floe_nodes::scene::Camera;
 use glam::Vec4;
 use serde_json::json;
 
-use crate::draw::Camera;
 use crate::output::{Export, Progress, Report, export_pictures};
 use crate::run::{Failure, Job, Options, parse_size, parse_value, print, warn};
 

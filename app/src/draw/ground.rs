@@ -1,13 +1,12 @@
 //! The grid on the ground: lines whose spacing follows the zoom, fading away from the middle.
 
+use floe_nodes::scene::{Camera, Layer, Segment};
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
-
-use super::{Camera, Item, Segment};
 
 /// Each line is drawn in this many pieces, so that it can fade along its length.
 const PIECES: usize = 32;
 
-pub(super) fn ground(camera: &Camera, height: f32) -> Item {
+pub(super) fn ground(camera: &Camera, height: f32) -> Layer {
     let radius = 1.5 * camera.extent.max_element();
     let level = libm::log10f(radius / 6.0);
     let spacing = libm::powf(10.0, level.floor());
@@ -41,5 +40,5 @@ pub(super) fn ground(camera: &Camera, height: f32) -> Item {
             }
         }
     }
-    Item::lines(&segments, 1.0)
+    Layer::lines(&segments, 1.0)
 }

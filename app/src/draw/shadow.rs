@@ -1,10 +1,10 @@
 //! Where the key light's shadow map lies. Opaque meshes and solid particles cast shadows, and
 //! meshes receive them.
 
+use floe_nodes::scene::{Camera, Layer, View};
 use glam::{Mat4, Quat, Vec2, Vec3, vec3};
 
-use super::list::Stage;
-use super::{Camera, Item, View};
+use super::order::Stage;
 
 /// Towards the key light, in the camera's axes: it turns with the camera.
 pub(super) const KEY: Vec3 = vec3(-0.48, 0.64, 0.6);
@@ -19,8 +19,9 @@ pub(super) struct Lamp {
 impl Lamp {
     /// `None` if nothing could receive a shadow. The map follows the camera alone, so shadows do
     /// not shimmer as things move, and has about the picture's own resolution.
-    pub fn new(view: &View, staged: &[(Stage, Item)]) -> Option<Self> {
-        let receives = |(stage, item): &(Stage, Item)| *stage == Stage::OpaqueMesh && !item.unlit;
+    pub fn new(view: &View, staged: &[(Stage, Layer)]) -> Option<Self> {
+        let receives =
+            |(stage, layer): &(Stage, Layer)| *stage == Stage::OpaqueMesh && !layer.unlit;
         if view.camera.is_flat() || !staged.iter().any(receives) {
             return None;
         }

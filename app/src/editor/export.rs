@@ -8,13 +8,13 @@ use floe_graph_core::assets::Assets;
 use floe_graph_core::disk::{Numbered, extension};
 use floe_graph_core::document::Document;
 use floe_graph_core::{format, limits};
+use floe_nodes::scene::Camera;
 use glam::Vec4;
 
 use super::background::Background;
 use super::chooser::{Purpose, browse, typed_path};
 use super::file::{OpenFile, stem};
 use super::{theme, widgets};
-use crate::draw::Camera;
 use crate::output::{self, Export, Progress};
 use crate::run::Job;
 

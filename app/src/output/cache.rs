@@ -9,8 +9,7 @@ use floe_graph_core::runtime::{Cloud, Simulation, State};
 
 use super::target::Target;
 use super::unwritten;
-use super::usd::{self, Usd};
-use crate::draw::{Item, Lister, Shape};
+use super::usd::{Take, Takes, Usd};
 use crate::run::Failure;
 
 pub(super) struct Cache<'a> {
@@ -20,7 +19,8 @@ pub(super) struct Cache<'a> {
     cloud: usize,
     /// The one USD file of all frames, if that is what is being written.
     whole: Option<Usd>,
-    lister: Lister,
+    /// For USD, which gets each frame once the next is known.
+    takes: Option<Takes<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +32,11 @@ enum Format {
 
 impl<'a> Cache<'a> {
     /// Refuses at once whatever is sure to fail, rather than after the simulation.
-    pub fn create(target: &'a Target, simulation: &Simulation) -> Result<Self, Failure> {
+    pub fn create(
+        target: &'a Target,
+        simulation: &Simulation,
+        takes: impl FnOnce() -> Takes<'a>,
+    ) -> Result<Self, Failure> {
         let (path, cloud) = (&target.export.path, target.export.cloud.as_deref());
         let format = match extension(path).as_str() {
             "csv" => Format::Csv,
@@ -59,15 +63,23 @@ impl<'a> Cache<'a> {
         target.check()?;
         let whole = format == Format::Usd && !target.is_sequence();
         let whole = whole.then(|| Usd::new(path, simulation.program().settings.fps));
-        Ok(Self { target, format, cloud: index, whole, lister: Lister::default() })
+        let whole = whole.transpose().map_err(unwritten(path))?;
+        let takes = (format == Format::Usd).then(takes);
+        Ok(Self { target, format, cloud: index, whole, takes })
+    }
+
+    /// Takes the frame before the first, which shows how things move into that.
+    pub fn precede(&mut self, simulation: &Simulation) {
+        if let Some(takes) = &mut self.takes {
+            takes.push(simulation);
+        }
     }
 
     /// Takes the frame that has just been simulated.
     pub fn frame(&mut self, simulation: &Simulation) -> Result<(), Failure> {
         let state = simulation.state();
-        if let Some(usd) = &mut self.whole {
-            return sample(usd, state, &mut self.lister)
-                .map_err(unwritten(&self.target.export.path));
+        if let Some(takes) = &mut self.takes {
+            return takes.push(simulation).map_or(Ok(()), |take| self.take(&take));
         }
         let target = self.target;
         match target.is_sequence() {
@@ -78,6 +90,9 @@ impl<'a> Cache<'a> {
 
     /// A file that is not numbered appears only now.
     pub fn finish(mut self, simulation: &Simulation) -> Result<(), Failure> {
+        if let Some(take) = self.takes.as_mut().and_then(Takes::finish) {
+            self.take(&take)?;
+        }
         let target = self.target;
         match self.whole.take() {
             Some(usd) => target.write_whole(|path| usd.finish().map_err(unwritten(path))),
@@ -86,16 +101,20 @@ impl<'a> Cache<'a> {
         }
     }
 
+    fn take(&mut self, take: &Take) -> Result<(), Failure> {
+        let write = |path: &Path| Usd::write_one(path, take).map_err(unwritten(path));
+        match &mut self.whole {
+            Some(usd) => usd.frame(take).map_err(unwritten(&self.target.export.path)),
+            None => self.target.write(take.number(), write),
+        }
+    }
+
     fn write(&mut self, path: &Path, state: &State) -> Result<(), Failure> {
         let cloud = &state.clouds()[self.cloud];
         let (ids, attributes) = (cloud.ids(), attributes(cloud));
         let written = match self.format {
             Format::Csv => write_atomically_with(path, |out| write_csv(out, ids, &attributes)),
-            Format::Ply => write_atomically_with(path, |out| write_ply(out, ids, &attributes)),
-            Format::Usd => {
-                let mut usd = Usd::new(path, state.program().settings.fps);
-                sample(&mut usd, state, &mut self.lister).and_then(|()| usd.finish())
-            }
+            _ => write_atomically_with(path, |out| write_ply(out, ids, &attributes)),
         };
         written.map_err(unwritten(path))
     }
@@ -108,21 +127,4 @@ fn attributes(cloud: &Cloud) -> Vec<AttributeRef<'_>> {
         columns: attribute.columns().map(|column| cloud.column(column)).collect(),
     });
     all.collect()
-}
-
-fn sample(usd: &mut Usd, state: &State, lister: &mut Lister) -> std::io::Result<()> {
-    let mut clouds = Vec::new();
-    for cloud in state.clouds() {
-        let (name, ids, look) = (cloud.name(), cloud.ids(), lister.whole_cloud(state, cloud));
-        // Blender drops a PointInstancer's primvars, so ids and colours go on plain points too.
-        let guide = matches!(look.shape, Shape::Mesh(_)).then(|| {
-            let attributes =
-                attributes(cloud).into_iter().filter(|it| it.name == "colour").collect();
-            let look = Item { shape: Shape::Point, ..look.clone() };
-            usd::Cloud { name, ids, attributes, look, guide: true }
-        });
-        clouds.push(usd::Cloud { name, ids, attributes: attributes(cloud), look, guide: false });
-        clouds.extend(guide);
-    }
-    usd.frame(state.frame(), &clouds)
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use floe_graph_core::disk::extension;
+use floe_nodes::scene::Camera;
 use glam::Vec4;
 
 use super::cache::Cache;
@@ -11,8 +12,8 @@ use super::looping::{self, Loop};
 use super::pictures::Pictures;
 use super::reel::{Framing, Reel};
 use super::target::Target;
+use super::usd::Takes;
 use super::{Progress, check_size};
-use crate::draw::Camera;
 use crate::run::{Failure, Job, Summary};
 
 /// What to write. The frames are the document's, from its first to its last.
@@ -25,7 +26,8 @@ pub struct Export {
     pub keep_frames: bool,
     /// The cloud that CSV and PLY hold; the first if `None`.
     pub cloud: Option<String>,
-    /// The pixels of one frame. This and all below are for pictures only.
+    /// The pixels of one frame. This and the camera set USD's camera; all else below is for
+    /// pictures only.
     pub size: [u32; 2],
     /// One PNG of all frames, and a JSON file that describes it.
     pub sheet: bool,
@@ -77,8 +79,13 @@ pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report,
 pub fn export_cache(job: &Job, export: &Export, progress: &Progress) -> Result<Report, Failure> {
     let mut reel = Reel::new(job, progress)?;
     into(Target::new(job, export, frames(job)), |target| {
-        let mut cache = Cache::create(target, reel.simulation())?;
+        let takes = || Takes::new(job, export, frames(job), progress);
+        let mut cache = Cache::create(target, reel.simulation(), takes)?;
         progress.begin("simulating", job.document.settings.last_frame);
+        if *frames(job).start() > 1 {
+            reel.go_to(frames(job).start() - 1)?;
+            cache.precede(reel.simulation());
+        }
         for frame in frames(job) {
             reel.go_to(frame)?;
             cache.frame(reel.simulation())?;

@@ -1,13 +1,14 @@
-//! A run as a series of draw lists, and the camera that stays put while they are drawn.
+//! A run as a series of scenes, and the camera that stays put while they are drawn.
 
 use std::ops::RangeInclusive;
 
 use floe_graph_core::geometry::Bounds;
 use floe_graph_core::runtime::Simulation;
+use floe_nodes::scene::{Camera, Lister, Scene, Shape};
 use glam::{UVec2, Vec2};
 
 use super::{Export, Progress, check_size};
-use crate::draw::{Camera, DrawList, Lister, Picture, Shape, render};
+use crate::draw::{Picture, render};
 use crate::run::{Failure, Job, Run, Summary};
 
 pub(super) struct Reel<'a> {
@@ -36,7 +37,7 @@ impl<'a> Reel<'a> {
         self.run.simulation()
     }
 
-    pub fn list(&mut self) -> DrawList {
+    pub fn list(&mut self) -> Scene {
         self.lister.list(self.run.simulation())
     }
 
@@ -59,7 +60,7 @@ impl<'a> Framing<'a> {
     }
 
     /// Whether the list needs framing at all.
-    pub fn include(&mut self, list: &DrawList) -> bool {
+    pub fn include(&mut self, list: &Scene) -> bool {
         let needed = self.export.camera.is_none() && list.camera.is_none();
         if needed {
             self.bounds = self.bounds.union(list.bounds());
@@ -87,22 +88,34 @@ impl<'a> Framing<'a> {
         Ok(())
     }
 
-    pub fn render(&mut self, mut list: DrawList) -> Result<Picture, Failure> {
+    pub fn size(&self) -> [u32; 2] {
+        self.export.size
+    }
+
+    pub fn camera(&mut self, list: &Scene) -> Camera {
         if !self.seen_any {
-            self.include(&list);
+            self.include(list);
         }
-        let Export { size, background, camera, crisp, .. } = *self.export;
-        list.background = background.unwrap_or(list.background);
-        list.crisp |= crisp;
+        let Export { size, camera, .. } = *self.export;
         let mut camera =
             camera.or(list.camera).unwrap_or_else(|| Camera::framing(self.bounds, self.flat));
-        if self.export.camera.is_none() && list.items.iter().any(|item| item.shape == Shape::Cell) {
+        if self.export.camera.is_none()
+            && list.layers.iter().any(|layer| layer.shape == Shape::Cell)
+        {
             if list.camera.is_none() && self.flat {
                 // Snapping leaves margin enough.
                 camera.extent = self.bounds.size().truncate().max(Vec2::ONE);
             }
             camera = camera.snapped(UVec2::from(size).as_vec2());
         }
+        camera
+    }
+
+    pub fn render(&mut self, mut list: Scene) -> Result<Picture, Failure> {
+        let Export { size, background, crisp, .. } = *self.export;
+        let camera = self.camera(&list);
+        list.background = background.unwrap_or(list.background);
+        list.crisp |= crisp;
         check_size(size)?;
         Ok(render(&list, &camera, size))
     }

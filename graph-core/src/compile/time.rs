@@ -95,6 +95,18 @@ impl NodeContext<'_, '_> {
         Some((step / steps as f32).fract())
     }
 
+    /// Lowers values as they were when each particle was `seconds` younger, or was born.
+    pub fn younger_by<R>(&mut self, seconds: f32, lower: impl FnOnce(&mut Self) -> R) -> R {
+        if self.compiler.stored(AGE).is_none() {
+            return lower(self);
+        }
+        let age: Scalar = self.compiler.standard(AGE);
+        self.compiler.bind(AGE, (age - seconds).max(0.0).into());
+        let lowered = lower(self);
+        self.compiler.bind(AGE, age.into());
+        lowered
+    }
+
     pub fn frame(&self) -> Int {
         Int(input(Input::Frame))
     }

@@ -1,6 +1,7 @@
-//! Nodes that say how an effect looks. They never change it: each publishes a record, whose kind is
-//! the node's id, for whatever draws the state.
+//! Nodes that say how an effect looks. They never change it: each says what it adds to the
+//! [`Scene`](crate::Scene).
 
+mod cells;
 mod particles;
 mod scenery;
 mod view;
@@ -11,7 +12,7 @@ pub fn nodes() -> Vec<NodeType> {
     vec![
         particles::draw_particles(),
         particles::draw_instances(),
-        particles::draw_cells(),
+        cells::draw_cells(),
         scenery::draw_mesh(),
         scenery::draw_curve(),
         view::camera(),
@@ -20,14 +21,6 @@ pub fn nodes() -> Vec<NodeType> {
         view::background(),
         result(),
     ]
-}
-
-/// Makes a node publish all its inputs, each of which is one value in a step.
-fn publishing(kind: &'static str, node: NodeType) -> NodeType {
-    node.executes().lower(move |cx| {
-        let ports: Vec<&str> = cx.input_ports().iter().map(|port| port.id.as_str()).collect();
-        cx.publish_inputs(kind, &ports)
-    })
 }
 
 fn result() -> NodeType {

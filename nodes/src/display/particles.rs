@@ -1,14 +1,16 @@
-//! Drawing a cloud's particles: as shapes, as copies of a mesh, or as cells.
+//! Drawing a cloud's particles: as shapes, or as copies of a mesh.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use floe_graph_core::exec::{Arguments, Builder, Resource};
-use floe_graph_core::geometry::Mesh;
+use floe_graph_core::geometry::{Mesh, shapes};
+use floe_graph_core::image::Image;
 use floe_graph_core::import::{Model, Pose};
 use floe_graph_core::limits;
-use floe_graph_core::types::Context;
+use glam::{IVec2, Vec3};
 
 use crate::prelude::*;
+use crate::scene::{Layer, Look, Shape, Showing, Texture};
 
 const SHAPES: [&str; 9] =
     ["point", "sphere", "square", "soft", "sprite", "arrow", "streak", "ring", "cube"];
@@ -27,17 +29,49 @@ pub fn draw_particles() -> NodeType {
         .input(Port::image("image", "For sprites: the picture."))
         .input(Port::integer("columns", "For sprites: how many frames lie across the picture.").default(1).range(1, 16))
         .input(Port::integer("rows", "For sprites: how many frames lie down it.").default(1).range(1, 16))
-        .input(Port::scalar("phase", "For sprites: how far through the frames, from 0 to 1 and round again.").range(0, 1))
+        .input(Port::scalar("phase", "For sprites: how far through the frames: 0 is the start of the first, 1 the end of the last, and then it goes round again.").range(0, 1))
         .executes()
-        .lower(|cx| {
-            let mut each = vec!["size", "colour"];
-            let mut once = vec!["shape", "blend", "min_pixels", "streak"];
-            if cx.text("shape")? == "sprite" {
-                each.push("phase");
-                once.extend(["image", "columns", "rows"]);
+        .lower(lower_particles)
+}
+
+fn lower_particles(cx: &mut NodeContext) -> Lowered {
+    let mut node = Showing::default();
+    let (name, additive) = (cx.text("shape")?, cx.text("blend")? == "additive");
+    let (least, streak) = (node.once::<f32>(cx, "min_pixels")?, node.once(cx, "streak")?);
+    let size = node.each(cx, "size")?;
+    let mut look = Look { size, ..node.particles(cx)? };
+    let mut sprite = None;
+    if name == "sprite" {
+        // A life's frames end on the bounds between a flipbook's, and so each shows its middle.
+        let half_a_frame = (0.5 / cx.settings().fps) as f32;
+        let phase = cx.younger_by(half_a_frame, |cx| cx.value("phase"))?;
+        look.phase = Some(node.keep(cx, "phase", phase)?);
+        let grid = [node.once::<i32>(cx, "columns")?, node.once(cx, "rows")?];
+        sprite = Some((node.once::<Arc<Image>>(cx, "image")?, grid));
+    }
+    node.show(cx, move |canvas| {
+        let shape = match (name.as_str(), &sprite) {
+            (_, Some((image, [columns, rows]))) => {
+                let image = canvas.get(image)?;
+                let grid = IVec2::new(canvas.get(columns)?, canvas.get(rows)?);
+                let grid = grid.max(IVec2::ONE).as_uvec2();
+                let cut = || Arc::new(Texture::new(&image, grid));
+                Shape::Sprite(canvas.lister.textures.get(&image, grid, cut))
             }
-            publish(cx, "draw_particles", &each, &once, Vec::new())
-        })
+            ("sphere", _) => Shape::Sphere,
+            ("square", _) => Shape::Square,
+            ("soft", _) => Shape::Soft,
+            ("arrow", _) => Shape::Arrow,
+            ("ring", _) => Shape::Ring,
+            ("cube", _) => cube(),
+            ("streak", _) => Shape::Streak(canvas.get(&streak)?),
+            _ => Shape::Point,
+        };
+        let layer = canvas.particles(&look, shape);
+        let min_pixels = canvas.get(&least).filter(|&least| least > 0.0);
+        canvas.add(Layer { additive, min_pixels: min_pixels.unwrap_or(layer.min_pixels), ..layer });
+        Some(())
+    })
 }
 
 pub fn draw_instances() -> NodeType {
@@ -52,44 +86,41 @@ pub fn draw_instances() -> NodeType {
         .input(colour())
         .input(shown())
         .executes()
-        .lower(|cx| {
-            let mesh = if cx.text("file")?.is_empty() {
-                ("mesh", cx.per_step("mesh")?)
-            } else {
-                let model = cx.load("file", Model::open)?;
-                let model = cx.ready(Type::Geometry, model)?;
-                let bake = BakePoses { clip: cx.text("clip")?, count: cx.fixed("poses")? };
-                ("poses", cx.build(Type::Geometry, bake, model.vars())?)
-            };
-            publish(cx, "draw_instances", &["size", "colour", "phase"], &[], vec![mesh])
-        })
+        .lower(lower_instances)
 }
 
-pub fn draw_cells() -> NodeType {
-    NodeType::new(
-        "draw_cells",
-        "Draw Cells",
-        "Shows grains and walls as crisp squares, or in a 3D grid as cubes.",
-    )
-    .aliases(&["Pixels", "Voxels"])
-    .input(Port::grid("grid", "The grid that they lie in."))
-    .input(colour())
-    .input(shown())
-    .input(
-        Port::colour("wall_colour", "Of the walls. With an alpha of 0 they are hidden.")
-            .default([0.16, 0.17, 0.21, 1.0]),
-    )
-    .input(
-        Port::colour("backdrop", "Fills a 2D grid, behind the grains, and outlines a 3D one.")
-            .default([0.016, 0.019, 0.028, 1.0]),
-    )
-    .executes()
-    .lower(|cx| {
-        publish(cx, "draw_cells", &["colour"], &["grid", "wall_colour", "backdrop"], Vec::new())
+fn lower_instances(cx: &mut NodeContext) -> Lowered {
+    let mut node = Showing::default();
+    let (mut mesh, mut poses) = (None, None);
+    if cx.text("file")?.is_empty() {
+        mesh = Some(node.once::<Arc<Mesh>>(cx, "mesh")?);
+    } else {
+        let model = cx.load("file", Model::open)?;
+        let model = cx.ready(Type::Geometry, model)?;
+        let bake = BakePoses { clip: cx.text("clip")?, count: cx.fixed("poses")? };
+        let baked = cx.build(Type::Geometry, bake, model.vars())?;
+        poses = Some(node.made::<Arc<Vec<Arc<Mesh>>>>("poses", baked));
+    }
+    let (size, phase) = (node.each(cx, "size")?, node.each(cx, "phase")?);
+    let look = Look { size, phase, ..node.particles(cx)? };
+    node.show(cx, move |canvas| {
+        let poses = match &mesh {
+            Some(mesh) => vec![canvas.get(mesh)?],
+            None => canvas.get(poses.as_ref()?)?.to_vec(),
+        };
+        let layer = canvas.particles(&look, Shape::Mesh(poses));
+        canvas.add(layer);
+        Some(())
     })
 }
 
-fn colour() -> Port {
+pub(super) fn cube() -> Shape {
+    static CUBE: LazyLock<Vec<Arc<Mesh>>> =
+        LazyLock::new(|| shapes::cuboid(Vec3::ONE, 1).into_iter().map(Arc::new).collect());
+    Shape::Mesh(CUBE.clone())
+}
+
+pub(super) fn colour() -> Port {
     Port::colour("colour", "Alpha is opacity. Values above 1 are brighter still.")
         .or_attribute("colour")
 }
@@ -102,44 +133,8 @@ fn blend() -> Port {
     )
 }
 
-fn shown() -> Port {
+pub(super) fn shown() -> Port {
     Port::bool("where", "Which particles to show.").default(true)
-}
-
-/// Publishes the inputs `once` as they are, and each of `each` as one value or else as the name of
-/// the attribute that holds it. An input that reads its own attribute is left out.
-fn publish(
-    cx: &mut NodeContext,
-    kind: &'static str,
-    each: &[&'static str],
-    once: &[&'static str],
-    mut fields: Vec<(&'static str, Value)>,
-) -> Lowered {
-    for &port in once {
-        fields.push((port, cx.per_step(port)?));
-    }
-    for &port in each {
-        if cx.is_given(port) {
-            let value = cx.value(port)?;
-            fields.push((port, keep(cx, port, value)?));
-        }
-    }
-    // A Set cannot reach particles that an If has left out. So those that are shown note the
-    // frame, and whatever draws them looks for that.
-    let (shown, frame) = (cx.live() & cx.bool("where")?, cx.frame());
-    let shown_in = shown.to_int() * frame;
-    fields.push(("shown_in", keep(cx, "where", shown_in.into())?));
-    cx.publish_when(true.into(), kind, fields)
-}
-
-/// A value that differs between particles goes into a hidden attribute, and this gives its name.
-fn keep(cx: &mut NodeContext, port: &str, value: Value) -> Lowered<Value> {
-    if value.context() <= Context::Step {
-        return Ok(value);
-    }
-    let name = format!(".draw {:08x} {port}", cx.stream());
-    cx.set(&name, value)?;
-    cx.constant(name.as_str(), Type::Text)
 }
 
 /// Makes a `Vec<Arc<Mesh>>` of poses that are evenly spaced through a model's clip.

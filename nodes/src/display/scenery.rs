@@ -1,7 +1,12 @@
 //! Drawing what the particles move among.
 
-use super::publishing;
+use std::sync::Arc;
+
+use floe_graph_core::curves::Curve;
+use glam::{Vec3, Vec4};
+
 use crate::prelude::*;
+use crate::scene::{Layer, Mesh, Segment, Shape, Showing};
 
 pub fn draw_mesh() -> NodeType {
     let node = NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh.")
@@ -15,7 +20,18 @@ pub fn draw_mesh() -> NodeType {
             .default([0.3, 0.32, 0.36, 1.0]),
         )
         .input(Port::bool("lit", "Turn it off to show the colours as they are: for flat shapes, or light that is painted on.").default(true));
-    publishing("draw_mesh", node)
+    node.executes().lower(|cx| {
+        let mut node = Showing::default();
+        let mesh = node.once::<Arc<Mesh>>(cx, "mesh")?;
+        let (colour, lit) = (node.once(cx, "colour")?, node.once::<bool>(cx, "lit")?);
+        node.show(cx, move |canvas| {
+            let mesh = canvas.get(&mesh)?;
+            *canvas.lowest = canvas.lowest.min(mesh.bounds().min.y);
+            let layer = Layer::mesh(mesh, canvas.get(&colour)?);
+            canvas.add(Layer { unlit: !canvas.get(&lit)?, ..layer });
+            Some(())
+        })
+    })
 }
 
 pub fn draw_curve() -> NodeType {
@@ -33,5 +49,41 @@ pub fn draw_curve() -> NodeType {
         "Whether to show the gates, or the waypoints of a curve that has none.",
     ))
     .input(Port::colour("gate_colour", "Of the gates.").default([0.25, 0.3, 0.4, 0.35]));
-    publishing("draw_curve", node)
+    node.executes().lower(|cx| {
+        let mut node = Showing::default();
+        let curve = node.once::<Arc<Curve>>(cx, "curve")?;
+        let (colour, width) = (node.once(cx, "colour")?, node.once(cx, "width")?);
+        let (gated, gate_colour) = (node.once(cx, "gates")?, node.once(cx, "gate_colour")?);
+        node.show(cx, move |canvas| {
+            let (curve, width) = (canvas.get(&curve)?, canvas.get(&width)?);
+            canvas.add(line(&curve, canvas.get(&colour)?, width));
+            if canvas.get(&gated)? {
+                let [lines, rings] = gates(&curve, canvas.get(&gate_colour)?, width);
+                canvas.add_part("gates", lines);
+                canvas.add_part("waypoints", rings);
+            }
+            Some(())
+        })
+    })
+}
+
+fn line(curve: &Curve, colour: Vec4, width: f32) -> Layer {
+    let pairs = curve.points().flat_map(|strand| strand.windows(2));
+    let segments: Vec<_> = pairs.map(|pair| Segment { ends: [pair[0], pair[1]], colour }).collect();
+    Layer::lines(&segments, width)
+}
+
+/// Gates are lines, and waypoints, which have no width, are rings.
+fn gates(curve: &Curve, colour: Vec4, width: f32) -> [Layer; 2] {
+    let (mut lines, mut rings) = (Vec::new(), Vec::new());
+    for gate in curve.gates() {
+        match gate.across == Vec3::ZERO {
+            true => rings.push(gate.centre),
+            false => lines.push(Segment {
+                ends: [gate.centre - gate.across, gate.centre + gate.across],
+                colour,
+            }),
+        }
+    }
+    [Layer::lines(&lines, width), Layer::marks(Shape::Ring, &rings, colour, 10.0)]
 }

@@ -1,9 +1,12 @@
 //! The camera and the background. Where there are several, the last to run counts.
 
-use floe_graph_core::import::read_camera;
+use std::sync::Arc;
 
-use super::publishing;
+use floe_graph_core::import::{self, read_camera};
+use glam::{Vec2, Vec3};
+
 use crate::prelude::*;
+use crate::scene::{Camera, Showing};
 
 pub fn camera() -> NodeType {
     let node = NodeType::new(
@@ -24,7 +27,21 @@ pub fn camera() -> NodeType {
         "orthographic",
         "No perspective: everything is as large as it would be at the target.",
     ));
-    publishing("camera", node)
+    node.executes().lower(|cx| {
+        let mut node = Showing::default();
+        let (eye, target) = (node.once(cx, "position")?, node.once(cx, "target")?);
+        let fov = node.once::<f32>(cx, "field_of_view")?;
+        let parallel = node.once(cx, "orthographic")?;
+        node.show(cx, move |canvas| {
+            let fov = canvas.get(&fov).filter(|fov| fov.is_finite())?;
+            let mut camera = Camera::looking(canvas.get(&eye)?, canvas.get(&target)?, fov);
+            if canvas.get(&parallel)? {
+                camera = Camera::orthographic(camera.target, camera.rotation, camera.extent);
+            }
+            canvas.scene.camera = Some(camera);
+            Some(())
+        })
+    })
 }
 
 pub fn camera_2d() -> NodeType {
@@ -33,7 +50,16 @@ pub fn camera_2d() -> NodeType {
         .input(Port::vector("centre", "The middle of the rectangle."))
         .input(Port::scalar("width", "Of the rectangle.").default(16))
         .input(Port::scalar("height", "Of the rectangle.").default(9));
-    publishing("camera_2d", node)
+    node.executes().lower(|cx| {
+        let mut node = Showing::default();
+        let centre = node.once::<Vec3>(cx, "centre")?;
+        let (width, height) = (node.once(cx, "width")?, node.once(cx, "height")?);
+        node.show(cx, move |canvas| {
+            let extent = Vec2::new(canvas.get(&width)?, canvas.get(&height)?).abs();
+            canvas.scene.camera = Some(Camera::flat(canvas.get(&centre)?.truncate(), extent));
+            Some(())
+        })
+    })
 }
 
 pub fn camera_from_file() -> NodeType {
@@ -46,8 +72,12 @@ pub fn camera_from_file() -> NodeType {
     .executes()
     .lower(|cx| {
         let camera = cx.load("path", read_camera)?;
-        let camera = cx.ready(Type::Geometry, camera)?;
-        cx.publish("camera_from_file", [("camera", camera)])
+        let mut node = Showing::default();
+        let camera = node.made::<Arc<import::Camera>>("camera", cx.ready(Type::Geometry, camera)?);
+        node.show(cx, move |canvas| {
+            canvas.scene.camera = Some((*canvas.get(&camera)?).into());
+            Some(())
+        })
     })
 }
 
@@ -61,5 +91,16 @@ pub fn background() -> NodeType {
         .input(Port::bool("ground", "Whether a 3D picture shows a grid on the ground."))
         .input(Port::scalar("ground_height", "Where the ground is along Y."))
         .input(Port::bool("crisp", "No anti-aliasing and no smoothing of sprites, for pixel art."));
-    publishing("background", node)
+    node.executes().lower(|cx| {
+        let mut node = Showing::default();
+        let (colour, crisp) = (node.once(cx, "colour")?, node.once(cx, "crisp")?);
+        let (ground, height) = (node.once(cx, "ground")?, node.once(cx, "ground_height")?);
+        node.show(cx, move |canvas| {
+            canvas.scene.background = canvas.get(&colour)?;
+            canvas.scene.crisp = canvas.get(&crisp)?;
+            canvas.scene.ground = canvas.get(&ground)?;
+            canvas.scene.ground_height = canvas.get(&height)?;
+            Some(())
+        })
+    })
 }

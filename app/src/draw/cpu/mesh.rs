@@ -4,29 +4,29 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use floe_graph_core::geometry::{Bounds, Mesh};
+use floe_nodes::scene::{Layer, View};
 use glam::{Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::light::{Shadows, light};
 use super::triangle::{self, Corner};
 use super::{Band, Bins};
-use crate::draw::{Item, View};
 
 /// The cosine of the angle from its face past which a vertex normal is taken to straddle a crease.
 const CREASE: f32 = 0.75;
 
 pub(super) struct Meshes<'a> {
-    item: &'a Item,
+    layer: &'a Layer,
     poses: &'a [Arc<Mesh>],
     view: &'a View,
     bins: Bins,
 }
 
 impl<'a> Meshes<'a> {
-    pub fn new(item: &'a Item, poses: &'a [Arc<Mesh>], view: &'a View) -> Self {
-        let mut meshes = Self { item, poses, view, bins: Bins(Vec::new()) };
+    pub fn new(layer: &'a Layer, poses: &'a [Arc<Mesh>], view: &'a View) -> Self {
+        let mut meshes = Self { layer, poses, view, bins: Bins(Vec::new()) };
         let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
-        let rows = (0..item.count).into_par_iter();
+        let rows = (0..layer.count).into_par_iter();
         let spans: Vec<_> = rows.filter_map(|row| meshes.span(row, bounds)).collect();
         meshes.bins = Bins::new(view.size.y, spans.into_iter());
         meshes
@@ -34,9 +34,9 @@ impl<'a> Meshes<'a> {
 
     /// How an instance is turned in the camera's axes, and how its vertices are placed in them.
     fn placing(&self, row: usize) -> (Mat3, Mat4) {
-        let turn = self.view.turn * Mat3::from_quat(self.item.orientation(row));
-        let mut local = Mat4::from_mat3(turn * self.item.width(row));
-        local.w_axis = self.view.local(self.item.position(row)).extend(1.0);
+        let turn = self.view.turn * Mat3::from_quat(self.layer.orientation(row));
+        let mut local = Mat4::from_mat3(turn * self.layer.width(row));
+        local.w_axis = self.view.local(self.layer.position(row)).extend(1.0);
         (turn, local)
     }
 
@@ -48,7 +48,7 @@ impl<'a> Meshes<'a> {
             projection * Vec3::select(high, bounds.max, bounds.min).extend(1.0)
         });
         let shown = corners.iter().filter(|corner| corner.z <= corner.w).count();
-        if shown == 0 || !projection.is_finite() || self.item.premultiplied(row).w == 0.0 {
+        if shown == 0 || !projection.is_finite() || self.layer.premultiplied(row).w == 0.0 {
             return None;
         }
         if shown < corners.len() {
@@ -69,7 +69,7 @@ impl<'a> Meshes<'a> {
             let row = row as usize;
             let (turn, local) = self.placing(row);
             let projection = self.view.projection * local;
-            let (pose, share) = self.item.pose(row, self.poses.len());
+            let (pose, share) = self.layer.pose(row, self.poses.len());
             let (mesh, next) = (&*self.poses[pose], &*self.poses[(pose + 1) % self.poses.len()]);
             let (positions, next_positions) = (mesh.positions(), next.positions());
             let position = |v: usize| positions[v] + (next_positions[v] - positions[v]) * share;
@@ -83,7 +83,7 @@ impl<'a> Meshes<'a> {
                 (clip, outside)
             }));
 
-            let colour = self.item.premultiplied(row);
+            let colour = self.layer.premultiplied(row);
             for &[a, b, c] in mesh.triangles() {
                 let vertices = [a as usize, b as usize, c as usize];
                 let [a, b, c] = vertices;
@@ -114,11 +114,11 @@ impl<'a> Meshes<'a> {
                     });
                     let normal = if front { normal } else { -normal };
                     let mut shaded = colour * painted;
-                    if !self.item.unlit {
+                    if !self.layer.unlit {
                         let lit = shadows.map_or(1.0, |map| map.lit(*places * weights, normal));
                         shaded = light(shaded, normal, self.view.turn.y_axis, lit);
                     }
-                    if self.item.additive { shaded.with_w(0.0) } else { shaded }
+                    if self.layer.additive { shaded.with_w(0.0) } else { shaded }
                 };
                 let corners = [(a.0, Vec3::X), (b.0, Vec3::Y), (c.0, Vec3::Z)];
                 let corners = corners.map(|(clip, weights)| Corner { clip, weights });

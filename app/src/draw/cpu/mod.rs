@@ -1,7 +1,7 @@
-//! Draws a list on the CPU.
+//! Draws a scene on the CPU.
 //!
-//! The picture is cut into bands of rows. Every copy of every item is first sorted into the bands
-//! that it touches; then each band is drawn by one thread, in the list's order. No pixel depends on
+//! The picture is cut into bands of rows. Every copy of every layer is first sorted into the bands
+//! that it touches; then each band is drawn by one thread, in the scene's order. No pixel depends on
 //! the bands or the threads. Meshes are multisampled; particles work out their own coverage.
 
 mod light;
@@ -11,6 +11,7 @@ mod triangle;
 
 use std::ops::Range;
 
+use floe_nodes::scene::{Camera, Layer, Scene, Shape, View};
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
@@ -18,29 +19,29 @@ use self::light::Shadows;
 use self::mesh::Meshes;
 use self::stamp::Stamps;
 use self::triangle::Samples;
-use super::list::Stage;
+use super::Picture;
+use super::order::{Stage, staged};
 use super::picture::{encode, over_background};
 use super::shadow::Lamp;
-use super::{Camera, DrawList, Item, Picture, Shape, View};
 
 const BAND_ROWS: usize = 32;
 
-pub fn render(list: &DrawList, camera: &Camera, size: [u32; 2]) -> Picture {
+pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
     let mut picture = Picture::new(size);
     if picture.rgba.is_empty() {
         return picture;
     }
     let view = camera.view(UVec2::from(size).as_vec2());
-    let staged = list.staged(camera);
+    let staged = staged(scene, camera);
     let shadows = Lamp::new(&view, &staged).map(|lamp| cast_shadows(lamp, &staged));
-    let Binned { meshes, stamps } = Binned::new(&staged, &view, list.crisp);
+    let Binned { meshes, stamps } = Binned::new(&staged, &view, scene.crisp);
 
     let width = size[0] as usize;
-    let background = list.background.max(Vec4::ZERO).min(Vec4::ONE);
+    let background = scene.background.max(Vec4::ZERO).min(Vec4::ONE);
     let background = background.with_w(1.0) * background.w;
     let bands = picture.rgba.par_chunks_mut(width * BAND_ROWS).enumerate();
     bands.for_each_init(Band::default, |band, (index, pixels)| {
-        band.start(index, width, pixels.len(), list.crisp);
+        band.start(index, width, pixels.len(), scene.crisp);
         let draw_meshes = |band: &mut Band, now| {
             for (_, meshes) in meshes.iter().filter(|(stage, _)| *stage == now) {
                 meshes.draw(band, shadows.as_ref());
@@ -62,7 +63,7 @@ pub fn render(list: &DrawList, camera: &Camera, size: [u32; 2]) -> Picture {
     picture
 }
 
-fn cast_shadows(lamp: Lamp, staged: &[(Stage, Item)]) -> Shadows {
+fn cast_shadows(lamp: Lamp, staged: &[(Stage, Layer)]) -> Shadows {
     let casters = &staged[..staged.partition_point(|(stage, _)| Lamp::casts(*stage))];
     let Binned { meshes, stamps } = Binned::new(casters, &lamp.view, false);
     let side = lamp.view.size.x as usize;
@@ -77,19 +78,19 @@ fn cast_shadows(lamp: Lamp, staged: &[(Stage, Item)]) -> Shadows {
     Shadows { lamp, depths }
 }
 
-/// The items as one view sees them.
+/// The layers as one view sees them.
 struct Binned<'a> {
     meshes: Vec<(Stage, Meshes<'a>)>,
     stamps: Vec<(Stage, Stamps<'a>)>,
 }
 
 impl<'a> Binned<'a> {
-    fn new(staged: &'a [(Stage, Item)], view: &'a View, crisp: bool) -> Self {
+    fn new(staged: &'a [(Stage, Layer)], view: &'a View, crisp: bool) -> Self {
         let (mut meshes, mut stamps) = (Vec::new(), Vec::new());
-        for (stage, item) in staged {
-            match &item.shape {
-                Shape::Mesh(poses) => meshes.push((*stage, Meshes::new(item, poses, view))),
-                _ => stamps.push((*stage, Stamps::new(item, *stage, view, crisp))),
+        for (stage, layer) in staged {
+            match &layer.shape {
+                Shape::Mesh(poses) => meshes.push((*stage, Meshes::new(layer, poses, view))),
+                _ => stamps.push((*stage, Stamps::new(layer, *stage, view, crisp))),
             }
         }
         Self { meshes, stamps }

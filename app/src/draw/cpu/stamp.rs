@@ -1,15 +1,15 @@
 //! Particles and lines: each becomes a turned rectangle of pixels, within which its shape says how
 //! much of each pixel it covers. `stamp.wgsl` does the same for the viewport.
 
+use floe_nodes::scene::{Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
 use super::light::light;
 use super::{Band, Bins, span};
-use crate::draw::list::Stage;
-use crate::draw::{Item, Shape, View};
+use crate::draw::order::{Stage, back_to_front, needs_sorting};
 
-/// One copy of an item, as the camera sees it. Lengths are in pixels.
+/// One copy of a layer, as the camera sees it. Lengths are in pixels.
 #[derive(Clone, Copy)]
 struct Stamp {
     centre: Vec2,
@@ -25,18 +25,18 @@ struct Stamp {
 }
 
 impl Stamp {
-    fn new(item: &Item, row: usize, view: &View) -> Option<Self> {
-        let (at, width) = (view.local(item.position(row)), item.width(row));
-        let least = 0.5 * item.min_pixels * view.line_scale();
+    fn new(layer: &Layer, row: usize, view: &View) -> Option<Self> {
+        let (at, width) = (view.local(layer.position(row)), layer.width(row));
+        let least = 0.5 * layer.min_pixels * view.line_scale();
         // At the depth of its front, so that the surface that it lies on does not cut it.
         let lift = |clip: Vec4| {
             let front = clip + view.projection.z_axis * (0.5 * width + 3.0 * clip.w / view.scale);
             front.z / front.w.max(front.z)
         };
         let (mut head, mut tail) = (view.clip(at), view.clip(at));
-        match item.shape {
-            Shape::Line => head = view.clip(at + view.turn * item.velocity(row)),
-            Shape::Streak(time) => tail = view.clip(at - view.turn * item.velocity(row) * time),
+        match layer.shape {
+            Shape::Line => head = view.clip(at + view.turn * layer.velocity(row)),
+            Shape::Streak(time) => tail = view.clip(at - view.turn * layer.velocity(row) * time),
             _ => {}
         }
         let (head_room, tail_room) = (head.w - head.z, tail.w - tail.z);
@@ -55,16 +55,16 @@ impl Stamp {
             half: Vec2::splat(radius.max(0.6)),
             depth: lift(head),
             slope: 0.0,
-            colour: item.premultiplied(row),
+            colour: layer.premultiplied(row),
             frame: 0,
         };
         // How the particle's +X is seen: at most 1 long.
         let heading = || {
             let step =
-                view.projection * (view.turn * (item.orientation(row) * Vec3::X)).extend(0.0);
+                view.projection * (view.turn * (layer.orientation(row) * Vec3::X)).extend(0.0);
             (step.xy() - head.xy() / head.w * step.w) / view.scale
         };
-        match &item.shape {
+        match &layer.shape {
             Shape::Point | Shape::Sphere | Shape::Ring | Shape::Cell | Shape::Mesh(_) => {}
             Shape::Square => stamp.axis = heading().normalize_or(Vec2::X),
             Shape::Arrow => {
@@ -80,7 +80,7 @@ impl Stamp {
             Shape::Sprite(texture) => {
                 stamp.axis = heading().normalize_or(Vec2::X);
                 stamp.half = vec2(1.0, texture.size.y as f32 / texture.size.x as f32) * radius;
-                stamp.frame = item.pose(row, texture.frames).0 as u32;
+                stamp.frame = layer.frame(row, texture.frames) as u32;
             }
             Shape::Streak(_) | Shape::Line => {
                 let along = stamp.centre - tail.xy() / tail.w;
@@ -89,7 +89,7 @@ impl Stamp {
                 stamp.axis = along.normalize_or(Vec2::X);
                 stamp.slope = (stamp.depth - lift(tail)) / length.max(1.0);
                 stamp.depth = (stamp.depth + lift(tail)) / 2.0;
-                if matches!(item.shape, Shape::Line) {
+                if matches!(layer.shape, Shape::Line) {
                     stamp.half = vec2(length / 2.0, radius);
                 } else {
                     stamp.half.x += length / 2.0;
@@ -111,9 +111,9 @@ impl Stamp {
     }
 }
 
-/// An item's stamps, sorted into bands.
+/// A layer's stamps, sorted into bands.
 pub(super) struct Stamps<'a> {
-    item: &'a Item,
+    layer: &'a Layer,
     stamps: Vec<Stamp>,
     bins: Bins,
     /// The world's +Y in the camera's axes.
@@ -124,19 +124,19 @@ pub(super) struct Stamps<'a> {
 }
 
 impl<'a> Stamps<'a> {
-    pub fn new(item: &'a Item, stage: Stage, view: &View, crisp: bool) -> Self {
-        let stamp = |row| Stamp::new(item, row, view);
-        let stamps: Vec<_> = if item.needs_sorting(view) {
-            let rows = item.back_to_front(view, 0..item.count);
+    pub fn new(layer: &'a Layer, stage: Stage, view: &View, crisp: bool) -> Self {
+        let stamp = |row| Stamp::new(layer, row, view);
+        let stamps: Vec<_> = if needs_sorting(layer, view) {
+            let rows = back_to_front(layer, view, 0..layer.count);
             rows.into_par_iter().filter_map(|row| stamp(row as usize)).collect()
         } else {
-            (0..item.count).into_par_iter().filter_map(stamp).collect()
+            (0..layer.count).into_par_iter().filter_map(stamp).collect()
         };
         let spans = stamps.iter().zip(0..).map(|(stamp, index)| {
             (index, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
         });
         Self {
-            item,
+            layer,
             bins: Bins::new(view.size.y, spans),
             stamps,
             up: view.turn.y_axis,
@@ -148,7 +148,7 @@ impl<'a> Stamps<'a> {
 
     pub fn draw(&self, band: &mut Band) {
         let plain = |stamp: &Stamp, _| stamp.colour;
-        match &self.item.shape {
+        match &self.layer.shape {
             Shape::Point => self.fill(band, disc, plain),
             Shape::Sphere => self.fill(band, disc, |stamp, at| {
                 let across = at / stamp.half.x.max(at.length());
@@ -180,7 +180,7 @@ impl<'a> Stamps<'a> {
         coverage: impl Fn(Vec2, Vec2) -> f32,
         colour: impl Fn(&Stamp, Vec2) -> Vec4,
     ) {
-        let hiding = if self.item.additive { 0.0 } else { 1.0 };
+        let hiding = if self.layer.additive { 0.0 } else { 1.0 };
         for &index in &self.bins.0[band.index] {
             let stamp = &self.stamps[index as usize];
             // Measured from here, the middles of pixels are whole numbers.

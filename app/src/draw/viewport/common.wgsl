@@ -13,7 +13,7 @@ struct Scene {
     shadow_scale: f32,
 }
 
-struct Item {
+struct Layer {
     starts: array<vec4u, 4>,
     same: array<vec4f, 4>,
     tint: vec4f,
@@ -33,7 +33,7 @@ const IN_FRONT = 4u;
 const UNLIT = 8u;
 
 @group(0) @binding(0) var<uniform> scene: Scene;
-@group(0) @binding(1) var<uniform> item: Item;
+@group(0) @binding(1) var<uniform> layer: Layer;
 @group(0) @binding(2) var<storage> columns: array<f32>;
 @group(0) @binding(3) var<storage> order: array<u32>;
 @group(0) @binding(4) var<storage> points: array<f32>;
@@ -52,8 +52,8 @@ struct Particle {
 }
 
 fn four_columns(group: u32, row: u32) -> vec4f {
-    var values = item.same[group];
-    let starts = item.starts[group];
+    var values = layer.same[group];
+    let starts = layer.starts[group];
     if starts.x != ~0u { values.x = columns[starts.x + row]; }
     if starts.y != ~0u { values.y = columns[starts.y + row]; }
     if starts.z != ~0u { values.z = columns[starts.z + row]; }
@@ -63,12 +63,12 @@ fn four_columns(group: u32, row: u32) -> vec4f {
 
 fn particle(row: u32) -> Particle {
     let place = four_columns(0u, row);
-    let colour = clamp(four_columns(1u, row) * item.tint, vec4f(0.0), vec4f(1e3, 1e3, 1e3, 1.0));
+    let colour = clamp(four_columns(1u, row) * layer.tint, vec4f(0.0), vec4f(1e3, 1e3, 1e3, 1.0));
     let turn = four_columns(2u, row);
     let motion = four_columns(3u, row);
     return Particle(
         to_camera(place.xyz - scene.origin),
-        abs(place.w * item.scale),
+        abs(place.w * layer.scale),
         vec4f(colour.rgb * colour.a, colour.a),
         select(vec4f(0.0, 0.0, 0.0, 1.0), normalize(turn), dot(turn, turn) > 0.0),
         to_camera(motion.xyz),
@@ -94,7 +94,7 @@ fn point3(start: u32) -> vec3f {
 }
 
 fn blended(colour: vec4f) -> vec4f {
-    return vec4f(colour.rgb, select(colour.a, 0.0, (item.flags & ADDITIVE) != 0u));
+    return vec4f(colour.rgb, select(colour.a, 0.0, (layer.flags & ADDITIVE) != 0u));
 }
 
 // These two are the same as in `cpu/light.rs`, which describes them.

@@ -4,13 +4,13 @@
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::{self, BindingResource, CommandEncoder, TextureUsages, TextureView};
+use floe_nodes::scene::{Layer, View};
 
 use super::Job;
 use super::pipelines::{BYTES, DEPTH, LIGHT, Pipelines, SAMPLES};
-use super::upload::{BATCH_ROWS, Batch, Scene, uniform};
-use crate::draw::list::Stage;
+use super::upload::{BATCH_ROWS, Batch, Setting, uniform};
+use crate::draw::order::{Stage, staged};
 use crate::draw::shadow::Lamp;
-use crate::draw::{Item, View};
 
 pub(super) struct Gpu {
     state: RenderState,
@@ -39,8 +39,8 @@ impl Gpu {
         Self {
             state: state.clone(),
             pipelines: Pipelines::new(&state.device),
-            scene: uniform::<Scene>(&state.device),
-            lamp_scene: uniform::<Scene>(&state.device),
+            scene: uniform::<Setting>(&state.device),
+            lamp_scene: uniform::<Setting>(&state.device),
             shadows: texture(&state.device, [1, 1], DEPTH, 1),
             no_shadows: texture(&state.device, [1, 1], DEPTH, 1),
             batches: Vec::new(),
@@ -49,18 +49,18 @@ impl Gpu {
     }
 
     pub fn show(&mut self, changed: Option<&Job>) -> Option<TextureId> {
-        if let Some(Job { list, camera, size }) = changed {
+        if let Some(Job { scene: list, camera, size }) = changed {
             let targets = self.targets(*size);
             let view = camera.view(glam::UVec2::from(*size).as_vec2());
-            let staged = list.staged(camera);
+            let staged = staged(list, camera);
             let lamp = Lamp::new(&view, &staged);
-            let scene = Scene::new(list, &view, lamp.as_ref());
+            let scene = Setting::new(list, &view, lamp.as_ref());
             self.state.queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
             self.upload(&staged, &view);
 
             let mut encoder = self.state.device.create_command_encoder(&Default::default());
             if let Some(lamp) = lamp {
-                let scene = Scene::new(list, &lamp.view, None);
+                let scene = Setting::new(list, &lamp.view, None);
                 self.state.queue.write_buffer(&self.lamp_scene, 0, bytemuck::bytes_of(&scene));
                 self.cast_shadows(&mut encoder, lamp.view.size.x as u32);
             }
@@ -91,15 +91,15 @@ impl Gpu {
         }
     }
 
-    fn upload(&mut self, staged: &[(Stage, Item)], view: &View) {
+    fn upload(&mut self, staged: &[(Stage, Layer)], view: &View) {
         let mut used = 0;
-        for (stage, item) in staged {
-            for start in (0..item.count).step_by(BATCH_ROWS) {
+        for (stage, layer) in staged {
+            for start in (0..layer.count).step_by(BATCH_ROWS) {
                 if used == self.batches.len() {
                     self.batches.push(Batch::new(&self.state.device));
                 }
-                let rows = start..item.count.min(start + BATCH_ROWS);
-                self.batches[used].update(&self.state, *stage, item, rows, view);
+                let rows = start..layer.count.min(start + BATCH_ROWS);
+                self.batches[used].update(&self.state, *stage, layer, rows, view);
                 used += 1;
             }
         }

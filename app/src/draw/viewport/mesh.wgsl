@@ -12,9 +12,9 @@ struct Surface {
 
 // A position (`part` 0) or a normal (1), between the two poses round `phase`.
 fn posed(vertex: u32, part: u32, phase: f32) -> vec3f {
-    let along = phase * f32(item.counts.y);
-    let poses = (u32(along) + vec2u(0u, 1u)) % item.counts.y;
-    let starts = 3u * ((2u * poses + part) * item.counts.x + vertex);
+    let along = phase * f32(layer.counts.y);
+    let poses = (u32(along) + vec2u(0u, 1u)) % layer.counts.y;
+    let starts = 3u * ((2u * poses + part) * layer.counts.x + vertex);
     return mix(point3(starts.x), point3(starts.y), fract(along));
 }
 
@@ -31,8 +31,8 @@ fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) row:
     let normal = select(face, own * sign(dot(own, face)), abs(dot(own, face)) > CREASE);
 
     var colour = p.colour;
-    if item.counts.z != 0u {
-        colour *= vec4f(point3(6u * item.counts.x * item.counts.y + 4u * vertex), 1.0);
+    if layer.counts.z != 0u {
+        colour *= vec4f(point3(6u * layer.counts.x * layer.counts.y + 4u * vertex), 1.0);
     }
     let width = select(p.width, 0.0, colour.a == 0.0);
     let offset = to_camera(rotate(p.orientation, posed(vertex, 0u, p.phase) * width));
@@ -46,7 +46,7 @@ fn mesh_depth() {}
 
 @fragment
 fn mesh_pixel(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    if (item.flags & UNLIT) != 0u { return blended(surface.colour); }
+    if (layer.flags & UNLIT) != 0u { return blended(surface.colour); }
     let normal = normalize(surface.normal) * select(-1.0, 1.0, front);
     return blended(light(surface.colour, normal, lit(surface.place, normal)));
 }

@@ -1,4 +1,4 @@
-//! Shows a draw list in the editor, drawing it again only when it or the camera has changed.
+//! Shows a scene in the editor, drawing it again only when it or the camera has changed.
 
 mod gpu;
 mod pipelines;
@@ -8,10 +8,10 @@ mod upload;
 use eframe::egui::{self, Color32, Rect, pos2};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
+use floe_nodes::scene::{Camera, Scene};
 
 use self::gpu::Gpu;
 use self::software::Software;
-use super::{Camera, DrawList};
 
 pub struct Painter {
     backend: Backend,
@@ -26,7 +26,7 @@ enum Backend {
 /// All that a picture depends on.
 #[derive(Clone, PartialEq)]
 struct Job {
-    list: DrawList,
+    scene: Scene,
     camera: Camera,
     size: [u32; 2],
 }
@@ -52,14 +52,14 @@ impl Painter {
         Self { backend: Backend::Gpu(Box::new(Gpu::new(state))), drawn: None }
     }
 
-    pub fn paint(&mut self, painter: &egui::Painter, rect: Rect, list: &DrawList, camera: &Camera) {
+    pub fn paint(&mut self, painter: &egui::Painter, rect: Rect, scene: &Scene, camera: &Camera) {
         let largest = painter.ctx().input(|input| input.max_texture_side) as f32;
         let pixels = rect.size() * painter.pixels_per_point();
         let pixels = pixels * (largest / pixels.max_elem()).min(1.0);
         let size = [pixels.x, pixels.y].map(|side| (side.round() as u32).max(1));
-        let mut job = Job { list: list.clone(), camera: *camera, size };
+        let mut job = Job { scene: scene.clone(), camera: *camera, size };
         // The window has nothing to show through a transparent background.
-        job.list.background = list.background.with_w(1.0);
+        job.scene.background = scene.background.with_w(1.0);
 
         let changed = (self.drawn.as_ref() != Some(&job)).then_some(&job);
         let texture = match &mut self.backend {

@@ -53,11 +53,11 @@ impl Pipelines {
             wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
         });
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("item"),
+            label: Some("layer"),
             entries: &entries,
         });
         let item_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("item"),
+            label: Some("layer"),
             bind_group_layouts: &[Some(&layout)],
             immediate_size: 0,
         });

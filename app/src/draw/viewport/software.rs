@@ -36,12 +36,12 @@ impl Software {
         }
         self.collect(Duration::ZERO, ctx);
         if self.drawing.is_none()
-            && let Some(Job { list, camera, size }) = self.waiting.take()
+            && let Some(Job { scene, camera, size }) = self.waiting.take()
         {
             let (sender, receiver) = channel();
             let window = ctx.clone();
             let draw = move || {
-                let picture = render(&list, &camera, size);
+                let picture = render(&scene, &camera, size);
                 let size = size.map(|side| side as usize);
                 if sender.send(ColorImage::from_rgba_premultiplied(size, picture.bytes())).is_ok() {
                     window.request_repaint();

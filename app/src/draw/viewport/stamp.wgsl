@@ -32,15 +32,15 @@ fn direction(along: vec2f) -> vec2f {
 @vertex
 fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) copy: u32) -> Stamp {
     var row = copy;
-    if (item.flags & SORTED) != 0u { row = order[copy]; }
+    if (layer.flags & SORTED) != 0u { row = order[copy]; }
     let p = particle(row);
     var stamp: Stamp;
 
     var head = scene.projection * vec4f(p.position, 1.0);
     var tail = head;
     let motion = scene.projection * vec4f(p.velocity, 0.0);
-    if item.shape == LINE { head += motion; }
-    if item.shape == STREAK { tail -= motion * item.seconds; }
+    if layer.shape == LINE { head += motion; }
+    if layer.shape == STREAK { tail -= motion * layer.seconds; }
     let room = vec2f(head.w - head.z, tail.w - tail.z);
     if !any(room >= vec2f(0.0)) {
         stamp.position = vec4f(2.0, 2.0, 0.0, 1.0);
@@ -49,7 +49,7 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     if room.x < 0.0 { head = mix(head, tail, room.x / (room.x - room.y)); }
     if room.y < 0.0 { tail = mix(head, tail, room.x / (room.x - room.y)); }
 
-    let radius = 0.5 * max(p.width * scene.scale / head.w, item.min_pixels * scene.line_scale);
+    let radius = 0.5 * max(p.width * scene.scale / head.w, layer.min_pixels * scene.line_scale);
     stamp.centre = head.xy / head.w;
     stamp.axis = vec2f(1.0, 0.0);
     stamp.halves = vec2f(max(radius, 0.6));
@@ -58,7 +58,7 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     var slope = 0.0;
     let ahead = scene.projection * vec4f(to_camera(rotate(p.orientation, vec3f(1.0, 0.0, 0.0))), 0.0);
     let heading = (ahead.xy - stamp.centre * ahead.w) / scene.scale;
-    switch item.shape {
+    switch layer.shape {
         case SQUARE: { stamp.axis = direction(heading); }
         case ARROW: {
             stamp.axis = direction(heading);
@@ -70,8 +70,8 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
         }
         case SPRITE: {
             stamp.axis = direction(heading);
-            stamp.halves = vec2f(1.0, f32(item.counts.y) / f32(item.counts.x)) * radius;
-            stamp.frame = u32(p.phase * f32(item.counts.z)) % item.counts.z;
+            stamp.halves = vec2f(1.0, f32(layer.counts.y) / f32(layer.counts.x)) * radius;
+            stamp.frame = u32(p.phase * f32(layer.counts.z)) % layer.counts.z;
         }
         case STREAK, LINE: {
             let along = stamp.centre - tail.xy / tail.w;
@@ -79,7 +79,7 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
             stamp.axis = direction(along);
             slope = (depth - lift(tail, p.width)) / max(length(along), 1.0);
             depth = (depth + lift(tail, p.width)) / 2.0;
-            if item.shape == LINE {
+            if layer.shape == LINE {
                 stamp.halves = vec2f(length(along) / 2.0, radius);
             } else {
                 stamp.halves.x += length(along) / 2.0;
@@ -93,7 +93,7 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     let side = vec2f(f32((0x16u >> corner) & 1u), f32((0x34u >> corner) & 1u)) * 2.0 - 1.0;
     let at = side * (stamp.halves + 1.1);
     let pixel = stamp.centre + stamp.axis * at.x + vec2f(-stamp.axis.y, stamp.axis.x) * at.y;
-    depth = select(saturate(depth + slope * at.x), 1.0, (item.flags & IN_FRONT) != 0u);
+    depth = select(saturate(depth + slope * at.x), 1.0, (layer.flags & IN_FRONT) != 0u);
     stamp.position = to_device(vec4f(pixel, depth, 1.0));
     return stamp;
 }
@@ -115,7 +115,7 @@ fn coverage(halves: vec2f, at: vec2f) -> f32 {
     let sides = min(max(halves + 0.5 - abs(at), vec2f(0.0)), min(2.0 * halves, vec2f(1.0)));
     let inside = halves.x - length(at);
     var cover = sides.x * sides.y;
-    switch item.shape {
+    switch layer.shape {
         case POINT, SPHERE: { cover = edge(inside); }
         case RING: { cover = edge(inside) - edge(inside - max(0.04 * halves.x, 1.5)); }
         case CELL: { cover = f32(max(abs(at.x), abs(at.y)) <= halves.x + 0.002); }
@@ -152,21 +152,21 @@ fn bilinear(start: u32, size: vec2u, uv: vec2f) -> vec4f {
 
 // As `Texture::sample`.
 fn sprite(frame: u32, uv: vec2f, pixels: f32) -> vec4f {
-    var size = item.counts.xy;
+    var size = layer.counts.xy;
     if scene.crisp != 0u {
         return texel(frame * size.x * size.y, size, min(vec2u(saturate(uv) * vec2f(size)), size - 1u));
     }
     var start = 0u;
     var shrinking = f32(size.x) / pixels;
     while shrinking >= 2.0 && size.x * size.y > 1u {
-        start += item.counts.z * size.x * size.y;
+        start += layer.counts.z * size.x * size.y;
         size = (size + 1u) / 2u;
         shrinking /= 2.0;
     }
     let fine = bilinear(start + frame * size.x * size.y, size, uv);
     if shrinking <= 1.0 || size.x * size.y == 1u { return fine; }
     let coarser = (size + 1u) / 2u;
-    start += item.counts.z * size.x * size.y + frame * coarser.x * coarser.y;
+    start += layer.counts.z * size.x * size.y + frame * coarser.x * coarser.y;
     return mix(fine, bilinear(start, coarser, uv), shrinking - 1.0);
 }
 
@@ -182,7 +182,7 @@ fn stamp_pixel(stamp: Stamp) -> @location(0) vec4f {
     let cover = coverage(stamp.halves, at);
     if !(cover > 0.0) { discard; }
     var colour = stamp.colour;
-    switch item.shape {
+    switch layer.shape {
         case SPHERE: {
             let across = at / max(stamp.halves.x, length(at));
             let ahead = sqrt(max(1.0 - dot(across, across), 0.0));

@@ -1,4 +1,4 @@
-//! Gets items to the graphics card. Columns are copied as they are, and the shaders read them by
+//! Gets layers to the graphics card. Columns are copied as they are, and the shaders read them by
 //! row; buffers are kept from frame to frame, and nothing unchanged is sent again.
 
 use std::ops::Range;
@@ -6,11 +6,11 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
+use floe_nodes::scene::{Column, Layer, Scene, Shape, View};
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::draw::list::Stage;
+use crate::draw::order::{Stage, back_to_front, needs_sorting};
 use crate::draw::shadow::Lamp;
-use crate::draw::{Column, DrawList, Item, Shape, View};
 
 /// Rows in one batch: sixteen columns of them fit the smallest binding that wgpu promises.
 pub(super) const BATCH_ROWS: usize = 2_000_000;
@@ -18,7 +18,7 @@ pub(super) const BATCH_ROWS: usize = 2_000_000;
 /// `Scene` in `common.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Scene {
+pub(super) struct Setting {
     projection: Mat4,
     turn: Mat4,
     origin: Vec3,
@@ -33,17 +33,17 @@ pub(super) struct Scene {
     padding: [u32; 3],
 }
 
-impl Scene {
-    pub fn new(list: &DrawList, view: &View, lamp: Option<&Lamp>) -> Self {
+impl Setting {
+    pub fn new(scene: &Scene, view: &View, lamp: Option<&Lamp>) -> Self {
         Self {
             projection: view.projection,
             turn: Mat4::from_mat3(view.turn),
             origin: view.camera.target,
             scale: view.scale,
-            background: list.background,
+            background: scene.background,
             size: view.size.into(),
             line_scale: view.line_scale(),
-            crisp: list.crisp.into(),
+            crisp: scene.crisp.into(),
             to_shadow: lamp.map_or(Mat4::ZERO, |lamp| lamp.from_camera),
             shadow_scale: lamp.map_or(0.0, |lamp| lamp.view.scale),
             padding: [0; 3],
@@ -51,7 +51,7 @@ impl Scene {
     }
 }
 
-/// `Item` in `common.wgsl`.
+/// `Layer` in `common.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Style {
@@ -112,7 +112,7 @@ pub(super) fn uniform<T>(device: &wgpu::Device) -> wgpu::Buffer {
     })
 }
 
-/// Some rows of one item, on the card.
+/// Some rows of one layer, on the card.
 pub(super) struct Batch {
     style: wgpu::Buffer,
     columns: Store,
@@ -120,7 +120,7 @@ pub(super) struct Batch {
     /// A sprite's texels or a mesh's vertices.
     points: Store,
     triangles: Store,
-    held: Option<(Item, Range<usize>)>,
+    held: Option<(Layer, Range<usize>)>,
     /// For each copy; zero if the shape is too large for the card.
     pub corners: u32,
     pub copies: u32,
@@ -153,19 +153,19 @@ impl Batch {
         &mut self,
         state: &RenderState,
         stage: Stage,
-        item: &Item,
+        layer: &Layer,
         rows: Range<usize>,
         view: &View,
     ) {
         (self.stage, self.copies) = (stage, rows.len() as u32);
-        let held = self.held.replace((item.clone(), rows.clone()));
-        if held.as_ref().is_none_or(|(held, _)| held.shape != item.shape) {
-            self.corners = self.send_shape(state, &item.shape);
+        let held = self.held.replace((layer.clone(), rows.clone()));
+        if held.as_ref().is_none_or(|(held, _)| held.shape != layer.shape) {
+            self.corners = self.send_shape(state, &layer.shape);
         }
 
         let mut style = Style::zeroed();
         let mut pieces: Vec<&[u8]> = Vec::new();
-        for (index, column) in item.columns().enumerate() {
+        for (index, column) in layer.columns().enumerate() {
             match column {
                 Column::Same(value) => (style.starts[index], style.same[index]) = (!0, *value),
                 Column::Each(values) => {
@@ -174,23 +174,23 @@ impl Batch {
                 }
             }
         }
-        if held.is_none_or(|held| held.1 != rows || !held.0.columns().eq(item.columns())) {
+        if held.is_none_or(|held| held.1 != rows || !held.0.columns().eq(layer.columns())) {
             self.columns.fill(state, &pieces);
         }
 
         // Solid particles sort themselves, by depth test.
-        let sorted = stage == Stage::Blended && item.needs_sorting(view);
+        let sorted = stage == Stage::Blended && needs_sorting(layer, view);
         if sorted {
-            let mut order = item.back_to_front(view, rows.clone());
+            let mut order = back_to_front(layer, view, rows.clone());
             order.iter_mut().for_each(|row| *row -= rows.start as u32);
             self.order.fill(state, &[cast_slice(&order)]);
         }
         let in_front = stage == Stage::OnTop || view.camera.is_flat();
-        let flags = [item.additive, sorted, in_front, item.unlit];
+        let flags = [layer.additive, sorted, in_front, layer.unlit];
         style.flags = (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum();
-        (style.tint, style.scale, style.min_pixels) = (item.tint, item.scale, item.min_pixels);
-        style.shape = item.shape.code();
-        match &item.shape {
+        (style.tint, style.scale, style.min_pixels) = (layer.tint, layer.scale, layer.min_pixels);
+        style.shape = code(&layer.shape);
+        match &layer.shape {
             Shape::Streak(seconds) => style.seconds = *seconds,
             Shape::Sprite(texture) => {
                 style.counts = texture.size.extend(texture.frames as u32).into()
@@ -226,5 +226,22 @@ impl Batch {
             }
             _ => 6,
         }
+    }
+}
+
+/// The number by which the shaders know the shape.
+fn code(shape: &Shape) -> u32 {
+    match shape {
+        Shape::Point => 0,
+        Shape::Sphere => 1,
+        Shape::Ring => 2,
+        Shape::Soft => 3,
+        Shape::Square => 4,
+        Shape::Arrow => 5,
+        Shape::Sprite(_) => 6,
+        Shape::Cell => 7,
+        Shape::Streak(_) => 8,
+        Shape::Line => 9,
+        Shape::Mesh(_) => 10,
     }
 }

@@ -10,9 +10,8 @@ use floe_graph_core::geometry::Bounds;
 use floe_graph_core::problem::Problem;
 use floe_graph_core::runtime::{Cloud, Datum, State};
 use floe_graph_core::types::Type;
+use floe_nodes::scene::{Layer, Scene};
 use glam::Vec3;
-
-use crate::draw::{DrawList, Item};
 
 #[derive(Default)]
 pub struct Compiled {
@@ -35,7 +34,7 @@ pub struct Snapshot {
     pub failure: Option<Problem>,
     pub nan: Option<Nan>,
 
-    pub list: DrawList,
+    pub list: Scene,
     /// Of the list, which takes too long to ask in every frame of the window.
     pub bounds: Option<Bounds>,
     pub is_flat: bool,
@@ -145,5 +144,5 @@ pub struct Sample {
     /// The magnitude that nine in ten do not exceed.
     pub typical: f32,
     /// The values as coloured dots, once the viewport has asked for them.
-    pub dots: OnceLock<Item>,
+    pub dots: OnceLock<Layer>,
 }

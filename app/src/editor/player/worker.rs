@@ -14,12 +14,12 @@ use floe_graph_core::document::{Document, NodePath};
 use floe_graph_core::inspect::Probes;
 use floe_graph_core::problem::Problem;
 use floe_graph_core::runtime::{Simulation, State};
+use floe_nodes::scene::Lister;
 use glam::Vec3;
 
 use super::checkpoints::Checkpoints;
 use super::snapshot::{Compiled, Nan, Overlay, Particle, Snapshot, Trace};
 use super::{Wish, inspect};
-use crate::draw::Lister;
 use crate::editor::background;
 
 /// How many frames a trail reaches back.

@@ -2,10 +2,10 @@
 
 use eframe::egui::{self, Rect, RichText, Ui, vec2};
 use floe_graph_core::types::Type;
+use floe_nodes::scene::{Camera, Column, Layer, Scene, Shape};
 use glam::{Vec3, Vec4};
 
 use super::lens::Lens;
-use crate::draw::{self, Camera, Column, DrawList, Item};
 use crate::editor::player::Sample;
 use crate::editor::values;
 
@@ -16,12 +16,12 @@ const MOST_HIDDEN: usize = 50_000;
 /// those behind the scenery, once for each frame and view.
 #[derive(Default)]
 pub struct Dots {
-    asked: Option<(Vec<Item>, Camera, Rect)>,
-    seen: Vec<Item>,
+    asked: Option<(Vec<Layer>, Camera, Rect)>,
+    seen: Vec<Layer>,
 }
 
 impl Dots {
-    pub fn in_sight(&mut self, all: Vec<Item>, lens: &Lens, list: &DrawList) -> Vec<Item> {
+    pub fn in_sight(&mut self, all: Vec<Layer>, lens: &Lens, list: &Scene) -> Vec<Layer> {
         let asked = (all, lens.camera, lens.rect);
         if self.asked.as_ref() != Some(&asked) {
             self.seen = asked.0.clone();
@@ -37,7 +37,7 @@ impl Dots {
 }
 
 /// Colours as they are; anything else by its place in the range.
-pub fn dots(sample: &Sample) -> Item {
+pub fn dots(sample: &Sample) -> Layer {
     let [least, most] = sample.range;
     let colour = |row| match sample.ty {
         Type::Colour => values::vector(sample.values[row]).extend(1.0),
@@ -46,8 +46,8 @@ pub fn dots(sample: &Sample) -> Item {
             heat(above / (most - least).max(f32::MIN_POSITIVE)).extend(1.0)
         }
     };
-    let marks = Item::marks(draw::Shape::Point, &sample.positions, Vec4::ONE, 4.0);
-    Item { colour: Column::split((0..marks.count).map(colour)), on_top: true, ..marks }
+    let marks = Layer::marks(Shape::Point, &sample.positions, Vec4::ONE, 4.0);
+    Layer { colour: Column::split((0..marks.count).map(colour)), on_top: true, ..marks }
 }
 
 /// What the two ends of the dots' colours stand for.
@@ -83,9 +83,8 @@ mod tests {
         let wall =
             Mesh::new(MeshData { positions, triangles: vec![[0, 1, 2]], ..MeshData::default() })
                 .unwrap();
-        let list =
-            DrawList { items: vec![Item::mesh(wall.into(), Vec4::ONE)], ..DrawList::default() };
-        let all = Item::marks(draw::Shape::Point, &[Vec3::Z, Vec3::ZERO, -Vec3::Z], Vec4::ONE, 4.0);
+        let list = Scene { layers: vec![Layer::mesh(wall.into(), Vec4::ONE)], ..Scene::default() };
+        let all = Layer::marks(Shape::Point, &[Vec3::Z, Vec3::ZERO, -Vec3::Z], Vec4::ONE, 4.0);
         let mut dots = Dots::default();
         for (eye, alphas) in [(5.0, [1.0, 1.0, 0.0]), (-5.0, [0.0, 1.0, 1.0])] {
             let camera = Camera::looking(eye * Vec3::Z, Vec3::ZERO, 40.0);

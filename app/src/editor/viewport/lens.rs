@@ -1,9 +1,9 @@
 //! Between points of the window and points of the scene.
 
 use eframe::egui::{Pos2, Rect, vec2};
+use floe_nodes::scene::{Camera, Scene, Shape, View};
 use glam::{Vec2, Vec3};
 
-use crate::draw::{Camera, DrawList, Shape, View};
 use crate::editor::player::{Particle, Snapshot, positions};
 
 /// How near a click must be to a particle, in points, unless the particle is larger.
@@ -40,7 +40,7 @@ impl Lens {
     }
 
     /// What the pointer is on: the XY plane in 2D; in 3D a mesh, or else the ground.
-    pub fn surface(&self, pointer: Pos2, list: &DrawList) -> Vec3 {
+    pub fn surface(&self, pointer: Pos2, list: &Scene) -> Vec3 {
         if self.camera.is_flat() {
             return self.unproject(pointer, Vec3::ZERO).with_z(0.0);
         }
@@ -54,7 +54,7 @@ impl Lens {
     }
 
     /// Whether a mesh is in front of a point that is seen at `seen`.
-    pub fn hides(&self, point: Vec3, seen: Pos2, list: &DrawList) -> bool {
+    pub fn hides(&self, point: Vec3, seen: Pos2, list: &Scene) -> bool {
         let (eye, direction) = self.view.ray(self.local(seen));
         let allowance = REACH / self.points_per_unit(point);
         !self.camera.is_flat()
@@ -95,10 +95,10 @@ impl Lens {
 }
 
 /// How far a ray goes before it meets a solid mesh of the scenery.
-fn first_hit(list: &DrawList, origin: Vec3, direction: Vec3) -> Option<f32> {
-    let scenery = list.items.iter().filter(|item| item.count == 1 && item.tint.w >= 1.0);
-    let hits = scenery.filter_map(|item| match &item.shape {
-        Shape::Mesh(poses) if item.position(0) == Vec3::ZERO => {
+fn first_hit(list: &Scene, origin: Vec3, direction: Vec3) -> Option<f32> {
+    let scenery = list.layers.iter().filter(|layer| layer.count == 1 && layer.tint.w >= 1.0);
+    let hits = scenery.filter_map(|layer| match &layer.shape {
+        Shape::Mesh(poses) if layer.position(0) == Vec3::ZERO => {
             poses.first()?.raycast(origin, direction, f32::INFINITY)
         }
         _ => None,

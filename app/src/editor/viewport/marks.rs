@@ -14,7 +14,6 @@ use glam::Vec4;
 use super::Scene;
 use super::dots::{Dots, colour_key, dots};
 use super::lens::Lens;
-use crate::draw::DrawList;
 use crate::editor::player::{Sample, Snapshot, Subject};
 use crate::editor::{theme, values};
 
@@ -70,13 +69,13 @@ impl Marks {
     }
 
     /// Dims the effect under its marks, and adds those that are too many for any but the renderer.
-    pub fn add_to(&mut self, list: &mut DrawList, lens: &Lens, shown: &Snapshot) {
+    pub fn add_to(&mut self, list: &mut floe_nodes::Scene, lens: &Lens, shown: &Snapshot) {
         if shown.samples.iter().any(|sample| !sample.ids.is_empty()) {
-            list.items.iter_mut().for_each(|item| item.tint *= Vec4::splat(DIMMED).with_w(1.0));
+            list.layers.iter_mut().for_each(|layer| layer.tint *= Vec4::splat(DIMMED).with_w(1.0));
         }
         let coloured = shown.samples.iter().filter(|sample| self.style(sample) == Style::Colours);
         let all = coloured.map(|sample| sample.dots.get_or_init(|| dots(sample)).clone()).collect();
-        list.items.extend(self.dots.in_sight(all, lens, &shown.list));
+        list.layers.extend(self.dots.in_sight(all, lens, &shown.list));
     }
 
     pub fn paint(&self, painter: &Painter, lens: &Lens, shown: &Snapshot) {

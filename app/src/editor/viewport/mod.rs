@@ -12,13 +12,14 @@ mod tools;
 use eframe::egui::{self, Align2, FontId, Key, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 use eframe::egui_wgpu::RenderState;
 use floe_graph_core::edit::{Command, History};
+use floe_nodes::scene::Camera;
 use glam::Vec3;
 
 use super::graph::GraphEditor;
 use super::notice::Notice;
 use super::player::{Looking, Player, Snapshot};
 use super::{theme, widgets};
-use crate::draw::{Camera, DrawList, Painter};
+use crate::draw::Painter;
 use lens::Lens;
 use marks::Marks;
 use navigation::Navigation;
@@ -131,8 +132,10 @@ impl Viewport {
         let steers = self.tools.tool == Tool::Trace;
         let lens = Lens::new(self.navigation.steer(ui, &response, &shown, steers), rect);
         self.lens = Some(lens);
-        let mut list =
-            DrawList { ground: self.navigation.shows_ground(&shown), ..shown.list.clone() };
+        let mut list = floe_nodes::Scene {
+            ground: self.navigation.shows_ground(&shown),
+            ..shown.list.clone()
+        };
         self.marks.add_to(&mut list, &lens, &shown);
         let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect));
         ui.shrink_clip_rect(rect);
@@ -145,7 +148,7 @@ impl Viewport {
             self.navigation.hold_still(&shown);
         }
         self.marks.legend(ui, &shown, &mut scene);
-        if shown.list.items.iter().all(|item| item.count == 0) && steers {
+        if shown.list.layers.iter().all(|layer| layer.count == 0) && steers {
             explain_emptiness(ui, rect, &scene);
         }
         if steers && scene.player.compiled().hears_events && scene.looking.particle.is_none() {

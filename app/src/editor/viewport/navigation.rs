@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 use eframe::egui::{Button, Checkbox, PointerButton, Response, Ui};
 use floe_graph_core::compile::Program;
 use floe_graph_core::geometry::Bounds;
+use floe_nodes::scene::Camera;
 use glam::Vec2;
 
-use crate::draw::Camera;
 use crate::editor::player::Snapshot;
 
 /// A 3D camera is composed for a wide picture. A viewport narrower than this steps back.

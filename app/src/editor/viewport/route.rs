@@ -10,7 +10,6 @@ use super::handles::{self, Target, inputs_of};
 use super::lens::Lens;
 use super::tools::add_node;
 use super::{Scene, primary_pointer};
-use crate::draw::DrawList;
 use crate::editor::theme;
 
 /// How far the route's points may cut the corners of the stroke, in points of the window.
@@ -27,7 +26,7 @@ impl Route {
         ui: &Ui,
         response: &Response,
         lens: &Lens,
-        list: &DrawList,
+        list: &floe_nodes::Scene,
         scene: &mut Scene,
     ) {
         match primary_pointer(response) {

@@ -1,9 +1,9 @@
 //! A loop of one period's births: each frame shows them at every age, a period apart.
 
 use floe_graph_core::runtime::Cloud;
+use floe_nodes::scene::{Lister, Scene};
 
 use super::{Attempt, Made};
-use crate::draw::{DrawList, Lister};
 use crate::output::reel::{Framing, Reel};
 use crate::run::Failure;
 
@@ -39,16 +39,17 @@ impl Attempt<'_> {
             |cloud: &Cloud| if births(cloud).is_empty() { 0..u64::MAX } else { births(cloud) };
 
         let (mut reel, mut lister) = (Reel::new(job, progress)?, Lister::default());
-        let (mut lists, mut rows): (Vec<DrawList>, usize) = (Vec::new(), 0);
+        let (mut lists, mut rows): (Vec<Scene>, usize) = (Vec::new(), 0);
         for frame in start.. {
             reel.go_to(frame)?;
             let state = reel.simulation().state();
             if frame < start + period {
                 // Scenery, and clouds that have no births, show once.
-                lists.push(lister.list_some(state, births_or_all, true));
+                lists.push(lister.list_some(state, births_or_all));
             } else {
-                let older = lister.list_some(state, births, false);
-                lists[((frame - start) % period) as usize].items.extend(older.items);
+                let older = lister.list_some(state, births).layers.into_iter();
+                let older = older.filter(|layer| layer.particles.is_some());
+                lists[((frame - start) % period) as usize].layers.extend(older);
             }
             let alive = |cloud: &Cloud| {
                 let ids = births(cloud);

@@ -1,54 +1,195 @@
-//! Time-sampled USD, as text: Points for each cloud, or a PointInstancer where a mesh is instanced.
-//!
-//! The format keeps all the frames of one attribute together, so each attribute streams to a scratch
-//! file of its own, and they are joined at the end.
+//! Scenes in, time-sampled USD text out: a prim for each layer, and the camera.
 
+mod attributes;
+mod camera;
+mod material;
+mod meshes;
+mod points;
 mod prim;
+mod take;
 mod text;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use floe_graph_core::disk::write_atomically_with;
+use floe_nodes::scene::{Layer, Shape};
 
-pub(super) use self::prim::Cloud;
-use self::prim::Prim;
-use self::text::Identifiers;
+use self::material::{BINDS, bind};
+use self::meshes::Prototypes;
+use self::prim::{Prim, Sampler, Spool};
+pub(super) use self::take::{Take, Takes};
+use self::text::{Identifiers, quoted};
 
 pub(super) struct Usd {
-    /// The scratch files lie beside it.
     path: PathBuf,
     fps: f64,
     /// The first and last so far.
     frames: Option<[u32; 2]>,
-    prims: Vec<Prim>,
+    spool: Spool,
+    camera: Prim,
+    /// In the order in which they first showed.
+    parts: Vec<Part>,
+    /// Where each is in `parts`. The number tells apart the layers of a node that runs many times.
+    index: BTreeMap<(Identity, usize), usize>,
+}
+
+/// What a layer becomes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Points,
+    /// The ways that streaks came.
+    Tails,
+    Instances,
+    /// Blender drops a PointInstancer's primvars, so ids and colours go on plain points too.
+    Guide,
+    Mesh {
+        painted: bool,
+    },
+    Curves,
+    /// Lines with a real width, which are flat where USD's curves are round.
+    Bands,
+}
+
+/// What stays the same about a prim from frame to frame.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Identity {
+    cloud: Option<String>,
+    layer: String,
+    role: Role,
+    lit: bool,
+}
+
+struct Part {
+    identity: Identity,
+    prim: Prim,
+    prototypes: Prototypes,
+}
+
+fn roles(layer: &Layer) -> Vec<Role> {
+    let is_scenery = layer.particles.is_none();
+    if is_scenery && (0..layer.count).all(|row| layer.colour(row).w == 0.0) {
+        return Vec::new();
+    }
+    match &layer.shape {
+        Shape::Mesh(_) if !is_scenery => vec![Role::Instances, Role::Guide],
+        Shape::Mesh(poses) if layer.is_one_mesh() => {
+            vec![Role::Mesh { painted: poses[0].colours().is_some() }]
+        }
+        Shape::Mesh(_) => vec![Role::Instances],
+        Shape::Line if layer.width(0) > 0.0 => vec![Role::Bands],
+        Shape::Line => vec![Role::Curves],
+        Shape::Streak(_) => vec![Role::Points, Role::Tails],
+        _ => vec![Role::Points],
+    }
 }
 
 impl Usd {
-    pub fn new(path: &Path, fps: f64) -> Self {
-        Self { path: path.into(), fps, frames: None, prims: Vec::new() }
+    pub fn new(path: &Path, fps: f64) -> io::Result<Self> {
+        let (spool, camera) = (Spool::beside(path)?, Prim::default());
+        let (parts, index) = Default::default();
+        Ok(Self { path: path.into(), fps, frames: None, spool, camera, parts, index })
     }
 
-    /// Every frame must have the same clouds, with the same attributes.
-    pub fn frame(&mut self, frame: u32, clouds: &[Cloud]) -> io::Result<()> {
-        if self.frames.is_none() {
-            self.prims = clouds.iter().map(|cloud| Prim::new(cloud, &self.path)).collect();
-        }
+    /// Writes a file of one frame.
+    pub fn write_one(path: &Path, take: &Take) -> io::Result<()> {
+        let mut usd = Self::new(path, take.fps())?;
+        usd.frame(take)?;
+        usd.finish()
+    }
+
+    /// Frames must follow one another.
+    pub fn frame(&mut self, take: &Take) -> io::Result<()> {
+        let frame = take.number();
         self.frames.get_or_insert([frame; 2])[1] = frame;
-        self.prims.iter_mut().zip(clouds).try_for_each(|(prim, cloud)| prim.sample(frame, cloud))
+        camera::sample(Sampler::new(&mut self.spool, &mut self.camera, frame), take)?;
+
+        let mut seen = BTreeMap::new();
+        for layer in &take.scene().layers {
+            for role in roles(layer) {
+                let identity = Identity {
+                    cloud: layer.particles.as_ref().map(|members| members.cloud.clone()),
+                    layer: layer.name.clone(),
+                    role,
+                    lit: matches!(layer.shape, Shape::Sphere | Shape::Mesh(_)) && !layer.unlit,
+                };
+                let nth = *seen.entry(identity.clone()).and_modify(|nth| *nth += 1).or_default();
+                let index = *self.index.entry((identity.clone(), nth)).or_insert(self.parts.len());
+                if index == self.parts.len() {
+                    let (prim, prototypes) = Default::default();
+                    self.parts.push(Part { identity, prim, prototypes });
+                }
+                let Part { prim, prototypes, .. } = &mut self.parts[index];
+                let out = Sampler::new(&mut self.spool, prim, frame).of(layer, take);
+                match role {
+                    Role::Points => points::points(out, layer, take),
+                    Role::Guide => points::guide(out, layer, take),
+                    Role::Tails | Role::Curves => points::curves(out, layer, take),
+                    Role::Bands => meshes::bands(out, layer),
+                    Role::Mesh { .. } => meshes::mesh(out, layer, take),
+                    Role::Instances => prototypes.instances(out, layer, take),
+                }?;
+            }
+        }
+        Ok(())
     }
 
-    pub fn finish(self) -> io::Result<()> {
+    /// A cloud's only layer has the cloud's name, and each of several has its node's after that.
+    fn name(&self, Identity { cloud, layer, role, .. }: &Identity) -> String {
+        let mut others = self.parts.iter().map(|part| &part.identity);
+        let name = match cloud {
+            None => layer.clone(),
+            Some(name) if others.any(|other| other.cloud == *cloud && other.layer != *layer) => {
+                format!("{name} {layer}")
+            }
+            Some(name) => name.clone(),
+        };
+        match role {
+            Role::Tails => name + " tails",
+            Role::Guide => name + " points",
+            _ => name,
+        }
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
         let (fps, [first, last]) = (self.fps, self.frames.unwrap_or([1, 1]));
+        let names: Vec<_> = self.parts.iter().map(|part| self.name(&part.identity)).collect();
+        let mut spool = self.spool.finish(first..=last)?;
         write_atomically_with(&self.path, |mut out| {
-            write!(
-                out,
-                "#usda 1.0\n(\n    defaultPrim = \"Floe\"\n    upAxis = \"Y\"\n    metersPerUnit = 1\n    \
-                 startTimeCode = {first}\n    endTimeCode = {last}\n    framesPerSecond = {fps}\n    \
-                 timeCodesPerSecond = {fps}\n)\n\ndef Xform \"Floe\"\n{{\n"
-            )?;
-            let mut names = Identifiers::default();
-            self.prims.into_iter().try_for_each(|prim| prim.write(&mut out, &mut names))?;
+            writeln!(out, "#usda 1.0\n(\n    defaultPrim = \"Floe\"\n    upAxis = \"Y\"")?;
+            writeln!(out, "    metersPerUnit = 1")?;
+            writeln!(out, "    startTimeCode = {first}\n    endTimeCode = {last}")?;
+            writeln!(out, "    framesPerSecond = {fps}\n    timeCodesPerSecond = {fps}\n)")?;
+            writeln!(out, "\ndef Xform \"Floe\"\n{{\n    def Camera \"Camera\"\n    {{")?;
+            spool.write(&mut out, &self.camera)?;
+            writeln!(out, "    }}")?;
+            material::define(&mut out)?;
+
+            let mut identifiers = Identifiers::reserving(&["Camera", "Materials"]);
+            for (part, shown) in self.parts.iter_mut().zip(&names) {
+                let Identity { role, lit, .. } = part.identity;
+                let kind = match role {
+                    Role::Points | Role::Guide => "Points",
+                    Role::Tails | Role::Curves => "BasisCurves",
+                    Role::Mesh { .. } | Role::Bands => "Mesh",
+                    Role::Instances => "PointInstancer",
+                };
+                let (name, shown) = (identifiers.make(shown), quoted(shown));
+                let bound = if role == Role::Instances { "" } else { BINDS };
+                writeln!(
+                    out,
+                    "    def {kind} \"{name}\" (displayName = {shown}; {bound})\n    {{"
+                )?;
+                match role {
+                    Role::Instances => {
+                        part.prototypes.write(&mut out, &mut spool, &mut part.prim, &name)?
+                    }
+                    _ => bind(&mut out, lit)?,
+                }
+                spool.write(&mut out, &part.prim)?;
+                writeln!(out, "    }}")?;
+            }
             out.write_all(b"}\n")
         })
     }

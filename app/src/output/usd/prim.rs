@@ -1,36 +1,31 @@
-//! One cloud as a USD prim: which attribute becomes which property.
+//! A prim's properties through time.
+//!
+//! The format keeps all the frames of one property together. So values stream to a scratch file as
+//! they come, and are copied from there, in the format's order, at the end.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::{Range, RangeInclusive};
+use std::path::Path;
 
-use floe_graph_core::geometry::{Bounds, Mesh};
-use floe_graph_core::points::AttributeRef;
-use floe_graph_core::types::Type;
+use floe_graph_core::hash::Digest;
+use floe_nodes::scene::{Bounds, Layer};
 use glam::{Vec3, Vec4};
 
-use super::text::{Identifiers, floats, integers, quoted};
-use crate::draw::{Item, Shape};
+use super::take::Take;
+use super::text::floats;
 use crate::output::spool::scratch_file;
 
-/// A cloud in one frame.
-pub(in crate::output) struct Cloud<'a> {
-    pub name: &'a str,
-    pub ids: &'a [u64],
-    pub attributes: Vec<AttributeRef<'a>>,
-    /// How all its particles are drawn, which gives their extent, and any instances.
-    pub look: Item,
-    /// Whether it is only a second copy, which renderers leave out.
-    pub guide: bool,
-}
+/// The metadata of a primvar that has a value for each point, and of one that has one for all.
+pub(super) const EACH: &str = "interpolation = \"vertex\"";
+pub(super) const ALL: &str = "interpolation = \"constant\"";
 
+#[derive(Default)]
 pub(super) struct Prim {
-    name: String,
-    guide: bool,
-    beside: PathBuf,
-    /// The poses of the instanced mesh; empty for points.
-    poses: Vec<Arc<Mesh>>,
+    /// Those in which it shows.
+    frames: Vec<u32>,
+    /// Whole lines that hold in every frame.
+    fixed: &'static [&'static str],
     properties: Vec<Property>,
 }
 
@@ -38,157 +33,216 @@ struct Property {
     /// Its type and name.
     declaration: String,
     metadata: String,
-    samples: BufWriter<File>,
+    /// Each frame, and where its value lies in the scratch file.
+    samples: Vec<(u32, Range<u64>)>,
+    /// That of the last sample.
+    key: Option<u64>,
 }
 
-type Out = BufWriter<File>;
-
 impl Prim {
-    pub fn new(cloud: &Cloud, beside: &Path) -> Self {
-        let poses =
-            if let Shape::Mesh(poses) = &cloud.look.shape { poses.clone() } else { Vec::new() };
-        let name = format!("{}{}", cloud.name, if cloud.guide { "_points" } else { "" });
-        Self { name, guide: cloud.guide, beside: beside.into(), poses, properties: Vec::new() }
+    pub fn remove(&mut self, declaration: &str) {
+        self.properties.retain(|property| property.declaration != declaration);
     }
 
-    pub fn sample(&mut self, frame: u32, cloud: &Cloud) -> io::Result<()> {
-        const EACH: &str = "interpolation = \"vertex\"";
-        let Self { beside, poses, properties, .. } = self;
-        let mut put =
-            |declaration: &str, metadata: &str, write: &dyn Fn(&mut Out) -> io::Result<()>| {
-                let known = properties.iter().position(|known| known.declaration == declaration);
-                let index = known.unwrap_or(properties.len());
-                if known.is_none() {
-                    let samples = BufWriter::new(scratch_file(beside)?);
-                    properties.push(Property {
-                        declaration: declaration.into(),
-                        metadata: metadata.into(),
-                        samples,
-                    });
-                }
-                let out = &mut properties[index].samples;
-                write!(out, "            {frame}: ")?;
-                write(out)?;
-                out.write_all(b",\n")
-            };
-        let (rows, look) = (|| 0..cloud.ids.len(), &cloud.look);
-        let scalars = |out: &mut Out, columns: &[&[u32]]| {
-            floats(out, rows().map(|row| columns.iter().map(move |part| f32::from_bits(part[row]))))
-        };
+    /// Gives the samples of the property `from` to `to`, in place of its own.
+    pub fn replace(&mut self, to: &str, from: &str) {
+        self.remove(to);
+        let found = self.properties.iter_mut().filter(|property| property.declaration == from);
+        found.for_each(|property| property.declaration = to.into());
+    }
+}
 
-        let Bounds { min, max } = look.bounds();
-        let extent = if min.is_finite() { [min, max] } else { [Vec3::ZERO; 2] };
-        put("float3[] extent", "", &|out| floats(out, extent.iter().map(Vec3::to_array)))?;
-        put("int64[] ids", "", &|out| integers(out, cloud.ids.iter().map(|&id| id as i64)))?;
-        // Blender reads primvars, but not `ids`.
-        let short_ids = || cloud.ids.iter().map(|&id| (id as i32).into());
-        put("int[] primvars:id", EACH, &|out| integers(out, short_ids()))?;
-        let places = if poses.is_empty() { "point3f[] points" } else { "point3f[] positions" };
-        put(places, "", &|out| floats(out, rows().map(|row| look.position(row).to_array())))?;
-        if poses.is_empty() {
-            put("float[] widths", EACH, &|out| floats(out, rows().map(|row| [look.size.at(row)])))?;
-        } else {
-            let pose = |row| look.pose(row, poses.len()).0 as i64;
-            let turn = |row| Vec4::from(look.orientation(row)).to_array();
-            let turns = || rows().map(turn).map(|[x, y, z, w]| [w, x, y, z]);
-            put("int[] protoIndices", "", &|out| integers(out, rows().map(pose)))?;
-            put("float3[] scales", "", &|out| floats(out, rows().map(|row| [look.width(row); 3])))?;
-            // Every reader knows the first; newer ones prefer the second, which is exact.
-            put("quath[] orientations", "", &|out| floats(out, turns()))?;
-            put("quatf[] orientationsf", "", &|out| floats(out, turns()))?;
-        }
+pub(super) struct Spool {
+    file: BufWriter<File>,
+    length: u64,
+    value: Vec<u8>,
+}
 
-        let mut names = Identifiers::reserving(&["id", "displayColor", "displayOpacity"]);
-        for AttributeRef { name, ty, columns } in &cloud.attributes {
-            let mut primvar = |kind| format!("{kind}[] primvars:{}", names.make(name));
-            let named = format!("{EACH}; displayName = {}", quoted(name));
-            let whole = |out: &mut Out, read: fn(u32) -> i64| {
-                integers(out, columns[0].iter().map(|&bits| read(bits)))
-            };
-            let signed = |out: &mut Out| whole(out, |bits| (bits as i32).into());
-            match (*name, ty) {
-                ("position", Type::Vector) => {}
-                ("size", Type::Scalar) if poses.is_empty() => {}
-                ("velocity", Type::Vector) => {
-                    put("vector3f[] velocities", "", &|out| scalars(out, columns))?
-                }
-                ("colour", Type::Colour) => {
-                    put("color3f[] primvars:displayColor", EACH, &|out| {
-                        scalars(out, &columns[..3])
-                    })?;
-                    put("float[] primvars:displayOpacity", EACH, &|out| {
-                        scalars(out, &columns[3..])
-                    })?;
-                }
-                (_, Type::Bool) => {
-                    put(&primvar("bool"), &named, &|out| whole(out, |bits| (bits != 0).into()))?
-                }
-                (_, Type::Integer) => put(&primvar("int"), &named, &signed)?,
-                (_, Type::Location) => {
-                    put(&primvar("int"), &named, &signed)?;
-                    let within = format!("float2[] primvars:{}", names.make(&format!("{name}_uv")));
-                    put(&within, EACH, &|out| scalars(out, &columns[1..]))?;
-                }
-                (_, Type::Rotation) => {
-                    let real_first = [3, 0, 1, 2].map(|part| columns[part]);
-                    put(&primvar("quatf"), &named, &|out| scalars(out, &real_first))?;
-                }
-                (_, Type::Vector) => put(&primvar("float3"), &named, &|out| scalars(out, columns))?,
-                (_, Type::Colour) => {
-                    put(&primvar("color4f"), &named, &|out| scalars(out, columns))?
-                }
-                _ => put(&primvar("float"), &named, &|out| scalars(out, columns))?,
+impl Spool {
+    pub fn beside(path: &Path) -> io::Result<Self> {
+        Ok(Self { file: BufWriter::new(scratch_file(path)?), length: 0, value: Vec::new() })
+    }
+
+    pub fn finish(self, frames: RangeInclusive<u32>) -> io::Result<Spooled> {
+        Ok(Spooled { file: self.file.into_inner()?, frames })
+    }
+}
+
+/// Gives a prim its values in one frame.
+pub(super) struct Sampler<'a> {
+    spool: &'a mut Spool,
+    prim: &'a mut Prim,
+    frame: u32,
+    /// While this is as it was in a property's last sample, so is the value, which is not written
+    /// again. Particles have none: USD uses velocities only if they are sampled as the points are.
+    pub key: Option<u64>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(spool: &'a mut Spool, prim: &'a mut Prim, frame: u32) -> Self {
+        prim.frames.push(frame);
+        Self { spool, prim, frame, key: None }
+    }
+
+    /// Keyed by the layer, if that is scenery.
+    pub fn of(self, layer: &Layer, take: &Take) -> Self {
+        let key = layer.particles.is_none().then(|| {
+            let mut digest = Digest::default();
+            let seen_from = (layer.min_pixels > 0.0).then_some(take.view());
+            let style = (layer.count, layer.tint, layer.scale, layer.min_pixels, seen_from);
+            digest.bytes(format!("{style:?}").as_bytes());
+            for column in layer.columns() {
+                digest.bytes(bytemuck::cast_slice(column.values(layer.count)));
             }
+            digest.finish()
+        });
+        Self { key, ..self }
+    }
+
+    pub fn child<'b>(&'b mut self, prim: &'b mut Prim) -> Sampler<'b> {
+        Sampler::new(self.spool, prim, self.frame)
+    }
+
+    pub fn fix(&mut self, lines: &'static [&'static str]) {
+        self.prim.fixed = lines;
+    }
+
+    pub fn put(
+        &mut self,
+        declaration: &str,
+        metadata: &str,
+        write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let properties = &mut self.prim.properties;
+        let known = properties.iter().position(|known| known.declaration == declaration);
+        let index = known.unwrap_or(properties.len());
+        if known.is_none() {
+            let (declaration, metadata) = (declaration.into(), metadata.into());
+            properties.push(Property { declaration, metadata, samples: Vec::new(), key: None });
+        }
+        let Property { samples, key, .. } = &mut properties[index];
+        let place = match samples.last() {
+            Some((_, place)) if key.is_some() && *key == self.key => place.clone(),
+            _ => {
+                let Spool { file, length, value } = self.spool;
+                value.clear();
+                write(value)?;
+                file.write_all(value)?;
+                *length += value.len() as u64;
+                *length - value.len() as u64..*length
+            }
+        };
+        samples.push((self.frame, place));
+        *key = self.key;
+        Ok(())
+    }
+
+    /// A short value, which is its own key.
+    pub fn text(&mut self, declaration: &str, value: &str) -> io::Result<()> {
+        let mut digest = Digest::default();
+        digest.bytes(value.as_bytes());
+        let key = self.key.replace(digest.finish());
+        let written = self.put(declaration, "", |out| out.write_all(value.as_bytes()));
+        self.key = key;
+        written
+    }
+
+    pub fn vectors(
+        &mut self,
+        declaration: &str,
+        vectors: impl Iterator<Item = Vec3>,
+    ) -> io::Result<()> {
+        self.put(declaration, "", |out| floats(out, vectors.map(|vector| vector.to_array())))
+    }
+
+    pub fn extent(&mut self, Bounds { min, max }: Bounds) -> io::Result<()> {
+        let ends = if min.is_finite() { [min, max] } else { [Vec3::ZERO; 2] };
+        self.vectors("float3[] extent", ends.into_iter())
+    }
+
+    pub fn colours(
+        &mut self,
+        metadata: &str,
+        colours: impl Iterator<Item = Vec4> + Clone,
+    ) -> io::Result<()> {
+        let (light, alphas) = (colours.clone().map(|c| [c.x, c.y, c.z]), colours.map(|c| [c.w]));
+        self.put("color3f[] primvars:displayColor", metadata, |out| floats(out, light))?;
+        self.put("float[] primvars:displayOpacity", metadata, |out| floats(out, alphas))
+    }
+}
+
+/// The scratch file, with every frame in it.
+pub(super) struct Spooled {
+    file: File,
+    frames: RangeInclusive<u32>,
+}
+
+impl Spooled {
+    /// In a frame in which a prim does not show, it is invisible. Its arrays are empty too, as
+    /// Blender does not animate visibility.
+    pub fn write(&mut self, out: &mut impl Write, prim: &Prim) -> io::Result<()> {
+        let shows = |frame: &u32| prim.frames.binary_search(frame).is_ok();
+        if !self.frames.clone().all(|frame| shows(&frame)) {
+            writeln!(out, "        token visibility.timeSamples = {{")?;
+            for frame in self.frames.clone() {
+                let token = if shows(&frame) { "inherited" } else { "invisible" };
+                writeln!(out, "            {frame}: \"{token}\",")?;
+            }
+            writeln!(out, "        }}")?;
+        }
+        self.properties(out, prim, self.frames.clone().collect())
+    }
+
+    /// For a prim that shows whenever its parent uses it.
+    pub fn write_part(&mut self, out: &mut impl Write, prim: &Prim) -> io::Result<()> {
+        self.properties(out, prim, prim.frames.clone())
+    }
+
+    fn properties(
+        &mut self,
+        out: &mut impl Write,
+        prim: &Prim,
+        frames: Vec<u32>,
+    ) -> io::Result<()> {
+        prim.fixed.iter().try_for_each(|line| writeln!(out, "        {line}"))?;
+        for Property { declaration, metadata, samples, key } in &prim.properties {
+            let empties = declaration.contains("[]") && !declaration.ends_with(" extent");
+            let sample = |frame| match samples.binary_search_by_key(&frame, |sample| sample.0) {
+                Ok(index) => Some((frame, Some(&samples[index].1))),
+                Err(_) => empties.then_some((frame, None)),
+            };
+            let samples: Vec<_> = frames.iter().copied().filter_map(sample).collect();
+            let metadata = if metadata.is_empty() { "".into() } else { format!(" ({metadata})") };
+            if key.is_some() && samples.iter().all(|sample| sample.1 == samples[0].1) {
+                // Those that never change belong to what never moves.
+                if declaration.ends_with(" velocities") {
+                    continue;
+                }
+                write!(out, "        {declaration} = ")?;
+                self.copy(out, samples[0].1)?;
+                writeln!(out, "{metadata}")?;
+                continue;
+            }
+            if !metadata.is_empty() {
+                writeln!(out, "        {declaration}{metadata}")?;
+            }
+            writeln!(out, "        {declaration}.timeSamples = {{")?;
+            // Readers blend between samples, so a value that is held is given at both ends.
+            for held in samples.chunk_by(|a, b| a.1 == b.1) {
+                for (frame, place) in held.iter().step_by((held.len() - 1).max(1)) {
+                    write!(out, "            {frame}: ")?;
+                    self.copy(out, *place)?;
+                    writeln!(out, ",")?;
+                }
+            }
+            writeln!(out, "        }}")?;
         }
         Ok(())
     }
 
-    pub fn write(self, out: &mut impl Write, names: &mut Identifiers) -> io::Result<()> {
-        let kind = if self.poses.is_empty() { "Points" } else { "PointInstancer" };
-        let (name, shown) = (names.make(&self.name), quoted(&self.name));
-        writeln!(out, "    def {kind} \"{name}\" (displayName = {shown})\n    {{")?;
-        if self.guide {
-            writeln!(out, "        uniform token purpose = \"guide\"")?;
-        }
-        for Property { declaration, metadata, samples } in self.properties {
-            if !metadata.is_empty() {
-                writeln!(out, "        {declaration} ({metadata})")?;
-            }
-            writeln!(out, "        {declaration}.timeSamples = {{")?;
-            let mut samples = samples.into_inner()?;
-            samples.rewind()?;
-            io::copy(&mut samples, out)?;
-            writeln!(out, "        }}")?;
-        }
-        if !self.poses.is_empty() {
-            let path = |pose| format!("</Floe/{name}/Prototypes/Pose{pose}>");
-            let paths: Vec<_> = (0..self.poses.len()).map(path).collect();
-            writeln!(out, "        rel prototypes = [{}]", paths.join(", "))?;
-            writeln!(out, "        def Scope \"Prototypes\"\n        {{")?;
-            self.poses
-                .iter()
-                .enumerate()
-                .try_for_each(|(pose, mesh)| prototype(out, pose, mesh))?;
-            writeln!(out, "        }}")?;
-        }
-        writeln!(out, "    }}")
+    fn copy(&mut self, out: &mut impl Write, place: Option<&Range<u64>>) -> io::Result<()> {
+        let Some(place) = place else { return out.write_all(b"[]") };
+        self.file.seek(SeekFrom::Start(place.start))?;
+        io::copy(&mut (&self.file).take(place.end - place.start), out).map(drop)
     }
-}
-
-fn prototype(out: &mut impl Write, pose: usize, mesh: &Mesh) -> io::Result<()> {
-    const LINE: &str = "\n                ";
-    write!(out, "            def Mesh \"Pose{pose}\"\n            {{")?;
-    write!(out, "{LINE}uniform token subdivisionScheme = \"none\"{LINE}float3[] extent = ")?;
-    floats(out, [mesh.bounds().min, mesh.bounds().max].iter().map(Vec3::to_array))?;
-    write!(out, "{LINE}int[] faceVertexCounts = ")?;
-    integers(out, mesh.triangles().iter().map(|_| 3))?;
-    write!(out, "{LINE}int[] faceVertexIndices = ")?;
-    integers(out, mesh.triangles().as_flattened().iter().map(|&vertex| vertex.into()))?;
-    write!(out, "{LINE}point3f[] points = ")?;
-    floats(out, mesh.positions().iter().map(Vec3::to_array))?;
-    if let Some(normals) = mesh.normals() {
-        write!(out, "{LINE}normal3f[] normals = ")?;
-        floats(out, normals.iter().map(Vec3::to_array))?;
-    }
-    writeln!(out, "\n            }}")
 }

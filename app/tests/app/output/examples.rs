@@ -1,8 +1,8 @@
 //! The examples' pictures, which the gallery shows, are also the references that guard them.
 
-use floe::draw::{DrawList, Lister};
 use floe::output::{Export, Progress, export};
 use floe::run::Job;
+use floe_nodes::scene::{Lister, Scene};
 
 use super::bench::{Bench, read_picture, root};
 
@@ -10,7 +10,7 @@ fn job(name: &str) -> Job {
     Job::open(&root(&format!("examples/{name}.floe"))).unwrap()
 }
 
-pub fn list_at(name: &str, frame: u32) -> DrawList {
+pub fn list_at(name: &str, frame: u32) -> Scene {
     let mut run = job(name).start().unwrap();
     (0..frame).for_each(|_| run.step().unwrap());
     Lister::default().list(run.simulation())

@@ -3,9 +3,10 @@
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use floe::draw::{Camera, Column, DrawList, Item, Picture, Segment, Shape, render};
+use floe::draw::{Picture, render};
 use floe_graph_core::geometry::{Bounds, shapes};
 use floe_graph_core::image::{linear_to_srgb, srgb_to_linear};
+use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape};
 use glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
 use super::scenes::{checks, every_shape, scatter};
@@ -14,18 +15,18 @@ const BLACK: Vec4 = Vec4::W;
 const RED: Vec4 = vec4(1.0, 0.0, 0.0, 1.0);
 const BLUE: Vec4 = vec4(0.0, 0.0, 1.0, 1.0);
 
-fn one(shape: Shape, at: Vec3, size: f32, colour: Vec4) -> Item {
-    Item { size: Column::Same(size), ..Item::marks(shape, &[at], colour, 0.0) }
+fn one(shape: Shape, at: Vec3, size: f32, colour: Vec4) -> Layer {
+    Layer { size: Column::Same(size), ..Layer::marks(shape, &[at], colour, 0.0) }
 }
 
 /// 100 by 100, with a pixel for each unit and the origin in the middle.
-fn flat(items: Vec<Item>, background: Vec4) -> Picture {
-    let list = DrawList { items, background, ..Default::default() };
+fn flat(layers: Vec<Layer>, background: Vec4) -> Picture {
+    let list = Scene { layers, background, ..Default::default() };
     render(&list, &Camera::flat(Vec2::ZERO, Vec2::splat(100.0)), [100, 100])
 }
 
-fn from_the_front(items: Vec<Item>) -> Picture {
-    let list = DrawList { items, background: Vec4::ZERO, ..Default::default() };
+fn from_the_front(layers: Vec<Layer>) -> Picture {
+    let list = Scene { layers, background: Vec4::ZERO, ..Default::default() };
     render(&list, &Camera::looking(Vec3::Z * 10.0, Vec3::ZERO, 30.0), [100, 100])
 }
 
@@ -57,7 +58,7 @@ fn each_shape_covers_its_area_wherever_it_falls_between_pixels() {
 fn a_line_covers_its_length_times_its_width() {
     let segment = Segment { ends: [vec3(-30.0, -20.0, 0.0), vec3(18.0, 44.0, 0.0)], colour: RED };
     // In so small a picture, widths in pixels are drawn at three quarters.
-    let area = covered(&flat(vec![Item::lines(&[segment], 4.0)], Vec4::ZERO));
+    let area = covered(&flat(vec![Layer::lines(&[segment], 4.0)], Vec4::ZERO));
     assert!((area - 80.0 * 3.0).abs() < 3.0, "{area}");
 }
 
@@ -66,23 +67,23 @@ fn blending_is_in_linear_light() {
     let square = |colour| one(Shape::Square, Vec3::ZERO, 20.0, colour);
     let half = flat(vec![square(vec4(1.0, 1.0, 1.0, 0.5))], BLACK);
     assert_eq!(half.pixel(50, 50), [188, 188, 188, 255]);
-    let quarter = Item { additive: true, ..square(vec4(0.25, 0.25, 0.25, 1.0)) };
+    let quarter = Layer { additive: true, ..square(vec4(0.25, 0.25, 0.25, 1.0)) };
     assert_eq!(flat(vec![quarter.clone(), quarter], BLACK), half);
 }
 
 #[test]
 fn additive_sprites_with_transparency_match_a_direct_render_on_any_background() {
-    let sprites = |shape, seed| Item {
+    let sprites = |shape, seed| Layer {
         scale: 200.0,
         additive: seed > 0,
         ..scatter(shape, 40, Vec3::ZERO, Vec3::splat(40.0), seed)
     };
-    let items =
+    let layers =
         vec![sprites(Shape::Soft, 0), sprites(Shape::Soft, 1), sprites(Shape::Sprite(checks()), 2)];
-    let layer = flat(items.clone(), Vec4::ZERO);
+    let layer = flat(layers.clone(), Vec4::ZERO);
     assert!(layer.rgba.iter().filter(|pixel| (10..245).contains(&pixel[3])).count() > 1000);
     for background in [BLACK, Vec4::ONE, vec4(0.1, 0.3, 0.8, 1.0), vec4(0.5, 0.02, 0.02, 1.0)] {
-        let direct = flat(items.clone(), background);
+        let direct = flat(layers.clone(), background);
         for (over, direct) in layer.rgba.iter().zip(&direct.rgba) {
             let alpha = over[3] as f32 / 255.0;
             for channel in 0..3 {
@@ -107,8 +108,8 @@ fn the_nearer_thing_shows_whatever_the_order_of_the_list() {
         for far in [Shape::Point, Shape::Square, ball.clone()] {
             let near = one(near.clone(), Vec3::Z * 2.0, 2.0, RED);
             let far = one(far, Vec3::ZERO, 2.0, BLUE);
-            for items in [vec![near.clone(), far.clone()], vec![far, near]] {
-                let [red, _, blue, _] = from_the_front(items).pixel(50, 50);
+            for layers in [vec![near.clone(), far.clone()], vec![far, near]] {
+                let [red, _, blue, _] = from_the_front(layers).pixel(50, 50);
                 assert!(red > 150 && blue < 50, "red {red}, blue {blue}");
             }
         }
@@ -117,10 +118,10 @@ fn the_nearer_thing_shows_whatever_the_order_of_the_list() {
 
 #[test]
 fn clear_particles_are_laid_from_back_to_front() {
-    let pair = |order: [usize; 2]| Item {
+    let pair = |order: [usize; 2]| Layer {
         size: Column::Same(2.0),
         colour: Column::split(order.iter().map(|&i| [RED, BLUE][i].with_w(0.5))),
-        ..Item::marks(Shape::Square, &order.map(|i| Vec3::NEG_Z * i as f32), Vec4::ONE, 0.0)
+        ..Layer::marks(Shape::Square, &order.map(|i| Vec3::NEG_Z * i as f32), Vec4::ONE, 0.0)
     };
     let picture = from_the_front(vec![pair([0, 1])]);
     assert_eq!(picture, from_the_front(vec![pair([1, 0])]));
@@ -131,7 +132,7 @@ fn clear_particles_are_laid_from_back_to_front() {
 #[test]
 fn a_ball_shades_the_wall_away_from_the_light_and_the_wall_does_not_shade_itself() {
     let wall = || {
-        Item::mesh(
+        Layer::mesh(
             Arc::new(shapes::cuboid(vec3(9.0, 9.0, 0.1), 3).unwrap()),
             Vec4::splat(0.5).with_w(1.0),
         )
@@ -149,8 +150,8 @@ fn a_ball_shades_the_wall_away_from_the_light_and_the_wall_does_not_shade_itself
 #[test]
 fn no_light_leaks_between_triangles_even_from_inside_a_mesh() {
     let ball = Arc::new(shapes::sphere(1.0, 24).unwrap());
-    let list = DrawList {
-        items: vec![Item::mesh(ball, BLACK)],
+    let list = Scene {
+        layers: vec![Layer::mesh(ball, BLACK)],
         background: Vec4::ZERO,
         ..Default::default()
     };
@@ -162,12 +163,12 @@ fn no_light_leaks_between_triangles_even_from_inside_a_mesh() {
 #[test]
 fn cells_are_even_squares_that_meet_without_a_seam() {
     let cells: Vec<_> = (0..77).map(|i| vec3((i % 11) as f32, (i / 11) as f32, 0.0)).collect();
-    let item = Item {
+    let layer = Layer {
         size: Column::Same(1.0),
         colour: Column::split((0..77).map(|i| [RED, BLUE][i % 2])),
-        ..Item::marks(Shape::Cell, &cells, Vec4::ONE, 0.0)
+        ..Layer::marks(Shape::Cell, &cells, Vec4::ONE, 0.0)
     };
-    let list = DrawList { items: vec![item], background: Vec4::ZERO, ..Default::default() };
+    let list = Scene { layers: vec![layer], background: Vec4::ZERO, ..Default::default() };
     let picture = render(&list, &list.view_camera().snapped(vec2(101.0, 64.0)), [101, 64]);
     let count = |colour| picture.rgba.iter().filter(|&&pixel| pixel == colour).count();
     assert_eq!([count([255, 0, 0, 255]), count([0, 0, 255, 255])], [39 * 64, 38 * 64]);
@@ -176,7 +177,7 @@ fn cells_are_even_squares_that_meet_without_a_seam() {
 
 #[test]
 fn a_sprite_is_upright_and_shows_the_frame_of_its_phase() {
-    let sprite = |phase| Item {
+    let sprite = |phase| Layer {
         phase: Column::Same(phase),
         ..one(Shape::Sprite(checks()), Vec3::ZERO, 64.0, Vec4::ONE)
     };
@@ -189,10 +190,10 @@ fn a_sprite_is_upright_and_shows_the_frame_of_its_phase() {
 fn crisp_pictures_have_no_partly_covered_pixels() {
     let cube = Shape::Mesh(vec![Arc::new(shapes::cuboid(Vec3::ONE, 1).unwrap())]);
     let shapes = [Shape::Point, Shape::Square, Shape::Arrow, Shape::Sprite(checks()), cube];
-    let items =
+    let layers =
         (0..).zip(shapes).map(|(seed, shape)| scatter(shape, 20, Vec3::ZERO, Vec3::ONE, seed));
-    let list = DrawList {
-        items: items.collect(),
+    let list = Scene {
+        layers: layers.collect(),
         background: Vec4::ZERO,
         crisp: true,
         ..Default::default()
@@ -207,8 +208,8 @@ fn numbers_that_are_not_finite_neither_crash_nor_spoil_the_picture() {
     let awkward = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, -1e30, 1e-40, 0.0, 1.0];
     let mut random = fastrand::Rng::with_seed(1);
     for (name, mut list) in every_shape(false).into_iter().chain(every_shape(true)) {
-        let item = &mut list.items[1];
-        let Item { position, colour, orientation, velocity, size, phase, count, .. } = item;
+        let layer = &mut list.layers[1];
+        let Layer { position, colour, orientation, velocity, size, phase, count, .. } = layer;
         let columns = position.iter_mut().chain(colour).chain(orientation).chain(velocity);
         for column in columns.chain([size, phase]) {
             let spoil = |row| awkward.get(random.usize(..60)).copied().unwrap_or(column.at(row));

@@ -1,10 +1,10 @@
-//! Draw lists built by hand, which between them use every way of drawing.
+//! Scenes built by hand, which between them use every way of drawing.
 
 use std::sync::Arc;
 
-use floe::draw::{Camera, Column, DrawList, Item, Segment, Shape, Texture};
 use floe_graph_core::geometry::shapes;
 use floe_graph_core::image::Image;
+use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape, Texture};
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
 pub fn png(size: [u32; 2], rgba: &[u8]) -> Vec<u8> {
@@ -28,25 +28,25 @@ pub fn checks() -> Arc<Texture> {
 }
 
 /// Particles of every size, colour and heading, scattered through a box.
-pub fn scatter(shape: Shape, count: usize, centre: Vec3, half: Vec3, seed: u64) -> Item {
+pub fn scatter(shape: Shape, count: usize, centre: Vec3, half: Vec3, seed: u64) -> Layer {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut vectors = || -> Vec<Vec3> {
         (0..count).map(|_| vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0).collect()
     };
     let (places, colours, motions, others) = (vectors(), vectors(), vectors(), vectors());
     let turns = motions.iter().map(|&motion| Quat::from_scaled_axis(motion * 2.0));
-    Item {
+    Layer {
         size: Column::Each(others.iter().map(|other| 0.01 + 0.25 * other.x * other.x).collect()),
         phase: Column::Each(others.iter().map(|other| 3.0 * other.y).collect()),
         colour: Column::split(colours.iter().map(|&colour| (colour * colour).extend(1.0))),
         orientation: Column::split(turns),
         velocity: Column::split(motions.iter().copied()),
-        ..Item::new(shape, count, Column::split(places.iter().map(|&place| centre + place * half)))
+        ..Layer::new(shape, count, Column::split(places.iter().map(|&place| centre + place * half)))
     }
 }
 
 /// Each shape in a patch of its own, so that a fault in one is not lost among the rest.
-pub fn every_shape(flat: bool) -> Vec<(&'static str, DrawList)> {
+pub fn every_shape(flat: bool) -> Vec<(&'static str, Scene)> {
     let cube = shapes::cuboid(Vec3::ONE, 1).unwrap();
     let squashed = cube.transformed(Affine3A::from_scale(vec3(1.5, 0.3, 1.0))).unwrap();
     let shapes = [
@@ -70,12 +70,12 @@ pub fn every_shape(flat: bool) -> Vec<(&'static str, DrawList)> {
     let scene = |seed, (name, shape)| {
         let solid = scatter(shape, 60, Vec3::ZERO, vec3(1.3, 0.9, 0.9), seed);
         let others = |seed| scatter(solid.shape.clone(), 30, Vec3::ZERO, Vec3::ONE, seed);
-        let clear = Item { tint: vec4(1.0, 1.0, 1.0, 0.6), scale: 1.5, ..others(seed + 100) };
-        let glowing = Item { additive: true, ..others(seed + 200) };
-        let mesh = Item::mesh(torus.clone(), vec4(0.5, 0.45, 0.4, 1.0));
-        let items = vec![clear, solid, glowing, mesh, Item::lines(&[wire], 2.0)];
+        let clear = Layer { tint: vec4(1.0, 1.0, 1.0, 0.6), scale: 1.5, ..others(seed + 100) };
+        let glowing = Layer { additive: true, ..others(seed + 200) };
+        let mesh = Layer::mesh(torus.clone(), vec4(0.5, 0.45, 0.4, 1.0));
+        let layers = vec![clear, solid, glowing, mesh, Layer::lines(&[wire], 2.0)];
         let (camera, ground_height) = (Some(camera), -0.9);
-        (name, DrawList { items, camera, ground: true, ground_height, ..Default::default() })
+        (name, Scene { layers, camera, ground: true, ground_height, ..Default::default() })
     };
     (0..).zip(shapes).map(|(seed, shape)| scene(seed, shape)).collect()
 }

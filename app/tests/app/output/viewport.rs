@@ -3,7 +3,8 @@
 use eframe::egui::{self, Rect, vec2};
 use egui_kittest::Harness;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
-use floe::draw::{DrawList, Painter, Picture, render};
+use floe::draw::{Painter, Picture, render};
+use floe_nodes::scene::Scene;
 
 use super::scenes::every_shape;
 
@@ -11,7 +12,7 @@ const SIZE: [u32; 2] = [320, 240];
 
 /// Shows the lists one after another in one viewport, and compares each with the CPU's picture.
 fn assert_the_viewport_agrees(
-    lists: impl IntoIterator<Item = (String, DrawList)>,
+    lists: impl IntoIterator<Item = (String, Scene)>,
     most_mean: f64,
     most_outliers: f64,
 ) {
@@ -19,14 +20,14 @@ fn assert_the_viewport_agrees(
     let state = create_render_state(default_wgpu_setup(), options);
     let mut painter = Painter::with_wgpu(&state);
     let size = vec2(SIZE[0] as f32, SIZE[1] as f32);
-    let show = move |ui: &mut egui::Ui, list: &mut DrawList| {
+    let show = move |ui: &mut egui::Ui, list: &mut Scene| {
         let rect = Rect::from_min_size(egui::Pos2::ZERO, size);
         let layer = egui::LayerId::new(egui::Order::Foreground, "viewport".into());
         painter.paint(&ui.ctx().layer_painter(layer), rect, list, &list.view_camera());
     };
     let builder =
         Harness::builder().with_size(size).renderer(WgpuTestRenderer::from_render_state(state));
-    let mut harness = builder.build_ui_state(show, DrawList::default());
+    let mut harness = builder.build_ui_state(show, Scene::default());
     for (name, list) in lists {
         let cpu = render(&list, &list.view_camera(), SIZE);
         *harness.state_mut() = list;

@@ -1,20 +1,28 @@
-//! One entry of the draw list: a shape, and columns that say where and how to draw it many times.
+//! One layer of a scene: a shape, and columns that say where and how to draw it many times.
 
+use std::mem::discriminant;
+use std::ops::Range;
 use std::sync::Arc;
 
 use floe_graph_core::geometry::{Bounds, Mesh};
 use glam::{Quat, Vec3, Vec4};
 
-use super::Texture;
+use super::texture::Texture;
+
+/// A phase that falls this short of a sprite's next frame, in frames, was meant to reach it.
+const ROUNDING: f32 = 1.0 / 256.0;
 
 /// One component of an attribute.
 #[derive(Clone, Debug)]
 pub enum Column {
+    /// One value for every row.
     Same(f32),
+    /// A value for each row, and perhaps spare room after them.
     Each(Arc<[f32]>),
 }
 
 impl Column {
+    /// A column for each component of one vector or colour.
     pub fn same<const N: usize>(values: impl Into<[f32; N]>) -> [Self; N] {
         values.into().map(Self::Same)
     }
@@ -26,6 +34,7 @@ impl Column {
         std::array::from_fn(|part| Self::Each(rows.clone().map(|row| row.into()[part]).collect()))
     }
 
+    /// The value in a row.
     #[inline(always)]
     pub fn at(&self, row: usize) -> f32 {
         match self {
@@ -34,6 +43,7 @@ impl Column {
         }
     }
 
+    /// The first `count` rows, or the one value that they share.
     pub fn values(&self, count: usize) -> &[f32] {
         match self {
             Self::Same(value) => std::slice::from_ref(value),
@@ -54,17 +64,21 @@ impl PartialEq for Column {
 }
 
 /// What each particle looks like. All but meshes face the camera.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Shape {
+    /// A disc of plain colour.
     Point,
     /// A point, lit as a ball.
     Sphere,
+    /// The outline of a disc.
     Ring,
     /// Fades from its middle to nothing at its edge.
     Soft,
     /// Turned, like the next two, as the particle's +X is seen.
     Square,
+    /// A dart.
     Arrow,
+    /// Upright where nothing turns it, and mirrored where its +Y would be seen on the wrong side.
     Sprite(Arc<Texture>),
     /// A square with hard edges, so that neighbours meet without a seam.
     Cell,
@@ -76,53 +90,84 @@ pub enum Shape {
     Mesh(Vec<Arc<Mesh>>),
 }
 
-impl Shape {
-    /// The number by which the shaders know the shape.
-    pub(super) fn code(&self) -> u32 {
-        match self {
-            Self::Point => 0,
-            Self::Sphere => 1,
-            Self::Ring => 2,
-            Self::Soft => 3,
-            Self::Square => 4,
-            Self::Arrow => 5,
-            Self::Sprite(_) => 6,
-            Self::Cell => 7,
-            Self::Streak(_) => 8,
-            Self::Line => 9,
-            Self::Mesh(_) => 10,
-        }
-    }
-}
-
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Sprite(a), Self::Sprite(b)) => Arc::ptr_eq(a, b),
             (Self::Streak(a), Self::Streak(b)) => a == b,
             (Self::Mesh(a), Self::Mesh(b)) => a.iter().map(|a| a.id()).eq(b.iter().map(|b| b.id())),
-            _ => self.code() == other.code(),
+            _ => discriminant(self) == discriminant(other),
         }
     }
 }
 
+/// A straight piece of a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment {
+    /// Where it starts and ends.
     pub ends: [Vec3; 2],
+    /// Linear light, with a straight alpha.
     pub colour: Vec4,
 }
 
+/// Rows of a cloud, rising.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rows {
+    /// All of a range.
+    Run(Range<usize>),
+    /// Those that a condition chose.
+    Picked(Arc<Vec<u32>>),
+}
+
+impl Rows {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Run(rows) => rows.len(),
+            Self::Picked(rows) => rows.len(),
+        }
+    }
+
+    /// The cloud's row for a row of the layer.
+    #[inline]
+    pub fn at(&self, row: usize) -> usize {
+        match self {
+            Self::Run(rows) => rows.start + row,
+            Self::Picked(rows) => rows[row] as usize,
+        }
+    }
+}
+
+/// The particles that a layer shows, by which to find their ids and other attributes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Members {
+    /// The name of their cloud.
+    pub cloud: String,
+    /// Where they are in it.
+    pub rows: Rows,
+}
+
 /// `count` copies of a shape. Every `Column::Each` has at least `count` rows.
-#[derive(Clone, PartialEq)]
-pub struct Item {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    /// The id of the node that shows it, or of a cloud that has no draw node. A node's further
+    /// layers add a word, such as `walls`.
+    pub name: String,
+    /// `None` for scenery.
+    pub particles: Option<Members>,
+    /// What is drawn for each row.
     pub shape: Shape,
+    /// The number of rows.
     pub count: usize,
+    /// X, Y and Z.
     pub position: [Column; 3],
     /// The full width. For a mesh, what it is scaled by.
     pub size: Column,
     /// Linear light, with a straight alpha.
     pub colour: [Column; 4],
+    /// A quaternion: x, y, z, w.
     pub orientation: [Column; 4],
+    /// For streaks and lines.
     pub velocity: [Column; 3],
     /// How far through its poses or a sprite's frames each is: 1 is once round.
     pub phase: Column,
@@ -140,10 +185,12 @@ pub struct Item {
     pub on_top: bool,
 }
 
-impl Item {
+impl Layer {
     /// White copies of the least size.
     pub fn new(shape: Shape, count: usize, position: [Column; 3]) -> Self {
         Self {
+            name: String::new(),
+            particles: None,
             shape,
             count,
             position,
@@ -167,6 +214,12 @@ impl Item {
         Self { size: Column::Same(1.0), tint: colour, ..once }
     }
 
+    /// Whether it is such a mesh, and not copies of one.
+    pub fn is_one_mesh(&self) -> bool {
+        let in_place = self.position == Column::same(Vec3::ZERO) && self.particles.is_none();
+        matches!(self.shape, Shape::Mesh(_)) && self.count == 1 && in_place
+    }
+
     /// Marks whose width is in pixels.
     pub fn marks(shape: Shape, points: &[Vec3], colour: Vec4, width: f32) -> Self {
         let marks = Self::new(shape, points.len(), Column::split(points.iter().copied()));
@@ -184,37 +237,47 @@ impl Item {
         }
     }
 
+    /// Where a row is.
     #[inline]
     pub fn position(&self, row: usize) -> Vec3 {
         let [x, y, z] = &self.position;
         Vec3::new(x.at(row), y.at(row), z.at(row))
     }
 
+    /// A streak's velocity, or the way from a line's start to its end.
     #[inline]
-    pub(super) fn velocity(&self, row: usize) -> Vec3 {
+    pub fn velocity(&self, row: usize) -> Vec3 {
         let [x, y, z] = &self.velocity;
         Vec3::new(x.at(row), y.at(row), z.at(row))
     }
 
+    /// How a row is turned.
     #[inline]
     pub fn orientation(&self, row: usize) -> Quat {
         Quat::from_vec4(four(&self.orientation, row).normalize_or(Vec4::W))
     }
 
+    /// A row's full width, or what its mesh is scaled by.
     #[inline]
     pub fn width(&self, row: usize) -> f32 {
         (self.size.at(row) * self.scale).abs()
     }
 
-    /// Tinted, within range, and multiplied by its alpha.
+    /// A row's colour, tinted and within range.
     #[inline]
-    pub(super) fn premultiplied(&self, row: usize) -> Vec4 {
+    pub fn colour(&self, row: usize) -> Vec4 {
         let brightest = Vec4::new(1e3, 1e3, 1e3, 1.0);
-        let colour = (four(&self.colour, row) * self.tint).max(Vec4::ZERO).min(brightest);
+        (four(&self.colour, row) * self.tint).max(Vec4::ZERO).min(brightest)
+    }
+
+    /// The same, multiplied by its alpha.
+    #[inline]
+    pub fn premultiplied(&self, row: usize) -> Vec4 {
+        let colour = self.colour(row);
         (colour.truncate() * colour.w).extend(colour.w)
     }
 
-    /// Which of `count` poses or frames a row is at, and how far it is towards the next.
+    /// Which of `count` poses a row is at, and how far it is towards the next.
     #[inline]
     pub fn pose(&self, row: usize, count: usize) -> (usize, f32) {
         let phase = self.phase.at(row);
@@ -222,7 +285,15 @@ impl Item {
         (along as usize % count, along.fract())
     }
 
-    /// In the order in which the shaders read them.
+    /// Which of a sprite's `count` frames a row shows. A phase of just 1 is the end of the last.
+    #[inline]
+    pub fn frame(&self, row: usize, count: usize) -> usize {
+        let (frame, along) = self.pose(row, count);
+        let frame = frame + usize::from(along + ROUNDING >= 1.0);
+        if self.phase.at(row) == 1.0 { count - 1 } else { frame % count }
+    }
+
+    /// The sixteen columns, in the order of their fields.
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
         let Self { position, size, colour, orientation, velocity, phase, .. } = self;
         position
@@ -234,19 +305,24 @@ impl Item {
             .chain([phase])
     }
 
-    pub(super) fn is_opaque(&self) -> bool {
+    /// Whether every row's colour hides what is behind it.
+    #[inline]
+    pub fn is_opaque(&self) -> bool {
         let opaque = |all, &alpha: &f32| all & (alpha * self.tint.w >= 1.0);
         !self.additive && self.colour[3].values(self.count).iter().fold(true, opaque)
     }
 
-    /// A box round every copy whose place is finite.
+    /// A box round every copy whose place is finite, in any of its poses.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
+        let poses = if let Shape::Mesh(poses) = &self.shape { &poses[..] } else { &[] };
+        let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
         let of_row = |row| {
             let (position, width) = (self.position(row), self.width(row));
             let (centre, half) = match &self.shape {
                 Shape::Line => (self.velocity(row) / 2.0, self.velocity(row).abs() / 2.0),
-                Shape::Mesh(poses) => {
-                    let (bounds, turn) = (poses[0].bounds(), self.orientation(row));
+                Shape::Mesh(_) => {
+                    let turn = self.orientation(row);
                     let half = glam::Mat3::from_quat(turn).abs() * bounds.size() / 2.0;
                     (turn * bounds.centre() * width, half * width)
                 }

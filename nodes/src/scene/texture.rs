@@ -1,21 +1,32 @@
 //! A sprite's picture, made ready to draw at any size: cut into frames, each with its mipmaps.
 
+use std::fmt;
+
 use floe_graph_core::image::Image;
 use glam::{UVec2, Vec2, Vec4};
 
 /// No more texels than this are kept in the finest level of all frames together.
 const TEXELS: usize = 1 << 22;
 
+/// A sprite's frames.
 pub struct Texture {
     /// Of one frame, in the finest level. Each further level is half as large, rounded up.
-    pub(super) size: UVec2,
-    pub(super) frames: usize,
+    pub size: UVec2,
+    /// How many there are.
+    pub frames: usize,
     /// Premultiplied linear light: level after level, frame after frame, from the top row.
-    pub(super) texels: Vec<Vec4>,
+    pub texels: Vec<Vec4>,
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Texture({} frames of {})", self.frames, self.size)
+    }
 }
 
 impl Texture {
     /// Cuts a picture into `grid` columns and rows of frames, which play in reading order.
+    #[doc(hidden)]
     pub fn new(image: &Image, grid: UVec2) -> Self {
         let whole = UVec2::new(image.width(), image.height());
         let grid = grid.clamp(UVec2::ONE, whole);
@@ -43,7 +54,8 @@ impl Texture {
     }
 
     /// The colour at `uv`, counted from the top left, when the frame is drawn `pixels` wide.
-    pub(super) fn sample(&self, frame: usize, uv: Vec2, pixels: f32, crisp: bool) -> Vec4 {
+    #[inline]
+    pub fn sample(&self, frame: usize, uv: Vec2, pixels: f32, crisp: bool) -> Vec4 {
         let (mut size, mut start) = (self.size, 0);
         let area = |size: UVec2| size.element_product() as usize;
         if crisp {
@@ -71,6 +83,7 @@ fn tabulate(size: UVec2, frames: usize, texel: impl Fn(u32, UVec2) -> Vec4) -> V
     (0..frames as u32 * area).map(at).collect()
 }
 
+#[inline]
 fn bilinear(texels: &[Vec4], size: UVec2, uv: Vec2) -> Vec4 {
     let at = (uv * size.as_vec2() - 0.5).max(Vec2::ZERO).min((size - 1).as_vec2());
     let low = at.as_uvec2();

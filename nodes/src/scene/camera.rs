@@ -23,6 +23,29 @@ pub struct Camera {
     /// One over the distance from the eye to the target; zero for an orthographic camera.
     convergence: f32,
     flat: bool,
+    /// A file's camera has planes of its own, until it is moved.
+    planes: Option<Planes>,
+}
+
+/// Distances ahead of the eye.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Planes {
+    target: f32,
+    near: f32,
+    far: f32,
+}
+
+/// A camera as other programs take one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sight {
+    /// Where it stands.
+    pub eye: Vec3,
+    /// It shows nothing that is less far ahead than this.
+    pub near: f32,
+    /// Nor anything further than this, which may be infinite.
+    pub far: f32,
+    /// False if it is orthographic.
+    pub perspective: bool,
 }
 
 impl Camera {
@@ -31,9 +54,10 @@ impl Camera {
         Self { flat: true, ..Self::orthographic(centre.extend(0.0), Quat::IDENTITY, extent) }
     }
 
+    /// A camera with no perspective.
     pub fn orthographic(target: Vec3, rotation: Quat, extent: Vec2) -> Self {
         let extent = extent.max(vec2(0.0, 1e-12));
-        Self { target, rotation, extent, convergence: 0.0, flat: false }
+        Self { target, rotation, extent, convergence: 0.0, flat: false, planes: None }
     }
 
     /// An upright perspective camera with a vertical field of view in degrees.
@@ -73,13 +97,26 @@ impl Camera {
         camera
     }
 
+    /// Whether it is a 2D camera.
+    #[inline]
     pub fn is_flat(&self) -> bool {
         self.flat
+    }
+
+    /// Where the eye is, and how near and far it sees.
+    pub fn sight(&self) -> Sight {
+        let (perspective, side) = (self.convergence != 0.0, self.extent.max_element());
+        let Planes { target, near, far } = self.planes.unwrap_or(match 1.0 / self.convergence {
+            target if perspective => Planes { target, near: NEAR * target, far: f32::INFINITY },
+            _ => Planes { target: 10.0 * side, near: NEAR * side, far: ORTHOGRAPHIC_DEPTH * side },
+        });
+        Sight { eye: self.target + self.rotation * Vec3::Z * target, near, far, perspective }
     }
 
     /// Turns about the target by a drag, in radians to the right and down. A 2D camera stays.
     pub fn orbit(&mut self, radians: Vec2) {
         if !self.flat {
+            self.planes = None;
             let (yaw, pitch, _) = self.rotation.to_euler(EulerRot::YXZ);
             let pitch = (pitch - radians.y).clamp(-1.56, 1.56);
             self.rotation = Quat::from_euler(EulerRot::YXZ, yaw - radians.x, pitch, 0.0);
@@ -88,6 +125,7 @@ impl Camera {
 
     /// Moves so that what is at the target follows a drag.
     pub fn pan(&mut self, pixels: Vec2, size: Vec2) {
+        self.planes = None;
         self.target -= self.rotation * vec3(pixels.x, -pixels.y, 0.0) / self.view(size).scale;
     }
 
@@ -96,6 +134,7 @@ impl Camera {
         if (1e-9..1e12).contains(&(self.extent.y / factor)) {
             let fixed = self.view(size).unproject(about, self.target);
             self.target = fixed + (self.target - fixed) / factor;
+            self.planes = None;
             self.extent /= factor;
             self.convergence *= factor;
         }
@@ -113,13 +152,21 @@ impl Camera {
         self
     }
 
+    /// The camera in front of a picture of `size` pixels.
     pub fn view(&self, size: Vec2) -> View {
         let size = size.max(Vec2::ONE);
         let scale = (size / self.extent).min_element();
         let (middle, k) = (size / 2.0, self.convergence);
-        let (depth, deepening) = match k {
-            0.0 => (0.5, scale / (ORTHOGRAPHIC_DEPTH * size.y)),
-            _ => (NEAR, 0.0),
+        let (depth, deepening) = match (k, self.planes) {
+            (0.0, None) => (0.5, scale / (ORTHOGRAPHIC_DEPTH * size.y)),
+            (_, None) => (NEAR, 0.0),
+            (0.0, Some(Planes { target, near, far })) => {
+                ((far - target) / (far - near), 1.0 / (far - near))
+            }
+            (_, Some(Planes { target, near, far })) => {
+                let near = near * k / (1.0 - near / far);
+                (near * (1.0 - target / far), near / far)
+            }
         };
         let projection = Mat4::from_cols(
             Vec4::X * scale,
@@ -134,29 +181,39 @@ impl Camera {
 
 impl From<import::Camera> for Camera {
     /// A file gives no target, so it is as far ahead as the origin is away.
-    fn from(import::Camera { position, rotation, lens, .. }: import::Camera) -> Self {
-        let target = position + rotation * Vec3::NEG_Z * position.length().max(1.0);
-        match lens {
+    fn from(import::Camera { position, rotation, lens, near, far }: import::Camera) -> Self {
+        let distance = position.length().max(1.0);
+        let target = position + rotation * Vec3::NEG_Z * distance;
+        // Depth needs a near plane that is ahead of a perspective's eye, and an end to a box.
+        let (near, far) = match lens {
+            Lens::Orthographic { height } => (near, far.min(near + 1e6 * height)),
+            Lens::Perspective { .. } => (near.max(1e-9 * distance.min(far)), far),
+        };
+        let camera = match lens {
             Lens::Orthographic { height } => Self::orthographic(target, rotation, Vec2::Y * height),
             Lens::Perspective { vertical_fov } => {
                 Self { rotation, ..Self::looking(position, target, vertical_fov.to_degrees()) }
             }
-        }
+        };
+        Self { planes: Some(Planes { target: distance, near, far }), ..camera }
     }
 }
 
 /// A camera in front of a picture of a known size. Pixels count from the top left corner.
 #[derive(Clone, Copy, Debug)]
 pub struct View {
-    pub(super) camera: Camera,
-    pub(super) size: Vec2,
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// In pixels.
+    pub size: Vec2,
     /// Pixels to a unit at the target.
-    pub(super) scale: f32,
+    pub scale: f32,
     /// From the world's axes to the camera's.
-    pub(super) turn: Mat3,
+    pub turn: Mat3,
     /// From the camera's axes, with the target as origin, to `(x, y, depth, 1) * w`. Depth grows
-    /// towards the eye, is linear across the picture, and is 1 at the nearest point shown.
-    pub(super) projection: Mat4,
+    /// towards the eye, is linear across the picture, and is 1 at the nearest point shown and 0 at
+    /// the furthest.
+    pub projection: Mat4,
 }
 
 impl View {
@@ -175,33 +232,36 @@ impl View {
 
     /// The origin and unit direction of the line of sight through a pixel.
     pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
-        let Camera { target, rotation, extent, convergence, .. } = self.camera;
+        let Camera { target, rotation, convergence, .. } = self.camera;
+        let eye = self.camera.sight().eye;
         let (through, back) = (self.unproject(pixel, target), rotation * Vec3::Z);
         if convergence == 0.0 {
-            return (through + back * 10.0 * extent.max_element(), -back);
+            return (through + (eye - target), -back);
         }
-        let eye = target + back / convergence;
         (eye, (through - eye).normalize_or(-back))
     }
 
+    /// How large things are at a point.
     pub fn pixels_per_unit(&self, at: Vec3) -> f32 {
         self.scale / self.clip(self.local(at)).w.max(NEAR)
     }
 
     /// What widths that are given in pixels are multiplied by, so that lines keep their weight in
     /// a large picture.
-    pub(super) fn line_scale(&self) -> f32 {
+    #[inline]
+    pub fn line_scale(&self) -> f32 {
         (self.size.y / 800.0).max(0.75)
     }
 
     /// A point in the camera's axes. Subtracting first keeps precision far from the origin.
     #[inline]
-    pub(super) fn local(&self, point: Vec3) -> Vec3 {
+    pub fn local(&self, point: Vec3) -> Vec3 {
         self.turn * (point - self.camera.target)
     }
 
+    /// [`Self::projection`] of a point in the camera's axes.
     #[inline]
-    pub(super) fn clip(&self, local: Vec3) -> Vec4 {
+    pub fn clip(&self, local: Vec3) -> Vec4 {
         self.projection * local.extend(1.0)
     }
 }

@@ -1,0 +1,48 @@
+//! The camera, with a film as wide as the picture.
+
+use std::io;
+
+use floe_nodes::scene::Sight;
+
+use super::prim::Sampler;
+use super::take::Take;
+
+/// 36 mm. USD measures films and lenses in tenths of a unit, and a unit is a metre.
+const FILM: f32 = 0.36;
+/// Stands for a far plane at infinity, in distances to the target.
+const FAR: f32 = 1e4;
+
+pub(super) fn sample(mut out: Sampler, take: &Take) -> io::Result<()> {
+    let view = take.view();
+    let Sight { eye, near, far, perspective } = view.camera.sight();
+    let (seen, distance) = (view.size / view.scale, eye.distance(view.camera.target));
+    let film = if perspective { FILM * seen / seen.x } else { 10.0 * seen };
+    let far = if far.is_finite() { far } else { FAR * distance.max(near) };
+    let ([x, y, z, w], [r, g, b, a]) =
+        (view.camera.rotation.to_array(), take.scene().background.to_array());
+    out.fix(&[r#"uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:orient"]"#]);
+    for (declaration, value) in [
+        ("double3 xformOp:translate", tuple(&eye.to_array())),
+        ("quatf xformOp:orient", tuple(&[w, x, y, z])),
+        (
+            "token projection",
+            if perspective { "\"perspective\"" } else { "\"orthographic\"" }.into(),
+        ),
+        ("float horizontalAperture", number(film.x)),
+        ("float verticalAperture", number(film.y)),
+        ("float focalLength", number(FILM * distance / seen.x)),
+        ("float2 clippingRange", tuple(&[near, far])),
+        ("color4f floe:background", tuple(&[r, g, b, a])),
+    ] {
+        out.text(declaration, &value)?;
+    }
+    Ok(())
+}
+
+fn number(value: f32) -> String {
+    format!("{value:?}").to_lowercase()
+}
+
+fn tuple(parts: &[f32]) -> String {
+    format!("({})", Vec::from_iter(parts.iter().copied().map(number)).join(", "))
+}

@@ -1,0 +1,88 @@
+//! What has a width rather than a surface: Points and BasisCurves.
+
+use std::io;
+
+use floe_nodes::scene::{Bounds, Layer, Shape};
+use glam::Vec3;
+
+use super::attributes::{ids, primvars};
+use super::prim::{EACH, Sampler};
+use super::take::Take;
+use super::text::{floats, integers};
+
+/// How wide a row looks at a point: a width in pixels becomes what the camera sees as that.
+fn width(layer: &Layer, row: usize, at: Vec3, take: &Take) -> f32 {
+    let view = take.view();
+    layer.width(row).max(layer.min_pixels * view.line_scale() / view.pixels_per_unit(at))
+}
+
+fn sized(out: &mut Sampler, points: &[(Vec3, f32)]) -> io::Result<()> {
+    let around =
+        |&(at, width): &(Vec3, f32)| Bounds { min: at - width / 2.0, max: at + width / 2.0 };
+    let finite = points.iter().map(around).filter(|bounds| bounds.size().is_finite());
+    out.extent(finite.fold(Bounds::EMPTY, Bounds::union))?;
+    out.vectors("point3f[] points", points.iter().map(|point| point.0))?;
+    out.put("float[] widths", EACH, |out| floats(out, points.iter().map(|point| [point.1])))
+}
+
+fn plain(out: &mut Sampler, layer: &Layer, take: &Take) -> io::Result<()> {
+    let point = |row| (layer.position(row), width(layer, row, layer.position(row), take));
+    sized(out, &Vec::from_iter((0..layer.count).map(point)))?;
+    out.colours(EACH, (0..layer.count).map(|row| layer.colour(row)))?;
+    layer.particles.as_ref().map_or(Ok(()), |members| ids(out, members, take))
+}
+
+pub(super) fn points(mut out: Sampler, layer: &Layer, take: &Take) -> io::Result<()> {
+    let shape = match layer.shape {
+        Shape::Sphere => "sphere",
+        Shape::Ring => "ring",
+        Shape::Soft => "soft",
+        Shape::Square | Shape::Cell => "square",
+        Shape::Arrow => "arrow",
+        Shape::Sprite(_) => "sprite",
+        Shape::Streak(_) => "streak",
+        Shape::Point | Shape::Line | Shape::Mesh(_) => "point",
+    };
+    out.text("token floe:shape", &format!("\"{shape}\""))?;
+    out.text("token floe:blend", if layer.additive { "\"additive\"" } else { "\"normal\"" })?;
+    plain(&mut out, layer, take)?;
+    let Some(members) = &layer.particles else { return Ok(()) };
+    primvars(&mut out, members, take, &["position", "velocity", "colour", "size"])
+}
+
+pub(super) fn guide(mut out: Sampler, layer: &Layer, take: &Take) -> io::Result<()> {
+    out.fix(&["uniform token purpose = \"guide\""]);
+    plain(&mut out, layer, take)
+}
+
+/// Lines that meet end to end are one curve. A streak thins and fades towards its tail.
+pub(super) fn curves(mut out: Sampler, layer: &Layer, take: &Take) -> io::Result<()> {
+    let (mut points, mut colours, mut counts) = (Vec::<(Vec3, f32)>::new(), Vec::new(), Vec::new());
+    for row in 0..layer.count {
+        let (start, colour) = (layer.position(row), layer.colour(row));
+        let (way, thinning, fading) = match layer.shape {
+            Shape::Streak(seconds) => (layer.velocity(row) * -seconds, 0.4, 0.0),
+            _ => (layer.velocity(row), 1.0, 1.0),
+        };
+        let rounding = 4.0 * f32::EPSILON * (start.length() + way.length());
+        let goes_on = layer.shape == Shape::Line
+            && colours.last() == Some(&colour)
+            && points.last().is_some_and(|last| last.0.distance(start) <= rounding);
+        match counts.last_mut() {
+            Some(count) if goes_on => *count += 1,
+            _ => {
+                counts.push(2);
+                points.push((start, width(layer, row, start, take)));
+                colours.push(colour);
+            }
+        }
+        points.push((start + way, thinning * width(layer, row, start + way, take)));
+        colours.push(colour.with_w(fading * colour.w));
+    }
+    out.fix(&["uniform token type = \"linear\""]);
+    out.put("int[] curveVertexCounts", "", |out| integers(out, counts.into_iter()))?;
+    sized(&mut out, &points)?;
+    out.colours(EACH, colours.iter().copied())?;
+    let Some(members) = &layer.particles else { return Ok(()) };
+    out.vectors("vector3f[] velocities", take.velocities(members).flat_map(|both| [both; 2]))
+}

@@ -1,0 +1,166 @@
+//! From a simulation's state to a scene, by the functions that its display nodes left.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use floe_graph_core::cells::Grid;
+use floe_graph_core::image::Image;
+use floe_graph_core::runtime::{Cloud, Record, Simulation, State};
+use glam::{UVec2, Vec3};
+
+use super::columns::{Buffers, Each, Look, Source};
+use super::{Column, Layer, Members, Scene, Shape, Texture};
+
+/// The width in pixels of a point or a streak that has no size.
+const DOT: f32 = 3.0;
+/// The kind of a display node's record, and the field that holds its function.
+pub(super) const SHOW: &str = ".show";
+
+type Function = dyn Fn(&mut Canvas) -> Option<()> + Send + Sync;
+pub(super) struct Show(pub Box<Function>);
+
+/// A handle on an input that is one value in a step.
+pub(crate) struct Once<T> {
+    pub(super) name: &'static str,
+    pub(super) read: fn(Record, &str) -> Option<T>,
+}
+
+/// Keep one from frame to frame: it reuses its memory, and what it made of pictures and walls.
+#[derive(Default)]
+pub struct Lister {
+    buffers: Buffers,
+    pub(crate) textures: Kept<Image, UVec2, Arc<Texture>>,
+    pub(crate) walls: Kept<Grid, (), Layer>,
+}
+
+impl fmt::Debug for Lister {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Lister").finish_non_exhaustive()
+    }
+}
+
+/// What was made from resources that still exist.
+pub(crate) struct Kept<From, With, Made>(Vec<(Arc<From>, With, Made)>);
+
+impl<From, With, Made> Default for Kept<From, With, Made> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<From, With: PartialEq, Made: Clone> Kept<From, With, Made> {
+    pub fn get(&mut self, from: &Arc<From>, with: With, make: impl FnOnce() -> Made) -> Made {
+        const MOST: usize = 8;
+        let same = |old: &(Arc<From>, With, Made)| Arc::ptr_eq(&old.0, from) && old.1 == with;
+        let entry = match self.0.iter().position(same) {
+            Some(index) => self.0.remove(index),
+            None => (from.clone(), with, make()),
+        };
+        self.0.truncate(MOST - 1);
+        self.0.insert(0, entry);
+        self.0[0].2.clone()
+    }
+}
+
+/// What one display node's function works on.
+pub(crate) struct Canvas<'a> {
+    pub scene: &'a mut Scene,
+    pub lister: &'a mut Lister,
+    /// Where the ground is, unless the graph says.
+    pub lowest: &'a mut f32,
+    record: Record<'a>,
+    frame: u32,
+    ids: Range<u64>,
+}
+
+impl Canvas<'_> {
+    pub fn get<T>(&self, input: &Once<T>) -> Option<T> {
+        (input.read)(self.record, input.name)
+    }
+
+    /// The particles that the node shows, to be given to [`Self::add`].
+    pub fn particles(&mut self, look: &Look, shape: Shape) -> Layer {
+        let source = Source::shown(self.record, look, self.frame, self.ids.clone());
+        self.lister.layer(shape, look, source)
+    }
+
+    pub fn add(&mut self, layer: Layer) {
+        self.scene.layers.push(Layer { name: self.record.node().to_string(), ..layer });
+    }
+
+    /// Adds a lesser part of what the node shows.
+    pub fn add_part(&mut self, part: &str, layer: Layer) {
+        self.scene.layers.push(Layer { name: format!("{} {part}", self.record.node()), ..layer });
+    }
+}
+
+impl Lister {
+    /// What the last step shows.
+    pub fn list(&mut self, simulation: &Simulation) -> Scene {
+        self.list_some(simulation.state(), |_| 0..u64::MAX)
+    }
+
+    /// With only the particles whose ids are in a range for each cloud.
+    pub fn list_some(&mut self, state: &State, ids: impl Fn(&Cloud) -> Range<u64>) -> Scene {
+        let (mut scene, mut lowest) = (Scene::default(), 0.0);
+        for record in state.records() {
+            if let Some(show) = record.resource::<Show>(SHOW) {
+                let (scene, lowest) = (&mut scene, &mut lowest);
+                let (frame, ids) = (state.frame(), ids(record.cloud()));
+                show.0(&mut Canvas { scene, lister: self, lowest, record, frame, ids });
+            }
+        }
+        for cloud in state.clouds() {
+            let mut drawn = scene.layers.iter().filter_map(|layer| layer.particles.as_ref());
+            if !drawn.any(|members| members.cloud == cloud.name()) {
+                let all = Source::plain(cloud, ids(cloud));
+                let points = self.layer(Shape::Point, &Look::default(), all);
+                scene.layers.push(Layer { name: cloud.name().into(), ..points });
+            }
+        }
+        if !scene.ground {
+            scene.ground_height = lowest;
+        }
+        self.buffers.release();
+        scene
+    }
+
+    /// Copies only the columns that the shape uses.
+    fn layer(&mut self, shape: Shape, look: &Look, source: Source) -> Layer {
+        let position = self.buffers.attribute(&source, "position");
+        let position = position.unwrap_or(Column::same(Vec3::ZERO));
+        let mut layer = Layer::new(shape, source.rows.count(), position);
+        layer.colour = self.given_or(&source, &look.colour, "colour").unwrap_or(layer.colour);
+        match (self.given_or(&source, &look.size, "size"), &layer.shape) {
+            (Some([size]), _) => layer.size = size,
+            (None, Shape::Point | Shape::Streak(_)) => layer.min_pixels = DOT,
+            (None, _) => layer.size = Column::Same(1.0),
+        }
+        let buffers = &mut self.buffers;
+        if matches!(layer.shape, Shape::Square | Shape::Arrow | Shape::Sprite(_) | Shape::Mesh(_)) {
+            let orientation = buffers.attribute(&source, "orientation");
+            layer.orientation = orientation.unwrap_or(layer.orientation);
+        }
+        if let Some([phase]) = look.phase.as_ref().and_then(|each| buffers.given(&source, each)) {
+            layer.phase = phase;
+        }
+        if matches!(layer.shape, Shape::Streak(_)) {
+            layer.velocity = buffers.attribute(&source, "velocity").unwrap_or(layer.velocity);
+        }
+        let members = Members { cloud: source.cloud.name().into(), rows: source.rows };
+        Layer { particles: Some(members), ..layer }
+    }
+
+    fn given_or<const N: usize>(
+        &mut self,
+        source: &Source,
+        given: &Option<Each>,
+        attribute: &str,
+    ) -> Option<[Column; N]> {
+        match given {
+            Some(each) => self.buffers.given(source, each),
+            None => self.buffers.attribute(source, attribute),
+        }
+    }
+}
