@@ -94,8 +94,8 @@ impl Editor {
     }
 
     fn paste_compound(&mut self, path: &Path) -> Result<(), String> {
-        let text =
-            disk::decode_text(&format::read(path).map_err(|error| error.to_string())?).to_string();
+        let bytes = format::read(path).map_err(|error| error.to_string())?;
+        let text = disk::decode_exactly(&bytes).map_err(|error| error.to_string())?;
         let library = self.file.history.library();
         let fragment = Fragment::from_text(&text).map_err(|error| error.to_string())?;
         let fragment =

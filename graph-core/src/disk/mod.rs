@@ -15,5 +15,5 @@ pub use numbered::Numbered;
 pub use paths::{extension, folder_of, path_from_text, path_to_text, real_path, resolve_path};
 pub(crate) use stamp::Reading;
 pub use stamp::Stamp;
-pub use text::decode_text;
+pub use text::{NotUtf8, decode_exactly, decode_text};
 pub use write::{Batch, WriteError, prepare_to_write, write_atomically, write_atomically_with};

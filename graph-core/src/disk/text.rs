@@ -1,35 +1,25 @@
-//! Bytes to text, in the encodings that editors and spreadsheets save.
+//! Bytes to text: UTF-8, or what a byte-order mark says. No encoding is guessed.
 
 use std::borrow::Cow;
 
-/// What Windows-1252 has at 0x80 to 0x9F. Its other bytes are their own code points.
-const WINDOWS_1252: [char; 32] = [
-    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8d}', 'Ž', '\u{8f}',
-    '\u{90}', '‘', '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9d}', 'ž', 'Ÿ',
-];
+/// Says of a file that it is in another encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the text is not UTF-8, and nothing says which encoding it has; save it as UTF-8")]
+pub struct NotUtf8 {
+    /// The first that shows it, from 1.
+    pub line: usize,
+}
 
-/// Reads UTF-8 or UTF-16, with or without a byte-order mark, and anything else as Windows-1252.
+/// For a file whose words are not kept: a byte that is no part of a letter gives U+FFFD.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Text has no zero bytes, except as the high half of a UTF-16 unit.
-        [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes)
-            .map_or_else(|_| bytes.iter().copied().map(windows_1252).collect(), Cow::Borrowed),
-    }
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-}
-
-fn windows_1252(byte: u8) -> char {
-    match byte {
-        0x80..=0x9F => WINDOWS_1252[usize::from(byte - 0x80)],
-        _ => byte.into(),
+/// For a file that may be saved again, of which no letter may be lost.
+pub fn decode_exactly(bytes: &[u8]) -> Result<Cow<'_, str>, NotUtf8> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' }) {
+        Some(at) => Err(NotUtf8 { line: 1 + text[..at].matches('\n').count() }),
+        None => Ok(text),
     }
 }

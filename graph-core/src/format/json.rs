@@ -7,7 +7,7 @@ use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 
 use super::Error;
-use crate::disk::{decode_text, is_lfs_pointer};
+use crate::disk::{decode_exactly, is_lfs_pointer};
 use crate::{limits, memory};
 
 /// A value takes far more memory in the tree than in the file, so their number is limited too.
@@ -27,7 +27,8 @@ impl<'a> Text<'a> {
             let limit = limits::GRAPH_BYTES >> 20;
             return Err(Error::new(None, format!("a graph may be at most {limit} MiB")));
         }
-        let mut text = decode_text(bytes);
+        let mut text = decode_exactly(bytes)
+            .map_err(|cause| Error::new(Some(cause.line), cause.to_string()))?;
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }

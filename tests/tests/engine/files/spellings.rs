@@ -11,18 +11,24 @@ fn assert_same(bytes: impl AsRef<[u8]>) {
 }
 
 #[test]
-fn utf_8_utf_16_and_windows_1252_are_read_with_or_without_a_mark() {
-    for text in [EVERY_KEY.to_owned(), format!("\u{feff}{EVERY_KEY}")] {
-        assert_same(&text);
-        assert_same(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-        assert_same(text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
-    }
+fn utf_8_and_marked_utf_16_are_read_and_no_other_encoding_is_guessed() {
+    let marked = format!("\u{feff}{EVERY_KEY}");
+    assert_same(EVERY_KEY);
+    assert_same(&marked);
+    assert_same(marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_same(marked.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
     let byte = |letter| match letter {
         '“' => 0x93,
         '”' => 0x94,
         latin => latin as u8,
     };
-    assert_same(EVERY_KEY.chars().map(byte).collect::<Vec<_>>());
+    let unmarked = EVERY_KEY.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [EVERY_KEY.chars().map(byte).collect::<Vec<_>>(), unmarked] {
+        let message = format::parse(&bytes).unwrap_err().to_string();
+        assert!(message.contains("save it as UTF-8"), "{message}");
+    }
+    // Floe itself writes U+FFFD, for a byte of a file's name that is not UTF-8.
+    assert!(format::parse("{\"floe\": 1, \"description\": \"\u{fffd}E9\"}".as_bytes()).is_ok());
 }
 
 #[test]
