@@ -1,56 +1,49 @@
-//! Reads PNG files.
+//! Reads a picture file, whichever kind it is, and turns it upright.
 
-use std::io::Cursor;
 use std::path::Path;
 
-use super::Image;
+use super::{Image, jpeg, png};
 use crate::disk::{AssetError, read_asset};
-use crate::{limits, memory};
-
-/// Deflate cannot shrink data further than this, so a smaller file's header is false.
-const BEST_COMPRESSION: u64 = 1_032;
-/// The most that a pixel takes, with its share of a sprite's texture or of a `PixelChooser`.
-const PIXEL_BYTES: usize = 32;
 
 impl Image {
     pub fn read(path: &Path) -> Result<Self, AssetError> {
         read_asset(path, Self::decode)
     }
 
-    /// Decodes a PNG of any colour type and depth, taking its colours to be sRGB.
+    /// Decodes a PNG or a JPEG as a viewer shows it: upright, and in sRGB.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        if !bytes.starts_with(b"\x89PNG") {
-            return Err("this is not a PNG file; save the picture as PNG".into());
-        }
-        let damaged = |cause: &dyn std::fmt::Display| {
-            format!("the PNG file is damaged or cut short ({cause}); save it again")
+        let decoded = match bytes {
+            [0x89, b'P', b'N', b'G', ..] => png::decode(bytes),
+            [0xff, 0xd8, 0xff, ..] => jpeg::decode(bytes),
+            _ => return Err("this is not a PNG or JPEG file; save the picture as one".into()),
         };
-        let mut decoder = png::Decoder::new(Cursor::new(bytes));
-        decoder.set_transformations(png::Transformations::EXPAND | png::Transformations::ALPHA);
-        decoder.set_ignore_text_chunk(true);
-        decoder.set_ignore_iccp_chunk(true);
-        let header = decoder.read_header_info().map_err(|error| damaged(&error))?;
-        let (width, height) = header.size();
-        if width.max(height) > limits::PICTURE_SIDE {
-            let limit = limits::PICTURE_SIDE;
-            return Err(format!(
-                "the picture is {width} × {height} pixels; scale it down to at most {limit} a side"
-            ));
-        }
-        let packed = u64::from(width) * u64::from(height) * header.bits_per_pixel() as u64 / 8;
-        if packed > bytes.len() as u64 * BEST_COMPRESSION {
-            return Err(damaged(&format!("too few bytes for {width} × {height} pixels")));
-        }
-        let mut reader = decoder.read_info().map_err(|error| damaged(&error))?;
-        memory::ask(width as usize * height as usize, PIXEL_BYTES)?;
-        let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
-        let frame = reader.next_frame(&mut samples).map_err(|error| damaged(&error))?;
-        Ok(Self {
-            width: frame.width,
-            height: frame.height,
-            samples,
-            grey: frame.color_type == png::ColorType::GrayscaleAlpha,
-            deep: frame.bit_depth == png::BitDepth::Sixteen,
+        let (image, exif) = decoded.map_err(|error| error.to_string())?;
+        Ok(match exif.and_then(orientation) {
+            Some(orientation @ 2..=8) => image.turned(orientation),
+            _ => image,
         })
     }
+
+    /// Undoes an Exif orientation, which says where the stored top row and left column belong.
+    fn turned(self, orientation: u32) -> Self {
+        let (columns, rows) = (self.width as usize, self.height as usize);
+        let (swaps, size) = (orientation >= 5, self.samples.len() / (columns * rows));
+        let (width, height) = if swaps { (rows, columns) } else { (columns, rows) };
+        let mut samples = Vec::with_capacity(self.samples.len());
+        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+            let (column, row) = if swaps { (y, x) } else { (x, y) };
+            let column =
+                if matches!(orientation, 2 | 3 | 7 | 8) { columns - 1 - column } else { column };
+            let row = if matches!(orientation, 3 | 4 | 6 | 7) { rows - 1 - row } else { row };
+            samples.extend_from_slice(&self.samples[(row * columns + column) * size..][..size]);
+        }
+        Self { width: width as u32, height: height as u32, samples, ..self }
+    }
+}
+
+fn orientation(exif: Vec<u8>) -> Option<u32> {
+    // A fault in another field, such as a maker's note, does not matter.
+    let read = exif::Reader::new().continue_on_error(true).read_raw(exif);
+    let fields = read.or_else(|error| error.distill_partial_result(drop)).ok()?;
+    fields.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0)
 }

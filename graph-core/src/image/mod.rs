@@ -3,6 +3,10 @@
 
 mod chooser;
 mod decode;
+mod error;
+mod jpeg;
+mod png;
+mod space;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +15,7 @@ use std::sync::LazyLock;
 
 pub use chooser::PixelChooser;
 
-/// At least one pixel, kept as the file had it.
+/// At least one pixel, at the depth that the file had or that its colours need.
 #[derive(Clone, PartialEq)]
 pub struct Image {
     width: u32,

@@ -10,7 +10,7 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn from_file() -> NodeType {
-    NodeType::new("image_from_file", "Image from File", "Reads a PNG picture.")
+    NodeType::new("image_from_file", "Image from File", "Reads a PNG or JPEG picture.")
         .aliases(&["Texture", "Picture", "Bitmap"])
         .input(Port::path("path", "The file."))
         .output(Port::image("image", "The picture."))

@@ -1,0 +1,38 @@
+//! Reads JPEG files, baseline or progressive.
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::Image;
+use super::error::{PictureError, check_size};
+use super::space::Space;
+
+/// A block of 8 × 8 pixels takes at least one bit.
+const PIXELS_PER_BYTE: u64 = 512;
+
+/// The picture as it is stored, and any Exif data.
+pub fn decode(bytes: &[u8]) -> Result<(Image, Option<Vec<u8>>), PictureError> {
+    // A lenient decoder would fill what is missing from a file with grey.
+    let options = DecoderOptions::default()
+        .set_strict_mode(true)
+        .set_max_width(u16::MAX.into())
+        .set_max_height(u16::MAX.into())
+        .jpeg_set_out_colorspace(ColorSpace::RGB);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(PictureError::damaged)?;
+    let (width, height) =
+        decoder.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
+    check_size(width, height, bytes.len() as u64 * PIXELS_PER_BYTE)?;
+    let rgb = decoder.decode().map_err(PictureError::damaged)?;
+    if rgb.len() != width as usize * height as usize * 3 {
+        return Err(PictureError::Colours("an unusual number of channels"));
+    }
+    let samples = rgb.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
+    let mut image = Image { width, height, samples, grey: false, deep: false };
+    if let Some(icc) = decoder.icc_profile() {
+        image = Space::of_icc(&icc)?.convert(image);
+    }
+    Ok((image, decoder.exif().cloned()))
+}
