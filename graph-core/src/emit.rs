@@ -187,6 +187,8 @@ impl Action for Burst {
 pub struct FromTable {
     pub stream: u32,
     pub table: Arc<Table>,
+    /// Names of the attributes to leave out.
+    pub skipped: Vec<String>,
 }
 
 impl Action for FromTable {
@@ -196,7 +198,7 @@ impl Action for FromTable {
         }
         let rows = step.cloud.grow(self.table.rows as u64, step.particle_limit)?;
         christen(step.cloud, rows.clone(), self.stream, 0);
-        for attribute in &self.table.attributes {
+        for attribute in self.table.attributes.iter().filter(|a| !self.skipped.contains(&a.name)) {
             let Some(ty) = step.cloud.attribute(&attribute.name).map(|stored| stored.ty) else {
                 continue;
             };

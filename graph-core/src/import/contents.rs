@@ -31,7 +31,7 @@ impl Contents {
     pub fn read(path: &Path) -> Result<(Self, Option<Rig>), AssetError> {
         read_asset(path, |bytes| {
             let (contents, rig) = match extension(path).as_str() {
-                "obj" => (obj::read(&decode_text(bytes))?, None),
+                "obj" => (obj::read(&decode_text(bytes), obj::Wanted::Faces)?, None),
                 "stl" => (stl::read(bytes)?, None),
                 "ply" => (ply::read(bytes)?, None),
                 "gltf" | "glb" => {

@@ -84,6 +84,15 @@ impl Model {
         &self.mesh
     }
 
+    /// The vertices as a glTF file's skins and default morph weights put them while no clip
+    /// plays. `None` if those of [`Self::mesh`] stay where they are.
+    pub fn at_rest(&self) -> Option<Vec<Vec3>> {
+        match &self.motion {
+            Motion::Rig(rig) if rig.deforms_at_rest() => Some(rig.pose(None, 0.0)),
+            _ => None,
+        }
+    }
+
     pub fn clip_names(&self) -> Vec<&str> {
         match &self.motion {
             Motion::Rig(rig) => rig.animations.iter().map(|clip| clip.name.as_str()).collect(),
@@ -143,12 +152,25 @@ pub fn read_camera(path: &Path) -> Result<Camera, AssetError> {
 pub fn read_strands(path: &Path) -> Result<Vec<Strand>, AssetError> {
     read_asset(path, |bytes| {
         let strands = match extension(path).as_str() {
-            "obj" => strands_of(obj::read(&decode_text(bytes))?.lines),
-            "svg" => svg::read(&decode_text(bytes))?,
+            "obj" => strands_of(obj::read(&decode_text(bytes), obj::Wanted::Lines)?.lines),
+            "svg" => svg::read(&decode_text(bytes)).map_err(|cause| cause.to_string())?,
             _ => return Err(other_format("curves from .obj and .svg")),
         };
         if strands.is_empty() { Err("it has no lines or paths".into()) } else { Ok(strands) }
     })
+}
+
+/// Whether a file shows text, whose letters [`read_strands`] leaves out.
+pub struct ShowsText(pub bool);
+
+pub fn shows_text(path: &Path) -> Result<ShowsText, AssetError> {
+    match extension(path).as_str() {
+        "svg" => read_asset(path, |bytes| {
+            svg::shows_text(&decode_text(bytes)).map_err(|cause| cause.to_string())
+        }),
+        _ => Ok(false),
+    }
+    .map(ShowsText)
 }
 
 fn other_format(known: &str) -> String {

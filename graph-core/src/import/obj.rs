@@ -1,7 +1,7 @@
 //! Reads the faces and lines of a Wavefront OBJ file.
 //!
-//! The reader is ours because `tobj` takes a polyline for a face, and reads neither continued
-//! lines nor text that is not UTF-8.
+//! The reader is ours because `tobj` takes a polyline for a face, and does not read continued
+//! lines.
 
 use std::borrow::Cow;
 use std::str::SplitAsciiWhitespace;
@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::Contents;
 use super::polygon::Triangulator;
 use super::words::{coordinate, quoted};
-use crate::image::srgb_to_linear;
 use crate::memory;
+use crate::points::Stored;
+use crate::points::colour::{OutOfRange, Range};
 
 /// The most that a word of the file takes once it is read, where every corner needs a copy.
 const WORD_BYTES: usize = 64;
@@ -44,7 +45,14 @@ struct Element {
     corners: std::ops::Range<usize>,
 }
 
-pub fn read(text: &str) -> Result<Contents, String> {
+/// What a file is read for.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    Faces,
+    Lines,
+}
+
+pub fn read(text: &str, wanted: Wanted) -> Result<Contents, String> {
     let pairs = text.bytes().zip(text.bytes().skip(1));
     memory::ask(pairs.filter(|&(last, next)| (last > b' ') & (next <= b' ')).count(), WORD_BYTES)?;
     let mut statements = Statements::default();
@@ -58,7 +66,7 @@ pub fn read(text: &str) -> Result<Contents, String> {
             line.to_mut().push(' ');
             line.to_mut().push_str(lines.next().map_or("", |(_, next)| next));
         }
-        statements.add(&line, number).map_err(|cause| format!("line {number}: {cause}"))?;
+        statements.add(&line, number, wanted).map_err(|cause| format!("line {number}: {cause}"))?;
     }
     statements.assemble()
 }
@@ -73,7 +81,7 @@ fn names_a_file(line: &str) -> bool {
 }
 
 impl Statements {
-    fn add(&mut self, line: &str, number: usize) -> Result<(), String> {
+    fn add(&mut self, line: &str, number: usize, wanted: Wanted) -> Result<(), String> {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
             Some("v") => self.add_vertex(words)?,
@@ -99,6 +107,12 @@ impl Statements {
                 }
                 let corners = start..self.corners.len();
                 self.elements.push(Element { line: number, is_face: keyword == "f", corners });
+            }
+            Some("surf") if matches!(wanted, Wanted::Faces) => {
+                return Err("Floe reads no NURBS surface; export it as polygons".into());
+            }
+            Some("curv") if matches!(wanted, Wanted::Lines) => {
+                return Err("Floe reads no NURBS curve; export it as lines, or as a mesh".into());
             }
             _ => {}
         }
@@ -158,11 +172,15 @@ impl Statements {
                 .cut(&face, &contents.positions, &mut contents.triangles)
                 .map_err(at_line)?;
         }
-        self.add_vertex_data(&sources, &mut contents);
+        self.add_vertex_data(&sources, &mut contents).map_err(|cause| cause.to_string())?;
         Ok(contents)
     }
 
-    fn add_vertex_data(&self, sources: &[Option<Corner>], contents: &mut Contents) {
+    fn add_vertex_data(
+        &self,
+        sources: &[Option<Corner>],
+        contents: &mut Contents,
+    ) -> Result<(), OutOfRange> {
         if !self.uvs.is_empty() {
             let uv = |source: &Option<Corner>| self.uvs.get((*source)?.uv as usize).copied();
             contents.uvs = sources.iter().map(|source| uv(source).unwrap_or_default()).collect();
@@ -177,17 +195,20 @@ impl Statements {
                 sources.iter().map(normal).collect::<Option<_>>().unwrap_or_default();
         }
         if !self.colours.is_empty() {
-            // Most exporters write 0 to 1, and a few 0 to 255.
-            let bytes = self.colours.iter().flatten().any(|colour| colour.max_element() > 2.0);
-            let full = if bytes { 255.0 } else { 1.0 };
+            let channels =
+                self.colours.iter().flatten().flat_map(|colour| colour.as_dvec3().to_array());
+            let range = Range::of(Stored::Text, channels)?;
             let colour = |original: usize| match self.colours.get(original) {
-                Some(&Some(colour)) => (colour / full).map(srgb_to_linear).extend(1.0),
+                Some(&Some(colour)) => {
+                    colour.map(|channel| range.light(channel.into())).extend(1.0)
+                }
                 _ => Vec4::ONE,
             };
             let copies = contents.copies.iter().map(|&original| original as usize);
             contents.colours =
                 (0..sources.len() - copies.len()).chain(copies).map(colour).collect();
         }
+        Ok(())
     }
 }
 

@@ -41,7 +41,7 @@ impl Sequence {
             let cause = format!("no file matches it, as `{before}0001{after}` would");
             return Err(AssetError::new(pattern, cause));
         };
-        let first = Arc::new(Contents::read(first)?.0);
+        let first = Arc::new(at_rest(first)?);
         Ok(Self { first, files, reading: Reading::current(), recent: Mutex::default() })
     }
 
@@ -92,13 +92,21 @@ impl Sequence {
         if let Some((_, contents)) = recent.iter().find(|(kept, _)| *kept == index) {
             return Ok(contents.clone());
         }
-        let contents = Arc::new(self.reading.during(|| Contents::read(&self.files[index].1))?.0);
+        let contents = Arc::new(self.reading.during(|| at_rest(&self.files[index].1))?);
         if recent.len() == KEPT {
             recent.remove(0);
         }
         recent.push((index, contents.clone()));
         Ok(contents)
     }
+}
+
+fn at_rest(path: &Path) -> Result<Contents, AssetError> {
+    let (mut contents, rig) = Contents::read(path)?;
+    if let Some(rig) = rig.filter(|rig| rig.deforms_at_rest()) {
+        (contents.positions, contents.normals) = (rig.pose(None, 0.0), Vec::new());
+    }
+    Ok(contents)
 }
 
 fn originals(contents: &Contents) -> &[Vec3] {

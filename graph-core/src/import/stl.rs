@@ -18,7 +18,15 @@ pub fn read(bytes: &[u8]) -> Result<Contents, String> {
     let held = bytes.len().saturating_sub(HEADER) / RECORD;
     // Four bytes of text make a count far larger than the file could hold.
     let positions = match claimed.map(|count| count as usize) {
-        Some(count) if (1..=held).contains(&count) => binary(bytes, count),
+        Some(count) if (1..=held).contains(&count) => {
+            let rest = &bytes[HEADER + count * RECORD..];
+            if rest.len().is_multiple_of(RECORD) && rest.iter().any(|&byte| byte > b' ') {
+                return Err(format!(
+                    "its header claims {count} triangles, but the file holds {held}; export it again"
+                ));
+            }
+            binary(bytes, count)
+        }
         claimed => {
             let text = decode_text(bytes);
             match claimed {
@@ -54,15 +62,25 @@ fn binary(bytes: &[u8], count: usize) -> Vec<Vec3> {
     corners.map(vector).collect()
 }
 
+fn starts_a_facet<'a>(words: impl Iterator<Item = &'a str>) -> bool {
+    let start = ["facet", "normal", "", "", "", "outer", "loop"];
+    let fits = |(word, known): &(&str, &str)| known.is_empty() || word.eq_ignore_ascii_case(known);
+    words.zip(start).take_while(fits).count() == start.len()
+}
+
 fn from_text(text: &str) -> Result<Vec<Vec3>, String> {
     let mut positions = Vec::new();
-    // Where the open facet's corners begin. Outside a facet, `vertex` can be a solid's name.
+    // Where the open facet's corners begin.
     let mut facet = None;
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' })) {
         let at_line = |cause: String| format!("line {number}: {cause}");
         let mut words = line.split_ascii_whitespace();
         while let Some(word) = words.next() {
-            if word.eq_ignore_ascii_case("vertex") && facet.is_some() {
+            if word.eq_ignore_ascii_case("solid") || word.eq_ignore_ascii_case("endsolid") {
+                // A name runs to the end of its line, or in a file of one line to the next facet.
+                while !starts_a_facet(words.clone()) && words.next().is_some() {}
+            } else if word.eq_ignore_ascii_case("vertex") {
+                facet.ok_or_else(|| at_line("a vertex lies outside any `outer loop`".into()))?;
                 let mut next =
                     || coordinate(words.next().ok_or("a vertex needs three coordinates")?);
                 let mut corner = || Ok(Vec3::new(next()?, next()?, next()?));

@@ -1,10 +1,7 @@
-//! From the named columns of a file to attributes.
+//! Floe's spelling of the headings that other programs write.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Attribute, Table};
-use crate::image::srgb_to_linear;
-use crate::memory;
 use crate::types::Type;
 
 /// Attributes whose type does not depend on the numbers in the file.
@@ -21,6 +18,11 @@ const STANDARD: [(&str, Type); 10] = [
     ("lifetime", Type::Scalar),
 ];
 
+pub(super) const POSITION: [&str; 3] = ["position.x", "position.y", "position.z"];
+
+/// Colours as a screen shows them, which is how other programs store them.
+pub(super) const SCREEN_CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
+
 /// What other programs write before `x`, `y` and `z`.
 const PREFIXES: [(&str, &str); 8] = [
     ("", "position"),
@@ -33,41 +35,131 @@ const PREFIXES: [(&str, &str); 8] = [
     ("cd", "colour"),
 ];
 
-/// Colours as a screen shows them, which is how other programs store them.
-pub(super) const SCREEN_CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
+/// Words that stand for an attribute only where nothing else gives it.
+const SYNONYMS: [(&str, &[&str]); 6] = [
+    ("position", &["points", "point", "positions", "coordinates", "coordinate", "coords", "coord"]),
+    ("position", &["location", "loc", "co", "translate", "translation", "t"]),
+    ("normal", &["normals", "norm"]),
+    ("velocity", &["velocities"]),
+    ("colour", &["colors", "colours", "col"]),
+    ("orientation", &["orient"]),
+];
 
-/// One column of a file.
-pub(super) struct Column {
-    pub name: String,
-    /// Bool, integer or scalar.
-    pub ty: Type,
-    pub values: Vec<u32>,
-}
+/// A surveyor's axes, the likeliest word first.
+const EASTINGS: [&str; 2] = ["easting", "east"];
+const NORTHINGS: [&str; 2] = ["northing", "north"];
+const ELEVATIONS: [&str; 4] = ["elevation", "elev", "altitude", "height"];
 
-impl Column {
-    pub fn widen(&mut self) {
-        let convert: fn(u32) -> f32 = match self.ty {
-            Type::Integer => |bits| bits as i32 as f32,
-            Type::Bool => |bits| (bits & 1) as f32,
-            _ => return,
+const SEPARATORS: [char; 5] = ['.', '_', ' ', '-', ':'];
+const PARTS: [&str; 4] = ["x", "y", "z", "w"];
+
+/// `Pos X (m)`, `P[0]` and `Points:0` each give `position.x`.
+pub(super) fn translate(headings: &[&str]) -> Vec<String> {
+    let mut names: Vec<String> = headings.iter().map(|heading| plain(heading)).collect();
+    for name in &mut names {
+        let usual = |(stem, part): (&str, &str)| {
+            let is_named = !part.starts_with(|first: char| first.is_ascii_digit());
+            is_named.then(|| component(attribute_of(stem), part)).flatten()
         };
-        self.values.iter_mut().for_each(|bits| *bits = convert(*bits).to_bits());
-        self.ty = Type::Scalar;
+        if let Some(standard) = split_last(name).and_then(usual) {
+            *name = standard;
+        }
+    }
+    // For each word that may stand for an attribute, the columns that would then be its parts.
+    let mut readings: BTreeMap<(usize, String), Vec<(usize, String)>> = BTreeMap::new();
+    for (column, name) in names.iter().enumerate() {
+        if let Some((rank, word, part)) = other_reading(name) {
+            readings.entry((rank, word)).or_default().push((column, part));
+        }
+    }
+    let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
+    let mut given: BTreeSet<String> = names.iter().map(|name| stem(name)).collect();
+    for parts in readings.into_values() {
+        let attribute = stem(&parts[0].1);
+        let fewest = if attribute == "position" { 2 } else { 3 };
+        let most = standard_type(&attribute).map_or(3, |ty| ty.components().len());
+        let most = if attribute == "rgb" { 4 } else { most };
+        let has_first = parts.iter().any(|(_, part)| part.ends_with(".x") || part.ends_with(".r"));
+        if has_first && (fewest..=most).contains(&parts.len()) && given.insert(attribute) {
+            parts.into_iter().for_each(|(column, part)| names[column] = part);
+        }
+    }
+    adopt_survey(&mut names);
+    names
+}
+
+/// Gives the axes that are still missing from a surveyor's columns.
+fn adopt_survey(names: &mut [String]) {
+    let find =
+        |words: &[&str]| words.iter().find_map(|word| names.iter().position(|name| name == word));
+    let is_flat = find(&POSITION[2..]).is_none();
+    let plan = find(&EASTINGS).zip(find(&NORTHINGS)).filter(|_| find(&POSITION[..2]).is_none());
+    // Beside `x` and `y`, a height is more likely that of a thing.
+    let elevation = find(if plan.is_some() { &ELEVATIONS } else { &ELEVATIONS[..3] });
+    let columns = [plan.map(|plan| plan.0), plan.map(|plan| plan.1), elevation.filter(|_| is_flat)];
+    for (column, axis) in columns.into_iter().zip(POSITION) {
+        if let Some(column) = column {
+            names[column] = axis.into();
+        }
     }
 }
 
-/// Floe's own spelling of another program's heading: `Pos X (m)` gives `position.x`.
-pub(super) fn translate(heading: &str) -> String {
+/// In lower case, and without a unit in brackets or the dot that would hide it from users.
+fn plain(heading: &str) -> String {
     let heading = heading.trim().to_lowercase();
-    let without_unit = heading.rsplit_once(['(', '[']).filter(|_| heading.ends_with([')', ']']));
-    let name = without_unit.map_or(heading.as_str(), |(name, _)| name).trim_end();
-    let Some((at, last)) = name.char_indices().last() else { return heading };
-    let stem = name[..at].trim_end_matches(['.', '_', ' ', '-', ':']);
-    let stem = PREFIXES.iter().find(|(short, _)| *short == stem).map_or(stem, |(_, full)| full);
-    match standard_type(stem) {
-        Some(ty) if ty.components().contains(&&name[at..]) => format!("{stem}.{last}"),
-        _ => name.into(),
+    let heading = heading.trim_start_matches('.');
+    let bracket = heading.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+    match bracket {
+        Some((name, part @ ("0" | "1" | "2" | "3" | "x" | "y" | "z" | "w" | "r" | "b"))) => {
+            format!("{}:{part}", name.trim_end())
+        }
+        Some((name @ ("cd" | "color" | "colour"), part @ ("g" | "a"))) => format!("{name}:{part}"),
+        Some((name, _)) if !name.trim().is_empty() => name.trim_end().into(),
+        _ => heading.into(),
     }
+}
+
+/// All but the last letter, and that.
+fn split_last(name: &str) -> Option<(&str, &str)> {
+    let (stem, last) = name.split_at(name.char_indices().last()?.0);
+    Some((stem.trim_end_matches(SEPARATORS), last))
+}
+
+fn attribute_of(word: &str) -> &str {
+    PREFIXES.iter().find(|(short, _)| *short == word).map_or(word, |(_, full)| full)
+}
+
+fn component(attribute: &str, part: &str) -> Option<String> {
+    standard_type(attribute)?.components().contains(&part).then(|| format!("{attribute}.{part}"))
+}
+
+/// A less usual way to name a part: how unusual it is, its word, and Floe's name for it.
+fn other_reading(name: &str) -> Option<(usize, String, String)> {
+    let known = |(word, part): (&str, &str)| {
+        let synonym = SYNONYMS.iter().position(|(_, words)| words.contains(&word));
+        let attribute = synonym.map_or(attribute_of(word), |rank| SYNONYMS[rank].0);
+        let parts = standard_type(attribute).filter(|_| !word.is_empty())?.components();
+        let index = part.parse().ok().or_else(|| PARTS.iter().position(|&known| known == part));
+        let part = index.and_then(|index: usize| parts.get(index).copied()).unwrap_or(part);
+        Some((synonym.map_or(0, |rank| rank + 1), word.into(), component(attribute, part)?))
+    };
+    // `t0`, `t1` and `t2` are no vector, but `tx` and `t:0` are parts of one.
+    let is_apart = |&(word, part): &(&str, &str)| {
+        part.parse::<u8>().is_err() || word.len() + part.len() < name.len()
+    };
+    let axis_first = name.split_at_checked(1).filter(|(axis, _)| PARTS[..3].contains(axis));
+    let axis_first = axis_first.map(|(axis, word)| (word.trim_start_matches(SEPARATORS), axis));
+    // ParaView numbers the parts of every array.
+    let numbered = || {
+        let (word, index) =
+            name.rsplit_once(':').or(name.split_once('_').filter(|(word, _)| *word == "rgb"))?;
+        let word = if word == "rgba" { "rgb" } else { word };
+        let part = PARTS.get(index.parse::<usize>().ok()?).unwrap_or(&"beyond");
+        Some((SYNONYMS.len() + 1, word.into(), format!("{word}.{part}")))
+    };
+    (split_last(name).filter(is_apart).and_then(known))
+        .or_else(|| axis_first.filter(|(word, _)| word.len() > 1).and_then(known))
+        .or_else(numbered)
 }
 
 /// Whether a column is one of a standard attribute, and so must hold numbers.
@@ -75,115 +167,6 @@ pub(super) fn is_standard(name: &str) -> bool {
     standard_type(name.rsplit_once('.').map_or(name, |(stem, _)| stem)).is_some()
 }
 
-fn standard_type(name: &str) -> Option<Type> {
+pub(super) fn standard_type(name: &str) -> Option<Type> {
     STANDARD.iter().find(|(standard, _)| *standard == name).map(|&(_, ty)| ty)
-}
-
-/// Turns columns named for red, green, blue and perhaps alpha into the linear `colour`, unless
-/// that is there already. `full` gives the value that means 1, from the largest that occurs.
-pub(super) fn adopt_screen_colour(
-    columns: &mut Vec<Column>,
-    names: [&str; 4],
-    full: impl Fn(f32) -> f32,
-) {
-    let has = |name: &str| columns.iter().any(|column| column.name == name);
-    if !names[..3].iter().all(|name| has(name)) {
-        return;
-    }
-    if has("colour.r") {
-        return columns.retain(|column| !names.contains(&column.name.as_str()));
-    }
-    let mut channels: Vec<_> = columns
-        .iter_mut()
-        .filter_map(|column| Some((names.iter().position(|name| *name == column.name)?, column)))
-        .collect();
-    // Alpha may run to 1 beside colours that run to 255.
-    let mut largest = [0.0, 0.0];
-    for (channel, column) in &mut channels {
-        column.widen();
-        let values = column.values.iter().map(|&bits| f32::from_bits(bits));
-        largest[*channel / 3] = values.fold(largest[*channel / 3], f32::max);
-    }
-    for (channel, column) in channels {
-        let full = full(largest[channel / 3]);
-        for bits in &mut column.values {
-            let value = f32::from_bits(*bits) / full;
-            *bits = if channel < 3 { srgb_to_linear(value) } else { value }.to_bits();
-        }
-        column.name = format!("colour.{}", Type::Colour.components()[channel]);
-    }
-}
-
-/// Groups columns such as `spin.x`, `spin.y` and `spin.z` into attributes, in the file's order.
-pub(super) fn assemble(rows: usize, mut columns: Vec<Column>) -> Result<Table, String> {
-    // For the parts that the file leaves out. A particle will take more than this anyway.
-    memory::ask(rows, 32)?;
-    columns.retain(|column| column.name != "id");
-    let order: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-    let mut left = BTreeMap::new();
-    for column in columns {
-        if let Some(Column { name, .. }) = left.insert(column.name.clone(), column) {
-            return Err(format!("two columns both give `{name}`; remove or rename one"));
-        }
-    }
-    let mut attributes = Vec::new();
-    let mut names = BTreeSet::new();
-    for heading in order {
-        let attribute = if let Some((stem, ty)) = group_of(&heading, &left) {
-            let columns = ty.components().iter().map(|&part| {
-                let column = left.remove(&format!("{stem}.{part}"));
-                component(column, part, rows)
-            });
-            Attribute { name: stem.into(), ty, columns: columns.collect() }
-        } else if let Some(mut column) = left.remove(&heading) {
-            match standard_type(&heading) {
-                Some(Type::Scalar) => column.widen(),
-                Some(ty) => {
-                    let first = ty.components()[0];
-                    return Err(format!(
-                        "`{heading}` is a {ty}, so it needs a column for each part: \
-                         `{heading}.{first}` and so on"
-                    ));
-                }
-                None => {}
-            }
-            Attribute { name: heading, ty: column.ty, columns: vec![column.values] }
-        } else {
-            continue;
-        };
-        if !names.insert(attribute.name.clone()) {
-            let name = attribute.name;
-            return Err(format!("`{name}` is given both whole and in parts; rename one"));
-        }
-        attributes.push(attribute);
-    }
-    if !names.contains("position") {
-        return Err("there are no positions; name them `x`, `y` and `z`".into());
-    }
-    Ok(Table { rows, attributes })
-}
-
-/// The attribute of several components that `heading` is a part of.
-fn group_of<'a>(heading: &'a str, left: &BTreeMap<String, Column>) -> Option<(&'a str, Type)> {
-    let (stem, part) = heading.rsplit_once('.').filter(|_| left.contains_key(heading))?;
-    let needs = [(Type::Rotation, 4), (Type::Vector, 2), (Type::Colour, 3), (Type::Location, 3)];
-    let complete = |&(ty, parts): &(Type, usize)| {
-        ty.components()[..parts].iter().all(|part| left.contains_key(&format!("{stem}.{part}")))
-    };
-    let ty = standard_type(stem).or_else(|| needs.into_iter().find(complete).map(|(ty, _)| ty))?;
-    (!part.is_empty() && ty.components().contains(&part)).then_some((stem, ty))
-}
-
-fn component(column: Option<Column>, part: &str, rows: usize) -> Vec<u32> {
-    let Some(mut column) = column else {
-        return vec![f32::from(matches!(part, "a" | "w")).to_bits(); rows];
-    };
-    match (part, column.ty) {
-        ("triangle", Type::Scalar) => {
-            column.values.iter_mut().for_each(|bits| *bits = f32::from_bits(*bits) as i32 as u32);
-        }
-        ("triangle", _) => {}
-        _ => column.widen(),
-    }
-    column.values
 }

@@ -1,6 +1,7 @@
 //! Round trips, and files as other programs and people write them.
 
 use super::*;
+use crate::types::Type;
 
 fn scalars(table: &Table, name: &str) -> Vec<Vec<f32>> {
     let attribute = table.attributes.iter().find(|a| a.name == name).expect(name);
@@ -74,7 +75,7 @@ fn csv_as_people_save_it_gives_the_same_points() {
         "x;y;z;heat\r\n1,5;-2;0;7\r\n1.234,5;0,25;0;8",
         "\u{feff}X\tY\tHEAT\r1,5\t\u{2212}2\t7\r1 234,5\t0,25\t8\r",
         "Points, by x and y\n\n\"Pos X (m)\", \"Pos Y (m)\",Heat,\n\"1,5\",-2,7,\n,,,\n\"1234,5\",\"0,25\",8,",
-        "sep=;\n;id;x;y;name;heat\n;9;1.5;-2;first;7\n# note\n;4;1,234.5;2.5E-1;;8\n",
+        "sep=;\n;x;y;name;heat\n9;1.5;-2;first;7\n# note\n4;1,234.5;2.5E-1;;8\n",
         "# x  y z heat\n  1.5 -2   0 7\n1234.5 .25 0 8\n",
         "x|y|heat\n1.5|-2|7\nx|y|heat\n+1234.5|0.25|8\n",
     ] {
@@ -115,7 +116,7 @@ fn csv_that_is_ambiguous_or_broken_names_the_line_and_the_cause() {
         ("title\r\nx,y\r\n1,2\r\n\r\n3,oops\r\n", "line 5, column `y`: `oops` is not a number"),
         ("x,y,heat\n1,2,\n1,2,3\n", "line 2, column `heat`: the value is missing"),
         ("x,y\n#N/A,2\n", "`#N/A` is not a number"),
-        ("id,x,y\n0,1,2\n1,3,4\nTotal,4,6\n", "line 4, column `id`: `Total` is not a number"),
+        ("id,x,y\n0,1,2\n1,3,4\nlast,4,6\n", "line 4, column `id`: `last` is not a number"),
         ("x,y\n1e50,2\n", "too large"),
         ("x,y,px\n1,2,3\n", "two columns both give `position.x`"),
         ("x,y,velocity\n1,2,3\n", "`velocity.x`"),

@@ -3,7 +3,7 @@
 mod gates;
 
 use floe_graph_core::curves::{MakeCurve, OnCurve};
-use floe_graph_core::import::read_strands;
+use floe_graph_core::import::{ShowsText, read_strands, shows_text};
 
 use crate::prelude::*;
 
@@ -46,8 +46,15 @@ fn from_file() -> NodeType {
         .aliases(&["Import Curve", "SVG Path"])
         .input(Port::path("path", "An .obj or .svg file."))
         .input(Port::integer("strand", "Which of the file's unbroken lines, from 1; 0 takes them all, one after another.").range(0, 10))
+        .input(Port::bool("skip_text", "Read a drawing that shows text, and leave the text out."))
         .output(Port::curve("curve", "The curve."))
         .lower(|cx| {
+            if !cx.fixed::<bool>("skip_text")?
+                && let Some(ShowsText(true)) = cx.load("path", shows_text)?.get()
+            {
+                let advice = "convert it to outlines, or turn on Skip Text";
+                return Err(cx.fail_at("path", format!("the drawing shows text, for which Floe has no fonts; {advice}")));
+            }
             let strands = cx.load("path", read_strands)?;
             let arguments = [cx.ready(Type::Curve, strands)?.vars()[0], cx.per_step("strand")?.vars()[0]];
             let curve = cx.build(Type::Curve, MakeCurve::OfStrands, &arguments)?;

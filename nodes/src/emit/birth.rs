@@ -12,7 +12,6 @@ pub fn nodes() -> Vec<NodeType> {
 #[derive(Clone, Copy)]
 pub enum Birth {
     Plain,
-    File,
     Event,
     Spawned { parents: usize },
 }
@@ -23,7 +22,6 @@ impl Birth {
         Ok(match self {
             Self::Plain => [None, None],
             Self::Event => [Some(cx.get("position")?), None],
-            Self::File => [Some(cx.get("position")?), Some(cx.get("velocity")?)],
             Self::Spawned { parents } => {
                 let mut of_parent = |name| {
                     let value = from_parent(cx, parents, |cx| Ok(cx.get_value(name, None)))?;

@@ -1,11 +1,15 @@
 //! Births from a point file.
 
 use floe_graph_core::emit;
-use floe_graph_core::points::{self, Table};
+use floe_graph_core::points::{self, PointFile, REMAINDER};
+use glam::Vec3;
 
 use super::birth::Birth;
-use super::{arguments, delay, emitter, give_birth};
+use super::{arguments, delay, emitter};
 use crate::prelude::*;
+
+/// The standard attributes that point somewhere in space.
+const DIRECTIONS: [&str; 4] = ["position", "velocity", "force", "normal"];
 
 pub fn from_file() -> NodeType {
     let node = NodeType::new(
@@ -14,29 +18,120 @@ pub fn from_file() -> NodeType {
         "A birth for each row of a CSV or PLY file, in order, with all its attributes.",
     )
     .aliases(&["Import Points", "Cache", "File"])
-    .input(Port::path("path", "The file, as `floe run` writes it."))
+    .input(Port::path("path", "A CSV or PLY file."))
+    .input(Port::choice("up", &["y", "z"], "The axis that is up in the file."))
+    .input(Port::bool("centre", "Move the middle of the points to the origin, as a survey needs."))
+    .input(Port::text("skip", "Attributes to leave out, with commas between them."))
     .input(delay());
-    emitter(node, "Added to the file's position.").lower(|cx| {
-        let arguments = arguments(cx, &["delay"])?;
-        let table =
-            cx.load("path", points::read)?.get_shared::<Table>().expect("it was loaded as one");
-        for attribute in table.attributes.iter().filter(|attribute| attribute.name != "id") {
-            let has = cx.declare(&attribute.name, attribute.ty);
-            if !attribute.ty.fits(has) {
-                let (name, ty) = (&attribute.name, attribute.ty);
-                return Err(cx.fail_at(
-                    "path",
-                    format!("the file has `{name}` as {ty}, but here it is {has}"),
-                ));
+    emitter(node, "Added to the file's position, before that is rounded.").lower(lower)
+}
+
+fn lower(cx: &mut NodeContext) -> Lowered {
+    let arguments = arguments(cx, &["delay"])?;
+    let file =
+        cx.load("path", points::read)?.get_shared::<PointFile>().expect("it was loaded as one");
+    let (is_z_up, is_centred) = (cx.text("up")? == "z", cx.fixed("centre")?);
+    let mut skipped = skipped(cx, &file)?;
+    let is_moved = is_centred || cx.is_given("position");
+    skipped.extend((!is_moved).then(|| REMAINDER.into()));
+    let mut read = Vec::new();
+    for attribute in file.table.attributes.iter().filter(|a| !skipped.contains(&a.name)) {
+        let (name, ty) = (&attribute.name, attribute.ty);
+        let has = cx.declare(name, ty);
+        if !ty.fits(has) {
+            let message = format!("the file has `{name}` as {ty}, but here it is {has}");
+            return Err(cx.fail_at("path", message));
+        }
+        read.push(name.as_str());
+    }
+    cx.prevents_loop("it emits only once");
+    let action = emit::FromTable { stream: cx.stream(), table: file.table.clone(), skipped };
+    let placing = Placing { file: &file, read, is_z_up, is_centred };
+    cx.emit(cx.own_cloud(), action, &arguments, |cx| {
+        cx.with_local(Birth::Plain, |cx| {
+            placing.stand_up(cx)?;
+            placing.add_inputs(cx)?;
+            cx.run("on_birth");
+            Ok(())
+        })
+    })
+}
+
+/// The attributes that Skip names. It must name all that cannot be read.
+fn skipped(cx: &mut NodeContext, file: &PointFile) -> Lowered<Vec<String>> {
+    let (path, skip) = (cx.text("path")?, cx.text("skip")?);
+    let is_named =
+        |name: &str| skip.split(',').any(|word| word.trim().to_lowercase() == name.to_lowercase());
+    if is_named("position") {
+        return Err(cx.fail_at("skip", "positions cannot be left out"));
+    }
+    let mut unreadable = file.unreadable.iter();
+    if let Some(column) = unreadable.find(|c| !is_named(&c.attribute) && !is_named(&c.heading)) {
+        let advice = format!("to do without it, put `{}` in Skip", column.attribute);
+        return Err(cx.fail_at("path", format!("`{path}`: {column}; {advice}")));
+    }
+    let names = file.table.attributes.iter().map(|attribute| attribute.name.clone());
+    Ok(names.filter(|name| is_named(name)).collect())
+}
+
+/// Takes newborns from the file's space to the graph's.
+struct Placing<'a> {
+    file: &'a PointFile,
+    /// The attributes that the file gives.
+    read: Vec<&'a str>,
+    is_z_up: bool,
+    is_centred: bool,
+}
+
+impl Placing<'_> {
+    fn stand_up(&self, cx: &mut NodeContext) -> Lowered {
+        if self.is_centred {
+            let position: Vector = cx.get("position")?;
+            cx.set("position", position - Vector::from(self.file.centre().to_array()))?;
+        }
+        for &name in self.read.iter().filter(|_| self.is_z_up) {
+            if name == "orientation" {
+                let Rotation([x, y, z, w]) = cx.get(name)?;
+                cx.set(name, Rotation([x, z, -y, w]))?;
+            } else if name == REMAINDER || DIRECTIONS.contains(&name) {
+                let Vector([x, y, z]) = cx.get(name)?;
+                cx.set(name, Vector([x, z, Scalar::from(0.0) - y]))?;
             }
         }
-        cx.prevents_loop("it emits only once");
-        give_birth(
-            cx,
-            cx.own_cloud(),
-            emit::FromTable { stream: cx.stream(), table },
-            &arguments,
-            Birth::File,
-        )
-    })
+        Ok(())
+    }
+
+    fn add_inputs(&self, cx: &mut NodeContext) -> Lowered {
+        let (mut position, velocity): (Vector, Vector) = (cx.get("position")?, cx.get("velocity")?);
+        let offset = cx.is_given("position").then(|| cx.vector("position")).transpose()?;
+        self.check_detail(cx, offset.unwrap_or(0.0.into()))?;
+        // Large numbers that nearly cancel do so exactly, and leave room for the lost digits.
+        let remainder = self.read.contains(&REMAINDER).then(|| cx.get(REMAINDER)).transpose()?;
+        for term in offset.into_iter().chain(remainder) {
+            position = position + term;
+        }
+        cx.set("position", position)?;
+        let own = cx.is_given("velocity").then(|| cx.vector("velocity")).transpose()?;
+        cx.set("velocity", own.map_or(velocity, |own| velocity + own))
+    }
+
+    /// Refuses points that would stay so far out that rounding moves them.
+    fn check_detail(&self, cx: &mut NodeContext, offset: Vector) -> Lowered {
+        if self.file.far.is_none() || self.is_centred {
+            return Ok(());
+        }
+        let [Some(x), Some(y), Some(z)] = offset.vars().map(|var| cx.fix::<f32>(var)) else {
+            return Ok(());
+        };
+        let in_file = if self.is_z_up { Vec3::new(x, -z, y) } else { Vec3::new(x, y, z) };
+        let Some(far) = self.file.loss(in_file) else { return Ok(()) };
+        let Vec3 { x, y, z } = self.file.centre();
+        let back = if self.is_z_up { [-x, -z, y] } else { [-x, -y, -z] }.map(|part| part + 0.0);
+        let message = format!(
+            "the points lie so far from the origin that rounding would move them by up to {:.3}; \
+             turn on Centre, or set Position to {back:?}",
+            far.error
+        );
+        Err(cx.fail_at("position", message))
+    }
 }

@@ -20,8 +20,8 @@ pub fn mesh_from_file() -> NodeType {
     .input(Port::choice("up", &["y", "z"], "The axis that is up in the file."))
     .input(Port::choice(
         "play",
-        &["loop", "once", "still"],
-        "Repeat the clip, hold its last pose, or take the vertices as they are stored.",
+        &["loop", "once", "rest", "still"],
+        "Repeat the clip, hold its last pose, stand in the pose that the file has with no clip, or take the vertices as they are stored.",
     ))
     .input(Port::text("clip", "A glTF animation's name; empty for the first."))
     .input(Port::scalar("speed", "How fast the clip plays.").default(1).range(0, 4))
@@ -55,7 +55,11 @@ fn lower(cx: &mut NodeContext) -> Lowered {
         arguments.push(cx.step().0);
         arguments.extend(cx.per_step_vars(&["speed", "start"])?);
     }
-    let builder = FromModel { is_z_up: cx.text("up")? == "z", playing };
+    let builder = FromModel {
+        is_z_up: cx.text("up")? == "z",
+        is_stored: cx.text("play")? == "still",
+        playing,
+    };
     let mesh = cx.build(Type::Geometry, builder, &arguments)?;
     let mesh = if is_moving { tracked(cx, mesh)? } else { mesh };
     cx.result(mesh)
@@ -68,7 +72,7 @@ fn playing(cx: &mut NodeContext, model: &Model) -> Lowered<Option<Playing>> {
     let rate = if rate == 0.0 { settings.fps } else { rate };
     let clip = model.clip(&name, rate).map_err(|error| cx.fail_at("clip", error))?;
     let is_sequence = model.clip_names().is_empty();
-    if play == "still" || (is_sequence && clip.duration() == 0.0) {
+    if play == "still" || play == "rest" || (is_sequence && clip.duration() == 0.0) {
         return Ok(None);
     }
     cx.prevents_loop("a mesh's animation need not fit the loop");
@@ -83,6 +87,8 @@ fn playing(cx: &mut NodeContext, model: &Model) -> Lowered<Option<Playing>> {
 #[derive(Debug)]
 struct FromModel {
     is_z_up: bool,
+    /// Whether to leave out skins and morph targets.
+    is_stored: bool,
     playing: Option<Playing>,
 }
 
@@ -121,7 +127,8 @@ impl Builder for FromModel {
                 playing.seconds(arguments.value(2), arguments.value(3), arguments.value(4));
             model.pose(playing.clip, seconds).map_err(|error| error.to_string())
         });
-        let mesh = match pose.transpose()? {
+        let at_rest = || (!self.is_stored).then(|| model.at_rest()).flatten().map(Pose::Moved);
+        let mesh = match pose.transpose()?.or_else(at_rest) {
             None if is_placed => Ok(model.mesh().rest_pose()),
             None => model.mesh().deformed(place(model.mesh().positions())),
             Some(Pose::Moved(positions)) => model.mesh().deformed(place(&positions)),

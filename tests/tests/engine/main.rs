@@ -6,4 +6,5 @@ mod editing;
 mod files;
 mod language;
 mod meshes;
+mod reading;
 mod surfaces;

@@ -5,7 +5,8 @@ use gltf::json::animation::{Interpolation, Property};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Root};
 
-use super::file::{Data, item};
+use super::data::Data;
+use super::file::item;
 use super::hierarchy::{NodeState, unit};
 
 pub struct Animation {

@@ -1,9 +1,8 @@
 //! A glTF file's camera.
 
 use glam::{Mat3, Quat, Vec3};
-use gltf::json::Root;
 
-use super::file::item;
+use super::file::{File, item};
 use super::hierarchy::Hierarchy;
 
 /// Where a file's camera stands, unanimated.
@@ -28,8 +27,8 @@ pub enum Lens {
 }
 
 /// The first camera in the default scene.
-pub fn first(root: &Root) -> Result<Camera, String> {
-    let hierarchy = Hierarchy::new(root)?;
+pub fn first(file: &File) -> Result<Camera, String> {
+    let (root, hierarchy) = (&file.root, Hierarchy::new(file)?);
     let (node, camera) = (hierarchy.shown.iter())
         .find_map(|&node| Some((node, root.nodes[node].camera?)))
         .ok_or("it has no camera; export it with cameras included")?;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{Node, Root};
 
-use super::file::item;
+use super::file::{File, item};
 
 /// What an animation can change about a node.
 #[derive(Clone)]
@@ -23,10 +23,12 @@ pub struct Hierarchy {
     pub rest: Vec<NodeState>,
     /// The nodes of the file's default scene, in order of index.
     pub shown: Vec<usize>,
+    /// For each node, whether its mesh is left out.
+    pub is_hidden: Vec<bool>,
 }
 
 impl Hierarchy {
-    pub fn new(root: &Root) -> Result<Self, String> {
+    pub fn new(File { root, json, .. }: &File) -> Result<Self, String> {
         let count = root.nodes.len();
         let mut parents = vec![None; count];
         for (parent, node) in root.nodes.iter().enumerate() {
@@ -56,8 +58,11 @@ impl Hierarchy {
             item(&root.nodes, node, "node")?;
             is_shown[node.value()] = true;
         }
+        let mut is_hidden = vec![false; count];
         for &(node, parent) in &order {
             is_shown[node] |= parent.is_some_and(|parent| is_shown[parent]);
+            is_hidden[node] = parent.is_some_and(|parent| is_hidden[parent])
+                || json["nodes"][node]["extensions"]["KHR_node_visibility"]["visible"] == false;
         }
 
         let matrix = |node: &Node| Some(Affine3A::from_mat4(Mat4::from_cols_array(&node.matrix?)));
@@ -66,6 +71,7 @@ impl Hierarchy {
             matrices: root.nodes.iter().map(matrix).collect(),
             rest: root.nodes.iter().map(|node| rest_state(node, root)).collect(),
             shown: (0..count).filter(|&node| is_shown[node]).collect(),
+            is_hidden,
         })
     }
 

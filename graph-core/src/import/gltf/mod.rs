@@ -1,20 +1,30 @@
 //! Reads a glTF or GLB file's default scene as one mesh, and poses it.
 
 mod animation;
+mod buffers;
 mod camera;
+mod data;
+mod draco;
 mod file;
 mod hierarchy;
+mod instances;
+mod material;
+mod meshopt;
 mod primitive;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use animation::Animation;
+use buffers::Buffers;
 pub use camera::{Camera, Lens};
-use file::{Data, item};
+use data::Data;
+use file::{File, item};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use gltf::json::{self, Root};
 use hierarchy::Hierarchy;
+use instances::Instance;
+use material::Material;
 use primitive::Primitive;
 
 use super::Contents;
@@ -34,23 +44,34 @@ struct Part {
     primitive: Arc<Primitive>,
     node: usize,
     skin: Option<usize>,
+    instance: Option<Instance>,
+}
+
+impl Part {
+    /// From the primitive to the world, given where the nodes lie.
+    fn transform(&self, world: &[Affine3A]) -> Affine3A {
+        self.instance.map_or(world[self.node], |instance| world[self.node] * instance.transform)
+    }
 }
 
 pub fn read_camera(bytes: &[u8]) -> Result<Camera, String> {
-    camera::first(&file::parse(bytes)?.0)
+    camera::first(&file::parse(bytes)?)
 }
 
 impl Rig {
     /// `folder` is where the file lies, with any buffers that it keeps apart.
     pub fn read(bytes: &[u8], folder: &Path) -> Result<Self, String> {
-        let (root, chunk) = file::parse(bytes)?;
-        let data = Data::load(&root, chunk, folder)?;
-        let hierarchy = Hierarchy::new(&root)?;
-        let skins = root.skins.iter().map(|skin| read_skin(skin, &root, &data));
+        let mut file = file::parse(bytes)?;
+        let mut buffers = Buffers::load(&mut file, folder)?;
+        meshopt::unpack(&mut file, &mut buffers).map_err(|cause| cause.to_string())?;
+        draco::unpack(&mut file, &mut buffers).map_err(|cause| cause.to_string())?;
+        let (root, hierarchy) = (&file.root, Hierarchy::new(&file)?);
+        let data = Data::new(root, buffers);
+        let skins = root.skins.iter().map(|skin| read_skin(skin, root, &data));
         let skins = skins.collect::<Result<Vec<_>, _>>()?;
-        let parts = read_parts(&hierarchy.shown, &root, &data)?;
+        let parts = read_parts(&hierarchy, &file, &data)?;
         let animations = root.animations.iter().enumerate();
-        let animations = animations.map(|(index, clip)| Animation::read(clip, index, &root, &data));
+        let animations = animations.map(|(index, clip)| Animation::read(clip, index, root, &data));
         Ok(Self { hierarchy, parts, skins, animations: animations.collect::<Result<_, _>>()? })
     }
 
@@ -58,11 +79,14 @@ impl Rig {
     pub fn contents(&self) -> Contents {
         let world = self.hierarchy.place(&self.hierarchy.rest);
         let any_uvs = self.parts.iter().any(|part| !part.primitive.uvs.is_empty());
-        let any_colours = self.parts.iter().any(|part| !part.primitive.colours.is_empty());
+        let any_colours = self.parts.iter().any(|part| {
+            !part.primitive.colours.is_empty()
+                || part.instance.is_some_and(|instance| instance.tint != Vec4::ONE)
+        });
         let all_normals = self.parts.iter().all(|part| !part.primitive.normals.is_empty());
         let mut all = Contents::default();
-        for Part { primitive, node, .. } in &self.parts {
-            let (first, world) = (all.positions.len() as u32, world[*node]);
+        for part @ Part { primitive, instance, .. } in &self.parts {
+            let (first, world) = (all.positions.len() as u32, part.transform(&world));
             all.positions.extend(primitive.positions.iter().map(|&p| world.transform_point3(p)));
             let mirrored = world.matrix3.determinant() < 0.0;
             let facing = |&[a, b, c]: &[u32; 3]| if mirrored { [a, c, b] } else { [a, b, c] };
@@ -78,10 +102,18 @@ impl Rig {
             if any_colours {
                 all.colours.extend(&primitive.colours);
                 all.colours.resize(all.positions.len(), Vec4::ONE);
+                let tint = instance.map_or(Vec4::ONE, |instance| instance.tint);
+                all.colours[first as usize..].iter_mut().for_each(|colour| *colour *= tint);
             }
         }
         all.faces.bytes(bytemuck::cast_slice(&all.triangles));
         all
+    }
+
+    /// Whether a skin or a morph target moves the stored vertices even with no animation.
+    pub fn deforms_at_rest(&self) -> bool {
+        let is_morphed = |node: usize| self.hierarchy.rest[node].weights.iter().any(|&w| w != 0.0);
+        self.parts.iter().any(|part| part.skin.is_some() || is_morphed(part.node))
     }
 
     /// The vertices of [`Self::contents`], morphed and skinned, at a time in an animation or
@@ -97,10 +129,10 @@ impl Rig {
             self.skins.iter().map(|skin| skin.iter().map(bind).collect()).collect();
         let count = self.parts.iter().map(|part| part.primitive.positions.len()).sum();
         let mut all = Vec::with_capacity(count);
-        for Part { primitive, node, skin } in &self.parts {
+        for part @ Part { primitive, node, skin, .. } in &self.parts {
             let first = all.len();
             all.extend(&primitive.positions);
-            let (positions, world) = (&mut all[first..], world[*node]);
+            let (positions, world) = (&mut all[first..], part.transform(&world));
             primitive.morph(&states[*node].weights, positions);
             match skin {
                 Some(skin) => primitive.skin(&joints[*skin], world, positions),
@@ -127,10 +159,11 @@ fn read_skin(
 }
 
 /// Reads each mesh once, however many nodes show it.
-fn read_parts(shown: &[usize], root: &Root, data: &Data) -> Result<Vec<Part>, String> {
+fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Part>, String> {
+    let root = &file.root;
     let mut meshes: Vec<Option<Vec<Arc<Primitive>>>> = vec![None; root.meshes.len()];
     let (mut parts, mut vertices, mut triangles) = (Vec::new(), 0, 0);
-    for &node in shown {
+    for &node in hierarchy.shown.iter().filter(|&&node| !hierarchy.is_hidden[node]) {
         let json::Node { mesh: Some(index), skin, .. } = root.nodes[node] else { continue };
         let mesh = item(&root.meshes, index, "mesh")?;
         let name = mesh.name.as_ref().map_or(index.value().to_string(), |name| format!("`{name}`"));
@@ -138,12 +171,14 @@ fn read_parts(shown: &[usize], root: &Root, data: &Data) -> Result<Vec<Part>, St
         if meshes[index.value()].is_none() {
             let mut primitives = Vec::new();
             for primitive in &mesh.primitives {
-                let read = Primitive::read(primitive, root, data).map_err(in_mesh)?;
+                let read = Primitive::read(primitive, &Material::of(primitive, file), data)
+                    .map_err(in_mesh)?;
                 let read = read.filter(|read| !read.triangles.is_empty());
                 primitives.extend(read.map(Arc::new));
             }
             meshes[index.value()] = Some(primitives);
         }
+        let instances = instances::read(&file.json["nodes"][node], data).map_err(in_mesh)?;
         let joints = skin.map(|skin| item(&root.skins, skin, "skin")).transpose()?;
         for primitive in meshes[index.value()].iter().flatten() {
             let needed = primitive.joints_needed;
@@ -155,14 +190,14 @@ fn read_parts(shown: &[usize], root: &Root, data: &Data) -> Result<Vec<Part>, St
                     needed - 1
                 )));
             }
-            vertices += primitive.positions.len();
-            triangles += primitive.triangles.len();
+            let add =
+                |sum: usize, each: usize| sum.saturating_add(each.saturating_mul(instances.len()));
+            vertices = add(vertices, primitive.positions.len());
+            triangles = add(triangles, primitive.triangles.len());
             Mesh::check_size(triangles, vertices).map_err(|cause| cause.to_string())?;
-            parts.push(Part {
-                primitive: primitive.clone(),
-                node,
-                skin: skin.map(|skin| skin.value()),
-            });
+            let skin = skin.map(|skin| skin.value());
+            let part = |&instance| Part { primitive: primitive.clone(), node, skin, instance };
+            parts.extend(instances.iter().map(part));
         }
     }
     Ok(parts)

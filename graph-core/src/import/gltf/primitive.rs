@@ -3,11 +3,12 @@
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{Accessor, Index, Root};
+use gltf::json::{Accessor, Index};
 use rayon::prelude::*;
 
-use super::file::Data;
+use super::data::Data;
 use super::hierarchy::MOST_TARGETS;
+use super::material::Material;
 use crate::import::polygon::strip;
 
 /// Vertices that one thread skins at a time.
@@ -23,7 +24,7 @@ pub struct Primitive {
     pub normals: Vec<Vec3>,
     /// Empty, or one a vertex.
     pub uvs: Vec<Vec2>,
-    /// Empty, or one a vertex: its own colour times its material's.
+    /// Empty, or one a vertex: its own colour times its material's, with the alpha that shows.
     pub colours: Vec<Vec4>,
     /// For each morph target, the vertices that it moves and by how much.
     targets: Vec<Vec<(u32, Vec3)>>,
@@ -37,7 +38,7 @@ impl Primitive {
     /// `None` for points and lines.
     pub fn read(
         primitive: &mesh::Primitive,
-        root: &Root,
+        material: &Material,
         data: &Data,
     ) -> Result<Option<Self>, String> {
         let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
@@ -59,21 +60,21 @@ impl Primitive {
         }
 
         // Some exporters write NaN among these two, which should not cost the user the mesh.
-        let normals = attribute(Semantic::Normals).and_then(|a| per_vertex(data, a, count).ok());
-        let normals = normals.into_iter().flatten().map(Vec3::from).collect();
-        let uvs = attribute(Semantic::TexCoords(0)).and_then(|a| per_vertex(data, a, count).ok());
-        // glTF's v runs down the picture, and ours up.
-        let uvs = uvs.into_iter().flatten().map(|[u, v]| Vec2::new(u, 1.0 - v)).collect();
-        let material = primitive.material.and_then(|material| root.materials.get(material.value()));
-        let tint =
-            material.map_or(Vec4::ONE, |m| m.pbr_metallic_roughness.base_color_factor.0.into());
+        let normals =
+            attribute(Semantic::Normals).map(|a| one_each(data.any_vectors(a)?, a, count));
+        let normals = normals.transpose()?.into_iter().flatten().map(Vec3::from);
+        let normals = normals.map(|normal| normal.is_finite().then_some(normal));
+        let normals = normals.collect::<Option<_>>().unwrap_or_default();
+        let uvs = attribute(Semantic::TexCoords(material.uv_set));
+        let uvs = uvs.map(|a| one_each(data.any_vectors(a)?, a, count)).transpose()?;
+        let uvs = uvs.into_iter().flatten().map(|uv| material.uv(uv.into())).collect();
         let colours = match attribute(Semantic::Colors(0)) {
-            Some(accessor) => per_vertex(data, accessor, count)?
-                .into_iter()
-                .map(|c| Vec4::from(c) * tint)
-                .collect(),
-            None if tint == Vec4::ONE => Vec::new(),
-            None => vec![tint; count],
+            Some(accessor) => {
+                let own = per_vertex(data, accessor, count)?.into_iter();
+                own.map(|own| material.colour(own.into())).collect()
+            }
+            None if material.colour(Vec4::ONE) == Vec4::ONE => Vec::new(),
+            None => vec![material.colour(Vec4::ONE); count],
         };
 
         let mut targets = Vec::new();

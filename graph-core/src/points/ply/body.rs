@@ -77,6 +77,20 @@ impl Body<'_> {
                 }
             }
         }
+        self.check_end()
+    }
+
+    /// Rows beyond the header's counts would be lost.
+    fn check_end(mut self) -> Result<(), String> {
+        let advice = "the counts in the header are too low, so export it again";
+        if self.format == Format::Ascii {
+            let is_row = |line: &&[u8]| matches!(line.first(), Some(b'0'..=b'9' | b'-' | b'.'));
+            if self.lines.find(is_row).is_some() {
+                return Err(format!("line {} follows the last row; {advice}", self.lines.number));
+            }
+        } else if self.lines.rest.iter().any(|&byte| byte > b' ') {
+            return Err(format!("{} bytes follow the last row; {advice}", self.lines.rest.len()));
+        }
         Ok(())
     }
 
@@ -138,7 +152,7 @@ fn read_row(properties: &mut [Property], mut next: impl FnMut(Kind) -> Option<f6
 
 fn text_row(line: &[u8], properties: &mut [Property]) -> Result<(), String> {
     let line = String::from_utf8_lossy(line);
-    let mut words = line.split_ascii_whitespace();
+    let mut words = line.split_whitespace();
     let mut wrong = None;
     let whole = read_row(properties, |kind| {
         let word = words.next()?;

@@ -13,7 +13,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), String> {
     let mut format = None;
     while let Some(line) = lines.next() {
         let line = String::from_utf8_lossy(line);
-        let words: Vec<&str> = line.split_ascii_whitespace().take(8).collect();
+        let words: Vec<&str> = line
+            .split([' ', '\t', '\0', '\u{a0}'])
+            .filter(|word| !word.is_empty())
+            .take(64)
+            .collect();
         let fault = |advice: &str| {
             let line: String = line.chars().take(80).collect();
             format!("line {} of the header reads `{line}`; {advice}", lines.number)
@@ -40,18 +44,19 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), String> {
                 ply.elements.push(Element { name: (*name).into(), rows, properties: Vec::new() });
             }
             ("property", _) => {
-                let (name, kind, list) = match *rest {
-                    [list, length, item, name] if list.eq_ignore_ascii_case("list") => {
+                // Blender writes an attribute's name as it is, with any spaces.
+                let (name, kind, list) = match rest {
+                    [list, length, item, name @ ..]
+                        if list.eq_ignore_ascii_case("list") && !name.is_empty() =>
+                    {
                         (name, kind(item)?, Some(List { length: kind(length)?, ends: Vec::new() }))
                     }
-                    [item, name] => (name, kind(item)?, None),
-                    _ => {
-                        return Err(fault("write `property TYPE NAME`, with no space in the name"));
-                    }
+                    [item, name @ ..] if !name.is_empty() => (name, kind(item)?, None),
+                    _ => return Err(fault("write `property TYPE NAME`")),
                 };
                 let element = ply.elements.last_mut();
                 let element = element.ok_or_else(|| fault("an `element` line must come first"))?;
-                let name = name.into();
+                let name = name.join(" ");
                 element.properties.push(Property { name, kind, values: Vec::new(), list });
             }
             ("end_header", _) => {

@@ -103,15 +103,6 @@ impl Kind {
         !matches!(self, Self::F32 | Self::F64)
     }
 
-    /// The value that means 1 in a colour channel of this kind.
-    pub fn full_colour(self) -> f64 {
-        match self {
-            Self::F32 | Self::F64 => 1.0,
-            Self::U16 => 65_535.0,
-            _ => 255.0,
-        }
-    }
-
     fn bytes(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,

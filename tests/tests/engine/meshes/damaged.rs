@@ -39,6 +39,8 @@ fn damaged_bytes_never_cause_a_panic() {
         ("a.ply", PLY.into()),
         ("a.svg", SVG.into()),
         ("a.glb", glb(&json, &buffer)),
+        ("draco.glb", include_bytes!("../../../fixtures/files/sail_draco.glb").into()),
+        ("meshopt.glb", include_bytes!("../../../fixtures/files/sail_meshopt_khr.glb").into()),
     ];
     let words: [&[u8]; 8] =
         [b"-", b"e38", b"e-40", b"99999999999", b"\n", b" ", b"\xff\xff\xff\x7f", b"0"];

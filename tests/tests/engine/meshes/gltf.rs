@@ -74,7 +74,7 @@ pub fn glb(json: &Value, bytes: &[u8]) -> Vec<u8> {
     [header.as_flattened(), text.as_bytes(), &word(bytes.len()), b"BIN\0", bytes].concat()
 }
 
-fn changed(change: impl FnOnce(&mut Value)) -> Vec<u8> {
+pub fn changed(change: impl FnOnce(&mut Value)) -> Vec<u8> {
     let (mut json, bytes) = scene();
     change(&mut json);
     glb(&json, &bytes)
@@ -176,11 +176,7 @@ fn what_cannot_be_read_is_named() {
         });
         assert_refused("a.glb", bytes, cause);
     };
-    refused(
-        "/extensionsRequired",
-        json!(["KHR_draco_mesh_compression"]),
-        "`KHR_draco_mesh_compression`",
-    );
+    refused("/extensionsRequired", json!(["KHR_gaussian_splatting"]), "`KHR_gaussian_splatting`");
     refused("/asset/version", json!("1.0"), "export it as glTF 2.0");
     refused("/buffers/0/uri", json!("unknown-scheme://a.bin"), "fetches nothing");
     refused("/accessors/0/count", json!(1_000_000_000), "claims 1000000000");

@@ -1,6 +1,7 @@
 //! Meshes, their animation and cameras, read from files.
 
 mod damaged;
+mod extensions;
 mod gltf;
 mod plain;
 mod samples;

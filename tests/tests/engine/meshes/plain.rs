@@ -115,3 +115,72 @@ fn faults_are_named_with_their_file_and_line() {
     assert_refused("a.glb", "version https://git-lfs.github.com/spec/v1\n", "Git LFS");
     assert_refused("a.fbx", OBJ, ".glb");
 }
+
+#[test]
+fn a_solids_name_is_no_keyword() {
+    for name in ["Loop", "outer loop", "endloop vertex 1 2 3", "facet normal"] {
+        let text = STL
+            .replace("\tvertex", &format!(" {name}"))
+            .replace("endsolid", &format!("endsolid {name}"));
+        for end in ["\n", "\r", " "] {
+            assert_eq!(area("a.stl", text.repeat(2).replace('\n', end)), 2.0 * Vec3::Z, "{name}");
+        }
+    }
+}
+
+#[test]
+fn what_would_be_left_out_of_a_mesh_is_refused() {
+    assert_refused("a.obj", format!("{OBJ}surf 0 1 0 1 1 2 3 4"), "line 6: Floe reads no NURBS");
+    assert_refused("a.stl", STL.replace("outer loop", ""), "line 4: a vertex lies outside");
+    assert_refused("a.stl", [&binary_stl(1), &binary_stl(1)[84..]].concat(), "the file holds 2");
+    assert_refused("a.ply", format!("{PLY}3 0 1 2\n"), "follows the last row");
+}
+
+/// Two triangles that share an edge, with more properties on the faces.
+fn painted_square(properties: &str, [first, second]: [&str; 2]) -> String {
+    format!(
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+         element face 2\nproperty list uchar int vertex_indices\n{properties}\nend_header\n\
+         0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2 {first}\n3 0 2 3 {second}\n"
+    )
+}
+
+#[test]
+fn ply_faces_keep_their_own_colours_and_their_corners_their_own_uvs() {
+    let properties =
+        "property list uchar float texcoord\nproperty float r\nproperty float g\nproperty float b";
+    let text = painted_square(properties, ["6 0 0 1 0 1 1 255 0 0", "6 0.5 0 1 1 0 1 0 0 255"]);
+    let model = open("a.ply", &text).unwrap();
+    let mesh = model.mesh();
+    let corners = mesh.triangles().as_flattened().iter().map(|&vertex| vertex as usize);
+    let uvs: Vec<_> =
+        corners.clone().map(|vertex| mesh.uvs().unwrap()[vertex].to_array()).collect();
+    assert_eq!(uvs, [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.5, 0.0], [1.0, 1.0], [0.0, 1.0]]);
+    let colours: Vec<_> = corners.map(|vertex| mesh.colours().unwrap()[vertex]).collect();
+    assert_eq!(colours, [[Vec4::X + Vec4::W; 3], [Vec4::Z + Vec4::W; 3]].concat());
+    assert_eq!(areas(mesh).sum::<Vec3>(), Vec3::Z);
+    assert_refused(
+        "a.ply",
+        text.replace("6 0.5 0 ", "4 "),
+        "face 1: it has 3 corners, but 4 numbers",
+    );
+
+    let wedges = ["9 1 0 0 0 1 0 0 0 1", "9 1 0 0 0 0 1 1 1 1"];
+    let model = open("a.ply", painted_square("property list uchar float color", wedges)).unwrap();
+    assert_eq!(
+        model.mesh().colours().unwrap(),
+        [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE].map(|c| c.extend(1.0))
+    );
+}
+
+#[test]
+fn mesh_colours_may_be_floats_that_run_to_255() {
+    let [floats, bytes] = [
+        PLY.replace("uchar r", "float r")
+            .replace("uchar g", "float g")
+            .replace("uchar b", "float b"),
+        PLY.into(),
+    ]
+    .map(|text| open("a.ply", text).unwrap());
+    assert_eq!(floats.mesh().colours(), bytes.mesh().colours());
+}

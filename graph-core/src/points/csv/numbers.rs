@@ -9,20 +9,26 @@ pub(super) enum Decimal {
     Unknown,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Cell {
     Empty,
     Bool(bool),
-    Integer(i32),
-    Scalar(f32),
+    Number(f64),
     Text,
     /// A number that cannot be used, and why.
     Refused(&'static str),
 }
 
+impl Cell {
+    pub fn number(self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+}
+
 impl Decimal {
     /// The mark that `text` can only be read with.
     pub fn shown_by(text: &str) -> Option<Self> {
-        let reads = |mark: Self| matches!(mark.read(text), Cell::Integer(_) | Cell::Scalar(_));
+        let reads = |mark: Self| mark.read(text).number().is_some();
         match (reads(Self::Point), reads(Self::Comma)) {
             (true, false) => Some(Self::Point),
             (false, true) => Some(Self::Comma),
@@ -46,8 +52,16 @@ impl Decimal {
                 return Cell::Bool(value);
             }
         }
+        if !text.contains(char::is_numeric) {
+            return Cell::Text;
+        }
         // Spreadsheets mark a number as text with a leading apostrophe.
-        let text = text.trim_start_matches('\'').replace('\u{2212}', "-");
+        let text: String = text.trim_start_matches('\'').chars().map(in_ascii).collect();
+        let in_brackets = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+        let text = match in_brackets.or(text.strip_suffix('-')) {
+            Some(negative) => format!("-{negative}"),
+            None => text,
+        };
         let (mark, other) = if self == Self::Comma { (',', '.') } else { ('.', ',') };
         if self == Self::Unknown && text.contains(',') && number(&text, ',').is_some() {
             return Cell::Refused(
@@ -58,6 +72,15 @@ impl Decimal {
             Some(_) => Cell::Refused("has another decimal mark than the rest of the file; use one"),
             None => Cell::Text,
         })
+    }
+}
+
+/// The typographic minus and the full-width forms of East Asian keyboards.
+fn in_ascii(letter: char) -> char {
+    match letter {
+        '\u{2212}' => '-',
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(letter) - 0xfee0) as u8),
+        _ => letter,
     }
 }
 
@@ -79,15 +102,18 @@ fn number(text: &str, mark: char) -> Option<Cell> {
     plain(&(groups.concat() + &fraction.replacen(mark, ".", 1)))
 }
 
-/// The value decides whether it is an integer, since spreadsheets turn `2.0` into `2` and back.
 #[inline]
 fn plain(text: &str) -> Option<Cell> {
-    let scalar: f32 = text.parse().ok()?;
-    if scalar.is_infinite() && text.ends_with(|last: char| last.is_ascii_digit()) {
+    let exact: f64 = text.parse().ok()?;
+    // Rounding twice goes wrong only where the first lands halfway between two `f32`.
+    let may_be_halfway = exact.to_bits().trailing_zeros() >= 28 && f64::from(exact as f32) != exact;
+    let number = match may_be_halfway && exact.is_finite() {
+        true if text.parse::<f32>().ok()? > exact as f32 => exact.next_up(),
+        true if text.parse::<f32>().ok()? < exact as f32 => exact.next_down(),
+        _ => exact,
+    };
+    if (number as f32).is_infinite() && text.ends_with(|last: char| last.is_ascii_digit()) {
         return Some(Cell::Refused("is too large: numbers go up to 3.4e38"));
     }
-    // An `f64` holds every integer. Comparing bits leaves -0 a scalar.
-    let whole = |exact: &f64| f64::from(*exact as i32).to_bits() == exact.to_bits();
-    let integer = (scalar.fract() == 0.0).then(|| text.parse().ok().filter(whole)).flatten();
-    Some(integer.map_or(Cell::Scalar(scalar), |integer| Cell::Integer(integer as i32)))
+    Some(Cell::Number(number))
 }
