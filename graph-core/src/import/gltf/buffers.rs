@@ -11,6 +11,7 @@ use super::file::File;
 use crate::disk::{asset_bytes, resolve_path};
 use crate::import::words::quoted;
 use crate::limits;
+use crate::memory::NoRoom;
 
 #[derive(Default)]
 pub struct Buffers {
@@ -19,8 +20,18 @@ pub struct Buffers {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("its buffers pass the limit of {} bytes", limits::ASSET_BYTES)]
-pub struct TooLarge;
+pub enum BufferError {
+    #[error("its buffers pass the limit of {} bytes", limits::ASSET_BYTES)]
+    TooLarge,
+    #[error("the meshopt data of buffer view {0} is damaged, cut short or of a later version")]
+    Meshopt(usize),
+    #[error("the Draco data of mesh {0} cannot be read: {1}")]
+    Draco(usize, draco_core::DracoError),
+    #[error("the Draco data of mesh {0} is missing, or does not match its accessors")]
+    DracoMismatch(usize),
+    #[error(transparent)]
+    NoRoom(#[from] NoRoom),
+}
 
 impl Buffers {
     pub fn load(file: &mut File, folder: &Path) -> Result<Self, String> {
@@ -41,10 +52,10 @@ impl Buffers {
     }
 
     /// Adds a buffer, and gives a view of all of it.
-    pub fn add(&mut self, bytes: Vec<u8>) -> Result<View, TooLarge> {
+    pub fn add(&mut self, bytes: Vec<u8>) -> Result<View, BufferError> {
         self.bytes += bytes.len();
         if self.bytes as u64 > limits::ASSET_BYTES {
-            return Err(TooLarge);
+            return Err(BufferError::TooLarge);
         }
         let view = View {
             buffer: Index::new(self.buffers.len() as u32),

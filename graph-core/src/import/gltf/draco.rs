@@ -9,23 +9,11 @@ use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{Accessor, Index};
 use serde::Deserialize;
 
-use super::buffers::{Buffers, TooLarge};
+use super::buffers::{BufferError, Buffers};
 use super::data::full;
 use super::file::File;
 use crate::limits;
-use crate::memory::{self, NoRoom};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("the Draco data of mesh {0} is missing, or does not match its accessors")]
-    Mismatch(usize),
-    #[error("the Draco data of mesh {0} cannot be read: {1}")]
-    Damaged(usize, DracoError),
-    #[error(transparent)]
-    TooLarge(#[from] TooLarge),
-    #[error(transparent)]
-    NoRoom(#[from] NoRoom),
-}
+use crate::memory;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,7 +24,10 @@ struct Packing {
 }
 
 /// Points each compressed primitive at new accessors that hold it unpacked.
-pub fn unpack(File { root, json, .. }: &mut File, buffers: &mut Buffers) -> Result<(), Error> {
+pub fn unpack(
+    File { root, json, .. }: &mut File,
+    buffers: &mut Buffers,
+) -> Result<(), BufferError> {
     for (mesh, listed) in root.meshes.iter_mut().enumerate() {
         for (index, primitive) in listed.primitives.iter_mut().enumerate() {
             let extensions = &json["meshes"][mesh]["primitives"][index]["extensions"];
@@ -45,19 +36,22 @@ pub fn unpack(File { root, json, .. }: &mut File, buffers: &mut Buffers) -> Resu
             else {
                 continue;
             };
-            let mismatch = || Error::Mismatch(mesh);
+            let mismatch = || BufferError::DracoMismatch(mesh);
             let packing = Packing::deserialize(extension).map_err(|_| mismatch())?;
             let packed =
                 root.buffer_views.get(packing.buffer_view).and_then(|view| buffers.view(view));
             let decoded = decode(packed.ok_or_else(mismatch)?)
-                .map_err(|cause| Error::Damaged(mesh, cause))?;
+                .map_err(|cause| BufferError::Draco(mesh, cause))?;
             let mut add =
                 |accessors: &mut Vec<Accessor>, words: Vec<u32>, component, shape: Type| {
                     let view =
                         buffers.add(words.iter().flat_map(|word| word.to_le_bytes()).collect())?;
                     let view = Index::push(&mut root.buffer_views, view);
                     let count = words.len() / shape.multiplicity();
-                    Ok::<_, Error>(Index::push(accessors, accessor(view, count, component, shape)))
+                    Ok::<_, BufferError>(Index::push(
+                        accessors,
+                        accessor(view, count, component, shape),
+                    ))
                 };
             let corners = decoded.faces().as_flattened().iter().map(|point| point.0).collect();
             primitive.indices =

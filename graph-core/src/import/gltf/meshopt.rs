@@ -5,22 +5,12 @@ use gltf::json::buffer::View;
 use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde::Deserialize;
 
-use super::buffers::{Buffers, TooLarge};
+use super::buffers::{BufferError, Buffers};
 use super::file::File;
-use crate::memory::{self, NoRoom};
+use crate::memory;
 
 /// No stream unpacks to more than this for each of its bytes.
 const BEST_COMPRESSION: usize = 1_024;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("the meshopt data of buffer view {0} is damaged, cut short or of a later version")]
-    Damaged(usize),
-    #[error(transparent)]
-    TooLarge(#[from] TooLarge),
-    #[error(transparent)]
-    NoRoom(#[from] NoRoom),
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,12 +22,12 @@ struct Packing {
 }
 
 /// Points each compressed view at a new buffer that holds it unpacked.
-pub fn unpack(file: &mut File, buffers: &mut Buffers) -> Result<(), Error> {
+pub fn unpack(file: &mut File, buffers: &mut Buffers) -> Result<(), BufferError> {
     for (index, view) in file.root.buffer_views.iter_mut().enumerate() {
         let extensions = &file.json["bufferViews"][index]["extensions"];
         let names = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
         let Some(extension) = names.iter().find_map(|name| extensions.get(name)) else { continue };
-        let damaged = || Error::Damaged(index);
+        let damaged = || BufferError::Meshopt(index);
         let packing = Packing::deserialize(extension).map_err(|_| damaged())?;
         let source = View::deserialize(extension).map_err(|_| damaged())?;
         let packed = buffers.view(&source).ok_or_else(damaged)?;
