@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::assemble::{PointFile, assemble};
 use super::column::{Column, Fault, is_integer};
 use super::headings::{self, SCREEN_CHANNELS};
-use super::write::{BOOL_COMMENT, OUR_COMMENT, unescape};
+use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
 use super::{foreign, ply};
 use crate::types::Type;
 
@@ -18,8 +18,9 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
     let bools: BTreeSet<&str> =
         comments.iter().filter_map(|comment| comment.strip_prefix(BOOL_COMMENT)).collect();
     if is_ours {
-        // These repeat `colour` for other programs.
-        vertices.properties.retain(|property| !SCREEN_CHANNELS.contains(&&*property.name));
+        // These repeat `colour` and `velocity` for other programs.
+        let repeats = |name: &str| SCREEN_CHANNELS.contains(&name) || NORMAL.contains(&name);
+        vertices.properties.retain(|property| !repeats(&property.name));
     }
 
     let written: Vec<&str> = vertices.properties.iter().map(|property| &*property.name).collect();

@@ -10,6 +10,7 @@ use crate::types::Type;
 pub(super) const OUR_COMMENT: &str = "Written by Floe";
 /// PLY has no bool, so a comment names each property that is one.
 pub(super) const BOOL_COMMENT: &str = "bool ";
+pub(super) const NORMAL: [&str; 3] = ["nx", "ny", "nz"];
 /// Property names that mean something to programs that read PLY.
 const PLY_NAMES: [&str; 12] =
     ["x", "y", "z", "nx", "ny", "nz", "s", "t", "red", "green", "blue", "alpha"];
@@ -70,7 +71,7 @@ pub fn write_csv(out: impl Write, ids: &[u64], attributes: &[AttributeRef]) -> i
 }
 
 /// One vertex for each id. Colour is there twice: exactly, and as the sRGB bytes that Blender and
-/// MeshLab show.
+/// MeshLab show. So is velocity, the second time as the normal: the only vector that Blender reads.
 pub fn write_ply(out: impl Write, ids: &[u64], attributes: &[AttributeRef]) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
     let mut columns = columns(attributes);
@@ -82,6 +83,10 @@ pub fn write_ply(out: impl Write, ids: &[u64], attributes: &[AttributeRef]) -> i
     }
     let colour = attributes.iter().find(|a| a.name == "colour" && a.ty == Type::Colour);
     let channels = colour.map_or(&[][..], |colour| &colour.columns);
+    let velocity = attributes.iter().find(|a| a.name == "velocity" && a.ty == Type::Vector);
+    for (name, &values) in NORMAL.iter().zip(velocity.iter().flat_map(|it| &it.columns)) {
+        columns.push(Column { name: (*name).into(), ty: Type::Scalar, values });
+    }
     let long_ids = ids.iter().any(|&id| id > u32::MAX.into());
 
     writeln!(out, "ply\nformat binary_little_endian 1.0\ncomment {OUR_COMMENT}")?;

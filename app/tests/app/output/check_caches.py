@@ -89,6 +89,7 @@ def blender_ply(folder: Path) -> Reader:
             (parts("colour", "rgba"), values(mesh, shown, "color"), 0.005),
             (["heat"], values(mesh, "heat"), EXACT),
             (["velocity.y"], values(mesh, "velocity.y"), EXACT),
+            (parts("velocity", "xyz"), values(mesh, "normal", "vector"), EXACT),
         ]
 
     return read
