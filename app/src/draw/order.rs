@@ -1,58 +1,120 @@
 //! The order in which both renderers draw a scene.
 
+use std::ops::Range;
+
 use floe_nodes::scene::{Camera, Layer, Scene, Shape, View};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::ground::ground;
 
-/// When a layer is drawn, and how it treats depth.
+/// When a layer is drawn, and how it treats depth. A layer of meshes or spheres may be in two: what
+/// is opaque of it is drawn in the first, and the rest in the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
     OpaqueMesh,
     /// Opaque particles with hard edges, in 3D. They hide what comes later.
     Solid,
-    /// In the scene's order. They are hidden, but hide nothing.
+    Ground,
+    /// They are hidden, but hide nothing. In 3D the rows of all layers go together from back to
+    /// front, and those in front of any glass come after it.
     Blended,
-    /// Only the nearest surface shows, over all that is inside or behind it.
-    ClearMesh,
+    /// Clear meshes, from back to front. Each shows its nearest surface.
+    Glass,
     /// Whatever their depth: the editor's marks.
     OnTop,
 }
 
+/// Which of what is blended is being drawn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Side {
+    #[default]
+    Both,
+    BehindGlass,
+    BeforeGlass,
+}
+
 /// The layers that have anything to draw, with the ground, in drawing order.
-pub(super) fn staged(scene: &Scene, camera: &Camera) -> Vec<(Stage, Layer)> {
-    let stage = |layer: &Layer| match layer.shape {
-        Shape::Mesh(_) if layer.is_opaque() => Stage::OpaqueMesh,
-        Shape::Mesh(_) => Stage::ClearMesh,
-        _ if layer.on_top => Stage::OnTop,
-        Shape::Point | Shape::Sphere | Shape::Square | Shape::Arrow | Shape::Cell
-            if !camera.is_flat() && layer.is_opaque() =>
-        {
-            Stage::Solid
-        }
-        _ => Stage::Blended,
-    };
-    let ground = (scene.ground && !camera.is_flat()).then(|| ground(camera, scene.ground_height));
-    let layers = ground.iter().chain(&scene.layers).filter(|layer| layer.count > 0);
-    let mut staged: Vec<_> = layers.map(|layer| (stage(layer), layer.clone())).collect();
-    staged.sort_by_key(|(stage, _)| *stage);
+pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
+    let flat = view.camera.is_flat();
+    let mut staged = Vec::new();
+    if scene.ground && !flat {
+        staged.push((Stage::Ground, ground(&view.camera, scene.ground_height)));
+    }
+    for layer in &scene.layers {
+        let opaque = layer.is_opaque();
+        let some_opaque = || opaque || (0..layer.count).any(|row| is_opaque(layer, row));
+        let stages = match layer.shape {
+            Shape::Mesh(_) => {
+                let clear = if flat || layer.is_one_mesh() { Stage::Glass } else { Stage::Blended };
+                [(some_opaque(), Stage::OpaqueMesh), (!opaque || has_clear_vertices(layer), clear)]
+            }
+            _ if layer.on_top => [(false, Stage::Solid), (true, Stage::OnTop)],
+            Shape::Sphere if !flat => [(some_opaque(), Stage::Solid), (!opaque, Stage::Blended)],
+            Shape::Point | Shape::Square | Shape::Arrow | Shape::Cell if !flat => {
+                [(opaque, Stage::Solid), (!opaque, Stage::Blended)]
+            }
+            _ => [(false, Stage::Solid), (true, Stage::Blended)],
+        };
+        staged.extend(stages.into_iter().filter(|it| it.0).map(|it| (it.1, layer.clone())));
+    }
+    staged.retain(|(_, layer)| layer.count > 0);
+    staged.sort_by_cached_key(|(stage, layer)| {
+        // By its nearest corner, so that what encloses another comes after it.
+        let bounds = (*stage == Stage::Glass && !flat).then(|| layer.bounds());
+        let front = |centre, size: Vec3| view.local(centre).z + (view.turn.abs() * size).z / 2.0;
+        (*stage, bounds.map(|bounds| rising(front(bounds.centre(), bounds.size()))))
+    });
     staged
 }
 
-/// Whether the order of the copies in depth can be seen.
-pub(super) fn needs_sorting(layer: &Layer, view: &View) -> bool {
-    let exempt = matches!(layer.shape, Shape::Line | Shape::Mesh(_));
-    !(view.camera.is_flat() || layer.additive || layer.on_top || exempt)
+#[inline]
+pub(super) fn is_opaque(layer: &Layer, row: usize) -> bool {
+    !layer.additive && layer.colour[3].at(row) * layer.tint.w >= 1.0
 }
 
-/// The rows from the furthest to the nearest; at equal depths, in their own order.
-pub(super) fn back_to_front(layer: &Layer, view: &View, rows: std::ops::Range<usize>) -> Vec<u32> {
-    let key = |row| {
-        let bits = (view.local(layer.position(row)).z + 0.0).to_bits();
-        let rising = if bits >> 31 == 0 { bits | 1 << 31 } else { !bits };
-        u64::from(rising) << 32 | row as u64
-    };
+pub(super) fn has_clear_vertices(layer: &Layer) -> bool {
+    let Shape::Mesh(poses) = &layer.shape else { return false };
+    poses[0].colours().is_some_and(|colours| colours.iter().any(|colour| colour.w < 1.0))
+}
+
+/// Whether these are opaque spheres in 2D, which cut into one another as they would in 3D.
+pub(super) fn is_pack(stage: Stage, layer: &Layer, camera: &Camera) -> bool {
+    stage == Stage::Blended && camera.is_flat() && layer.shape == Shape::Sphere && layer.is_opaque()
+}
+
+/// Whether the order in depth of what is blended can be seen.
+pub(super) fn needs_sorting(staged: &[(Stage, Layer)], camera: &Camera) -> bool {
+    let hides = |(stage, layer): &(Stage, Layer)| *stage == Stage::Blended && !layer.additive;
+    !camera.is_flat() && staged.iter().any(hides)
+}
+
+/// Whether some of what is blended could be in front of a clear mesh.
+pub(super) fn is_parted_by_glass(staged: &[(Stage, Layer)], camera: &Camera) -> bool {
+    let has = |wanted| staged.iter().any(|(stage, _)| *stage == wanted);
+    !camera.is_flat() && has(Stage::Blended) && has(Stage::Glass)
+}
+
+#[inline]
+fn rising(value: f32) -> u32 {
+    let bits = (value + 0.0).to_bits();
+    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+}
+
+/// Rises as a row comes nearer to the eye.
+#[inline]
+pub(super) fn nearness(layer: &Layer, row: usize, view: &View) -> u32 {
+    let mut middle = layer.position(row);
+    if matches!(layer.shape, Shape::Line) {
+        middle += layer.velocity(row) / 2.0;
+    }
+    rising(view.local(middle).z)
+}
+
+/// Each row's nearness above its number, from the furthest to the nearest.
+pub(super) fn back_to_front(layer: &Layer, view: &View, rows: Range<usize>) -> Vec<u64> {
+    let key = |row| u64::from(nearness(layer, row, view)) << 32 | row as u64;
     let mut keys: Vec<u64> = rows.into_par_iter().map(key).collect();
     keys.par_sort_unstable();
-    keys.into_iter().map(|key| key as u32).collect()
+    keys
 }

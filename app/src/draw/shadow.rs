@@ -18,8 +18,9 @@ pub(super) struct Lamp {
 
 impl Lamp {
     /// `None` if nothing could receive a shadow. The map follows the camera alone, so shadows do
-    /// not shimmer as things move, and has about the picture's own resolution.
-    pub fn new(view: &View, staged: &[(Stage, Layer)]) -> Option<Self> {
+    /// not shimmer as things move, and has about the picture's own resolution, up to a side
+    /// of `largest` pixels.
+    pub fn new(view: &View, staged: &[(Stage, Layer)], largest: u32) -> Option<Self> {
         let receives =
             |(stage, layer): &(Stage, Layer)| *stage == Stage::OpaqueMesh && !layer.unlit;
         if view.camera.is_flat() || !staged.iter().any(receives) {
@@ -29,7 +30,8 @@ impl Lamp {
         let turn = Quat::from_rotation_arc(Vec3::Z, KEY);
         let (target, rotation) = (view.camera.target, view.camera.rotation * turn);
         let camera = Camera::orthographic(target, rotation, Vec2::splat(pixels / view.scale));
-        let view = camera.view(Vec2::splat(pixels.round().clamp(512.0, 4096.0)));
+        let view =
+            camera.view(Vec2::splat(pixels.round().clamp(512.0, 4096.0).min(largest as f32)));
         Some(Self { view, from_camera: view.projection * Mat4::from_quat(turn.inverse()) })
     }
 

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::light::{Shadows, light};
 use super::triangle::{self, Corner};
-use super::{Band, Bins};
+use super::{Band, Bins, is_on};
+use crate::draw::order::{Stage, back_to_front, has_clear_vertices, is_opaque, nearness};
 
 /// The cosine of the angle from its face past which a vertex normal is taken to straddle a crease.
 const CREASE: f32 = 0.75;
@@ -19,14 +20,31 @@ pub(super) struct Meshes<'a> {
     layer: &'a Layer,
     poses: &'a [Arc<Mesh>],
     view: &'a View,
-    bins: Bins,
+    stage: Stage,
+    has_clear_vertices: bool,
+    shadows: Option<&'a Shadows>,
+    pub bins: Bins,
 }
 
 impl<'a> Meshes<'a> {
-    pub fn new(layer: &'a Layer, poses: &'a [Arc<Mesh>], view: &'a View) -> Self {
-        let mut meshes = Self { layer, poses, view, bins: Bins(Vec::new()) };
+    pub fn new(
+        layer: &'a Layer,
+        poses: &'a [Arc<Mesh>],
+        stage: Stage,
+        sorts: bool,
+        view: &'a View,
+        shadows: Option<&'a Shadows>,
+    ) -> Self {
+        let (has_clear_vertices, bins) = (has_clear_vertices(layer), Bins(Vec::new()));
+        let mut meshes = Self { layer, poses, view, stage, has_clear_vertices, shadows, bins };
         let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
-        let rows = (0..layer.count).into_par_iter();
+        let order = sorts.then(|| back_to_front(layer, view, 0..layer.count));
+        let row = |index: usize| order.as_ref().map_or(index, |keys| keys[index] as u32 as usize);
+        let rows = (0..layer.count).into_par_iter().map(row);
+        let rows = rows.filter(|&row| match stage {
+            Stage::OpaqueMesh => is_opaque(layer, row),
+            _ => has_clear_vertices || !is_opaque(layer, row),
+        });
         let spans: Vec<_> = rows.filter_map(|row| meshes.span(row, bounds)).collect();
         meshes.bins = Bins::new(view.size.y, spans.into_iter());
         meshes
@@ -62,10 +80,28 @@ impl<'a> Meshes<'a> {
         ))
     }
 
-    pub fn draw(&self, band: &mut Band, shadows: Option<&Shadows>) {
+    pub fn nearness(&self, row: u32) -> u32 {
+        nearness(self.layer, row as usize, self.view)
+    }
+
+    pub fn draw(&self, band: &mut Band, rows: &[u32]) {
+        if self.stage != Stage::Blended {
+            return self.fill(band, rows);
+        }
+        for &row in rows {
+            std::mem::swap(&mut band.samples, &mut band.spare);
+            self.fill(band, &[row]);
+            std::mem::swap(&mut band.samples, &mut band.spare);
+            let shows = |pixel, depth| is_on(band.side, &band.glass, pixel, depth);
+            band.spare.lay_over(&mut band.colour, &band.samples, shows);
+        }
+    }
+
+    fn fill(&self, band: &mut Band, rows: &[u32]) {
+        let (shadows, opaque_stage) = (self.shadows, self.stage == Stage::OpaqueMesh);
         let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
         let mut projected: Vec<(Vec4, u8)> = Vec::new();
-        for &row in &self.bins.0[band.index] {
+        for &row in rows {
             let row = row as usize;
             let (turn, local) = self.placing(row);
             let projection = self.view.projection * local;
@@ -91,6 +127,14 @@ impl<'a> Meshes<'a> {
                 if a.1 & b.1 & c.1 != 0 {
                     continue;
                 }
+                let mut alphas = Vec3::ONE;
+                if let Some(colours) = mesh.colours().filter(|_| self.has_clear_vertices) {
+                    alphas = Vec3::from(vertices.map(|vertex| colours[vertex].w)).saturate();
+                    let opaque = is_opaque(self.layer, row) && alphas == Vec3::ONE;
+                    if opaque != opaque_stage || alphas == Vec3::ZERO {
+                        continue;
+                    }
+                }
                 // Most triangles of a small instance fall between the samples, and never need it.
                 let surface = LazyCell::new(|| {
                     let [a, b, c] = vertices.map(position);
@@ -110,7 +154,8 @@ impl<'a> Meshes<'a> {
                     let normal = (*normals * weights).normalize_or(Vec3::Z);
                     let painted = mesh.colours().map_or(Vec4::ONE, |colours| {
                         let [a, b, c] = vertices.map(|vertex| colours[vertex].truncate());
-                        (Mat3::from_cols(a, b, c) * weights).extend(1.0)
+                        let alpha = 1.0 - (1.0 - alphas).dot(weights);
+                        (Mat3::from_cols(a, b, c) * (weights * alphas)).extend(alpha)
                     });
                     let normal = if front { normal } else { -normal };
                     let mut shaded = colour * painted;

@@ -1,7 +1,7 @@
 //! Draws a scene on the CPU.
 //!
 //! The picture is cut into bands of rows. Every copy of every layer is first sorted into the bands
-//! that it touches; then each band is drawn by one thread, in the scene's order. No pixel depends on
+//! that it touches; then each band is drawn by one thread, in the order of `order.rs`. No pixel depends on
 //! the bands or the threads. Meshes are multisampled; particles work out their own coverage.
 
 mod light;
@@ -20,7 +20,7 @@ use self::mesh::Meshes;
 use self::stamp::Stamps;
 use self::triangle::Samples;
 use super::Picture;
-use super::order::{Stage, staged};
+use super::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
 use super::picture::{encode, over_background};
 use super::shadow::Lamp;
 
@@ -32,27 +32,31 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
         return picture;
     }
     let view = camera.view(UVec2::from(size).as_vec2());
-    let staged = staged(scene, camera);
-    let shadows = Lamp::new(&view, &staged).map(|lamp| cast_shadows(lamp, &staged));
-    let Binned { meshes, stamps } = Binned::new(&staged, &view, scene.crisp);
+    let staged = staged(scene, &view);
+    let shadows = Lamp::new(&view, &staged, u32::MAX).map(|lamp| cast_shadows(lamp, &staged));
+    let binned = Binned::new(&staged, &view, scene.crisp, shadows.as_ref());
+    let parted = is_parted_by_glass(&staged, camera);
 
     let width = size[0] as usize;
     let background = scene.background.max(Vec4::ZERO).min(Vec4::ONE);
     let background = background.with_w(1.0) * background.w;
     let bands = picture.rgba.par_chunks_mut(width * BAND_ROWS).enumerate();
     bands.for_each_init(Band::default, |band, (index, pixels)| {
+        if parted {
+            band.start_depth_only(index, width, pixels.len());
+            binned.draw(band, Stage::Glass);
+            std::mem::swap(&mut band.glass, &mut band.solid);
+        }
         band.start(index, width, pixels.len(), scene.crisp);
-        let draw_meshes = |band: &mut Band, now| {
-            for (_, meshes) in meshes.iter().filter(|(stage, _)| *stage == now) {
-                meshes.draw(band, shadows.as_ref());
-            }
-            band.samples.resolve(&mut band.colour);
-        };
-        let last = stamps.partition_point(|(stage, _)| *stage < Stage::ClearMesh);
-        draw_meshes(band, Stage::OpaqueMesh);
-        stamps[..last].iter().for_each(|(_, stamps)| stamps.draw(band));
-        draw_meshes(band, Stage::ClearMesh);
-        stamps[last..].iter().for_each(|(_, stamps)| stamps.draw(band));
+        for stage in [Stage::OpaqueMesh, Stage::Solid, Stage::Ground] {
+            binned.draw(band, stage);
+        }
+        binned.blend(band, if parted { Side::BehindGlass } else { Side::Both });
+        binned.draw(band, Stage::Glass);
+        if parted {
+            binned.blend(band, Side::BeforeGlass);
+        }
+        binned.draw(band, Stage::OnTop);
 
         let empty = encode(background);
         for (pixel, &drawn) in pixels.iter_mut().zip(&band.colour) {
@@ -65,14 +69,14 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
 
 fn cast_shadows(lamp: Lamp, staged: &[(Stage, Layer)]) -> Shadows {
     let casters = &staged[..staged.partition_point(|(stage, _)| Lamp::casts(*stage))];
-    let Binned { meshes, stamps } = Binned::new(casters, &lamp.view, false);
+    let binned = Binned::new(casters, &lamp.view, false, None);
     let side = lamp.view.size.x as usize;
     let mut depths = vec![0.0; side * side];
     let bands = depths.par_chunks_mut(side * BAND_ROWS).enumerate();
     bands.for_each_init(Band::default, |band, (index, depths)| {
         band.start_depth_only(index, side, depths.len());
-        meshes.iter().for_each(|(_, meshes)| meshes.draw(band, None));
-        stamps.iter().for_each(|(_, stamps)| stamps.draw(band));
+        binned.draw(band, Stage::OpaqueMesh);
+        binned.draw(band, Stage::Solid);
         depths.copy_from_slice(&band.solid);
     });
     Shadows { lamp, depths }
@@ -80,20 +84,94 @@ fn cast_shadows(lamp: Lamp, staged: &[(Stage, Layer)]) -> Shadows {
 
 /// The layers as one view sees them.
 struct Binned<'a> {
-    meshes: Vec<(Stage, Meshes<'a>)>,
-    stamps: Vec<(Stage, Stamps<'a>)>,
+    layers: Vec<(Stage, Drawn<'a>)>,
+    sorted: bool,
+}
+
+enum Drawn<'a> {
+    Meshes(Meshes<'a>),
+    Stamps(Stamps<'a>),
+}
+
+impl Drawn<'_> {
+    fn within(&self, band: &Band) -> &[u32] {
+        match self {
+            Self::Meshes(Meshes { bins, .. }) | Self::Stamps(Stamps { bins, .. }) => {
+                &bins.0[band.index]
+            }
+        }
+    }
+
+    fn nearness(&self, thing: u32) -> u32 {
+        match self {
+            Self::Meshes(meshes) => meshes.nearness(thing),
+            Self::Stamps(stamps) => stamps.nearness(thing),
+        }
+    }
+
+    fn draw(&self, band: &mut Band, things: &[u32]) {
+        match self {
+            Self::Meshes(meshes) => meshes.draw(band, things),
+            Self::Stamps(stamps) => stamps.draw(band, things),
+        }
+    }
 }
 
 impl<'a> Binned<'a> {
-    fn new(staged: &'a [(Stage, Layer)], view: &'a View, crisp: bool) -> Self {
-        let (mut meshes, mut stamps) = (Vec::new(), Vec::new());
-        for (stage, layer) in staged {
-            match &layer.shape {
-                Shape::Mesh(poses) => meshes.push((*stage, Meshes::new(layer, poses, view))),
-                _ => stamps.push((*stage, Stamps::new(layer, *stage, view, crisp))),
+    fn new(
+        staged: &'a [(Stage, Layer)],
+        view: &'a View,
+        crisp: bool,
+        shadows: Option<&'a Shadows>,
+    ) -> Self {
+        let sorted = needs_sorting(staged, &view.camera);
+        let bin = |(stage, layer): &'a (Stage, Layer)| {
+            // Solid particles too, so that their soft edges lie over what is behind them.
+            let sorts = *stage == Stage::Solid || (*stage == Stage::Blended && sorted);
+            let drawn = match &layer.shape {
+                Shape::Mesh(poses) => {
+                    Drawn::Meshes(Meshes::new(layer, poses, *stage, sorts, view, shadows))
+                }
+                _ => Drawn::Stamps(Stamps::new(layer, *stage, sorts, view, crisp)),
+            };
+            (*stage, drawn)
+        };
+        Self { layers: staged.iter().map(bin).collect(), sorted }
+    }
+
+    fn of(&self, stage: Stage) -> impl Iterator<Item = &Drawn<'a>> {
+        self.layers.iter().filter(move |layer| layer.0 == stage).map(|layer| &layer.1)
+    }
+
+    /// Layer after layer.
+    fn draw(&self, band: &mut Band, stage: Stage) {
+        for layer in self.of(stage) {
+            layer.draw(band, layer.within(band));
+            if stage == Stage::Glass && !band.is_depth_only() {
+                band.samples.resolve(&mut band.colour);
             }
         }
-        Self { meshes, stamps }
+        if stage == Stage::OpaqueMesh && !band.is_depth_only() {
+            band.samples.resolve(&mut band.colour);
+        }
+    }
+
+    /// From back to front across the layers; at equal depths, in their order.
+    fn blend(&self, band: &mut Band, side: Side) {
+        band.side = side;
+        let layers: Vec<_> = self.of(Stage::Blended).collect();
+        if self.sorted && layers.len() > 1 {
+            let mut all = Vec::new();
+            for (layer, index) in layers.iter().zip(0_u32..) {
+                let things = layer.within(band).iter();
+                all.extend(things.map(|&thing| (layer.nearness(thing), index, thing)));
+            }
+            all.sort_by_key(|&(nearness, ..)| nearness);
+            all.iter().for_each(|&(_, index, thing)| layers[index as usize].draw(band, &[thing]));
+        } else {
+            self.draw(band, Stage::Blended);
+        }
+        band.side = Side::Both;
     }
 }
 
@@ -108,6 +186,11 @@ struct Band {
     /// The depth of the nearest solid particle at each pixel; in a shadow map, of anything.
     solid: Vec<f32>,
     samples: Samples,
+    /// For one clear instance at a time.
+    spare: Samples,
+    /// The depth of the nearest clear mesh, unless `side` is `Both`.
+    glass: Vec<f32>,
+    side: Side,
 }
 
 impl Band {
@@ -115,6 +198,7 @@ impl Band {
         self.start_depth_only(index, width, pixels);
         self.colour.resize(pixels, Vec4::ZERO);
         self.samples.start(pixels, crisp);
+        self.spare.start(pixels, crisp);
     }
 
     fn start_depth_only(&mut self, index: usize, width: usize, pixels: usize) {
@@ -129,6 +213,13 @@ impl Band {
     fn is_depth_only(&self) -> bool {
         self.colour.is_empty()
     }
+}
+
+/// Whether something at a depth in a pixel is on the side of the glass that is being drawn.
+#[inline(always)]
+fn is_on(side: Side, glass: &[f32], pixel: usize, depth: f32) -> bool {
+    side == Side::Both
+        || (glass[pixel] > 0.0 && depth > glass[pixel]) == (side == Side::BeforeGlass)
 }
 
 /// For each band, the things that touch it, in drawing order.

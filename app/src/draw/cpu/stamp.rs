@@ -1,13 +1,16 @@
 //! Particles and lines: each becomes a turned rectangle of pixels, within which its shape says how
 //! much of each pixel it covers. `stamp.wgsl` does the same for the viewport.
 
-use floe_nodes::scene::{Layer, Shape, View};
+use floe_nodes::scene::{Column, Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
 use super::light::light;
-use super::{Band, Bins, span};
-use crate::draw::order::{Stage, back_to_front, needs_sorting};
+use super::{Band, Bins, is_on, span};
+use crate::draw::order::{Stage, back_to_front, is_opaque, is_pack};
+
+/// In 2D, the depth at the rim of a sphere: nearer than any mesh.
+const PACK: f32 = 0.75;
 
 /// One copy of a layer, as the camera sees it. Lengths are in pixels.
 #[derive(Clone, Copy)]
@@ -20,8 +23,13 @@ struct Stamp {
     depth: f32,
     /// The change of depth for each pixel along the axis.
     slope: f32,
+    /// How much nearer a sphere's middle is than its rim.
+    bulge: f32,
     colour: Vec4,
     frame: u32,
+    /// A sprite whose top is on the other side of its axis.
+    mirrored: bool,
+    nearness: u32,
 }
 
 impl Stamp {
@@ -29,10 +37,11 @@ impl Stamp {
         let (at, width) = (view.local(layer.position(row)), layer.width(row));
         let least = 0.5 * layer.min_pixels * view.line_scale();
         // At the depth of its front, so that the surface that it lies on does not cut it.
-        let lift = |clip: Vec4| {
-            let front = clip + view.projection.z_axis * (0.5 * width + 3.0 * clip.w / view.scale);
+        let lift_by = |clip: Vec4, radius: f32| {
+            let front = clip + view.projection.z_axis * (radius + 3.0 * clip.w / view.scale);
             front.z / front.w.max(front.z)
         };
+        let lift = |clip| lift_by(clip, 0.5 * width);
         let (mut head, mut tail) = (view.clip(at), view.clip(at));
         match layer.shape {
             Shape::Line => head = view.clip(at + view.turn * layer.velocity(row)),
@@ -56,19 +65,28 @@ impl Stamp {
             depth: lift(head),
             slope: 0.0,
             colour: layer.premultiplied(row),
+            bulge: 0.0,
             frame: 0,
+            mirrored: false,
+            nearness: 0,
         };
-        // How the particle's +X is seen: at most 1 long.
-        let heading = || {
-            let step =
-                view.projection * (view.turn * (layer.orientation(row) * Vec3::X)).extend(0.0);
+        // How one of the particle's axes is seen: at most about 1 long.
+        let seen = |axis: Vec3| {
+            let step = view.projection * (view.turn * (layer.orientation(row) * axis)).extend(0.0);
             (step.xy() - head.xy() / head.w * step.w) / view.scale
         };
         match &layer.shape {
-            Shape::Point | Shape::Sphere | Shape::Ring | Shape::Cell | Shape::Mesh(_) => {}
-            Shape::Square => stamp.axis = heading().normalize_or(Vec2::X),
+            Shape::Point | Shape::Ring | Shape::Cell | Shape::Mesh(_) => {}
+            Shape::Sphere if view.camera.is_flat() => {
+                (stamp.depth, stamp.bulge) = (PACK, (1.0 - PACK) * radius / (radius + view.size.y));
+            }
+            Shape::Sphere => {
+                let rim = lift_by(head, 0.0);
+                (stamp.depth, stamp.bulge) = (rim, stamp.depth - rim);
+            }
+            Shape::Square => stamp.axis = seen(Vec3::X).normalize_or(Vec2::X),
             Shape::Arrow => {
-                let (heading, radius) = (heading(), radius.max(1.5));
+                let (heading, radius) = (seen(Vec3::X), radius.max(1.5));
                 stamp.axis = heading.normalize_or(Vec2::X);
                 stamp.half = vec2(heading.length().clamp(0.4, 1.0), 0.62) * radius;
             }
@@ -78,7 +96,14 @@ impl Stamp {
                 stamp.colour *= (radius / stamp.half.x) * (radius / stamp.half.x);
             }
             Shape::Sprite(texture) => {
-                stamp.axis = heading().normalize_or(Vec2::X);
+                if layer.orientation != Column::same(Vec4::W) {
+                    let (heading, up) = (seen(Vec3::X), seen(Vec3::Y));
+                    stamp.mirrored = heading.perp_dot(up) > 1e-4;
+                    // Seen from nearly ahead or behind, its heading says less than its +Y does.
+                    let level = if stamp.mirrored { -up.perp() } else { up.perp() };
+                    let doubt = (1.0 - 4.0 * heading.length()).max(0.0);
+                    stamp.axis = (heading + level * doubt).normalize_or(Vec2::X);
+                }
                 stamp.half = vec2(1.0, texture.size.y as f32 / texture.size.x as f32) * radius;
                 stamp.frame = layer.frame(row, texture.frames) as u32;
             }
@@ -115,22 +140,32 @@ impl Stamp {
 pub(super) struct Stamps<'a> {
     layer: &'a Layer,
     stamps: Vec<Stamp>,
-    bins: Bins,
+    pub bins: Bins,
     /// The world's +Y in the camera's axes.
     up: Vec3,
     crisp: bool,
     tests_depth: bool,
     writes_depth: bool,
+    /// Its depths hold only among its own stamps.
+    is_pack: bool,
 }
 
 impl<'a> Stamps<'a> {
-    pub fn new(layer: &'a Layer, stage: Stage, view: &View, crisp: bool) -> Self {
-        let stamp = |row| Stamp::new(layer, row, view);
-        let stamps: Vec<_> = if needs_sorting(layer, view) {
-            let rows = back_to_front(layer, view, 0..layer.count);
-            rows.into_par_iter().filter_map(|row| stamp(row as usize)).collect()
+    pub fn new(layer: &'a Layer, stage: Stage, sorts: bool, view: &View, crisp: bool) -> Self {
+        let (is_pack, is_split) = (
+            is_pack(stage, layer, &view.camera),
+            layer.shape == Shape::Sphere && !view.camera.is_flat() && stage != Stage::OnTop,
+        );
+        let stamp =
+            |row, nearness| match is_split && is_opaque(layer, row) != (stage == Stage::Solid) {
+                true => None,
+                false => Some(Stamp { nearness, ..Stamp::new(layer, row, view)? }),
+            };
+        let stamps: Vec<_> = if sorts {
+            let keys = back_to_front(layer, view, 0..layer.count).into_par_iter();
+            keys.filter_map(|key| stamp(key as u32 as usize, (key >> 32) as u32)).collect()
         } else {
-            (0..layer.count).into_par_iter().filter_map(stamp).collect()
+            (0..layer.count).into_par_iter().filter_map(|row| stamp(row, 0)).collect()
         };
         let spans = stamps.iter().zip(0..).map(|(stamp, index)| {
             (index, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
@@ -141,34 +176,45 @@ impl<'a> Stamps<'a> {
             stamps,
             up: view.turn.y_axis,
             crisp,
-            tests_depth: stage != Stage::OnTop && !view.camera.is_flat(),
-            writes_depth: stage == Stage::Solid,
+            tests_depth: is_pack || (stage != Stage::OnTop && !view.camera.is_flat()),
+            writes_depth: is_pack || stage == Stage::Solid,
+            is_pack,
         }
     }
 
-    pub fn draw(&self, band: &mut Band) {
+    pub fn nearness(&self, stamp: u32) -> u32 {
+        self.stamps[stamp as usize].nearness
+    }
+
+    pub fn draw(&self, band: &mut Band, stamps: &[u32]) {
         let plain = |stamp: &Stamp, _| stamp.colour;
         match &self.layer.shape {
-            Shape::Point => self.fill(band, disc, plain),
-            Shape::Sphere => self.fill(band, disc, |stamp, at| {
+            Shape::Point => self.fill(band, stamps, disc, plain),
+            Shape::Sphere => self.fill(band, stamps, disc, |stamp, at| {
                 let across = at / stamp.half.x.max(at.length());
                 let ahead = (1.0 - across.length_squared()).max(0.0).sqrt();
                 light(stamp.colour, Vec3::new(across.x, -across.y, ahead), self.up, 1.0)
             }),
-            Shape::Ring => self.fill(band, ring, plain),
-            Shape::Soft => self.fill(band, rectangle, |stamp, at| {
+            Shape::Ring => self.fill(band, stamps, ring, plain),
+            Shape::Soft => self.fill(band, stamps, rectangle, |stamp, at| {
                 let near = (1.0 - at.length_squared() / (stamp.half.x * stamp.half.x)).max(0.0);
                 stamp.colour * (near * near * near)
             }),
-            Shape::Square | Shape::Line => self.fill(band, rectangle, plain),
-            Shape::Arrow => self.fill(band, arrow, plain),
-            Shape::Sprite(texture) => self.fill(band, rectangle, |stamp, at| {
+            Shape::Square | Shape::Line => self.fill(band, stamps, rectangle, plain),
+            Shape::Arrow => self.fill(band, stamps, arrow, plain),
+            Shape::Sprite(texture) => self.fill(band, stamps, rectangle, |stamp, at| {
+                let at = if stamp.mirrored { vec2(at.x, -at.y) } else { at };
                 let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
                 stamp.colour * texture.sample(stamp.frame as usize, uv, pixels, self.crisp)
             }),
-            Shape::Cell => self.fill(band, cell, plain),
-            Shape::Streak(_) => self.fill(band, streak, |s, at| s.colour * tapering(s.half, at)),
+            Shape::Cell => self.fill(band, stamps, cell, plain),
+            Shape::Streak(_) => {
+                self.fill(band, stamps, streak, |s, at| s.colour * tapering(s.half, at))
+            }
             Shape::Mesh(_) => {}
+        }
+        if self.is_pack {
+            band.solid.fill(0.0);
         }
     }
 
@@ -177,11 +223,12 @@ impl<'a> Stamps<'a> {
     fn fill(
         &self,
         band: &mut Band,
+        stamps: &[u32],
         coverage: impl Fn(Vec2, Vec2) -> f32,
         colour: impl Fn(&Stamp, Vec2) -> Vec4,
     ) {
         let hiding = if self.layer.additive { 0.0 } else { 1.0 };
-        for &index in &self.bins.0[band.index] {
+        for &index in stamps {
             let stamp = &self.stamps[index as usize];
             // Measured from here, the middles of pixels are whole numbers.
             let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
@@ -205,8 +252,12 @@ impl<'a> Stamps<'a> {
                     }
                     let pixel = row + x;
                     if self.tests_depth {
-                        let depth = stamp.depth + stamp.slope * at.x;
-                        if depth < band.solid[pixel] {
+                        let mut depth = stamp.depth + stamp.slope * at.x;
+                        if stamp.bulge != 0.0 {
+                            depth += stamp.bulge * height(stamp.half, at);
+                        }
+                        if depth < band.solid[pixel] || !is_on(band.side, &band.glass, pixel, depth)
+                        {
                             continue;
                         }
                         if self.writes_depth && cover >= 0.5 {
@@ -235,6 +286,12 @@ fn edge(inside: f32) -> f32 {
 #[inline(always)]
 fn disc(half: Vec2, at: Vec2) -> f32 {
     edge(half.x - at.length())
+}
+
+/// From 0 at a sphere's rim to 1 in its middle.
+#[inline(always)]
+fn height(half: Vec2, at: Vec2) -> f32 {
+    (1.0 - at.length_squared() / (half.x * half.x)).max(0.0).sqrt()
 }
 
 #[inline(always)]

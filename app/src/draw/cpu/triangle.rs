@@ -41,6 +41,24 @@ impl Samples {
         }
     }
 
+    /// Lays the surfaces over `colour` where `scenery` does not hide them and `shows` holds for the
+    /// pixel and the depth, and forgets them altogether.
+    pub fn lay_over(
+        &mut self,
+        colour: &mut [Vec4],
+        scenery: &Self,
+        shows: impl Fn(usize, f32) -> bool,
+    ) {
+        for Pixel { index, depth, colour: own } in self.pixels.drain(..) {
+            self.places[index] = 0;
+            let place = scenery.places[index].checked_sub(1);
+            let walls = place.map_or([0.0; SAMPLES], |place| scenery.pixels[place as usize].depth);
+            let seen = (0..SAMPLES).filter(|&at| depth[at] >= walls[at] && shows(index, depth[at]));
+            let mean = seen.map(|at| own[at]).sum::<Vec4>() / SAMPLES as f32;
+            colour[index] = mean + colour[index] * (1.0 - mean.w);
+        }
+    }
+
     /// The share of a pixel in which no surface hides something at `depth`.
     #[inline]
     pub fn share_behind(&self, pixel: usize, depth: f32) -> f32 {

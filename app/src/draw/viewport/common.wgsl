@@ -11,6 +11,7 @@ struct Scene {
     crisp: u32,
     to_shadow: mat4x4f,
     shadow_scale: f32,
+    side: u32,
 }
 
 struct Layer {
@@ -31,6 +32,12 @@ const ADDITIVE = 1u;
 const SORTED = 2u;
 const IN_FRONT = 4u;
 const UNLIT = 8u;
+const OPAQUE_STAGE = 16u;
+const TURNED = 32u;
+const CLOSED = 64u;
+
+const BOTH_SIDES = 0u;
+const BEFORE_GLASS = 2u;
 
 @group(0) @binding(0) var<uniform> scene: Scene;
 @group(0) @binding(1) var<uniform> layer: Layer;
@@ -39,6 +46,7 @@ const UNLIT = 8u;
 @group(0) @binding(4) var<storage> points: array<f32>;
 @group(0) @binding(5) var<storage> triangles: array<u32>;
 @group(0) @binding(6) var shadows: texture_2d<f32>;
+@group(0) @binding(7) var glass: texture_2d<f32>;
 
 struct Particle {
     // In the camera's axes, as is the velocity.
@@ -51,6 +59,22 @@ struct Particle {
     phase: f32,
 }
 
+fn has(flag: u32) -> bool {
+    return (layer.flags & flag) != 0u;
+}
+
+// Whether something of this alpha is drawn in this stage, of the two that its layer may be in.
+fn is_staged(alpha: f32) -> bool {
+    return (alpha >= 1.0 && !has(ADDITIVE)) == has(OPAQUE_STAGE);
+}
+
+// As `is_on` in `cpu/mod.rs`.
+fn is_on_side(pixel: vec2f, depth: f32) -> bool {
+    if scene.side == BOTH_SIDES { return true; }
+    let surface = textureLoad(glass, vec2u(pixel), 0).x;
+    return (surface > 0.0 && depth > surface) == (scene.side == BEFORE_GLASS);
+}
+
 fn four_columns(group: u32, row: u32) -> vec4f {
     var values = layer.same[group];
     let starts = layer.starts[group];
@@ -61,7 +85,9 @@ fn four_columns(group: u32, row: u32) -> vec4f {
     return values;
 }
 
-fn particle(row: u32) -> Particle {
+fn particle(copy: u32) -> Particle {
+    var row = copy;
+    if has(SORTED) { row = order[copy]; }
     let place = four_columns(0u, row);
     let colour = clamp(four_columns(1u, row) * layer.tint, vec4f(0.0), vec4f(1e3, 1e3, 1e3, 1.0));
     let turn = four_columns(2u, row);
@@ -72,7 +98,7 @@ fn particle(row: u32) -> Particle {
         vec4f(colour.rgb * colour.a, colour.a),
         select(vec4f(0.0, 0.0, 0.0, 1.0), normalize(turn), dot(turn, turn) > 0.0),
         to_camera(motion.xyz),
-        fract(motion.w),
+        select(fract(motion.w), 1.0, motion.w == 1.0),
     );
 }
 
@@ -94,7 +120,7 @@ fn point3(start: u32) -> vec3f {
 }
 
 fn blended(colour: vec4f) -> vec4f {
-    return vec4f(colour.rgb, select(colour.a, 0.0, (layer.flags & ADDITIVE) != 0u));
+    return vec4f(colour.rgb, select(colour.a, 0.0, has(ADDITIVE)));
 }
 
 // These two are the same as in `cpu/light.rs`, which describes them.

@@ -1,6 +1,6 @@
 // Lays what was drawn over the background and turns it to sRGB, as `picture.rs` does.
 
-@group(0) @binding(7) var drawn: texture_2d<f32>;
+@group(0) @binding(8) var drawn: texture_2d<f32>;
 
 @vertex
 fn finish_corner(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {

@@ -18,9 +18,15 @@ fn posed(vertex: u32, part: u32, phase: f32) -> vec3f {
     return mix(point3(starts.x), point3(starts.y), fract(along));
 }
 
+// Premultiplied.
+fn painted(vertex: u32) -> vec4f {
+    let start = 6u * layer.counts.x * layer.counts.y + 4u * vertex;
+    return vec4f(point3(start), 1.0) * saturate(points[start + 3u]);
+}
+
 @vertex
-fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) row: u32) -> Surface {
-    let p = particle(row);
+fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) copy: u32) -> Surface {
+    let p = particle(copy);
     let vertex = triangles[corner];
     let first = corner - corner % 3u;
     let a = posed(triangles[first], 0u, p.phase);
@@ -31,11 +37,16 @@ fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) row:
     let normal = select(face, own * sign(dot(own, face)), abs(dot(own, face)) > CREASE);
 
     var colour = p.colour;
+    var alphas = vec3f(colour.a);
     if layer.counts.z != 0u {
-        colour *= vec4f(point3(6u * layer.counts.x * layer.counts.y + 4u * vertex), 1.0);
+        colour *= painted(vertex);
+        let corners = vec3u(triangles[first], triangles[first + 1u], triangles[first + 2u]);
+        alphas *= vec3f(painted(corners.x).a, painted(corners.y).a, painted(corners.z).a);
     }
-    let width = select(p.width, 0.0, colour.a == 0.0);
-    let offset = to_camera(rotate(p.orientation, posed(vertex, 0u, p.phase) * width));
+    if !any(alphas > vec3f(0.0)) || !is_staged(min(alphas.x, min(alphas.y, alphas.z))) {
+        return Surface(vec4f(2.0, 2.0, 0.0, 1.0), normal, colour, normal);
+    }
+    let offset = to_camera(rotate(p.orientation, posed(vertex, 0u, p.phase) * p.width));
     let place = p.position + offset;
     let clip = scene.projection * vec4f(place, 1.0);
     return Surface(to_device(clip), to_camera(rotate(p.orientation, normal)), colour, place);
@@ -44,9 +55,20 @@ fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) row:
 @fragment
 fn mesh_depth() {}
 
+// A clear copy lays down no depth. A closed one shows its near side, and so covers a pixel once.
+@fragment
+fn mesh_blended(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    if (has(CLOSED) && !front) || !is_on_side(surface.position.xy, surface.position.z) { discard; }
+    return mesh_colour(surface, front);
+}
+
 @fragment
 fn mesh_pixel(surface: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    if (layer.flags & UNLIT) != 0u { return blended(surface.colour); }
+    return mesh_colour(surface, front);
+}
+
+fn mesh_colour(surface: Surface, front: bool) -> vec4f {
+    if has(UNLIT) { return blended(surface.colour); }
     let normal = normalize(surface.normal) * select(-1.0, 1.0, front);
     return blended(light(surface.colour, normal, lit(surface.place, normal)));
 }

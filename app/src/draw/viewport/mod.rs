@@ -1,11 +1,12 @@
 //! Shows a scene in the editor, drawing it again only when it or the camera has changed.
 
 mod gpu;
+mod parts;
 mod pipelines;
 mod software;
 mod upload;
 
-use eframe::egui::{self, Color32, Rect, pos2};
+use eframe::egui::{self, Align2, Color32, FontId, Rect, pos2, vec2};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
 use floe_nodes::scene::{Camera, Scene};
@@ -16,10 +17,12 @@ use self::software::Software;
 pub struct Painter {
     backend: Backend,
     drawn: Option<Job>,
+    /// Why the graphics card was given up.
+    fault: Option<String>,
 }
 
 enum Backend {
-    Gpu(Box<Gpu>),
+    Gpu(Box<Gpu>, wgpu::Device),
     Software(Software),
 }
 
@@ -43,13 +46,31 @@ impl Painter {
         };
         match state.filter(capable) {
             Some(state) => Self::with_wgpu(state),
-            None => Self { backend: Backend::Software(Software::new()), drawn: None },
+            None => Self::without_card(None),
         }
     }
 
     /// Uses wgpu, whatever the adapter.
     pub fn with_wgpu(state: &RenderState) -> Self {
-        Self { backend: Backend::Gpu(Box::new(Gpu::new(state))), drawn: None }
+        match attempt(&state.device, || Box::new(Gpu::new(state))) {
+            Ok(gpu) => {
+                Self { backend: Backend::Gpu(gpu, state.device.clone()), drawn: None, fault: None }
+            }
+            Err(error) => Self::without_card(Some(error)),
+        }
+    }
+
+    fn without_card(error: Option<wgpu::Error>) -> Self {
+        let fault = error.map(|error| match error {
+            wgpu::Error::OutOfMemory { .. } => "it is out of memory".into(),
+            other => other.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+        });
+        Self { backend: Backend::Software(Software::new()), drawn: None, fault }
+    }
+
+    /// Why the CPU has taken over from the graphics card, if it has.
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
     }
 
     pub fn paint(&mut self, painter: &egui::Painter, rect: Rect, scene: &Scene, camera: &Camera) {
@@ -63,12 +84,23 @@ impl Painter {
 
         let changed = (self.drawn.as_ref() != Some(&job)).then_some(&job);
         let texture = match &mut self.backend {
-            Backend::Gpu(gpu) => gpu.show(changed),
+            Backend::Gpu(gpu, device) => match attempt(device, || gpu.show(changed)) {
+                Ok(texture) => texture,
+                Err(error) => {
+                    *self = Self::without_card(Some(error));
+                    return self.paint(painter, rect, scene, camera);
+                }
+            },
             Backend::Software(software) => software.show(changed, painter.ctx()),
         };
         if let Some(texture) = texture {
             let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
             painter.image(texture, rect, whole, Color32::WHITE);
+        }
+        if let Some(fault) = &self.fault {
+            let text = format!("Drawn without the graphics card: {fault}");
+            let (corner, font) = (rect.left_bottom() + vec2(8.0, -4.0), FontId::proportional(11.0));
+            painter.text(corner, Align2::LEFT_BOTTOM, text, font, Color32::GRAY);
         }
         self.drawn = Some(job);
     }
@@ -77,4 +109,13 @@ impl Painter {
     pub fn is_busy(&self) -> bool {
         matches!(&self.backend, Backend::Software(software) if software.is_busy())
     }
+}
+
+/// Catches what the card refuses, on which wgpu would otherwise panic.
+fn attempt<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
+    let done = work();
+    let errors = scopes.into_iter().rev().map(|scope| pollster::block_on(scope.pop()));
+    errors.fold(None, Option::or).map_or(Ok(done), Err)
 }

@@ -19,13 +19,21 @@ const SHADERS: &str = concat!(
 pub(super) struct Pipelines {
     /// Of the bindings in `common.wgsl`.
     pub layout: wgpu::BindGroupLayout,
-    pub stamp_shadow: wgpu::RenderPipeline,
-    pub stamp_depth: wgpu::RenderPipeline,
-    pub stamp: wgpu::RenderPipeline,
-    pub mesh_shadow: wgpu::RenderPipeline,
-    pub mesh_depth: wgpu::RenderPipeline,
-    pub mesh: wgpu::RenderPipeline,
+    pub stamp: Passes,
+    /// Apart from other stamps, which are quicker for not having a depth at each pixel.
+    pub sphere: Passes,
+    pub sphere_gone: wgpu::RenderPipeline,
+    pub mesh: Passes,
+    pub mesh_blended: wgpu::RenderPipeline,
     pub finish: wgpu::RenderPipeline,
+}
+
+/// The ways to draw one kind of shape.
+pub(super) struct Passes {
+    /// Into a map of depths alone.
+    pub map: wgpu::RenderPipeline,
+    pub depth: wgpu::RenderPipeline,
+    pub colour: wgpu::RenderPipeline,
 }
 
 impl Pipelines {
@@ -34,7 +42,7 @@ impl Pipelines {
             label: Some("viewport"),
             source: wgpu::ShaderSource::Wgsl(SHADERS.into()),
         });
-        let entries = [0, 1, 2, 3, 4, 5, 6].map(|binding| {
+        let entries = [0, 1, 2, 3, 4, 5, 6, 7].map(|binding| {
             let buffer = |ty| wgpu::BindingType::Buffer {
                 ty,
                 has_dynamic_offset: false,
@@ -86,7 +94,10 @@ impl Pipelines {
                     depth_stencil: depth.map(|writes| wgpu::DepthStencilState {
                         format: DEPTH,
                         depth_write_enabled: Some(writes),
-                        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                        depth_compare: Some(match fragment {
+                            "sphere_gone" => wgpu::CompareFunction::Always,
+                            _ => wgpu::CompareFunction::GreaterEqual,
+                        }),
                         stencil: Default::default(),
                         bias: Default::default(),
                     }),
@@ -102,13 +113,17 @@ impl Pipelines {
         let light = wgpu::ColorTargetState { blend, ..LIGHT.into() };
         let unchanged =
             wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..LIGHT.into() };
+        let passes = |vertex, core, pixel, writes| Passes {
+            map: pipeline(vertex, core, None, Some(true)),
+            depth: pipeline(vertex, core, Some(&unchanged), Some(true)),
+            colour: pipeline(vertex, pixel, Some(&light), Some(writes)),
+        };
         Self {
-            stamp_shadow: pipeline("stamp_corner", "stamp_core", None, Some(true)),
-            stamp_depth: pipeline("stamp_corner", "stamp_core", Some(&unchanged), Some(true)),
-            stamp: pipeline("stamp_corner", "stamp_pixel", Some(&light), Some(false)),
-            mesh_shadow: pipeline("mesh_corner", "mesh_depth", None, Some(true)),
-            mesh_depth: pipeline("mesh_corner", "mesh_depth", Some(&unchanged), Some(true)),
-            mesh: pipeline("mesh_corner", "mesh_pixel", Some(&light), Some(true)),
+            stamp: passes("stamp_corner", "stamp_core", "stamp_pixel", false),
+            sphere: passes("stamp_corner", "sphere_core", "sphere_pixel", false),
+            sphere_gone: pipeline("stamp_corner", "sphere_gone", Some(&unchanged), Some(true)),
+            mesh: passes("mesh_corner", "mesh_depth", "mesh_pixel", true),
+            mesh_blended: pipeline("mesh_corner", "mesh_blended", Some(&light), Some(false)),
             finish: pipeline("finish_corner", "finish_pixel", Some(&BYTES.into()), None),
             layout,
         }

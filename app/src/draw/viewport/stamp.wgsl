@@ -1,4 +1,4 @@
-// Particles and lines, as `cpu/stamp.rs` draws them. The numbers are those of `Shape::code`.
+// Particles and lines, as `cpu/stamp.rs` draws them. The numbers are those of `code` in `upload.rs`.
 
 const POINT = 0u;
 const SPHERE = 1u;
@@ -11,6 +11,9 @@ const CELL = 7u;
 const STREAK = 8u;
 const LINE = 9u;
 
+const PACK = 0.75;
+const ROUNDING = 1.0 / 256.0;
+
 struct Stamp {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) centre: vec2f,
@@ -18,6 +21,15 @@ struct Stamp {
     @location(2) @interpolate(flat) halves: vec2f,
     @location(3) @interpolate(flat) colour: vec4f,
     @location(4) @interpolate(flat) frame: u32,
+    // In the middle of its outline, the change along its axis, and a sphere's bulge.
+    @location(5) @interpolate(flat) depths: vec3f,
+    // -1 if it is mirrored.
+    @location(6) @interpolate(flat) upright: f32,
+}
+
+struct Bulging {
+    @builtin(frag_depth) depth: f32,
+    @location(0) colour: vec4f,
 }
 
 fn lift(clip: vec4f, width: f32) -> f32 {
@@ -29,11 +41,14 @@ fn direction(along: vec2f) -> vec2f {
     return select(vec2f(1.0, 0.0), normalize(along), dot(along, along) > 0.0);
 }
 
+fn seen(axis: vec3f, centre: vec2f) -> vec2f {
+    let way = scene.projection * vec4f(to_camera(axis), 0.0);
+    return (way.xy - centre * way.w) / scene.scale;
+}
+
 @vertex
 fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) copy: u32) -> Stamp {
-    var row = copy;
-    if (layer.flags & SORTED) != 0u { row = order[copy]; }
-    let p = particle(row);
+    let p = particle(copy);
     var stamp: Stamp;
 
     var head = scene.projection * vec4f(p.position, 1.0);
@@ -42,7 +57,8 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     if layer.shape == LINE { head += motion; }
     if layer.shape == STREAK { tail -= motion * layer.seconds; }
     let room = vec2f(head.w - head.z, tail.w - tail.z);
-    if !any(room >= vec2f(0.0)) {
+    let is_split = layer.shape == SPHERE && !has(IN_FRONT);
+    if !any(room >= vec2f(0.0)) || (is_split && !is_staged(p.colour.a)) {
         stamp.position = vec4f(2.0, 2.0, 0.0, 1.0);
         return stamp;
     }
@@ -56,9 +72,17 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     stamp.colour = p.colour;
     var depth = lift(head, p.width);
     var slope = 0.0;
-    let ahead = scene.projection * vec4f(to_camera(rotate(p.orientation, vec3f(1.0, 0.0, 0.0))), 0.0);
-    let heading = (ahead.xy - stamp.centre * ahead.w) / scene.scale;
+    var bulge = 0.0;
+    let heading = seen(rotate(p.orientation, vec3f(1.0, 0.0, 0.0)), stamp.centre);
     switch layer.shape {
+        case SPHERE: {
+            bulge = depth - lift(head, 0.0);
+            depth -= bulge;
+            if has(IN_FRONT) {
+                bulge = (1.0 - PACK) * radius / (radius + scene.size.y);
+                depth = PACK;
+            }
+        }
         case SQUARE: { stamp.axis = direction(heading); }
         case ARROW: {
             stamp.axis = direction(heading);
@@ -69,9 +93,16 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
             stamp.colour *= (radius / stamp.halves.x) * (radius / stamp.halves.x);
         }
         case SPRITE: {
-            stamp.axis = direction(heading);
+            stamp.upright = 1.0;
+            if has(TURNED) {
+                let up = seen(rotate(p.orientation, vec3f(0.0, 1.0, 0.0)), stamp.centre);
+                if heading.x * up.y - heading.y * up.x > 1e-4 { stamp.upright = -1.0; }
+                let doubt = max(1.0 - 4.0 * length(heading), 0.0);
+                stamp.axis = direction(heading + vec2f(-up.y, up.x) * stamp.upright * doubt);
+            }
             stamp.halves = vec2f(1.0, f32(layer.counts.y) / f32(layer.counts.x)) * radius;
-            stamp.frame = u32(p.phase * f32(layer.counts.z)) % layer.counts.z;
+            stamp.frame = u32(p.phase * f32(layer.counts.z) + ROUNDING) % layer.counts.z;
+            if p.phase == 1.0 { stamp.frame = layer.counts.z - 1u; }
         }
         case STREAK, LINE: {
             let along = stamp.centre - tail.xy / tail.w;
@@ -93,7 +124,8 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     let side = vec2f(f32((0x16u >> corner) & 1u), f32((0x34u >> corner) & 1u)) * 2.0 - 1.0;
     let at = side * (stamp.halves + 1.1);
     let pixel = stamp.centre + stamp.axis * at.x + vec2f(-stamp.axis.y, stamp.axis.x) * at.y;
-    depth = select(saturate(depth + slope * at.x), 1.0, (layer.flags & IN_FRONT) != 0u);
+    stamp.depths = vec3f(depth, slope, bulge);
+    depth = select(saturate(depth + slope * at.x), 1.0, has(IN_FRONT));
     stamp.position = to_device(vec4f(pixel, depth, 1.0));
     return stamp;
 }
@@ -170,17 +202,57 @@ fn sprite(frame: u32, uv: vec2f, pixels: f32) -> vec4f {
     return mix(fine, bilinear(start, coarser, uv), shrinking - 1.0);
 }
 
-// Lays down the depth of the pixels that a solid particle mostly covers.
+fn depth_at(stamp: Stamp) -> f32 {
+    let at = within(stamp);
+    let height = sqrt(max(1.0 - dot(at, at) / (stamp.halves.x * stamp.halves.x), 0.0));
+    return dot(stamp.depths, vec3f(1.0, at.x, select(0.0, height, layer.shape == SPHERE)));
+}
+
+// The pixels that a solid particle mostly covers, which take its depth.
+fn is_core(stamp: Stamp) -> bool {
+    return coverage(stamp.halves, within(stamp)) >= 0.5;
+}
+
+fn is_shown(stamp: Stamp) -> bool {
+    let depth = depth_at(stamp);
+    let in_view = has(IN_FRONT) || (depth >= 0.0 && is_on_side(stamp.position.xy, depth));
+    return in_view && coverage(stamp.halves, within(stamp)) > 0.0;
+}
+
 @fragment
 fn stamp_core(stamp: Stamp) {
-    if coverage(stamp.halves, within(stamp)) < 0.5 { discard; }
+    if !is_core(stamp) { discard; }
+}
+
+// A hair too far, as `sphere_pixel` may round otherwise and must not be hidden by this.
+@fragment
+fn sphere_core(stamp: Stamp) -> @builtin(frag_depth) f32 {
+    if !is_core(stamp) { discard; }
+    return depth_at(stamp) * 0.9999998;
+}
+
+// Takes back the depths of a pack, which hold only among its own spheres.
+@fragment
+fn sphere_gone(stamp: Stamp) -> @builtin(frag_depth) f32 {
+    if !is_core(stamp) { discard; }
+    return 0.0;
+}
+
+@fragment
+fn sphere_pixel(stamp: Stamp) -> Bulging {
+    if !is_shown(stamp) { discard; }
+    return Bulging(depth_at(stamp), stamp_colour(stamp));
 }
 
 @fragment
 fn stamp_pixel(stamp: Stamp) -> @location(0) vec4f {
+    if !is_shown(stamp) { discard; }
+    return stamp_colour(stamp);
+}
+
+fn stamp_colour(stamp: Stamp) -> vec4f {
     let at = within(stamp);
     let cover = coverage(stamp.halves, at);
-    if !(cover > 0.0) { discard; }
     var colour = stamp.colour;
     switch layer.shape {
         case SPHERE: {
@@ -192,7 +264,10 @@ fn stamp_pixel(stamp: Stamp) -> @location(0) vec4f {
             let near = max(1.0 - dot(at, at) / (stamp.halves.x * stamp.halves.x), 0.0);
             colour *= near * near * near;
         }
-        case SPRITE: { colour *= sprite(stamp.frame, 0.5 + 0.5 * at / stamp.halves, 2.0 * stamp.halves.x); }
+        case SPRITE: {
+            let uv = 0.5 + 0.5 * at * vec2f(1.0, stamp.upright) / stamp.halves;
+            colour *= sprite(stamp.frame, uv, 2.0 * stamp.halves.x);
+        }
         case STREAK: { colour *= tapering(stamp.halves, at); }
         default: {}
     }

@@ -1,19 +1,19 @@
 //! Gets layers to the graphics card. Columns are copied as they are, and the shaders read them by
 //! row; buffers are kept from frame to frame, and nothing unchanged is sent again.
 
-use std::ops::Range;
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
-use floe_nodes::scene::{Column, Layer, Scene, Shape, View};
+use floe_nodes::scene::{Column, Layer, Mesh, Scene, Shape, View};
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::draw::order::{Stage, back_to_front, needs_sorting};
+use super::parts::{Part, room};
+use crate::draw::order::{Side, Stage, back_to_front, is_pack};
 use crate::draw::shadow::Lamp;
-
-/// Rows in one batch: sixteen columns of them fit the smallest binding that wgpu promises.
-pub(super) const BATCH_ROWS: usize = 2_000_000;
 
 /// `Scene` in `common.wgsl`.
 #[repr(C)]
@@ -30,11 +30,12 @@ pub(super) struct Setting {
     to_shadow: Mat4,
     /// Zero for no shadows.
     shadow_scale: f32,
-    padding: [u32; 3],
+    side: u32,
+    padding: [u32; 2],
 }
 
 impl Setting {
-    pub fn new(scene: &Scene, view: &View, lamp: Option<&Lamp>) -> Self {
+    pub fn new(scene: &Scene, view: &View, lamp: Option<&Lamp>, side: Side) -> Self {
         Self {
             projection: view.projection,
             turn: Mat4::from_mat3(view.turn),
@@ -46,7 +47,8 @@ impl Setting {
             crisp: scene.crisp.into(),
             to_shadow: lamp.map_or(Mat4::ZERO, |lamp| lamp.from_camera),
             shadow_scale: lamp.map_or(0.0, |lamp| lamp.view.scale),
-            padding: [0; 3],
+            side: side as u32,
+            padding: [0; 2],
         }
     }
 }
@@ -83,14 +85,10 @@ impl Store {
         }))
     }
 
-    /// Writes the pieces one after another. False if the card cannot bind that much.
-    fn fill(&mut self, state: &RenderState, pieces: &[&[u8]]) -> bool {
+    /// Writes the pieces one after another.
+    fn fill(&mut self, state: &RenderState, pieces: &[&[u8]]) {
         let size: u64 = pieces.iter().map(|piece| piece.len() as u64).sum();
-        let limits = state.device.limits();
-        let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        if size > most {
-            return false;
-        }
+        let most = (room(&state.device.limits()) as u64).max(size);
         if size > self.0.size() {
             *self = Self::new(&state.device, size.next_power_of_two().min(most));
         }
@@ -99,7 +97,6 @@ impl Store {
             state.queue.write_buffer(&self.0, offset, piece);
             offset += piece.len() as u64;
         }
-        true
     }
 }
 
@@ -112,7 +109,7 @@ pub(super) fn uniform<T>(device: &wgpu::Device) -> wgpu::Buffer {
     })
 }
 
-/// Some rows of one layer, on the card.
+/// A part of one layer, on the card.
 pub(super) struct Batch {
     style: wgpu::Buffer,
     columns: Store,
@@ -120,27 +117,50 @@ pub(super) struct Batch {
     /// A sprite's texels or a mesh's vertices.
     points: Store,
     triangles: Store,
-    held: Option<(Layer, Range<usize>)>,
-    /// For each copy; zero if the shape is too large for the card.
+    held: Option<(Layer, Part)>,
+    /// `Style::counts`.
+    counts: [u32; 3],
+    /// Whether its mesh is closed, once that has mattered.
+    closed: Option<bool>,
+    /// For each copy.
     pub corners: u32,
     pub copies: u32,
+    /// If the copies are sorted, the nearness of each.
+    pub nearness: Vec<u32>,
     pub stage: Stage,
+    pub kind: Kind,
+    /// Whether it is the first part of its layer.
+    pub begins_layer: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Stamps,
+    /// In 3D.
+    Spheres,
+    /// Opaque spheres in 2D.
+    Pack,
+    Meshes,
 }
 
 impl Batch {
     pub fn new(device: &wgpu::Device) -> Self {
         let [columns, order, points, triangles] = [(); 4].map(|()| Store::new(device, 256));
-        let style = uniform::<Style>(device);
         Self {
-            style,
+            style: uniform::<Style>(device),
             columns,
             order,
             points,
             triangles,
             held: None,
+            counts: [0; 3],
+            closed: None,
             corners: 0,
             copies: 0,
+            nearness: Vec::new(),
             stage: Stage::Blended,
+            kind: Kind::Stamps,
+            begins_layer: true,
         }
     }
 
@@ -152,15 +172,18 @@ impl Batch {
     pub fn update(
         &mut self,
         state: &RenderState,
-        stage: Stage,
-        layer: &Layer,
-        rows: Range<usize>,
+        (stage, layer): &(Stage, Layer),
+        part: Part,
+        sorted: bool,
         view: &View,
     ) {
+        let (stage, rows) = (*stage, part.rows.clone());
         (self.stage, self.copies) = (stage, rows.len() as u32);
-        let held = self.held.replace((layer.clone(), rows.clone()));
-        if held.as_ref().is_none_or(|(held, _)| held.shape != layer.shape) {
-            self.corners = self.send_shape(state, &layer.shape);
+        self.begins_layer = rows.start + part.triangles.as_ref().map_or(0, |it| it.start) == 0;
+        let held = self.held.replace((layer.clone(), part.clone()));
+        let sent = held.as_ref().map(|(layer, part)| (&layer.shape, &part.triangles));
+        if sent != Some((&layer.shape, &part.triangles)) {
+            self.send_shape(state, &layer.shape, &part);
         }
 
         let mut style = Style::zeroed();
@@ -174,59 +197,85 @@ impl Batch {
                 }
             }
         }
-        if held.is_none_or(|held| held.1 != rows || !held.0.columns().eq(layer.columns())) {
+        if held.is_none_or(|held| held.1.rows != rows || !held.0.columns().eq(layer.columns())) {
             self.columns.fill(state, &pieces);
         }
 
         // Solid particles sort themselves, by depth test.
-        let sorted = stage == Stage::Blended && needs_sorting(layer, view);
+        let sorted = sorted && stage == Stage::Blended;
+        self.nearness.clear();
         if sorted {
-            let mut order = back_to_front(layer, view, rows.clone());
-            order.iter_mut().for_each(|row| *row -= rows.start as u32);
+            let keys = back_to_front(layer, view, rows.clone());
+            let order: Vec<_> = keys.iter().map(|&key| key as u32 - rows.start as u32).collect();
             self.order.fill(state, &[cast_slice(&order)]);
+            self.nearness.extend(keys.iter().map(|key| (key >> 32) as u32));
         }
         let in_front = stage == Stage::OnTop || view.camera.is_flat();
-        let flags = [layer.additive, sorted, in_front, layer.unlit];
+        let mut closed = false;
+        self.kind = match &layer.shape {
+            Shape::Mesh(poses) => {
+                closed = stage == Stage::Blended
+                    && *self.closed.get_or_insert_with(|| is_closed(&poses[0]));
+                Kind::Meshes
+            }
+            _ if is_pack(stage, layer, &view.camera) => Kind::Pack,
+            Shape::Sphere if !in_front => Kind::Spheres,
+            _ => Kind::Stamps,
+        };
+        let (opaque, turned) = (stage <= Stage::Solid, layer.orientation != Column::same(Vec4::W));
+        let flags = [layer.additive, sorted, in_front, layer.unlit, opaque, turned, closed];
         style.flags = (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum();
         (style.tint, style.scale, style.min_pixels) = (layer.tint, layer.scale, layer.min_pixels);
-        style.shape = code(&layer.shape);
-        match &layer.shape {
-            Shape::Streak(seconds) => style.seconds = *seconds,
-            Shape::Sprite(texture) => {
-                style.counts = texture.size.extend(texture.frames as u32).into()
-            }
-            Shape::Mesh(poses) => {
-                let (vertices, painted) =
-                    (poses[0].positions().len(), poses[0].colours().is_some());
-                style.counts = [vertices as u32, poses.len() as u32, painted.into()];
-            }
-            _ => {}
+        (style.shape, style.counts) = (code(&layer.shape), self.counts);
+        if let Shape::Streak(seconds) = layer.shape {
+            style.seconds = seconds;
         }
         state.queue.write_buffer(&self.style, 0, bytes_of(&style));
     }
 
-    /// Gives the number of corners in one copy of the shape.
-    fn send_shape(&mut self, state: &RenderState, shape: &Shape) -> u32 {
+    fn send_shape(&mut self, state: &RenderState, shape: &Shape, part: &Part) {
+        (self.corners, self.closed) = (6, None);
         match shape {
-            Shape::Sprite(texture) if !self.points.fill(state, &[cast_slice(&texture.texels)]) => 0,
-            Shape::Mesh(poses) => {
-                // Zero normals count as creases, and so the faces are shaded flat.
-                let none =
-                    std::cell::LazyCell::new(|| vec![Vec3::ZERO; poses[0].positions().len()]);
-                let mut pieces: Vec<&[u8]> = Vec::new();
-                for pose in poses {
-                    pieces.push(cast_slice(pose.positions()));
-                    pieces.push(cast_slice(pose.normals().unwrap_or_else(|| none.as_slice())));
-                }
-                pieces.extend(poses[0].colours().map(cast_slice));
-                let triangles = poses[0].triangles();
-                let fits = self.points.fill(state, &pieces)
-                    && self.triangles.fill(state, &[cast_slice(triangles)]);
-                if fits { 3 * triangles.len() as u32 } else { 0 }
+            Shape::Sprite(texture) => {
+                self.counts = texture.size.extend(texture.frames as u32).into();
+                self.points.fill(state, &[cast_slice(&texture.texels)]);
             }
-            _ => 6,
+            Shape::Mesh(poses) => self.send_mesh(state, poses, part),
+            _ => {}
         }
     }
+
+    fn send_mesh(&mut self, state: &RenderState, poses: &[Arc<Mesh>], part: &Part) {
+        let (corners, used) = part.corners(&poses[0]);
+        let count = used.as_ref().map_or(poses[0].positions().len(), Vec::len);
+        // Zero normals count as creases, and so the faces are shaded flat.
+        let none = LazyCell::new(|| vec![Vec3::ZERO; count]);
+        let mut pieces: Vec<Cow<[u8]>> = Vec::new();
+        for pose in poses {
+            pieces.push(pick(pose.positions(), &used));
+            let normals = pose.normals().map(|normals| pick(normals, &used));
+            pieces.push(normals.unwrap_or_else(|| Cow::Borrowed(cast_slice(none.as_slice()))));
+        }
+        pieces.extend(poses[0].colours().map(|colours| pick(colours, &used)));
+        self.points.fill(state, &Vec::from_iter(pieces.iter().map(|piece| &**piece)));
+        self.triangles.fill(state, &[cast_slice(&corners)]);
+        self.corners = corners.len() as u32;
+        self.counts = [count as u32, poses.len() as u32, poses[0].colours().is_some().into()];
+    }
+}
+
+fn pick<'a, T: Pod>(all: &'a [T], used: &Option<Vec<u32>>) -> Cow<'a, [u8]> {
+    let Some(used) = used else { return Cow::Borrowed(cast_slice(all)) };
+    used.iter().flat_map(|&vertex| bytes_of(&all[vertex as usize])).copied().collect()
+}
+
+/// The faces of a closed mesh point as much one way as any other.
+fn is_closed(mesh: &Mesh) -> bool {
+    let faces = (0..mesh.triangles().len()).map(|triangle| {
+        let [a, b, c] = mesh.corners(triangle).map(Vec3::as_dvec3);
+        (b - a).cross(c - a)
+    });
+    faces.sum::<glam::DVec3>().length() <= 1e-4 * mesh.area()
 }
 
 /// The number by which the shaders know the shape.

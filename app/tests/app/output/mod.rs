@@ -2,6 +2,7 @@
 
 mod bench;
 mod caches;
+mod drawn;
 mod examples;
 #[cfg(unix)]
 mod keeping;

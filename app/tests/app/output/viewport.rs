@@ -1,29 +1,42 @@
 //! The wgpu painter, held to the CPU renderer.
 
 use eframe::egui::{self, Rect, vec2};
+use eframe::egui_wgpu::{RenderState, RendererOptions, WgpuSetup};
+use eframe::wgpu::{DeviceDescriptor, Limits};
 use egui_kittest::Harness;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
 use floe::draw::{Painter, Picture, render};
 use floe_nodes::scene::Scene;
 
+use super::drawn::{self, case, dense_spheres, overlaps};
 use super::scenes::every_shape;
 
 const SIZE: [u32; 2] = [320, 240];
 
+fn card(limits: Limits) -> RenderState {
+    let WgpuSetup::CreateNew(mut setup) = default_wgpu_setup() else { unreachable!() };
+    setup.device_descriptor = std::sync::Arc::new(move |_| DeviceDescriptor {
+        required_limits: limits.clone(),
+        ..Default::default()
+    });
+    create_render_state(WgpuSetup::CreateNew(setup), RendererOptions::PREDICTABLE)
+}
+
 /// Shows the lists one after another in one viewport, and compares each with the CPU's picture.
 fn assert_the_viewport_agrees(
     lists: impl IntoIterator<Item = (String, Scene)>,
+    limits: Limits,
     most_mean: f64,
     most_outliers: f64,
 ) {
-    let options = eframe::egui_wgpu::RendererOptions::PREDICTABLE;
-    let state = create_render_state(default_wgpu_setup(), options);
+    let state = card(limits);
     let mut painter = Painter::with_wgpu(&state);
     let size = vec2(SIZE[0] as f32, SIZE[1] as f32);
     let show = move |ui: &mut egui::Ui, list: &mut Scene| {
         let rect = Rect::from_min_size(egui::Pos2::ZERO, size);
         let layer = egui::LayerId::new(egui::Order::Foreground, "viewport".into());
         painter.paint(&ui.ctx().layer_painter(layer), rect, list, &list.view_camera());
+        assert_eq!(painter.fault(), None);
     };
     let builder =
         Harness::builder().with_size(size).renderer(WgpuTestRenderer::from_render_state(state));
@@ -38,6 +51,13 @@ fn assert_the_viewport_agrees(
         let outliers = cpu.rgba.iter().zip(&gpu.rgba).filter(|&pair| far_apart(pair)).count();
         let (mean, outliers) = (cpu.difference(&gpu), outliers as f64 / cpu.rgba.len() as f64);
         println!("{name}: mean difference {mean:.3}, {:.2}% of pixels far apart", 100.0 * outliers);
+        println!(
+            "TEMP {:?} {:?} {:?} {:?}",
+            cpu.pixel(160, 120),
+            gpu.pixel(160, 120),
+            cpu.pixel(160, 167),
+            gpu.pixel(160, 167)
+        );
         assert!(mean < most_mean && outliers < most_outliers, "{name}");
     }
 }
@@ -48,7 +68,11 @@ fn the_viewport_draws_every_shape_as_the_cpu_does() {
     let scenes = |flat, kind| {
         every_shape(flat).into_iter().map(move |(name, list)| (format!("{name} in {kind}"), list))
     };
-    assert_the_viewport_agrees(scenes(false, "3D").chain(scenes(true, "2D")), 0.6, 0.005);
+    let all = || scenes(false, "3D").chain(scenes(true, "2D"));
+    assert_the_viewport_agrees(all(), Limits::default(), 0.6, 0.005);
+    // So small that every mesh and every layer of particles goes in parts.
+    let parted = all().filter(|(name, _)| !name.starts_with("sprites"));
+    assert_the_viewport_agrees(parted, small(1024), 0.6, 0.005);
 }
 
 #[test]
@@ -59,7 +83,38 @@ fn the_viewport_draws_every_example_as_the_cpu_does() {
     // not sort solid particles.
     assert_the_viewport_agrees(
         floe_examples::gallery().map(|example| list(example.name)),
+        Limits::default(),
         1.2,
         0.005,
     );
+}
+
+fn small(bytes: u64) -> Limits {
+    let limits = Limits::downlevel_defaults();
+    Limits { max_storage_buffer_binding_size: bytes, max_texture_dimension_2d: 2048, ..limits }
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_viewport_sorts_turns_and_clips_as_the_cpu_does() {
+    let cases = ["flipbook_last_frame", "flipbook_uneven", "sort_between_clouds"];
+    let cases = cases.into_iter().chain(["sprite_from_behind", "sprite_upside_down"]);
+    let cases = cases.flat_map(|name| drawn::scenes(&case(name, |_| {}), 8));
+    let all = cases.chain(dense_spheres()).chain(overlaps().into_iter().map(|(scene, _)| scene));
+    let named = all.enumerate().map(|(index, scene)| (format!("scene {index}"), scene));
+    assert_the_viewport_agrees(named, Limits::default(), 0.3, 0.002);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn what_the_card_refuses_is_drawn_on_the_cpu_and_the_viewport_says_why() {
+    let scene = drawn::scenes(&case("sprite_from_behind", |_| {}), 1).remove(0);
+    let mut painter = Painter::with_wgpu(&card(small(1024)));
+    assert_eq!(painter.fault(), None);
+    let mut harness = Harness::new_ui(|ui| {
+        painter.paint(ui.painter(), ui.max_rect(), &scene, &scene.view_camera());
+    });
+    harness.step();
+    drop(harness);
+    assert!(painter.fault().unwrap().contains("1024"), "{:?}", painter.fault());
 }
