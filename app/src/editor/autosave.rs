@@ -128,6 +128,13 @@ impl Autosave {
         }
     }
 
+    /// Brings the copy up to date, and leaves it for the next editor.
+    pub fn leave(&mut self, ctx: &Context, file: &OpenFile) {
+        self.next = Instant::now();
+        self.keep(ctx, file);
+        self.writer.finish();
+    }
+
     /// Deletes the copy: the user has saved the work or given it up.
     pub fn end(&mut self) {
         self.writer.ask(None);

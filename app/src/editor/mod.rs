@@ -15,6 +15,7 @@ mod export;
 mod file;
 mod gallery;
 mod graph;
+mod graphics;
 mod heap;
 mod help;
 mod menus;
@@ -59,17 +60,18 @@ pub(crate) fn run(file: Option<PathBuf>) -> Result<(), String> {
         .with_min_inner_size([800.0, 500.0])
         .with_clamp_size_to_monitor_size(true)
         .with_drag_and_drop(true);
-    let native = eframe::NativeOptions { viewport, ..Default::default() };
+    let wgpu_options = graphics::configuration();
+    let native = eframe::NativeOptions { viewport, wgpu_options, ..Default::default() };
     let options = Options { file, home: home.0, system_dialogs: true };
-    eframe::run_native("Floe", native, Box::new(|cc| Ok(Box::new(Editor::new(cc, options)))))
-        .map_err(|error| {
-            let cause = match error {
-                eframe::Error::WinitEventLoop(_) => "there is no display to open it on".into(),
-                other => format!("its window could not be made ({other})"),
-            };
-            format!(
-                "the editor cannot start: {cause}. \
+    let editor = |cc: &eframe::CreationContext| Editor::new(cc, options).watching_the_device(cc);
+    eframe::run_native("Floe", native, Box::new(|cc| Ok(Box::new(editor(cc))))).map_err(|error| {
+        let cause = match error {
+            eframe::Error::WinitEventLoop(_) => "there is no display to open it on".into(),
+            other => format!("its window could not be made ({other})"),
+        };
+        format!(
+            "the editor cannot start: {cause}. \
                  `floe run FILE` and `floe render FILE --out PATH` need no display"
-            )
-        })
+        )
+    })
 }

@@ -179,6 +179,7 @@ impl Editor {
 impl eframe::App for Editor {
     /// Runs while the window is hidden too.
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        self.restart_if_lost();
         if ctx.input(|input| input.viewport().close_requested()) && !self.quitting {
             self.perform(ctx, Action::Quit);
             if !self.quitting {
