@@ -27,7 +27,8 @@ pub(super) fn primvars(
 ) -> io::Result<()> {
     let cloud = take.cloud(members);
     let rows = || (0..members.rows.count()).map(|row| members.rows.at(row));
-    let mut names = Identifiers::reserving(&["id", "displayColor", "displayOpacity"]);
+    let mut names =
+        Identifiers::reserving(&["id", "displayColor", "displayOpacity", "softOpacity"]);
     for attribute in cloud.attributes().filter(|attribute| !drawn.contains(&&*attribute.name)) {
         let columns: Vec<_> = attribute.columns().map(|column| cloud.column(column)).collect();
         let name = &attribute.name;

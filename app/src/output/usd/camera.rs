@@ -12,11 +12,15 @@ const FILM: f32 = 0.36;
 /// Stands for a far plane at infinity, in distances to the target.
 const FAR: f32 = 1e4;
 
-pub(super) fn sample(mut out: Sampler, take: &Take) -> io::Result<()> {
+/// Each camera's name, and the steps in a unit by which it measures an orthographic view. Blender
+/// takes those for whole units, and so would see ten times too much through the first.
+pub(super) const CAMERAS: [(&str, f32); 2] = [("Camera", 10.0), ("BlenderCamera", 1.0)];
+
+pub(super) fn sample(mut out: Sampler, take: &Take, steps: f32) -> io::Result<()> {
     let view = take.view();
     let Sight { eye, near, far, perspective } = view.camera.sight();
     let (seen, distance) = (view.size / view.scale, eye.distance(view.camera.target));
-    let film = if perspective { FILM * seen / seen.x } else { 10.0 * seen };
+    let film = if perspective { FILM * seen / seen.x } else { steps * seen };
     let far = if far.is_finite() { far } else { FAR * distance.max(near) };
     let ([x, y, z, w], [r, g, b, a]) =
         (view.camera.rotation.to_array(), take.scene().background.to_array());

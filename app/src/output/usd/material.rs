@@ -1,25 +1,48 @@
-//! Two materials, lit and unlit, by which any renderer shows a prim's display colour and opacity.
+//! The materials by which any renderer shows a prim's display colour and opacity.
 
 use std::io::{self, Write};
 
+use floe_nodes::scene::{Layer, Shape};
+
 /// The metadata of a prim that has a material.
 pub(super) const BINDS: &str = "prepend apiSchemas = [\"MaterialBindingAPI\"]";
+/// A soft disc covers a quarter of what a plain one does, and a point has two surfaces.
+pub(super) const SOFTNESS: f32 = 1.0 / 8.0;
 
-pub(super) fn bind(out: &mut impl Write, lit: bool) -> io::Result<()> {
-    let name = if lit { "Lit" } else { "Unlit" };
-    writeln!(out, "        rel material:binding = </Floe/Materials/{name}>")
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Material {
+    Lit,
+    Unlit,
+    /// Unlit, for shapes that are mostly clear. Its opacity is the primvar `softOpacity`.
+    Soft,
+}
+
+impl Material {
+    pub fn of(layer: &Layer) -> Self {
+        match layer.shape {
+            Shape::Sphere | Shape::Mesh(_) if !layer.unlit => Self::Lit,
+            Shape::Soft | Shape::Ring => Self::Soft,
+            _ => Self::Unlit,
+        }
+    }
+
+    pub fn bind(self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "        rel material:binding = </Floe/Materials/{self:?}>")
+    }
 }
 
 pub(super) fn define(out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "    def Scope \"Materials\"\n    {{")?;
-    for (name, shown, black, ior) in [
-        ("Lit", "diffuseColor", "emissiveColor", 1.3),
-        ("Unlit", "emissiveColor", "diffuseColor", 1.0),
-    ] {
-        let path = format!("/Floe/Materials/{name}");
+    for name in [Material::Lit, Material::Unlit, Material::Soft] {
+        let (shown, black, ior) = match name {
+            Material::Lit => ("diffuseColor", "emissiveColor", 1.3),
+            _ => ("emissiveColor", "diffuseColor", 1.0),
+        };
+        let opacity = if name == Material::Soft { "softOpacity" } else { "displayOpacity" };
+        let path = format!("/Floe/Materials/{name:?}");
         writeln!(
             out,
-            r#"        def Material "{name}"
+            r#"        def Material "{name:?}"
         {{
             token outputs:surface.connect = <{path}/Surface.outputs:surface>
             def Shader "Surface"
@@ -40,7 +63,7 @@ pub(super) fn define(out: &mut impl Write) -> io::Result<()> {
             def Shader "Opacity"
             {{
                 uniform token info:id = "UsdPrimvarReader_float"
-                string inputs:varname = "displayOpacity"
+                string inputs:varname = "{opacity}"
                 float outputs:result
             }}
         }}"#

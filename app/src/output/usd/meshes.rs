@@ -7,7 +7,7 @@ use floe_nodes::scene::{Bounds, Layer, Mesh, Shape};
 use glam::{Vec3, Vec4};
 
 use super::attributes::{ids, primvars};
-use super::material::{BINDS, bind};
+use super::material::{BINDS, Material};
 use super::prim::{ALL, EACH, Prim, Sampler, Spooled};
 use super::take::Take;
 use super::text::{floats, integers};
@@ -164,7 +164,7 @@ impl Prototypes {
                     spool.write_part(out, surface)?;
                 }
                 if coloured {
-                    bind(out, true)?;
+                    Material::Lit.bind(out)?;
                 }
                 spool.write_part(out, coat)?;
                 writeln!(out, "        }}")?;

@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use floe_graph_core::disk::write_atomically_with;
 use floe_nodes::scene::{Layer, Shape};
 
-use self::material::{BINDS, bind};
+use self::camera::CAMERAS;
+use self::material::{BINDS, Material};
 use self::meshes::Prototypes;
 use self::prim::{Prim, Sampler, Spool};
 pub(super) use self::take::{Take, Takes};
@@ -28,7 +29,8 @@ pub(super) struct Usd {
     /// The first and last so far.
     frames: Option<[u32; 2]>,
     spool: Spool,
-    camera: Prim,
+    cameras: [Prim; 2],
+    is_orthographic: bool,
     /// In the order in which they first showed.
     parts: Vec<Part>,
     /// Where each is in `parts`. The number tells apart the layers of a node that runs many times.
@@ -58,7 +60,7 @@ struct Identity {
     cloud: Option<String>,
     layer: String,
     role: Role,
-    lit: bool,
+    material: Material,
 }
 
 struct Part {
@@ -87,9 +89,9 @@ fn roles(layer: &Layer) -> Vec<Role> {
 
 impl Usd {
     pub fn new(path: &Path, fps: f64) -> io::Result<Self> {
-        let (spool, camera) = (Spool::beside(path)?, Prim::default());
-        let (parts, index) = Default::default();
-        Ok(Self { path: path.into(), fps, frames: None, spool, camera, parts, index })
+        let (spool, path) = (Spool::beside(path)?, path.into());
+        let (cameras, is_orthographic, parts, index) = Default::default();
+        Ok(Self { path, fps, frames: None, spool, cameras, is_orthographic, parts, index })
     }
 
     /// Writes a file of one frame.
@@ -103,7 +105,10 @@ impl Usd {
     pub fn frame(&mut self, take: &Take) -> io::Result<()> {
         let frame = take.number();
         self.frames.get_or_insert([frame; 2])[1] = frame;
-        camera::sample(Sampler::new(&mut self.spool, &mut self.camera, frame), take)?;
+        self.is_orthographic |= !take.view().camera.sight().perspective;
+        for (prim, (_, steps)) in self.cameras.iter_mut().zip(CAMERAS) {
+            camera::sample(Sampler::new(&mut self.spool, prim, frame), take, steps)?;
+        }
 
         let mut seen = BTreeMap::new();
         for layer in &take.scene().layers {
@@ -112,7 +117,7 @@ impl Usd {
                     cloud: layer.particles.as_ref().map(|members| members.cloud.clone()),
                     layer: layer.name.clone(),
                     role,
-                    lit: matches!(layer.shape, Shape::Sphere | Shape::Mesh(_)) && !layer.unlit,
+                    material: Material::of(layer),
                 };
                 let nth = *seen.entry(identity.clone()).and_modify(|nth| *nth += 1).or_default();
                 let index = *self.index.entry((identity.clone(), nth)).or_insert(self.parts.len());
@@ -161,14 +166,19 @@ impl Usd {
             writeln!(out, "    metersPerUnit = 1")?;
             writeln!(out, "    startTimeCode = {first}\n    endTimeCode = {last}")?;
             writeln!(out, "    framesPerSecond = {fps}\n    timeCodesPerSecond = {fps}\n)")?;
-            writeln!(out, "\ndef Xform \"Floe\"\n{{\n    def Camera \"Camera\"\n    {{")?;
-            spool.write(&mut out, &self.camera)?;
-            writeln!(out, "    }}")?;
+            writeln!(out, "\ndef Xform \"Floe\"\n{{")?;
+            let cameras = self.cameras.iter().zip(CAMERAS);
+            for (prim, (name, _)) in cameras.take(1 + usize::from(self.is_orthographic)) {
+                writeln!(out, "    def Camera \"{name}\"\n    {{")?;
+                spool.write(&mut out, prim)?;
+                writeln!(out, "    }}")?;
+            }
             material::define(&mut out)?;
 
-            let mut identifiers = Identifiers::reserving(&["Camera", "Materials"]);
+            let mut identifiers =
+                Identifiers::reserving(&[CAMERAS[0].0, CAMERAS[1].0, "Materials"]);
             for (part, shown) in self.parts.iter_mut().zip(&names) {
-                let Identity { role, lit, .. } = part.identity;
+                let Identity { role, material, .. } = part.identity;
                 let kind = match role {
                     Role::Points | Role::Guide => "Points",
                     Role::Tails | Role::Curves => "BasisCurves",
@@ -185,7 +195,7 @@ impl Usd {
                     Role::Instances => {
                         part.prototypes.write(&mut out, &mut spool, &mut part.prim, &name)?
                     }
-                    _ => bind(&mut out, lit)?,
+                    _ => material.bind(&mut out)?,
                 }
                 spool.write(&mut out, &part.prim)?;
                 writeln!(out, "    }}")?;

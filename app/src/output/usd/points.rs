@@ -6,6 +6,7 @@ use floe_nodes::scene::{Bounds, Layer, Shape};
 use glam::Vec3;
 
 use super::attributes::{ids, primvars};
+use super::material::{Material, SOFTNESS};
 use super::prim::{EACH, Sampler};
 use super::take::Take;
 use super::text::{floats, integers};
@@ -26,6 +27,8 @@ fn sized(out: &mut Sampler, points: &[(Vec3, f32)]) -> io::Result<()> {
 }
 
 fn plain(out: &mut Sampler, layer: &Layer, take: &Take) -> io::Result<()> {
+    // Blender crashes when it renders empty points that were empty when it imported them too.
+    out.seed(&[("point3f[] points", "[(0, 0, 0)]"), ("float[] widths", "[0]")]);
     let point = |row| (layer.position(row), width(layer, row, layer.position(row), take));
     sized(out, &Vec::from_iter((0..layer.count).map(point)))?;
     out.colours(EACH, (0..layer.count).map(|row| layer.colour(row)))?;
@@ -46,6 +49,10 @@ pub(super) fn points(mut out: Sampler, layer: &Layer, take: &Take) -> io::Result
     out.text("token floe:shape", &format!("\"{shape}\""))?;
     out.text("token floe:blend", if layer.additive { "\"additive\"" } else { "\"normal\"" })?;
     plain(&mut out, layer, take)?;
+    if Material::of(layer) == Material::Soft {
+        let opacities = (0..layer.count).map(|row| [layer.colour(row).w * SOFTNESS]);
+        out.put("float[] primvars:softOpacity", EACH, |out| floats(out, opacities))?;
+    }
     let Some(members) = &layer.particles else { return Ok(()) };
     primvars(&mut out, members, take, &["position", "velocity", "colour", "size"])
 }

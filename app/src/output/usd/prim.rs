@@ -26,6 +26,8 @@ pub(super) struct Prim {
     frames: Vec<u32>,
     /// Whole lines that hold in every frame.
     fixed: &'static [&'static str],
+    /// Values at time 0, before any frame, for properties that start empty.
+    seeds: &'static [(&'static str, &'static str)],
     properties: Vec<Property>,
 }
 
@@ -105,6 +107,10 @@ impl<'a> Sampler<'a> {
 
     pub fn fix(&mut self, lines: &'static [&'static str]) {
         self.prim.fixed = lines;
+    }
+
+    pub fn seed(&mut self, seeds: &'static [(&'static str, &'static str)]) {
+        self.prim.seeds = seeds;
     }
 
     pub fn put(
@@ -227,6 +233,10 @@ impl Spooled {
                 writeln!(out, "        {declaration}{metadata}")?;
             }
             writeln!(out, "        {declaration}.timeSamples = {{")?;
+            let starts_empty = samples[0].1.is_none_or(|place| place.end - place.start == 2);
+            for (_, value) in prim.seeds.iter().filter(|it| starts_empty && it.0 == declaration) {
+                writeln!(out, "            0: {value},")?;
+            }
             // Readers blend between samples, so a value that is held is given at both ends.
             for held in samples.chunk_by(|a, b| a.1 == b.1) {
                 for (frame, place) in held.iter().step_by((held.len() - 1).max(1)) {

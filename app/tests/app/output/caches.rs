@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::bench::{Bench, add_step, peer, root};
+use super::bench::{Bench, peer, root};
 use crate::cli::Outcome;
 
 /// Frames 1 to 14 in every format: none alive at first, then births, then deaths too.
@@ -17,7 +17,7 @@ fn caches(instanced: bool) -> Bench {
         if instanced {
             let file = root("examples/assets/ant.glb");
             let ants = json!({ "type": "draw_instances", "values": { "file": file, "poses": 4 }, "wires": { "phase": "width" } });
-            add_step(graph, "ants", ants);
+            graph["nodes"]["look"] = ants;
         }
     });
     for out in ["csv/####.csv", "ply/####.ply", "all.usda"] {

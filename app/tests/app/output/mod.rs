@@ -13,5 +13,6 @@ mod scenes;
 #[cfg(unix)]
 mod sweep_records;
 mod sweeps;
+mod usd;
 #[cfg(feature = "editor")]
 mod viewport;
