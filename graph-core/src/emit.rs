@@ -21,9 +21,14 @@ pub mod origin {
     pub const BATCH: &str = ".birth batch";
     /// Its parent's row.
     pub const PARENT: &str = ".birth parent";
+    /// The steps from the moment at which it was spawned to the end of this one.
+    pub const LAG: &str = ".birth lag";
     /// The value of the event that it was born of.
     pub const EVENT_VALUE: &str = ".birth value";
 }
+
+/// Nodes divide by the substep, so a birth at the very end of a step still gets this much of it.
+const LEAST_SHARE: f64 = 1.0 / 16.0;
 
 /// What an emitter has done so far.
 #[derive(Clone, Default)]
@@ -70,7 +75,7 @@ fn christen(cloud: &mut Cloud, rows: Range<usize>, stream: u32, first_serial: u6
 }
 
 /// The decimal that was typed in: as an `f32`, 0.7 a second would give 6 in ten seconds.
-fn as_typed(number: f32) -> f64 {
+pub fn as_typed(number: f32) -> f64 {
     if !(1e-12..1e12).contains(&number) {
         return number.into();
     }
@@ -142,8 +147,7 @@ impl Action for Beat {
             write(step.cloud, origin::INDEX, rows.clone(), |index| (index as u64 % batch) as u32);
             write(step.cloud, origin::BATCH, rows.clone(), |_| batch as u32);
         }
-        // Nodes divide by the substep, so a birth at the very end of a step still gets a little.
-        let least = (0.5 / (to - from)).min(1.0 / 16.0);
+        let least = (0.5 / (to - from)).min(LEAST_SHARE);
         write(step.cloud, SHARE, rows, |index| {
             let tick = first + 1 + index as u64 / batch;
             ((to - tick as f64) / (to - from)).clamp(least, 1.0) as f32
@@ -167,6 +171,13 @@ fn bursts(step: &mut Step, repeats: bool) -> bool {
     now
 }
 
+/// Gives a burst the part of the step that follows its moment.
+fn time_burst(step: &mut Step, rows: Range<usize>) {
+    let at = as_typed(step.arguments.value(1)) * step.clock.settings.steps_per_second();
+    let share = (1.0 - (at - whole(at) as f64)).clamp(LEAST_SHARE, 1.0);
+    write(step.cloud, SHARE, rows, |_| share as f32);
+}
+
 /// Births all at once. Arguments: as for [`bursts`], then the count.
 pub struct Burst {
     pub stream: u32,
@@ -178,7 +189,8 @@ impl Action for Burst {
     fn run(&self, step: &mut Step) -> Result<(), String> {
         let count = if bursts(step, self.repeats) { count_argument(step, 2) } else { 0 };
         let rows = step.cloud.grow(count, step.particle_limit)?;
-        christen(step.cloud, rows, self.stream, 0);
+        christen(step.cloud, rows.clone(), self.stream, 0);
+        time_burst(step, rows);
         Ok(())
     }
 }
@@ -198,6 +210,7 @@ impl Action for FromTable {
         }
         let rows = step.cloud.grow(self.table.rows as u64, step.particle_limit)?;
         christen(step.cloud, rows.clone(), self.stream, 0);
+        time_burst(step, rows.clone());
         for attribute in self.table.attributes.iter().filter(|a| !self.skipped.contains(&a.name)) {
             let Some(ty) = step.cloud.attribute(&attribute.name).map(|stored| stored.ty) else {
                 continue;
@@ -254,7 +267,8 @@ impl Action for OnEvent {
     }
 }
 
-/// Births from particles. Arguments, for each parent: how many; its random bits for this step.
+/// Births from particles. Arguments, for each parent: how many; its random bits for this step;
+/// the steps from the first birth to the end of this one; and those from one birth to the next.
 pub struct Spawn;
 
 impl Action for Spawn {
@@ -268,6 +282,11 @@ impl Action for Spawn {
             let rows = start..start + count(parent);
             start = rows.end;
             christen(step.cloud, rows.clone(), bits.at(parent), 0);
+            let [first, spacing] = [2, 3].map(|at| step.arguments.words(at).at::<f32>(parent));
+            let lag = |index: usize| (first - spacing * index as f32).clamp(0.0, 1.0);
+            let least = LEAST_SHARE as f32 * if spacing > 0.0 { spacing.min(1.0) } else { 1.0 };
+            write(step.cloud, origin::LAG, rows.clone(), lag);
+            write(step.cloud, SHARE, rows.clone(), |index| lag(index).max(least));
             write(step.cloud, origin::PARENT, rows, |_| parent as u32);
         }
         Ok(())

@@ -32,3 +32,5 @@ pub const PICTURE_SIDE: u32 = 16_384;
 pub const GRAPH_BYTES: u64 = 64 << 20;
 /// Bytes in a mesh, picture or point file.
 pub const ASSET_BYTES: u64 = 4 << 30;
+/// Pairs that are listed for one particle. Those left out are still listed from the other side.
+pub const CONTACTS: usize = 48;

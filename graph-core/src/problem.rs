@@ -35,6 +35,11 @@ impl std::error::Error for Problem {}
 
 /// "; did you mean `x`?" for the known name nearest to a misspelt one, or nothing.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, known).map_or_else(String::new, |other| format!("; did you mean `{other}`?"))
+}
+
+/// The known name that `name` could be a misspelling of.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     let tolerance = name.chars().count().div_ceil(3).min(3);
     let distance = |other: &str| strsim::damerau_levenshtein(&name, &other.to_lowercase());
@@ -44,5 +49,5 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
         .map(|other| (distance(other), other))
         .filter(|&(distance, _)| distance <= tolerance)
         .min()
-        .map_or_else(String::new, |(_, other)| format!("; did you mean `{other}`?"))
+        .map(|(_, other)| other)
 }

@@ -2,17 +2,20 @@
 
 mod scene;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
 use floe_graph_core::assets::Assets;
+use floe_graph_core::compile::schema::spelt;
 use floe_graph_core::compile::{Options, check_literal, compile};
 use floe_graph_core::disk;
-use floe_graph_core::document::{Document, Event, Literal};
+use floe_graph_core::document::{Document, Event, Literal, Parameter};
 use floe_graph_core::format;
 use floe_graph_core::problem::did_you_mean;
 use floe_graph_core::runtime::{Cloud, Datum, Simulation, State};
 
+use crate::played::Played;
 use crate::scene::Lister;
 
 /// A graph that is being simulated. It can be moved to another thread.
@@ -24,6 +27,9 @@ pub struct Effect {
     /// In frame order.
     sent: Vec<Event>,
     lister: Lister,
+    played: Played,
+    /// The parameters that were set, as they were before.
+    opened: BTreeMap<String, Parameter>,
 }
 
 impl fmt::Debug for Effect {
@@ -84,6 +90,7 @@ impl<const N: usize> From<&[[f32; N]]> for ParameterValue {
 pub struct Snapshot {
     state: State,
     sent: Vec<Event>,
+    played: Played,
 }
 
 impl fmt::Debug for Snapshot {
@@ -107,8 +114,8 @@ impl Effect {
 
     fn new(document: Document, assets: Assets) -> Result<Self, Error> {
         let simulation = Simulation::new(Default::default());
-        let lister = Lister::default();
-        let mut effect = Self { document, assets, simulation, sent: Vec::new(), lister };
+        let (sent, lister, played, opened) = Default::default();
+        let mut effect = Self { document, assets, simulation, sent, lister, played, opened };
         effect.compile()?;
         effect.simulation.rewind();
         Ok(effect)
@@ -136,16 +143,27 @@ impl Effect {
         check_literal(&value, parameter.ty, &[])
             .map_err(|fault| Error(format!("parameter `{name}`: {fault}")))?;
         let datum = Datum::from_literal(&value, parameter.ty).ok();
-        let old =
-            (std::mem::replace(&mut parameter.value, value), std::mem::take(&mut parameter.keys));
-        if datum.is_some_and(|datum| self.simulation.set_parameter(name, datum)) {
+        // Setting what a host has set already is nothing to record.
+        let is_first = !self.opened.contains_key(name);
+        if !is_first && parameter.value == value {
             return Ok(());
         }
-        self.compile().inspect_err(|_| {
-            if let Some(parameter) = self.document.parameters.get_mut(name) {
-                (parameter.value, parameter.keys) = old;
+        let opened = is_first.then(|| parameter.clone());
+        let old = parameter.value.clone();
+        parameter.set(value.clone());
+        if !datum.is_some_and(|datum| self.simulation.set_parameter(name, datum))
+            && let Err(refusal) = self.compile()
+        {
+            let parameter = self.document.parameters.get_mut(name).expect("it was just set");
+            match opened {
+                Some(opened) => *parameter = opened,
+                None => parameter.value = old,
             }
-        })
+            return Err(refusal);
+        }
+        self.opened.extend(opened.map(|opened| (name.into(), opened)));
+        self.played.add(name, self.frame() + 1, value);
+        Ok(())
     }
 
     /// Sends an event, which the graph's Event and Emit on Event nodes see in the next frame.
@@ -176,11 +194,21 @@ impl Effect {
     pub fn rewind(&mut self) {
         self.simulation.rewind();
         self.sent.clear();
+        self.resume(Played::default());
+    }
+
+    /// Goes on from what had been set by another moment, with the parameters as they are.
+    fn resume(&mut self, played: Played) {
+        self.played = played;
+        for name in self.opened.keys() {
+            self.played.add(name, self.frame() + 1, self.document.parameters[name].value.clone());
+        }
     }
 
     /// Copies the effect as it is now.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { state: self.simulation.state().clone(), sent: self.sent.clone() }
+        let (sent, played) = (self.sent.clone(), self.played.clone());
+        Snapshot { state: self.simulation.state().clone(), sent, played }
     }
 
     /// Goes to a snapshot of this graph, earlier or later, with the events that had been sent
@@ -188,16 +216,19 @@ impl Effect {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.simulation.restore(snapshot.state.clone());
         self.sent.clone_from(&snapshot.sent);
+        self.resume(snapshot.played.clone());
         let frame = self.frame();
         for event in self.sent.iter().filter(|event| event.frame > frame) {
             self.simulation.send(event.clone());
         }
     }
 
-    /// Writes the graph with the parameters as they now are and every event that was sent, so
-    /// that `floe run` and the editor replay them.
+    /// Writes the graph with every value that was set and every event that was sent, each in its
+    /// frame, so that `floe run` and the editor replay them.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (mut document, path) = (self.document.clone(), path.as_ref());
+        document.parameters.extend(self.opened.clone());
+        self.played.record(&mut document.parameters);
         document.events.extend_from_slice(&self.sent);
         document.events.sort_by_key(|event| event.frame);
         format::rebase_assets(
@@ -290,7 +321,7 @@ impl<'a> Particles<'a> {
     /// A slice for each component of a scalar (`N` = 1), a vector (3), or a colour or rotation
     /// (4). `None` if there is no such attribute of such a type.
     pub fn floats<const N: usize>(self, attribute: &str) -> Option<[&'a [f32]; N]> {
-        self.0.floats(attribute)
+        self.0.floats(spelt(attribute))
     }
 
     /// An integer attribute, or a bool as 0 and -1.
@@ -300,6 +331,6 @@ impl<'a> Particles<'a> {
 
     /// One attribute of the particle at `row` in the slices.
     pub fn value(self, attribute: &str, row: usize) -> Option<Datum> {
-        self.0.value(attribute, row)
+        self.0.value(spelt(attribute), row)
     }
 }

@@ -31,6 +31,7 @@ mod geometry;
 mod life;
 mod logic;
 mod math;
+mod played;
 mod prelude;
 mod random;
 mod reduce;

@@ -112,7 +112,7 @@ fn reference(library: &Library) -> String {
 fn about(ty: &NodeType) -> String {
     let mut text = ty.description.clone();
     if matches!(ty.body, Body::Compound(_)) {
-        text += &format!(" A compound, version {}.", ty.version);
+        text += " A compound.";
     }
     if !ty.aliases.is_empty() {
         text += &format!(" Also found as {}.", ty.aliases.join(", "));
@@ -124,6 +124,9 @@ fn about_port(port: &Port) -> String {
     let mut text = port.description.clone();
     if !port.choices.is_empty() {
         text += &format!(" One of {}.", port.choices.join(", "));
+    }
+    if let Some(least) = port.least {
+        text += &format!(" At least {least}.");
     }
     if !port.unit.is_empty() {
         text += &format!(" Unit: {}.", port.unit);
@@ -143,13 +146,13 @@ fn as_json(ty: &NodeType) -> Value {
         fields["default"] = port.default.as_ref().map(literal).into();
         fields["attribute"] = json!(port.attribute);
         fields["range"] = json!(port.range);
+        fields["least"] = json!(port.least);
         fields["unit"] = json!(port.unit);
         fields["choices"] = json!(port.choices);
         fields
     };
     json!({
         "id": ty.id,
-        "version": ty.version,
         "title": ty.title,
         "category": ty.category,
         "description": ty.description,

@@ -59,7 +59,7 @@ impl Editor {
         let saved = Literal::from(saved_path(path, self.file.folder()));
 
         let history = &mut self.file.history;
-        let ty = history.library().newest(reader).ok_or(format!("no node reads {name}"))?;
+        let ty = history.library().get(reader).ok_or(format!("no node reads {name}"))?;
         let port = ty
             .inputs
             .iter()

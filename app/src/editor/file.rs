@@ -191,8 +191,8 @@ fn digest_of(bytes: &[u8]) -> u64 {
 /// An asset's path as a graph in `folder` saves it: relative, wherever that is possible.
 pub fn saved_path(path: &Path, folder: &Path) -> String {
     let value = path_to_text(path).into();
-    let (description, range, keys) = Default::default();
-    let parameter = Parameter { ty: Type::Path, value, description, range, keys };
+
+    let parameter = Parameter::new(Type::Path, value);
     let mut holder =
         Document { parameters: [(String::new(), parameter)].into(), ..Document::default() };
     format::rebase_assets(&mut holder, floe_nodes::library(), folder, folder);

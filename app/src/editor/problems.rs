@@ -2,8 +2,9 @@
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{self, Button, FontId, ScrollArea, TextFormat, Ui};
+use floe_graph_core::compile::Fix;
 use floe_graph_core::document::NodePath;
-use floe_graph_core::edit::{History, Scope};
+use floe_graph_core::edit::{Command, History, Scope};
 use floe_graph_core::problem::Problem;
 
 use super::player::{Compiled, Nan, Snapshot};
@@ -17,21 +18,26 @@ pub struct Fault {
     pub problem: Problem,
     /// Where in the run to look.
     pub nan: Option<Nan>,
+    pub fix: Option<Fix>,
 }
 
 pub fn list(compiled: &Compiled, shown: Option<&Snapshot>) -> Vec<Fault> {
-    let fault = |problem: &Problem| Fault { problem: problem.clone(), nan: None };
+    let fault = |problem: &Problem| Fault {
+        problem: problem.clone(),
+        nan: None,
+        fix: compiled.fixes.get(problem).cloned(),
+    };
     let errors = compiled.problems.iter().chain(shown.and_then(|shown| shown.failure.as_ref()));
     let nan = shown.and_then(|shown| shown.nan.clone()).map(|nan| {
         let message = format!("makes the first NaN or infinity: {}", nan.place());
         let problem = Problem { node: nan.node.clone(), port: None, message };
-        Fault { problem, nan: Some(nan) }
+        Fault { problem, nan: Some(nan), fix: None }
     });
     errors.map(fault).chain(nan).collect()
 }
 
 /// Returns the fault that was clicked.
-pub fn show(ui: &mut Ui, faults: &[Fault], history: &History) -> Option<Fault> {
+pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Fault> {
     if faults.is_empty() {
         widgets::placeholder(ui, "No problems.");
         return None;
@@ -52,6 +58,13 @@ pub fn show(ui: &mut Ui, faults: &[Fault], history: &History) -> Option<Fault> {
             let line = Button::selectable(false, (text, egui::Atom::grow())).wrap();
             if ui.add(line.min_size([ui.available_width(), 0.0].into())).clicked() {
                 clicked = Some(fault.clone());
+            }
+            if let Some(Fix { label, port, value }) = fault.fix.clone()
+                && ui.indent(node, |ui| ui.button(label)).inner.clicked()
+            {
+                // A refusal means that the node has gone since, and its problem with it.
+                let _ =
+                    history.apply(Command::SetInput { node: node.clone(), port, value, frame: 1 });
             }
         }
         if faults.len() > MOST_LISTED {

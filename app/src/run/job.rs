@@ -74,8 +74,7 @@ impl Job {
         let ty = self.parameter_type(name)?;
         let misfit = |wanted| Failure::new(format_args!("`{name}` takes {wanted}, not `{text}`"));
         if let Some(parameter) = self.document.parameters.get_mut(name) {
-            parameter.value = parse_value(ty, text).map_err(misfit)?;
-            parameter.keys.clear();
+            parameter.set(parse_value(ty, text).map_err(misfit)?);
         } else {
             let seed =
                 text.trim().parse().map_err(|_| misfit("a whole number that is not negative"));

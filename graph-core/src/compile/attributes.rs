@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::flatten::hint;
 use super::lower::Compiler;
-use super::schema::{self, AGE, DEAD, SHARE};
+use super::schema::{self, AGE, AGE_ERROR, DEAD, OF_STEP};
 use super::{Lowered, NodeContext, Typed, Value};
 use crate::ir::{self, Bool, Branch, Domain, Elements, Input, Op, Var};
 use crate::runtime::{Attribute, Datum};
@@ -60,6 +60,11 @@ impl Compiler<'_> {
 
     /// The attribute as it was at the last barrier.
     pub fn loaded(&self, name: &str) -> Option<Value> {
+        if name.starts_with(OF_STEP)
+            && let Some(constant) = self.carried.get(&(self.cloud(), name.into()))?
+        {
+            return Some(*constant);
+        }
         let Some(attribute) = self.stored(name) else {
             return schema::standard(name).map(Value::constant);
         };
@@ -76,7 +81,7 @@ impl Compiler<'_> {
             return Some(bound);
         }
         let loaded = self.loaded(name);
-        if loaded.is_none() && name.starts_with('.') {
+        if loaded.is_none() && name.starts_with('.') && !name.starts_with(OF_STEP) {
             self.missed.push((self.cloud(), name.into()));
         }
         loaded
@@ -110,10 +115,13 @@ impl Compiler<'_> {
         let Some(cloud) = self.scope().elements.cloud() else {
             return self.scope().bindings.get(name).map_or(ty, |bound| bound.ty);
         };
+        if name == AGE {
+            self.declare(AGE_ERROR, ty);
+        }
         // If nothing lowered so far would have differed, the columns need no further round. No
         // user sees the order of hidden ones, and no particle is dead when a step begins.
         let unnoticed = name.starts_with('.')
-            && name != SHARE
+            && !schema::is_timed(name)
             && !self.schema.clouds[cloud].contains_key(name)
             && !self.missed.iter().any(|(of, missed)| *of == cloud && missed == name);
         if unnoticed {
@@ -133,22 +141,41 @@ impl Compiler<'_> {
         self.forget();
     }
 
+    /// A variable as the last step left it.
+    pub fn kept(&self, name: &str) -> Option<Value> {
+        let kept = self.program.variables.attributes.iter().find(|kept| kept.name == name)?;
+        Some(Value::new(kept.ty, kept.columns().map(|at| add(Op::Input(Input::Variable(at)), &[]))))
+    }
+
     /// The stores that the bindings call for.
     pub fn take_stores(&mut self) -> Vec<(usize, Var)> {
         let mut stores = Vec::new();
         for (name, value) in std::mem::take(&mut self.scope_mut().bindings) {
-            if self.loaded(&name) == Some(value) {
+            let old = self.loaded(&name);
+            let initial = || Value::constant(Datum::initial(value.ty));
+            if old.or_else(|| schema::is_transient(&name).then(initial)) == Some(value) {
                 continue;
+            }
+            // The column of one that lasts a step holds nothing of use until it is stored whole.
+            let mut is_stored = true;
+            if name.starts_with(OF_STEP) {
+                let Elements::Cloud(cloud) = self.scope().elements else { continue };
+                let constant = (value.context() == Context::Constant).then_some(value);
+                is_stored = self.carried.insert((cloud, name.clone()), constant) == Some(None);
+                if constant.is_some() {
+                    continue;
+                }
             }
             self.declare(&name, value.ty);
             // Until the last round, the layout may lack the attribute or have an older type.
             let Some(stored) = self.stored(&name).filter(|stored| stored.ty == value.ty) else {
                 continue;
             };
-            let old = self.loaded(&name);
-            let changed = value.vars().iter().zip(old.iter().flat_map(Value::vars));
-            let changed = stored.columns().zip(changed).filter(|(_, (new, old))| new != old);
-            stores.extend(changed.map(|(column, (&new, _))| (column, new)));
+            let old = self.loaded(&name).filter(|_| is_stored);
+            let parts = stored.columns().zip(value.vars().iter().copied()).enumerate();
+            let changed =
+                parts.filter(|&(at, (_, new))| old.is_none_or(|old| old.vars()[at] != new));
+            stores.extend(changed.map(|(_, store)| store));
         }
         stores
     }
@@ -180,7 +207,16 @@ impl NodeContext<'_, '_> {
 
     /// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
     pub fn find(&mut self, name: &str) -> Option<Value> {
-        if name == "id" { Some(self.id().into()) } else { self.compiler.attribute(name) }
+        match schema::spelt(name) {
+            "id" => Some(self.id().into()),
+            name => self.compiler.attribute(name),
+        }
+    }
+
+    /// The attributes that the graph sets in this cloud, as users name them.
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let all = self.compiler.program.clouds[self.own_cloud()].attributes.iter();
+        all.filter(|attribute| !attribute.is_hidden()).map(|attribute| &*attribute.name)
     }
 
     /// An attribute of any type. It is a problem, at `port`, if nothing sets it.
@@ -199,7 +235,7 @@ impl NodeContext<'_, '_> {
     /// Sets an attribute wherever the node runs, creating it if need be. A name that starts with
     /// `.` is hidden from users.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Lowered {
-        let value = value.into();
+        let (name, value) = (schema::spelt(name), value.into());
         if name == "id" {
             return Err(self.fail("`id` is given at birth and cannot be set; choose another name"));
         }
@@ -211,6 +247,7 @@ impl NodeContext<'_, '_> {
         let value = known.and_then(|ty| value.convert(ty).ok()).unwrap_or(value);
         let ty = match schema::standard(name) {
             Some(standard) => standard.ty(),
+            None if schema::is_transient(name) => value.ty,
             None => self.compiler.declare(name, value.ty),
         };
         let new = value.convert(ty).map_err(|_| {
@@ -271,18 +308,14 @@ impl NodeContext<'_, '_> {
     pub fn variable(&mut self, name: &str) -> Option<Value> {
         self.compiler.look();
         self.prevents_loop("a variable need not come back to the same value");
-        if let Some(&value) = self.compiler.variables.get(name) {
-            return Some(value);
-        }
-        let variables = &self.compiler.program.variables.attributes;
-        let kept = variables.iter().find(|variable| variable.name == name)?;
-        Some(Value::new(kept.ty, kept.columns().map(|at| add(Op::Input(Input::Variable(at)), &[]))))
+        self.compiler.variables.get(name).copied().or_else(|| self.compiler.kept(name))
     }
 
     /// The same, but it is a problem, at `port`, if nothing sets it.
     pub fn get_variable(&mut self, name: &str, port: &str) -> Value {
         self.variable(name).unwrap_or_else(|| {
             let known = self.compiler.schema.variables.keys().map(|known| &**known);
+            let known = known.filter(|known| !known.starts_with('.'));
             let hint = hint(name, "the variables are", known);
             self.fail_at(port, format!("nothing sets the variable `{name}`{hint}"));
             Value::UNKNOWN
@@ -293,7 +326,12 @@ impl NodeContext<'_, '_> {
         if value.ty == Type::Any {
             return Ok(());
         }
-        self.once_per_step()?;
+        if !matches!(self.elements(), Elements::Cloud(_)) || !self.is_once_per_step() {
+            return Err(self.fail(
+                "a variable is set once in a step, not for each particle or birth; wire it to the \
+                 cloud's steps, and give it a Count, Sum or Maximum of the particles that you mean",
+            ));
+        }
         let ty = schema::declare(&mut self.compiler.schema.variables, name, value.ty);
         let new = value.convert(ty).map_err(|_| {
             self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))

@@ -5,7 +5,7 @@ use super::attributes::{Scope, add};
 use super::flatten::hint;
 use super::lower::Compiler;
 use super::program::Stage;
-use super::schema::{AGE, DEAD};
+use super::schema::DEAD;
 use super::{InnerProbe, Lowered, NodeContext, Value};
 use crate::exec::Action;
 use crate::ir::{self, Bool, Elements, Input, Int, Op, Reduction, Scalar, Var, Vector};
@@ -32,6 +32,16 @@ impl Neighbours {
         add(Op::ReduceNeighbours(how), &[self.0, value, mask.0])
     }
 
+    /// The pairs where `mask` holds, for an action: see [`Reduction::Pairs`].
+    pub fn pairs(self, mask: Bool) -> Var {
+        self.reduce(Reduction::Pairs, Var::ZERO, mask)
+    }
+
+    /// Whether particles find others of their own set.
+    pub fn are_of(self, elements: Elements) -> bool {
+        self.other() == elements
+    }
+
     fn other(self) -> Elements {
         match ir::with(|ir| ir[self.0].op) {
             Op::Neighbours { other, .. } => other.elements,
@@ -50,6 +60,13 @@ pub struct Visited<R> {
 }
 
 impl Compiler<'_> {
+    pub fn id(&self) -> Int {
+        match self.scope().elements {
+            Elements::Counted(_) => Int(add(Op::Row(self.domain()), &[])),
+            _ => Int(add(Op::Id(self.domain()), &[])),
+        }
+    }
+
     fn within<R>(&mut self, scope: Scope, lower: impl FnOnce(&mut Self) -> R) -> R {
         self.look();
         self.scopes.push(scope);
@@ -124,10 +141,7 @@ impl NodeContext<'_, '_> {
 
     /// The low 32 bits of the particle's id; the row of any other element.
     pub fn id(&self) -> Int {
-        match self.elements() {
-            Elements::Counted(_) => self.row(),
-            _ => Int(add(Op::Id(self.compiler.domain()), &[])),
-        }
+        self.compiler.id()
     }
 
     /// How many of the current elements there are, with those that are to be deleted.
@@ -240,12 +254,9 @@ impl NodeContext<'_, '_> {
         let result = self.through(
             |compiler, birth| {
                 compiler.within(scope, |compiler| {
-                    if compiler.stored(AGE).is_some() {
-                        let age = compiler.substep();
-                        compiler.bind(AGE, age.into());
-                    }
+                    compiler.begin_life();
                     let result = birth(compiler);
-                    compiler.end_pass();
+                    compiler.end_steps();
                     result
                 })
             },
@@ -271,6 +282,10 @@ impl NodeContext<'_, '_> {
         changes.retain(|name, value| self.compiler.attribute(name) != Some(*value));
         let probes = std::mem::take(&mut self.compiler.probing.inner);
         Ok(Visited { result, changes: changes.into_iter().collect(), probes })
+    }
+
+    pub fn is_visiting(&self) -> bool {
+        self.compiler.scope().visit.is_some()
     }
 
     /// A value that the action supplies during a visit, or `None` outside one. Two with the same

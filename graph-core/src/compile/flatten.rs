@@ -200,11 +200,6 @@ impl<'d> Flattened<'d> {
             format!("this file has no compound `{name}`{hint}")
         } else if ty == Node::INPUTS || ty == Node::OUTPUTS {
             format!("an `{ty}` node belongs inside a compound")
-        } else if let Some(newest) = self.library.newest(ty) {
-            let (wanted, newest) = (node.version.unwrap_or(1), newest.version);
-            format!(
-                "this is version {wanted} of `{ty}`, and the newest here is {newest}; update Floe"
-            )
         } else {
             match did_you_mean(ty, self.library.types().map(|known| &*known.id)) {
                 hint if hint.is_empty() => format!(

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::lower::Compiler;
 use super::program::{Place, Source, Stage};
 use super::schedule::Demand;
-use super::schema::DEAD;
+use super::schema::{DEAD, OF_STEP};
 use super::{Lowered, NodeContext, Value};
 use crate::exec::Argument;
 use crate::ir::{self, Bool, Branch, Var};
@@ -97,6 +97,12 @@ impl Compiler<'_> {
         self.scheduler.stages.push((stage, ir::with(|ir| ir.origin)));
     }
 
+    /// Ends a cloud's steps, or a birth: nothing more reads what was set for this step alone.
+    pub fn end_steps(&mut self) {
+        self.scope_mut().bindings.retain(|name, _| !name.starts_with(OF_STEP));
+        self.end_pass();
+    }
+
     /// A barrier, after which the particles that were deleted are gone.
     pub fn end_pass(&mut self) {
         let dead: Bool = self.standard(DEAD);
@@ -153,14 +159,17 @@ impl NodeContext<'_, '_> {
 
     /// The same, for a node that happens once in a step or not at all.
     pub fn once_per_step(&mut self) -> Lowered<Bool> {
-        let live = self.live();
-        if live.0.context() > Context::Step || self.compiler.scope().visit.is_some() {
+        if !self.is_once_per_step() {
             return Err(self.fail(
                 "it happens once in a step, so it cannot run under a condition that differs \
                  between particles, or inside a cell sweep",
             ));
         }
-        Ok(live)
+        Ok(self.live())
+    }
+
+    pub(super) fn is_once_per_step(&self) -> bool {
+        self.live().0.context() <= Context::Step && self.compiler.scope().visit.is_none()
     }
 
     /// Runs `lower` as one round of a loop, with random numbers and memories of its own.

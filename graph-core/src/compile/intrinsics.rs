@@ -29,6 +29,8 @@ pub(super) struct Pending {
     builders: FxHashMap<u64, usize>,
     /// How often each site has asked for a name.
     names: FxHashMap<usize, u64>,
+    /// The name under which each site remembers something of each value.
+    pub memories: FxHashMap<(usize, Vec<Var>), u64>,
 }
 
 /// A resource that exists while compiling.
@@ -61,7 +63,7 @@ impl Compiler<'_> {
     }
 
     /// A name for something of a site's that stays the same when other nodes are edited.
-    fn lasting_name(&mut self, site: usize) -> u64 {
+    pub fn lasting_name(&mut self, site: usize) -> u64 {
         let mut digest = Digest::default();
         self.site(site).path.0.iter().for_each(|id| digest.bytes(id.as_bytes()));
         let uses = self.pending.names.entry(site).or_default();

@@ -17,7 +17,7 @@ use super::probes::Probing;
 use super::program::{Program, Stage};
 use super::schedule::Scheduler;
 use super::schema::{self, Schema};
-use super::{Carried, Failed, Lowered, NodeContext, Options, Value};
+use super::{Carried, Compiled, Failed, Fixes, Lowered, NodeContext, Options, Value};
 use crate::assets::Assets;
 use crate::document::{Document, Literal, Node, Settings};
 use crate::ir::{self, Elements, Origin, Var};
@@ -39,6 +39,8 @@ pub(super) struct Given<'d> {
     pub settings: Settings,
     pub flat: &'d Flattened<'d>,
     pub roots: &'d [usize],
+    /// The frame whose parameters shape the program.
+    pub frame: u32,
 }
 
 pub(super) struct Compiler<'d> {
@@ -51,6 +53,7 @@ pub(super) struct Compiler<'d> {
     pub pending: Pending,
     pub probing: Probing,
     pub problems: BTreeSet<Problem>,
+    pub fixes: Fixes,
     /// Sites that may keep the effect from looping, and why.
     pub obstacles: BTreeSet<(usize, String)>,
     /// While set, the nodes that are lowered are only looked at.
@@ -67,14 +70,25 @@ pub(super) struct Compiler<'d> {
     pub salt: u32,
     /// While set, a newborn sees time and parameters as they are at the end of the step.
     pub whole_step: bool,
+    /// While set, everything sees them as they were when the step began.
+    pub at_start: bool,
+    /// How many emitters have run in this step.
+    pub emissions: i32,
+    /// The notes that have been made in this round.
+    pub notes: BTreeSet<(usize, &'static str, usize)>,
+    /// By cloud, the attributes of this step alone that have come past a barrier: as a constant,
+    /// or else in their columns.
+    pub carried: BTreeMap<(usize, String), Option<Value>>,
+    /// Whether a row of nodes that act together is being run.
+    pub in_row: bool,
 
     /// A node gives the same outputs as long as the view stays: it changes with every Set.
     view: u32,
     views: u32,
     changes: u32,
     cache: FxHashMap<(usize, u32), Lowered<Outputs>>,
-    /// By site and `whole_step`: the nodes that [look](Self::look) at nothing, and suit every view.
-    lasting: FxHashMap<(usize, bool), Outputs>,
+    /// By site and moment: the nodes that [look](Self::look) at nothing, and suit every view.
+    lasting: FxHashMap<(usize, bool, bool), Outputs>,
     looks: Cell<u32>,
     /// Whether this round only finds out about attributes, and so may leave work out.
     pub scouting: bool,
@@ -112,6 +126,7 @@ impl<'d> Compiler<'d> {
             pending: Pending::default(),
             probing: Probing::new(&given.options.probes),
             problems: faults.into_iter().map(Problem::new).collect(),
+            fixes: Fixes::new(),
             obstacles: BTreeSet::new(),
             observing: false,
             scopes: Vec::new(),
@@ -122,6 +137,11 @@ impl<'d> Compiler<'d> {
             epoch: 0,
             salt: 0,
             whole_step: false,
+            at_start: false,
+            emissions: 0,
+            notes: BTreeSet::new(),
+            carried: BTreeMap::new(),
+            in_row: false,
             view: 0,
             views: 0,
             changes: 0,
@@ -154,7 +174,7 @@ impl<'d> Compiler<'d> {
                 if self.exhausted() {
                     return self.spend();
                 }
-                self.end_pass();
+                self.end_steps();
             }
         }
         for attribute in &self.program.variables.attributes {
@@ -172,8 +192,7 @@ impl<'d> Compiler<'d> {
         !self.left_out && *self.schema == self.before
     }
 
-    /// The program, but for its sites' paths; the problems; and what the outputs carry.
-    pub fn finish(mut self) -> (Program, Vec<Problem>, Carried) {
+    pub fn finish(mut self) -> Compiled {
         let Given { flat, document, assets, .. } = self.given;
         self.resolve_publications();
         let mut program = self.program;
@@ -200,7 +219,10 @@ impl<'d> Compiler<'d> {
         });
         let problems = self.problems.union(&flat.problems).cloned().collect();
         all.extend(ports);
-        (program, problems, all)
+        for ((path, _), site) in program.sites.iter_mut().zip(&flat.sites) {
+            path.clone_from(&site.path);
+        }
+        Compiled { program: Arc::new(program), problems, fixes: self.fixes, ports: all }
     }
 
     pub fn site(&self, site: usize) -> &'d Site<'d> {
@@ -248,7 +270,7 @@ impl<'d> Compiler<'d> {
     }
 
     /// Runs `lower` as the work of one node, within the limits.
-    fn at_site<R>(
+    pub fn at_site<R>(
         &mut self,
         site: usize,
         lower: impl FnOnce(&mut Self) -> Lowered<R>,
@@ -298,15 +320,7 @@ impl<'d> Compiler<'d> {
         }
     }
 
-    /// Runs what is wired to an execute port. A node that fails is left out.
-    pub fn run_port(&mut self, site: usize, input: usize) {
-        let Some(Feed::Wires(wires)) = self.site(site).feeds.get(input) else { return };
-        for &(source, output) in wires {
-            let _ = self.at_site(source, |this| this.run(source, output));
-        }
-    }
-
-    fn run(&mut self, site: usize, output: usize) -> Lowered {
+    pub fn run(&mut self, site: usize, output: usize) -> Lowered {
         if self.site(site).node.muted {
             return Ok(());
         }
@@ -374,7 +388,7 @@ impl<'d> Compiler<'d> {
     }
 
     fn outputs_of(&mut self, site: usize) -> Lowered<Outputs> {
-        let (everywhere, here) = ((site, self.whole_step), (site, self.view));
+        let (everywhere, here) = ((site, self.whole_step, self.at_start), (site, self.view));
         if let Some(&known) = self.lasting.get(&everywhere) {
             return Ok(known);
         }
@@ -409,6 +423,12 @@ impl<'d> Compiler<'d> {
 
     /// The value of an input, converted to its port's type.
     pub fn read(&mut self, site: usize, input: usize) -> Lowered<Value> {
+        let value = self.read_unchecked(site, input)?;
+        self.check_least(site, input, value)?;
+        Ok(value)
+    }
+
+    pub fn read_unchecked(&mut self, site: usize, input: usize) -> Lowered<Value> {
         let port = &self.type_of(site).inputs[input];
         let is_resource =
             matches!(port.ty, Type::Geometry | Type::Curve | Type::Image | Type::Grid);
@@ -419,7 +439,8 @@ impl<'d> Compiler<'d> {
             Feed::Wires(wires) => Ok(self.evaluate(wires[0].0, wires[0].1)?),
             Feed::Parameter(name) => Ok(self.parameter(site, name)?),
             Feed::Literal(literal) => self.literal(literal, port.ty),
-            Feed::Default => match (&port.attribute, &port.default) {
+            Feed::Default => match (port.attribute.as_deref().map(schema::spelt), &port.default) {
+                (Some("id"), _) => Ok(self.id().into()),
                 (Some(name), None) => Ok(self.attribute_or_report(name, site, Some(&port.id))),
                 (Some(name), Some(default)) => match self.attribute(name) {
                     Some(value) => Ok(value),

@@ -2,7 +2,7 @@
 //!
 //! `flatten` opens the compounds and checks the wiring. `lower` walks each cloud's execute ports
 //! and lets each node emit IR through a [`NodeContext`], whose methods are in `ports`,
-//! `attributes`, `flow`, `elements`, `time` and `intrinsics`; types and contexts are inferred on
+//! `attributes`, `flow`, `elements`, `time`, `moments`, `notes` and `intrinsics`; types and contexts are inferred on
 //! the way. At each barrier, `schedule` turns the IR so far into stages.
 
 mod attributes;
@@ -11,17 +11,21 @@ mod elements;
 mod flatten;
 mod flow;
 mod intrinsics;
+mod least;
 mod lower;
+mod moments;
+mod notes;
 mod pairs;
 mod ports;
 mod probes;
 pub(crate) mod program;
+mod rows;
 mod schedule;
 pub mod schema;
 mod time;
 mod value;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -34,7 +38,7 @@ pub use program::Program;
 pub use value::{Typed, Value};
 
 use crate::assets::Assets;
-use crate::document::{Document, Node, NodePath};
+use crate::document::{Document, Literal, Node, NodePath};
 use crate::inspect::Probes;
 use crate::library::Library;
 use crate::problem::Problem;
@@ -47,6 +51,18 @@ pub type OutputPath = (NodePath, String);
 
 /// What some outputs carry.
 pub type Carried = FxHashMap<OutputPath, (Type, Context)>;
+
+/// A value to type into one of a node's inputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    /// What its button says.
+    pub label: String,
+    pub port: String,
+    pub value: Literal,
+}
+
+/// What would mend some problems.
+pub type Fixes = BTreeMap<Problem, Fix>;
 
 /// A node could not be lowered, and a problem says why. Made by [`NodeContext::fail`].
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +82,7 @@ pub struct Compiled {
     pub program: Arc<Program>,
     /// In order of node.
     pub problems: Vec<Problem>,
+    pub fixes: Fixes,
     /// What each output that a cloud depends on carries.
     pub ports: Carried,
 }
@@ -76,6 +93,7 @@ impl Compiled {
         Self {
             program: Arc::default(),
             problems: Vec::from_iter(problems),
+            fixes: Fixes::new(),
             ports: Carried::default(),
         }
     }
@@ -89,7 +107,7 @@ pub fn compile(
 ) -> Compiled {
     /// Lowering recurses along wires, as far as [`crate::limits::CHAIN`].
     const STACK: usize = 32 << 20;
-    let run = || compile_here(document, library, assets, options);
+    let run = || compile_each_shape(document, library, assets, options);
     std::thread::scope(|scope| {
         match std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -100,7 +118,33 @@ pub fn compile(
     })
 }
 
-fn compile_here(
+/// The first program, and one for each frame in which a recorded change reshapes it.
+fn compile_each_shape(
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+) -> Compiled {
+    let mut compiled = compile_for(0, document, library, assets, options);
+    let changes = document.parameters.iter().flat_map(|(name, parameter)| {
+        parameter.changes.iter().map(move |change| (change.frame, name))
+    });
+    let mut later: Vec<(u32, Arc<Program>)> = Vec::new();
+    for (frame, name) in BTreeSet::from_iter(changes) {
+        let (since, program) = later.last().map_or((0, &compiled.program), |(at, of)| (*at, of));
+        if since < frame && !program.is_live(name) && compiled.problems.is_empty() {
+            let Compiled { program, problems, .. } =
+                compile_for(frame, document, library, assets, options);
+            later.push((frame, program));
+            compiled.problems = problems;
+        }
+    }
+    Arc::get_mut(&mut compiled.program).expect("it was just made").later = later;
+    compiled
+}
+
+fn compile_for(
+    frame: u32,
     document: &Document,
     library: &Library,
     assets: &Assets,
@@ -116,7 +160,8 @@ fn compile_here(
     let mut schema = Schema::new(roots.len());
     for round in 0..ROUNDS {
         crate::ir::start();
-        let given = Given { document, assets, options, settings, flat: &flat, roots: &roots };
+        let given =
+            Given { document, assets, options, settings, flat: &flat, roots: &roots, frame };
         let mut compiler = Compiler::new(given, &mut schema, round == 0);
         if compiler.lower_step().is_err() {
             // The nodes' own problems may only come of attributes that are not yet known.
@@ -124,11 +169,7 @@ fn compile_here(
             return Compiled::refusal(problems.filter(|problem| problem.node.0.is_empty()));
         }
         if compiler.is_settled() {
-            let (mut program, problems, ports) = compiler.finish();
-            for ((path, _), site) in program.sites.iter_mut().zip(flat.sites) {
-                *path = site.path;
-            }
-            return Compiled { program: Arc::new(program), problems, ports };
+            return compiler.finish();
         }
     }
     let problem = Problem::new("the attributes' types depend on one another in too long a chain");

@@ -4,10 +4,11 @@ use std::fmt::Display;
 
 use super::flatten::Feed;
 use super::lower::Compiler;
-use super::{Failed, Lowered, Typed, Value, check_literal};
+use super::{Failed, Fix, Lowered, Typed, Value, check_literal};
 use crate::document::{Literal, Node, Settings};
-use crate::ir::{self, Bool, Colour, Int, Location, Op, Rotation, Scalar, Var, Vector, Word};
+use crate::ir::{Bool, Colour, Formula, Int, Location, Rotation, Scalar, Var, Vector, Word};
 use crate::library::Port;
+use crate::problem::Problem;
 use crate::types::{Context, Type};
 
 /// What a node sees while it emits its instructions. Reading an input lowers whatever is wired
@@ -35,6 +36,14 @@ impl<'d> NodeContext<'_, 'd> {
 
     pub fn fail_at(&mut self, port: &str, message: impl Display) -> Failed {
         self.compiler.fail(self.site, Some(port), message.to_string())
+    }
+
+    /// Reports a problem that typing one value in would mend.
+    pub fn fail_with_fix(&mut self, port: &str, message: String, fix: Fix) -> Failed {
+        let node = self.compiler.site(self.site).path.clone();
+        let problem = Problem { node, port: Some(port.into()), message: message.clone() };
+        self.compiler.fixes.insert(problem, fix);
+        self.fail_at(port, message)
     }
 
     pub fn settings(&self) -> Settings {
@@ -163,21 +172,8 @@ impl<'d> NodeContext<'_, 'd> {
 
     /// The value of `var`, if only constants and parameters without keys decide it.
     pub fn fix<T: Word>(&mut self, var: Var) -> Option<T> {
-        let parameters = &mut self.compiler.program.parameters;
-        ir::with(|ir| {
-            let mut words = std::collections::BTreeMap::new();
-            for var in ir.sources(var) {
-                let operands: Vec<u32> = ir[var].operands.iter().map(|on| words[on]).collect();
-                let word = match ir[var].op {
-                    Op::Constant(word) => word,
-                    Op::Alu(alu) => alu.evaluate(&operands),
-                    Op::Input(ir::Input::Parameter(word)) => parameters.fix(word)?,
-                    _ => return None,
-                };
-                words.insert(var, word);
-            }
-            Some(T::from_word(words[&var]))
-        })
+        let (formula, frame) = (Formula::of(var)?, self.compiler.given.frame);
+        self.compiler.program.parameters.fix(&formula, frame).map(T::from_word)
     }
 
     /// A text, path, choice, ramp, gradient or points input.

@@ -36,6 +36,8 @@ pub struct Program {
     pub(crate) sites: Vec<(NodePath, Option<u32>)>,
     pub(crate) recorder: Option<Arc<Recorder>>,
     pub(crate) assets: Assets,
+    /// The programs that take over where a recorded change reshapes this one, and from which frame.
+    pub(crate) later: Vec<(u32, Arc<Program>)>,
 }
 
 /// `to` and other plain numbers are indices into the per-step values.
@@ -152,6 +154,11 @@ impl Program {
     /// program's shape depends on it: change the document and compile again.
     pub fn is_live(&self, parameter: &str) -> bool {
         self.parameters.live(parameter).is_some()
+    }
+
+    pub(crate) fn in_frame(self: &Arc<Self>, frame: u32) -> &Arc<Self> {
+        let begun = &self.later[..self.later.partition_point(|&(from, _)| from <= frame)];
+        begun.last().map_or(self, |(_, program)| program)
     }
 
     /// The names of the events that the graph reads.

@@ -3,7 +3,7 @@
 //! A Get may come before the Set that creates its attribute, so the compiler lowers the graph
 //! again until this stops growing. Types only widen, so it soon does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::runtime::{Attribute, CloudLayout, Datum};
 use crate::types::Type;
@@ -14,8 +14,23 @@ pub const KEY: &str = ".key";
 pub const SHARE: &str = ".share";
 /// Whether a particle is to be deleted.
 pub const DEAD: &str = ".dead";
+/// The number of the emission that gave birth to the particle, from 1: negative in that step,
+/// positive in the next, and 0 from then on.
+pub(super) const BORN: &str = ".born";
+/// What rounding has added to `age`.
+pub(super) const AGE_ERROR: &str = ".age error";
 pub const AGE: &str = "age";
 pub const FORCE: &str = "force";
+
+/// Starts the name of an attribute that is back at its initial value when each step begins.
+pub const OF_STEP: &str = ".step ";
+/// Starts the name of one that a later node uses up, though perhaps in the next step.
+pub const PENDING: &str = ".pending ";
+
+/// The spelling under which an attribute is stored.
+pub fn spelt(name: &str) -> &str {
+    if name == "color" { "colour" } else { name }
+}
 
 /// The attributes that nodes agree on, and what each starts as. These can be read without
 /// having been set.
@@ -25,8 +40,8 @@ pub fn standard(name: &str) -> Option<Datum> {
         "colour" => Datum::initial(Type::Colour),
         "orientation" => Datum::initial(Type::Rotation),
         "mass" | "size" | SHARE => Datum::Scalar(1.0),
-        AGE => Datum::Scalar(0.0),
-        KEY => Datum::Integer(0),
+        AGE | AGE_ERROR => Datum::Scalar(0.0),
+        KEY | BORN => Datum::Integer(0),
         DEAD => Datum::Bool(false),
         _ => return None,
     })
@@ -34,7 +49,12 @@ pub fn standard(name: &str) -> Option<Datum> {
 
 /// These are usually back at their initial value by the end of a pass, and then take no memory.
 pub(super) fn is_transient(name: &str) -> bool {
-    matches!(name, FORCE | DEAD)
+    matches!(name, FORCE | DEAD) || name.starts_with(OF_STEP) || name.starts_with(PENDING)
+}
+
+/// Whether the start of each step has to do with the attribute.
+pub(super) fn is_timed(name: &str) -> bool {
+    matches!(name, SHARE | BORN | AGE_ERROR)
 }
 
 pub(super) type Declared = BTreeMap<String, Type>;
@@ -43,13 +63,16 @@ pub(super) type Declared = BTreeMap<String, Type>;
 pub(super) struct Schema {
     pub clouds: Vec<Declared>,
     pub variables: Declared,
+    /// What nodes have said of their clouds: the cloud, the note and the site.
+    pub notes: BTreeSet<(usize, &'static str, usize)>,
 }
 
 impl Schema {
     pub fn new(clouds: usize) -> Self {
         let always = [("position", Type::Vector), ("velocity", Type::Vector), (KEY, Type::Integer)];
         let always = always.map(|(name, ty)| (name.into(), ty));
-        Self { clouds: vec![always.into(); clouds], variables: Declared::new() }
+        let (variables, notes) = Default::default();
+        Self { clouds: vec![always.into(); clouds], variables, notes }
     }
 }
 

@@ -1,14 +1,14 @@
-//! What changes from step to step: time, parameters, events and random numbers.
+//! What changes from step to step: time, ages, events and random numbers.
 
+use super::NodeContext;
 use super::attributes::add;
 use super::lower::Compiler;
-use super::schema::{AGE, KEY, SHARE};
-use super::{Failed, Lowered, NodeContext, Value};
+use super::schema::{AGE, AGE_ERROR, BORN, KEY, SHARE};
 use crate::hash;
-use crate::ir::{Elements, Input, Int, Op, Scalar, Var, Vector};
+use crate::ir::{Bool, Elements, Formula, Input, Int, Op, Scalar, Var, Vector};
 use crate::types::Type;
 
-fn input(input: Input) -> Var {
+pub(super) fn input(input: Input) -> Var {
     add(Op::Input(input), &[])
 }
 
@@ -19,8 +19,28 @@ impl Compiler<'_> {
             self.bind(SHARE, Scalar::from(1.0).into());
         }
         if self.stored(AGE).is_some() {
-            let age = self.standard::<Scalar>(AGE) + self.given.settings.step_length();
+            // Kahan's sum: a plain one is seconds out within an hour.
+            let step = self.given.settings.step_length() - self.standard::<Scalar>(AGE_ERROR);
+            let before = self.standard::<Scalar>(AGE);
+            let (age, error) = (before + step, (before + step - before) - step);
             self.bind(AGE, age.into());
+            self.bind(AGE_ERROR, error.is_finite().select(error, 0.0.into()).into());
+        }
+        if self.stored(BORN).is_some() {
+            let born = (Int::from(0) - self.standard::<Int>(BORN)).max(0);
+            self.bind(BORN, born.into());
+        }
+    }
+
+    /// Does the same for an emitter's newborns.
+    pub fn begin_life(&mut self) {
+        self.emissions += 1;
+        if self.stored(AGE).is_some() {
+            let age = self.substep();
+            self.bind(AGE, age.into());
+        }
+        if self.stored(BORN).is_some() {
+            self.bind(BORN, Int::from(-self.emissions).into());
         }
     }
 
@@ -30,7 +50,7 @@ impl Compiler<'_> {
     }
 
     /// At a birth, the steps from the moment of birth to the end of this one.
-    fn steps_since_birth(&mut self) -> Option<Scalar> {
+    pub fn steps_since_birth(&mut self) -> Option<Scalar> {
         let at_birth = !self.whole_step && matches!(self.scope().elements, Elements::Newborn(_));
         at_birth.then(|| self.standard(SHARE))
     }
@@ -53,25 +73,6 @@ impl Compiler<'_> {
         }
         self.obstacles.insert((site, why.into()));
     }
-
-    pub fn parameter(&mut self, site: usize, name: &str) -> Lowered<Value> {
-        let parameter = &self.given.document.parameters[name];
-        // A parameter with a bad value has been reported, and has no words.
-        if parameter.ty.is_setting() {
-            return self.literal(&parameter.value, parameter.ty).map_err(|_| Failed(()));
-        }
-        let words = self.program.parameters.words(name).ok_or(Failed(()))?;
-        let now = Value::new(parameter.ty, words.clone().map(|at| input(Input::Parameter(at))));
-        let keyed = !parameter.keys.is_empty();
-        if keyed {
-            self.obstacle(site, &format!("the parameter `{name}` has keys"));
-        }
-        // Births spread along the path of an emitter that keys or a host program move.
-        let glides = parameter.ty == Type::Vector || keyed && parameter.ty == Type::Scalar;
-        let Some(back) = glides.then(|| self.steps_since_birth()).flatten() else { return Ok(now) };
-        let before = Value::new(now.ty, words.map(|at| input(Input::PreviousParameter(at))));
-        Ok(now.zip(before, |now, before| (Scalar(now) + (Scalar(before) - Scalar(now)) * back).0))
-    }
 }
 
 impl NodeContext<'_, '_> {
@@ -80,19 +81,18 @@ impl NodeContext<'_, '_> {
         self.compiler.substep()
     }
 
+    /// Whether the particle has not come past this point of the steps before.
+    pub fn is_newborn(&mut self) -> Bool {
+        self.declare(BORN, Type::Integer);
+        let born = self.compiler.standard::<Int>(BORN);
+        born.less(0) | Int::from(self.compiler.emissions).less(born)
+    }
+
     /// Seconds at the end of the step; at a birth, the moment of that birth.
     pub fn time(&mut self) -> Scalar {
         let time = Scalar(input(Input::Time));
         let step = self.settings().step_length();
-        self.compiler.steps_since_birth().map_or(time, |back| time - back * step)
-    }
-
-    /// The same moment as a share of the loop period, from 0 to 1; `None` if there is no period.
-    pub fn phase(&mut self) -> Option<Scalar> {
-        let steps = self.settings().loop_steps()?;
-        let step = self.step().to_scalar();
-        let step = self.compiler.steps_since_birth().map_or(step, |back| step - back);
-        Some((step / steps as f32).fract())
+        self.lag().map_or(time, |back| time - back * step)
     }
 
     /// Lowers values as they were when each particle was `seconds` younger, or was born.
@@ -108,7 +108,7 @@ impl NodeContext<'_, '_> {
     }
 
     pub fn frame(&self) -> Int {
-        Int(input(Input::Frame))
+        Int(input(if self.compiler.at_start { Input::PreviousFrame } else { Input::Frame }))
     }
 
     /// The step's number, wrapped by the loop period.
@@ -116,13 +116,13 @@ impl NodeContext<'_, '_> {
         Int(input(Input::Step))
     }
 
+    pub fn plain_step(&self) -> Int {
+        Int(input(Input::PlainStep))
+    }
+
     /// Whether anything but constants and parameters decides a per-step value.
     pub fn varies_in_time(&self, var: Var) -> bool {
-        crate::ir::with(|ir| {
-            let plain =
-                |op| matches!(op, Op::Constant(_) | Op::Alu(_) | Op::Input(Input::Parameter(_)));
-            !ir.sources(var).into_iter().all(|source| plain(ir[source].op))
-        })
+        Formula::of(var).is_none()
     }
 
     /// Notes that this node may keep the effect from looping exactly.

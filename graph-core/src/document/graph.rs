@@ -18,8 +18,6 @@ pub struct Graph {
 pub struct Node {
     /// A library name such as `add_force`, or `compound:NAME`.
     pub ty: String,
-    /// Which version of a built-in compound; absent means 1.
-    pub version: Option<u32>,
     /// Shown in place of the type's title, unless empty.
     pub label: String,
     /// A muted node does nothing, and passes on its first input that fits the output.
@@ -45,6 +43,13 @@ impl Node {
 
     pub fn new(ty: impl Into<String>) -> Self {
         Self { ty: ty.into(), ..Self::default() }
+    }
+
+    /// Whether an input has a wire, a parameter or a value.
+    pub fn gives(&self, port: &str) -> bool {
+        self.wires.get(port).is_some_and(|wires| !wires.is_empty())
+            || self.parameters.contains_key(port)
+            || self.values.contains_key(port)
     }
 
     /// The node's share of its random stream: the saved one, or else a hash of its id.
@@ -121,6 +126,8 @@ pub struct CompoundPort {
     /// An attribute that the input reads while it has no wire, parameter or value.
     pub attribute: Option<String>,
     pub range: Option<[f64; 2]>,
+    /// A lower value is refused.
+    pub least: Option<f64>,
     pub unit: String,
     /// The options of a [`Type::Choice`].
     pub choices: Vec<String>,

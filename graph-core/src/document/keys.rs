@@ -21,7 +21,20 @@ pub(crate) fn between_keys(keys: &[Key], frame: f64) -> (usize, usize, f64) {
 }
 
 impl Parameter {
+    pub fn new(ty: Type, value: Literal) -> Self {
+        let (description, range, keys, changes) = Default::default();
+        Self { ty, value, description, range, keys, changes }
+    }
+
+    /// Gives it one value in every frame.
+    pub fn set(&mut self, value: Literal) {
+        (self.value, self.keys, self.changes) = (value, Vec::new(), Vec::new());
+    }
+
     pub fn at(&self, frame: f64) -> Literal {
+        if let Some(change) = self.changes.iter().rfind(|c| f64::from(c.frame) <= frame.ceil()) {
+            return change.value.clone();
+        }
         if self.keys.is_empty() {
             return self.value.clone();
         }

@@ -66,6 +66,15 @@ pub struct Parameter {
     pub range: Option<[f64; 2]>,
     /// In frame order. Where there are any, they replace `value`.
     pub keys: Vec<Key>,
+    /// In frame order. From its frame on, each replaces `value` and `keys`.
+    pub changes: Vec<Change>,
+}
+
+/// A value that a host program set during play.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub frame: u32,
+    pub value: Literal,
 }
 
 #[derive(Clone, Debug, PartialEq)]

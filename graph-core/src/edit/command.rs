@@ -104,8 +104,6 @@ pub enum Edit {
         port: String,
         parameter: Option<String>,
     },
-    /// Moves a built-in compound on to its newest version.
-    Upgrade(String),
 
     /// Replaces the wire of a data port, or inserts one into an execute port's list.
     Connect {
@@ -258,7 +256,7 @@ impl Edit {
             Self::Rename { .. } => "Rename",
             Self::SetValue { .. } | Self::Bind { .. } => "Change Value",
             Self::ExposeAsParameter { .. } => "Expose as Parameter",
-            Self::Upgrade(_) | Self::ReplaceCompound { .. } => "Update Compound",
+            Self::ReplaceCompound { .. } => "Update Compound",
             Self::Connect { .. } => "Connect",
             Self::Disconnect(_) => "Disconnect",
             Self::Reorder { .. } => "Reorder",
@@ -301,7 +299,6 @@ impl Edit {
             Self::SetValue { node, port, value } => draft.set_value(&node, &port, value)?,
             Self::ExposeAsParameter { node, port } => draft.expose_as_parameter(&node, &port)?,
             Self::Bind { node, port, parameter } => draft.bind(&node, &port, parameter)?,
-            Self::Upgrade(id) => draft.upgrade(&id)?,
             Self::Connect { from, to } => draft.connect(&from, &to)?,
             Self::Disconnect(wire) => drop(draft.disconnect(&wire)?),
             Self::Reorder { wire, to } => {

@@ -38,7 +38,7 @@ impl<'a> Draft<'a> {
                     let name = draft.free_compound_name(&ty);
                     draft.document.compounds.insert(name.clone(), copy);
                     let node = draft.node_mut(id)?;
-                    (node.ty, node.version) = (local_type(&name), None);
+                    node.ty = local_type(&name);
                     name
                 }
             });

@@ -126,15 +126,6 @@ impl Draft<'_> {
         Ok(())
     }
 
-    pub fn upgrade(&mut self, id: &str) -> Result<(), Problem> {
-        let library = self.library;
-        let node = self.node_mut(id)?;
-        if let Some(newest) = library.newest(&node.ty) {
-            node.version = Some(newest.version).filter(|&version| version > 1);
-        }
-        Ok(())
-    }
-
     pub fn add_frame(&mut self, ids: &[String]) -> Result<(), Problem> {
         if !ids.iter().any(|id| self.graph().nodes.contains_key(id)) {
             return Err(Problem::new("select the nodes that the comment is about"));

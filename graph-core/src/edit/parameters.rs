@@ -62,7 +62,7 @@ pub(super) fn set(
     check_finite(&value)?;
     let (parameter, frame) = (find(document, name)?, f64::from(frame));
     if parameter.keys.is_empty() {
-        parameter.value = value;
+        parameter.set(value);
         return Ok(());
     }
     let earlier = parameter.keys.iter().rfind(|key| key.frame <= frame);
@@ -80,6 +80,7 @@ pub(super) fn set_key(document: &mut Document, name: &str, key: Key) -> Result<(
             "a {ty} is fixed while the graph runs; it takes no keys"
         )));
     }
+    parameter.changes.clear();
     parameter.keys.retain(|other| other.frame != key.frame);
     let at = parameter.keys.partition_point(|other| other.frame < key.frame);
     parameter.keys.insert(at, key);
@@ -148,11 +149,9 @@ impl Draft<'_> {
         };
         let name = free_name(&input.id, |name| is_taken(self.document, name));
         let parameter = Parameter {
-            ty: concrete_type(input.ty, &value),
-            value,
             description: input.description,
             range: input.range,
-            keys: Vec::new(),
+            ..Parameter::new(concrete_type(input.ty, &value), value)
         };
         self.document.parameters.insert(name.clone(), parameter);
         self.bind(id, port, Some(name))

@@ -24,6 +24,7 @@ pub(super) fn exposed(like: &Port, others: &[CompoundPort]) -> CompoundPort {
             .filter(|default| Some(default) != Literal::zero(like.ty).as_ref()),
         attribute: like.attribute.clone(),
         range: like.range,
+        least: like.least,
         unit: like.unit.clone(),
         choices: like.choices.clone(),
     }

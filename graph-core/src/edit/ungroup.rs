@@ -125,7 +125,7 @@ fn settle_input(outer: Scope, compound: &mut Compound, user: &Node, port: &Port)
             fed.extend(source.map(|source| (id.clone(), input.clone(), taker, source.clone())));
         }
     }
-    let can_stand_in = outer.library.newest(&stand_in.ty).is_some();
+    let can_stand_in = outer.library.get(&stand_in.ty).is_some();
     let stand_in_id = free_name(&port.id, |id| compound.graph.nodes.contains_key(id));
     for (id, input, taker, source) in fed {
         let same_sense = taker.is_some_and(|taker| match &holds {
@@ -172,7 +172,7 @@ fn convert_outputs(outer: Scope, compound: &mut Compound) {
         let Some(sources) = sink.wires.get_mut(&port.id) else { continue };
         let scope = Scope { compound: Some(compound), ..outer };
         let carried = sources.first().and_then(|source| scope.output(source));
-        if converts(carried, port.ty) && outer.library.newest(port.ty.name()).is_some() {
+        if converts(carried, port.ty) && outer.library.get(port.ty.name()).is_some() {
             let Graph { nodes, layout } = &mut compound.graph;
             let new = free_name(&port.id, |id| nodes.contains_key(id));
             let wires = [("value".into(), std::mem::replace(sources, vec![new.as_str().into()]))];

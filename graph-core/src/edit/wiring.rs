@@ -25,7 +25,7 @@ impl Draft<'_> {
     fn as_saved(&self, source: &Source) -> Source {
         let scope = self.scope();
         let port = match (scope.type_of(&source.node), scope.output(source)) {
-            (Some(ty), _) if ty.outputs.len() == 1 && self.library.newest(&ty.id).is_some() => {
+            (Some(ty), _) if ty.outputs.len() == 1 && self.library.get(&ty.id).is_some() => {
                 String::new()
             }
             (_, Some(port)) => port.id,

@@ -157,6 +157,11 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// A list, such as [`crate::ir::Reduction::Pairs`].
+    pub fn column(&self, index: usize) -> &'a [u32] {
+        if let Words::Each(words) = self.words(index) { words } else { &[] }
+    }
+
     pub fn resource<T: Any>(&self, index: usize) -> &'a T {
         Resource::expect(self.slot(index))
     }

@@ -79,6 +79,7 @@ impl Reduction {
             Self::IntSum => integers.fold(0, i32::wrapping_add).word(),
             Self::IntMin => integers.min().unwrap_or(0).word(),
             Self::IntMax => integers.max().unwrap_or(0).word(),
+            Self::Pairs => unreachable!("the search lists them itself"),
             Self::Lowest => lowest().map_or(u32::MAX, |row| row as u32),
         }
     }

@@ -199,6 +199,11 @@ impl<'a> Record<'a> {
         self.fields.remove(key).and_then(read)
     }
 
+    /// Passes over a key that means nothing any more.
+    pub fn skip(&mut self, key: &str) {
+        self.fields.remove(key);
+    }
+
     pub fn or_default<T: Default>(
         &mut self,
         key: &'static str,

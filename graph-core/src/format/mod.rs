@@ -7,9 +7,11 @@ mod error;
 mod fields;
 mod json;
 mod lines;
+mod migrate;
 mod paths;
 mod read;
 mod schema;
+mod spelling;
 mod write;
 
 use std::collections::BTreeMap;
@@ -28,7 +30,7 @@ use crate::document::{Compound, Document, Node};
 use crate::limits;
 
 /// The version of the format that this release writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A file that holds one compound: a built-in one, or one from a user's library.
 #[derive(Clone, Debug, Default, PartialEq)]

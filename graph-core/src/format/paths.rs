@@ -55,6 +55,7 @@ pub fn visit_asset_paths(
     {
         visit(&mut parameter.value);
         parameter.keys.iter_mut().for_each(|key| visit(&mut key.value));
+        parameter.changes.iter_mut().for_each(|change| visit(&mut change.value));
     }
 }
 

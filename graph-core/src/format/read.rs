@@ -7,10 +7,10 @@ use jsonc_parser::ast::{Object, Value};
 
 use super::fields::{Faults, Field, Record};
 use super::json::{Text, not_a_graph};
-use super::{CompoundFile, Error, VERSION};
+use super::{CompoundFile, Error, VERSION, migrate, spelling};
 use crate::document::{
-    Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout, Literal, Node,
-    Parameter, Settings, Source,
+    Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout, Literal,
+    Node, Parameter, Settings, Source,
 };
 use crate::limits;
 use crate::types::Type;
@@ -20,19 +20,26 @@ pub(super) const EASES: [(Ease, &str); 3] =
 
 pub fn parse(bytes: &[u8]) -> Result<Document, Error> {
     let mix_up = "this file holds a compound, not an effect; add it to a graph in the editor";
-    parse_file(bytes, |root| is_compound(root).then_some(mix_up), document)
+    let (mut document, version) =
+        parse_file(bytes, |root| is_compound(root).then_some(mix_up), document)?;
+    let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
+    migrate::graphs(version, inner.chain([&mut document.graph]).collect(), &document.parameters);
+    Ok(document)
 }
 
 pub fn parse_compound(bytes: &[u8]) -> Result<CompoundFile, Error> {
     let mix_up = "this file holds a whole effect, not a compound";
-    parse_file(
+    let (mut file, version) = parse_file(
         bytes,
         |root| root.get("clouds").map(|_| mix_up),
         |file| CompoundFile {
             compound: compound(file),
             nested: file.or_default("compounds", compounds),
         },
-    )
+    )?;
+    let compounds = file.nested.values_mut().chain([&mut file.compound]);
+    migrate::graphs(version, compounds.map(|one| &mut one.graph).collect(), &BTreeMap::new());
+    Ok(file)
 }
 
 /// Whether a file is one for [`parse_compound`] and not for [`parse`].
@@ -44,11 +51,12 @@ fn is_compound(root: &Object) -> bool {
     root.get("clouds").is_none() && (root.get("inputs").is_some() || root.get("outputs").is_some())
 }
 
+/// What `read` makes of the file, and its format's version.
 fn parse_file<T: Default>(
     bytes: &[u8],
     wrong_kind: impl FnOnce(&Object) -> Option<&'static str>,
     read: impl FnOnce(&mut Record) -> T,
-) -> Result<T, Error> {
+) -> Result<(T, u32), Error> {
     let text = Text::new(bytes)?;
     let root = text.root()?;
     check_version(&text, &root)?;
@@ -58,9 +66,9 @@ fn parse_file<T: Default>(
     check_size(&root)?;
     let (root, faults) = (Value::Object(root), Faults::new(&text));
     let value = Field::root(&root, &faults).record("the file", |file| {
-        file.optional("floe", |version| version.whole(1, VERSION));
+        let version = file.optional("floe", |version| version.whole(1, VERSION));
         file.optional("$schema", Field::text);
-        Some(read(file))
+        Some((read(file), version?))
     });
     faults.or(value.unwrap_or_default())
 }
@@ -146,12 +154,14 @@ fn parameter(field: Field) -> Option<Parameter> {
         let description = record.or_default("description", Field::text);
         let mut keys = record.or_default("keys", |list| list.list(key));
         keys.sort_by(|a, b| a.frame.total_cmp(&b.frame));
+        let mut changes = record.or_default("changes", |list| list.list(change));
+        changes.sort_by_key(|change| change.frame);
         let ty = ty?;
         let value = value.or_else(|| Literal::zero(ty));
         if value.is_none() {
             field.fault(format!("parameter `{:.40}` cannot be of the type {ty}", field.key));
         }
-        Some(Parameter { ty, value: value?, description, range, keys })
+        Some(Parameter { ty, value: value?, description, range, keys, changes })
     })
 }
 
@@ -161,6 +171,14 @@ fn key(field: Field) -> Option<Key> {
         let value = record.required("value", Field::literal);
         let ease = record.or_default("ease", |ease| ease.choice(&EASES));
         Some(Key { frame: frame?, value: value?, ease })
+    })
+}
+
+fn change(field: Field) -> Option<Change> {
+    field.record("a change", |record| {
+        let frame = record.required("frame", |frame| frame.whole(1, u32::MAX));
+        let value = record.required("value", Field::literal);
+        Some(Change { frame: frame?, value: value? })
     })
 }
 
@@ -209,6 +227,7 @@ fn port(field: Field) -> Option<CompoundPort> {
             default: record.optional("default", Field::literal),
             attribute: record.optional("attribute", Field::text),
             range: record.optional("range", range),
+            least: record.optional("least", Field::number),
             unit: record.or_default("unit", Field::text),
             choices: record.or_default("choices", texts),
             id: id?,
@@ -218,10 +237,9 @@ fn port(field: Field) -> Option<CompoundPort> {
 }
 
 fn graph(record: &mut Record) -> Graph {
-    Graph {
-        nodes: record.or_default("nodes", |map| map.map(node)),
-        layout: record.or_default("layout", layout),
-    }
+    let mut nodes = record.or_default("nodes", |map| map.map(node));
+    spelling::respell(&mut nodes);
+    Graph { nodes, layout: record.or_default("layout", layout) }
 }
 
 fn node(field: Field) -> Option<Node> {
@@ -232,8 +250,9 @@ fn node(field: Field) -> Option<Node> {
     }
     field.record(&what, |record| {
         let ty = record.required("type", Field::text);
+        // Format 1 could name a built-in compound's version, of which there was only ever one.
+        record.skip("version");
         Some(Node {
-            version: record.optional("version", |version| version.whole(1, u32::MAX)),
             label: record.or_default("label", Field::text),
             muted: record.or_default("muted", Field::flag),
             stream: record.optional("stream", |stream| stream.whole(0, u32::MAX)),
@@ -271,7 +290,8 @@ fn frame(field: Field) -> Option<Frame> {
 }
 
 fn ty(field: Field) -> Option<Type> {
-    field.choice(&Type::all().map(|ty| (ty, ty.name())).collect::<Vec<_>>())
+    let names = Type::all().map(|ty| (ty, ty.name())).chain([(Type::Colour, "color")]);
+    field.choice(&names.collect::<Vec<_>>())
 }
 
 fn range(field: Field) -> Option<[f64; 2]> {

@@ -11,7 +11,7 @@ use crate::types::Type;
 
 pub fn schema() -> Value {
     let head = [
-        ("floe", "The format's version.", json!({ "const": VERSION })),
+        ("floe", "The format's version.", whole(1, VERSION)),
         ("$schema", "For text editors. Saving drops it.", text()),
         (
             "compounds",
@@ -30,6 +30,7 @@ pub fn schema() -> Value {
             "settings": settings(),
             "parameter": parameter(),
             "keyframe": keyframe(),
+            "change": change(),
             "event": event(),
             "node": node(),
             "port": port(),
@@ -101,6 +102,7 @@ fn parameter() -> Value {
         ("range", "The slider's ends.", numbers(2)),
         ("description", "What it changes.", text()),
         ("keys", "Keyframes.", list(named("keyframe"))),
+        ("changes", "What a host program set during play.", list(named("change"))),
     ];
     record(&["type"], keys)
 }
@@ -110,6 +112,14 @@ fn keyframe() -> Value {
         ("frame", "When.", json!({ "type": "number" })),
         ("value", "The value then.", named("value")),
         ("ease", "How it goes on to the next key.", json!({ "enum": EASES.map(|ease| ease.1) })),
+    ];
+    record(&["frame", "value"], keys)
+}
+
+fn change() -> Value {
+    let keys = [
+        ("frame", "The first frame that has the value.", whole(1, u32::MAX)),
+        ("value", "It replaces the parameter's value and keys.", named("value")),
     ];
     record(&["frame", "value"], keys)
 }
@@ -128,7 +138,6 @@ fn node() -> Value {
     let wires = json!({ "type": ["string", "array"], "items": text() });
     let keys = [
         ("type", "An id that `floe nodes` lists, or compound:NAME.", text()),
-        ("version", "Of a built-in compound; 1 if left out.", whole(1, u32::MAX)),
         ("label", "Shown in place of the type's title.", text()),
         ("muted", "A muted node does nothing.", json!({ "type": "boolean" })),
         ("stream", "Its random stream; a hash of its id if left out.", whole(0, u32::MAX)),
@@ -148,6 +157,7 @@ fn port() -> Value {
         ("default", "Its value when it is given none.", named("value")),
         ("attribute", "An attribute that it reads when it is given nothing.", text()),
         ("range", "The slider's ends.", numbers(2)),
+        ("least", "A lower value is refused.", json!({ "type": "number" })),
         ("unit", "Shown beside the value.", text()),
         ("choices", "The options of a choice.", list(text())),
     ];

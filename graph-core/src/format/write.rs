@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use super::read::EASES;
 use super::{CompoundFile, VERSION};
 use crate::document::{
-    Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout, Literal, Node,
-    Parameter, Settings, Source,
+    Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout, Literal,
+    Node, Parameter, Settings, Source,
 };
 use crate::types::Type;
 
@@ -219,7 +219,14 @@ impl Spell for Parameter {
             .optional("range", self.range)
             .unless_default("description", &self.description)
             .rows("keys", &self.keys)
+            .rows("changes", &self.changes)
             .line()
+    }
+}
+
+impl Spell for Change {
+    fn spell(&self) -> String {
+        Entries::default().always("frame", self.frame).always("value", &self.value).line()
     }
 }
 
@@ -255,7 +262,6 @@ impl Spell for Node {
         });
         Entries::default()
             .always("type", &self.ty)
-            .optional("version", self.version)
             .unless_default("label", &self.label)
             .unless_default("muted", &self.muted)
             .optional("stream", self.stream)
@@ -275,6 +281,7 @@ impl Spell for CompoundPort {
             .optional("default", self.default.as_ref())
             .optional("attribute", self.attribute.as_ref())
             .optional("range", self.range)
+            .optional("least", self.least)
             .unless_default("unit", &self.unit)
             .unless_default("choices", &self.choices)
             .unless_default("description", &self.description)

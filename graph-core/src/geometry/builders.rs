@@ -34,57 +34,89 @@ impl Builder for Shape {
     }
 }
 
-/// A mesh, a translation, a rotation and a scale → the mesh, moved.
+/// A mesh, the step's length, and a translation, rotation and scale at the step's end and then at
+/// its start → the mesh, moved.
 #[derive(Debug)]
 pub struct Transform;
 
 impl Builder for Transform {
     fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
-        let (mesh, scale) = (arguments.resource::<Mesh>(0), arguments.vector(8));
-        let rotation = Quat::from_array([4, 5, 6, 7].map(|index| arguments.value(index)));
-        let transform =
-            Affine3A::from_scale_rotation_translation(scale, rotation, arguments.vector(1));
+        let (mesh, seconds) = (arguments.resource::<Mesh>(0), arguments.value(1));
+        let [now, before] = [2, 12].map(|first| {
+            let rotation = Quat::from_array([3, 4, 5, 6].map(|at| arguments.value(first + at)));
+            (arguments.vector(first + 7), rotation, arguments.vector(first))
+        });
+        let [transform, earlier] = [now, before].map(|(scale, rotation, translation)| {
+            Affine3A::from_scale_rotation_translation(scale, rotation, translation)
+        });
+        let moving = |moved: Mesh| {
+            if now == before && mesh.velocities().is_none() {
+                return Ok(moved);
+            }
+            let places = mesh.positions_before(seconds).map(|p| earlier.transform_point3(p));
+            moved.moving_from(&places.collect::<Vec<_>>(), seconds)
+        };
+        let (scale, rotation, _) = now;
         if scale.element_product() >= 0.0 {
-            return built(mesh.transformed(transform));
+            return built(mesh.transformed(transform).and_then(moving));
         }
         // A mirror image is inside out until its triangles are turned over.
-        built(Mesh::new(MeshData {
-            positions: mesh.positions().iter().map(|&p| transform.transform_point3(p)).collect(),
-            triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
-            normals: mesh
-                .normals()
-                .into_iter()
-                .flatten()
-                .map(|&n| rotation * (n / scale))
-                .collect(),
-            uvs: mesh.uvs().unwrap_or_default().into(),
-            colours: mesh.colours().unwrap_or_default().into(),
-        }))
+        built(
+            Mesh::new(MeshData {
+                positions: mesh
+                    .positions()
+                    .iter()
+                    .map(|&p| transform.transform_point3(p))
+                    .collect(),
+                triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
+                normals: mesh
+                    .normals()
+                    .into_iter()
+                    .flatten()
+                    .map(|&n| rotation * (n / scale))
+                    .collect(),
+                uvs: mesh.uvs().unwrap_or_default().into(),
+                colours: mesh.colours().unwrap_or_default().into(),
+            })
+            .and_then(moving),
+        )
     }
 }
 
-/// A mesh, and three columns with a row for each vertex → the mesh on those positions.
+/// A mesh; three columns with a row for each vertex; whether the step is a cut; its length; and
+/// if it is, three columns for its start → the mesh on those positions.
 #[derive(Debug)]
 pub struct Deform;
 
 impl Builder for Deform {
     fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
-        let (mesh, columns) =
-            (arguments.resource::<Mesh>(0), [1, 2, 3].map(|i| arguments.words(i)));
-        let position = |vertex| Vec3::from(columns.map(|column| column.at::<f32>(vertex)));
-        built(mesh.deformed((0..mesh.positions().len()).map(position).collect()))
+        let mesh = arguments.resource::<Mesh>(0);
+        let positions = |first: usize| -> Vec<Vec3> {
+            let columns = [0, 1, 2].map(|axis| arguments.words(first + axis));
+            let position = |vertex| Vec3::from(columns.map(|column| column.at::<f32>(vertex)));
+            (0..mesh.positions().len()).map(position).collect()
+        };
+        built(mesh.deformed(positions(1)).and_then(|pose| {
+            match arguments.value::<bool>(4).then(|| positions(6)) {
+                Some(before) if before != pose.positions() => {
+                    pose.moving_from(&before, arguments.value(5))
+                }
+                _ => Ok(pose),
+            }
+        }))
     }
 }
 
-/// A mesh, the step's number and its length → the mesh, with the velocity that took it there from
-/// where it was in the step before.
+/// A mesh, the step's number, its length and whether it is a cut → the mesh with velocities: its
+/// own, or else those that took it there from where it was in the step before.
 #[derive(Debug)]
 pub struct Track;
 
 impl Builder for Track {
     fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, String> {
         let mesh = arguments.resource::<Mesh>(0);
-        match previous.and_then(Resource::get::<Mesh>) {
+        let is_told = mesh.velocities().is_some() || arguments.value(3);
+        match previous.and_then(Resource::get::<Mesh>).filter(|_| !is_told) {
             Some(earlier) if mesh.has_moved_since(earlier) => {
                 let pose = mesh.deformed(mesh.positions().to_vec());
                 built(
@@ -102,6 +134,13 @@ impl Builder for Track {
 }
 
 impl Mesh {
+    /// Where its velocities say that it was.
+    fn positions_before(&self, seconds: f32) -> impl Iterator<Item = Vec3> {
+        let velocities =
+            self.velocities().into_iter().flatten().chain(std::iter::repeat(&Vec3::ZERO));
+        self.positions().iter().zip(velocities).map(move |(&at, &velocity)| at - velocity * seconds)
+    }
+
     fn has_moved_since(&self, earlier: &Self) -> bool {
         self.id() != earlier.id()
             && (self.rest_id() == earlier.rest_id() || self.triangles() == earlier.triangles())

@@ -65,6 +65,40 @@ impl Kernel for Read {
     }
 }
 
+/// Location and seconds → the face's normal that much earlier.
+#[derive(Debug)]
+pub struct NormalBefore;
+
+impl Kernel for NormalBefore {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, at) = (lanes.resource::<Mesh>(0), locations(lanes, 0));
+        let seconds = lanes.argument::<f32>(3);
+        lanes.each_live(|i| {
+            let earlier = mesh.velocities().filter(|_| mesh.holds(at(i))).and_then(|velocities| {
+                let corners = mesh.triangles()[at(i).triangle as usize].map(|at| at as usize);
+                let [a, b, c] =
+                    corners.map(|at| mesh.positions()[at] - velocities[at] * seconds[i]);
+                (b - a).cross(c - a).try_normalize()
+            });
+            words(earlier.unwrap_or_else(|| mesh.face_normal_at(at(i))))
+        });
+    }
+}
+
+/// Point → the velocity of the nearest point of the surface.
+#[derive(Debug)]
+pub struct VelocityNear;
+
+impl Kernel for VelocityNear {
+    fn run(&self, lanes: &mut Lanes) {
+        let (mesh, point) = (lanes.resource::<Mesh>(0), vectors(lanes, 0));
+        lanes.each_live(|i| {
+            let nearest = mesh.velocities().and_then(|_| mesh.closest(point(i), f32::INFINITY));
+            words(nearest.map_or(Vec3::ZERO, |nearest| mesh.velocity_at(nearest.location)))
+        });
+    }
+}
+
 /// Location → vertex colour.
 #[derive(Debug)]
 pub struct ReadColour;

@@ -4,9 +4,11 @@
 //! constant ones folded as they are added, and operands always come before their users.
 
 mod alu;
+mod formula;
 mod fragment;
 mod scalars;
 mod simplify;
+mod slope;
 mod trace;
 mod var_map;
 mod vectors;
@@ -18,6 +20,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 pub use alu::{Alu, Apply, Word};
+pub use formula::Formula;
 pub use fragment::{Fragment, Operand, Operation};
 pub use scalars::{Bool, Int, Scalar};
 pub(crate) use trace::{start, with};
@@ -64,11 +67,20 @@ pub enum Input {
     /// Seconds at the end of the step.
     Time,
     Frame,
+    /// That of the step before.
+    PreviousFrame,
     /// The step's number, wrapped by the loop period.
     Step,
+    /// The same, not wrapped.
+    PlainStep,
     Parameter(usize),
-    /// The same, one step earlier.
+    /// The value that it has moved from in this step: its present one, if it has jumped.
     PreviousParameter(usize),
+    /// Whether the parameter with this word has its value from its keys.
+    FollowsKeys(usize),
+    /// Whether things did not get here from where they were a step ago: in the first step, and
+    /// where a hold key jumps.
+    Cut,
     Variable(usize),
     /// Of this step's events with one name: their count, then the last one's x, y, z and value.
     Event {
@@ -90,6 +102,10 @@ pub enum Reduction {
     IntMax,
     /// The row of the first element with the lowest value.
     Lowest,
+    /// Over neighbours only, and only for an action: in place of a value for each particle, the
+    /// rows of both particles of each pair. A particle's pairs stand together, and there are at
+    /// most [`crate::limits::CONTACTS`] of them.
+    Pairs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -14,6 +14,8 @@ use crate::document::{Compound, Document, Node};
 
 /// Emits a node's instructions.
 type Lower = dyn Fn(&mut NodeContext) -> Lowered + Send + Sync;
+/// Runs a row of nodes, given a way to run each of them in turn.
+type Together = fn(&mut NodeContext, &dyn Fn(&mut NodeContext)) -> Lowered;
 /// Gives the further inputs that follow from a node's values or wires.
 type MoreInputs = fn(&Node) -> Vec<Port>;
 
@@ -22,8 +24,6 @@ type MoreInputs = fn(&Node) -> Vec<Port>;
 pub struct NodeType {
     /// The name in files. It never changes.
     pub id: String,
-    /// Above 1 only for a built-in compound that has been revised.
-    pub version: u32,
     pub title: String,
     /// The menu that it is in.
     pub category: String,
@@ -33,6 +33,8 @@ pub struct NodeType {
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     pub more_inputs: Option<MoreInputs>,
+    /// Set for a node that acts as one with others of its kind that stand next to it.
+    pub together: Option<Together>,
     pub body: Body,
 }
 
@@ -50,7 +52,6 @@ impl NodeType {
     pub fn new(id: &str, title: &str, description: &str) -> Self {
         Self {
             id: id.into(),
-            version: 1,
             title: title.into(),
             category: String::new(),
             description: description.into(),
@@ -58,14 +59,15 @@ impl NodeType {
             inputs: Vec::new(),
             outputs: Vec::new(),
             more_inputs: None,
+            together: None,
             body: Body::Structure,
         }
     }
 
     /// A built-in compound.
-    pub fn compound(id: &str, version: u32, compound: Compound) -> Self {
+    pub fn compound(id: &str, compound: Compound) -> Self {
         let described = Self::describing(id, &compound);
-        Self { version, body: Body::Compound(Arc::new(compound)), ..described }
+        Self { body: Body::Compound(Arc::new(compound)), ..described }
     }
 
     fn describing(id: &str, compound: &Compound) -> Self {
@@ -105,6 +107,10 @@ impl NodeType {
         Self { more_inputs: Some(ports), ..self }
     }
 
+    pub fn together(self, run: Together) -> Self {
+        Self { together: Some(run), ..self }
+    }
+
     pub fn lower(
         self,
         lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
@@ -124,8 +130,7 @@ impl NodeType {
 
 #[derive(Clone)]
 pub struct Library {
-    /// By id; the versions of each in rising order.
-    types: BTreeMap<String, Vec<NodeType>>,
+    types: BTreeMap<String, NodeType>,
 }
 
 impl Default for Library {
@@ -144,23 +149,19 @@ impl Library {
     /// Registers node types under a menu.
     pub fn add(&mut self, category: &str, types: impl IntoIterator<Item = NodeType>) {
         for ty in types {
-            let versions = self.types.entry(ty.id.clone()).or_default();
-            assert!(versions.iter().all(|old| old.version < ty.version), "`{}` twice", ty.id);
-            versions.push(NodeType { category: category.into(), ..ty });
+            let ty = NodeType { category: category.into(), ..ty };
+            assert!(!self.types.contains_key(&ty.id), "`{}` twice", ty.id);
+            self.types.insert(ty.id.clone(), ty);
         }
     }
 
-    /// The newest version of every type, by id.
+    /// In order of id.
     pub fn types(&self) -> impl Iterator<Item = &NodeType> {
-        self.types.values().filter_map(|versions| versions.last())
+        self.types.values()
     }
 
-    pub fn newest(&self, id: &str) -> Option<&NodeType> {
-        self.types.get(id)?.last()
-    }
-
-    pub fn get(&self, id: &str, version: u32) -> Option<&NodeType> {
-        self.types.get(id)?.iter().find(|ty| ty.version == version)
+    pub fn get(&self, id: &str) -> Option<&NodeType> {
+        self.types.get(id)
     }
 
     /// The type of `node` with the ports that it really has, or `None` if it is unknown.
@@ -186,7 +187,7 @@ impl Library {
                 ..NodeType::describing(id, self.compound_of(node, document)?)
             },
             id => {
-                let ty = self.get(id, node.version.unwrap_or(1))?;
+                let ty = self.get(id)?;
                 let Some(more) = ty.more_inputs else { return Some(Cow::Borrowed(ty)) };
                 let mut ty = ty.clone();
                 ty.inputs.extend(more(node));
@@ -200,7 +201,7 @@ impl Library {
         if let Some(name) = node.ty.strip_prefix(Node::LOCAL) {
             return document.compounds.get(name);
         }
-        match &self.get(&node.ty, node.version.unwrap_or(1))?.body {
+        match &self.get(&node.ty)?.body {
             Body::Compound(compound) => Some(compound),
             _ => None,
         }

@@ -17,6 +17,8 @@ pub struct Port {
     pub attribute: Option<String>,
     /// The slider's ends. Values outside them are allowed.
     pub range: Option<[f64; 2]>,
+    /// A lower value is refused, if it is typed in or follows from parameters.
+    pub least: Option<f64>,
     pub unit: String,
     pub choices: Vec<String>,
     pub handle: Option<Handle>,
@@ -52,6 +54,7 @@ impl Port {
             default: Literal::zero(ty),
             attribute: None,
             range: None,
+            least: None,
             unit: String::new(),
             choices: Vec::new(),
             handle: None,
@@ -96,6 +99,10 @@ impl Port {
         Self { range: Some([min.into(), max.into()]), ..self }
     }
 
+    pub fn least(self, least: impl Into<f64>) -> Self {
+        Self { least: Some(least.into()), ..self }
+    }
+
     pub fn unit(self, unit: &str) -> Self {
         Self { unit: unit.into(), ..self }
     }
@@ -122,6 +129,7 @@ impl From<&CompoundPort> for Port {
             default: port.default.clone().or(first_choice).or(plain.default),
             attribute: port.attribute.clone(),
             range: port.range,
+            least: port.least,
             unit: port.unit.clone(),
             choices: port.choices.clone(),
             handle,

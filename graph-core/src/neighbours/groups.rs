@@ -49,6 +49,13 @@ impl Groups {
         self.len += usize::from(end > start);
     }
 
+    /// Each query that has pairs, and those, until [`Self::address`].
+    pub fn each(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.firsts[..self.len].iter().map(|&Piece { start, left, query }| {
+            (query as usize, start as usize..(start + left) as usize)
+        })
+    }
+
     /// Lists the later pieces, given the number of pairs.
     pub fn cut(&mut self, pairs: usize) -> Result<(), OutOfMemory> {
         const STEP: u32 = WIDTH as u32;

@@ -132,6 +132,27 @@ impl Workspace {
         threads: usize,
         cancel: &AtomicBool,
     ) -> Result<(), OutOfMemory> {
+        self.tasks.iter_mut().flat_map(|task| &mut task.listed).for_each(Vec::clear);
+        self.reduce(search, readable, threads, cancel)?;
+        let lists = search.reductions.iter().zip(&mut self.results).enumerate();
+        for (index, (_, result)) in lists.filter(|(_, (of, _))| of.how == Reduction::Pairs) {
+            let parts = self.tasks.iter().filter_map(|task| task.listed.get(index));
+            result.set_len(parts.clone().map(|part| 2 * part.len()).sum())?;
+            let mut rest = &mut result[..];
+            for part in parts.map(|part| part.as_flattened()) {
+                rest.split_off_mut(..part.len()).expect("they were counted").copy_from_slice(part);
+            }
+        }
+        Ok(())
+    }
+
+    fn reduce(
+        &mut self,
+        search: &Search,
+        readable: Readable,
+        threads: usize,
+        cancel: &AtomicBool,
+    ) -> Result<(), OutOfMemory> {
         let [queries, rows] = [search.own, search.other].map(|of| readable.rows(of).len());
         let threads = worth_waking(threads, queries.max(rows), 100 + 4 * search.tape.cost);
         self.results.resize_with(self.results.len().max(search.reductions.len()), Column::default);

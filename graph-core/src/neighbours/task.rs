@@ -12,6 +12,7 @@ use super::survey::{Bounds, FARTHEST, Points};
 use super::{Job, PairReduction, Search};
 use crate::exec::{Bound, Machine, Pointers, Words};
 use crate::ir::Reduction;
+use crate::limits;
 use crate::runtime::{Column, OutOfMemory};
 use crate::simd::vectorised;
 
@@ -102,6 +103,8 @@ pub(super) struct Task {
     candidates: Candidates,
     machine: Machine,
     pointers: [Pointers; 2],
+    /// By reduction, what [`Reduction::Pairs`] has found.
+    pub listed: Vec<Vec<[u32; 2]>>,
     pub failure: Option<OutOfMemory>,
 }
 
@@ -132,6 +135,7 @@ impl Task {
             if self.pairs.len > 0 {
                 self.pairs.groups.cut(self.pairs.len)?;
                 self.compute(job, range.start)?;
+                self.list_pairs(job, range.start)?;
                 self.reduce(job, range.start);
             }
         }
@@ -199,6 +203,33 @@ impl Task {
         }
     }
 
+    fn list_pairs(&mut self, job: &Job, first_query: usize) -> Result<(), OutOfMemory> {
+        let (reductions, rows) = (&job.plan.search.reductions, &*job.grid.order.rows);
+        let Pairs { groups, columns, len, .. } = &self.pairs;
+        self.listed.resize_with(self.listed.len().max(reductions.len()), Vec::new);
+        let lists = reductions.iter().zip(&mut self.listed);
+        for (reduction, list) in lists.filter(|(of, _)| of.how == Reduction::Pairs) {
+            let (slots, mask) =
+                (&*columns[Search::SLOT_COLUMN], reduction.mask.map(|at| &*columns[at]));
+            let mut end = list.len();
+            list.try_reserve(*len + 1).map_err(|_| OutOfMemory(end))?;
+            list.resize(end + *len + 1, [0; 2]);
+            for (query, pairs) in groups.each() {
+                let query = first_query + query;
+                let (own, most) = (
+                    if job.plan.by_slot { rows[query] } else { query as u32 },
+                    end + limits::CONTACTS,
+                );
+                for pair in pairs {
+                    list[end] = [own, rows[slots[pair] as usize]];
+                    end += usize::from(mask.is_none_or(|mask| mask[pair] != 0) & (end < most));
+                }
+            }
+            list.truncate(end);
+        }
+        Ok(())
+    }
+
     fn reduce(&mut self, job: &Job, first_query: usize) {
         let Pairs { groups, columns, len, .. } = &mut self.pairs;
         let places = &*job.grid.order.places;
@@ -221,6 +252,7 @@ impl Task {
                 Reduction::Sum => {
                     vectorised!(simd => groups.sum::<_, true, 1>(simd, [part(0)], mask))
                 }
+                Reduction::Pairs => {}
                 Reduction::IntSum => {
                     vectorised!(simd => groups.sum::<_, false, 1>(simd, [part(0)], mask))
                 }

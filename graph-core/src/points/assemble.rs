@@ -116,7 +116,10 @@ pub fn assemble(
         DVec3::from(finite.map(|values| values.reduce(extreme).unwrap_or(0.0)))
     });
     let error = axes.iter().copied().flatten().fold(0.0, |most, &v| remainder(v).abs().max(most));
-    let far = (error > DETAIL / 16.0 && !is_ours).then_some(Far { error });
+    // Numbers that were printed from 32 bits have no more detail to lose.
+    let is_single = |&value: &f64| (value as f32).to_string().parse() == Ok(value);
+    let far = (error > DETAIL / 16.0 && !is_ours && !axes.iter().copied().flatten().all(is_single))
+        .then_some(Far { error });
     let remainders = far.map(|_| {
         let word = |value: Option<&f64>| value.map_or(0, |&v| (remainder(v) as f32).to_bits());
         let columns = axes.map(|values| (0..rows).map(|row| word(values.get(row))).collect());

@@ -70,7 +70,7 @@ impl Simulation {
     }
 
     /// Changes a parameter from the next step on. False, and nothing changes, if the value has
-    /// another type or the parameter is not [`Program::is_live`].
+    /// another type or a port refuses it, or the parameter is not [`Program::is_live`].
     pub fn set_parameter(&mut self, name: &str, value: Datum) -> bool {
         self.parameters.set(name, value)
     }
@@ -97,8 +97,9 @@ impl Simulation {
     /// Simulates the next frame, and before the first, the pre-roll. After an error the state is
     /// that of half a step: it can be read, but restore or rewind before going on.
     pub fn step(&mut self) -> Result<(), Problem> {
-        if !Arc::ptr_eq(&self.state.program, &self.program) {
-            self.state.adopt(&self.program).map_err(Problem::new)?;
+        let program = self.program.in_frame(self.state.frame().saturating_add(1));
+        if !Arc::ptr_eq(&self.state.program, program) {
+            self.state.adopt(program).map_err(Problem::new)?;
         }
         let threads = *self
             .threads
@@ -116,7 +117,7 @@ impl Simulation {
                 self.events.extend(now.cloned().chain(self.sent.drain(..)));
             }
             let mut runner = Runner {
-                program: &self.program,
+                program,
                 state: &mut self.state,
                 workspace: &mut self.workspace,
                 events: &self.events,
@@ -134,7 +135,8 @@ impl Simulation {
 
     /// What the program's probes saw in the last step.
     pub fn report(&self) -> Report {
-        self.program.recorder.as_ref().map(|recorder| recorder.report()).unwrap_or_default()
+        let recorder = &self.program.in_frame(self.state.frame()).recorder;
+        recorder.as_ref().map(|recorder| recorder.report()).unwrap_or_default()
     }
 
     pub fn measure_costs(&mut self, measure: bool) {

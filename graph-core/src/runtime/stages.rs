@@ -24,7 +24,6 @@ pub(super) struct Workspace {
     pointers: [Pointers; 2],
     neighbours: neighbours::Workspace,
     rows: Vec<u32>,
-    previous_parameters: Vec<u32>,
     /// While they are measured, the seconds spent for each execute node's site.
     pub costs: Option<Vec<f64>>,
 }
@@ -74,16 +73,11 @@ impl<'a> Readable<'a> {
 impl Runner<'_> {
     pub fn step(&mut self, parameters: &Parameters) -> Result<(), Problem> {
         let Self { program, state, workspace, clock, .. } = self;
-        let (program, frame) = (*program, clock.fractional_frame());
+        let program = *program;
         workspace.temporaries.resize_with(program.temporaries, Column::default);
         workspace.machines.resize_with(workspace.machines.len().max(1), Machine::default);
         workspace.costs.iter_mut().for_each(|costs| costs.resize(program.sites.len().max(1), 0.0));
-        std::mem::swap(&mut workspace.previous_parameters, &mut state.parameters);
-        if workspace.previous_parameters.is_empty() {
-            let before = frame - 1.0 / f64::from(clock.settings.substeps);
-            parameters.evaluate(before, &mut workspace.previous_parameters);
-        }
-        parameters.evaluate(frame, &mut state.parameters);
+        parameters.advance(&mut state.parameters, *clock);
         program.recorder.iter().for_each(|recorder| recorder.begin_step());
 
         for (stage, origin) in &program.stages {
@@ -175,8 +169,14 @@ impl Runner<'_> {
             Input::Time => (self.clock.time() as f32).word(),
             Input::Frame => self.clock.frame() as u32,
             Input::Step => self.clock.wrapped_step() as u32,
-            Input::Parameter(word) => self.state.parameters[word],
-            Input::PreviousParameter(word) => self.workspace.previous_parameters[word],
+            Input::PreviousFrame => {
+                (self.clock.frame() - i64::from(self.clock.starts_frame())) as u32
+            }
+            Input::PlainStep => self.clock.step() as u32,
+            Input::Parameter(word) => self.state.parameters.now[word],
+            Input::PreviousParameter(word) => self.state.parameters.before[word],
+            Input::FollowsKeys(word) => self.state.parameters.follows_keys[word / 4].word(),
+            Input::Cut => self.state.parameters.cut.word(),
             Input::Variable(column) => self.state.variables.column(column)[0],
             Input::Count(domain) => self.readable().rows(domain.elements).len() as u32,
             Input::Event { name, field } => {

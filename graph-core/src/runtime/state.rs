@@ -24,8 +24,8 @@ pub struct State {
     pub(crate) resources: Vec<Option<Resource>>,
     /// A digest of the arguments that each resource was built from.
     pub(crate) built_from: Vec<u64>,
-    /// The parameters' words in the last step; empty if this program has not made one.
-    pub(crate) parameters: Vec<u32>,
+    /// As they were in the last step.
+    pub(crate) parameters: super::parameters::Words,
     pub(crate) stepped: bool,
 }
 
@@ -38,8 +38,8 @@ impl State {
             let kept = memories.iter_mut().find(|(old, _)| *old == name);
             self.memories.push(kept.map(|(_, memory)| std::mem::take(memory)).unwrap_or_default());
         }
-        if !old.parameters.names().eq(program.parameters.names()) {
-            self.parameters.clear();
+        if !old.parameters.signature().eq(program.parameters.signature()) {
+            self.parameters = Default::default();
         }
         let remembered =
             program.remembered_from(&old).map(|slot| self.resources.get(slot?)?.clone());

@@ -1,23 +1,26 @@
 //! What happens to a particle that hits something, whatever that is.
 //!
-//! A hit moves the particle to the point of contact, changes its velocity, and uses up that much
-//! of its substep. Simulate Particles then moves it for the time that is left.
+//! Colliders that stand next to one another act together: the particle meets whichever comes first
+//! on its path. A hit moves it to the point of contact, changes its velocity, and uses up that much
+//! of its step. Simulate Particles then moves it for the time that is left.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use floe_graph_core::compile::schema::SHARE;
 
+use super::rebound::{self, Approach};
+use super::{SWEEPS, size};
 use crate::prelude::*;
-use crate::simulate::fold_force;
+use crate::simulate::{flight, forces};
 
 /// Hits in one step. After the last, the particle waits out the step where it is.
-const ROUNDS: u32 = 3;
-/// The hidden attribute that says which collider a particle hit first in this step; 0 for none.
-const HIT: &str = ".collider";
+const ROUNDS: usize = 3;
 
 /// Where a particle is going in what is left of its step.
 #[derive(Clone, Copy)]
 pub struct Path {
+    /// Where it was before any hit.
+    pub origin: Vector,
     pub position: Vector,
     pub velocity: Vector,
     pub duration: Scalar,
@@ -37,6 +40,21 @@ pub struct Contact {
     pub surface_velocity: Vector,
 }
 
+impl Contact {
+    /// The earlier of two, and whether that is `other`.
+    pub fn or_earlier(self, other: Self) -> (Self, Bool) {
+        let first = other.found & (!self.found | other.share.less(self.share));
+        let contact = Self {
+            found: self.found | other.found,
+            share: first.select(other.share, self.share),
+            position: first.select(other.position, self.position),
+            normal: first.select(other.normal, self.normal),
+            surface_velocity: first.select(other.surface_velocity, self.surface_velocity),
+        };
+        (contact, first)
+    }
+}
+
 /// A contact, and the collider that it is with.
 #[derive(Clone, Copy)]
 struct Hit {
@@ -46,150 +64,244 @@ struct Hit {
     friction: Scalar,
 }
 
-/// What Collide Together wants of the colliders wired to it.
+impl Hit {
+    fn or_earlier(self, other: Self) -> Self {
+        let (contact, first) = self.contact.or_earlier(other.contact);
+        Self {
+            contact,
+            collider: first.select(other.collider, self.collider),
+            bounce: first.select(other.bounce, self.bounce),
+            friction: first.select(other.friction, self.friction),
+        }
+    }
+}
+
+/// What is wanted of each collider in a row.
 enum Request {
-    Earliest(Path, Cell<Option<Hit>>),
+    /// With the streams of those whose On Hit is wired.
+    Earliest(Path, Cell<Option<Hit>>, RefCell<Vec<u32>>),
     RunOnHit,
 }
+
+type Row<'a> = &'a dyn Fn(&mut NodeContext);
 
 /// Completes a node whose `sweep` finds the first contact of a ball with this radius on a path.
 pub fn collider(
     node: NodeType,
     sweep: fn(&mut NodeContext, Path, Scalar) -> Lowered<Contact>,
 ) -> NodeType {
-    node.input(
-        Port::scalar(
-            "bounce",
-            "The share of its speed into the surface that a particle gets back.",
-        )
-        .default(0.5)
-        .range(0, 1),
-    )
-    .input(
-        Port::scalar(
-            "friction",
-            "How much it grips: a particle rests on a slope whose rise over run is less.",
-        )
-        .default(0.1)
-        .range(0, 2),
-    )
-    .input(Port::scalar("size", "The particle's full width.").or_attribute("size").range(0, 2))
-    .input(Port::execute(
-        "on_hit",
-        "Runs for each particle whose first hit in the step was here, at the point of contact.",
-    ))
-    .executes()
-    .lower(move |cx| {
-        let collider = Int::from(cx.stream() as i32 | 1);
-        let find = |cx: &mut NodeContext, path| {
-            let radius = cx.scalar("size")?.abs() * 0.5;
-            let (bounce, friction) = (cx.scalar("bounce")?, cx.scalar("friction")?);
-            Ok(Hit { contact: sweep(cx, path, radius)?, collider, bounce, friction })
-        };
-        match cx.local::<Request>().as_deref() {
-            Some(Request::Earliest(path, earliest)) => {
-                // Only where this collider runs: it may be under an If of its own.
-                let mut hit = find(cx, *path)?;
-                hit.contact.found = hit.contact.found & cx.live();
-                earliest.set(Some(earliest.get().map_or(hit, |other| other.or_earlier(hit))));
-                return Ok(());
-            }
-            Some(Request::RunOnHit) => {}
-            None => resolve(cx, &|cx, path| find(cx, path).map(Some))?,
-        }
-        let was_hit = cx.get::<Int>(HIT)?.equals(collider);
-        cx.run_cases(&[(was_hit, "on_hit")])
-    })
-}
-
-pub fn together() -> NodeType {
-    NodeType::new("collide_together", "Collide Together", "Lets a particle hit whichever of several colliders it meets first. Use it where they are close enough for one step to reach two.")
-        .aliases(&["Obstacles", "Colliders"])
-        .input(Port::execute("colliders", "Wire Collide with Zone and Collide with Mesh here, and nothing else."))
+    let bounce = "The share of its speed into the surface that a particle gets back.";
+    let friction = "How much it grips: a particle rests on a slope whose rise over run is less.";
+    let on_hit = "Runs for each particle that strikes it, at the point of contact, but not while \
+        one lies or slides on it.";
+    node.input(Port::scalar("bounce", bounce).default(0.5).range(0, 1).least(0))
+        .input(Port::scalar("friction", friction).default(0.1).range(0, 2).least(0))
+        .input(size::port())
+        .input(Port::execute("on_hit", on_hit))
         .executes()
-        .lower(|cx| {
-            if cx.local::<Request>().is_some() {
-                cx.run("colliders");
-                return Ok(());
+        .together(resolve)
+        .lower(move |cx| {
+            let (stream, is_watched) = (cx.stream(), cx.is_given("on_hit"));
+            match cx.local::<Request>().as_deref() {
+                Some(Request::Earliest(path, earliest, watched)) => {
+                    let (bounce, friction) = (cx.scalar("bounce")?, cx.scalar("friction")?);
+                    let radius = size::radius(cx)?;
+                    let mut contact = sweep(cx, *path, radius)?;
+                    // Only where this collider runs: it may be under an If of its own.
+                    contact.found = contact.found & cx.live();
+                    let hit = Hit { contact, collider: (stream as i32).into(), bounce, friction };
+                    earliest.set(Some(earliest.get().map_or(hit, |other| other.or_earlier(hit))));
+                    watched.borrow_mut().extend(is_watched.then_some(stream));
+                    Ok(())
+                }
+                _ if is_watched => Watch::of(stream).finish(cx),
+                _ => Ok(()),
             }
-            resolve(cx, &|cx, path| {
-                cx.with_local(Request::Earliest(path, Cell::new(None)), |cx| {
-                    // A barrier would make the attributes read before it stale.
-let before = cx.row();
-                    cx.run("colliders");
-                    match cx.local::<Request>().as_deref() {
-                        Some(Request::Earliest(_, earliest)) if cx.row() == before => Ok(earliest.get()),
-                        _ => Err(cx.fail_at("colliders", "it takes only colliders; wire the rest to the cloud's steps")),
-                    }
-                })
-            })?;
-            cx.with_local(Request::RunOnHit, |cx| cx.run("colliders"));
-            Ok(())
         })
 }
 
-type Find<'a> = &'a dyn Fn(&mut NodeContext, Path) -> Lowered<Option<Hit>>;
-
-fn resolve(cx: &mut NodeContext, find: Find) -> Lowered {
-    let before = cx.get::<Vector>("velocity")?;
-    let gained = fold_force(cx)? - before;
-    cx.set(HIT, Int::from(0))?;
-    round(cx, find, gained, 1)
+pub fn together() -> NodeType {
+    let about = "Lets a particle hit whichever of several colliders it meets first. Colliders that \
+        stand next to one another do that anyway; here, each can be under an If of its own.";
+    NodeType::new("collide_together", "Collide Together", about)
+        .aliases(&["Obstacles", "Colliders"])
+        .input(Port::execute(
+            "colliders",
+            "Wire Collide with Zone and Collide with Mesh here, and nothing else.",
+        ))
+        .executes()
+        .together(resolve)
+        .lower(|cx| {
+            // A barrier would make the attributes read before it stale.
+            let before = cx.row();
+            cx.run("colliders");
+            match cx.local::<Request>().as_deref() {
+                Some(Request::Earliest(_, earliest, _)) if cx.row() != before => {
+                    earliest.set(None);
+                    Err(cx.fail_at(
+                        "colliders",
+                        "it takes only colliders; wire the rest to the cloud's steps",
+                    ))
+                }
+                _ => Ok(()),
+            }
+        })
 }
 
-/// `gained` is the velocity that forces gave the particle in this step.
-fn round(cx: &mut NodeContext, find: Find, gained: Vector, number: u32) -> Lowered {
+fn resolve(cx: &mut NodeContext, row: Row) -> Lowered {
+    cx.note(SWEEPS);
+    forces::apply(cx)?;
+    let (origin, gained) = (cx.get("position")?, forces::gained(cx)?);
+    round(cx, row, origin, gained, &[])?;
+    cx.with_local(Request::RunOnHit, row);
+    Ok(())
+}
+
+/// `earlier` are the contacts of this step so far, and whether the particle has stayed on each.
+fn round(
+    cx: &mut NodeContext,
+    row: Row,
+    origin: Vector,
+    gained: Vector,
+    earlier: &[(Contact, Bool)],
+) -> Lowered {
+    let (steps, share) = (flight::left(cx)?, cx.get::<Scalar>(SHARE)?);
     let path = Path {
+        origin,
         position: cx.get("position")?,
         velocity: cx.get("velocity")?,
-        duration: cx.substep(),
-        is_last: number == ROUNDS,
+        duration: steps * cx.settings().step_length(),
+        is_last: earlier.len() + 1 == ROUNDS,
     };
-    let Some(hit) = find(cx, path)? else { return Ok(()) };
+    let request =
+        cx.with_local(Request::Earliest(path, Cell::new(None), RefCell::default()), |cx| {
+            row(cx);
+            cx.local::<Request>()
+        });
+    let Some(Request::Earliest(_, earliest, watched)) = request.as_deref() else { return Ok(()) };
+    let Some(hit) = earliest.get() else { return Ok(()) };
     cx.when(hit.contact.found, |cx| {
-        let left = if path.is_last { 0.0.into() } else { 1.0 - hit.contact.share };
-        let share = cx.get::<Scalar>(SHARE)? * left;
-        cx.set(SHARE, share)?;
-        cx.set(
-            "position",
-            hit.contact.position - hit.contact.surface_velocity * (path.duration * left),
-        )?;
-        cx.set("velocity", hit.rebound(path.velocity, gained))?;
-        if number == 1 {
-            cx.set(HIT, hit.collider)?;
+        let Contact { normal, surface_velocity, .. } = hit.contact;
+        let when = (1.0 - (steps * (1.0 - hit.contact.share)).over(share)).clamp(0.0, 1.0);
+        let (velocity, rests, stays) = hit.answer(path.velocity, gained, when, earlier);
+        let used = if path.is_last { 1.0.into() } else { hit.contact.share };
+        let mut position = hit.contact.position - surface_velocity * (path.duration * (1.0 - used));
+        if let Some(&(other, _)) = earlier.last() {
+            position = position + out_of_both(hit.contact, other, path);
         }
-        if path.is_last { Ok(()) } else { round(cx, find, gained, number + 1) }
+        flight::spend(cx, steps * used)?;
+        cx.set("position", position)?;
+        cx.set("velocity", velocity)?;
+        rebound::lean(
+            cx,
+            true.into(),
+            normal,
+            surface_velocity.dot(normal),
+            hit.contact.position.dot(normal),
+        )?;
+        for &stream in &*watched.borrow() {
+            let is_own = hit.collider.equals(stream as i32);
+            cx.when(is_own, |cx| Watch::of(stream).strike(cx, normal, stays))?;
+        }
+        if path.is_last {
+            return Ok(());
+        }
+        round(cx, row, origin, gained, &[earlier, &[(hit.contact, rests)]].concat())
     })
 }
 
 impl Hit {
-    fn or_earlier(self, other: Self) -> Self {
-        let (a, b) = (self.contact, other.contact);
-        let first = b.found & (!a.found | b.share.less(a.share));
-        Self {
-            contact: Contact {
-                found: a.found | b.found,
-                share: first.select(b.share, a.share),
-                position: first.select(b.position, a.position),
-                normal: first.select(b.normal, a.normal),
-                surface_velocity: first.select(b.surface_velocity, a.surface_velocity),
-            },
-            collider: first.select(other.collider, self.collider),
-            bounce: first.select(other.bounce, self.bounce),
-            friction: first.select(other.friction, self.friction),
-        }
-    }
-
-    /// The velocity after the hit, with Coulomb's friction.
-    fn rebound(self, velocity: Vector, gained: Vector) -> Vector {
+    /// The velocity after the hit, with Coulomb's friction; whether the particle rests on the
+    /// surface; and whether it at least stays by it.
+    fn answer(
+        self,
+        velocity: Vector,
+        gained: Vector,
+        when: Scalar,
+        earlier: &[(Contact, Bool)],
+    ) -> (Vector, Bool, Bool) {
         let Contact { normal, surface_velocity, .. } = self.contact;
         let relative = velocity - surface_velocity;
-        let approach = (-relative.dot(normal)).max(0.0);
-        // A particle that only this step's forces press on the surface lies still, and does not hop.
-        let resting = approach.at_most(gained.dot(normal) * -2.0);
-        let push = resting.select(approach, approach * (1.0 + self.bounce));
-        let sliding = relative.reject(normal);
+        let mut approach =
+            Approach { speed: (-relative.dot(normal)).max(0.0), gained: -gained.dot(normal), when };
+        if let Some(&(_, rested)) = earlier.last() {
+            // Sliding on that surface has turned the forces' work towards this one.
+            let is_pressed = rested & approach.speed.at_most(gained.length() * 2.0);
+            approach.gained = is_pressed.select(gained.length(), approach.gained);
+        }
+        let (away, sliding) = (approach.rebound(self.bounce), relative.reject(normal));
+        let push = approach.speed + away;
         let gripped = (push * self.friction).over(sliding.length()).min(1.0);
-        velocity + normal * push - sliding * gripped
+        let mut velocity = velocity + normal * push - sliding * gripped;
+        let rests = away.equals(0.0);
+
+        // Between two surfaces it runs along their crease, and between three it stops.
+        let into = |velocity: Vector, &(other, rested): &(Contact, Bool)| {
+            let into = (other.surface_velocity - velocity).dot(other.normal).max(0.0);
+            (rests & rested).select(into, 0.0.into())
+        };
+        if let Some(last) = earlier.last() {
+            let aside = last.0.normal.reject(normal);
+            let length = aside.dot(aside);
+            velocity = velocity
+                + aside * length.greater(1e-4).select(into(velocity, last) / length, 0.0.into());
+        }
+        if let [first, last] = earlier {
+            let is_cornered =
+                into(velocity, first).greater(0.0) & first.0.normal.dot(normal).less(0.99);
+            velocity = (is_cornered & last.1).select(surface_velocity, velocity);
+        }
+        (velocity, rests, away.at_most(sliding.length() * 0.05))
+    }
+}
+
+/// For a particle that one obstacle has put out of itself and into another: a step along the first.
+fn out_of_both(contact: Contact, other: Contact, path: Path) -> Vector {
+    let start = path.position + contact.surface_velocity * path.duration;
+    let depth = (contact.position - start).dot(contact.normal);
+    let into = (-depth * contact.normal.dot(other.normal)).max(0.0);
+    let aside = other.normal.reject(contact.normal);
+    // Between the middles of two, any way out will do: in the XY plane, if there is one.
+    let level = contact.normal.cross([0.0, 0.0, 1.0].into());
+    let any_way = level.length().greater(0.1).select(level, [1.0, 0.0, 0.0].into());
+    let way = aside.length().greater(1e-3).select(aside, any_way).normalise();
+    let is_put_out = contact.share.equals(0.0) & depth.greater(0.0);
+    way * is_put_out.select(into / aside.length().max(0.25), 0.0.into())
+}
+
+/// The attributes by which a collider tells a hit from a contact that lasts.
+struct Watch {
+    /// The sum of the normals where the particle lay on it in the last step, and in this.
+    lay: String,
+    lies: String,
+    struck: String,
+}
+
+impl Watch {
+    fn of(stream: u32) -> Self {
+        let [lay, lies, struck] =
+            [".lay", ".step lies", ".step struck"].map(|name| format!("{name} {stream:x}"));
+        Self { lay, lies, struck }
+    }
+
+    fn strike(self, cx: &mut NodeContext, normal: Vector, stays: Bool) -> Lowered {
+        let is_new = cx.get::<Vector>(&self.lay)?.dot(normal).less(0.1);
+        let struck = cx.get::<Bool>(&self.struck)? | is_new | !stays;
+        let lies = cx.get::<Vector>(&self.lies)? + normal * stays.to_scalar();
+        cx.set(&self.struck, struck)?;
+        cx.set(&self.lies, lies)
+    }
+
+    fn finish(self, cx: &mut NodeContext) -> Lowered {
+        let (lay, lies): (Vector, Vector) = (cx.get(&self.lay)?, cx.get(&self.lies)?);
+        let struck = cx.get::<Bool>(&self.struck)?;
+        // Far from the origin, a step's fall may be too short to reach the surface.
+        let (velocity, gained) = (cx.get::<Vector>("velocity")?, forces::gained(cx)?);
+        let is_left = velocity.dot(lay).abs().greater(gained.dot(lay).abs() * 8.0);
+        let is_known = lies.dot(lies).greater(0.0) | struck | is_left;
+        cx.set(&self.lay, is_known.select(lies, lay))?;
+        cx.set(&self.struck, Bool::from(false))?;
+        cx.set(&self.lies, Vector::from(0.0))?;
+        cx.run_cases(&[(struck, "on_hit")])
     }
 }

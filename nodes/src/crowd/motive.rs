@@ -1,8 +1,7 @@
 //! Motives: the named parts of what an agent wants to do.
 
-use floe_graph_core::compile::schema::FORCE;
-
 use crate::prelude::*;
+use crate::simulate::forces;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![motive(), get_motive()]
@@ -23,8 +22,7 @@ fn motive() -> NodeType {
         .lower(|cx| {
             let (name, weighted) = (attribute(cx)?, cx.vector("vector")? * cx.scalar("weight")?);
             cx.set(&name, weighted)?;
-            let force = cx.get::<Vector>(FORCE)? + weighted * cx.get::<Scalar>("mass")?;
-            cx.set(FORCE, force)
+            forces::accelerate(cx, weighted)
         })
 }
 

@@ -18,9 +18,9 @@ fn waylines() -> NodeType {
         .aliases(&["Gates", "Route", "Waypoints"])
         .input(Port::curve("curve", "The middle of the route."))
         .input(Port::integer("count", "How many gates, evenly spaced from end to end.").default(40).range(2, 200))
-        .input(Port::scalar("width", "Of each gate. 0 gives plain waypoints, at which the crowd bunches.").default(1).range(0, 100))
+        .input(Port::scalar("width", "Of each gate. 0 gives plain waypoints, at which the crowd bunches.").least(0).default(1).range(0, 100))
         .input(Port::vector("up", "Gates lie at right angles to it: +Z for a 2D stage, +Y for the ground.").default([0, 0, 1]))
-        .input(Port::scalar("straight_within", "Drops the gates of stretches that stray less than this from a straight line. 0 keeps all.").range(0, 10));
+        .input(Port::scalar("straight_within", "Drops the gates of stretches that stray less than this from a straight line. 0 keeps all.").least(0).range(0, 10));
     making(node, &["curve", "count", "width", "up", "straight_within"], |_| {
         Ok(MakeCurve::WithGates)
     })
@@ -53,7 +53,7 @@ fn next_gate() -> NodeType {
         .input(route())
         .input(Port::integer("number", "The first gate to consider."))
         .input(Port::vector("position", "Where the agent is.").or_attribute("position"))
-        .input(Port::scalar("depth", "A gate counts as passed this far before it.").range(0, 10))
+        .input(Port::scalar("depth", "A gate counts as passed this far before it.").least(0).range(0, 10))
         .output(Port::integer("number", "The first gate that is still ahead. Round a closed route it goes on counting."))
         .output(Port::bool("finished", "Whether the last gate of an open route is passed."))
         .lower(|cx| {

@@ -100,10 +100,24 @@ fn sampling(node: NodeType) -> NodeType {
 fn sample(cx: &mut NodeContext, query: OnCurve, arguments: &[Var]) -> Lowered<Vector> {
     let curve = cx.resource("curve")?;
     let found: [Var; 7] = cx.call(query, &[&[curve], arguments].concat());
-    cx.output("position", Vector::from_vars(&found))?;
-    cx.output("tangent", Vector::from_vars(&found[3..]))?;
-    cx.output("along", Scalar(found[6]))?;
-    Ok(Vector::from_vars(&found))
+    let (mut position, mut tangent) = (Vector::from_vars(&found), Vector::from_vars(&found[3..]));
+    let along = Scalar(found[6]);
+    // A birth finds a moving curve between where it was and where it is.
+    if let Some(seconds) = cx.seconds_since_birth() {
+        let before = cx.at_step_start(|cx| cx.resource("curve"))?;
+        if curve != before {
+            let lag = seconds / cx.settings().step_length();
+            let [length, earlier] =
+                [curve, before].map(|of| Scalar(cx.call::<2>(OnCurve::Measure, &[of])[0]));
+            let was: [Var; 7] = cx.call(OnCurve::At, &[before, (along * earlier.over(length)).0]);
+            position = position + (Vector::from_vars(&was) - position) * lag;
+            tangent = tangent.blend(Vector::from_vars(&was[3..]), lag).normalise();
+        }
+    }
+    cx.output("position", position)?;
+    cx.output("tangent", tangent)?;
+    cx.output("along", along)?;
+    Ok(position)
 }
 
 fn point_on() -> NodeType {

@@ -90,7 +90,7 @@ fn set_named((name, ty, meaning): (&'static str, Type, &str)) -> NodeType {
     let (title, port) =
         (format!("Set {}", title_case(name)), Port::new(name, ty, "The new value."));
     let port = match schema::standard(name) {
-        Some(Datum::Scalar(initial)) => port.default(initial),
+        Some(Datum::Scalar(1.0)) => port.default(1).least(0),
         _ => port,
     };
     NodeType::new(&format!("set_{name}"), &title, &format!("Writes {meaning}."))

@@ -17,7 +17,7 @@ fn get_variable() -> NodeType {
     .output(Port::any("value", "0, false or white until it is first set."))
     .lower(|cx| {
         let name = cx.name("name")?;
-        let value = cx.get_variable(&name, "name");
+        let value = cx.glide(|cx| Ok(cx.get_variable(&name, "name")))?;
         cx.result(value)
     })
 }

@@ -6,6 +6,8 @@ mod particles;
 mod scenery;
 mod view;
 
+pub(crate) use particles::least_size;
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {

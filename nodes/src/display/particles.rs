@@ -20,21 +20,22 @@ pub fn draw_particles() -> NodeType {
     NodeType::new("draw_particles", "Draw Particles", "Shows the cloud's particles. Use several for layers, such as a glow and a core. A cloud with no draw node shows as points.")
         .aliases(&["Set Particle Shape", "Renderer", "Sprite", "Billboard", "Motion Blur"])
         .input(Port::choice("shape", &SHAPES, "Squares, sprites, arrows and cubes turn with the orientation; streaks follow the velocity."))
-        .input(Port::scalar("size", "The full width. Where nothing sets it, points and streaks are 3 pixels wide.").or_attribute("size"))
+        .input(Port::scalar("size", "The full width. Where nothing sets it, points and streaks are 3 pixels wide.").least(0).or_attribute("size"))
         .input(colour())
         .input(blend())
         .input(shown())
-        .input(Port::scalar("min_pixels", "The least width in the picture, so that small particles still show.").label("Least Pixels").range(0, 10))
-        .input(Port::scalar("streak", "For streaks: how much of the particle's way shows.").default(0.05).range(0, 0.5).unit("s"))
+        .input(Port::scalar("min_pixels", "The least width in the picture, so that small particles still show.").least(0).label("Least Pixels").range(0, 10))
+        .input(Port::scalar("streak", "For streaks: how much of the particle's way shows.").least(0).default(0.05).range(0, 0.5).unit("s"))
         .input(Port::image("image", "For sprites: the picture."))
-        .input(Port::integer("columns", "For sprites: how many frames lie across the picture.").default(1).range(1, 16))
-        .input(Port::integer("rows", "For sprites: how many frames lie down it.").default(1).range(1, 16))
+        .input(Port::integer("columns", "For sprites: how many frames lie across the picture.").least(1).default(1).range(1, 16))
+        .input(Port::integer("rows", "For sprites: how many frames lie down it.").least(1).default(1).range(1, 16))
         .input(Port::scalar("phase", "For sprites: how far through the frames: 0 is the start of the first, 1 the end of the last, and then it goes round again.").range(0, 1))
         .executes()
         .lower(lower_particles)
 }
 
 fn lower_particles(cx: &mut NodeContext) -> Lowered {
+    cx.note(DRAWS);
     let mut node = Showing::default();
     let (name, additive) = (cx.text("shape")?, cx.text("blend")? == "additive");
     let (least, streak) = (node.once::<f32>(cx, "min_pixels")?, node.once(cx, "streak")?);
@@ -82,7 +83,7 @@ pub fn draw_instances() -> NodeType {
         .input(Port::text("clip", "The file's animation; its first if empty."))
         .input(Port::integer("poses", "How many poses of the clip to keep. Copies blend between them.").default(8).range(1, 32))
         .input(Port::scalar("phase", "How far through the clip, from 0 to 1 and round again. For a walk, the distance walked over the length of a stride.").range(0, 1))
-        .input(Port::scalar("size", "What the mesh is scaled by.").or_attribute("size"))
+        .input(Port::scalar("size", "What the mesh is scaled by.").least(0).or_attribute("size"))
         .input(colour())
         .input(shown())
         .executes()
@@ -90,6 +91,7 @@ pub fn draw_instances() -> NodeType {
 }
 
 fn lower_instances(cx: &mut NodeContext) -> Lowered {
+    cx.note(DRAWS);
     let mut node = Showing::default();
     let (mut mesh, mut poses) = (None, None);
     if cx.text("file")?.is_empty() {
@@ -168,4 +170,22 @@ impl Builder for BakePoses {
         };
         (0..count).map(pose).collect::<Result<Vec<Arc<Mesh>>, _>>().map(Resource::new)
     }
+}
+
+/// A note: the node draws the cloud's particles.
+const DRAWS: &str = "draws";
+
+/// The least width that a cloud with no `size` is drawn at: 0 for a point or a streak.
+pub fn least_size(cx: &mut NodeContext) -> Lowered<Scalar> {
+    cx.knows_all_notes();
+    let sizes = cx.ask(DRAWS, |cx| {
+        let has_shape = cx.input_ports().iter().any(|input| input.id == "shape");
+        if cx.is_given("size") {
+            return cx.scalar("size");
+        }
+        let is_thin = has_shape && ["point", "streak"].contains(&&*cx.text("shape")?);
+        Ok(if is_thin { 0.0 } else { 1.0 }.into())
+    });
+    let sizes: Vec<Scalar> = sizes.into_iter().collect::<Lowered<_>>()?;
+    Ok(sizes.into_iter().reduce(Scalar::min).unwrap_or(0.0.into()))
 }

@@ -43,7 +43,7 @@ pub fn draw_curve() -> NodeType {
     .aliases(&["Show Route", "Draw Waylines"])
     .input(Port::curve("curve", "The curve."))
     .input(Port::colour("colour", "Of the line.").default([0.25, 0.3, 0.4, 0.6]))
-    .input(Port::scalar("width", "Of the line, in pixels.").default(1.5).range(0, 8))
+    .input(Port::scalar("width", "Of the line, in pixels.").least(0).default(1.5).range(0, 8))
     .input(Port::bool(
         "gates",
         "Whether to show the gates, or the waypoints of a curve that has none.",

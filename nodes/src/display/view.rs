@@ -48,8 +48,8 @@ pub fn camera_2d() -> NodeType {
     let node = NodeType::new("camera_2d", "2D Camera", "Shows a rectangle of the XY plane, all of it in a picture of any shape. Later draw nodes and later particles lie over earlier ones.")
         .aliases(&["Stage"])
         .input(Port::vector("centre", "The middle of the rectangle."))
-        .input(Port::scalar("width", "Of the rectangle.").default(16))
-        .input(Port::scalar("height", "Of the rectangle.").default(9));
+        .input(Port::scalar("width", "Of the rectangle.").least(0).default(16))
+        .input(Port::scalar("height", "Of the rectangle.").least(0).default(9));
     node.executes().lower(|cx| {
         let mut node = Showing::default();
         let centre = node.once::<Vec3>(cx, "centre")?;

@@ -1,8 +1,11 @@
 //! What a newborn can ask about its own birth.
 
+use floe_graph_core::compile::schema::SHARE;
 use floe_graph_core::emit::origin;
 
+use super::spawn::DRIFT;
 use crate::prelude::*;
+use crate::simulate::flight;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![birth(), parent_value()]
@@ -13,7 +16,11 @@ pub fn nodes() -> Vec<NodeType> {
 pub enum Birth {
     Plain,
     Event,
-    Spawned { parents: usize },
+    Spawned {
+        parents: usize,
+        /// Whether their velocity is what moves them.
+        is_simulated: bool,
+    },
 }
 
 impl Birth {
@@ -22,12 +29,10 @@ impl Birth {
         Ok(match self {
             Self::Plain => [None, None],
             Self::Event => [Some(cx.get("position")?), None],
-            Self::Spawned { parents } => {
-                let mut of_parent = |name| {
-                    let value = from_parent(cx, parents, |cx| Ok(cx.get_value(name, None)))?;
-                    Ok(Vector::from_vars(value.vars()))
-                };
-                let (position, velocity) = (of_parent("position")?, of_parent("velocity")?);
+            Self::Spawned { parents, is_simulated } => {
+                cx.columns(SHARE, Type::Scalar)?;
+                let position = parent_position(cx, parents, is_simulated)?;
+                let velocity: Vector = of_parent(cx, parents, |cx| cx.get("velocity"))?;
                 let share = cx.is_given("inherit").then(|| cx.scalar("inherit")).transpose()?;
                 [Some(position), share.map(|share| velocity * share)]
             }
@@ -49,6 +54,30 @@ fn from_parent(
     let row = told(cx, origin::PARENT)?;
     let value = cx.among(cx.particles_of(parents), read)?;
     cx.gather(value, row)
+}
+
+fn of_parent<T: Typed>(
+    cx: &mut NodeContext,
+    parents: usize,
+    read: impl FnOnce(&mut NodeContext) -> Lowered<T>,
+) -> Lowered<T> {
+    let value = from_parent(cx, parents, |cx| read(cx).map(Into::into))?;
+    T::from_value(value).map_err(|message| cx.fail(message))
+}
+
+/// Where the parent was at the moment of the birth.
+fn parent_position(cx: &mut NodeContext, parents: usize, is_simulated: bool) -> Lowered<Vector> {
+    let (position, lag): (Vector, Scalar) =
+        (of_parent(cx, parents, |cx| cx.get("position"))?, told(cx, origin::LAG)?);
+    if !is_simulated {
+        // A birth that gets the whole step finds it where the graph has just put it.
+        let drift: Vector = of_parent(cx, parents, |cx| cx.get(DRIFT))?;
+        return Ok(position - drift * lag.less(1.0).select(lag, 0.0.into()));
+    }
+    let velocity: Vector = of_parent(cx, parents, |cx| cx.get("velocity"))?;
+    let (now, flown) =
+        (of_parent(cx, parents, flight::now)?, of_parent(cx, parents, flight::flown)?);
+    Ok(position + velocity * ((now - lag).max(-flown) * cx.settings().step_length()))
 }
 
 fn birth() -> NodeType {
@@ -94,12 +123,16 @@ fn parent_value() -> NodeType {
     .input(Port::any("value", "Read for the parent: wire a Get to it.").deferred())
     .output(Port::any("result", "The parent's value."))
     .lower(|cx| {
-        let Some(&Birth::Spawned { parents }) = cx.local::<Birth>().as_deref() else {
+        let Some(&Birth::Spawned { parents, is_simulated }) = cx.local::<Birth>().as_deref() else {
             return Err(
                 cx.fail("only a spawned particle has a parent; wire what it feeds into a Spawn")
             );
         };
         let value = from_parent(cx, parents, |cx| cx.value("value"))?;
+        if value == from_parent(cx, parents, |cx| Ok(cx.get_value("position", None)))? {
+            let position = parent_position(cx, parents, is_simulated)?;
+            return cx.result(position);
+        }
         cx.result(value)
     })
 }

@@ -5,7 +5,7 @@ use floe_graph_core::points::{self, PointFile, REMAINDER};
 use glam::Vec3;
 
 use super::birth::Birth;
-use super::{arguments, delay, emitter};
+use super::{burst_arguments, catch_up, delay, emitter};
 use crate::prelude::*;
 
 /// The standard attributes that point somewhere in space.
@@ -27,7 +27,7 @@ pub fn from_file() -> NodeType {
 }
 
 fn lower(cx: &mut NodeContext) -> Lowered {
-    let arguments = arguments(cx, &["delay"])?;
+    let arguments = burst_arguments(cx, &["delay"])?;
     let file =
         cx.load("path", points::read)?.get_shared::<PointFile>().expect("it was loaded as one");
     let (is_z_up, is_centred) = (cx.text("up")? == "z", cx.fixed("centre")?);
@@ -52,7 +52,7 @@ fn lower(cx: &mut NodeContext) -> Lowered {
             placing.stand_up(cx)?;
             placing.add_inputs(cx)?;
             cx.run("on_birth");
-            Ok(())
+            catch_up(cx)
         })
     })
 }

@@ -2,18 +2,24 @@
 
 mod birth;
 mod file;
+mod spawn;
 
 use floe_graph_core::compile::schema::SHARE;
 use floe_graph_core::emit;
 use floe_graph_core::exec::Action;
 
 use crate::prelude::*;
+use crate::simulate::flight;
 use birth::Birth;
 use file::from_file;
 
 pub fn nodes() -> Vec<NodeType> {
-    [vec![by_rate(), on_timer(), burst(), now(), from_file(), on_event(), spawn()], birth::nodes()]
-        .concat()
+    [
+        vec![by_rate(), on_timer(), burst(), now(), from_file(), on_event()],
+        spawn::nodes(),
+        birth::nodes(),
+    ]
+    .concat()
 }
 
 /// Adds the inputs that are read for each newborn.
@@ -51,14 +57,41 @@ fn give_birth(
                 }
             }
             cx.run("on_birth");
-            Ok(())
+            catch_up(cx)
         })
     })
+}
+
+/// One that is born during the step, below what moves its cloud, still flies for the rest of it:
+/// at once, or with its next move if it might hit something.
+fn catch_up(cx: &mut NodeContext) -> Lowered {
+    if !cx.is_past(flight::MOVES) || !cx.is_noted(flight::MOVES_ALL) {
+        return Ok(());
+    }
+    let share = cx.get::<Scalar>(SHARE)?;
+    if share.0.known() == Some(1f32) {
+        return Ok(());
+    }
+    let missed = share.less(1.0).select(share, 0.0.into());
+    if crate::collide::has_walls(cx) {
+        return flight::spend(cx, -missed);
+    }
+    let (position, velocity) = (cx.get::<Vector>("position")?, cx.get::<Vector>("velocity")?);
+    cx.set("position", position + velocity * (missed * cx.settings().step_length()))
 }
 
 /// Whether the emitter runs, and then its per-step inputs.
 fn arguments(cx: &mut NodeContext, ports: &[&str]) -> Lowered<Vec<Var>> {
     Ok([vec![cx.once_per_step()?.0], cx.per_step_vars(ports)?].concat())
+}
+
+/// The same for a burst, whose first input is its delay.
+fn burst_arguments(cx: &mut NodeContext, ports: &[&str]) -> Lowered<Vec<Var>> {
+    let arguments = arguments(cx, ports)?;
+    if arguments[1].known() != Some(0f32) {
+        cx.columns(SHARE, Type::Scalar)?;
+    }
+    Ok(arguments)
 }
 
 fn beat(cx: &mut NodeContext, arguments: &[Var], by_interval: bool) -> Lowered {
@@ -89,7 +122,8 @@ fn by_rate() -> NodeType {
         )
         .default(100)
         .unit("1/s")
-        .range(0, 10_000),
+        .range(0, 10_000)
+        .least(0),
     );
     emitter(node, WHERE).lower(|cx| {
         let arguments = [arguments(cx, &["rate"])?, vec![Var::constant(1)]].concat();
@@ -108,9 +142,12 @@ fn on_timer() -> NodeType {
                 )
                 .default(0.5)
                 .unit("s")
-                .range(0, 5),
+                .range(0, 5)
+                .least(0),
             )
-            .input(Port::integer("count", "Births on each tick.").default(10).range(0, 1000));
+            .input(
+                Port::integer("count", "Births on each tick.").default(10).range(0, 1000).least(0),
+            );
     emitter(node, WHERE).lower(|cx| {
         let arguments = arguments(cx, &["interval", "count"])?;
         beat(cx, &arguments, true)
@@ -121,20 +158,17 @@ fn delay() -> Port {
     Port::scalar("delay", "From the start of the simulation, pre-roll included.")
         .unit("s")
         .range(0, 10)
+        .least(0)
 }
 
 fn burst() -> NodeType {
-    let node = NodeType::new(
-        "emit_burst",
-        "Emit Burst",
-        "Many births at once. They get the whole of the step.",
-    )
-    .aliases(&["Blast", "Add Points", "Impulse", "Scatter"])
-    .input(Port::integer("count", "How many.").default(1000).range(0, 100_000))
-    .input(delay())
-    .input(Port::bool("every_loop", "With a loop period, burst again in each one."));
+    let node = NodeType::new("emit_burst", "Emit Burst", "Many births at one moment.")
+        .aliases(&["Blast", "Add Points", "Impulse", "Scatter"])
+        .input(Port::integer("count", "How many.").default(1000).range(0, 100_000).least(0))
+        .input(delay())
+        .input(Port::bool("every_loop", "With a loop period, burst again in each one."));
     emitter(node, WHERE).lower(|cx| {
-        let arguments = arguments(cx, &["delay", "count"])?;
+        let arguments = burst_arguments(cx, &["delay", "count"])?;
         let repeats: bool = cx.fixed("every_loop")?;
         if !repeats {
             cx.prevents_loop("it bursts only once");
@@ -156,7 +190,7 @@ fn now() -> NodeType {
         "Births in every step in which it runs. Put it under an If, or wire the count.",
     )
     .aliases(&["Add Point", "Emit"])
-    .input(Port::integer("count", "How many, in this step.").default(1).range(0, 1000));
+    .input(Port::integer("count", "How many, in this step.").default(1).range(0, 1000).least(0));
     emitter(node, WHERE).lower(|cx| {
         let arguments = arguments(cx, &["count"])?;
         give_birth(cx, cx.own_cloud(), emit::Now { stream: cx.stream() }, &arguments, Birth::Plain)
@@ -171,7 +205,7 @@ fn on_event() -> NodeType {
     )
     .aliases(&["Emit on Click"])
     .input(Port::text("name", "The event.").default("click"))
-    .input(Port::integer("count", "Births for each event.").default(1).range(0, 1000));
+    .input(Port::integer("count", "Births for each event.").default(1).range(0, 1000).least(0));
     emitter(node, "Added to the event's position.").lower(|cx| {
         let (arguments, name) = (arguments(cx, &["count"])?, cx.text("name")?);
         cx.event(&name);
@@ -182,35 +216,5 @@ fn on_event() -> NodeType {
             &arguments,
             Birth::Event,
         )
-    })
-}
-
-fn spawn() -> NodeType {
-    let node = NodeType::new(
-        "spawn",
-        "Spawn",
-        "Each particle that it runs for gives birth, in this cloud or another. Put it under an If.",
-    )
-    .aliases(&[
-        "Spawn on Trigger",
-        "Spawn on Collision",
-        "Clone Point",
-        "POP Replicate",
-        "Sub-emitter",
-    ])
-    .input(Port::text("cloud", "Where the newborns go; empty for this cloud."))
-    .input(Port::integer("count", "Births for each parent, in this step.").default(1).range(0, 100))
-    .input(
-        Port::scalar(
-            "inherit",
-            "The share of the parent's velocity that is added to each newborn's.",
-        )
-        .range(0, 1)
-        .deferred(),
-    );
-    emitter(node, "Added to the parent's position.").lower(|cx| {
-        let (cloud, count) = (cx.cloud("cloud")?, cx.integer("count")?);
-        let arguments = [cx.live().select(count, 0.into()).0, cx.random_bits(true).0];
-        give_birth(cx, cloud, emit::Spawn, &arguments, Birth::Spawned { parents: cx.own_cloud() })
     })
 }

@@ -141,6 +141,7 @@ fn repeat() -> NodeType {
     .aliases(&["Loop", "For Loop", "While", "Repeat Zone"])
     .input(
         Port::integer("count", "How many rounds. It cannot change while the graph runs.")
+            .least(0)
             .default(2)
             .range(0, 20),
     )

@@ -1,10 +1,11 @@
 //! What speeds particles up, slows them down and turns them.
 
 use crate::prelude::*;
+use crate::simulate::forces;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
-        compound!("accelerate"),
+        accelerate(),
         compound!("anti_gravity"),
         compound!("friction"),
         compound!("gravity"),
@@ -19,4 +20,17 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("target_velocity"),
         compound!("turn_towards_point"),
     ]
+}
+
+fn accelerate() -> NodeType {
+    let about = "Speeds every particle up by the same amount, whatever its mass.";
+    let acceleration = Port::vector("acceleration", "The change of velocity in each second.");
+    NodeType::new("accelerate", "Accelerate", about)
+        .aliases(&["Acceleration", "POP Force"])
+        .input(acceleration.default([0, 1, 0]).unit("/s²"))
+        .executes()
+        .lower(|cx| {
+            let acceleration = cx.vector("acceleration")?;
+            forces::accelerate(cx, acceleration)
+        })
 }

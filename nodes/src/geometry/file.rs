@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::moving::tracked;
 use crate::prelude::*;
+use crate::time::progress;
 
 pub fn mesh_from_file() -> NodeType {
     NodeType::new(
@@ -54,6 +55,9 @@ fn lower(cx: &mut NodeContext) -> Lowered {
     if is_moving {
         arguments.push(cx.step().0);
         arguments.extend(cx.per_step_vars(&["speed", "start"])?);
+        arguments.extend(progress(cx, None, |cx| cx.scalar("speed"))?.offset);
+        arguments.push(cx.is_cut().0);
+        arguments.extend(cx.at_step_start(|cx| cx.per_step_vars(&["start"]))?);
     }
     let builder = FromModel {
         is_z_up: cx.text("up")? == "z",
@@ -92,7 +96,9 @@ struct FromModel {
     playing: Option<Playing>,
 }
 
-/// Its arguments are the step's number, the clip's speed, and the time to start at.
+/// Its arguments are the step's number, the clip's speed, the time to start at, the whole seconds
+/// and the part that changes of speed have added, whether the step is a cut, and the time to start
+/// at as it was a step ago.
 #[derive(Debug)]
 struct Playing {
     clip: Clip,
@@ -104,10 +110,10 @@ struct Playing {
 }
 
 impl Playing {
-    fn seconds(&self, step: i32, speed: f32, start: f32) -> f64 {
+    fn seconds(&self, step: i32, speed: f32, start: f64) -> f64 {
         let time = f64::from(step) / self.steps_per_second;
         let time = if time > 0.0 { (time - self.delay).max(0.0) } else { time };
-        let seconds = f64::from(start) + time * f64::from(speed);
+        let seconds = start + time * f64::from(speed);
         // Rounding must not leave a moment that should be the start at the very end instead.
         self.period.map_or(seconds, |period| seconds - (seconds / period + 1e-9).floor() * period)
     }
@@ -122,18 +128,34 @@ impl Builder for FromModel {
         let is_placed = scale == 1.0 && !self.is_z_up;
         let upright = |p: Vec3| if self.is_z_up { Vec3::new(p.x, p.z, -p.y) } else { p };
         let place = |positions: &[Vec3]| positions.iter().map(|&p| upright(p) * scale).collect();
-        let pose = self.playing.as_ref().map(|playing| {
-            let seconds =
-                playing.seconds(arguments.value(2), arguments.value(3), arguments.value(4));
-            model.pose(playing.clip, seconds).map_err(|error| error.to_string())
-        });
+        let pose_at = |steps_ago: i32, start: usize| {
+            let playing = self.playing.as_ref()?;
+            let [start, part] = [start, 6].map(|at| f64::from(arguments.value::<f32>(at)));
+            let start = start + f64::from(arguments.value::<i32>(5)) + part;
+            let step = arguments.value::<i32>(2).wrapping_sub(steps_ago);
+            let seconds = playing.seconds(step, arguments.value(3), start);
+            Some(model.pose(playing.clip, seconds).map_err(|error| error.to_string()))
+        };
         let at_rest = || (!self.is_stored).then(|| model.at_rest()).flatten().map(Pose::Moved);
-        let mesh = match pose.transpose()?.or_else(at_rest) {
+        let mut mesh = match pose_at(0, 4).transpose()?.or_else(at_rest) {
             None if is_placed => Ok(model.mesh().rest_pose()),
             None => model.mesh().deformed(place(model.mesh().positions())),
             Some(Pose::Moved(positions)) => model.mesh().deformed(place(&positions)),
             Some(Pose::Replaced(mesh)) => mesh.deformed(place(mesh.positions())),
         };
+        // In other steps, the mesh of the step before is at hand.
+        if let Some(playing) = self.playing.as_ref().filter(|_| arguments.value(7))
+            && let Some(Pose::Moved(before)) = pose_at(1, 8).transpose()?
+        {
+            let (before, seconds): (Vec<Vec3>, _) =
+                (place(&before), (1.0 / playing.steps_per_second) as f32);
+            mesh = mesh.and_then(|now| {
+                match before.len() == now.positions().len() && before != now.positions() {
+                    true => now.moving_from(&before, seconds),
+                    false => Ok(now),
+                }
+            });
+        }
         mesh.map(Resource::new).map_err(|error| error.to_string())
     }
 }

@@ -7,7 +7,7 @@ mod queries;
 mod scatter;
 mod shapes;
 
-use floe_graph_core::geometry::kernels::Read;
+use floe_graph_core::geometry::kernels::{NormalBefore, Read, VelocityNear};
 use floe_graph_core::ir::Location;
 
 use crate::prelude::*;
@@ -26,7 +26,22 @@ pub(crate) fn on_mesh(mesh: Var, at: Location) -> [Var; 4] {
     [mesh, at.triangle.0, at.u.0, at.v.0]
 }
 
-/// It costs nothing unless the result is used.
-fn read(cx: &mut NodeContext, what: Read, mesh: Var, at: Location) -> Vector {
-    Vector::from_vars(&cx.call::<3>(what, &on_mesh(mesh, at)))
+/// At a birth, how far the mesh near a point moves in the rest of the step.
+fn drift(cx: &mut NodeContext, mesh: Var, point: Vector) -> Option<Vector> {
+    let (seconds, [x, y, z]) = (cx.seconds_since_birth()?, point.vars());
+    Some(Vector::from_vars(&cx.call::<3>(VelocityNear, &[mesh, x, y, z])) * seconds)
+}
+
+/// At a birth, a position or a face's normal is that of the birth's own moment. It costs nothing
+/// unless the result is used.
+pub(crate) fn read(cx: &mut NodeContext, what: Read, mesh: Var, at: Location) -> Vector {
+    let now = Vector::from_vars(&cx.call::<3>(what, &on_mesh(mesh, at)));
+    match (what, cx.seconds_since_birth()) {
+        (Read::Position, Some(seconds)) => now - read(cx, Read::Velocity, mesh, at) * seconds,
+        (Read::Normal, Some(seconds)) => {
+            let arguments = [&on_mesh(mesh, at)[..], &[seconds.0]].concat();
+            Vector::from_vars(&cx.call::<3>(NormalBefore, &arguments))
+        }
+        _ => now,
+    }
 }

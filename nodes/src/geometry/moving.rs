@@ -13,7 +13,7 @@ pub fn nodes() -> Vec<NodeType> {
 /// The mesh, with its surface's velocity.
 pub(super) fn tracked(cx: &mut NodeContext, mesh: Value) -> Lowered<Value> {
     let step_length = Var::constant(cx.settings().step_length());
-    cx.build(Type::Geometry, Track, &[mesh.vars()[0], cx.step().0, step_length])
+    cx.build(Type::Geometry, Track, &[mesh.vars()[0], cx.step().0, step_length, cx.is_cut().0])
 }
 
 fn transform() -> NodeType {
@@ -29,7 +29,9 @@ fn transform() -> NodeType {
     .input(Port::vector("scale", "Along its own axes.").default([1, 1, 1]))
     .output(Port::geometry("mesh", "The moved mesh."))
     .lower(|cx| {
-        let arguments = cx.per_step_vars(&["mesh", "position", "rotation", "scale"])?;
+        let placing = |cx: &mut NodeContext| cx.per_step_vars(&["position", "rotation", "scale"]);
+        let fixed = vec![cx.resource("mesh")?, Var::constant(cx.settings().step_length())];
+        let arguments = [fixed, placing(cx)?, cx.at_step_start(placing)?].concat();
         let mesh = cx.build(Type::Geometry, Transform, &arguments)?;
         let mesh = tracked(cx, mesh)?;
         cx.result(mesh)
@@ -45,7 +47,8 @@ fn deform() -> NodeType {
         .lower(|cx| {
             let mesh = cx.per_step("mesh")?.vars()[0];
             let [_, vertices] = cx.call(Measure::Counts, &[mesh]);
-            let moved = cx.over(Int(vertices), |cx| {
+            let (is_cut, seconds) = (cx.is_cut(), Scalar::from(cx.settings().step_length()));
+            let [moved, before] = cx.over(Int(vertices), |cx| {
                 let vertex = [mesh, cx.row().0];
                 let position = Vector::from_vars(&cx.call::<3>(VertexPosition, &vertex));
                 let at = location_of(&cx.call::<3>(VertexLocation, &vertex));
@@ -55,9 +58,15 @@ fn deform() -> NodeType {
                     let value = read(cx, what, mesh, at);
                     cx.set(name, value)?;
                 }
-                Ok(position + cx.vector("offset")?)
+                // In other steps, the mesh of the step before is at hand.
+                let before = cx.when(is_cut, |cx| {
+                    let offset = cx.at_step_start(|cx| cx.vector("offset"))?;
+                    Ok(position - read(cx, Read::Velocity, mesh, at) * seconds + offset)
+                })?;
+                let before = Value::choose(is_cut, before.into(), Vector::from(0.0).into());
+                Ok([(position + cx.vector("offset")?).into(), before])
             })?;
-            let mesh = cx.build(Type::Geometry, Deform, &[&[mesh], &moved.vars()[..]].concat())?;
+            let mesh = cx.build(Type::Geometry, Deform, &[&[mesh], moved.vars(), &[is_cut.0, seconds.0], before.vars()].concat())?;
             let mesh = tracked(cx, mesh)?;
             cx.result(mesh)
         })

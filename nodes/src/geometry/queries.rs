@@ -4,7 +4,7 @@ use floe_graph_core::geometry::kernels::{
     Closest, Contains, Holds, Measure, Raycast, Read, ReadColour,
 };
 
-use super::{location_of, on_mesh, read};
+use super::{drift, location_of, on_mesh, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -28,6 +28,7 @@ fn closest_point() -> NodeType {
     .input(Port::vector("position", "Where to look from.").or_attribute("position"))
     .input(
         Port::scalar("cutoff", "How far to look; 0 for any distance. A short one is quicker.")
+            .least(0)
             .range(0, 10),
     )
     .output(Port::location(
@@ -39,13 +40,18 @@ fn closest_point() -> NodeType {
     .output(Port::scalar("distance", "To the point. If none is found, the cutoff."))
     .output(Port::bool("found", "Whether there is one within the cutoff."))
     .lower(|cx| {
-        let (mesh, [x, y, z]) = (cx.resource("mesh")?, cx.vector("position")?.vars());
+        let (mesh, position) = (cx.resource("mesh")?, cx.vector("position")?);
+        let [x, y, z] = drift(cx, mesh, position).map_or(position, |drift| position + drift).vars();
         let cutoff = cx.scalar("cutoff")?.0;
         let found: [Var; 7] = cx.call_with_hint(Closest, &[mesh, x, y, z, cutoff]);
         let at = location_of(&found);
         let normal = read(cx, Read::Normal, mesh, at);
         cx.output("location", at)?;
-        cx.output("position", Vector::from_vars(&found[3..]))?;
+        let mut position = Vector::from_vars(&found[3..]);
+        if let Some(seconds) = cx.seconds_since_birth() {
+            position = position - read(cx, Read::Velocity, mesh, at) * seconds;
+        }
+        cx.output("position", position)?;
         cx.output("normal", normal)?;
         cx.output("distance", Scalar(found[6]))?;
         cx.output("found", !at.triangle.less(0))
@@ -109,7 +115,7 @@ fn raycast() -> NodeType {
             Port::vector("direction", "Of any length. A zero vector hits nothing.")
                 .or_attribute("velocity"),
         )
-        .input(Port::scalar("reach", "How far it goes; 0 for any distance.").range(0, 10))
+        .input(Port::scalar("reach", "How far it goes; 0 for any distance.").least(0).range(0, 10))
         .output(Port::bool("hit", "Whether it met the mesh."))
         .output(Port::location("location", "Where; nowhere, if it did not."))
         .output(Port::vector("position", "The point hit; without one, the origin."))
@@ -170,7 +176,11 @@ fn measure() -> NodeType {
     .lower(|cx| {
         let mesh = [cx.resource("mesh")?];
         let bounds: [Var; 6] = cx.call(Measure::Bounds, &mesh);
-        let (min, max) = (Vector::from_vars(&bounds), Vector::from_vars(&bounds[3..]));
+        let mut corner = |first: usize| {
+            let corner = cx.glide(|_| Ok(Vector::from_vars(&bounds[first..]).into()))?;
+            Ok(Vector::from_vars(corner.vars()))
+        };
+        let (min, max) = (corner(0)?, corner(3)?);
         let ([area], [speed]) = (cx.call(Measure::Area, &mesh), cx.call(Measure::Speed, &mesh));
         let [triangles, _] = cx.call(Measure::Counts, &mesh);
         cx.output("diagonal", (max - min).length())?;

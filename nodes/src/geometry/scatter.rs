@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use floe_graph_core::geometry::builders::Weight;
 use floe_graph_core::geometry::kernels::{RandomInside, RandomLocation, Read};
 
-use super::{location_of, read};
+use super::{drift, location_of, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -72,6 +72,7 @@ fn in_volume() -> NodeType {
         .lower(|cx| {
             let arguments = [cx.resource("mesh")?, random_bits(cx)?.0];
             let position = Vector::from_vars(&cx.call::<3>(RandomInside, &arguments));
+            let position = drift(cx, arguments[0], position).map_or(position, |drift| position - drift);
             cx.result(position)
         })
 }

@@ -5,12 +5,13 @@ use floe_graph_core::geometry::builders::Shape;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    let length =
-        |id, description, default: f64| Port::scalar(id, description).default(default).range(0, 10);
+    let length = |id, description, default: f64| {
+        Port::scalar(id, description).default(default).range(0, 10).least(0)
+    };
     let divisions =
-        || Port::integer("divisions", "Quads along each side.").default(1).range(1, 256);
+        || Port::integer("divisions", "Quads along each side.").default(1).range(1, 256).least(0);
     let segments = |description, default: i32| {
-        Port::integer("segments", description).default(default).range(3, 512)
+        Port::integer("segments", description).default(default).range(3, 512).least(0)
     };
     let tube = |default| length("tube_radius", "Half the tube's thickness.", default);
     vec![
@@ -26,7 +27,7 @@ pub fn nodes() -> Vec<NodeType> {
             Shape::Box,
             NodeType::new("box_mesh", "Box Mesh", "A box with hard edges.")
                 .aliases(&["Cube"])
-                .input(Port::vector("size", "From side to side.").default([2, 2, 2]))
+                .input(Port::vector("size", "From side to side.").default([2, 2, 2]).least(0))
                 .input(divisions()),
         ),
         shape(
@@ -56,12 +57,14 @@ pub fn nodes() -> Vec<NodeType> {
                 .input(
                     Port::integer("round", "Times that it goes round the ring.")
                         .default(2)
-                        .range(1, 9),
+                        .range(1, 9)
+                        .least(0),
                 )
                 .input(
                     Port::integer("through", "Times that it goes through it.")
                         .default(3)
-                        .range(1, 9),
+                        .range(1, 9)
+                        .least(0),
                 )
                 .input(segments("Faces along the tube.", 320)),
         ),

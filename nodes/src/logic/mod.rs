@@ -69,7 +69,10 @@ fn order(
 fn equality(node: NodeType, when_equal: bool) -> NodeType {
     node.input(Port::any("a", "A value of any type."))
         .input(Port::any("b", "One of the same type."))
-        .input(Port::scalar("tolerance", "Scalars no further apart than this count as the same."))
+        .input(
+            Port::scalar("tolerance", "Scalars no further apart than this count as the same.")
+                .least(0),
+        )
         .output(Port::bool("result", "The answer."))
         .lower(move |cx| {
             let same = are_equal(cx.unified(["a", "b"])?, cx.scalar("tolerance")?);

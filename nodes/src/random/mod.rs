@@ -71,7 +71,12 @@ fn integer() -> NodeType {
 fn chance() -> NodeType {
     let node = NodeType::new("chance", "Chance", "True for a share of the particles, at random.")
         .aliases(&["Test Random Probability", "Coin", "Random Boolean"])
-        .input(Port::scalar("probability", "Never at 0, always at 1.").default(0.5).range(0, 1));
+        .input(
+            Port::scalar("probability", "Never at 0, always at 1.")
+                .default(0.5)
+                .range(0, 1)
+                .least(0),
+        );
     drawing(node).output(Port::bool("result", "Whether it came up.")).lower(|cx| {
         let (probability, draw) = (cx.scalar("probability")?, draws(cx)?);
         cx.result(draw(0).less(probability))
@@ -94,7 +99,8 @@ fn direction() -> NodeType {
         Port::scalar("spread", "The angle from the middle to the edge; 180 is every way.")
             .default(180)
             .unit("°")
-            .range(0, 180),
+            .range(0, 180)
+            .least(0),
     )
     .input(Port::scalar("length", "The length of the result.").default(1))
     .input(Port::bool("flat", "Stay in the XY plane."));
@@ -107,10 +113,11 @@ fn direction() -> NodeType {
         } else {
             let axis =
                 middle.length().equals(0.0).select([0.0, 1.0, 0.0].into(), middle.normalise());
-            let (height, turn) = (1.0 - draw(0) * (1.0 - spread.cos()), draw(1) * TAU);
+            // 1 − cos(spread) would round to 0 in a narrow cone.
+            let (drop, turn) = (draw(0) * 2.0 * (spread * 0.5).sin().pow(2.0), draw(1) * TAU);
             let (a, b) = axis.perpendiculars();
-            axis * height
-                + (a * turn.cos() + b * turn.sin()) * (1.0 - height * height).max(0.0).sqrt()
+            axis * (1.0 - drop)
+                + (a * turn.cos() + b * turn.sin()) * (drop * (2.0 - drop)).max(0.0).sqrt()
         };
         let length = cx.scalar("length")?;
         cx.result(unit * length)

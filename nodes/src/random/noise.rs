@@ -6,7 +6,7 @@ use floe_graph_core::hash;
 use floe_graph_core::noise::Noise;
 
 use crate::prelude::*;
-use crate::time::progress;
+use crate::time::{Progress, progress};
 
 const MOST_OCTAVES: i32 = 12;
 
@@ -18,7 +18,10 @@ fn sampling(node: NodeType) -> NodeType {
     node.input(Port::vector("position", "Where the field is read.").or_attribute("position"))
         .input(Port::scalar("amount", "Multiplies the result.").default(1))
         .input(
-            Port::scalar("scale", "The size of the largest features.").default(1).range(0.01, 10),
+            Port::scalar("scale", "The size of the largest features.")
+                .default(1)
+                .range(0.01, 10)
+                .least(0),
         )
         .input(
             Port::scalar(
@@ -48,17 +51,15 @@ fn fields(cx: &mut NodeContext) -> Lowered<[(Scalar, Vector); 3]> {
         return Err(cx.fail_at("octaves", format!("it must lie between 1 and {MOST_OCTAVES}")));
     }
     let position = cx.vector("position")? * Scalar::from(1.0).over(cx.scalar("scale")?);
-    let (roughness, seed, speed) =
-        (cx.scalar("roughness")?, cx.integer("seed")?, cx.scalar("speed")?);
+    let (roughness, seed) = (cx.scalar("roughness")?, cx.integer("seed")?);
 
     // The field turns from one slice of time to the next, keeping its strength on the way.
-    let (time, period) = progress(cx, speed, 2.0);
-    let time = speed.equals(0.0).select(0.0.into(), time);
+    let Progress { whole, part, period, .. } = progress(cx, Some(2.0), |cx| cx.scalar("speed"))?;
     let slices = [0, 1].map(|ahead| {
-        let slice = time.floor_to_int() + ahead;
+        let slice = whole + ahead;
         period.map_or(slice, |period| slice.modulo(period.floor_to_int()))
     });
-    let turn = time.fract() * FRAC_PI_2;
+    let turn = part * FRAC_PI_2;
 
     let strengths: Vec<Scalar> =
         std::iter::successors(Some(Scalar::from(1.0)), |&last| Some(last * roughness))

@@ -89,7 +89,10 @@ fn reduction(node: NodeType) -> NodeType {
 }
 
 /// Runs `reduce` for whatever the node's inputs are to be read for.
-fn over(cx: &mut NodeContext, reduce: impl FnOnce(Over, &mut NodeContext) -> Lowered) -> Lowered {
+fn over<R>(
+    cx: &mut NodeContext,
+    reduce: impl FnOnce(Over, &mut NodeContext) -> Lowered<R>,
+) -> Lowered<R> {
     if cx.is_given("over") {
         let (neighbours, mask) = (Some(cx.neighbours("over")?), cx.bool("where")?);
         return reduce(Over { neighbours, mask }, cx);
@@ -109,11 +112,13 @@ fn of_values(
     )
     .output(Port::number("result", "0 if none takes part."))
     .lower(move |cx| {
-        over(cx, |over, cx| {
-            let value = cx.value("value")?;
-            let result = reduce(over, cx, value)?;
-            cx.result(result)
-        })
+        let result = cx.glide(|cx| {
+            over(cx, |over, cx| {
+                let value = cx.value("value")?;
+                reduce(over, cx, value)
+            })
+        })?;
+        cx.result(result)
     })
 }
 
@@ -148,16 +153,17 @@ fn pick() -> NodeType {
         .output(Port::any("result", "The winner's value; 0 if there is none."))
         .output(Port::bool("found", "Whether there is one."))
         .lower(|cx| {
-            over(cx, |over, cx| {
+            let pick = |over: Over, cx: &mut NodeContext| {
                 let score = cx.scalar("score")?;
                 let row = Int(over.reduce(cx, Reduction::Lowest, score.0)?);
                 let value = match over.neighbours {
                     Some(neighbours) => cx.among_neighbours(neighbours, |cx| cx.value("value"))?,
                     None => cx.value("value")?,
                 };
-                let picked = cx.gather(value, row)?;
-                cx.output("result", picked)?;
-                cx.output("found", !row.less(0))
-            })
+                cx.output("found", !row.less(0))?;
+                cx.gather(value, row)
+            };
+            let picked = cx.glide(|cx| over(cx, pick))?;
+            cx.output("result", picked)
         })
 }

@@ -9,8 +9,8 @@ pub fn nodes() -> Vec<NodeType> {
 fn neighbours() -> NodeType {
     NodeType::new("neighbours", "Neighbours", "Finds the particles near each particle. What follows from it has a value for each neighbour, until a reduction brings that back.")
         .aliases(&["Get Neighboring Particles", "Get Closest Points", "nearpoints", "pcopen", "Index of Nearest"])
-        .input(Port::scalar("radius", "How far to look. With Nearest, 0 means any distance.").default(1).range(0, 10))
-        .input(Port::integer("nearest", "Keep only this many, the nearest; 0 keeps all.").range(0, 32))
+        .input(Port::scalar("radius", "How far to look. With Nearest, 0 means any distance.").least(0).default(1).range(0, 10))
+        .input(Port::integer("nearest", "Keep only this many, the nearest; 0 keeps all.").least(0).range(0, 32))
         .input(Port::vector("centre", "Where to look from.").or_attribute("position"))
         .input(Port::text("cloud", "Whose particles to find; empty for this cloud. A particle never finds itself."))
         .input(Port::bool("filter", "Read for that cloud's particles: which can be found.").default(true).deferred())

@@ -1,66 +1,33 @@
 //! Moving particles, and ending them.
 
-use floe_graph_core::compile::schema::{AGE, FORCE};
+pub(crate) mod flight;
+pub(crate) mod forces;
+
+use floe_graph_core::compile::schema::{AGE, SHARE};
 
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![add_force(), apply_forces(), simulate(), compound!("align"), age_limit(), life(), delete()]
+    [forces::nodes(), vec![simulate(), compound!("align"), age_limit(), life(), delete()]].concat()
 }
 
 /// The attribute in which Age Limit keeps its limit.
 const LIFETIME: &str = "lifetime";
 
-fn add_force() -> NodeType {
-    NodeType::new("add_force", "Add Force", "Adds to the force that Simulate Particles will apply.")
-        .aliases(&["Add Forces", "POP Force"])
-        .input(
-            Port::vector("force", "It is divided by the particle's mass.")
-                .handle(Handle::Direction),
-        )
-        .executes()
-        .lower(|cx| {
-            let (force, pending) = (cx.vector("force")?, cx.get::<Vector>(FORCE)?);
-            cx.set(FORCE, pending.zip(force, add_unless_none))
-        })
-}
-
-/// `a + b`, skipping the addition where either is known to be zero.
-fn add_unless_none(a: Scalar, b: Scalar) -> Scalar {
-    match [a, b].map(|term| term.0.known() == Some(0f32)) {
-        [true, _] => b,
-        [_, true] => a,
-        _ => a + b,
-    }
-}
-
-/// Folds the pending force into the velocity, clears it, and gives the velocity.
-pub(crate) fn fold_force(cx: &mut NodeContext) -> Lowered<Vector> {
-    let (velocity, force): (Vector, Vector) = (cx.get("velocity")?, cx.get(FORCE)?);
-    let (mass, substep) = (cx.get::<Scalar>("mass")?, cx.substep());
-    let velocity = velocity.zip(force, |velocity, force| match force.0.known() {
-        Some(0f32) => velocity,
-        _ => velocity + force / mass * substep,
-    });
-    cx.set("velocity", velocity)?;
-    cx.set(FORCE, Vector::from(0.0))?;
-    Ok(velocity)
-}
-
-fn apply_forces() -> NodeType {
-    NodeType::new("apply_forces", "Apply Forces", "Folds the pending force into the velocity now, and clears it. Run it before anything that constrains velocity, or the force would undo that.")
-        .executes()
-        .lower(|cx| fold_force(cx).map(drop))
-}
-
 fn simulate() -> NodeType {
-    NodeType::new("simulate", "Simulate Particles", "Adds force / mass × substep to the velocity, moves the particle by velocity × substep, and clears the force.")
+    let about = "Adds force / mass × substep to the velocity, less what drags take, moves the \
+        particle by velocity × substep, and clears the force.";
+    NodeType::new("simulate", "Simulate Particles", about)
         .aliases(&["Move", "Integrate", "POP Solver"])
         .executes()
         .lower(|cx| {
-            let moved = fold_force(cx)? * cx.substep();
+            let moved = forces::apply(cx)? * (flight::left(cx)? * cx.settings().step_length());
             let position = cx.get::<Vector>("position")? + moved;
-            cx.set("position", position)
+            cx.set("position", position)?;
+            if cx.live().0.known() == Some(true) {
+                cx.note(flight::MOVES_ALL);
+            }
+            flight::arrive(cx)
         })
 }
 
@@ -72,7 +39,7 @@ fn age_limit() -> NodeType {
     )
     .aliases(&[
         "Set Particle Age Limit",
-        "Delete Particles at Age Limit",
+        "Delete Particle at Age Limit",
         "Lifetime",
         "Life Expectancy",
         "Age",
@@ -81,14 +48,18 @@ fn age_limit() -> NodeType {
         Port::scalar("seconds", "The limit. Wire a Random for lives of different lengths.")
             .default(2)
             .unit("s")
-            .range(0, 20),
+            .range(0, 20)
+            .least(0),
     )
     .executes()
     .lower(|cx| {
         let (limit, age) = (cx.scalar("seconds")?, cx.get::<Scalar>(AGE)?);
         cx.set(LIFETIME, limit)?;
-        // Age is a sum of steps; its rounding must not cost a particle its last frame.
-        cx.delete(age.greater(limit + cx.settings().step_length() / 32.0))
+        // Rounding must not cost a particle its last frame.
+        let step = cx.settings().step_length();
+        let is_over = age.greater(limit * (1.0 + 4e-7) + step / 1024.0);
+        let moment = ((age - limit) / step).min(cx.get::<Scalar>(SHARE)?);
+        flight::delete(cx, is_over, moment)
     })
 }
 
@@ -99,16 +70,22 @@ fn life() -> NodeType {
             "fraction",
             "Age / `lifetime`, from 0 to 1. Read it below an Age Limit; without one it is 0.",
         ))
-        .output(Port::bool("newborn", "Whether this is the step of its birth."))
+        .output(Port::bool(
+            "newborn",
+            "True once in its life: the first time that it comes past here.",
+        ))
         .output(Port::bool(
             "dying",
             "Whether a node above has deleted it. It goes at the end of the cloud's steps.",
         ))
         .lower(|cx| {
-            if cx.is_read("fraction") || cx.is_read("newborn") {
+            if cx.is_read("fraction") {
                 let (age, lifetime) = (cx.get::<Scalar>(AGE)?, cx.get::<Scalar>(LIFETIME)?);
                 cx.output("fraction", age.over(lifetime).clamp(0.0, 1.0))?;
-                cx.output("newborn", age.at_most(cx.settings().step_length()))?;
+            }
+            if cx.is_read("newborn") {
+                let is_newborn = cx.is_newborn();
+                cx.output("newborn", is_newborn)?;
             }
             let dying = cx.dead();
             cx.output("dying", dying)
@@ -121,7 +98,7 @@ fn delete() -> NodeType {
         .input(Port::bool("condition", "Which particles.").default(true))
         .executes()
         .lower(|cx| {
-            let condition = cx.bool("condition")?;
-            cx.delete(condition)
+            let (condition, moment) = (cx.bool("condition")?, flight::now(cx)?);
+            flight::delete(cx, condition, moment)
         })
 }

@@ -4,6 +4,8 @@
 //! `behind` (on the back of the faces), `fell` (it has come off at some time) and `walked` (how far).
 //! A stuck particle's `velocity` is relative to the surface.
 
+mod obstacle;
+
 use floe_graph_core::exec::Kernel;
 use floe_graph_core::geometry::Border;
 use floe_graph_core::geometry::kernels::{Slide, Walk};
@@ -11,6 +13,7 @@ use floe_graph_core::ir::Location;
 
 use crate::geometry::{location_of, on_mesh};
 use crate::prelude::*;
+use crate::simulate::{flight, forces};
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
@@ -26,6 +29,7 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("walk_round_mesh"),
         step(),
         push(),
+        obstacle::node(),
     ]
 }
 
@@ -44,6 +48,8 @@ fn step() -> NodeType {
                 _ => Border::TurnBack,
             };
             let (velocity, seconds) = (cx.vector("velocity")?, cx.substep());
+            let velocity = forces::damped(cx, velocity)?;
+            flight::arrive(cx)?;
             let keeps_speed = cx.bool("keep_speed")?;
             let mut end = Arrival::of(cx, Walk(border), velocity, &[seconds.0])?;
             let restored = end.velocity * velocity.length().over(end.velocity.length());
@@ -62,10 +68,14 @@ fn push() -> NodeType {
         .input(Port::vector("offset", "Only its part along the surface counts."))
         .executes()
         .lower(|cx| {
-            let (velocity, offset) = (cx.get("velocity")?, cx.vector("offset")?);
-            let is_stuck = cx.get("stuck")?;
-            cx.when(is_stuck, |cx| Arrival::of(cx, Slide, velocity, &offset.vars())?.store(cx))
+            let (offset, is_stuck) = (cx.vector("offset")?, cx.get("stuck")?);
+            cx.when(is_stuck, |cx| slide(cx, offset))
         })
+}
+
+fn slide(cx: &mut NodeContext, offset: Vector) -> Lowered {
+    let velocity = cx.get("velocity")?;
+    Arrival::of(cx, Slide, velocity, &offset.vars())?.store(cx)
 }
 
 /// Where a move over the surface ends.

@@ -1,5 +1,9 @@
 //! Time and input events.
 
+mod progress;
+
+pub(crate) use progress::{Progress, progress};
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -59,7 +63,7 @@ fn cycle() -> NodeType {
     NodeType::new(
         "cycle",
         "Cycle",
-        "Goes round and round. With a loop period, it makes a whole number of turns in that.",
+        "Goes round and round, and keeps its place when its rate changes. With a loop period, it makes a whole number of turns in that.",
     )
     .aliases(&["Oscillator", "Wave", "LFO", "Phase"])
     .input(Port::scalar("rate", "Turns in each second.").default(1).unit("1/s").range(0, 10))
@@ -67,20 +71,11 @@ fn cycle() -> NodeType {
     .output(Port::scalar("wave", "A sine wave from −1 to 1."))
     .output(Port::scalar("phase", "Rises from 0 to 1, and starts again."))
     .lower(|cx| {
-        let rate = cx.scalar("rate")?;
-        let phase = (progress(cx, rate, 1.0).0 + cx.scalar("offset")?).fract();
+        let turns = progress(cx, Some(1.0), |cx| cx.scalar("rate"))?;
+        let phase = (turns.part + cx.scalar("offset")?).fract();
         cx.output("wave", (phase * std::f32::consts::TAU).sin())?;
         cx.output("phase", phase)
     })
-}
-
-/// Time, counted in units that pass at `rate`. With a loop period, the rate is bent so that a
-/// whole number of them, at least `least`, fill it, and that number comes too.
-pub(crate) fn progress(cx: &mut NodeContext, rate: Scalar, least: f32) -> (Scalar, Option<Scalar>) {
-    let Some(phase) = cx.phase() else { return (cx.time() * rate, None) };
-    let seconds = (f64::from(cx.settings().loop_period) / cx.settings().fps) as f32;
-    let whole = (rate.abs() * seconds).round().max(least);
-    (phase * whole * rate.sign(), Some(whole))
 }
 
 fn event() -> NodeType {

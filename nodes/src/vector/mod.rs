@@ -117,8 +117,8 @@ fn limit_length() -> NodeType {
     )
     .aliases(&["Clamp Length", "Truncate"])
     .input(Port::vector("vector", "The vector."))
-    .input(Port::scalar("min", "The least length."))
-    .input(Port::scalar("max", "The greatest length.").default(1))
+    .input(Port::scalar("min", "The least length.").least(0))
+    .input(Port::scalar("max", "The greatest length.").least(0).default(1))
     .output(Port::vector("result", "In the same direction."))
     .lower(|cx| {
         let vector = cx.vector("vector")?;

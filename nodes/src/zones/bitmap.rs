@@ -16,6 +16,7 @@ pub fn node() -> NodeType {
     .input(centre())
     .input(
         Port::scalar("width", "Along X. The height follows from the picture's shape.")
+            .least(0)
             .default(2)
             .range(0, 20),
     )
@@ -26,7 +27,9 @@ pub fn node() -> NodeType {
         "What a pixel needs to belong. Random points come more often where there is more of it.",
     ))
     .input(
-        Port::scalar("threshold", "A pixel with no more than this does not belong.").range(0, 1),
+        Port::scalar("threshold", "A pixel with no more than this does not belong.")
+            .least(0)
+            .range(0, 1),
     );
     source_and_test(node)
         .output(Port::colour("colour", "The picture's colour at the random point."))

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use super::probe::{Facing, Sighting};
 use super::{Side, axes, centre, cuboid, from_line, in_ring, inner, radius, rotation, zone};
 use crate::prelude::*;
 
@@ -12,6 +13,7 @@ pub fn nodes() -> Vec<NodeType> {
 fn reach() -> Port {
     Port::scalar("reach", "How near counts as inside. It does not spread the random points.")
         .range(0, 1)
+        .least(0)
 }
 
 fn axis() -> Port {
@@ -28,7 +30,7 @@ fn point() -> NodeType {
     zone(node, |cx, position, _| {
         let point = cx.vector("point")?;
         let side = Side::away(position - point, [0.0, 1.0, 0.0].into());
-        Ok((point, side.shell(0.0.into(), cx.scalar("reach")?)))
+        Ok((point, Sighting::new(side.shell(0.0.into(), cx.scalar("reach")?), point, Facing::Any)))
     })
 }
 
@@ -47,7 +49,8 @@ fn line() -> NodeType {
         let line = cx.vector("end")? - start;
         let side =
             Side::away(from_line(position - start, line), line.normalise().perpendiculars().0);
-        Ok((start + line * along, side.shell(0.0.into(), cx.scalar("reach")?)))
+        let side = side.shell(0.0.into(), cx.scalar("reach")?);
+        Ok((start + line * along, Sighting::new(side, start, Facing::Axis(line.normalise()))))
     })
 }
 
@@ -65,8 +68,9 @@ fn disc() -> NodeType {
     zone(node, |cx, position, [outward, turns, _]| {
         let (centre, [axis, x, y]) = (cx.vector("centre")?, axes(cx)?);
         let (inner, outer) = (cx.scalar("inner")?, cx.scalar("radius")?);
-        let side = Side::away((position - centre).reject(axis), x).shell(inner, outer);
-        Ok((centre + in_ring([x, y], [inner, outer], outward, turns), side))
+        let core = Side::away((position - centre).reject(axis), x);
+        let seen = Sighting::new(core.shell(inner, outer), centre, Facing::Axis(axis));
+        Ok((centre + in_ring([x, y], [inner, outer], outward, turns), seen.bored(core, inner)))
     })
 }
 
@@ -101,14 +105,21 @@ fn sector() -> NodeType {
         let (edge, past_edge) = (ahead * cosine + aside * sine, aside * cosine - ahead * sine);
         let beside =
             Side::away(from_line(offset - edge * inner, edge * (outer - inner)), past_edge);
-        let ring = Side::away(offset, ahead).shell(inner, outer);
+        let core = Side::away(offset, ahead);
+        let ring = core.shell(inner, outer);
         let within_edge = Side { distance: -beside.distance, normal: past_edge };
         let edge_is_nearer = half.less(0.5) & within_edge.distance.greater(ring.distance);
         let within = Side::choose(edge_is_nearer, within_edge, ring);
-        Ok((
-            point,
-            Side::choose(half.less(0.5) & offset.dot(past_edge).greater(0.0), beside, within),
-        ))
+        let side =
+            Side::choose(half.less(0.5) & offset.dot(past_edge).greater(0.0), beside, within);
+        let facing = Facing::Turned(Rotation::from_axes(ahead, axis.cross(ahead)));
+        let mut seen = Sighting::new(side, centre, facing).bored(core, inner);
+        let has_notch = half.greater(0.25) & half.less(0.5);
+        if has_notch.0.known() != Some(false) {
+            let notch = Side { distance: -offset.dot(past_edge), normal: -past_edge };
+            seen.hollows.push(notch.only(has_notch));
+        }
+        Ok((point, seen))
     })
 }
 
@@ -120,8 +131,8 @@ fn rectangle() -> NodeType {
     )
     .aliases(&["Emit from Rectangle", "Square", "Parallelogram"])
     .input(centre())
-    .input(Port::scalar("width", "Along X.").default(2).range(0, 20))
-    .input(Port::scalar("height", "Along Y.").default(2).range(0, 20))
+    .input(Port::scalar("width", "Along X.").default(2).range(0, 20).least(0))
+    .input(Port::scalar("height", "Along Y.").default(2).range(0, 20).least(0))
     .input(rotation());
     zone(node, |cx, position, draws| {
         let widths = [cx.scalar("width")?, cx.scalar("height")?];

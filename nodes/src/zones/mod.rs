@@ -2,9 +2,12 @@
 
 mod bitmap;
 mod flat;
+pub(crate) mod probe;
 mod solid;
 
 use std::f32::consts::TAU;
+
+use probe::{Facing, Sighting};
 
 use crate::prelude::*;
 
@@ -15,11 +18,11 @@ pub fn nodes() -> Vec<NodeType> {
 
 /// How a point lies to a zone's boundary.
 #[derive(Clone, Copy)]
-struct Side {
+pub(crate) struct Side {
     /// Negative inside.
-    distance: Scalar,
+    pub distance: Scalar,
     /// The way out, of length 1.
-    normal: Vector,
+    pub normal: Vector,
 }
 
 impl Side {
@@ -51,6 +54,11 @@ impl Side {
         Self::choose(past_both, Self::away(corner, further.normal), further)
     }
 
+    /// The same where `exists` holds, and otherwise that of something far away.
+    fn only(self, exists: Bool) -> Self {
+        Self { distance: exists.select(self.distance, 1e9.into()), ..self }
+    }
+
     fn choose(condition: Bool, yes: Self, no: Self) -> Self {
         Self {
             distance: condition.select(yes.distance, no.distance),
@@ -60,8 +68,8 @@ impl Side {
 }
 
 /// Takes the point to test and three random numbers from 0 to 1, and gives a point of the zone
-/// and the side that the tested one is on.
-type Shape = fn(&mut NodeContext, Vector, [Scalar; 3]) -> Lowered<(Vector, Side)>;
+/// and how it looks from the tested one.
+type Shape = fn(&mut NodeContext, Vector, [Scalar; 3]) -> Lowered<(Vector, Sighting)>;
 
 /// Adds the ports that even a zone without a smooth boundary has.
 fn source_and_test(node: NodeType) -> NodeType {
@@ -82,7 +90,9 @@ fn zone(node: NodeType, shape: Shape) -> NodeType {
         ))
         .lower(move |cx| {
             let (position, bits) = (cx.vector("position")?, cx.random_bits(false));
-            let (point, side) = shape(cx, position, [0, 1, 2].map(|i| bits.hash(i).unit()))?;
+            let (point, seen) = shape(cx, position, [0, 1, 2].map(|i| bits.hash(i).unit()))?;
+            let side = seen.side;
+            probe::report(cx, seen);
             cx.output("point", point)?;
             cx.output("inside", side.distance.at_most(0.0))?;
             cx.output("distance", side.distance)?;
@@ -98,6 +108,7 @@ fn radius() -> Port {
     Port::scalar("radius", "From the middle to the edge.")
         .default(1)
         .range(0, 10)
+        .least(0)
         .handle(Handle::Radius)
 }
 
@@ -107,6 +118,7 @@ fn inner() -> Port {
         "The radius of a hole in the middle. Equal to Radius, only the rim is left.",
     )
     .range(0, 10)
+    .least(0)
 }
 
 fn rotation() -> Port {
@@ -148,10 +160,11 @@ fn cuboid<const N: usize>(
     widths: [Scalar; N],
     position: Vector,
     draws: [Scalar; 3],
-) -> Lowered<(Vector, Side)> {
+) -> Lowered<(Vector, Sighting)> {
     let (centre, rotation) = (cx.vector("centre")?, cx.rotation("rotation")?);
     let axis = |i: usize| rotation.rotate(std::array::from_fn(|j| f32::from(i == j)).into());
     let slab = |i: usize| Side::slab(position - centre, axis(i), widths[i] * 0.5);
     let point = (0..N).fold(centre, |point, i| point + axis(i) * (widths[i] * (draws[i] - 0.5)));
-    Ok((point, (1..N).map(slab).fold(slab(0), Side::and)))
+    let side = (1..N).map(slab).fold(slab(0), Side::and);
+    Ok((point, Sighting::new(side, centre, Facing::Turned(rotation))))
 }

@@ -1,5 +1,6 @@
 //! Zones with a volume.
 
+use super::probe::{Facing, Sighting};
 use super::{Side, axes, centre, cuboid, from_line, in_ring, inner, radius, rotation, zone};
 use crate::prelude::*;
 
@@ -12,14 +13,14 @@ fn axis(description: &str) -> Port {
 }
 
 fn height() -> Port {
-    Port::scalar("height", "Along the axis.").default(2).range(0, 20)
+    Port::scalar("height", "Along the axis.").default(2).range(0, 20).least(0)
 }
 
 fn block() -> NodeType {
     let node = NodeType::new("box_zone", "Box Zone", "A box. With one side of 0, a thin plate.")
         .aliases(&["Emit from Box", "Cube", "Volume"])
         .input(centre())
-        .input(Port::vector("size", "Its full width along each axis.").default([2, 2, 2]))
+        .input(Port::vector("size", "Its full width along each axis.").default([2, 2, 2]).least(0))
         .input(rotation());
     zone(node, |cx, position, draws| {
         let size = cx.vector("size")?;
@@ -40,7 +41,8 @@ fn sphere() -> NodeType {
         let ring = (1.0 - y * y).sqrt();
         let radius = inner.abs().pow(3.0).blend(outer.abs().pow(3.0), outward).pow(1.0 / 3.0);
         let point = centre + Vector([ring * angle.cos(), y, ring * angle.sin()]) * radius;
-        Ok((point, Side::away(position - centre, [0.0, 1.0, 0.0].into()).shell(inner, outer)))
+        let core = Side::away(position - centre, [0.0, 1.0, 0.0].into());
+        Ok((point, Sighting::new(core.shell(inner, outer), centre, Facing::Any).bored(core, inner)))
     })
 }
 
@@ -58,8 +60,9 @@ fn cylinder() -> NodeType {
             (cx.scalar("inner")?, cx.scalar("radius")?, cx.scalar("height")?);
         let point =
             in_ring([x, y], [inner, outer], outward, turns) + axis * (height * (along - 0.5));
-        let wall = Side::away((position - centre).reject(axis), x).shell(inner, outer);
-        Ok((centre + point, wall.and(Side::slab(position - centre, axis, height * 0.5))))
+        let core = Side::away((position - centre).reject(axis), x);
+        let side = core.shell(inner, outer).and(Side::slab(position - centre, axis, height * 0.5));
+        Ok((centre + point, Sighting::new(side, centre, Facing::Axis(axis)).bored(core, inner)))
     })
 }
 
@@ -68,7 +71,7 @@ fn cone() -> NodeType {
         .aliases(&["Emit from Cone", "Funnel"])
         .input(Port::vector("tip", "Where it comes to a point.").handle(Handle::Position))
         .input(axis("From the tip towards the base."))
-        .input(Port::scalar("radius", "Of the base.").default(1).range(0, 10))
+        .input(Port::scalar("radius", "Of the base.").default(1).range(0, 10).least(0))
         .input(height());
     zone(node, |cx, position, [outward, turns, along]| {
         let (tip, [axis, x, y]) = (cx.vector("tip")?, axes(cx)?);
@@ -87,6 +90,9 @@ fn cone() -> NodeType {
         let inside =
             Side { distance: -outside.distance, normal: base_is_nearer.select(axis, past_wall) };
         let is_inside = offset.dot(past_wall).less(0.0) & offset.dot(axis).less(height);
-        Ok((point, Side::choose(is_inside, inside, outside)))
+        Ok((
+            point,
+            Sighting::new(Side::choose(is_inside, inside, outside), tip, Facing::Axis(axis)),
+        ))
     })
 }

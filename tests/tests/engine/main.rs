@@ -6,5 +6,6 @@ mod editing;
 mod files;
 mod language;
 mod meshes;
+mod motion;
 mod reading;
 mod surfaces;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use floe_graph_core::compile::{Carried, OutputPath};
+use floe_graph_core::compile::{Carried, Fixes, OutputPath};
 use floe_graph_core::document::NodePath;
 use floe_graph_core::geometry::Bounds;
 use floe_graph_core::problem::Problem;
@@ -16,6 +16,7 @@ use glam::Vec3;
 #[derive(Default)]
 pub struct Compiled {
     pub problems: Vec<Problem>,
+    pub fixes: Fixes,
     pub ports: Carried,
     /// Whether the graph has a use for clicks or keys.
     pub hears_events: bool,

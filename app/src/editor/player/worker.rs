@@ -145,10 +145,10 @@ impl Worker {
             self.assets = Assets::new(&*wish.folder);
             0
         });
-        let compile::Compiled { program, problems, ports } =
+        let compile::Compiled { program, problems, fixes, ports } =
             compile::compile(document, floe_nodes::library(), &self.assets, &Options::default());
         let hears_events = !program.event_names().is_empty();
-        errand.tell(Report::Compiled(Compiled { problems, ports, hears_events }));
+        errand.tell(Report::Compiled(Compiled { problems, fixes, ports, hears_events }));
         errand.tell(Report::Read(self.assets.stamps()));
 
         self.is_exact &= self.frame() < changed_from;

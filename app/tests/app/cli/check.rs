@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use floe_graph_core::format;
+
 use super::{DRIFT, floe, folder_with, root};
 
 #[test]
@@ -54,7 +56,7 @@ fn a_test_that_judges_nothing_does_not_pass_quietly() {
 
 #[test]
 fn a_file_of_a_newer_format_is_refused_and_left_untouched() {
-    let newer = DRIFT.replace(r#""floe": 1"#, r#""floe":  2"#);
+    let newer = DRIFT.replace(r#""floe": 1"#, r#""floe":  3"#);
     let folder = folder_with(&[("a.floe", &newer)]);
     for command in ["run", "check", "test", "format"] {
         floe(folder.path(), &[command, "a.floe"]).fails(1, &["a.floe:2:", "newer Floe"]);
@@ -64,7 +66,14 @@ fn a_file_of_a_newer_format_is_refused_and_left_untouched() {
 
 /// The fixtures are the examples of the first release, and are never edited.
 #[test]
-fn the_graphs_of_format_1_still_load_save_unchanged_and_meet_their_expectations() {
-    floe(root(), &["format", "--check", "tests/fixtures/format-1"]).ok();
+fn the_graphs_of_format_1_still_load_whole_and_meet_their_expectations() {
     floe(root(), &["test", "tests/fixtures/format-1"]).ok();
+    for folder in ["tests/fixtures/format-1", "tests/fixtures/format-1/benchmarks"] {
+        let paths = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+        for path in paths.filter(|path| path.extension().is_some_and(|end| end == "floe")) {
+            let saved = format::to_string(&format::load(&path).unwrap());
+            let old = fs::read_to_string(&path).unwrap();
+            assert_eq!(saved, old.replacen(r#""floe": 1"#, r#""floe": 2"#, 1), "{path:?}");
+        }
+    }
 }

@@ -182,3 +182,17 @@ fn a_bool_that_is_true_for_all_keeps_the_key_from_false_to_true() {
     rig.select_node("dots (dots)");
     assert!(rig.shows("2  Set few"));
 }
+
+#[test]
+fn a_misspelt_name_in_a_formula_is_mended_with_one_click() {
+    let graph = r#"{ "floe": 2, "nodes": {
+        "row": { "type": "cloud", "wires": { "steps": "grow" } },
+        "grow": { "type": "set_size", "wires": { "size": "speed" } },
+        "speed": { "type": "expression", "values": { "formula": "length(velocty) + velocty.x" } } } }"#;
+    let mut rig = Rig::with_graph(graph);
+    rig.click("Problems (1)");
+    rig.click("Write velocity");
+    let formula = &rig.document().graph.nodes["speed"].values["formula"];
+    assert_eq!(formula.as_text(), Some("length(velocity) + velocity.x"));
+    rig.wait_until(|rig| rig.shows("No problems."));
+}

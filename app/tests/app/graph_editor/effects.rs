@@ -101,7 +101,7 @@ fn sugar_is_turned_into_snow_by_rewiring() {
         });
     let (either, branch) = (rig.add("or"), rig.add("if"));
     let first = |rig: &Rig, id: &str| {
-        let ty = floe_nodes::library().newest(&rig.document().graph.nodes[id].ty).unwrap();
+        let ty = floe_nodes::library().get(&rig.document().graph.nodes[id].ty).unwrap();
         format!("{id}.{}", ty.outputs[0].id)
     };
     rig.wire("below.wall", &format!("{either}.a"));

@@ -1,6 +1,7 @@
 //! A formula in place of a handful of nodes. It emits the instructions that those would.
 
 mod functions;
+mod unknown;
 
 use std::f32::consts::{PI, TAU};
 
@@ -16,8 +17,8 @@ const MOST_NAMES: usize = 64;
 
 pub fn node() -> NodeType {
     let formula = format!(
-        "Such as `length(v) > 2 ? v * 0.5 : [0, v.y, 0]`. Each name becomes an input, and `@heat` \
-         reads an attribute. It has + - * / % ^, comparisons, && || !, `a ? b : c`, `[x, y, z]`, \
+        "Such as `length(v) > 2 ? v * 0.5 : [0, v.y, 0]`. Each name becomes an input, which needs a \
+         wire or a value unless it is a standard attribute. `@heat` reads any attribute. It has + - * / % ^, comparisons, && || !, `a ? b : c`, `[x, y, z]`, \
          parts such as `.x` and `.rgb`, pi and tau. Angles are in degrees. The functions: {}.",
         functions::names().collect::<Vec<_>>().join(", ")
     );
@@ -33,10 +34,14 @@ fn typed_formula(node: &Node) -> &str {
     node.values.get(FORMULA).and_then(Literal::as_text).unwrap_or(DEFAULT)
 }
 
+fn is_standard(name: &str) -> bool {
+    name == "id" || schema::standard(schema::spelt(name)).is_some()
+}
+
 fn ports(node: &Node) -> Vec<Port> {
-    let port = |name: &str| match schema::standard(name) {
-        Some(_) => Port::any(name, "Left alone, the attribute of this name.").or_attribute(name),
-        None => Port::any(name, "A name in the formula."),
+    let port = |name: &str| match is_standard(name) {
+        true => Port::any(name, "Left alone, the attribute of this name.").or_attribute(name),
+        false => Port::any(name, "A name in the formula."),
     };
     let names = expression::free_names(typed_formula(node)).into_iter();
     let names = names.filter(|&name| name != FORMULA).take(MOST_NAMES);
@@ -51,7 +56,7 @@ fn lower(cx: &mut NodeContext) -> Lowered {
     let terms = expression::parse(text).map_err(|error| cx.fail_at(FORMULA, error))?;
     refuse_radians(&terms).map_err(|error| cx.fail_at(FORMULA, error))?;
     let mut stack: Vec<Value> = Vec::new();
-    for term in terms {
+    for term in &terms {
         let value = match term.kind {
             Kind::Bool(value) => Ok(Bool::from(value).into()),
             Kind::Integer(value) => Ok(Int::from(value).into()),
@@ -59,6 +64,12 @@ fn lower(cx: &mut NodeContext) -> Lowered {
             Kind::Attribute(name) => Ok(cx.get_value(name, Some(FORMULA))),
             Kind::Name(FORMULA) => Err(format!("`{FORMULA}` is taken; choose another name")),
             Kind::Name(name) if cx.input_ports().iter().any(|port| port.id == name) => {
+                if !is_standard(name) && !cx.node().gives(name) {
+                    return Err(unknown::refuse(cx, text, &terms, name));
+                }
+                if name == "id" && !cx.is_given(name) {
+                    cx.prevents_loop("ids never repeat");
+                }
                 Ok(cx.value(name)?)
             }
             Kind::Name(_) => Err(format!("it has more than {MOST_NAMES} names; split the formula")),

@@ -67,7 +67,7 @@ fn a_fast_particle_never_tunnels_through_a_thin_collider() {
 
 #[test]
 fn a_particle_rests_on_a_gentle_slope_and_slides_down_a_steep_one() {
-    for floor in floors(json!({ "bounce": 0.8, "friction": 0.5 })) {
+    for floor in floors(json!({ "bounce": 0.8, "friction": 0.5, "size": 1 })) {
         for (sideways, speed) in [(4.0, 0.0), (8.0, 3.0)] {
             let simulation =
                 falling(floor.clone(), one([0.0, 0.5, 0.0], [0.0; 3]), [sideways, -10.0, 0.0])
@@ -92,7 +92,7 @@ fn colliders_together_are_hit_in_the_order_that_the_particle_meets_them() {
     nodes["hit_near"]["wires"]["on_hit"] = json!("grow");
     nodes["hit_far"]["wires"]["on_hit"] = json!("die");
     let simulation = falling(nodes, one([0.0; 3], [600.0, 0.0, 0.0]), [0.0; 3]).run(1);
-    assert_near(simulation.vectors("position")[0], [-7.0, 0.0, 0.0], 1e-3);
+    assert_near(simulation.vectors("position")[0], [-6.0, 0.0, 0.0], 1e-3);
     assert_eq!(simulation.scalars("mass"), [7.0]);
 }
 
@@ -109,12 +109,12 @@ fn containers_keep_fast_particles_inside() {
     ];
     for (zone, values, keep, measure, limit) in cases {
         let steps = if keep["type"] == "collide_zone" {
-            ["emit", "keep", "move"]
+            ["emit", "size", "keep", "move"]
         } else {
-            ["emit", "move", "keep"]
+            ["emit", "size", "move", "keep"]
         };
         let nodes = json!({
-            "zone": node(zone, values), "keep": keep,
+            "zone": node(zone, values), "keep": keep, "size": node("set_size", json!({})),
             "throw": node("random_direction", json!({ "length": 500 })),
             "emit": wired("emit_burst", json!({ "count": 300 }), json!({ "velocity": "throw" }))
         });
@@ -135,7 +135,7 @@ fn containers_keep_fast_particles_inside() {
 
 #[test]
 fn a_box_mirrors_or_wraps_only_the_axes_that_it_limits() {
-    for (ty, x) in [("bounding_box", 2.0), ("wrap_around", -3.0)] {
+    for (ty, x) in [("bounding_box", 3.0), ("wrap_around", -3.0)] {
         let nodes = json!({ "emit": one([0.0; 3], [7.0, 0.0, 9.0]), "box": node(ty, json!({})) });
         assert_near(
             graph(&["emit", "move", "box"], nodes).run(60).vectors("position")[0],
@@ -161,13 +161,13 @@ fn a_rising_mesh_carries_a_particle_with_it() {
 
 #[test]
 fn two_balls_trade_momentum_as_in_an_elastic_collision_even_when_fast() {
-    for (speed, reach) in [(4.0, 0.0), (400.0, 7.0)] {
+    for speed in [4.0, 400.0] {
         let mut heavy = one([3.0, 0.0, 0.0], [0.0; 3]);
         heavy["wires"]["on_birth"] = json!("mass");
         let nodes = json!({
             "light": one([0.0; 3], [speed, 0.0, 0.0]), "heavy": heavy,
             "mass": node("set_mass", json!({ "mass": 3 })),
-            "collide": node("collide_particles", json!({ "bounce": 1, "reach": reach }))
+            "collide": node("collide_particles", json!({ "bounce": 1 }))
         });
         let velocities =
             graph(&["light", "heavy", "collide", "move"], nodes).run(60).vectors("velocity");
@@ -180,7 +180,7 @@ fn two_balls_trade_momentum_as_in_an_elastic_collision_even_when_fast() {
 fn a_particle_slides_round_the_inside_of_a_bowl_without_stalling() {
     let nodes = json!({
         "bowl": node("sphere_zone", json!({ "radius": 10.5 })),
-        "collide": against("bowl", json!({ "side": "inside", "bounce": 0, "friction": 0 }))
+        "collide": against("bowl", json!({ "side": "inside", "bounce": 0, "friction": 0, "size": 1 }))
     });
     let simulation = falling(nodes, one([10.0, 0.0, 0.0], [0.0, 10.0, 0.0]), [0.0; 3]).run(60);
     assert_near(

@@ -67,14 +67,11 @@ fn an_exposed_input_takes_the_value_that_was_typed_and_gives_it_back_when_remove
     assert_eq!(saved(&history), before);
 }
 
-/// A library whose compound `breeze` has so many versions, each holding a node named after it.
-fn library_with_versions(versions: u32) -> &'static Library {
-    let mut library = Library::default();
-    for version in 1..=versions {
-        let mut compound = Compound::default();
-        compound.graph.nodes.insert(format!("v{version}"), Node::new("anything"));
-        library.add("Forces", [NodeType::compound("breeze", version, compound)]);
-    }
+/// A library whose compound `breeze` holds a node named `v1`.
+fn library_with_a_compound() -> &'static Library {
+    let (mut library, mut compound) = (Library::default(), Compound::default());
+    compound.graph.nodes.insert("v1".into(), Node::new("anything"));
+    library.add("Forces", [NodeType::compound("breeze", compound)]);
     Box::leak(Box::new(library))
 }
 
@@ -86,7 +83,7 @@ fn contents(history: &History, id: &str) -> Vec<String> {
 
 #[test]
 fn editing_a_built_in_compound_changes_a_local_copy_and_no_other_use() {
-    let mut history = History::new(new_document(), library_with_versions(1));
+    let mut history = History::new(new_document(), library_with_a_compound());
     for _ in 0..2 {
         edit(&mut history, Edit::Add { node: Node::new("breeze"), at: [0, 0] }).unwrap();
     }
@@ -97,16 +94,6 @@ fn editing_a_built_in_compound_changes_a_local_copy_and_no_other_use() {
         (vec![], ids(&["v1"]))
     );
     assert!(history.undo() && history.document().compounds.is_empty());
-}
-
-#[test]
-fn a_later_release_of_a_built_in_compound_is_used_only_once_its_owner_updates() {
-    let mut old = History::new(new_document(), library_with_versions(1));
-    edit(&mut old, Edit::Add { node: Node::new("breeze"), at: [0, 0] }).unwrap();
-    let mut new = History::new((**open(&saved(&old)).document()).clone(), library_with_versions(2));
-    assert_eq!(contents(&new, "breeze"), ["v1"]);
-    edit(&mut new, Edit::Upgrade("breeze".into())).unwrap();
-    assert_eq!(contents(&new, "breeze"), ["v2"]);
 }
 
 #[test]

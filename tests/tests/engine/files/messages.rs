@@ -38,14 +38,14 @@ fn each_slip_gets_one_message_with_its_line_and_cause() {
         ("3e30", "null", "`rows` takes a number, true, false, text or a list, not null"),
         ("[400, 0]", "[400]", "`ants` takes a list of 2 numbers, not a list of 1"),
         (r#""later": {"#, r#""la.ter": {"#, "has no `.` or `/`"),
-        (r#""later": {"#, r#""ants": {"#, "`ants` is also on line 15"),
+        (r#""later": {"#, r#""ants": {"#, "`ants` is also on line 17"),
         (r#""id": "way""#, r#""id": "speed""#, "needs an id of its own"),
         (r#""Push""#, "“Push”", "use straight quotes"),
         ("assets/a", r"assets\a", "write paths with forward slashes"),
         (
-            r#""floe": 1"#,
-            r#""floe": 2, "more": {}"#,
-            "version 2, and this Floe reads up to version 1",
+            r#""floe": 2"#,
+            r#""floe": 3, "more": {}"#,
+            "version 3, and this Floe reads up to version 2",
         ),
         (r#"  "events""#, "<<<<<<< HEAD\n", "merge-conflict marker"),
     ] {

@@ -116,7 +116,7 @@ fn rig(ty: &NodeType) -> Graph {
         "grid": { "type": "cell_grid" }"#,
     );
     let nodes = &mut graph.document.graph.nodes;
-    let mut node = Node { version: Some(ty.version), ..Node::new(&ty.id) };
+    let mut node = Node::new(&ty.id);
     for port in ty.inputs.iter().filter(|port| nodes.contains_key(port.ty.name())) {
         node.wires.insert(port.id.clone(), vec![port.ty.name().into()]);
     }
@@ -148,7 +148,7 @@ fn rig(ty: &NodeType) -> Graph {
 #[test]
 fn no_node_panics_or_hangs_on_awkward_values_or_on_positions_that_are_not_finite() {
     let mut tally = Tally::default();
-    assert_eq!(rig(floe_nodes::library().newest("simulate").unwrap()).problems(), "");
+    assert_eq!(rig(floe_nodes::library().get("simulate").unwrap()).problems(), "");
     for ty in floe_nodes::library().types() {
         let graph = rig(ty);
         tally.add(&graph, || ty.id.clone());

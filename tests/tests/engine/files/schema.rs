@@ -30,6 +30,7 @@ fn the_schema_describes_exactly_the_keys_that_are_read() {
         ("settings", "/settings"),
         ("parameter", "/parameters/speed"),
         ("keyframe", "/parameters/speed/keys/0"),
+        ("change", "/parameters/mesh/changes/0"),
         ("event", "/events/0"),
         ("node", "/nodes/ants"),
         ("compound", "/compounds/push"),

@@ -58,13 +58,7 @@ fn an_emitter_moved_fast_by_time_keys_or_a_host_spreads_its_births_along_its_pat
     let emit = by_host.document.graph.nodes.get_mut("emit").unwrap();
     emit.wires.clear();
     emit.parameters.insert("position".into(), "at".into());
-    let at = Parameter {
-        ty: Type::Vector,
-        value: [0, 0, 0].into(),
-        description: String::new(),
-        range: None,
-        keys: vec![],
-    };
+    let at = Parameter::new(Type::Vector, [0, 0, 0].into());
     by_host.document.parameters.insert("at".into(), at);
     let mut by_keys = by_host.clone();
     let key = |frame: i32| Key {

@@ -31,7 +31,7 @@ fn formulas_give_the_values_and_types_that_arithmetic_does() {
         ("round([asin(0.5), acos(0.5), atan(1)])", Datum::Vector([30.0, 60.0, 45.0])),
         ("round(atan2(1, -1) + 10 * pi * sin(tau / 4 * 180 / pi))", Datum::Scalar(166.0)),
         ("orientation * position", Datum::Vector([1.0, 2.0, 3.0])),
-        ("untouched || false", Datum::Bool(false)),
+        ("id == 0 || false", Datum::Bool(true)),
     ] {
         assert_eq!(result(&graph(formula)), expected, "{formula}");
     }

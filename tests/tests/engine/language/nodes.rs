@@ -252,7 +252,7 @@ fn every_node_is_described_and_compiles_or_says_why_not_with_any_output_wired() 
             keep.values.insert("name".into(), Literal::from("kept"));
             keep.wires.insert("value".into(), vec![source.as_str().into()]);
             let nodes = &mut graph.document.graph.nodes;
-            nodes.insert("it".into(), Node { version: Some(ty.version), ..Node::new(&*ty.id) });
+            nodes.insert("it".into(), Node::new(&*ty.id));
             nodes.extend((step == "keep").then(|| ("keep".into(), keep)));
             let compiled = graph.compile(&Default::default());
             assert!(

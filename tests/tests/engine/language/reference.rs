@@ -260,9 +260,7 @@ impl Writer {
         let steps = self.steps(statements);
         let cloud = self.node("cloud", &[], &[("steps", &emit), ("steps", &steps)]);
         self.document.clouds.push(cloud);
-        let (value, description) = (PARAMETER.into(), String::new());
-        let knob =
-            Parameter { ty: Type::Scalar, value, description, range: None, keys: Vec::new() };
+        let knob = Parameter::new(Type::Scalar, PARAMETER.into());
         self.document.parameters.insert("knob".into(), knob);
         self.document
     }

@@ -47,7 +47,7 @@ impl Panel<'_> {
         };
         note(ui, &ty.description);
         if self.scope.enter(id).is_some() {
-            self.compound_buttons(ui, id, node, &ty);
+            self.compound_buttons(ui, id, node);
         }
         if ty.inputs.iter().any(|port| port.ty != Type::Execute) {
             ui.separator();
@@ -87,16 +87,12 @@ impl Panel<'_> {
         ui.add(Label::new(RichText::new(format!("{kind}  ·  {id}")).small().weak()).truncate());
     }
 
-    fn compound_buttons(&mut self, ui: &mut Ui, id: &str, node: &Node, ty: &NodeType) {
+    fn compound_buttons(&mut self, ui: &mut Ui, id: &str, node: &Node) {
         ui.horizontal_wrapped(|ui| {
             for action in [Action::Enter, Action::Ungroup] {
                 if ui.button(action.label()).clicked() {
                     self.editor.perform(action, ui.ctx(), self.history);
                 }
-            }
-            let newest = self.scope.library.newest(&node.ty).map_or(0, |newest| newest.version);
-            if newest > ty.version && ui.button(format!("Update to Version {newest}")).clicked() {
-                self.edit(Edit::Upgrade(id.into()));
             }
             if let Some(name) = node.ty.strip_prefix(Node::LOCAL) {
                 self.library_buttons(ui, name, &self.place.join(id));

@@ -86,6 +86,12 @@ impl Panel<'_> {
         for index in 0..parameter.keys.len() {
             ui.push_id(index, |ui| self.key(ui, name, &parameter.keys, index, port));
         }
+        if let Some(first) = parameter.changes.first() {
+            let (count, frame) = (parameter.changes.len(), first.frame);
+            ui.weak(format!(
+                "Changes recorded in play: {count}, from frame {frame}. Editing clears them."
+            ));
+        }
         if ui.button("Remove Parameter").on_hover_text("Its inputs keep its value.").clicked() {
             self.command(Command::RemoveParameter(name.into()));
         }

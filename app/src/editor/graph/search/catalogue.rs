@@ -48,10 +48,7 @@ pub fn entries(
 ) -> (Vec<Entry>, Vec<format::Error>) {
     let Scope { document, library, compound } = scope;
     let built_in = library.types().filter(|ty| compound.is_none() || ty.id != Node::CLOUD);
-    let built_in = built_in.map(|ty| Node {
-        version: Some(ty.version).filter(|&version| version > 1),
-        ..Node::new(&ty.id)
-    });
+    let built_in = built_in.map(|ty| Node::new(&ty.id));
     let local = document.compounds.keys().map(|name| Node::new(format!("{}{name}", Node::LOCAL)));
     let entry = |node: Node| {
         let ty = library.type_of(&node, None, document)?.into_owned();
@@ -62,7 +59,7 @@ pub fn entries(
     for file in user_library.compounds() {
         match file {
             Ok(file) => {
-                let ty = NodeType::compound("", 1, file.compound.clone());
+                let ty = NodeType::compound("", file.compound.clone());
                 let recipe = Recipe::Fragment(Fragment::from(file).arriving(folder, library));
                 entries
                     .push(Entry { ty: NodeType { category: "My Library".into(), ..ty }, recipe });

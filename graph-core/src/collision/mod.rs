@@ -1,5 +1,7 @@
 //! Sweeps a particle, as a ball, along its step against a mesh.
 
+pub mod balls;
+
 use glam::Vec3;
 
 use crate::exec::{Kernel, Lanes};

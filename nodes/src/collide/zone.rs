@@ -1,0 +1,160 @@
+//! Collide with Zone: sweeps a ball against a distance and a normal.
+//!
+//! The zone is taken as it stands at the end of the step, and the path as that zone sees it.
+
+use floe_graph_core::collision::SKIN;
+
+use super::contact::{Contact, Path, collider};
+use crate::prelude::*;
+use crate::zones::Side;
+use crate::zones::probe::{self, Sighting};
+
+/// Steps of Newton's method towards a zone. It converges quadratically.
+const APPROACHES: usize = 4;
+
+pub fn node() -> NodeType {
+    let about = "Bounces particles off a zone, still or moving, or keeps them in it. However fast, \
+        none passes through. Put it just above Simulate Particles.";
+    let distance = "Wire the zone's Distance. It is read at several points of the particle's path.";
+    let node = NodeType::new("collide_zone", "Collide with Zone", about)
+        .aliases(&["CollisionZone", "Bounce", "Obstacle", "Container", "POP Collision"])
+        .input(Port::scalar("distance", distance).default(1e9).deferred())
+        .input(Port::vector("normal", "Wire the zone's Normal.").deferred())
+        .input(Port::choice("side", &["outside", "inside"], "Where the particles are kept."));
+    collider(node, |cx, path, radius| {
+        if cx.is_given("distance") && !cx.is_given("normal") {
+            return Err(cx.fail_at("normal", "wire the zone's Normal too"));
+        }
+        let contact = sweep(cx, path, radius);
+        cx.set("position", path.position)?;
+        contact
+    })
+}
+
+fn sweep(cx: &mut NodeContext, mut path: Path, radius: Scalar) -> Lowered<Contact> {
+    let (drift, hollows) = survey(cx, path.origin)?;
+    let surface_velocity = drift.map(|drift| drift / cx.settings().step_length());
+    if let Some(velocity) = surface_velocity {
+        (path.position, path.velocity) =
+            (path.position + velocity * path.duration, path.velocity - velocity);
+    }
+    let (stay_out, stay_in): (Method, Method) = (against_obstacle, against_container);
+    let is_obstacle = cx.text("side")? == "outside";
+    let (whole, hollow) = if is_obstacle { (stay_out, stay_in) } else { (stay_in, stay_out) };
+    let mut contact = whole(cx, &|cx, at| Ok(look(cx, at)?.0), path, radius)?;
+    for index in 0..hollows {
+        let side = |cx: &mut NodeContext, at| {
+            let (side, zones) = look(cx, at)?;
+            Ok(zones.iter().flat_map(|zone| &zone.hollows).nth(index).copied().unwrap_or(side))
+        };
+        let mut other = hollow(cx, &side, path, radius)?;
+        // A hollow has no ends, so see whether the zone is really there.
+        let (there, hole) = (look(cx, other.position)?.0, side(cx, other.position)?);
+        let slack = radius * 0.01 + skin(other.position, path.velocity * path.duration) * 4.0;
+        other.found = other.found & (there.distance + hole.distance).abs().at_most(slack);
+        contact = contact.or_earlier(other).0;
+    }
+    Ok(Contact { surface_velocity: surface_velocity.unwrap_or(0.0.into()), ..contact })
+}
+
+/// What the wires say with the particle at `position`, and the zones behind them.
+fn look(cx: &mut NodeContext, position: Vector) -> Lowered<(Side, Vec<Sighting>)> {
+    cx.set("position", position)?;
+    let (side, zones) = probe::watch(cx, |cx| {
+        Ok(Side { distance: cx.scalar("distance")?, normal: cx.vector("normal")? })
+    });
+    Ok((side?, zones))
+}
+
+/// How far the zone carries a point in the whole step, if it can move; and how many hollows it has.
+fn survey(cx: &mut NodeContext, point: Vector) -> Lowered<(Option<Vector>, usize)> {
+    let (was, before) = cx.at_step_start(|cx| look(cx, point))?;
+    let (is, now) = look(cx, point)?;
+    let hollows = now.iter().map(|zone| zone.hollows.len()).sum();
+    if was.distance == is.distance {
+        return Ok((None, hollows));
+    }
+    // Of several zones, the nearest carries it.
+    let each = before.iter().zip(&now);
+    let each = each.map(|(was, is)| (was.side.distance.abs(), was.pose.carries(point, is.pose)));
+    let nearest = each.reduce(|a, b| (a.0.min(b.0), b.0.less(a.0).select(b.1, a.1)));
+    let carried = nearest.map_or(0.0.into(), |(_, carried)| carried);
+    // What that leaves unexplained is growth.
+    let (there, _) = look(cx, point + carried)?;
+    Ok((Some(carried + there.normal * (was.distance - there.distance)), hollows))
+}
+
+type Look<'a> = &'a dyn Fn(&mut NodeContext, Vector) -> Lowered<Side>;
+type Method = fn(&mut NodeContext, Look, Path, Scalar) -> Lowered<Contact>;
+
+fn skin(position: Vector, step: Vector) -> Scalar {
+    let [x, y, z] = (position.map(Scalar::abs) + step.map(Scalar::abs)).0;
+    (x + y + z) * SKIN
+}
+
+/// Advances to the plane that touches the zone's nearest point, again and again. A convex zone
+/// lies wholly behind every such plane, so this never steps over it.
+fn against_obstacle(
+    cx: &mut NodeContext,
+    look: Look,
+    path: Path,
+    radius: Scalar,
+) -> Lowered<Contact> {
+    let step = path.velocity * path.duration;
+    let skin = skin(path.position, step);
+    let none = Vector::from(0.0);
+    let mut contact = Contact {
+        found: false.into(),
+        share: 0.0.into(),
+        position: path.position,
+        normal: none,
+        surface_velocity: none,
+    };
+    for _ in 0..APPROACHES {
+        let Side { distance, normal } = look(cx, path.position + step * contact.share)?;
+        let (gap, approach, left) =
+            (distance - radius - skin, -step.dot(normal), 1.0 - contact.share);
+        let found = (gap - approach * left).less(skin * -0.5);
+        let advance = gap.over(approach).clamp(0.0, left);
+        let share = contact.share + (found & gap.greater(0.0)).select(advance, 0.0.into());
+        let position = path.position + step * share - normal * gap.min(0.0);
+        contact = Contact { found, share, position, normal, ..contact };
+    }
+    Ok(contact)
+}
+
+/// A path that ends inside a convex zone never left it. From an end outside, this goes back to
+/// where it left. A particle that slides round a curved wall leaves at once in every round, so
+/// the last one moves the end itself inside instead.
+fn against_container(
+    cx: &mut NodeContext,
+    look: Look,
+    path: Path,
+    radius: Scalar,
+) -> Lowered<Contact> {
+    let step = path.velocity * path.duration;
+    let (end, skin) = (path.position + step, skin(path.position, step));
+    let Side { distance, normal: outward } = look(cx, end)?;
+    let mut contact = Contact {
+        found: (distance + radius).greater(skin * -0.5),
+        share: 1.0.into(),
+        position: end,
+        normal: -outward,
+        surface_velocity: 0.0.into(),
+    };
+    for _ in 0..APPROACHES {
+        let from =
+            if path.is_last { contact.position } else { path.position + step * contact.share };
+        let Side { distance, normal: outward } = look(cx, from)?;
+        let depth = (distance + radius + skin).max(0.0);
+        contact.position = from - outward * depth;
+        if !path.is_last {
+            let leaving = step.dot(outward);
+            let back = leaving.greater(0.0).select(depth / leaving, 0.0.into()).min(contact.share);
+            contact.position = from - step * back - outward * (depth - back * leaving);
+            contact.share = contact.share - back;
+            contact.normal = depth.greater(0.0).select(-outward, contact.normal);
+        }
+    }
+    Ok(contact)
+}

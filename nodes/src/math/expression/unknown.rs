@@ -1,0 +1,49 @@
+//! A name in a formula that stands for nothing, and what it most likely meant.
+
+use floe_graph_core::compile::{Failed, Fix};
+use floe_graph_core::expression::{Kind, Term};
+use floe_graph_core::problem::nearest;
+
+use super::{FORMULA, is_standard};
+use crate::prelude::*;
+
+const STANDARD: [&str; 9] =
+    ["id", "position", "velocity", "force", "mass", "size", "colour", "orientation", "age"];
+
+pub fn refuse(cx: &mut NodeContext, formula: &str, terms: &[Term], name: &str) -> Failed {
+    let inputs = cx.input_ports().iter().map(|port| &*port.id);
+    let inputs = inputs.filter(|&id| id != FORMULA && cx.node().gives(id));
+    let attributes = || cx.attribute_names().filter(|known| !is_standard(known));
+    let meant = match attributes().find(|&known| known == name) {
+        Some(attribute) => Some(format!("@{attribute}")),
+        // One letter is no misspelling of another.
+        None if name.chars().count() < 3 => None,
+        None => nearest(name, inputs.chain(STANDARD))
+            .map(String::from)
+            .or_else(|| nearest(name, attributes()).map(|attribute| format!("@{attribute}"))),
+    };
+    let fault = format!("`{name}` has no wire and no value");
+    let (message, fix) = match meant {
+        Some(meant) => {
+            let value = replaced(formula, terms, name, &meant).into();
+            let fix = Fix { label: format!("Write {meant}"), port: FORMULA.into(), value };
+            (format!("{fault}; did you mean `{meant}`?"), fix)
+        }
+        None => {
+            let fix = Fix { label: format!("Set {name} to 0"), port: name.into(), value: 0.into() };
+            (format!("{fault}; give it one, or write `@{name}` for an attribute"), fix)
+        }
+    };
+    cx.fail_with_fix(name, message, fix)
+}
+
+fn replaced(formula: &str, terms: &[Term], name: &str, with: &str) -> String {
+    let uses = terms.iter().filter(|term| term.kind == Kind::Name(name));
+    let mut columns: Vec<usize> = uses.map(|term| term.column - 1).collect();
+    columns.sort_unstable();
+    let mut letters: Vec<char> = formula.chars().collect();
+    for column in columns.into_iter().rev() {
+        letters.splice(column..column + name.chars().count(), with.chars());
+    }
+    letters.into_iter().collect()
+}

@@ -1,0 +1,50 @@
+//! What a host has set during play, so that a saved graph replays it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use floe_graph_core::document::{Change, Literal, Parameter};
+
+/// A list that a snapshot shares, and does not copy: a game may add to it in every frame.
+#[derive(Clone, Default)]
+pub struct Played(Option<Arc<Entry>>);
+
+struct Entry {
+    name: String,
+    change: Change,
+    earlier: Played,
+}
+
+/// One link at a time, since there may be more than the stack has room for.
+impl Drop for Played {
+    fn drop(&mut self) {
+        while let Some(mut entry) = self.0.take().and_then(Arc::into_inner) {
+            self.0 = entry.earlier.0.take();
+        }
+    }
+}
+
+impl Played {
+    pub fn add(&mut self, name: &str, frame: u32, value: Literal) {
+        let (change, earlier) = (Change { frame, value }, std::mem::take(self));
+        self.0 = Some(Arc::new(Entry { name: name.into(), change, earlier }));
+    }
+
+    /// Records it all in the parameters, as they were before any was set.
+    pub fn record(&self, parameters: &mut BTreeMap<String, Parameter>) {
+        let entries = std::iter::successors(self.0.as_deref(), |entry| entry.earlier.0.as_deref());
+        for Entry { name, change, .. } in Vec::from_iter(entries).into_iter().rev() {
+            let Some(parameter) = parameters.get_mut(name) else { continue };
+            if change.frame <= 1 {
+                parameter.set(change.value.clone());
+                continue;
+            }
+            let changes = &mut parameter.changes;
+            changes.truncate(changes.partition_point(|other| other.frame < change.frame));
+            let steady = Some(&parameter.value).filter(|_| parameter.keys.is_empty());
+            if changes.last().map(|last| &last.value).or(steady) != Some(&change.value) {
+                changes.push(change.clone());
+            }
+        }
+    }
+}

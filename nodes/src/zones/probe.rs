@@ -1,0 +1,88 @@
+//! What a collider can learn of the zones behind its wires, beyond a distance and a normal.
+
+use std::cell::RefCell;
+
+use floe_graph_core::ir::Elements;
+
+use super::Side;
+use crate::prelude::*;
+
+/// A zone, as seen from one point.
+#[derive(Clone)]
+pub struct Sighting {
+    pub side: Side,
+    pub pose: Pose,
+    /// The convex spaces that are cut out of it.
+    pub hollows: Vec<Side>,
+}
+
+impl Sighting {
+    pub(super) fn new(side: Side, origin: Vector, facing: Facing) -> Self {
+        Self { side, pose: Pose { origin, facing }, hollows: Vec::new() }
+    }
+
+    /// Cuts out all that is nearer than `inner` to what `core` was measured to.
+    pub(super) fn bored(mut self, core: Side, inner: Scalar) -> Self {
+        if inner.0.known() != Some(0f32) {
+            self.hollows
+                .push(Side { distance: core.distance - inner, ..core }.only(inner.greater(0.0)));
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pose {
+    origin: Vector,
+    facing: Facing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Facing {
+    Any,
+    /// Of length 1.
+    Axis(Vector),
+    Turned(Rotation),
+}
+
+impl Pose {
+    /// How far a point that is fixed to the zone goes, as the zone goes from this pose to another.
+    pub fn carries(self, point: Vector, to: Self) -> Vector {
+        let turn = match (self.facing, to.facing) {
+            (from, to) if from == to => None,
+            (Facing::Axis(from), Facing::Axis(to)) => {
+                let [x, y, z] = from.cross(to).0;
+                Some(Rotation([x, y, z, 1.0 + from.dot(to)]).normalise())
+            }
+            (Facing::Turned(from), Facing::Turned(to)) => Some(from.inverse().then(to)),
+            _ => None,
+        };
+        let (shift, arm) = (to.origin - self.origin, point - self.origin);
+        turn.map_or(shift, |turn| shift + (turn.rotate(arm) - arm))
+    }
+}
+
+struct Probe {
+    elements: Elements,
+    sightings: RefCell<Vec<Sighting>>,
+}
+
+/// Runs `read`, and gives the zones that it has read.
+pub fn watch<R>(
+    cx: &mut NodeContext,
+    read: impl FnOnce(&mut NodeContext) -> R,
+) -> (R, Vec<Sighting>) {
+    cx.with_local(Probe { elements: cx.elements(), sightings: RefCell::default() }, |cx| {
+        let result = read(cx);
+        (result, cx.local::<Probe>().map(|probe| probe.sightings.take()).unwrap_or_default())
+    })
+}
+
+pub(super) fn report(cx: &mut NodeContext, sighting: Sighting) {
+    let is_own = sighting.side.distance.0.context() < floe_graph_core::types::Context::Neighbour;
+    if let Some(probe) =
+        cx.local::<Probe>().filter(|probe| is_own && probe.elements == cx.elements())
+    {
+        probe.sightings.borrow_mut().push(sighting);
+    }
+}
