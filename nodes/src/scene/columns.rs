@@ -14,7 +14,7 @@ pub(crate) enum Each {
     Attribute(String),
 }
 
-/// What a draw node makes of its cloud. A size or a colour that it does not give is the cloud's own.
+/// What a draw node makes of its cloud. A size or colour that it leaves out is the cloud's own.
 #[derive(Default)]
 pub(crate) struct Look {
     pub size: Option<Each>,

@@ -1,8 +1,9 @@
 //! Draws a scene on the CPU.
 //!
 //! The picture is cut into bands of rows. Every copy of every layer is first sorted into the bands
-//! that it touches; then each band is drawn by one thread, in the order of `order.rs`. No pixel depends on
-//! the bands or the threads. Meshes are multisampled; particles work out their own coverage.
+//! that it touches; then each band is drawn by one thread, in the order of `order.rs`. No pixel
+//! depends on the bands or the threads. Meshes are multisampled; particles work out their own
+//! coverage.
 
 mod light;
 mod mesh;
@@ -167,7 +168,12 @@ impl<'a> Binned<'a> {
                 all.extend(things.map(|&thing| (layer.nearness(thing), index, thing)));
             }
             all.sort_by_key(|&(nearness, ..)| nearness);
-            all.iter().for_each(|&(_, index, thing)| layers[index as usize].draw(band, &[thing]));
+            let mut things = Vec::new();
+            for run in all.chunk_by(|a, b| a.1 == b.1) {
+                things.clear();
+                things.extend(run.iter().map(|&(.., thing)| thing));
+                layers[run[0].1 as usize].draw(band, &things);
+            }
         } else {
             self.draw(band, Stage::Blended);
         }
@@ -186,7 +192,7 @@ struct Band {
     /// The depth of the nearest solid particle at each pixel; in a shadow map, of anything.
     solid: Vec<f32>,
     samples: Samples,
-    /// For one clear instance at a time.
+    /// For one clear instance at a time, and empty between them.
     spare: Samples,
     /// The depth of the nearest clear mesh, unless `side` is `Both`.
     glass: Vec<f32>,
@@ -198,7 +204,9 @@ impl Band {
         self.start_depth_only(index, width, pixels);
         self.colour.resize(pixels, Vec4::ZERO);
         self.samples.start(pixels, crisp);
-        self.spare.start(pixels, crisp);
+        if self.spare.len() != pixels {
+            self.spare.start(pixels, crisp);
+        }
     }
 
     fn start_depth_only(&mut self, index: usize, width: usize, pixels: usize) {

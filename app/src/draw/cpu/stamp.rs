@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::light::light;
 use super::{Band, Bins, is_on, span};
-use crate::draw::order::{Stage, back_to_front, is_opaque, is_pack};
+use crate::draw::order::{Side, Stage, back_to_front, is_opaque, is_pack};
 
 /// In 2D, the depth at the rim of a sphere: nearer than any mesh.
 const PACK: f32 = 0.75;
@@ -230,6 +230,7 @@ impl<'a> Stamps<'a> {
         let hiding = if self.layer.additive { 0.0 } else { 1.0 };
         for &index in stamps {
             let stamp = &self.stamps[index as usize];
+            let is_plain = stamp.bulge == 0.0 && band.side == Side::Both;
             // Measured from here, the middles of pixels are whole numbers.
             let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
             for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
@@ -253,11 +254,13 @@ impl<'a> Stamps<'a> {
                     let pixel = row + x;
                     if self.tests_depth {
                         let mut depth = stamp.depth + stamp.slope * at.x;
-                        if stamp.bulge != 0.0 {
+                        if !is_plain {
                             depth += stamp.bulge * height(stamp.half, at);
+                            if !is_on(band.side, &band.glass, pixel, depth) {
+                                continue;
+                            }
                         }
-                        if depth < band.solid[pixel] || !is_on(band.side, &band.glass, pixel, depth)
-                        {
+                        if depth < band.solid[pixel] {
                             continue;
                         }
                         if self.writes_depth && cover >= 0.5 {

@@ -33,6 +33,10 @@ impl Samples {
         self.spread = if crisp { 0.0 } else { 1.0 / 16.0 };
     }
 
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
     /// Lays the surfaces over `colour` and forgets their colours. Their depths stay.
     pub fn resolve(&mut self, colour: &mut [Vec4]) {
         for pixel in &mut self.pixels {

@@ -23,7 +23,7 @@ pub struct Painter {
 
 enum Backend {
     Gpu(Box<Gpu>, wgpu::Device),
-    Software(Software),
+    Software(Box<Software>),
 }
 
 /// All that a picture depends on.
@@ -65,7 +65,7 @@ impl Painter {
             wgpu::Error::OutOfMemory { .. } => "it is out of memory".into(),
             other => other.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
         });
-        Self { backend: Backend::Software(Software::new()), drawn: None, fault }
+        Self { backend: Backend::Software(Box::new(Software::new())), drawn: None, fault }
     }
 
     /// Why the CPU has taken over from the graphics card, if it has.
