@@ -1,10 +1,10 @@
 //! Goes through the graphs that a command is given, so that one bad file does not hide the rest.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use floe_graph_core::disk::extension;
 use floe_graph_core::format;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::run::{Failure, Job, interrupted, report};
 
@@ -58,16 +58,14 @@ pub fn open_effect(path: &Path) -> Result<Option<Job>, Failure> {
 }
 
 /// Passes over hidden names, and over links to folders, which could lead round in a circle.
-fn find_graphs(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        let path = entry.path();
-        if entry.file_type()?.is_dir() {
-            find_graphs(&path, files)?;
-        } else if extension(&path) == "floe" {
-            files.push(path);
+fn find_graphs(folder: &Path, files: &mut Vec<PathBuf>) -> walkdir::Result<()> {
+    let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    for entry in
+        WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_shown)
+    {
+        let entry = entry?;
+        if !entry.file_type().is_dir() && extension(entry.path()) == "floe" {
+            files.push(entry.into_path());
         }
     }
     Ok(())

@@ -236,7 +236,7 @@ impl Form {
             });
             if self.format.is_sequence() && self.replaces() {
                 row(ui, "Old frames", |ui| {
-                    ui.radio_value(&mut self.keep_frames, false, "Move the rest to old-frames");
+                    ui.radio_value(&mut self.keep_frames, false, "Move the others aside");
                     ui.radio_value(&mut self.keep_frames, true, "Keep them in the sequence");
                 });
             }

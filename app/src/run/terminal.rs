@@ -49,14 +49,29 @@ pub fn progress(length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// Lets Ctrl-C, `kill` or a closed terminal stop a command at its next step, so that it can clear
-/// up. A second Ctrl-C ends it at once. A second `kill` does not, since schedulers send several.
+/// Lets Ctrl-C, `kill` or a closed terminal stop a command at its next step, so that it can clear up.
 pub fn catch_interrupt() {
     // Without a handler the signal still ends the program, and files are still whole.
-    _ = flag::register_conditional_shutdown(SIGINT, 130, interruption());
+    end_at_second_interrupt();
     for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
         _ = flag::register(signal, interruption());
     }
+}
+
+/// Ends a command that is slow to stop. It waits a moment, in which a file can take its name.
+#[cfg(unix)]
+fn end_at_second_interrupt() {
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT]) else { return };
+    _ = std::thread::Builder::new().spawn(move || {
+        signals.forever().nth(1);
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        std::process::exit(130);
+    });
+}
+
+#[cfg(not(unix))]
+fn end_at_second_interrupt() {
+    _ = flag::register_conditional_shutdown(SIGINT, 130, interruption());
 }
 
 /// The signal of a closed terminal, unless `nohup` has asked for it to be ignored.

@@ -158,12 +158,13 @@ fn an_export_that_fails_half_way_does_not_mix_its_frames_with_the_old() {
 
 #[test]
 fn a_terminated_run_leaves_only_whole_frames() {
-    for name in ["TERM", "HUP"] {
+    for name in ["TERM", "HUP", "INT"] {
         let bench = Bench::fountain();
         let arguments = ["run", "g.floe", "--frames", "90000000", "--out", "f/#.csv"];
         let child = command(&bench.path(""), &arguments).stderr(Stdio::piped()).spawn().unwrap();
         bench.wait_for("f", "3.csv");
-        signal(&child, name);
+        // Schedulers, and people, do not stop at one.
+        (0..2).for_each(|_| signal(&child, name));
         let output = child.wait_with_output().unwrap();
         assert!(String::from_utf8(output.stderr).unwrap().contains("interrupted"));
         let frames = bench.list("f");

@@ -92,7 +92,7 @@ fn a_thumbnail_that_is_gone_or_damaged_is_made_again() {
 #[test]
 fn a_new_plan_takes_away_what_was_made_of_the_old_and_its_waiting_tasks_do_not_run() {
     let bench = Bench::fountain();
-    ran(&bench, "g.floe --vary seed=1:6:6 --frames 1 --size 2x2050 --out s");
+    ran(&bench, "g.floe --vary seed=1:7:7 --frames 1 --size 2x2050 --out s");
     assert!(bench.path("s/contact_2.png").exists());
     bench.floe("render g.floe --size 8x8 --out s/contact_2026.png").ok();
     ran(&bench, "g.floe --vary seed=1,2 --frames 1 --size 8x8 --out s");

@@ -111,7 +111,7 @@ fn confirm(ui: &Ui, id: Id, opens: bool, ours: &Prepared, theirs: Option<&Compou
             None => "The library has a file of that name, which cannot be read.".into(),
         });
         ui.label(format!("This one is: {}", describe(&ours.file)));
-        ui.weak("To keep both, cancel and rename this one. Undo brings the old one back.");
+        ui.weak("To keep both, rename this one. Undo brings the old one back.");
         widgets::button_row(ui, |ui| {
             [ui.add(widgets::primary("Replace")).clicked(), ui.button("Cancel").clicked()]
         })
