@@ -11,7 +11,6 @@ use floe_graph_core::points::{self, AttributeRef, Table};
 /// What loads, saves; and what was saved loads as the same document.
 pub fn graph(bytes: &[u8]) -> bool {
     format::Lines::new(bytes);
-    format::has_comments(bytes);
     if let Ok(file) = format::parse_compound(bytes) {
         let saved = format::compound_to_string(&file);
         let again = format::parse_compound(saved.as_bytes()).unwrap();

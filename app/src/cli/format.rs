@@ -18,7 +18,7 @@ pub struct Arguments {
     /// Change nothing, and fail if a file would change
     #[arg(long)]
     check: bool,
-    /// Format a file even if that loses its // and /* */ comments
+    /// Leave out // and /* */ comments, which makes the file plain JSON
     #[arg(long)]
     drop_comments: bool,
 }
@@ -29,14 +29,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 fn format_file(path: &Path, arguments: &Arguments) -> Result<(), Failure> {
     let old = format::read(path)?;
-    let new = canonical(&old, arguments.layout).map_err(|error| error.in_file(path))?;
+    let new = canonical(&old, arguments).map_err(|error| error.in_file(path))?;
     if new.as_bytes() == old {
         Ok(())
     } else if arguments.check {
         Err(Failure::at(path, "is not formatted"))
-    } else if !arguments.drop_comments && format::has_comments(&old) {
-        let advice = "move them into frames or descriptions, or pass --drop-comments";
-        Err(Failure::at(path, format!("has comments, which would be lost; {advice}")))
     } else {
         disk::write_atomically(path, new.as_bytes())
             .map_err(|error| Failure::at(path, format!("cannot be saved: {error}")))?;
@@ -44,19 +41,26 @@ fn format_file(path: &Path, arguments: &Arguments) -> Result<(), Failure> {
     }
 }
 
-fn canonical(bytes: &[u8], layout: bool) -> Result<String, format::Error> {
+fn canonical(bytes: &[u8], arguments: &Arguments) -> Result<String, format::Error> {
     if format::holds_compound(bytes) {
         let mut file = format::parse_compound(bytes)?;
-        if layout {
-            for compound in file.nested.values_mut().chain([&mut file.compound]) {
+        for compound in file.nested.values_mut().chain([&mut file.compound]) {
+            if arguments.layout {
                 edit::tidy_compound(compound, floe_nodes::library());
+            }
+            if arguments.drop_comments {
+                compound.graph.drop_comments();
             }
         }
         return Ok(format::compound_to_string(&file));
     }
     let mut document = format::parse(bytes)?;
-    if layout {
+    if arguments.layout {
         edit::tidy_document(&mut document, floe_nodes::library());
+    }
+    if arguments.drop_comments {
+        document.graph.drop_comments();
+        document.compounds.values_mut().for_each(|compound| compound.graph.drop_comments());
     }
     Ok(format::to_string(&document))
 }

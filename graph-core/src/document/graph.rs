@@ -13,6 +13,13 @@ pub struct Graph {
     pub layout: Layout,
 }
 
+impl Graph {
+    pub fn drop_comments(&mut self) {
+        self.layout.comments.clear();
+        self.nodes.values_mut().for_each(|node| node.comment.clear());
+    }
+}
+
 /// An input takes its wire, else its parameter, else its value, else the port's default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
@@ -20,6 +27,8 @@ pub struct Node {
     pub ty: String,
     /// Shown in place of the type's title, unless empty.
     pub label: String,
+    /// What the file says about it in `//` comments.
+    pub comment: String,
     /// A muted node does nothing, and passes on its first input that fits the output.
     pub muted: bool,
     /// See [`Node::stream_or_default`].
@@ -92,6 +101,20 @@ pub struct Layout {
     /// Top left corners, by node id.
     pub positions: BTreeMap<String, [i32; 2]>,
     pub frames: Vec<Frame>,
+    /// The `//` comments of the graph's text, but for those of its nodes.
+    pub comments: BTreeMap<Anchor, String>,
+}
+
+/// What a comment stands above, in the text of a document or a compound.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Anchor {
+    Start,
+    /// By its key, such as `settings`.
+    Section(&'static str),
+    /// A parameter or a port, by its section and name.
+    Item(&'static str, String),
+    /// Nothing: the comment ends the file.
+    End,
 }
 
 /// A comment drawn round some nodes.

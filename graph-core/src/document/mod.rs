@@ -6,7 +6,7 @@ mod literal;
 
 use std::collections::BTreeMap;
 
-pub use graph::{Compound, CompoundPort, Frame, Graph, Layout, Node, NodePath, Source};
+pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Layout, Node, NodePath, Source};
 pub(crate) use keys::between_keys;
 pub use literal::Literal;
 

@@ -87,6 +87,11 @@ pub enum Edit {
         node: String,
         to: String,
     },
+    /// Sets what the file says about a node in `//` comments.
+    Annotate {
+        node: String,
+        comment: String,
+    },
     /// `None` goes back to the port's default.
     SetValue {
         node: String,
@@ -268,7 +273,9 @@ impl Edit {
             Self::SetPort(..) | Self::MovePort { .. } => "Edit Port",
             Self::RemovePort(..) => "Remove Port",
             Self::AddFrame(_) => "Add Comment",
-            Self::DescribeFrame { .. } | Self::Reframe { .. } => "Edit Comment",
+            Self::DescribeFrame { .. } | Self::Reframe { .. } | Self::Annotate { .. } => {
+                "Edit Comment"
+            }
             Self::RemoveFrame(_) => "Remove Comment",
             Self::Tidy => "Tidy",
         }
@@ -295,6 +302,9 @@ impl Edit {
                     let node = draft.node_mut(&id)?;
                     node.muted = muted && !super::nodes::is_boundary(node);
                 }
+            }
+            Self::Annotate { node, comment } => {
+                draft.node_mut(&node)?.comment = comment.trim().into()
             }
             Self::SetValue { node, port, value } => draft.set_value(&node, &port, value)?,
             Self::ExposeAsParameter { node, port } => draft.expose_as_parameter(&node, &port)?,

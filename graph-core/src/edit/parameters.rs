@@ -3,7 +3,7 @@
 use super::draft::{Draft, nodes_mut};
 use super::nodes::check_finite;
 use super::{Scope, free_name, identifier};
-use crate::document::{Document, Ease, Key, Literal, NodePath, Parameter};
+use crate::document::{Anchor, Document, Ease, Key, Literal, NodePath, Parameter};
 use crate::library::Library;
 use crate::problem::Problem;
 use crate::types::Type;
@@ -110,6 +110,10 @@ pub(super) fn rename(document: &mut Document, name: &str, to: &str) -> Result<()
     }
     document.parameters.remove(name);
     document.parameters.insert(to.clone(), parameter);
+    let comments = &mut document.graph.layout.comments;
+    if let Some(comment) = comments.remove(&Anchor::Item("parameters", name.into())) {
+        comments.insert(Anchor::Item("parameters", to.clone()), comment);
+    }
     let bindings = nodes_mut(document).flat_map(|node| node.parameters.values_mut());
     bindings.filter(|bound| *bound == name).for_each(|bound| bound.clone_from(&to));
     Ok(())
@@ -117,6 +121,7 @@ pub(super) fn rename(document: &mut Document, name: &str, to: &str) -> Result<()
 
 pub(super) fn remove(document: &mut Document, name: &str) {
     let Some(parameter) = document.parameters.remove(name) else { return };
+    document.graph.layout.comments.remove(&Anchor::Item("parameters", name.into()));
     for node in nodes_mut(document) {
         for (port, _) in node.parameters.extract_if(.., |_, bound| bound == name) {
             node.values.insert(port, parameter.value.clone());

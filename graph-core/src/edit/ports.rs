@@ -4,7 +4,7 @@ use super::draft::{Draft, graphs_mut, local_type, nodes_mut};
 use super::nodes::{check_finite, forget_input};
 use super::wiring::retain_wires;
 use super::{Input, Side, free_name, identifier};
-use crate::document::{Compound, CompoundPort, Document, Graph, Literal, Node, Source};
+use crate::document::{Anchor, Compound, CompoundPort, Document, Graph, Literal, Node, Source};
 use crate::library::{Port, title_case};
 use crate::problem::Problem;
 use crate::types::Type;
@@ -113,6 +113,8 @@ impl Draft<'_> {
         let ports = self.ports_mut(side)?;
         let Some(at) = ports.iter().position(|port| port.id == id) else { return Ok(()) };
         let port = ports.remove(at);
+        let section = if side == Side::Input { "inputs" } else { "outputs" };
+        self.graph_mut().layout.comments.remove(&Anchor::Item(section, id.into()));
         let user = local_type(&self.name()?);
         let (giver, taker) = match side {
             Side::Input => (Node::INPUTS, user.as_str()),

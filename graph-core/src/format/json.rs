@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::ast::{Comment, Object, Value};
+use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 
@@ -32,7 +33,8 @@ impl<'a> Text<'a> {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
-        let values = text.bytes().filter(|byte| b",[{\n".contains(byte)).count();
+        let values = text.bytes().filter(|byte| b",[{\n".contains(byte)).count()
+            + text.matches("/*").count();
         if values > VALUES {
             let advice = "keep long lists of points in a CSV or PLY file";
             let message = format!("a graph may hold at most {VALUES} values and lines; {advice}");
@@ -50,13 +52,24 @@ impl<'a> Text<'a> {
 
     /// The object that the whole file is.
     pub fn root(&self) -> Result<Object<'_>, Error> {
-        match parse_to_ast(&self.text, &CollectOptions::default(), &options()) {
-            Ok(parsed) => match parsed.value {
-                Some(Value::Object(root)) => Ok(root),
-                Some(_) => Err(not_a_graph()),
-                None => Err(Error::new(None, "the file is empty")),
-            },
-            Err(error) => Err(self.explain(&error)),
+        Ok(self.root_and_comments()?.0)
+    }
+
+    /// The comments are in the order of the text.
+    pub fn root_and_comments(&self) -> Result<(Object<'_>, Vec<Comment<'_>>), Error> {
+        let collect =
+            CollectOptions { comments: CommentCollectionStrategy::Separate, tokens: false };
+        let parsed =
+            parse_to_ast(&self.text, &collect, &options()).map_err(|e| self.explain(&e))?;
+        // Each is listed under the token before it and under the one after.
+        let listed = parsed.comments.iter().flat_map(|all| all.values()).flat_map(|it| it.iter());
+        let mut comments = Vec::from_iter(listed.cloned());
+        comments.sort_unstable_by_key(Ranged::start);
+        comments.dedup_by_key(|comment| comment.start());
+        match parsed.value {
+            Some(Value::Object(root)) => Ok((root, comments)),
+            Some(_) => Err(not_a_graph()),
+            None => Err(Error::new(None, "the file is empty")),
         }
     }
 
@@ -101,12 +114,4 @@ fn options() -> ParseOptions {
         allow_extended_string_escapes: false,
         ..ParseOptions::default()
     }
-}
-
-/// Whether a file has `//` or `/* */` comments, which saving does not keep.
-pub fn has_comments(bytes: &[u8]) -> bool {
-    let collect = CollectOptions { comments: CommentCollectionStrategy::Separate, tokens: false };
-    let Ok(Text { text, .. }) = Text::new(bytes) else { return false };
-    parse_to_ast(&text, &collect, &options())
-        .is_ok_and(|parsed| parsed.comments.is_some_and(|comments| !comments.is_empty()))
 }

@@ -3,6 +3,7 @@
 //! Reading is lenient about how a file is spelt and strict about what it says. Writing has one
 //! spelling, so that loading and saving changes no byte.
 
+mod comments;
 mod error;
 mod fields;
 mod json;
@@ -18,7 +19,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use error::{Error, Fault};
-pub use json::has_comments;
 pub use lines::Lines;
 pub use paths::{rebase_assets, visit_asset_paths};
 pub use read::{holds_compound, parse, parse_compound};

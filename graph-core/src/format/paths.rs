@@ -1,9 +1,9 @@
 //! Paths to assets. A file holds them relative to its own folder, with forward slashes, so that a
 //! project can be moved and shared between systems.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
-use crate::disk::{folder_of, path_to_text, resolve_path};
+use crate::disk::{folder_of, path_to_text, real_path, resolve_path};
 use crate::document::{Document, Graph, Literal};
 use crate::library::Library;
 use crate::types::Type;
@@ -11,11 +11,11 @@ use crate::types::Type;
 /// Rewrites the asset paths of a document that moves between folders, so that they still name the
 /// same files. Absolute ones become relative where they can.
 pub fn rebase_assets(document: &mut Document, library: &Library, from: &Path, to: &Path) {
-    let to = real(to);
+    let to = real_path(to);
     visit_asset_paths(document, library, |saved| {
         let asset = resolve_path(from, saved);
         let from_another_system = saved.get(1..2) == Some(":") && !asset.exists();
-        let asset = real(folder_of(&asset)).join(asset.file_name().unwrap_or_default());
+        let asset = real_path(folder_of(&asset)).join(asset.file_name().unwrap_or_default());
         if !from_another_system {
             *saved = relative(&asset, &to);
         }
@@ -57,23 +57,6 @@ pub fn visit_asset_paths(
         parameter.keys.iter_mut().for_each(|key| visit(&mut key.value));
         parameter.changes.iter_mut().for_each(|change| visit(&mut change.value));
     }
-}
-
-/// An absolute path without `..` or links, as far as its folders exist. Through a link, `..` would
-/// lead somewhere else than it seems to.
-fn real(folder: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(folder).unwrap_or_else(|_| folder.into()).components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            Component::Prefix(_) => real.push(part),
-            _ => {
-                real.push(part);
-                real = real.canonicalize().unwrap_or(real);
-            }
-        }
-    }
-    real
 }
 
 /// An asset on another drive stays absolute.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jsonc_parser::ast::{Object, Value};
 
+use super::comments::{self, Commented};
 use super::fields::{Faults, Field, Record};
 use super::json::{Text, not_a_graph};
 use super::{CompoundFile, Error, VERSION, migrate, spelling};
@@ -20,8 +21,16 @@ pub(super) const EASES: [(Ease, &str); 3] =
 
 pub fn parse(bytes: &[u8]) -> Result<Document, Error> {
     let mix_up = "this file holds a compound, not an effect; add it to a graph in the editor";
-    let (mut document, version) =
-        parse_file(bytes, |root| is_compound(root).then_some(mix_up), document)?;
+    let (mut document, version) = parse_file(
+        bytes,
+        |root| is_compound(root).then_some(mix_up),
+        document,
+        |document| Commented {
+            graph: &mut document.graph,
+            compounds: &mut document.compounds,
+            is_compound: false,
+        },
+    )?;
     let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
     migrate::graphs(version, inner.chain([&mut document.graph]).collect(), &document.parameters);
     Ok(document)
@@ -35,6 +44,11 @@ pub fn parse_compound(bytes: &[u8]) -> Result<CompoundFile, Error> {
         |file| CompoundFile {
             compound: compound(file),
             nested: file.or_default("compounds", compounds),
+        },
+        |file| Commented {
+            graph: &mut file.compound.graph,
+            compounds: &mut file.nested,
+            is_compound: true,
         },
     )?;
     let compounds = file.nested.values_mut().chain([&mut file.compound]);
@@ -56,9 +70,10 @@ fn parse_file<T: Default>(
     bytes: &[u8],
     wrong_kind: impl FnOnce(&Object) -> Option<&'static str>,
     read: impl FnOnce(&mut Record) -> T,
+    commented: impl FnOnce(&mut T) -> Commented,
 ) -> Result<(T, u32), Error> {
     let text = Text::new(bytes)?;
-    let root = text.root()?;
+    let (root, comments) = text.root_and_comments()?;
     check_version(&text, &root)?;
     if let Some(message) = wrong_kind(&root) {
         return Err(Error::new(None, message));
@@ -70,7 +85,11 @@ fn parse_file<T: Default>(
         file.optional("$schema", Field::text);
         Some((read(file), version?))
     });
-    faults.or(value.unwrap_or_default())
+    let (mut value, version) = faults.or(value.unwrap_or_default())?;
+    if let Value::Object(root) = &root {
+        comments::attach(&text, root, &comments, commented(&mut value));
+    }
+    Ok((value, version))
 }
 
 /// Comes first, since nothing else in a newer file can be trusted to mean what it means now.
@@ -254,6 +273,7 @@ fn node(field: Field) -> Option<Node> {
         record.skip("version");
         Some(Node {
             label: record.or_default("label", Field::text),
+            comment: String::new(),
             muted: record.or_default("muted", Field::flag),
             stream: record.optional("stream", |stream| stream.whole(0, u32::MAX)),
             values: record.or_default("values", |map| map.map(Field::literal)),
@@ -275,6 +295,7 @@ fn layout(field: Field) -> Option<Layout> {
         Some(Layout {
             positions: record.or_default("positions", |map| map.map(position)),
             frames: record.or_default("frames", |list| list.list(frame)),
+            comments: BTreeMap::new(),
         })
     })
 }

@@ -2,51 +2,74 @@
 //!
 //! Each node, parameter, port, event, position and frame has a line to itself, however long. So
 //! setting, changing or clearing a value changes that line alone, and edits of different nodes
-//! merge. Maps are sorted and defaults left out.
+//! merge. Maps are sorted and defaults left out. Comments stand on the lines above their entries.
 
 use std::collections::BTreeMap;
 
 use super::read::EASES;
-use super::{CompoundFile, VERSION};
+use super::{CompoundFile, VERSION, comments};
 use crate::document::{
-    Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout, Literal,
-    Node, Parameter, Settings, Source,
+    Anchor, Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout,
+    Literal, Node, Parameter, Settings, Source,
 };
 use crate::types::Type;
 
 pub fn to_string(document: &Document) -> String {
-    Entries::default()
+    let graph = &document.graph;
+    let parameters = Entries::commented(&document.parameters, |name, _| {
+        comment(graph, &Anchor::Item("parameters", name.into()))
+    });
+    let entries = Entries::default()
         .always("floe", VERSION)
         .unless_default("description", &document.description)
-        .unless_default("settings", &document.settings)
-        .section("parameters", Entries::of(&document.parameters))
-        .always("clouds", &document.clouds)
-        .always("nodes", nodes(&document.graph))
-        .section("compounds", Entries::of(&document.compounds))
-        .rows("events", &document.events)
-        .section("layout", layout(&document.graph.layout))
-        .block()
-        + "\n"
+        .part(graph, "settings", document.settings.spell())
+        .part(graph, "parameters", parameters.block())
+        .needed_part(graph, "clouds", document.clouds.spell())
+        .needed_part(graph, "nodes", nodes(graph))
+        .part(graph, "compounds", compounds(&document.compounds))
+        .part(graph, "events", rows(&document.events))
+        .part(graph, "layout", layout(&graph.layout).block());
+    file(graph, entries)
 }
 
-pub fn compound_to_string(file: &CompoundFile) -> String {
-    let head = Entries::default().always("floe", VERSION);
-    compound(head, &file.compound, &file.nested).block() + "\n"
+pub fn compound_to_string(CompoundFile { compound: outer, nested }: &CompoundFile) -> String {
+    file(&outer.graph, compound(Entries::default().always("floe", VERSION), outer, nested))
+}
+
+fn file(graph: &Graph, entries: Entries) -> String {
+    let [start, end] = [Anchor::Start, Anchor::End].map(|anchor| comment(graph, &anchor));
+    format!("{start}{}\n{end}", entries.block())
 }
 
 fn compound(head: Entries, compound: &Compound, nested: &BTreeMap<String, Compound>) -> Entries {
+    let graph = &compound.graph;
+    let ports = |side, ports: &[CompoundPort]| {
+        let line = |port: &CompoundPort| {
+            comment(graph, &Anchor::Item(side, port.id.clone())) + &port.spell()
+        };
+        indented('[', &Vec::from_iter(ports.iter().map(line)), ']')
+    };
     head.unless_default("title", &compound.title)
         .unless_default("description", &compound.description)
         .unless_default("aliases", &compound.aliases)
-        .rows("inputs", &compound.inputs)
-        .always("outputs", Spelt(rows(&compound.outputs)))
-        .always("nodes", nodes(&compound.graph))
-        .section("compounds", Entries::of(nested))
-        .section("layout", layout(&compound.graph.layout))
+        .part(graph, "inputs", ports("inputs", &compound.inputs))
+        .needed_part(graph, "outputs", ports("outputs", &compound.outputs))
+        .needed_part(graph, "nodes", nodes(graph))
+        .part(graph, "compounds", compounds(nested))
+        .part(graph, "layout", layout(&graph.layout).block())
 }
 
-fn nodes(graph: &Graph) -> Spelt {
-    Spelt(Entries::of(&graph.nodes).block())
+fn compounds(compounds: &BTreeMap<String, Compound>) -> String {
+    Entries::commented(compounds, |_, compound| comment(&compound.graph, &Anchor::Start)).block()
+}
+
+fn nodes(graph: &Graph) -> String {
+    Entries::commented(&graph.nodes, |_, node| comments::spell(&node.comment)).block()
+}
+
+/// The lines, if any, that go above something.
+fn comment(graph: &Graph, anchor: &Anchor) -> String {
+    graph.layout.comments.get(anchor).map(|text| comments::spell(text)).unwrap_or_default()
 }
 
 fn layout(layout: &Layout) -> Entries {
@@ -62,6 +85,27 @@ struct Entries(Vec<String>);
 impl Entries {
     fn of<T: Spell>(map: &BTreeMap<String, T>) -> Self {
         map.iter().fold(Self::default(), |entries, (key, value)| entries.always(key, value))
+    }
+
+    /// For a [`Self::block`] only.
+    fn commented<T: Spell>(map: &BTreeMap<String, T>, above: impl Fn(&str, &T) -> String) -> Self {
+        let entry = |(key, value): (&String, &T)| {
+            format!("{}{}: {}", above(key, value), key.spell(), value.spell())
+        };
+        Self(map.iter().map(entry).collect())
+    }
+
+    /// One of a graph's sections, under its comment.
+    fn needed_part(mut self, graph: &Graph, key: &'static str, json: String) -> Self {
+        self.0.push(format!("{}{}: {json}", comment(graph, &Anchor::Section(key)), key.spell()));
+        self
+    }
+
+    /// The same, unless it is empty and has no comment.
+    fn part(self, graph: &Graph, key: &'static str, json: String) -> Self {
+        let is_needed = !matches!(&*json, "{}" | "[]")
+            || graph.layout.comments.contains_key(&Anchor::Section(key));
+        if is_needed { self.needed_part(graph, key, json) } else { self }
     }
 
     fn always(mut self, key: &str, value: impl Spell) -> Self {
@@ -106,7 +150,7 @@ fn rows(items: &[impl Spell]) -> String {
     indented('[', &items.iter().map(Spell::spell).collect::<Vec<_>>(), ']')
 }
 
-/// Line ends within text are escaped, so every one here is the layout's.
+/// Line ends within text are escaped, so every one here is the layout's or ends a comment.
 fn indented(open: char, items: &[String], close: char) -> String {
     match items {
         [] => format!("{open}{close}"),

@@ -132,7 +132,11 @@ impl Sweep {
     fn fingerprint(&self, number: usize) -> String {
         let graph = match self.job(number) {
             Ok(Job { mut document, .. }) => {
-                document.graph.layout = Default::default();
+                let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
+                for graph in inner.chain([&mut document.graph]) {
+                    graph.drop_comments();
+                    graph.layout = Default::default();
+                }
                 format::to_string(&document)
             }
             Err(failure) => failure.to_string(),

@@ -17,8 +17,12 @@ fn a_file_is_respelt_but_not_by_check_and_not_at_the_cost_of_its_comments() {
     let folder = folder_with(&[("a.floe", &typed)]);
     let text = || fs::read_to_string(folder.path().join("a.floe")).unwrap();
     floe(folder.path(), &["format", "--check", "a.floe"]).fails(1, &["a.floe: is not formatted"]);
-    floe(folder.path(), &["format", "a.floe"]).fails(1, &["--drop-comments"]);
     assert_eq!(text(), typed);
+    floe(folder.path(), &["format", "--layout", "a.floe"]).ok();
+    assert!(text().starts_with("// Mine.\n{"));
+    fs::write(folder.path().join("a.floe"), &typed).unwrap();
+    floe(folder.path(), &["format", "a.floe"]).ok();
+    assert_eq!(text(), format!("// Mine.\n{DRIFT}"));
     floe(folder.path(), &["format", "--drop-comments", "a.floe"]).ok();
     assert_eq!(text(), DRIFT);
 }

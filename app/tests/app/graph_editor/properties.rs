@@ -84,3 +84,19 @@ fn a_node_with_a_problem_says_why_and_a_cloud_can_be_renamed_and_its_steps_reord
     assert_eq!(rig.document().clouds, ["sparks"]);
     assert_eq!(rig.sources("sparks.steps"), ["force", "emit", "simulate"]);
 }
+
+#[test]
+fn comments_in_the_file_are_saved_and_follow_their_nodes_into_a_compound() {
+    let typed = super::PUSHED.replace(r#""random": { "#, "// Any way at all.\n\"random\": { ");
+    let mut rig = Rig::with_graph(&format!("// By hand.\n{typed}"));
+    rig.select(&["random"]);
+    rig.click("Comment in the file");
+    rig.press_with(Modifiers::COMMAND, Key::End);
+    rig.type_text(" Truly.");
+    rig.select(&["scale", "random"]);
+    rig.key(Modifiers::COMMAND, Key::G);
+    rig.key(Modifiers::COMMAND, Key::S);
+    let saved = std::fs::read_to_string(rig.path("graph.floe")).unwrap();
+    assert!(saved.starts_with("// By hand.\n"));
+    assert!(saved.contains("        // Any way at all. Truly.\n        \"random\": {"), "{saved}");
+}

@@ -1,5 +1,6 @@
 //! The `.floe` file: how it is read, written and kept working, and what bad ones are told.
 
+mod comments;
 mod messages;
 mod mutated_bytes;
 mod mutated_graphs;

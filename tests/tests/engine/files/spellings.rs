@@ -59,9 +59,10 @@ fn a_whole_number_may_have_a_point_or_an_exponent() {
 #[test]
 fn comments_and_trailing_commas_are_allowed() {
     let text = EVERY_KEY.replace(" }", ", /* why */ }").replace("\n  ]", ", // so\n  ]");
-    assert_same(format!("// An effect.\n{text}"));
-    assert!(format::has_comments(text.as_bytes()));
-    assert!(!format::has_comments(br#"{ "floe": 1, "description": "// no /* comment */" }"#));
+    let mut document = format::parse(format!("// An effect.\n{text}").as_bytes()).unwrap();
+    document.graph.drop_comments();
+    document.compounds.values_mut().for_each(|compound| compound.graph.drop_comments());
+    assert_eq!(format::to_string(&document), EVERY_KEY);
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn write_in_a_batch(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     written.map_err(|error| error.cause)
 }
 
-const WRITERS: [fn(&Path, &[u8]) -> std::io::Result<()>; 2] = [write_atomically, write_in_a_batch];
+type Writer = fn(&Path, &[u8]) -> std::io::Result<()>;
+const WRITERS: [Writer; 2] = [write_atomically, write_in_a_batch];
 
 #[test]
 fn links_to_a_file_that_is_yet_to_be_made_stay_links_and_it_gets_the_usual_permissions() {

@@ -18,6 +18,12 @@ impl Panel<'_> {
     pub(super) fn node(&mut self, ui: &mut Ui, id: &str, node: &Node) {
         let ty = self.scope.type_of(id);
         self.title(ui, id, node, ty.as_deref());
+        // Only where there is one, so that a file of plain JSON stays so.
+        if !node.comment.is_empty()
+            && let Some(comment) = text_field(ui, "Comment in the file", &node.comment, "", 2)
+        {
+            self.edit(Edit::Annotate { node: id.into(), comment });
+        }
         let path = self.place.join(id);
         for problem in self.feedback.problems_of(&path).take(5) {
             let port = problem.port.as_ref().filter(|_| problem.node == path);
