@@ -4,7 +4,8 @@
 use divan::Bencher;
 use eframe::egui::{Context, Event, Pos2, RawInput, Rect, vec2};
 use floe::editor::{Feedback, GraphEditor, Overlay, apply_theme};
-use floe_graph_core::document::{Document, Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::{Document, Node};
 use floe_graph_core::edit::{Command, History};
 
 const COLUMNS: i32 = 15;

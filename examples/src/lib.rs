@@ -5,7 +5,7 @@
 use std::io;
 use std::path::Path;
 
-use floe_graph_core::disk::write_atomically;
+use floe_graph_core::base::disk::write_atomically;
 
 const FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 

@@ -6,14 +6,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::compile::schema::spelt;
-use floe_graph_core::compile::{Options, check_literal, compile};
-use floe_graph_core::disk;
-use floe_graph_core::document::{Document, Event, Literal, Parameter};
-use floe_graph_core::format;
-use floe_graph_core::problem::did_you_mean;
-use floe_graph_core::runtime::{Cloud, Datum, Simulation, State};
+use floe_graph_core::base::disk;
+use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::compiler::{Options, compile};
+use floe_graph_core::cpu::{Simulation, State};
+use floe_graph_core::document::attributes::spelt;
+use floe_graph_core::document::{
+    Datum, Document, Event, Literal, Parameter, check_literal, format,
+};
+use floe_graph_core::io::assets::Assets;
+use floe_graph_core::program::Cloud;
 
 use crate::played::Played;
 use crate::scene::Lister;
@@ -231,7 +233,7 @@ impl Effect {
         self.played.record(&mut document.parameters);
         document.events.extend_from_slice(&self.sent);
         document.events.sort_by_key(|event| event.frame);
-        format::rebase_assets(
+        floe_graph_core::edit::rebase_assets(
             &mut document,
             crate::library(),
             self.assets.folder(),

@@ -47,9 +47,9 @@ mod zones;
 use std::sync::OnceLock;
 
 pub use effect::{Effect, Error, ParameterValue, Particles, Snapshot};
-use floe_graph_core::library::Library;
+use floe_graph_core::compiler::library::Library;
 #[doc(inline)]
-pub use floe_graph_core::runtime::Datum;
+pub use floe_graph_core::document::Datum;
 #[doc(no_inline)]
 pub use scene::Scene;
 

@@ -1,9 +1,9 @@
 //! What every file of nodes uses.
 
-pub use floe_graph_core::compile::{Lowered, NodeContext, Typed, Value};
+pub use floe_graph_core::base::types::Type;
+pub use floe_graph_core::compiler::library::{Handle, NodeType, Port};
+pub use floe_graph_core::compiler::{Lowered, NodeContext, Typed, Value};
 pub use floe_graph_core::ir::{Bool, Colour, Int, Rotation, Scalar, Var, Vector};
-pub use floe_graph_core::library::{Handle, NodeType, Port};
-pub use floe_graph_core::types::Type;
 
 /// The built-in compound in the file `ID.floe` beside the caller.
 macro_rules! compound {
@@ -14,7 +14,7 @@ macro_rules! compound {
 pub(crate) use compound;
 
 pub fn built_in(id: &str, file: &[u8]) -> NodeType {
-    match floe_graph_core::format::parse_compound(file) {
+    match floe_graph_core::document::format::parse_compound(file) {
         Ok(file) => NodeType::compound(id, file.compound),
         Err(error) => panic!("the built-in compound `{id}` does not load: {error}"),
     }

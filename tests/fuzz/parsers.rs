@@ -3,10 +3,10 @@
 
 use std::path::PathBuf;
 
-use floe_graph_core::expression::{self, Kind};
-use floe_graph_core::format;
-use floe_graph_core::import::{self, Model, Pose};
-use floe_graph_core::points::{self, AttributeRef, Table};
+use floe_graph_core::document::expression::{self, Kind};
+use floe_graph_core::document::format;
+use floe_graph_core::io::import::{self, Model, Pose};
+use floe_graph_core::io::points::{self, AttributeRef, Table};
 
 /// What loads, saves; and what was saved loads as the same document.
 pub fn graph(bytes: &[u8]) -> bool {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::compile::{Compiled, Options, compile};
-use floe_graph_core::document::{Document, Literal};
-use floe_graph_core::format;
-use floe_graph_core::runtime::{Cloud, Simulation};
+use floe_graph_core::compiler::{Compiled, Options, compile};
+use floe_graph_core::cpu::Simulation;
+use floe_graph_core::document::{Document, Literal, format};
+use floe_graph_core::io::assets::Assets;
+use floe_graph_core::program::Cloud;
 use glam::Vec3;
 
 /// A path from the root of the repository.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::extension;
-use floe_graph_core::format;
+use floe_graph_core::base::disk::extension;
+use floe_graph_core::document::format;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::run::{Failure, Job, interrupted, report};

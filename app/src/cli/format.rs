@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::{disk, edit, format};
+use floe_graph_core::base::disk;
+use floe_graph_core::document::format;
+use floe_graph_core::edit;
 
 use super::files::for_each_graph;
 use crate::run::{Failure, print};

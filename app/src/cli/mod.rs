@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use floe_graph_core::problem::did_you_mean;
+use floe_graph_core::base::problem::did_you_mean;
 
 use crate::run::{Failure, catch_interrupt, print, report};
 
@@ -76,7 +76,9 @@ impl Command {
             Self::Format(arguments) => format::run(arguments),
             Self::Nodes(arguments) => nodes::run(arguments),
             Self::Examples(arguments) => examples::run(arguments),
-            Self::Schema => print(format_args!("{:#}", floe_graph_core::format::schema())),
+            Self::Schema => {
+                print(format_args!("{:#}", floe_graph_core::document::format::schema()))
+            }
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::compiler::library::{Body, Library, NodeType, Port};
 use floe_graph_core::document::Literal;
-use floe_graph_core::library::{Body, Library, NodeType, Port};
-use floe_graph_core::problem::did_you_mean;
 use serde_json::{Value, json};
 
 use crate::run::{Failure, print};

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::value_parser;
-use floe_graph_core::disk::path_to_text;
-use floe_graph_core::import::read_camera;
-use floe_graph_core::limits::FRAMES;
-use floe_graph_core::runtime::Datum;
-use floe_graph_core::types::Type;
+use floe_graph_core::base::disk::path_to_text;
+use floe_graph_core::base::limits::FRAMES;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::document::Datum;
+use floe_graph_core::io::import::read_camera;
 use floe_nodes::scene::Camera;
 use glam::Vec4;
 use serde_json::json;

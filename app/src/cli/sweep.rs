@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use floe_graph_core::disk::real_path;
+use floe_graph_core::base::disk::real_path;
 use serde_json::json;
 
 use crate::output::{Plan, Sweep, shell_word};

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use floe_graph_core::compile::Options;
-use floe_graph_core::document::NodePath;
-use floe_graph_core::problem::Problem;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::compiler::Options;
 
 use super::files::{for_each_graph, open_effect};
 use crate::run::{Failure, Job, Resources, Run, print, progress, warn};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use floe_graph_core::image::{linear_to_srgb, srgb_to_linear};
+use floe_graph_core::geometry::image::{linear_to_srgb, srgb_to_linear};
 use glam::{Vec3, Vec4};
 
 /// sRGB with a straight alpha, as in a PNG file. The top row is first.

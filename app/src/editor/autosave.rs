@@ -9,9 +9,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use eframe::egui::Context;
-use floe_graph_core::disk;
-use floe_graph_core::document::Document;
-use floe_graph_core::format;
+use floe_graph_core::base::disk;
+use floe_graph_core::document::{Document, format};
 use serde::{Deserialize, Serialize};
 
 use super::background::Background;

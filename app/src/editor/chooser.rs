@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Button, Context, Id, Key, Response, RichText, ScrollArea, TextEdit, Ui};
-use floe_graph_core::disk::{extension, folder_of};
+use floe_graph_core::base::disk::{extension, folder_of};
 
 use super::background::Background;
 use super::file::absolute;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{Align2, Color32, Context, Id, LayerId, Order, StrokeKind};
-use floe_graph_core::document::{Literal, Node, NodePath};
+use floe_graph_core::base::types::Type;
+use floe_graph_core::base::{NodePath, disk};
+use floe_graph_core::document::{Literal, Node, format};
 use floe_graph_core::edit::{Command, Edit, Fragment, Scope};
-use floe_graph_core::types::Type;
-use floe_graph_core::{disk, format};
 
 use super::action::Action;
 use super::dock::Panel;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eframe::egui::{self, ComboBox, Context, DragValue, ProgressBar, TextEdit, Ui};
-use floe_graph_core::assets::Assets;
-use floe_graph_core::disk::{Numbered, extension};
-use floe_graph_core::document::Document;
-use floe_graph_core::{format, limits};
+use floe_graph_core::base::disk::{Numbered, extension};
+use floe_graph_core::base::limits;
+use floe_graph_core::document::{Document, format};
+use floe_graph_core::io::assets::Assets;
 use floe_nodes::scene::Camera;
 use glam::Vec4;
 

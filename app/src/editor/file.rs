@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use floe_graph_core::disk::{Stamp, folder_of, path_to_text};
-use floe_graph_core::document::{Document, Parameter};
+use floe_graph_core::base::disk::{Stamp, folder_of, path_to_text};
+use floe_graph_core::base::hash::Digest;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::document::{Document, Parameter, format};
 use floe_graph_core::edit::{self, Command, History};
-use floe_graph_core::format;
-use floe_graph_core::hash::Digest;
-use floe_graph_core::types::Type;
 
 pub struct OpenFile {
     pub history: History,
@@ -143,7 +142,12 @@ impl OpenFile {
         let folder = folder_of(&path);
         let mut document = Document::clone(self.document());
         if folder != &*self.folder {
-            format::rebase_assets(&mut document, self.history.library(), &self.folder, folder);
+            floe_graph_core::edit::rebase_assets(
+                &mut document,
+                self.history.library(),
+                &self.folder,
+                folder,
+            );
         }
         format::save(&document, &path)?;
         let (digest, stamp) =
@@ -195,7 +199,7 @@ pub fn saved_path(path: &Path, folder: &Path) -> String {
     let parameter = Parameter::new(Type::Path, value);
     let mut holder =
         Document { parameters: [(String::new(), parameter)].into(), ..Document::default() };
-    format::rebase_assets(&mut holder, floe_nodes::library(), folder, folder);
+    floe_graph_core::edit::rebase_assets(&mut holder, floe_nodes::library(), folder, folder);
     holder.parameters[""].value.as_text().unwrap_or_default().into()
 }
 

@@ -7,9 +7,9 @@ use eframe::egui::{
     self, Button, ColorImage, Context, CornerRadius, CursorIcon, FontId, Galley, Rect, RichText,
     ScrollArea, Sense, StrokeKind, TextureHandle, Ui, WidgetInfo, WidgetType, vec2,
 };
-use floe_graph_core::format;
-use floe_graph_core::image::Image;
-use floe_graph_core::library::title_case;
+use floe_graph_core::compiler::library::title_case;
+use floe_graph_core::document::format;
+use floe_graph_core::geometry::image::Image;
 
 use super::action::Action;
 use super::file::stem;

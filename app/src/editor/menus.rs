@@ -1,7 +1,7 @@
 //! The bar along the top of the window.
 
 use eframe::egui::{self, Align, Button, Layout, RichText, Ui};
-use floe_graph_core::disk::folder_of;
+use floe_graph_core::base::disk::folder_of;
 
 use super::action::Action;
 use super::dock::Panel;

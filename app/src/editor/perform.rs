@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{Context, ViewportCommand};
-use floe_graph_core::disk::folder_of;
+use floe_graph_core::base::disk::folder_of;
+use floe_graph_core::document::format;
 use floe_graph_core::edit::Command;
-use floe_graph_core::format;
 
 use super::action::Action;
 use super::autosave::LostWork;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk;
+use floe_graph_core::base::disk;
 use serde::{Deserialize, Serialize};
 
 use super::dock::Dock;

@@ -2,10 +2,10 @@
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{self, Button, FontId, ScrollArea, TextFormat, Ui};
-use floe_graph_core::compile::Fix;
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::compiler::Fix;
 use floe_graph_core::edit::{Command, History, Scope};
-use floe_graph_core::problem::Problem;
 
 use super::player::{Compiled, Nan, Snapshot};
 use super::{theme, widgets};

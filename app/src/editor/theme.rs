@@ -5,7 +5,7 @@ use eframe::egui::{
     Shadow, Stroke, TextStyle, Theme, vec2,
 };
 use eframe::epaint::text::VariationCoords;
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
 
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)

@@ -4,9 +4,9 @@ use eframe::egui::{
     Align, Align2, Color32, DragValue, FontId, Layout, Painter, Rangef, Rect, Response, Sense,
     Shape, Stroke, Ui, WidgetInfo, WidgetType, pos2, vec2,
 };
+use floe_graph_core::base::limits;
 use floe_graph_core::document::{Document, Settings};
 use floe_graph_core::edit::{Command, History};
-use floe_graph_core::limits;
 
 use super::action::Action;
 use super::player::Player;

@@ -2,10 +2,10 @@
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{self, Button, FontId, RichText, ScrollArea, TextFormat, Ui};
-use floe_graph_core::document::{Node, NodePath, Source};
+use floe_graph_core::base::types::Type;
+use floe_graph_core::base::{NodePath, limits};
+use floe_graph_core::document::{Node, Source};
 use floe_graph_core::edit::{History, Scope};
-use floe_graph_core::limits;
-use floe_graph_core::types::Type;
 
 use super::player::{Overlay, Particle, Snapshot};
 use super::{theme, values, widgets};

@@ -1,7 +1,7 @@
 //! Values of attributes and wires, as the user reads them.
 
-use floe_graph_core::runtime::Datum;
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::document::Datum;
 use glam::{Quat, Vec3};
 
 /// One component as a number. A bool is 0 or 1.

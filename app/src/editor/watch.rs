@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use floe_graph_core::disk::Stamp;
+use floe_graph_core::base::disk::Stamp;
 
 use super::background::Errand;
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use eframe::egui::{self, CentralPanel, Context, Frame, Margin, Ui, ViewportCommand};
-use floe_graph_core::disk::Stamp;
+use floe_graph_core::base::disk::Stamp;
+use floe_graph_core::cpu::State;
 use floe_graph_core::document::Document;
-use floe_graph_core::runtime::State;
 
 use super::action::Action;
 use super::autosave::{Autosave, LostWork};

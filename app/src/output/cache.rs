@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use floe_graph_core::disk::{extension, write_atomically_with};
-use floe_graph_core::points::{AttributeRef, write_csv, write_ply};
-use floe_graph_core::problem::did_you_mean;
-use floe_graph_core::runtime::{Cloud, Simulation, State};
+use floe_graph_core::base::disk::{extension, write_atomically_with};
+use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::cpu::{Simulation, State};
+use floe_graph_core::io::points::{AttributeRef, write_csv, write_ply};
+use floe_graph_core::program::Cloud;
 
 use super::target::Target;
 use super::unwritten;

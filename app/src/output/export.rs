@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use floe_graph_core::disk::extension;
+use floe_graph_core::base::disk::extension;
 use floe_nodes::scene::Camera;
 use glam::Vec4;
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use color_quant::NeuQuant;
-use floe_graph_core::disk::write_atomically_with;
+use floe_graph_core::base::disk::write_atomically_with;
 
 use super::Progress;
 use super::spool::Spool;

@@ -22,9 +22,9 @@ use std::io;
 use std::path::Path;
 
 pub use export::{Export, Report, export, export_cache, export_pictures};
-use floe_graph_core::disk::WriteError;
-use floe_graph_core::limits::PICTURE_SIDE;
-use floe_graph_core::memory;
+use floe_graph_core::base::disk::WriteError;
+use floe_graph_core::base::limits::PICTURE_SIDE;
+use floe_graph_core::base::memory;
 pub use looping::{Loop, Method};
 pub use progress::Progress;
 pub(crate) use sweep::{Plan, Sweep, shell_word};

@@ -1,6 +1,6 @@
 //! Sends frames to the kind of file that a path asks for.
 
-use floe_graph_core::disk::extension;
+use floe_graph_core::base::disk::extension;
 
 use super::gif::{FASTEST, Gif};
 use super::sheet::Sheet;

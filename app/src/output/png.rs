@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use floe_graph_core::disk::write_atomically_with;
-use floe_graph_core::image::Image;
+use floe_graph_core::base::disk::write_atomically_with;
+use floe_graph_core::geometry::image::Image;
 
 use crate::draw::Picture;
 

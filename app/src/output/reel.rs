@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::geometry::Bounds;
-use floe_graph_core::runtime::Simulation;
 use floe_nodes::scene::{Camera, Lister, Scene, Shape};
 use glam::{UVec2, Vec2};
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::Batch;
-use floe_graph_core::limits::PICTURE_SIDE;
+use floe_graph_core::base::disk::Batch;
+use floe_graph_core::base::limits::PICTURE_SIDE;
 use serde_json::{Map, json};
 
 use super::{check_size, png};

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use file_id::{FileId, get_file_id};
-use floe_graph_core::disk::{Numbered, Stamp, folder_of, real_path};
+use floe_graph_core::base::disk::{Numbered, Stamp, folder_of, real_path};
 
 use crate::run::{Failure, Job};
 

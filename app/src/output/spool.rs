@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use floe_graph_core::disk::{folder_of, real_path};
+use floe_graph_core::base::disk::{folder_of, real_path};
 
 use crate::draw::Picture;
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use floe_graph_core::disk::{Numbered, folder_of, prepare_to_write, real_path};
+use floe_graph_core::base::disk::{Numbered, folder_of, prepare_to_write, real_path};
 
 use super::sources::Sources;
 use super::spool::scratch_file;

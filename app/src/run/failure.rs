@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use floe_graph_core::disk::WriteError;
-use floe_graph_core::format;
+use floe_graph_core::base::disk::WriteError;
+use floe_graph_core::document::format;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::compile::{Options, compile};
+use floe_graph_core::base::limits;
+use floe_graph_core::base::problem::{Problem, did_you_mean};
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::{Options, compile};
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::document::Document;
-use floe_graph_core::format::{self, Fault, Lines};
-use floe_graph_core::limits;
-use floe_graph_core::problem::{Problem, did_you_mean};
-use floe_graph_core::runtime::Simulation;
-use floe_graph_core::types::Type;
+use floe_graph_core::document::format::{self, Fault, Lines};
+use floe_graph_core::io::assets::Assets;
 
 use super::{Failure, Run, parse_value, terminal};
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, value_parser};
-use floe_graph_core::disk::path_to_text;
-use floe_graph_core::limits;
+use floe_graph_core::base::disk::path_to_text;
+use floe_graph_core::base::limits;
 
 use super::{Failure, Job};
 

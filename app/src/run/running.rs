@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::cpu::Simulation;
 
 use super::warnings::Watch;
 use super::{Failure, Job, Summary, interrupted, warn};

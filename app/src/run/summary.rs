@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use floe_graph_core::runtime::State;
+use floe_graph_core::cpu::State;
 use serde_json::{Value, json};
 
 pub struct Summary {

@@ -1,9 +1,9 @@
 //! Values as they are typed on a command line.
 
-use floe_graph_core::disk::path_to_text;
+use floe_graph_core::base::disk::path_to_text;
+use floe_graph_core::base::types::Type;
 use floe_graph_core::document::Literal;
-use floe_graph_core::image::srgb_to_linear;
-use floe_graph_core::types::Type;
+use floe_graph_core::geometry::image::srgb_to_linear;
 
 /// The value, or else what should have been typed.
 pub fn parse_value(ty: Type, text: &str) -> Result<Literal, &'static str> {

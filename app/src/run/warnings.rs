@@ -1,10 +1,11 @@
 //! Notices results that are not what they seem: NaNs, and positions too far out to be precise.
 
-use floe_graph_core::compile::Options;
-use floe_graph_core::document::NodePath;
-use floe_graph_core::inspect::Probes;
-use floe_graph_core::problem::Problem;
-use floe_graph_core::runtime::{Cloud, State};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::cpu::State;
+use floe_graph_core::program::Cloud;
+use floe_graph_core::program::probes::Probes;
 use glam::Vec3;
 
 use super::Job;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::Literal;
-use crate::types::Type;
+use crate::base::types::Type;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Graph {
@@ -67,7 +67,7 @@ impl Node {
     /// around it. So two uses of a compound differ, and grouping changes no random number as
     /// long as it gives the new compound node the stream 0.
     pub fn stream_or_default(&self, id: &str) -> u32 {
-        self.stream.unwrap_or_else(|| crate::hash::text(id))
+        self.stream.unwrap_or_else(|| crate::base::hash::text(id))
     }
 }
 
@@ -154,20 +154,4 @@ pub struct CompoundPort {
     pub unit: String,
     /// The options of a [`Type::Choice`].
     pub choices: Vec<String>,
-}
-
-/// A node's id, after the ids of the compound nodes that it lies in, outermost first.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodePath(pub Vec<String>);
-
-impl NodePath {
-    pub fn join(&self, id: &str) -> Self {
-        Self(self.0.iter().cloned().chain([id.into()]).collect())
-    }
-}
-
-impl fmt::Display for NodePath {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.join("/"))
-    }
 }

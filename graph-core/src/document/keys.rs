@@ -1,7 +1,7 @@
 //! A keyframed parameter's value at a frame.
 
 use super::{Ease, Key, Literal, Parameter};
-use crate::types::Type;
+use crate::base::types::Type;
 
 /// The keys before and after `frame`, and the eased share of the second. `keys` is not empty.
 pub(crate) fn between_keys(keys: &[Key], frame: f64) -> (usize, usize, f64) {

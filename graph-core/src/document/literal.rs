@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::types::Type;
+use crate::base::types::Type;
 
 /// A typed-in value. It has no type of its own: its port gives it one, so `5` and `5.0` are
 /// the same, and the values of an unknown node survive a save.

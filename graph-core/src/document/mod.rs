@@ -1,16 +1,23 @@
-//! The document: what a `.floe` file holds and the editor edits.
+//! The graph as data. A `.floe` file's bytes go in, a [`Document`] comes out, and back again.
 
+pub mod attributes;
+mod check;
+mod datum;
+pub mod expression;
+pub mod format;
 mod graph;
 mod keys;
 mod literal;
 
 use std::collections::BTreeMap;
 
-pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Layout, Node, NodePath, Source};
+pub use check::check_literal;
+pub use datum::Datum;
+pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Layout, Node, Source};
 pub(crate) use keys::between_keys;
 pub use literal::Literal;
 
-use crate::types::Type;
+use crate::base::types::Type;
 
 /// One effect.
 #[derive(Clone, Debug, Default, PartialEq)]

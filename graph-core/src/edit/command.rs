@@ -2,10 +2,10 @@
 
 use super::draft::Draft;
 use super::{Fragment, parameters, reorder};
-use crate::document::{CompoundPort, Document, Event, Key, Literal, Node, NodePath};
-use crate::document::{Settings, Source};
-use crate::library::Library;
-use crate::problem::Problem;
+use crate::base::NodePath;
+use crate::base::problem::Problem;
+use crate::compiler::library::Library;
+use crate::document::{CompoundPort, Document, Event, Key, Literal, Node, Settings, Source};
 
 /// The ids of the nodes that a command made, or why it was refused.
 pub(super) type Outcome = Result<Vec<String>, Problem>;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::scope::compounds_used;
 use super::{Scope, free_name, identifier, layout};
-use crate::document::{Document, Graph, Node, NodePath};
-use crate::hash;
-use crate::library::Library;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::base::{NodePath, hash};
+use crate::compiler::library::Library;
+use crate::document::{Document, Graph, Node};
 
 /// No node lies further than this from the origin, so sums of coordinates cannot overflow.
 pub(super) const REACH: i32 = 1 << 24;

@@ -12,11 +12,11 @@ use super::scope::compounds_used;
 use super::standalone::lift_all_parameters;
 use super::wiring::retain_wires;
 use super::{Scope, free_name, identifier, parameters, positions};
-use crate::disk::{path_to_text, resolve_path};
+use crate::base::disk::{path_to_text, resolve_path};
+use crate::base::problem::Problem;
+use crate::compiler::library::Library;
+use crate::document::format::{self, CompoundFile};
 use crate::document::{Document, Frame, Node};
-use crate::format::{self, CompoundFile};
-use crate::library::Library;
-use crate::problem::Problem;
 
 /// How far a duplicate lies from its original.
 const DUPLICATE_OFFSET: [i32; 2] = [30, 30];
@@ -72,7 +72,7 @@ impl Fragment {
 
     /// Makes asset paths relative to the folder of the document that the fragment will join.
     pub fn arriving(mut self, folder: &Path, library: &Library) -> Self {
-        format::rebase_assets(&mut self.0, library, folder, folder);
+        super::rebase_assets(&mut self.0, library, folder, folder);
         self
     }
 }
@@ -91,7 +91,7 @@ impl From<CompoundFile> for Fragment {
 }
 
 pub(super) fn make_paths_absolute(document: &mut Document, library: &Library, folder: &Path) {
-    format::visit_asset_paths(document, library, |saved| {
+    super::visit_asset_paths(document, library, |saved| {
         if let Ok(path) = std::path::absolute(resolve_path(folder, saved)) {
             *saved = path_to_text(path);
         }

@@ -9,10 +9,10 @@ use super::layout::Area;
 use super::nodes::is_boundary;
 use super::ports::exposed;
 use super::{Scope, free_name};
+use crate::base::problem::Problem;
+use crate::base::types::Type;
+use crate::compiler::library::{Port, title_case};
 use crate::document::{Compound, CompoundPort, Node, Source};
-use crate::library::{Port, title_case};
-use crate::problem::Problem;
-use crate::types::Type;
 
 /// Between the grouped nodes and the compound's Inputs and Outputs.
 const BOUNDARY_GAP: i32 = 70;

@@ -7,8 +7,8 @@ use super::Command;
 use super::command::Outcome;
 use super::patch::Patch;
 use super::scope::compounds_used;
+use crate::compiler::library::Library;
 use crate::document::Document;
-use crate::library::Library;
 
 /// Owns the document, and is the only thing that changes it.
 pub struct History {

@@ -10,6 +10,7 @@ mod layout;
 mod nodes;
 mod parameters;
 mod patch;
+mod paths;
 mod ports;
 mod scope;
 pub mod shape;
@@ -23,6 +24,7 @@ pub use fragment::Fragment;
 pub use history::History;
 pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
 pub use parameters::{concrete_type, input_value};
+pub use paths::{rebase_assets, visit_asset_paths};
 pub use scope::Scope;
 pub use user_library::{Prepared, Replaced, UserLibrary};
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::draft::{Draft, Ids, nodes_mut};
 use super::identifier;
 use super::wiring::retain_wires;
+use crate::base::limits;
+use crate::base::problem::Problem;
 use crate::document::{Frame, Literal, Node};
-use crate::limits;
-use crate::problem::Problem;
 
 /// Whether the node is a compound's Inputs or Outputs.
 pub(super) fn is_boundary(node: &Node) -> bool {

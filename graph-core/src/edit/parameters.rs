@@ -3,10 +3,11 @@
 use super::draft::{Draft, nodes_mut};
 use super::nodes::check_finite;
 use super::{Scope, free_name, identifier};
-use crate::document::{Anchor, Document, Ease, Key, Literal, NodePath, Parameter};
-use crate::library::Library;
-use crate::problem::Problem;
-use crate::types::Type;
+use crate::base::NodePath;
+use crate::base::problem::Problem;
+use crate::base::types::Type;
+use crate::compiler::library::Library;
+use crate::document::{Anchor, Document, Ease, Key, Literal, Parameter};
 
 /// `--vary seed=…` means the document's setting.
 const RESERVED: &str = "seed";

@@ -4,10 +4,10 @@ use super::draft::{Draft, graphs_mut, local_type, nodes_mut};
 use super::nodes::{check_finite, forget_input};
 use super::wiring::retain_wires;
 use super::{Input, Side, free_name, identifier};
+use crate::base::problem::Problem;
+use crate::base::types::Type;
+use crate::compiler::library::{Port, title_case};
 use crate::document::{Anchor, Compound, CompoundPort, Document, Graph, Literal, Node, Source};
-use crate::library::{Port, title_case};
-use crate::problem::Problem;
-use crate::types::Type;
 
 /// A new port for a compound that has `others`, described as the port `like` inside it is.
 pub(super) fn exposed(like: &Port, others: &[CompoundPort]) -> CompoundPort {

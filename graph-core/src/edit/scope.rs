@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::Input;
+use crate::base::problem::Problem;
+use crate::base::types::Type;
+use crate::compiler::library::{Library, NodeType, Port};
 use crate::document::{Compound, Document, Graph, Node, Source};
-use crate::library::{Library, NodeType, Port};
-use crate::problem::Problem;
-use crate::types::Type;
 
 /// A graph, with what is needed to know its nodes' ports.
 #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Input, Scope, Side};
+use crate::base::types::Type;
+use crate::compiler::library::Port;
 use crate::document::{Literal, Node, Source};
-use crate::library::Port;
-use crate::types::Type;
 
 /// The height of a node's title bar. Like all lengths here it is in points at full zoom.
 pub const HEADER: i32 = 26;

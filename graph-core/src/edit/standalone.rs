@@ -6,8 +6,8 @@ use super::draft::{local_type, nodes_mut};
 use super::group::lift_parameters;
 use super::scope::compounds_used;
 use super::{Scope, free_name};
+use crate::compiler::library::Library;
 use crate::document::{Document, Node};
-use crate::library::Library;
 
 /// Makes an input of each parameter that is used inside a compound, at any depth, and binds every
 /// use of the compound to it. Gives the parameters by the ids of the new inputs.

@@ -11,12 +11,11 @@ use super::parameters::concrete_type;
 use super::ports::spell_out;
 use super::shape::Holds;
 use super::{Scope, free_name, positions};
-use crate::compile::check_literal;
-use crate::document::{Compound, Graph, Literal, Node, Source};
-use crate::hash;
-use crate::library::Port;
-use crate::problem::Problem;
-use crate::types::Type;
+use crate::base::hash;
+use crate::base::problem::Problem;
+use crate::base::types::Type;
+use crate::compiler::library::Port;
+use crate::document::{Compound, Graph, Literal, Node, Source, check_literal};
 
 impl Draft<'_> {
     /// Gives the ids of the nodes that were inside.

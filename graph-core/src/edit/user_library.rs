@@ -7,11 +7,11 @@ use std::{fs, io};
 use super::draft::nodes_mut;
 use super::standalone::lift_all_parameters;
 use super::{free_name, identifier};
-use crate::disk::{Batch, WriteError};
+use crate::base::disk::{Batch, WriteError};
+use crate::base::problem::Problem;
+use crate::compiler::library::Library;
 use crate::document::Document;
-use crate::format::{self, CompoundFile};
-use crate::library::Library;
-use crate::problem::Problem;
+use crate::document::format::{self, CompoundFile};
 
 /// The folder, inside the library, for what has been replaced.
 const REPLACED: &str = "replaced";

@@ -2,9 +2,9 @@
 
 use super::Input;
 use super::draft::Draft;
+use crate::base::problem::Problem;
+use crate::base::types::Type;
 use crate::document::{Node, Source};
-use crate::problem::Problem;
-use crate::types::Type;
 
 impl Draft<'_> {
     pub fn connect(&mut self, from: &Source, to: &Input) -> Result<(), Problem> {

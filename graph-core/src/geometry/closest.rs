@@ -15,7 +15,7 @@ use super::nearby::{LISTED, Nearby, padded};
 use super::prefetch::prefetch;
 use super::tree::{Node, SLACK, Search, Stack, Tree};
 use super::{Location, Mesh};
-use crate::simd::{Lanes, WIDTH, dot, least, load3, splat3, vectorised};
+use crate::base::simd::{Lanes, WIDTH, dot, least, load3, splat3, vectorised};
 
 /// The hint of a query that has not been asked before.
 pub const NO_HINT: u32 = 0;

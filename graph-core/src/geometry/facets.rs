@@ -7,7 +7,7 @@
 use fearless_simd::{f32x8, prelude::*};
 use glam::{DVec3, Vec3};
 
-use crate::simd::{Lanes, WIDTH, dot, load, load3, unit_range};
+use crate::base::simd::{Lanes, WIDTH, dot, load, load3, unit_range};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]

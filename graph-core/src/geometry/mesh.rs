@@ -13,8 +13,8 @@ use super::scatter::{Lottery, Volume};
 use super::topology::Topology;
 use super::tree::Tree;
 use super::{Location, normals};
-use crate::limits;
-use crate::memory::{self, NoRoom};
+use crate::base::limits;
+use crate::base::memory::{self, NoRoom};
 
 /// Coordinates stay below this, so that squared distances fit an `f32`.
 const REACH: f32 = 1e12;
@@ -279,6 +279,22 @@ impl Mesh {
     pub fn area(&self) -> f64 {
         let areas = (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle));
         *self.derived.area.get_or_init(|| areas.sum())
+    }
+}
+
+impl Mesh {
+    /// Where its velocities say that it was.
+    pub fn positions_before(&self, seconds: f32) -> impl Iterator<Item = Vec3> {
+        let velocities =
+            self.velocities().into_iter().flatten().chain(std::iter::repeat(&Vec3::ZERO));
+        self.positions().iter().zip(velocities).map(move |(&at, &velocity)| at - velocity * seconds)
+    }
+
+    pub fn has_moved_since(&self, earlier: &Self) -> bool {
+        self.id() != earlier.id()
+            && (self.rest_id() == earlier.rest_id() || self.triangles() == earlier.triangles())
+            && self.positions().len() == earlier.positions().len()
+            && self.positions() != earlier.positions()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Triangle meshes, and queries on them.
+//! Meshes, curves, images and grids, which know no graph. Queries go in, and answers come out.
 //!
 //! A [`Mesh`] builds what a query needs the first time that it is asked: a tree of boxes, the
 //! welded topology, a table of areas. None of these changes an answer by being built early or late.
@@ -6,10 +6,11 @@
 //! The queries are our own because their answers must have the same bits for every vector width,
 //! thread count and hint, which the usual crates do not promise.
 
-pub mod builders;
 mod closest;
+pub mod curves;
 mod facets;
-pub mod kernels;
+pub mod grid;
+pub mod image;
 mod location;
 mod mesh;
 mod nearby;

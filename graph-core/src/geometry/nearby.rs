@@ -11,7 +11,7 @@ use glam::Vec3;
 
 use super::Bounds;
 use super::tree::{Node, Search, Stack, Tree};
-use crate::simd::vectorised;
+use crate::base::simd::vectorised;
 
 pub const LISTED: usize = 16;
 /// Making a list takes about as long as it saves on this many queries.

@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::Bounds;
-use crate::simd::WIDTH;
+use crate::base::simd::WIDTH;
 
 /// Set in a child that is a leaf's index rather than a node's.
 pub const LEAF: u32 = 1 << 31;

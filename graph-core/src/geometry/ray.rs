@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::tree::{Node, SLACK, Search, Stack};
 use super::{Location, Mesh};
-use crate::simd::{load, vectorised};
+use crate::base::simd::{load, vectorised};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {

@@ -3,7 +3,7 @@
 use glam::{UVec3, Vec2, Vec3};
 
 use super::{Location, Mesh};
-use crate::hash;
+use crate::base::hash;
 
 /// A weighted surface is cut into about this many patches, each of one weight.
 const PATCHES: f64 = 131_072.0;

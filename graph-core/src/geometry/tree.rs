@@ -7,7 +7,7 @@ use super::facets::Facets;
 use super::nearby::LazyNearby;
 use super::partition::{DEPTH, LEAF, Partition, VACANT};
 use super::{Bounds, Mesh};
-use crate::simd::{Lanes, WIDTH, load3};
+use crate::base::simd::{Lanes, WIDTH, load3};
 
 /// Bounds the rounding error of a distance, as a share of the lengths that went into it.
 pub const SLACK: f32 = 4e-6;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Alu, Op, Origin, Var, with};
-use crate::types::Context;
+use crate::base::types::Context;
 
 /// Operations in running order, and the values from outside that they read.
 #[derive(Clone, Debug, Default)]

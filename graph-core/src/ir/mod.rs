@@ -1,4 +1,4 @@
-//! Scalar SSA: what nodes emit and the scheduler consumes.
+//! Scalar SSA. Nodes' arithmetic goes in, and a list of instructions comes out for the scheduler.
 //!
 //! Every instruction gives one 32-bit value, or one resource. Equal instructions are merged and
 //! constant ones folded as they are added, and operands always come before their users.
@@ -19,7 +19,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-pub use alu::{Alu, Apply, Word};
+pub use alu::{Alu, Apply};
 pub use formula::Formula;
 pub use fragment::{Fragment, Operand, Operation};
 pub use scalars::{Bool, Int, Scalar};
@@ -27,7 +27,7 @@ pub(crate) use trace::{start, with};
 pub(crate) use var_map::VarMap;
 pub use vectors::{Colour, Location, Parts, Rotation, Vector};
 
-use crate::types::Context;
+use crate::base::types::Context;
 
 /// The value of one instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,7 +104,7 @@ pub enum Reduction {
     Lowest,
     /// Over neighbours only, and only for an action: in place of a value for each particle, the
     /// rows of both particles of each pair. A particle's pairs stand together, and there are at
-    /// most [`crate::limits::CONTACTS`] of them.
+    /// most [`crate::base::limits::CONTACTS`] of them.
     Pairs,
 }
 
@@ -132,7 +132,7 @@ pub enum Op {
     Reduce(Reduction, Domain),
     /// Operands: a value of the elements of this domain, and the row to read it at.
     Gather(Domain),
-    /// Names a search, and has no value. Operands: see [`crate::neighbours::Search`].
+    /// Names a search, and has no value. Operands: those of the program's `Search`.
     Neighbours {
         own: Domain,
         other: Domain,
@@ -147,6 +147,11 @@ pub enum Op {
     Foreign(u32),
     /// Names one action's visit, and has no value.
     Visit(Domain, u32),
+}
+
+impl Op {
+    /// The first operand of a search that belongs to the other particles.
+    pub const FIRST_OF_OTHERS: usize = 5;
 }
 
 pub type Operands = SmallVec<[Var; 4]>;
@@ -194,7 +199,7 @@ pub struct Ir {
 }
 
 impl Var {
-    pub(crate) const ZERO: Self = Self(0);
+    pub const ZERO: Self = Self(0);
     pub(crate) const TRUE: Self = Self(1);
 
     pub(crate) fn index(self) -> usize {
@@ -258,7 +263,7 @@ impl Ir {
             Op::Reduce(..) | Op::Build(_) => operands,
             Op::Gather(_) => &operands[..1],
             Op::Other => &operands[1..],
-            Op::Neighbours { .. } => &operands[crate::neighbours::Search::OTHER..],
+            Op::Neighbours { .. } => &operands[Op::FIRST_OF_OTHERS..],
             _ => &[],
         };
         whole.iter().for_each(|&operand| self.need(operand, Branch::ALWAYS));

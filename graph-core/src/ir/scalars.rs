@@ -2,8 +2,9 @@
 
 use std::ops;
 
-use super::{Alu, Op, Var, Word, with};
-use crate::types::Context;
+use super::{Alu, Op, Var, with};
+use crate::base::Word;
+use crate::base::types::Context;
 
 impl Var {
     pub fn constant(value: impl Word) -> Self {

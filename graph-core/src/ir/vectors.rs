@@ -172,7 +172,7 @@ impl Rotation {
     /// About X, then Y, then Z.
     pub fn from_angles(angles: Vector) -> Self {
         let halves = angles * 0.5;
-        Self(crate::math::quaternion(halves.map(Scalar::sin).0, halves.map(Scalar::cos).0))
+        Self(crate::base::math::quaternion(halves.map(Scalar::sin).0, halves.map(Scalar::cos).0))
     }
 
     /// The rotation that turns +X onto `x` and +Y onto `y`: unit vectors at right angles.

@@ -1,6 +1,6 @@
 //! Births into empty cells.
 
-use floe_graph_core::cells::{Fill, Region, TakeEmptyCell};
+use super::engine::{Fill, Region, TakeEmptyCell};
 use floe_graph_core::ir::Elements;
 
 use super::{ends, grid_port, painting, painting_port};

@@ -1,6 +1,6 @@
 //! From free flight back into cells.
 
-use floe_graph_core::cells::{FLYING, Land};
+use super::engine::{FLYING, Land};
 use floe_graph_core::ir::Elements;
 
 use super::grid_port;

@@ -1,7 +1,8 @@
 //! The empty grid.
 
-use floe_graph_core::cells::{Grid, Side};
-use floe_graph_core::exec::{Arguments, Builder, Resource};
+use floe_graph_core::base::Resource;
+use floe_graph_core::geometry::grid::{Grid, Side};
+use floe_graph_core::program::{Arguments, Builder};
 
 use crate::prelude::*;
 

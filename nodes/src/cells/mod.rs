@@ -1,12 +1,13 @@
 //! Grains on a grid, moved by rules that are wired from checks of their neighbouring cells.
 
 mod births;
+mod engine;
 mod flight;
 mod grid;
 mod sweep;
 mod walls;
 
-use floe_graph_core::cells::Painting;
+use floe_graph_core::geometry::grid::Painting;
 
 use crate::prelude::*;
 

@@ -1,6 +1,6 @@
 //! The sweep, and the two nodes that its rules are wired from.
 
-use floe_graph_core::cells::{Content, Neighbour, lower_sweep};
+use super::engine::{Content, Neighbour, lower_sweep};
 
 use super::grid_port;
 use crate::prelude::*;

@@ -1,7 +1,8 @@
 //! Each of these takes a grid and gives it with more walls, or fewer.
 
-use floe_graph_core::cells::{Grid, Painting};
-use floe_graph_core::exec::{Arguments, Builder, Resource};
+use floe_graph_core::base::Resource;
+use floe_graph_core::geometry::grid::{Grid, Painting};
+use floe_graph_core::program::{Arguments, Builder};
 
 use super::{ends, grid_port, painting, painting_port};
 use crate::prelude::*;

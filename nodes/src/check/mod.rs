@@ -1,9 +1,9 @@
 //! Expect, which lets a graph test itself.
 
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::base::types::Context;
+use floe_graph_core::cpu::State;
 use floe_graph_core::ir::Reduction;
-use floe_graph_core::problem::Problem;
-use floe_graph_core::runtime::State;
-use floe_graph_core::types::Context;
 
 use crate::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Bounce Apart: the part of Collide Particles that takes pairs one after another.
 
-use floe_graph_core::collision::balls::Bounce;
+use super::solver::Bounce;
 use floe_graph_core::ir::Elements;
 
 use super::{SWEEPS, rebound};

@@ -6,7 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use floe_graph_core::compile::schema::SHARE;
+use floe_graph_core::document::attributes::SHARE;
 
 use super::rebound::{self, Approach};
 use super::{SWEEPS, size};

@@ -5,10 +5,12 @@ mod bounding_box;
 mod contact;
 mod rebound;
 mod size;
+mod solver;
+mod sweep;
 mod zone;
 
+use crate::collide::sweep::SweepBall;
 use contact::{Contact, collider};
-use floe_graph_core::collision::SweepBall;
 
 use crate::prelude::*;
 

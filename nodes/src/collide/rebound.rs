@@ -1,6 +1,6 @@
 //! How fast a particle leaves a surface, and what it leans on.
 
-use floe_graph_core::collision::balls::SUPPORTS;
+use super::solver::SUPPORTS;
 
 use crate::prelude::*;
 use crate::simulate::forces;

@@ -1,6 +1,6 @@
 //! Waylines, and the queries that Follow Waylines is made of.
 
-use floe_graph_core::curves::{MakeCurve, OnCurve};
+use super::intrinsics::{MakeCurve, OnCurve};
 
 use super::making;
 use crate::prelude::*;

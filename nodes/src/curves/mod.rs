@@ -1,9 +1,10 @@
 //! Paths through space, and the gates across them.
 
 mod gates;
+mod intrinsics;
 
-use floe_graph_core::curves::{MakeCurve, OnCurve};
-use floe_graph_core::import::{ShowsText, read_strands, shows_text};
+use crate::curves::intrinsics::{MakeCurve, OnCurve};
+use floe_graph_core::io::import::{ShowsText, read_strands, shows_text};
 
 use crate::prelude::*;
 

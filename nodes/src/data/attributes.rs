@@ -1,25 +1,13 @@
 //! Get and Set.
 
-use floe_graph_core::compile::schema;
-use floe_graph_core::library::title_case;
-use floe_graph_core::runtime::Datum;
+use floe_graph_core::compiler::library::title_case;
+use floe_graph_core::document::Datum;
+use floe_graph_core::document::attributes::{STANDARD, Standard};
 
 use crate::prelude::*;
 
-/// The attributes that have a Get and a Set node of their own.
-const NAMED: [(&str, Type, &str); 8] = [
-    ("position", Type::Vector, "where the particle is"),
-    ("velocity", Type::Vector, "the particle's velocity, in units per second"),
-    ("force", Type::Vector, "the sum of the forces that Simulate Particles has yet to apply"),
-    ("mass", Type::Scalar, "the particle's mass, which starts as 1"),
-    ("size", Type::Scalar, "the particle's full width, which starts as 1"),
-    ("colour", Type::Colour, "the particle's colour, which starts as white"),
-    ("orientation", Type::Rotation, "the rotation that turns +X onto the particle's heading"),
-    ("age", Type::Scalar, "the seconds from the particle's birth to the end of this step"),
-];
-
 pub fn nodes() -> Vec<NodeType> {
-    let named = NAMED.into_iter().flat_map(|named| [get_named(named), set_named(named)]);
+    let named = STANDARD.iter().flat_map(|named| [get_named(named), set_named(named)]);
     [get(), set(), get_id()].into_iter().chain(named).collect()
 }
 
@@ -76,7 +64,8 @@ fn get_id() -> NodeType {
     })
 }
 
-fn get_named((name, ty, meaning): (&'static str, Type, &str)) -> NodeType {
+fn get_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
+    let ty = initial.ty();
     let title = format!("Get {}", title_case(name));
     NodeType::new(&format!("get_{name}"), &title, &format!("Reads {meaning}."))
         .output(Port::new(name, ty, "As the Sets above have left it."))
@@ -86,11 +75,12 @@ fn get_named((name, ty, meaning): (&'static str, Type, &str)) -> NodeType {
         })
 }
 
-fn set_named((name, ty, meaning): (&'static str, Type, &str)) -> NodeType {
+fn set_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
+    let ty = initial.ty();
     let (title, port) =
         (format!("Set {}", title_case(name)), Port::new(name, ty, "The new value."));
-    let port = match schema::standard(name) {
-        Some(Datum::Scalar(1.0)) => port.default(1).least(0),
+    let port = match initial {
+        Datum::Scalar(1.0) => port.default(1).least(0),
         _ => port,
     };
     NodeType::new(&format!("set_{name}"), &title, &format!("Writes {meaning}."))

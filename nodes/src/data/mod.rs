@@ -3,7 +3,7 @@
 mod attributes;
 mod variables;
 
-use floe_graph_core::library::title_case;
+use floe_graph_core::compiler::library::title_case;
 
 use crate::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::cells::Grid;
+use floe_graph_core::geometry::grid::Grid;
 use glam::{BVec3, UVec3, Vec3, Vec4};
 
 use super::particles::{colour, cube, shown};

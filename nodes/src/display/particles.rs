@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use floe_graph_core::exec::{Arguments, Builder, Resource};
+use floe_graph_core::base::{Resource, limits};
+use floe_graph_core::geometry::image::Image;
 use floe_graph_core::geometry::{Mesh, shapes};
-use floe_graph_core::image::Image;
-use floe_graph_core::import::{Model, Pose};
-use floe_graph_core::limits;
+use floe_graph_core::io::import::{Model, Pose};
+use floe_graph_core::program::{Arguments, Builder};
 use glam::{IVec2, Vec3};
 
 use crate::prelude::*;

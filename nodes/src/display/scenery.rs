@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::curves::Curve;
+use floe_graph_core::geometry::curves::Curve;
 use glam::{Vec3, Vec4};
 
 use crate::prelude::*;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::import::{self, read_camera};
+use floe_graph_core::io::import::{self, read_camera};
 use glam::{Vec2, Vec3};
 
 use crate::prelude::*;

@@ -1,7 +1,7 @@
 //! What a newborn can ask about its own birth.
 
-use floe_graph_core::compile::schema::SHARE;
-use floe_graph_core::emit::origin;
+use super::actions::origin;
+use floe_graph_core::document::attributes::SHARE;
 
 use super::spawn::DRIFT;
 use crate::prelude::*;

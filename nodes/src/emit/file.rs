@@ -1,7 +1,7 @@
 //! Births from a point file.
 
-use floe_graph_core::emit;
-use floe_graph_core::points::{self, PointFile, REMAINDER};
+use super::actions;
+use floe_graph_core::io::points::{self, PointFile, REMAINDER};
 use glam::Vec3;
 
 use super::birth::Birth;
@@ -45,7 +45,7 @@ fn lower(cx: &mut NodeContext) -> Lowered {
         read.push(name.as_str());
     }
     cx.prevents_loop("it emits only once");
-    let action = emit::FromTable { stream: cx.stream(), table: file.table.clone(), skipped };
+    let action = actions::FromTable { stream: cx.stream(), table: file.table.clone(), skipped };
     let placing = Placing { file: &file, read, is_z_up, is_centred };
     cx.emit(cx.own_cloud(), action, &arguments, |cx| {
         cx.with_local(Birth::Plain, |cx| {

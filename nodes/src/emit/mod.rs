@@ -1,12 +1,12 @@
 //! Births. Where they happen is a wire: any zone, curve or mesh gives a random point.
 
+mod actions;
 mod birth;
 mod file;
 mod spawn;
 
-use floe_graph_core::compile::schema::SHARE;
-use floe_graph_core::emit;
-use floe_graph_core::exec::Action;
+use floe_graph_core::document::attributes::SHARE;
+use floe_graph_core::program::Action;
 
 use crate::prelude::*;
 use crate::simulate::flight;
@@ -102,7 +102,7 @@ fn beat(cx: &mut NodeContext, arguments: &[Var], by_interval: bool) -> Lowered {
     give_birth(
         cx,
         cx.own_cloud(),
-        emit::Beat { stream: cx.stream(), by_interval },
+        actions::Beat { stream: cx.stream(), by_interval },
         arguments,
         Birth::Plain,
     )
@@ -176,7 +176,7 @@ fn burst() -> NodeType {
         give_birth(
             cx,
             cx.own_cloud(),
-            emit::Burst { stream: cx.stream(), repeats },
+            actions::Burst { stream: cx.stream(), repeats },
             &arguments,
             Birth::Plain,
         )
@@ -193,7 +193,13 @@ fn now() -> NodeType {
     .input(Port::integer("count", "How many, in this step.").default(1).range(0, 1000).least(0));
     emitter(node, WHERE).lower(|cx| {
         let arguments = arguments(cx, &["count"])?;
-        give_birth(cx, cx.own_cloud(), emit::Now { stream: cx.stream() }, &arguments, Birth::Plain)
+        give_birth(
+            cx,
+            cx.own_cloud(),
+            actions::Now { stream: cx.stream() },
+            &arguments,
+            Birth::Plain,
+        )
     })
 }
 
@@ -212,7 +218,7 @@ fn on_event() -> NodeType {
         give_birth(
             cx,
             cx.own_cloud(),
-            emit::OnEvent { stream: cx.stream(), name },
+            actions::OnEvent { stream: cx.stream(), name },
             &arguments,
             Birth::Event,
         )

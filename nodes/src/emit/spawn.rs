@@ -1,7 +1,7 @@
 //! Births from particles, each where its parent was at that moment.
 
-use floe_graph_core::compile::schema::SHARE;
-use floe_graph_core::emit;
+use super::actions;
+use floe_graph_core::document::attributes::SHARE;
 
 use super::birth::Birth;
 use super::{emitter, give_birth};
@@ -42,7 +42,7 @@ fn spawner(
         let count = cx.live().select(count, 0.into());
         let arguments = [count.0, cx.random_bits(true).0, first.0, spacing.0];
         let birth = Birth::Spawned { parents: cx.own_cloud(), is_simulated };
-        give_birth(cx, cloud, emit::Spawn, &arguments, birth)
+        give_birth(cx, cloud, actions::Spawn, &arguments, birth)
     })
 }
 

@@ -1,7 +1,7 @@
 //! What runs, for which particles, and how often.
 
+use floe_graph_core::base::limits;
 use floe_graph_core::document::{Literal, Node};
-use floe_graph_core::limits;
 
 use crate::prelude::*;
 

@@ -1,7 +1,8 @@
 //! Mesh from File.
 
-use floe_graph_core::exec::{Arguments, Builder, Resource};
-use floe_graph_core::import::{Clip, Model, Pose};
+use floe_graph_core::base::Resource;
+use floe_graph_core::io::import::{Clip, Model, Pose};
+use floe_graph_core::program::{Arguments, Builder};
 use glam::Vec3;
 
 use super::moving::tracked;

@@ -1,7 +1,7 @@
 //! Pictures, to be read at a mesh's UVs.
 
-use floe_graph_core::geometry::kernels::SampleImage;
-use floe_graph_core::image::{Edge, Image};
+use super::kernels::SampleImage;
+use floe_graph_core::geometry::image::{Edge, Image};
 
 use crate::prelude::*;
 

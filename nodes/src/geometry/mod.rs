@@ -1,13 +1,15 @@
 //! Meshes: making them, moving them, and asking about them.
 
+mod builders;
 mod file;
 mod image;
+pub(crate) mod kernels;
 mod moving;
 mod queries;
 mod scatter;
 mod shapes;
 
-use floe_graph_core::geometry::kernels::{NormalBefore, Read, VelocityNear};
+use crate::geometry::kernels::{NormalBefore, Read, VelocityNear};
 use floe_graph_core::ir::Location;
 
 use crate::prelude::*;

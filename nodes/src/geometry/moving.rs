@@ -1,7 +1,7 @@
 //! Meshes that the graph moves.
 
-use floe_graph_core::geometry::builders::{Deform, Track, Transform};
-use floe_graph_core::geometry::kernels::{Measure, Read, VertexLocation, VertexPosition};
+use super::builders::{Deform, Track, Transform};
+use super::kernels::{Measure, Read, VertexLocation, VertexPosition};
 
 use super::{location_of, read};
 use crate::prelude::*;

@@ -1,8 +1,6 @@
 //! Questions about a mesh.
 
-use floe_graph_core::geometry::kernels::{
-    Closest, Contains, Holds, Measure, Raycast, Read, ReadColour,
-};
+use super::kernels::{Closest, Contains, Holds, Measure, Raycast, Read, ReadColour};
 
 use super::{drift, location_of, on_mesh, read};
 use crate::prelude::*;

@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use floe_graph_core::geometry::builders::Weight;
-use floe_graph_core::geometry::kernels::{RandomInside, RandomLocation, Read};
+use super::builders::Weight;
+use super::kernels::{RandomInside, RandomLocation, Read};
 
 use super::{drift, location_of, read};
 use crate::prelude::*;

@@ -1,6 +1,6 @@
 //! Generated meshes.
 
-use floe_graph_core::geometry::builders::Shape;
+use super::builders::Shape;
 
 use crate::prelude::*;
 

@@ -1,5 +1,6 @@
 //! Random numbers and noise. Each node has a stream of its own, and gives the same on every run.
 
+mod lattice;
 mod noise;
 
 use std::f32::consts::TAU;

@@ -2,8 +2,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use floe_graph_core::hash;
-use floe_graph_core::noise::Noise;
+use super::lattice::Noise;
+use floe_graph_core::base::hash;
 
 use crate::prelude::*;
 use crate::time::{Progress, progress};

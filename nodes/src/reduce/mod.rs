@@ -2,7 +2,7 @@
 
 mod neighbours;
 
-use floe_graph_core::compile::Neighbours;
+use floe_graph_core::compiler::Neighbours;
 use floe_graph_core::ir::Reduction;
 
 use crate::math::by_component;

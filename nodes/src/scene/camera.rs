@@ -1,7 +1,7 @@
 //! Where a picture is seen from, and the mapping between the world and its pixels.
 
 use floe_graph_core::geometry::Bounds;
-use floe_graph_core::import::{self, Lens};
+use floe_graph_core::io::import::{self, Lens};
 use glam::{EulerRot, Mat3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec2, vec3};
 
 /// The nearest thing that a perspective camera shows, as a share of the way to its target.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use floe_graph_core::runtime::{Cloud, Record};
+use floe_graph_core::cpu::Record;
+use floe_graph_core::program::Cloud;
 
 use super::layer::{Column, Rows};
 

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use floe_graph_core::cells::Grid;
-use floe_graph_core::image::Image;
-use floe_graph_core::runtime::{Cloud, Record, Simulation, State};
+use floe_graph_core::cpu::{Record, Simulation, State};
+use floe_graph_core::geometry::grid::Grid;
+use floe_graph_core::geometry::image::Image;
+use floe_graph_core::program::Cloud;
 use glam::{UVec2, Vec3};
 
 use super::columns::{Buffers, Each, Look, Source};

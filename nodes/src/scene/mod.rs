@@ -11,7 +11,7 @@ mod lister;
 mod showing;
 mod texture;
 
-use floe_graph_core::hash::Digest;
+use floe_graph_core::base::hash::Digest;
 use glam::Vec4;
 
 pub use self::camera::{Camera, Sight, View};

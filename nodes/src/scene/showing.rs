@@ -6,9 +6,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use floe_graph_core::exec::Resource;
-use floe_graph_core::runtime::Record;
-use floe_graph_core::types::Context;
+use floe_graph_core::base::Resource;
+use floe_graph_core::base::types::Context;
+use floe_graph_core::cpu::Record;
 use glam::{Vec3, Vec4};
 
 use super::columns::{Each, Look};

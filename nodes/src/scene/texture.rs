@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use floe_graph_core::image::Image;
+use floe_graph_core::geometry::image::Image;
 use glam::{UVec2, Vec2, Vec4};
 
 /// No more texels than this are kept in the finest level of all frames together.

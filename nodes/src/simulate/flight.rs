@@ -1,6 +1,6 @@
 //! How far through its step a particle has got. Everything is counted in steps, back from the end.
 
-use floe_graph_core::compile::schema::SHARE;
+use floe_graph_core::document::attributes::SHARE;
 
 use crate::prelude::*;
 

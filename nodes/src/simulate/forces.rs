@@ -4,7 +4,7 @@
 //! depends on the step. The solution is an exponential integrator: exact for steady forces and
 //! linear drags, in any order, and at rest wherever the forces cancel.
 
-use floe_graph_core::compile::schema::{FORCE, OF_STEP, PENDING};
+use floe_graph_core::document::attributes::{FORCE, OF_STEP, PENDING};
 
 use crate::prelude::*;
 

@@ -3,7 +3,7 @@
 pub(crate) mod flight;
 pub(crate) mod forces;
 
-use floe_graph_core::compile::schema::{AGE, SHARE};
+use floe_graph_core::document::attributes::{AGE, SHARE};
 
 use crate::prelude::*;
 

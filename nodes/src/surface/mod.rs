@@ -6,10 +6,10 @@
 
 mod obstacle;
 
-use floe_graph_core::exec::Kernel;
+use crate::geometry::kernels::{Slide, Walk};
 use floe_graph_core::geometry::Border;
-use floe_graph_core::geometry::kernels::{Slide, Walk};
 use floe_graph_core::ir::Location;
+use floe_graph_core::program::Kernel;
 
 use crate::geometry::{location_of, on_mesh};
 use crate::prelude::*;

@@ -1,7 +1,7 @@
 //! Puts walkers out of an obstacle, and not into another.
 
-use floe_graph_core::geometry::kernels::Read;
-use floe_graph_core::limits;
+use crate::geometry::kernels::Read;
+use floe_graph_core::base::limits;
 
 use super::slide;
 use crate::geometry::read;

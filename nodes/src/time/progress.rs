@@ -2,10 +2,11 @@
 //!
 //! It is rate × time, worked out in 64 bits, plus an offset that takes up each change of rate.
 
-use floe_graph_core::emit::as_typed;
-use floe_graph_core::exec::{Kernel, Lanes};
-use floe_graph_core::ir::{Elements, Word};
-use floe_graph_core::types::Context;
+use floe_graph_core::base::Word;
+use floe_graph_core::base::math::as_typed;
+use floe_graph_core::base::types::Context;
+use floe_graph_core::ir::Elements;
+use floe_graph_core::program::{Kernel, Lanes};
 
 use crate::prelude::*;
 

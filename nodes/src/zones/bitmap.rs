@@ -1,6 +1,6 @@
 //! The zone that a picture covers.
 
-use floe_graph_core::stencil::{MakeStencil, OnStencil};
+use super::stencil::{MakeStencil, OnStencil};
 
 use super::{centre, rotation, source_and_test};
 use crate::prelude::*;

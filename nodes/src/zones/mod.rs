@@ -4,6 +4,7 @@ mod bitmap;
 mod flat;
 pub(crate) mod probe;
 mod solid;
+mod stencil;
 
 use std::f32::consts::TAU;
 

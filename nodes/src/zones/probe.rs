@@ -79,7 +79,8 @@ pub fn watch<R>(
 }
 
 pub(super) fn report(cx: &mut NodeContext, sighting: Sighting) {
-    let is_own = sighting.side.distance.0.context() < floe_graph_core::types::Context::Neighbour;
+    let is_own =
+        sighting.side.distance.0.context() < floe_graph_core::base::types::Context::Neighbour;
     if let Some(probe) =
         cx.local::<Probe>().filter(|probe| is_own && probe.elements == cx.elements())
     {

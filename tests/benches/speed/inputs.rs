@@ -4,9 +4,9 @@ use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 use std::path::Path;
 
-use floe_graph_core::disk::write_atomically_with;
-use floe_graph_core::points::{AttributeRef, write_ply};
-use floe_graph_core::types::Type;
+use floe_graph_core::base::disk::write_atomically_with;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::io::points::{AttributeRef, write_ply};
 use glam::{DVec3, dvec3};
 
 const RINGS: usize = 320;

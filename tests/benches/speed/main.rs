@@ -8,7 +8,7 @@ mod inputs;
 use std::path::Path;
 
 use divan::Bencher;
-use floe_graph_core::compile::compile;
+use floe_graph_core::compiler::compile;
 use floe_graph_core::edit::{Command, History};
 use floe_tests::{Graph, Running};
 

@@ -5,6 +5,7 @@ mod crowds;
 mod editing;
 mod files;
 mod language;
+mod layers;
 mod meshes;
 mod motion;
 mod reading;

@@ -1,7 +1,7 @@
 //! What the menus and the keyboard can do to the graph.
 
 use eframe::egui::{self, Button, Event, Key, KeyboardShortcut, Modifiers, Pos2, Ui};
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
 use floe_graph_core::edit::{Edit, Fragment, History, Scope, Side};
 
 use super::scene::Pin;

@@ -1,7 +1,8 @@
 //! The strip above the canvas, with the breadcrumb.
 
 use eframe::egui::{Align, Button, Frame, Label, Layout, Margin, RichText, Ui, vec2};
-use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::Node;
 use floe_graph_core::edit::{History, Scope};
 
 use super::{Action, GraphEditor};

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use floe_graph_core::compile::Carried;
-use floe_graph_core::document::NodePath;
-use floe_graph_core::problem::Problem;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::compiler::Carried;
 
 use crate::editor::player::Overlay;
 

@@ -21,10 +21,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use eframe::egui::{Pos2, Rect, pos2, vec2};
-use floe_graph_core::compile::OutputPath;
-use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::document::Node;
 use floe_graph_core::edit::{Command, Edit, History, Input, Scope, UserLibrary};
-use floe_graph_core::problem::Problem;
+use floe_graph_core::program::probes::OutputPath;
 
 pub use actions::{Action, GESTURES};
 pub use feedback::Feedback;

@@ -4,11 +4,12 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
-use floe_graph_core::compile::OutputPath;
-use floe_graph_core::document::{Frame, Node, NodePath, Source};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::{Context, Type};
+use floe_graph_core::document::{Frame, Node, Source};
 use floe_graph_core::edit::shape::{Holds, ROW, Role, Shape, Socket};
 use floe_graph_core::edit::{self, Area, Input, Scope, Side};
-use floe_graph_core::types::{Context, Type};
+use floe_graph_core::program::probes::OutputPath;
 
 use super::{Feedback, from_document, to_document, widget};
 use crate::editor::widgets::{step_title, telling_title};

@@ -1,8 +1,8 @@
 //! The user's library as the editor holds it, with the way back from each replacement.
 
-use floe_graph_core::disk::WriteError;
+use floe_graph_core::base::disk::WriteError;
+use floe_graph_core::document::format::CompoundFile;
 use floe_graph_core::edit::{History, Replaced, UserLibrary};
-use floe_graph_core::format::CompoundFile;
 
 /// A replacement changes no document, so it is not in the history. It takes its turn among the
 /// history's steps by the revision at which it was made.

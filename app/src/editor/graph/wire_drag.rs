@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{Key, Pos2, Ui};
+use floe_graph_core::base::types::Type;
 use floe_graph_core::edit::shape::{ROW, Role};
 use floe_graph_core::edit::{Edit, History, Scope, Side};
-use floe_graph_core::types::Type;
 
 use super::GraphEditor;
 use super::scene::{Pin, Scene};

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use floe_graph_core::compile::Program;
-use floe_graph_core::inspect::{Report, Shown};
-use floe_graph_core::runtime::{Datum, Simulation, State};
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::cpu::{Simulation, State};
+use floe_graph_core::document::Datum;
+use floe_graph_core::program::Program;
+use floe_graph_core::program::probes::{Report, Shown};
 use glam::Vec3;
 
 use super::snapshot::{Overlay, Sample, Subject, Summary, positions};

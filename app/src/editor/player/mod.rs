@@ -15,10 +15,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use eframe::egui::Context;
-use floe_graph_core::compile::OutputPath;
-use floe_graph_core::disk::Stamp;
+use floe_graph_core::base::disk::Stamp;
+use floe_graph_core::base::limits;
 use floe_graph_core::document::Settings;
-use floe_graph_core::limits;
+use floe_graph_core::program::probes::OutputPath;
 
 use super::background::Background;
 use super::file::OpenFile;

@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use floe_graph_core::compile::{Carried, Fixes, OutputPath};
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::{Carried, Fixes};
+use floe_graph_core::cpu::State;
+use floe_graph_core::document::Datum;
 use floe_graph_core::geometry::Bounds;
-use floe_graph_core::problem::Problem;
-use floe_graph_core::runtime::{Cloud, Datum, State};
-use floe_graph_core::types::Type;
+use floe_graph_core::program::Cloud;
+use floe_graph_core::program::probes::OutputPath;
 use floe_nodes::scene::{Layer, Scene};
 use glam::Vec3;
 

@@ -7,13 +7,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::compile::{self, Options, Program};
-use floe_graph_core::disk::Stamp;
-use floe_graph_core::document::{Document, NodePath};
-use floe_graph_core::inspect::Probes;
-use floe_graph_core::problem::Problem;
-use floe_graph_core::runtime::{Simulation, State};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::disk::Stamp;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::compiler::{self, Options};
+use floe_graph_core::cpu::{Simulation, State};
+use floe_graph_core::document::Document;
+use floe_graph_core::io::assets::Assets;
+use floe_graph_core::program::Program;
+use floe_graph_core::program::probes::Probes;
 use floe_nodes::scene::Lister;
 use glam::Vec3;
 
@@ -145,8 +147,8 @@ impl Worker {
             self.assets = Assets::new(&*wish.folder);
             0
         });
-        let compile::Compiled { program, problems, fixes, ports } =
-            compile::compile(document, floe_nodes::library(), &self.assets, &Options::default());
+        let compiler::Compiled { program, problems, fixes, ports } =
+            compiler::compile(document, floe_nodes::library(), &self.assets, &Options::default());
         let hears_events = !program.event_names().is_empty();
         errand.tell(Report::Compiled(Compiled { problems, fixes, ports, hears_events }));
         errand.tell(Report::Read(self.assets.stamps()));
@@ -267,7 +269,7 @@ impl Worker {
             self.probed.take().filter(|(old, _)| *old == probes).map(|(_, program)| program);
         let options = Options { probes, ..Options::default() };
         let program = known.unwrap_or_else(|| {
-            compile::compile(&job.document, floe_nodes::library(), &self.assets, &options).program
+            compiler::compile(&job.document, floe_nodes::library(), &self.assets, &options).program
         });
         self.probed.insert((options.probes, program)).1.clone()
     }

@@ -1,8 +1,8 @@
 //! Which rows of a cloud the spreadsheet shows, and in what order.
 
-use floe_graph_core::problem::did_you_mean;
-use floe_graph_core::runtime::Cloud;
-use floe_graph_core::types::Type;
+use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::program::Cloud;
 use rayon::prelude::*;
 
 use crate::editor::values;

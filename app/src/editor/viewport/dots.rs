@@ -1,7 +1,7 @@
 //! A wire's values as a coloured dot on each particle.
 
 use eframe::egui::{self, Rect, RichText, Ui, vec2};
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
 use floe_nodes::scene::{Camera, Column, Layer, Scene, Shape};
 use glam::{Vec3, Vec4};
 

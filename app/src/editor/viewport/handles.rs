@@ -2,10 +2,11 @@
 
 use eframe::egui::{CursorIcon, Id, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, Vec2};
 use eframe::egui::{WidgetInfo, WidgetType};
-use floe_graph_core::document::{Literal, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::{Handle, Port};
+use floe_graph_core::document::Literal;
 use floe_graph_core::edit::{Command, Scope, input_value};
-use floe_graph_core::library::{Handle, Port};
-use floe_graph_core::types::Type;
 use glam::{DVec3, Vec3};
 
 use super::Scene;

@@ -6,9 +6,9 @@ use eframe::egui::{
     self, Align2, Color32, FontId, Painter, Pos2, RichText, Shape, Stroke, Ui, UiBuilder, Vec2,
     vec2,
 };
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::title_case;
 use floe_graph_core::edit::Scope;
-use floe_graph_core::library::title_case;
-use floe_graph_core::types::Type;
 use glam::Vec4;
 
 use super::Scene;

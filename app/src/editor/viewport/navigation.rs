@@ -3,8 +3,8 @@
 use std::sync::{Arc, Weak};
 
 use eframe::egui::{Button, Checkbox, PointerButton, Response, Ui};
-use floe_graph_core::compile::Program;
 use floe_graph_core::geometry::Bounds;
+use floe_graph_core::program::Program;
 use floe_nodes::scene::Camera;
 use glam::Vec2;
 

@@ -1,10 +1,11 @@
 //! The Paint tool: strokes become the cells of Painted Walls and Painted Grains nodes.
 
 use eframe::egui::{DragValue, Pos2, Response, Shape, Ui};
-use floe_graph_core::cells::Painting;
-use floe_graph_core::document::{Document, Literal, Node, NodePath, Source};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::document::{Document, Literal, Node, Source};
 use floe_graph_core::edit::{Command, Edit, Input, Scope, input_value};
-use floe_graph_core::types::Type;
+use floe_graph_core::geometry::grid::Painting;
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
 use super::lens::Lens;

@@ -1,10 +1,11 @@
 //! The Route tool: a stroke becomes the points of a curve.
 
 use eframe::egui::{PointerButton, Pos2, Response, Shape, Ui};
-use floe_graph_core::document::{Node, NodePath, Source};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::Port;
+use floe_graph_core::document::{Node, Source};
 use floe_graph_core::edit::{Command, Edit, Input};
-use floe_graph_core::library::Port;
-use floe_graph_core::types::Type;
 
 use super::handles::{self, Target, inputs_of};
 use super::lens::Lens;

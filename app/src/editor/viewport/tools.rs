@@ -1,7 +1,8 @@
 //! What the pointer does in the viewport, and the controls that choose it.
 
 use eframe::egui::{self, CursorIcon, Response, Ui};
-use floe_graph_core::document::{Event, Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::{Event, Node};
 use floe_graph_core::edit::{self, Area, Command, Edit, Scope};
 
 use super::lens::Lens;

@@ -1,6 +1,6 @@
 //! A loop of one period's births: each frame shows them at every age, a period apart.
 
-use floe_graph_core::runtime::Cloud;
+use floe_graph_core::program::Cloud;
 use floe_nodes::scene::{Lister, Scene};
 
 use super::{Attempt, Made};

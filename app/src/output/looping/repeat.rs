@@ -1,9 +1,10 @@
 //! A loop that is the simulation itself: a period whose every frame is drawn as in the next.
 
-use floe_graph_core::document::NodePath;
-use floe_graph_core::hash::Digest;
-use floe_graph_core::problem::Problem;
-use floe_graph_core::runtime::{Cloud, State};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::hash::Digest;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::cpu::State;
+use floe_graph_core::program::Cloud;
 
 use super::{Attempt, Made};
 use crate::output::reel::{Framing, Reel};

@@ -1,6 +1,6 @@
 //! The contact sheet: each variation's last frame, over its number and values.
 
-use floe_graph_core::limits::PICTURE_SIDE;
+use floe_graph_core::base::limits::PICTURE_SIDE;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 use crate::draw::Picture;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::Batch;
+use floe_graph_core::base::disk::Batch;
 use serde_json::json;
 
 use super::folder::{self, LOGS, OPENJD, SLURM};

@@ -6,9 +6,9 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::disk::{Batch, Numbered};
-use floe_graph_core::types::Type;
+use floe_graph_core::base::disk::{Batch, Numbered};
+use floe_graph_core::base::types::Type;
+use floe_graph_core::io::assets::Assets;
 
 use super::contact;
 use super::plan::Plan;

@@ -6,8 +6,8 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use floe_graph_core::disk::{Stamp, path_from_text, path_to_text};
-use floe_graph_core::hash::Digest;
+use floe_graph_core::base::disk::{Stamp, path_from_text, path_to_text};
+use floe_graph_core::base::hash::Digest;
 use serde::{Deserialize, Serialize};
 
 /// A file or a sequence, which need not exist.

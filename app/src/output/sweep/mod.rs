@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use floe_graph_core::disk::Batch;
+use floe_graph_core::base::disk::Batch;
 
 use self::contact::Contact;
 pub(crate) use self::farm::shell_word;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::{Batch, read_limited};
-use floe_graph_core::limits::GRAPH_BYTES;
+use floe_graph_core::base::disk::{Batch, read_limited};
+use floe_graph_core::base::limits::GRAPH_BYTES;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::digest_of;

@@ -7,9 +7,9 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use floe_graph_core::disk::{Batch, real_path};
-use floe_graph_core::format;
-use floe_graph_core::runtime::State;
+use floe_graph_core::base::disk::{Batch, real_path};
+use floe_graph_core::cpu::State;
+use floe_graph_core::document::format;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, RECORDS};

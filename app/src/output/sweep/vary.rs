@@ -1,6 +1,6 @@
 //! What `--vary` asks for, and the numbering of its combinations.
 
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Failure, Job};

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
 use floe_nodes::scene::Members;
 
 use super::prim::{EACH, Sampler};

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use floe_graph_core::disk::write_atomically_with;
+use floe_graph_core::base::disk::write_atomically_with;
 use floe_nodes::scene::{Layer, Shape};
 
 use self::camera::CAMERAS;

@@ -8,7 +8,7 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
-use floe_graph_core::hash::Digest;
+use floe_graph_core::base::hash::Digest;
 use floe_nodes::scene::{Bounds, Layer};
 use glam::{Vec3, Vec4};
 

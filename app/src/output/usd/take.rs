@@ -5,7 +5,8 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use floe_graph_core::runtime::{Cloud, Simulation, State};
+use floe_graph_core::cpu::{Simulation, State};
+use floe_graph_core::program::Cloud;
 use floe_nodes::scene::{Layer, Lister, Members, Mesh, Scene, Shape, View};
 use glam::{UVec2, Vec3};
 

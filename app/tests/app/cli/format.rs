@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 
 use super::{DRIFT, floe, folder_with, root};
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
-use floe_graph_core::limits;
+use floe_graph_core::base::limits;
 use serde_json::{Value, json};
 
 use super::{DRIFT, Outcome, folder_with};

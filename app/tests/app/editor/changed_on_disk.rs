@@ -3,7 +3,7 @@
 use std::fs;
 
 use eframe::egui::{Key, Modifiers};
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 
 use super::FOUNTAIN;
 use super::harness::Rig;

@@ -1,7 +1,7 @@
 //! The Export dialog.
 
 use eframe::egui::{Key, Modifiers};
-use floe_graph_core::image::Image;
+use floe_graph_core::geometry::image::Image;
 
 use super::FOUNTAIN;
 use super::harness::Rig;

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use eframe::egui::{self, Key, Modifiers, vec2};
-use floe_graph_core::disk;
-use floe_graph_core::format;
-use floe_graph_core::library::title_case;
+use floe_graph_core::base::disk;
+use floe_graph_core::compiler::library::title_case;
+use floe_graph_core::document::format;
 use tempfile::TempDir;
 
 use super::FOUNTAIN;

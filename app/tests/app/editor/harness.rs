@@ -10,10 +10,10 @@ use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{AccessKitNode, NodeT, Queryable};
 use floe::editor::{Editor, Options};
-use floe_graph_core::assets::Assets;
-use floe_graph_core::compile::compile;
+use floe_graph_core::compiler::compile;
+use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::document::Document;
-use floe_graph_core::runtime::{Simulation, State};
+use floe_graph_core::io::assets::Assets;
 use tempfile::TempDir;
 
 /// Far longer than anything takes, so that only a hang reaches it.

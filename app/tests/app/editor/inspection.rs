@@ -1,7 +1,7 @@
 //! Asking particles why.
 
 use eframe::egui::{Key, vec2};
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
 
 use super::FOUNTAIN;
 use super::harness::Rig;
@@ -120,7 +120,8 @@ fn each_motive_of_a_crowd_is_named_in_the_viewport() {
     let mut rig = Rig::example("waylines");
     let attributes = rig.shown().clouds()[0].attributes();
     let motives = attributes.filter_map(|attribute| attribute.name.strip_prefix("motive_"));
-    let motives: Vec<String> = motives.map(floe_graph_core::library::title_case).collect();
+    let motives: Vec<String> =
+        motives.map(floe_graph_core::compiler::library::title_case).collect();
     let before = rig.labels();
     rig.menu("View", "Motives");
     let count = |labels: &[String], name| labels.iter().filter(|&label| label == name).count();

@@ -35,7 +35,7 @@ fn scrubbing_gives_the_same_with_room_for_only_a_few_checkpoints() {
     let file = folder.path().join("graph.floe");
     std::fs::write(&file, FOUNTAIN.replace("\"value\": 60", "\"value\": 3000")).unwrap();
     let preferences = folder.path().join("home/editor.json");
-    floe_graph_core::disk::write_atomically(&preferences, br#"{"checkpoint_megabytes": 1}"#)
+    floe_graph_core::base::disk::write_atomically(&preferences, br#"{"checkpoint_megabytes": 1}"#)
         .unwrap();
     scrub_about(&mut Rig::start(folder, Some(file)), 2, 12);
 }

@@ -1,7 +1,7 @@
 //! The camera, the handles and the tools.
 
 use eframe::egui::{Key, Modifiers, PointerButton, Pos2, vec2};
-use floe_graph_core::cells::Painting;
+use floe_graph_core::geometry::grid::Painting;
 use glam::{Vec2, Vec3};
 
 use super::harness::Rig;
@@ -66,7 +66,10 @@ fn a_crowd_goes_down_a_route_that_is_drawn_for_it() {
     assert!(nearest.is_sorted_by(|a, b| a.0 > b.0), "the eldest are furthest along: {nearest:?}");
 
     rig.press_with(Modifiers::COMMAND, Key::Z);
-    assert_eq!(*rig.document(), floe_graph_core::format::parse(CROWD.as_bytes()).unwrap());
+    assert_eq!(
+        *rig.document(),
+        floe_graph_core::document::format::parse(CROWD.as_bytes()).unwrap()
+    );
 }
 
 #[test]

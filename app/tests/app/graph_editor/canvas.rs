@@ -1,7 +1,7 @@
 //! Selecting, moving and wiring.
 
 use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, vec2};
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
 
 use super::PUSHED;
 use super::hands::Hands;
@@ -141,7 +141,7 @@ fn an_unknown_node_opens_as_a_placeholder_and_is_saved_with_its_wires() {
     rig.wire("scale.", "negate.value");
     let file = rig.path("future.floe");
     rig.save_as(&file);
-    let saved = floe_graph_core::format::load(&file).unwrap().graph.nodes;
+    let saved = floe_graph_core::document::format::load(&file).unwrap().graph.nodes;
     assert_eq!(saved["scale"], unknown);
     assert_eq!(saved["force"].wires["force"], saved["negate"].wires["value"]);
 }

@@ -1,6 +1,6 @@
 //! Whole effects, made in the editor and checked without it.
 
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 use floe_nodes::Effect;
 use glam::Vec3;
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use eframe::egui::{Key, Modifiers};
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 
 use super::PUSHED;
 use super::hands::Hands;
@@ -47,7 +47,7 @@ fn replacing_asks_takes_its_turn_in_undo_and_keeps_a_copy() {
     for old in [r#"{ "floe": 1, "title": "Wind" } // mine"#, "{ <<<<<<< HEAD"] {
         let mut rig = Rig::with_graph(PUSHED);
         let path = rig.path("home/compounds/wind.floe");
-        floe_graph_core::disk::write_atomically(&path, old.as_bytes()).unwrap();
+        floe_graph_core::base::disk::write_atomically(&path, old.as_bytes()).unwrap();
         let is_old = || fs::read_to_string(&path).unwrap() == old;
         group(&mut rig, &["random", "scale"], "Wind");
         rig.click("Replace in Library…");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use floe::draw::Picture;
-use floe_graph_core::image::Image;
+use floe_graph_core::geometry::image::Image;
 use serde_json::Value;
 
 use crate::cli::{Outcome, floe};

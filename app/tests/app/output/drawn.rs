@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::Arc;
 
 use floe::draw::{Picture, render};
+use floe_graph_core::geometry::image::srgb_to_linear;
 use floe_graph_core::geometry::{MeshData, shapes};
-use floe_graph_core::image::srgb_to_linear;
-use floe_graph_core::import::{self, Lens};
+use floe_graph_core::io::import::{self, Lens};
 use floe_nodes::Effect;
 use floe_nodes::scene::{Camera, Column, Layer, Mesh, Scene, Shape};
 use glam::{Quat, Vec2, Vec3, Vec4, vec3, vec4};

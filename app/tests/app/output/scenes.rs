@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use floe_graph_core::geometry::image::Image;
 use floe_graph_core::geometry::shapes;
-use floe_graph_core::image::Image;
 use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape, Texture};
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 

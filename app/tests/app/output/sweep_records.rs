@@ -21,7 +21,7 @@ fn with_points(path: &str) -> Bench {
 
 fn write_points(bench: &Bench, path: &str, height: u32) {
     let text = format!("x,y,z\n0,{height},0\n");
-    floe_graph_core::disk::write_atomically(&bench.path(path), text.as_bytes()).unwrap();
+    floe_graph_core::base::disk::write_atomically(&bench.path(path), text.as_bytes()).unwrap();
 }
 
 fn ran(bench: &Bench, line: &str) -> u64 {

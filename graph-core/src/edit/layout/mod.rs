@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use super::Scope;
 use super::draft::within_reach;
 use super::shape::{Holds, Shape};
+use crate::base::types::Type;
+use crate::compiler::library::Library;
 use crate::document::{Compound, Document, Frame, Node};
-use crate::library::Library;
-use crate::types::Type;
 use tree::{End, Link};
 
 /// Between a frame's edge and its nodes.

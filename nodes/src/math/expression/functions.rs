@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use floe_graph_core::problem::did_you_mean;
+use floe_graph_core::base::problem::did_you_mean;
 
 use crate::logic::are_equal;
 use crate::math::by_component;

@@ -5,9 +5,9 @@ mod unknown;
 
 use std::f32::consts::{PI, TAU};
 
-use floe_graph_core::compile::schema;
+use floe_graph_core::document::attributes::{spelt, standard};
+use floe_graph_core::document::expression::{self, Error, Kind, Term};
 use floe_graph_core::document::{Literal, Node};
-use floe_graph_core::expression::{self, Error, Kind, Term};
 
 use crate::prelude::*;
 
@@ -35,7 +35,7 @@ fn typed_formula(node: &Node) -> &str {
 }
 
 fn is_standard(name: &str) -> bool {
-    name == "id" || schema::standard(schema::spelt(name)).is_some()
+    name == "id" || standard(spelt(name)).is_some()
 }
 
 fn ports(node: &Node) -> Vec<Port> {

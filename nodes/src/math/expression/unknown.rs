@@ -1,14 +1,12 @@
 //! A name in a formula that stands for nothing, and what it most likely meant.
 
-use floe_graph_core::compile::{Failed, Fix};
-use floe_graph_core::expression::{Kind, Term};
-use floe_graph_core::problem::nearest;
+use floe_graph_core::base::problem::nearest;
+use floe_graph_core::compiler::{Failed, Fix};
+use floe_graph_core::document::attributes::STANDARD;
+use floe_graph_core::document::expression::{Kind, Term};
 
 use super::{FORMULA, is_standard};
 use crate::prelude::*;
-
-const STANDARD: [&str; 9] =
-    ["id", "position", "velocity", "force", "mass", "size", "colour", "orientation", "age"];
 
 pub fn refuse(cx: &mut NodeContext, formula: &str, terms: &[Term], name: &str) -> Failed {
     let inputs = cx.input_ports().iter().map(|port| &*port.id);
@@ -18,7 +16,7 @@ pub fn refuse(cx: &mut NodeContext, formula: &str, terms: &[Term], name: &str) -
         Some(attribute) => Some(format!("@{attribute}")),
         // One letter is no misspelling of another.
         None if name.chars().count() < 3 => None,
-        None => nearest(name, inputs.chain(STANDARD))
+        None => nearest(name, inputs.chain(STANDARD.iter().map(|known| known.name)))
             .map(String::from)
             .or_else(|| nearest(name, attributes()).map(|attribute| format!("@{attribute}"))),
     };

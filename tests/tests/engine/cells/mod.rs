@@ -8,8 +8,8 @@ mod scan;
 
 use std::collections::BTreeSet;
 
-use floe_graph_core::cells::{Cell, Painting};
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::cpu::Simulation;
+use floe_graph_core::geometry::grid::{Cell, Painting};
 use floe_tests::{Graph, Running};
 
 /// A cloud that fills painted cells and then runs `steps`. The finished grid is the node `grid`.

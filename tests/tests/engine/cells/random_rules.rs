@@ -3,9 +3,9 @@
 //! A grain that a probe watches is interpreted, so showing a check that every grain reads gives
 //! the plain meaning of the same graph.
 
-use floe_graph_core::compile::Options;
-use floe_graph_core::document::NodePath;
-use floe_graph_core::inspect::Probes;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::program::probes::Probes;
 use serde_json::{Map, Value, json};
 
 use super::*;

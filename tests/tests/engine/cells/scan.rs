@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use floe_graph_core::compile::Options;
-use floe_graph_core::document::NodePath;
-use floe_graph_core::inspect::Probes;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::program::probes::Probes;
 use floe_nodes::Datum;
 
 use super::*;

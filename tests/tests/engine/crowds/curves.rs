@@ -3,8 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use fastrand::Rng;
-use floe_graph_core::curves::{Curve, Strand};
-use floe_graph_core::import::read_curve;
+use floe_graph_core::geometry::curves::{Curve, Strand};
+use floe_graph_core::io::import::read_curve;
 use floe_tests::Running;
 use glam::{Vec3, vec3};
 use serde_json::json;

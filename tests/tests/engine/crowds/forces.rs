@@ -1,6 +1,6 @@
 //! Forces, and what happens over a life, against their formulas.
 
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::cpu::Simulation;
 use floe_tests::Running;
 use glam::{Quat, Vec3, vec3};
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! Neighbour queries against brute force, and the compounds that are built on them.
 
 use fastrand::Rng;
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::cpu::Simulation;
 use floe_tests::{Graph, Running};
 use glam::{Vec3, vec3};
 use serde_json::json;

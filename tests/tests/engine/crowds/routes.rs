@@ -1,6 +1,6 @@
 //! Crowds on routes: the waylines example, missed gates, overtaking and explosions.
 
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::cpu::Simulation;
 use floe_tests::{Graph, Running};
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use floe_graph_core::compiler::library::{Library, NodeType};
 use floe_graph_core::document::{Compound, Node};
 use floe_graph_core::edit::{Edit, Fragment, History, Input, Side, UserLibrary, new_document};
-use floe_graph_core::library::{Library, NodeType};
 
 use super::{THREE_STEPS, edit, edit_in, history_of, ids, open, saved, wires};
 

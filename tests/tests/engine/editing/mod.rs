@@ -8,10 +8,10 @@ mod results;
 mod undo;
 mod wiring;
 
-use floe_graph_core::document::{Document, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::document::{Document, format};
 use floe_graph_core::edit::{Command, Edit, History};
-use floe_graph_core::format;
-use floe_graph_core::problem::Problem;
 
 /// A cloud whose three steps share a random number.
 const THREE_STEPS: &str = r#"{ "floe": 1, "clouds": ["dust"],

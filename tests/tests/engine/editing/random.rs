@@ -1,7 +1,8 @@
 //! Seeded commands of every kind, some of which are bound to be refused.
 
 use fastrand::Rng;
-use floe_graph_core::document::{Ease, Event, Key, Literal, Node, NodePath, Settings, Source};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::{Ease, Event, Key, Literal, Node, Settings, Source};
 use floe_graph_core::edit::{Command, Edit, Fragment, History, Input, Scope, Side};
 
 fn pick<T: Clone + Default>(rng: &mut Rng, items: impl IntoIterator<Item = T>) -> T {

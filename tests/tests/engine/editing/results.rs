@@ -1,6 +1,7 @@
 //! Edits that promise to change no result, held to the hash of a run without them.
 
-use floe_graph_core::document::{Document, Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::{Document, Node};
 use floe_graph_core::edit::{Command, Edit, History, Scope};
 use floe_tests::Graph;
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use floe_graph_core::document::{Document, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::{Document, format};
 use floe_graph_core::edit::{Command, Edit, Scope, new_document};
-use floe_graph_core::format;
 
 use super::{THREE_STEPS, edit, examples, history_of, ids, open, random, saved, wires};
 

@@ -1,6 +1,6 @@
 //! Saving keeps a file's comments, beside what they are about.
 
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 
 use super::EVERY_KEY;
 

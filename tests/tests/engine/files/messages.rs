@@ -1,9 +1,8 @@
 //! A file that cannot be read is told why, and on which line.
 
-use floe_graph_core::document::NodePath;
-use floe_graph_core::format::{self, Lines};
-use floe_graph_core::limits;
-use floe_graph_core::problem::Problem;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::base::{NodePath, limits};
+use floe_graph_core::document::format::{self, Lines};
 
 use super::EVERY_KEY;
 

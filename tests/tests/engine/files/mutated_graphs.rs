@@ -3,11 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use floe_graph_core::compile::Options;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::compiler::library::NodeType;
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::document::{Document, Literal, Node, Source};
-use floe_graph_core::library::NodeType;
-use floe_graph_core::runtime::Simulation;
-use floe_graph_core::types::Type;
 use floe_tests::Graph;
 
 const AWKWARD: [f64; 7] = [0.0, -1.0, 1e-30, 3e38, -3e38, 2_147_483_647.0, -2_147_483_648.0];

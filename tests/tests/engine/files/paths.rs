@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use floe_graph_core::disk;
-use floe_graph_core::document::Document;
-use floe_graph_core::format;
-use floe_graph_core::library::{Library, NodeType, Port};
+use floe_graph_core::base::disk;
+use floe_graph_core::compiler::library::{Library, NodeType, Port};
+use floe_graph_core::document::{Document, format};
 
 /// A document with `path` in each place that can hold one, and as plain text too.
 fn document(path: &str) -> Document {
@@ -24,7 +23,7 @@ fn rebased(path: &str, from: &Path, to: &Path) -> Document {
     let mut library = Library::default();
     library.add("", [reader.input(Port::path("file", "")).input(Port::text("name", ""))]);
     let mut document = document(path);
-    format::rebase_assets(&mut document, &library, from, to);
+    floe_graph_core::edit::rebase_assets(&mut document, &library, from, to);
     document
 }
 
@@ -80,6 +79,6 @@ fn save_as_keeps_an_asset_whose_folder_is_not_named_in_utf_8() {
 fn a_name_in_another_letter_case_is_offered() {
     let root = tempfile::tempdir().unwrap();
     fs::write(root.path().join("Points.CSV"), "x,y\n").unwrap();
-    let message = floe_graph_core::points::read(&root.path().join("points.csv")).unwrap_err();
+    let message = floe_graph_core::io::points::read(&root.path().join("points.csv")).unwrap_err();
     assert!(message.to_string().ends_with("no such file; did you mean `Points.CSV`?"), "{message}");
 }

@@ -2,9 +2,9 @@
 
 use std::{fs, io};
 
-use floe_graph_core::disk;
+use floe_graph_core::base::disk;
+use floe_graph_core::document::format::{self, CompoundFile};
 use floe_graph_core::document::{Event, Literal, Node};
-use floe_graph_core::format::{self, CompoundFile};
 
 use super::EVERY_KEY;
 

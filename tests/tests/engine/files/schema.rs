@@ -1,6 +1,6 @@
 //! The schema and the reader agree on the keys of every kind of object.
 
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 use serde_json::Value;
 
 use super::EVERY_KEY;

@@ -1,6 +1,6 @@
 //! A file saved by another program, or typed by hand, is the same document.
 
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 use serde_json::Value;
 
 use super::EVERY_KEY;

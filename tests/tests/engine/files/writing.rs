@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use floe_graph_core::disk::{Batch, Numbered, write_atomically};
+use floe_graph_core::base::disk::{Batch, Numbered, write_atomically};
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o7777

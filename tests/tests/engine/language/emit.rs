@@ -1,9 +1,9 @@
 //! How many particles are born, when, and with which random numbers.
 
+use floe_graph_core::base::hash::Digest;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::document::{Ease, Event, Key, Node, Parameter};
-use floe_graph_core::hash::Digest;
-use floe_graph_core::runtime::Simulation;
-use floe_graph_core::types::Type;
 use floe_tests::{Graph, Running};
 use glam::Vec3;
 

@@ -1,10 +1,10 @@
 //! Probes, costs and Expect.
 
-use floe_graph_core::compile::{Options, OutputPath};
-use floe_graph_core::document::NodePath;
-use floe_graph_core::inspect::Probes;
-use floe_graph_core::runtime::Simulation;
-use floe_graph_core::types::{Context, Type};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::{Context, Type};
+use floe_graph_core::compiler::Options;
+use floe_graph_core::cpu::Simulation;
+use floe_graph_core::program::probes::{OutputPath, Probes};
 use floe_nodes::Datum;
 use floe_tests::{Graph, Running};
 

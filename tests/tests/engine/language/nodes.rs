@@ -1,8 +1,8 @@
 //! The general nodes, against formulas and glam.
 
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::Body;
 use floe_graph_core::document::{Literal, Node};
-use floe_graph_core::library::Body;
-use floe_graph_core::types::Type;
 use floe_nodes::Datum;
 use floe_tests::{Graph, Running};
 use glam::{EulerRot, Quat, Vec3};

@@ -33,8 +33,7 @@ fn every_problem_is_reported_with_its_node_and_port_and_the_rest_still_runs() {
         ],
     );
     assert_eq!(graph.problems().lines().count(), 6);
-    let mut run =
-        floe_graph_core::runtime::Simulation::new(graph.compile(&Default::default()).program);
+    let mut run = floe_graph_core::cpu::Simulation::new(graph.compile(&Default::default()).program);
     run.run(1);
     assert_eq!(run.scalars("heat"), [3.0; 2]);
 }

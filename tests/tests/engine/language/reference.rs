@@ -6,15 +6,15 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use floe_graph_core::assets::Assets;
-use floe_graph_core::compile::{Options, compile};
+use floe_graph_core::base::math;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::{Library, NodeType, Port};
+use floe_graph_core::compiler::{Options, compile};
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::document::{Document, Literal, Node, Parameter};
-use floe_graph_core::exec::{Kernel, Lanes};
+use floe_graph_core::io::assets::Assets;
 use floe_graph_core::ir::Scalar;
-use floe_graph_core::library::{Library, NodeType, Port};
-use floe_graph_core::math;
-use floe_graph_core::runtime::Simulation;
-use floe_graph_core::types::Type;
+use floe_graph_core::program::{Kernel, Lanes};
 use floe_tests::Running;
 
 const ATTRIBUTES: [&str; 4] = ["a", "b", "c", "d"];

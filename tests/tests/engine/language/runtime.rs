@@ -1,6 +1,6 @@
 //! State, edits while it runs, and several clouds.
 
-use floe_graph_core::points;
+use floe_graph_core::io::points;
 use floe_nodes::Datum;
 use floe_tests::{Graph, Running};
 

@@ -1,7 +1,7 @@
 //! Damaged files are read or refused; they never cause a panic.
 
 use fastrand::Rng;
-use floe_graph_core::import::{Model, read_camera, read_curve};
+use floe_graph_core::io::import::{Model, read_camera, read_curve};
 use serde_json::{Value, json};
 
 use super::gltf::{glb, scene};

@@ -1,7 +1,7 @@
 //! glTF's rest pose, materials, instances and compression.
 
 use floe_graph_core::geometry::Mesh;
-use floe_graph_core::import::{Model, read_camera};
+use floe_graph_core::io::import::{Model, read_camera};
 use floe_tests::{Graph, Running, root};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};

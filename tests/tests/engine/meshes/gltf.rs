@@ -2,8 +2,8 @@
 
 use std::f32::consts::FRAC_1_SQRT_2 as HALF_ROOT;
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::import::{Lens, Model, read_camera};
+use floe_graph_core::io::assets::Assets;
+use floe_graph_core::io::import::{Lens, Model, read_camera};
 use glam::Vec3;
 use serde_json::{Value, json};
 

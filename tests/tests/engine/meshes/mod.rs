@@ -10,9 +10,9 @@ mod sequences;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use floe_graph_core::assets::Assets;
 use floe_graph_core::geometry::Mesh;
-use floe_graph_core::import::{Model, Pose};
+use floe_graph_core::io::assets::Assets;
+use floe_graph_core::io::import::{Model, Pose};
 use glam::Vec3;
 
 fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use floe_graph_core::geometry::Bounds;
-use floe_graph_core::import::{Model, read_curve};
+use floe_graph_core::io::import::{Model, read_curve};
 use glam::Vec3;
 
 use super::{areas, posed};

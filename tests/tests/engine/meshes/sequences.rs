@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::assets::Assets;
-use floe_graph_core::import::{Model, Pose};
+use floe_graph_core::io::assets::Assets;
+use floe_graph_core::io::import::{Model, Pose};
 
 use super::plain::OBJ;
 use super::{assert_near, assert_refused, cached, posed, write};

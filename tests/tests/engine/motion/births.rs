@@ -1,6 +1,8 @@
 //! Each birth has its own moment, and sees the world as it was then.
 
-use floe_graph_core::runtime::{Cloud, Datum, Simulation};
+use floe_graph_core::cpu::Simulation;
+use floe_graph_core::document::Datum;
+use floe_graph_core::program::Cloud;
 use floe_tests::{Running, vectors};
 use glam::Vec3;
 use serde_json::json;

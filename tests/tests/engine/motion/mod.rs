@@ -9,8 +9,8 @@ mod replay;
 mod steering;
 mod time;
 
-use floe_graph_core::compile::Options;
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::cpu::Simulation;
 use floe_tests::{Graph, Running, root};
 use glam::Vec3;
 use serde_json::{Value, json};

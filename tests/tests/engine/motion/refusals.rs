@@ -1,9 +1,8 @@
 //! Graphs that cannot mean what they say are told so, and old ones open as they ran.
 
-use floe_graph_core::compile::Options;
-use floe_graph_core::document::{Literal, Node};
-use floe_graph_core::format;
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::document::{Literal, Node, format};
 use floe_nodes::Effect;
 use floe_tests::{Graph, Running};
 use serde_json::{Value, json};

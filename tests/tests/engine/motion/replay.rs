@@ -1,6 +1,6 @@
 //! What a host sets during play is saved, and replays to the same bits.
 
-use floe_graph_core::format;
+use floe_graph_core::document::format;
 use floe_nodes::Effect;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! Clocks that neither drift nor jump.
 
-use floe_graph_core::runtime::Datum;
+use floe_graph_core::document::Datum;
 use floe_tests::Running;
 use serde_json::json;
 

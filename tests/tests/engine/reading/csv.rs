@@ -1,6 +1,6 @@
 //! Every row of a CSV file is read as written, or the file is refused with the row named.
 
-use floe_graph_core::points::{parse_csv, parse_ply};
+use floe_graph_core::io::points::{parse_csv, parse_ply};
 
 use super::{assert_refused, ply, table, value};
 

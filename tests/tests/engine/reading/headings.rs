@@ -1,6 +1,6 @@
 //! Other programs' names for positions, colours, sizes and ids.
 
-use floe_graph_core::points::{Table, parse_ply};
+use floe_graph_core::io::points::{Table, parse_ply};
 
 use super::{assert_refused, ply, table, value};
 

@@ -1,6 +1,6 @@
 //! JPEG files that another encoder wrote.
 
-use floe_graph_core::image::Image;
+use floe_graph_core::geometry::image::Image;
 use floe_tests::root;
 
 fn bytes(kind: &str) -> Vec<u8> {

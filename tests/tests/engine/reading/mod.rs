@@ -6,8 +6,8 @@ mod headings;
 mod jpeg;
 mod svg;
 
-use floe_graph_core::points::{Table, parse_csv};
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::io::points::{Table, parse_csv};
 
 #[track_caller]
 fn table(text: &str) -> Table {

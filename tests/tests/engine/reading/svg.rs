@@ -1,7 +1,7 @@
 //! SVG, against the places that the standard gives.
 
-use floe_graph_core::curves::Curve;
-use floe_graph_core::import::read_curve;
+use floe_graph_core::geometry::curves::Curve;
+use floe_graph_core::io::import::read_curve;
 use floe_tests::Graph;
 use glam::Vec2;
 use serde_json::json;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use floe_graph_core::compile::Options;
+use floe_graph_core::compiler::Options;
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::geometry::Location;
-use floe_graph_core::import::{Model, Pose};
-use floe_graph_core::runtime::Simulation;
+use floe_graph_core::io::import::{Model, Pose};
 use floe_tests::{Graph, Running, root};
 
 use super::samples::sample;

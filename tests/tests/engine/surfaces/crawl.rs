@@ -1,7 +1,7 @@
 //! Crawl on Surface, and the example that shows it.
 
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::geometry::{Mesh, shapes};
-use floe_graph_core::runtime::Simulation;
 use floe_tests::{Graph, Running};
 use glam::{Quat, Vec3};
 

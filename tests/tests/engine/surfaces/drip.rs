@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use floe_graph_core::cpu::Simulation;
 use floe_graph_core::geometry::shapes;
-use floe_graph_core::runtime::Simulation;
 use floe_tests::{Graph, Running};
 use glam::Vec3;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use floe_graph_core::geometry::{Border, Location};
-use floe_graph_core::import::Model;
+use floe_graph_core::io::import::Model;
 use glam::Vec3;
 
 use super::meshes::in_cube;

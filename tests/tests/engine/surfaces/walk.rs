@@ -41,7 +41,7 @@ fn walkers_keep_their_speed_on_a_modelled_cow() {
 fn every_walker_on_a_cube_passes_an_edge_without_its_orientation_popping() {
     let mut simulation = Graph::example("walk").parameter("count", 300).run(1);
     let side = |p: &Vec3| p.abs().max_position();
-    let ups = |simulation: &floe_graph_core::runtime::Simulation| {
+    let ups = |simulation: &floe_graph_core::cpu::Simulation| {
         let columns = simulation.first().floats::<4>("orientation").unwrap();
         (0..300).map(|row| Quat::from_array(columns.map(|c| c[row]))).collect::<Vec<_>>()
     };

@@ -4,10 +4,10 @@ use eframe::egui::{
     self, Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Rgba, Shape, Stroke,
     StrokeKind, Vec2, color_picker, pos2, vec2,
 };
+use floe_graph_core::base::types::{Context, Type};
 use floe_graph_core::document::Literal;
 use floe_graph_core::edit::Side;
 use floe_graph_core::edit::shape::{HEADER, Holds, Role, Socket};
-use floe_graph_core::types::{Context, Type};
 
 use super::super::icons::Icon;
 use super::super::scene::{Card, Flow, Pin};

@@ -1,10 +1,10 @@
 //! What inspection has found, drawn over the cards and wires that it is about.
 
 use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2, vec2};
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::Type;
 use floe_graph_core::edit::Side;
 use floe_graph_core::edit::shape::{HEADER, Holds, Socket};
-use floe_graph_core::types::Type;
 
 use super::super::scene::{Card, Pin};
 use super::{Picture, fitted, shows_detail};

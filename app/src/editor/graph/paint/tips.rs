@@ -1,8 +1,8 @@
 //! The tooltips of cards and ports.
 
 use eframe::egui::{RichText, Sense, Ui, vec2};
+use floe_graph_core::base::types::{Context, Type};
 use floe_graph_core::edit::Scope;
-use floe_graph_core::types::{Context, Type};
 
 use super::super::Feedback;
 use super::super::scene::{Card, Pin, Scene};

@@ -1,8 +1,8 @@
 //! Wires, and the one that is being dragged.
 
 use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, vec2};
+use floe_graph_core::base::types::{Context, Type};
 use floe_graph_core::edit::Side;
-use floe_graph_core::types::{Context, Type};
 
 use super::super::scene::Wire;
 use super::super::widget::curve;

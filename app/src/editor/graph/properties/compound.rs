@@ -1,10 +1,11 @@
 //! The properties of the open compound: its name and its ports.
 
 use eframe::egui::{Sense, Ui, vec2};
-use floe_graph_core::document::{Compound, CompoundPort, Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::Port;
+use floe_graph_core::document::{Compound, CompoundPort, Node};
 use floe_graph_core::edit::{Command, Edit, Scope, Side};
-use floe_graph_core::library::Port;
-use floe_graph_core::types::Type;
 
 use super::super::icons::Icon;
 use super::fields::{

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{Button, DragValue, Label, ScrollArea, Ui};
-use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::base::{NodePath, limits};
+use floe_graph_core::document::Node;
 use floe_graph_core::edit::{Command, Edit};
-use floe_graph_core::limits;
 
 use super::super::icons::Icon;
 use super::super::to_document;

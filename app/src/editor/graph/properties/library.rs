@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use eframe::egui::{Id, Ui};
-use floe_graph_core::disk::Stamp;
-use floe_graph_core::document::NodePath;
+use floe_graph_core::base::NodePath;
+use floe_graph_core::base::disk::Stamp;
+use floe_graph_core::base::problem::Problem;
+use floe_graph_core::document::format::{self, CompoundFile};
 use floe_graph_core::edit::{Command, Edit, Fragment, Prepared, Scope, UserLibrary};
-use floe_graph_core::format::{self, CompoundFile};
-use floe_graph_core::problem::Problem;
 
 use super::Panel;
 use crate::editor::widgets;

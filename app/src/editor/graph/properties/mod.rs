@@ -11,7 +11,8 @@ mod ramp;
 mod value;
 
 use eframe::egui::{Frame, Margin, ScrollArea, Ui};
-use floe_graph_core::document::{Node, NodePath};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::Node;
 use floe_graph_core::edit::{Command, Edit, History, Scope};
 
 use super::{Action, Feedback, GraphEditor, Selection};

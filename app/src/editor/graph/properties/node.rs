@@ -1,11 +1,11 @@
 //! The properties of one node.
 
 use eframe::egui::{Button, Label, Popup, RichText, Ui};
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::{NodeType, Port, title_case};
 use floe_graph_core::document::{Literal, Node};
 use floe_graph_core::edit::shape::Holds;
 use floe_graph_core::edit::{Command, Edit, Input};
-use floe_graph_core::library::{NodeType, Port, title_case};
-use floe_graph_core::types::Type;
 
 use super::super::icons::Icon;
 use super::super::{Action, Selection};

@@ -1,11 +1,11 @@
 //! The document's exposed parameters, and their keys.
 
 use eframe::egui::{DragValue, Ui};
+use floe_graph_core::base::limits;
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::{Ease, Key, Parameter};
 use floe_graph_core::edit::{Command, Scope};
-use floe_graph_core::library::Port;
-use floe_graph_core::limits;
-use floe_graph_core::types::Type;
 
 use super::super::icons::{self, Icon};
 use super::fields::{

@@ -2,7 +2,7 @@
 
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{Align2, FontId, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2, vec2};
-use floe_graph_core::types::Type;
+use floe_graph_core::base::types::Type;
 
 use super::super::icons::Icon;
 use super::fields::{bare_row, rest};

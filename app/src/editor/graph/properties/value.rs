@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use eframe::egui::{self, Button, ComboBox, DragValue, ScrollArea, Ui, vec2};
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::Literal;
 use floe_graph_core::edit::concrete_type;
-use floe_graph_core::library::Port;
-use floe_graph_core::types::Type;
 
 use super::super::icons::Icon;
 use super::fields::{bare_row, number_field, rest, text_field};

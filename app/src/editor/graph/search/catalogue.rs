@@ -1,10 +1,9 @@
 //! Everything that can be added to a graph, and how well each matches what was typed.
 
-use floe_graph_core::document::Node;
+use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::compiler::library::NodeType;
+use floe_graph_core::document::{Node, format};
 use floe_graph_core::edit::{Edit, Fragment, Scope, UserLibrary};
-use floe_graph_core::format;
-use floe_graph_core::library::NodeType;
-use floe_graph_core::problem::did_you_mean;
 
 pub struct Entry {
     pub ty: NodeType,

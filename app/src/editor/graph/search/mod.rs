@@ -6,10 +6,10 @@ use eframe::egui::{
     self, Align2, FontId, Frame, Key, Label, Modifiers, Pos2, Rect, Response, RichText, ScrollArea,
     Sense, TextEdit, Ui, WidgetInfo, WidgetType, pos2, vec2,
 };
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::{NodeType, Port};
 use floe_graph_core::document::Source;
 use floe_graph_core::edit::{Command, Edit, History, Input, Scope, Side};
-use floe_graph_core::library::{NodeType, Port};
-use floe_graph_core::types::Type;
 
 use super::paint::{category_colour, fitted};
 use super::scene::{Pin, Scene};

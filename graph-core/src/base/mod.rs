@@ -1,0 +1,21 @@
+//! What every layer stands on: types, limits, problems, hashing, math, memory, threads and files.
+//! Nothing here knows what a graph is.
+
+mod column;
+pub mod disk;
+pub mod hash;
+pub mod limits;
+pub mod math;
+pub mod memory;
+mod path;
+pub mod problem;
+mod resource;
+pub mod simd;
+pub mod threads;
+pub mod types;
+mod word;
+
+pub use column::{BLOCK, Column, OutOfMemory};
+pub use path::NodePath;
+pub use resource::Resource;
+pub use word::Word;

@@ -1,0 +1,42 @@
+//! Meshes, curves, images and the like, whatever their type.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// A shared, immutable thing that flows along a wire.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    serial: u64,
+    data: Arc<dyn Any + Send + Sync>,
+}
+
+impl Resource {
+    pub fn new<T: Any + Send + Sync>(data: T) -> Self {
+        Self::shared(Arc::new(data))
+    }
+
+    pub fn shared<T: Any + Send + Sync>(data: Arc<T>) -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        Self { serial: SERIAL.fetch_add(1, Ordering::Relaxed), data }
+    }
+
+    /// The same for two resources only if one is a clone of the other.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    pub fn get<T: Any>(&self) -> Option<&T> {
+        self.data.downcast_ref()
+    }
+
+    pub fn get_shared<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.data.clone().downcast().ok()
+    }
+
+    /// For a port's resource, whose type the compiler has checked.
+    pub(crate) fn expect<T: Any>(slot: &Option<Self>) -> &T {
+        let resource = slot.as_ref().and_then(Self::get);
+        resource.unwrap_or_else(|| panic!("a node passed no {}", std::any::type_name::<T>()))
+    }
+}

@@ -1,0 +1,62 @@
+//! Picks the vector width at run time. The width never changes a result.
+
+use std::sync::OnceLock;
+
+pub use fearless_simd::{Level, dispatch};
+use fearless_simd::{f32x8, prelude::*};
+use glam::Vec3;
+
+/// How many things the trees of meshes and curves keep side by side, on every processor.
+pub(crate) const WIDTH: usize = 8;
+pub(crate) type Lanes = [f32; WIDTH];
+
+/// The widest instruction set of this processor, or the narrowest if `FLOE_SIMD=baseline`.
+pub fn level() -> Level {
+    static LEVEL: OnceLock<Level> = OnceLock::new();
+    *LEVEL.get_or_init(|| match std::env::var("FLOE_SIMD").as_deref() {
+        Ok("baseline") => Level::baseline(),
+        _ => Level::new(),
+    })
+}
+
+/// Runs code at the [`level`] of this processor, as a function of its own with all the registers.
+#[macro_export]
+macro_rules! vectorised {
+    ($simd:pat => $body:expr) => {
+        $crate::base::simd::dispatch!($crate::base::simd::level(), $simd => $body)
+    };
+}
+pub use vectorised;
+
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
+    f32x8::load_array_ref(simd, lanes)
+}
+
+#[inline(always)]
+pub(crate) fn load3<S: Simd>(simd: S, lanes: &[Lanes; 3]) -> [f32x8<S>; 3] {
+    [load(simd, &lanes[0]), load(simd, &lanes[1]), load(simd, &lanes[2])]
+}
+
+#[inline(always)]
+pub(crate) fn splat3<S: Simd>(simd: S, point: Vec3) -> [f32x8<S>; 3] {
+    [f32x8::splat(simd, point.x), f32x8::splat(simd, point.y), f32x8::splat(simd, point.z)]
+}
+
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> f32x8<S> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// Clamps to 0..=1. Unlike `max`, the comparison treats -0 alike on every processor.
+#[inline(always)]
+pub(crate) fn unit_range<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+    x.simd_gt(0.0).select(x, f32x8::splat(x.simd, 0.0)).min(1.0)
+}
+
+/// The least of some numbers, and the first lane that holds it.
+#[inline(always)]
+pub(crate) fn least<S: Simd>(values: f32x8<S>) -> (f32, usize) {
+    let least = values.reduce_min();
+    (least, values.simd_eq(least).to_bitmask().trailing_zeros() as usize % WIDTH)
+}

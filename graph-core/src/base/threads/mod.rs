@@ -1,0 +1,107 @@
+//! Shares work between threads. How it is divided never affects a result.
+//!
+//! With one thread, nothing here wakes another or allocates.
+
+mod crew;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crew::with_helpers;
+
+/// Runs `work` with the first workspace on this thread, and with the others on any that help.
+fn together<W: Send>(workspaces: &mut [W], work: impl Fn(usize, &mut W) + Sync) {
+    let Some((first, others)) = workspaces.split_first_mut() else { return };
+    if others.is_empty() {
+        return work(0, first);
+    }
+    let (helpers, seats) = (others.len(), Mutex::new((1..).zip(others)));
+    let help = || take(&seats).into_iter().for_each(|(seat, workspace)| work(seat, workspace));
+    with_helpers(helpers, &help, || work(0, first));
+}
+
+fn take<T>(items: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
+    items.lock().ok()?.next()
+}
+
+/// Runs `work` once for each task number, on up to one thread for each workspace.
+///
+/// Each thread starts on a stretch of its own, so that from one call to the next it finds the same
+/// rows in its cache. Then it helps with the others' stretches.
+pub fn share<W: Send>(workspaces: &mut [W], tasks: usize, work: impl Fn(&mut W, usize) + Sync) {
+    const MOST_STRETCHES: usize = 16;
+    #[derive(Default)]
+    #[repr(align(128))]
+    struct Taken(AtomicUsize);
+
+    let threads = workspaces.len().min(tasks);
+    if threads == 1 {
+        return (0..tasks).for_each(|task| work(&mut workspaces[0], task));
+    }
+    let (stretches, taken) = (threads.min(MOST_STRETCHES), <[Taken; MOST_STRETCHES]>::default());
+    together(&mut workspaces[..threads], |seat, workspace| {
+        for stretch in (seat..seat + stretches).map(|stretch| stretch % stretches) {
+            let [first, end] = [stretch, stretch + 1].map(|bound| bound * tasks / stretches);
+            let next = || first + taken[stretch].0.fetch_add(1, Ordering::Relaxed);
+            for task in std::iter::repeat_with(next).take_while(|&task| task < end) {
+                work(workspace, task);
+            }
+        }
+    });
+}
+
+/// The same for tasks that carry what they write. Each costs a lock, so they should be large.
+pub fn share_out<W: Send, T>(
+    workspaces: &mut [W],
+    tasks: impl Iterator<Item = T> + Send,
+    work: impl Fn(&mut W, T) + Sync,
+) {
+    let threads = workspaces.len().min(tasks.size_hint().1.unwrap_or(usize::MAX));
+    let tasks = Mutex::new(tasks);
+    together(&mut workspaces[..threads], |_, workspace| {
+        while let Some(task) = take(&tasks) {
+            work(workspace, task);
+        }
+    });
+}
+
+/// [`share_out`] for work that needs no workspace.
+pub fn for_each<T>(threads: usize, tasks: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    share_out(&mut vec![(); threads], tasks, |(), task| work(task));
+}
+
+/// How many of `threads` are worth waking for `rows` elements of `cost` instructions each.
+pub fn worth_waking(threads: usize, rows: usize, cost: usize) -> usize {
+    /// About 30 microseconds, which is what waking a thread takes.
+    const WORK_PER_THREAD: usize = 250_000;
+    const ROWS_PER_THREAD: usize = 1024;
+    (rows.saturating_mul(cost) / WORK_PER_THREAD).min(rows / ROWS_PER_THREAD).clamp(1, threads)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_task_runs_once_however_many_threads_are_asked_for() {
+        for (threads, tasks) in (1..40).flat_map(|threads| [0, 1, 7, 500].map(|n| (threads, n))) {
+            let mut done = vec![Vec::new(); threads];
+            share(&mut done, tasks, |done, task| done.push(task));
+            share_out(&mut done, tasks..2 * tasks, |done, task| done.push(task));
+            let mut done = done.concat();
+            done.sort_unstable();
+            assert_eq!(done, Vec::from_iter(0..2 * tasks));
+        }
+    }
+
+    #[test]
+    fn a_panic_reaches_the_caller_and_leaves_the_helpers_usable() {
+        for fatal in [0, 63] {
+            let run = || share(&mut [(); 3], 64, |(), task| assert_ne!(task, fatal));
+            assert!(std::panic::catch_unwind(run).is_err());
+        }
+        let mut sums = [0; 3];
+        share(&mut sums, 100, |sum, task| *sum += task);
+        assert_eq!(sums.iter().sum::<usize>(), 4950);
+    }
+}

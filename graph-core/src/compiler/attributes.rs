@@ -1,0 +1,348 @@
+//! Get and Set. A Set only rebinds a name; final values are stored at the next barrier.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::lower::Compiler;
+use super::schema;
+use super::{Lowered, NodeContext, Typed, Value};
+use crate::base::problem::hint;
+use crate::base::types::{Context, Type};
+use crate::document::Datum;
+use crate::document::attributes::{AGE, AGE_ERROR, DEAD, OF_STEP};
+use crate::document::attributes::{spelt, standard};
+use crate::ir::{self, Bool, Branch, Domain, Elements, Input, Op, Var};
+use crate::program::Attribute;
+
+/// A set of elements, and what has been set on them since the last barrier.
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub elements: Elements,
+    pub bindings: BTreeMap<String, Value>,
+    /// The visit that is in progress, if any.
+    pub visit: Option<Var>,
+}
+
+impl Scope {
+    pub fn new(elements: Elements) -> Self {
+        Self { elements, bindings: BTreeMap::new(), visit: None }
+    }
+}
+
+pub(super) fn add(op: Op, operands: &[Var]) -> Var {
+    ir::with(|ir| ir.add(op, operands))
+}
+
+impl Compiler<'_> {
+    pub fn scope(&self) -> &Scope {
+        self.look();
+        self.scopes.last().expect("there is always a cloud")
+    }
+
+    pub fn scope_mut(&mut self) -> &mut Scope {
+        self.look();
+        self.scopes.last_mut().expect("there is always a cloud")
+    }
+
+    pub fn domain(&self) -> Domain {
+        Domain { elements: self.scope().elements, epoch: self.epoch }
+    }
+
+    /// The cloud of the innermost scope that has one.
+    pub fn cloud(&self) -> usize {
+        self.look();
+        self.scopes.iter().rev().find_map(|scope| scope.elements.cloud()).unwrap_or(0)
+    }
+
+    /// An attribute of the current elements that has columns.
+    pub fn stored(&self, name: &str) -> Option<&Attribute> {
+        let layout = &self.program.clouds[self.scope().elements.cloud()?];
+        layout.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// The attribute as it was at the last barrier.
+    pub fn loaded(&self, name: &str) -> Option<Value> {
+        if name.starts_with(OF_STEP)
+            && let Some(constant) = self.carried.get(&(self.cloud(), name.into()))?
+        {
+            return Some(*constant);
+        }
+        let Some(attribute) = self.stored(name) else {
+            return standard(name).map(Value::constant);
+        };
+        let domain = self.domain();
+        let loads = attribute.columns().map(|column| add(Op::Load { domain, column }, &[]));
+        Some(Value::new(attribute.ty, loads))
+    }
+
+    pub fn attribute(&mut self, name: &str) -> Option<Value> {
+        if name == AGE {
+            self.declare(name, Type::Scalar);
+        }
+        if let Some(&bound) = self.scope().bindings.get(name) {
+            return Some(bound);
+        }
+        let loaded = self.loaded(name);
+        if loaded.is_none() && name.starts_with('.') && !name.starts_with(OF_STEP) {
+            self.missed.push((self.cloud(), name.into()));
+        }
+        loaded
+    }
+
+    /// An attribute that [`standard`] knows.
+    pub fn standard<T: Typed>(&mut self, name: &str) -> T {
+        let value = self.attribute(name).and_then(|value| T::from_value(value).ok());
+        value.expect("a standard attribute keeps its type")
+    }
+
+    /// An attribute. It is a problem, at `port`, if nothing sets it: but the Set may come later,
+    /// so lowering goes on. The next round will know, and only the last one reports.
+    pub fn attribute_or_report(&mut self, name: &str, site: usize, port: Option<&str>) -> Value {
+        self.attribute(name).unwrap_or_else(|| {
+            self.fail(site, port, self.never_set(name));
+            Value::UNKNOWN
+        })
+    }
+
+    fn never_set(&self, name: &str) -> String {
+        let cloud = &self.program.clouds[self.cloud()];
+        let known = cloud.attributes.iter().filter(|known| !known.is_hidden());
+        let hint = hint(name, "it has", known.map(|known| &*known.name));
+        format!("nothing sets the attribute `{name}` in the cloud `{}`{hint}", cloud.name)
+    }
+
+    /// Gives the attribute columns, and says which type it has.
+    pub fn declare(&mut self, name: &str, ty: Type) -> Type {
+        let ty = standard(name).map_or(ty, Datum::ty);
+        let Some(cloud) = self.scope().elements.cloud() else {
+            return self.scope().bindings.get(name).map_or(ty, |bound| bound.ty);
+        };
+        if name == AGE {
+            self.declare(AGE_ERROR, ty);
+        }
+        // If nothing lowered so far would have differed, the columns need no further round. No
+        // user sees the order of hidden ones, and no particle is dead when a step begins.
+        let unnoticed = name.starts_with('.')
+            && !schema::is_timed(name)
+            && !self.schema.clouds[cloud].contains_key(name)
+            && !self.missed.iter().any(|(of, missed)| *of == cloud && missed == name);
+        if unnoticed {
+            schema::append(Arc::make_mut(&mut self.program.clouds[cloud]), name, ty);
+            self.before.clouds[cloud].insert(name.into(), ty);
+        }
+        schema::declare(&mut self.schema.clouds[cloud], name, ty)
+    }
+
+    /// Sets an attribute for every element, whatever the conditions.
+    pub fn bind(&mut self, name: &str, value: Value) {
+        if !schema::is_transient(name) {
+            self.declare(name, value.ty);
+        }
+        value.need(Branch::ALWAYS);
+        self.scope_mut().bindings.insert(name.into(), value);
+        self.forget();
+    }
+
+    /// A variable as the last step left it.
+    pub fn kept(&self, name: &str) -> Option<Value> {
+        let kept = self.program.variables.attributes.iter().find(|kept| kept.name == name)?;
+        Some(Value::new(kept.ty, kept.columns().map(|at| add(Op::Input(Input::Variable(at)), &[]))))
+    }
+
+    /// The stores that the bindings call for.
+    pub fn take_stores(&mut self) -> Vec<(usize, Var)> {
+        let mut stores = Vec::new();
+        for (name, value) in std::mem::take(&mut self.scope_mut().bindings) {
+            let old = self.loaded(&name);
+            let initial = || Value::constant(Datum::initial(value.ty));
+            if old.or_else(|| schema::is_transient(&name).then(initial)) == Some(value) {
+                continue;
+            }
+            // The column of one that lasts a step holds nothing of use until it is stored whole.
+            let mut is_stored = true;
+            if name.starts_with(OF_STEP) {
+                let Elements::Cloud(cloud) = self.scope().elements else { continue };
+                let constant = (value.context() == Context::Constant).then_some(value);
+                is_stored = self.carried.insert((cloud, name.clone()), constant) == Some(None);
+                if constant.is_some() {
+                    continue;
+                }
+            }
+            self.declare(&name, value.ty);
+            // Until the last round, the layout may lack the attribute or have an older type.
+            let Some(stored) = self.stored(&name).filter(|stored| stored.ty == value.ty) else {
+                continue;
+            };
+            let old = self.loaded(&name).filter(|_| is_stored);
+            let parts = stored.columns().zip(value.vars().iter().copied()).enumerate();
+            let changed =
+                parts.filter(|&(at, (_, new))| old.is_none_or(|old| old.vars()[at] != new));
+            stores.extend(changed.map(|(_, store)| store));
+        }
+        stores
+    }
+}
+
+/// `new` where the current branch is taken, and elsewhere `old` or else the initial value.
+fn where_live(new: Value, old: Option<Value>) -> Value {
+    let old = old.and_then(|old| old.convert(new.ty).ok());
+    let old = old.unwrap_or_else(|| Value::constant(Datum::initial(new.ty)));
+    old.need(Branch::ALWAYS);
+    new.zip(old, |new, old| ir::with(|ir| ir.choose(ir.mask(ir.branch), new, old, Branch::ALWAYS)))
+}
+
+impl NodeContext<'_, '_> {
+    /// A text input that names an attribute or a variable.
+    pub fn name(&mut self, port: &str) -> Lowered<String> {
+        let name = self.text(port)?;
+        let fault = match name.trim() {
+            "" => "type in a name",
+            trimmed if trimmed != name => "a name cannot start or end with a space",
+            _ if name.contains('.') => {
+                "a name cannot hold a `.`; for a vector's parts, use Split Vector"
+            }
+            _ if name.contains(char::is_control) => "a name cannot hold a line break or a tab",
+            _ => return Ok(name),
+        };
+        Err(self.fail_at(port, fault))
+    }
+
+    /// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
+    pub fn find(&mut self, name: &str) -> Option<Value> {
+        match spelt(name) {
+            "id" => Some(self.id().into()),
+            name => self.compiler.attribute(name),
+        }
+    }
+
+    /// The attributes that the graph sets in this cloud, as users name them.
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let all = self.compiler.program.clouds[self.own_cloud()].attributes.iter();
+        all.filter(|attribute| !attribute.is_hidden()).map(|attribute| &*attribute.name)
+    }
+
+    /// An attribute of any type. It is a problem, at `port`, if nothing sets it.
+    pub fn get_value(&mut self, name: &str, port: Option<&str>) -> Value {
+        self.find(name).unwrap_or_else(|| self.compiler.attribute_or_report(name, self.site, port))
+    }
+
+    /// An attribute as it now stands: the type's initial value if nothing sets it.
+    pub fn get<T: Typed>(&mut self, name: &str) -> Lowered<T> {
+        let value = self.find(name).unwrap_or(Value::UNKNOWN);
+        T::from_value(value).map_err(|_| {
+            self.fail(format!("it needs `{name}` to be {}, but it is set to {}", T::TYPE, value.ty))
+        })
+    }
+
+    /// Sets an attribute wherever the node runs, creating it if need be. A name that starts with
+    /// `.` is hidden from users.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Lowered {
+        let (name, value) = (spelt(name), value.into());
+        if name == "id" {
+            return Err(self.fail("`id` is given at birth and cannot be set; choose another name"));
+        }
+        if value.ty == Type::Any {
+            return Ok(());
+        }
+        self.check_own(value)?;
+        let known = self.compiler.stored(name).map(|stored| stored.ty);
+        let value = known.and_then(|ty| value.convert(ty).ok()).unwrap_or(value);
+        let ty = match standard(name) {
+            Some(standard) => standard.ty(),
+            None if schema::is_transient(name) => value.ty,
+            None => self.compiler.declare(name, value.ty),
+        };
+        let new = value.convert(ty).map_err(|_| {
+            self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))
+        })?;
+        let value = where_live(new, self.compiler.attribute(name));
+        self.compiler.bind(name, value);
+        Ok(())
+    }
+
+    /// Checks that `value` is, at its widest, one for each of the current elements.
+    pub(super) fn check_own(&mut self, value: Value) -> Lowered {
+        let (domain, visit) = (self.compiler.domain(), self.compiler.scope().visit);
+        for &var in value.vars() {
+            let (of, inner) = ir::with(|ir| (ir[var].domain, ir[var].inner));
+            if inner.is_some() && inner != visit {
+                return Err(self.fail(
+                    "it gets a value for each neighbour; bring those back to one with Sum, \
+                     Average, Minimum, Maximum or Count, with the neighbours wired to `over`",
+                ));
+            }
+            if of.is_some_and(|of| of != domain) {
+                return Err(self.fail("it gets a value that belongs to other particles"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives an attribute columns, and says which type it has: `ty`, or one that it is set to.
+    pub fn declare(&mut self, name: &str, ty: Type) -> Type {
+        self.compiler.declare(name, ty)
+    }
+
+    /// Gives an attribute columns, for an action to read and write, and says which.
+    pub fn columns(&mut self, name: &str, ty: Type) -> Lowered<Range<usize>> {
+        let has = self.compiler.declare(name, ty);
+        if has != ty {
+            return Err(self.fail(format!("it needs `{name}` to be {ty}, but it is {has}")));
+        }
+        // Only the last round's program is run, and by then the layout has the attribute.
+        Ok(self.compiler.stored(name).map_or(0..ty.components().len(), Attribute::columns))
+    }
+
+    /// Whether the particle is to be deleted at the end of its cloud's steps.
+    pub fn dead(&mut self) -> Bool {
+        self.compiler.standard(DEAD)
+    }
+
+    pub fn delete(&mut self, condition: Bool) -> Lowered {
+        if self.compiler.scope().elements.cloud().is_none() {
+            return Err(self.fail("only particles can be deleted"));
+        }
+        let dead = self.dead() | condition;
+        self.set(DEAD, dead)
+    }
+
+    /// A single value that is kept from step to step, or `None` if nothing sets it.
+    pub fn variable(&mut self, name: &str) -> Option<Value> {
+        self.compiler.look();
+        self.prevents_loop("a variable need not come back to the same value");
+        self.compiler.variables.get(name).copied().or_else(|| self.compiler.kept(name))
+    }
+
+    /// The same, but it is a problem, at `port`, if nothing sets it.
+    pub fn get_variable(&mut self, name: &str, port: &str) -> Value {
+        self.variable(name).unwrap_or_else(|| {
+            let known = self.compiler.schema.variables.keys().map(|known| &**known);
+            let known = known.filter(|known| !known.starts_with('.'));
+            let hint = hint(name, "the variables are", known);
+            self.fail_at(port, format!("nothing sets the variable `{name}`{hint}"));
+            Value::UNKNOWN
+        })
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: Value) -> Lowered {
+        if value.ty == Type::Any {
+            return Ok(());
+        }
+        if !matches!(self.elements(), Elements::Cloud(_)) || !self.is_once_per_step() {
+            return Err(self.fail(
+                "a variable is set once in a step, not for each particle or birth; wire it to the \
+                 cloud's steps, and give it a Count, Sum or Maximum of the particles that you mean",
+            ));
+        }
+        let ty = schema::declare(&mut self.compiler.schema.variables, name, value.ty);
+        let new = value.convert(ty).map_err(|_| {
+            self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))
+        })?;
+        let value = where_live(new, self.variable(name));
+        debug_assert!(value.context() <= Context::Step);
+        self.compiler.variables.insert(name.into(), value);
+        self.compiler.forget();
+        Ok(())
+    }
+}

@@ -1,0 +1,306 @@
+//! Other elements than a cloud's own particles one at a time: all of them at once, neighbours,
+//! newborns, another cloud's particles, a mesh's vertices, and an action's visits.
+
+use super::attributes::{Scope, add};
+use super::lower::Compiler;
+use super::{InnerProbe, Lowered, NodeContext, Value};
+use crate::base::problem::hint;
+use crate::base::types::{Context, Type};
+use crate::document::attributes::DEAD;
+use crate::ir::{self, Bool, Elements, Input, Int, Op, Reduction, Scalar, Var, Vector};
+use crate::program::{Action, Stage};
+
+/// The particles near each particle.
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbours(Var);
+
+impl From<Neighbours> for Value {
+    fn from(neighbours: Neighbours) -> Self {
+        Self::new(Type::Neighbours, [neighbours.0])
+    }
+}
+
+impl Neighbours {
+    /// From the point searched round to the neighbour.
+    pub fn offset(self) -> Vector {
+        Vector([0, 1, 2].map(|axis| Scalar(add(Op::Offset(axis), &[self.0]))))
+    }
+
+    /// One value for each particle, from those of its neighbours where `mask` holds.
+    pub fn reduce(self, how: Reduction, value: Var, mask: Bool) -> Var {
+        add(Op::ReduceNeighbours(how), &[self.0, value, mask.0])
+    }
+
+    /// The pairs where `mask` holds, for an action: see [`Reduction::Pairs`].
+    pub fn pairs(self, mask: Bool) -> Var {
+        self.reduce(Reduction::Pairs, Var::ZERO, mask)
+    }
+
+    /// Whether particles find others of their own set.
+    pub fn are_of(self, elements: Elements) -> bool {
+        self.other() == elements
+    }
+
+    fn other(self) -> Elements {
+        match ir::with(|ir| ir[self.0].op) {
+            Op::Neighbours { other, .. } => other.elements,
+            _ => unreachable!("it is a search"),
+        }
+    }
+}
+
+/// What happened inside [`NodeContext::visit`].
+pub struct Visited<R> {
+    pub result: R,
+    /// The final value of each attribute that was set; [`DEAD`] among them after a Delete.
+    pub changes: Vec<(String, Value)>,
+    /// Empty unless the program is compiled with probes.
+    pub probes: Vec<InnerProbe>,
+}
+
+impl Compiler<'_> {
+    pub fn id(&self) -> Int {
+        match self.scope().elements {
+            Elements::Counted(_) => Int(add(Op::Row(self.domain()), &[])),
+            _ => Int(add(Op::Id(self.domain()), &[])),
+        }
+    }
+
+    fn within<R>(&mut self, scope: Scope, lower: impl FnOnce(&mut Self) -> R) -> R {
+        self.look();
+        self.scopes.push(scope);
+        let result = self.unconditionally(|this| this.apart(lower));
+        self.scopes.pop();
+        result
+    }
+
+    fn among<R>(&mut self, elements: Elements, lower: impl FnOnce(&mut Self) -> R) -> R {
+        // A cloud's pending Sets are in its innermost scope that is not a visit.
+        let mut scopes = self.scopes.iter().rev();
+        let open = scopes.find(|scope| scope.elements == elements && scope.visit.is_none());
+        match open {
+            Some(open) if std::ptr::eq(open, self.scope()) => self.unconditionally(lower),
+            open => self.within(open.cloned().unwrap_or(Scope::new(elements)), lower),
+        }
+    }
+}
+
+impl NodeContext<'_, '_> {
+    /// The cloud that a text input names; the node's own if it is empty.
+    pub fn cloud(&mut self, port: &str) -> Lowered<usize> {
+        let name = self.text(port)?;
+        let names = self.compiler.program.clouds.iter().map(|cloud| &*cloud.name);
+        match names.clone().position(|known| known == name) {
+            Some(cloud) => Ok(cloud),
+            None if name.is_empty() => Ok(self.own_cloud()),
+            None => {
+                let hint = hint(&name, "the clouds are", names);
+                Err(self.fail_at(port, format!("there is no cloud `{name}`{hint}")))
+            }
+        }
+    }
+
+    pub fn own_cloud(&self) -> usize {
+        self.compiler.cloud()
+    }
+
+    /// What the node is being lowered for.
+    pub fn elements(&self) -> Elements {
+        self.compiler.scope().elements
+    }
+
+    /// A cloud's particles as this node sees them: at a birth, those that were there before.
+    pub fn particles_of(&self, cloud: usize) -> Elements {
+        self.compiler.look();
+        let born = |scope: &Scope| scope.elements == Elements::Newborn(cloud);
+        if self.compiler.scopes.iter().any(born) {
+            Elements::Elders(cloud)
+        } else {
+            Elements::Cloud(cloud)
+        }
+    }
+
+    /// Runs `lower`, which may only read, for other elements. What it gives belongs to those:
+    /// bring it back with [`Self::reduce`] or [`Self::gather`].
+    pub fn among<R>(&mut self, elements: Elements, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+        self.through(|compiler, lower| compiler.among(elements, lower), |cx| lower(cx))
+    }
+
+    /// Runs `lower` for `count` elements that have no attributes but those that it sets. What
+    /// it gives can be passed to a builder, as whole columns.
+    pub fn over<R>(&mut self, count: Int, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+        let scope = Scope::new(Elements::Counted(count.0));
+        self.through(|compiler, lower| compiler.within(scope, lower), |cx| lower(cx))
+    }
+
+    /// The element's place among the current ones, from 0.
+    pub fn row(&self) -> Int {
+        Int(add(Op::Row(self.compiler.domain()), &[]))
+    }
+
+    /// The low 32 bits of the particle's id; the row of any other element.
+    pub fn id(&self) -> Int {
+        self.compiler.id()
+    }
+
+    /// How many of the current elements there are, with those that are to be deleted.
+    pub fn count(&self) -> Int {
+        match self.elements() {
+            Elements::Counted(count) => Int(count),
+            _ => Int(add(Op::Input(Input::Count(self.compiler.domain())), &[])),
+        }
+    }
+
+    /// One value from those of all the current elements where `mask` holds, the deleted apart.
+    pub fn reduce(&mut self, how: Reduction, value: Var, mask: Bool) -> Lowered<Var> {
+        let mask = mask & !self.dead();
+        for var in [value, mask.0] {
+            self.check_own(Bool(var).into())?;
+            if var.context() == Context::Neighbour {
+                return Err(
+                    self.fail("what a cell sweep finds cannot be reduced; store it with a Set")
+                );
+            }
+        }
+        Ok(match (how, value.known(), mask.0) {
+            (Reduction::IntSum, Some(1), Var::TRUE) => self.count().0,
+            _ => add(Op::Reduce(how, self.compiler.domain()), &[value, mask.0]),
+        })
+    }
+
+    /// What `value` is for the element at `row` among its own; zeros if there is no such row.
+    pub fn gather(&mut self, value: Value, row: Int) -> Lowered<Value> {
+        if value.context().max(row.0.context()) == Context::Neighbour {
+            return Err(self.fail("it takes a value for each particle, not for each neighbour"));
+        }
+        Ok(value.map(|var| match ir::with(|ir| ir[var].domain) {
+            Some(domain) => add(Op::Gather(domain), &[var, row.0]),
+            None => row.less(0).select(Var::ZERO, var),
+        }))
+    }
+
+    /// Finds the particles of `cloud` within `radius` of `centre`: all of them, or with a
+    /// `nearest` above 0, that many. A particle is not its own neighbour. `others` runs for the
+    /// cloud's particles, and gives the radius that each adds and whether it can be found.
+    pub fn search(
+        &mut self,
+        cloud: usize,
+        (centre, radius, nearest): (Vector, Scalar, Int),
+        others: impl FnOnce(&mut NodeContext) -> Lowered<(Scalar, Bool)>,
+    ) -> Lowered<Neighbours> {
+        let own = Value::new(Type::Colour, centre.vars().into_iter().chain([radius.0]));
+        if own.context() == Context::Neighbour {
+            return Err(self.fail(
+                "it takes a position and a radius for each particle, not for each neighbour",
+            ));
+        }
+        let (other, theirs) = self.among(self.particles_of(cloud), |cx| {
+            let (radius, findable) = others(cx)?;
+            let findable = findable & !cx.dead();
+            cx.check_own(radius.into())?;
+            cx.check_own(findable.into())?;
+            let [x, y, z] = cx.get::<Vector>("position")?.vars();
+            Ok((cx.compiler.domain(), [x, y, z, radius.0, findable.0]))
+        })?;
+        self.prevents_loop("particles that react to one another need not repeat");
+        let operands = [own.vars(), &[nearest.0], &theirs].concat();
+        Ok(Neighbours(add(Op::Neighbours { own: self.compiler.domain(), other }, &operands)))
+    }
+
+    pub fn neighbours(&mut self, port: &str) -> Lowered<Neighbours> {
+        Ok(Neighbours(self.resource(port)?))
+    }
+
+    /// What `lower` gives for the neighbours' cloud, as a value of those particles.
+    pub fn among_neighbours(
+        &mut self,
+        neighbours: Neighbours,
+        lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        self.among(neighbours.other(), |cx| {
+            let value = lower(cx)?;
+            cx.check_own(value).map(|()| value)
+        })
+    }
+
+    /// What `lower` gives for each neighbour.
+    pub fn at_neighbour(
+        &mut self,
+        neighbours: Neighbours,
+        lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        Ok(self.among_neighbours(neighbours, lower)?.map(|var| match var.context() {
+            Context::Particle => add(Op::Other, &[neighbours.0, var]),
+            _ => var,
+        }))
+    }
+
+    /// Has `action` grow `cloud`, and then runs `birth` for the newborns. See [`Self::act`].
+    pub fn emit(
+        &mut self,
+        cloud: usize,
+        action: impl Action + 'static,
+        arguments: &[Var],
+        birth: impl FnOnce(&mut NodeContext) -> Lowered,
+    ) -> Lowered {
+        if !matches!(self.elements(), Elements::Cloud(_)) {
+            return Err(
+                self.fail("particles cannot be emitted from here; wire it to a cloud's steps")
+            );
+        }
+        self.act_on(cloud, Box::new(action), arguments)?;
+        let scope = Scope::new(Elements::Newborn(cloud));
+        let result = self.through(
+            |compiler, birth| {
+                compiler.within(scope, |compiler| {
+                    compiler.begin_life();
+                    let result = birth(compiler);
+                    compiler.end_steps();
+                    result
+                })
+            },
+            |cx| birth(cx),
+        );
+        self.compiler.push_stage(Stage::Settle(cloud));
+        self.compiler.restore_conditions();
+        result
+    }
+
+    /// Lowers a rule that an action will run itself, for one particle at a time, under no
+    /// condition. Inside, [`Self::foreign`] stands for what only the action can tell. Sets do not
+    /// reach the cloud: cut out the changes with [`ir::Fragment::of`], and let the action store them.
+    pub fn visit<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> Lowered<Visited<R>> {
+        self.check_barrier()?;
+        let tag = crate::base::hash::pair(self.site as u32, self.compiler.salt);
+        let visit = Some(add(Op::Visit(self.compiler.domain(), tag), &[]));
+        let scope = Scope { visit, ..self.compiler.scope().clone() };
+        let (result, mut changes) = self.through(
+            |compiler, lower| compiler.within(scope, lower),
+            |cx| (lower(cx), cx.compiler.scope().bindings.clone()),
+        );
+        changes.retain(|name, value| self.compiler.attribute(name) != Some(*value));
+        let probes = std::mem::take(&mut self.compiler.probing.inner);
+        Ok(Visited { result, changes: changes.into_iter().collect(), probes })
+    }
+
+    pub fn is_visiting(&self) -> bool {
+        self.compiler.scope().visit.is_some()
+    }
+
+    /// A value that the action supplies during a visit, or `None` outside one. Two with the same
+    /// tag and operands are one.
+    pub fn foreign(&mut self, tag: u32, operands: &[Var]) -> Option<Var> {
+        let visit = self.compiler.scope().visit?;
+        Some(add(Op::Foreign(tag), &[&[visit], operands].concat()))
+    }
+
+    /// Removes the particles that were deleted so far, now rather than at the end of the steps.
+    /// If there can be any, this is a barrier.
+    pub fn remove_dead(&mut self) -> Lowered {
+        self.check_barrier()?;
+        if self.compiler.standard::<Bool>(DEAD).0 != Var::ZERO {
+            self.compiler.end_pass();
+        }
+        Ok(())
+    }
+}

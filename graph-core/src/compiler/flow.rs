@@ -1,0 +1,213 @@
+//! Conditions, repeats and barriers: the order in which things happen.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use super::lower::Compiler;
+use super::schedule::Demand;
+use super::{Lowered, NodeContext, Value};
+use crate::base::types::{Context, Type};
+use crate::document::attributes::{DEAD, OF_STEP};
+use crate::ir::{self, Bool, Branch, Var};
+use crate::program::{Argument, Place, Source, Stage};
+
+/// A condition that nodes run under, or will.
+#[derive(Clone, Copy)]
+pub(super) struct Condition {
+    holds: Var,
+    /// Set while they do.
+    branch: Option<Branch>,
+}
+
+impl Compiler<'_> {
+    fn enter(&mut self, index: usize) {
+        let Condition { holds, branch } = &mut self.conditions[index];
+        ir::with(|ir| ir.branch = *branch.insert(ir.branch_off(*holds)));
+    }
+
+    fn resume(&self) {
+        let branch = self.conditions.iter().rev().find_map(|condition| condition.branch);
+        ir::with(|ir| ir.branch = branch.unwrap_or_default());
+    }
+
+    /// Runs `lower` under no condition.
+    pub fn unconditionally<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::take(&mut self.conditions);
+        self.resume();
+        let result = lower(self);
+        self.conditions = outer;
+        self.resume();
+        result
+    }
+
+    /// The hidden attribute that carries a per-particle condition across barriers.
+    fn carrier(&self, condition: usize) -> Option<String> {
+        let varies = self.conditions[condition].holds.context() > Context::Step;
+        varies.then(|| format!(".condition {} {condition}", self.scopes.len()))
+    }
+
+    /// Ends the pass: stores what was set, and computes `arguments` for the stage that follows.
+    pub fn barrier(&mut self, arguments: &[Var]) -> Vec<Argument> {
+        let mut others = std::mem::take(&mut self.pending.per_step);
+        for index in 0..self.conditions.len() {
+            let holds = self.conditions[index].holds;
+            match self.carrier(index) {
+                Some(name) => {
+                    // It is only right where the conditions around it hold, and only matters there.
+                    self.declare(&name, Type::Bool);
+                    self.scope_mut().bindings.insert(name, Bool(holds).into());
+                }
+                None => others.push(holds),
+            }
+        }
+        self.bind_hints();
+        let (domain, stores) = (self.domain(), self.take_stores());
+        others.extend(self.variables.values().flat_map(Value::vars));
+        others.append(&mut self.probing.taps);
+        let demand = Demand { domain, stores: &stores, arguments, others: &others };
+        let places = ir::with(|ir| {
+            arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS));
+            match self.is_settled() {
+                true => self.scheduler.flush(ir, &demand),
+                false => vec![Argument::Value(0); arguments.len()],
+            }
+        });
+        self.epoch += 1;
+        self.restore_conditions();
+        places
+    }
+
+    /// Reads the conditions back after barriers.
+    pub fn restore_conditions(&mut self) {
+        self.forget();
+        ir::with(|ir| ir.branch = Branch::ALWAYS);
+        for index in 0..self.conditions.len() {
+            if let Some(name) = self.carrier(index) {
+                let carried = self.loaded(&name);
+                self.conditions[index].holds = carried.map_or(Var::ZERO, |value| value.vars()[0]);
+            }
+            if self.conditions[index].branch.is_some() {
+                self.enter(index);
+            }
+        }
+    }
+
+    pub fn push_stage(&mut self, stage: Stage) {
+        self.scheduler.stages.push((stage, ir::with(|ir| ir.origin)));
+    }
+
+    /// Ends a cloud's steps, or a birth: nothing more reads what was set for this step alone.
+    pub fn end_steps(&mut self) {
+        self.scope_mut().bindings.retain(|name, _| !name.starts_with(OF_STEP));
+        self.end_pass();
+    }
+
+    /// A barrier, after which the particles that were deleted are gone.
+    pub fn end_pass(&mut self) {
+        let dead: Bool = self.standard(DEAD);
+        self.bind(DEAD, Bool::from(false).into());
+        let dead = match self.barrier(&[dead.0])[0] {
+            _ if dead.0 == Var::ZERO => return,
+            Argument::Column(column) => Source::Column(Place::Temporary(column)),
+            _ => Source::Value(dead.0.index()),
+        };
+        self.push_stage(Stage::Remove { elements: self.scope().elements, dead });
+    }
+}
+
+impl NodeContext<'_, '_> {
+    /// Runs what is wired to an execute input, from top to bottom.
+    pub fn run(&mut self, port: &str) {
+        self.compiler.run_port(self.site, self.input_index(port));
+    }
+
+    /// Runs `lower` for the elements where `condition` holds. Sets reach only those, and work
+    /// may skip the others, so values read inside are only right there: join them with
+    /// [`Value::choose`].
+    pub fn when<R>(&mut self, condition: Bool, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let at = self.compiler.conditions.len();
+        self.compiler.conditions.push(Condition { holds: condition.0, branch: None });
+        self.compiler.enter(at);
+        let result = lower(self);
+        self.compiler.conditions.truncate(at);
+        self.compiler.resume();
+        result
+    }
+
+    /// Runs each execute input where its condition holds. The conditions are all judged first.
+    pub fn run_cases(&mut self, cases: &[(Bool, &str)]) -> Lowered {
+        cases.iter().try_for_each(|&(holds, _)| self.check_own(holds.into()))?;
+        let first = self.compiler.conditions.len();
+        let waiting =
+            cases.iter().rev().map(|(holds, _)| Condition { holds: holds.0, branch: None });
+        self.compiler.conditions.extend(waiting);
+        for (at, (_, port)) in (first..first + cases.len()).rev().zip(cases) {
+            self.compiler.enter(at);
+            self.run(port);
+            self.compiler.conditions.truncate(at);
+            self.compiler.resume();
+        }
+        Ok(())
+    }
+
+    /// Where the node runs: true outside any If.
+    pub fn live(&self) -> Bool {
+        self.compiler.look();
+        Bool(ir::with(|ir| ir.mask(ir.branch)))
+    }
+
+    /// The same, for a node that happens once in a step or not at all.
+    pub fn once_per_step(&mut self) -> Lowered<Bool> {
+        if !self.is_once_per_step() {
+            return Err(self.fail(
+                "it happens once in a step, so it cannot run under a condition that differs \
+                 between particles, or inside a cell sweep",
+            ));
+        }
+        Ok(self.live())
+    }
+
+    pub(super) fn is_once_per_step(&self) -> bool {
+        self.live().0.context() <= Context::Step && self.compiler.scope().visit.is_none()
+    }
+
+    /// Runs `lower` as one round of a loop, with random numbers and memories of its own.
+    pub fn round(&mut self, index: i32, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        // Later rounds seldom set what the first does not.
+        if index > 0 && self.compiler.scouting {
+            self.compiler.left_out = true;
+            return Ok(());
+        }
+        self.compiler.spend()?;
+        let outer = self.compiler.salt;
+        self.compiler.salt = crate::base::hash::pair(index as u32, outer);
+        self.compiler.forget();
+        let result = lower(self);
+        self.compiler.salt = outer;
+        self.compiler.forget();
+        result
+    }
+
+    /// Runs `lower` with something that the nodes under it can find with [`Self::local`].
+    pub fn with_local<T: Any, R>(
+        &mut self,
+        local: T,
+        lower: impl FnOnce(&mut NodeContext) -> R,
+    ) -> R {
+        self.compiler.locals.push(Rc::new(local));
+        let result = self.through(|compiler, lower| compiler.apart(lower), |cx| lower(cx));
+        self.compiler.locals.pop();
+        result
+    }
+
+    /// The innermost local of this type.
+    pub fn local<T: Any>(&self) -> Option<Rc<T>> {
+        self.compiler.look();
+        self.compiler.locals.iter().rev().find_map(|local| local.clone().downcast().ok())
+    }
+
+    /// Has every node lowered anew when it is next read: call it after changing a local.
+    pub fn forget(&mut self) {
+        self.compiler.forget();
+    }
+}

@@ -1,0 +1,283 @@
+//! How a node hands heavy work to the executor, and results to the program that runs the graph.
+
+use std::any::Any;
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::attributes::add;
+use super::lower::Compiler;
+use super::{Lowered, NodeContext, Value};
+use crate::base::Resource;
+use crate::base::hash::Digest;
+use crate::base::types::{Context, Type};
+use crate::ir::{self, Branch, Domain, Elements, Int, Op, Var};
+use crate::program::{Act, Action, Arguments, Builder, Field, Kernel, Publication, Stage};
+
+/// What nodes have asked for that the next barrier, or the end of the round, must see to.
+#[derive(Default)]
+pub(super) struct Pending {
+    /// Per-step values to compute before the state changes.
+    pub per_step: Vec<Var>,
+    /// Each hinted call's kernel and arguments, its hidden attribute, and the call.
+    hints: Vec<((usize, Vec<Var>), String, Var)>,
+    hint_count: usize,
+    records: Vec<(Publication, Vec<(String, Value)>)>,
+    kernels: FxHashMap<String, usize>,
+    builders: FxHashMap<u64, usize>,
+    /// How often each site has asked for a name.
+    names: FxHashMap<usize, u64>,
+    /// The name under which each site remembers something of each value.
+    pub memories: FxHashMap<(usize, Vec<Var>), u64>,
+}
+
+/// A resource that exists while compiling.
+struct Ready(Resource);
+
+impl std::fmt::Debug for Ready {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Ready({})", self.0.serial())
+    }
+}
+
+impl Builder for Ready {
+    fn build(&self, _: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
+        Ok(self.0.clone())
+    }
+}
+
+fn results<const N: usize>(call: Var) -> [Var; N] {
+    std::array::from_fn(|index| add(Op::Result(index), &[call]))
+}
+
+impl Compiler<'_> {
+    pub fn kernel<K: Kernel + 'static>(&mut self, kernel: K) -> usize {
+        let kernels = &mut self.scheduler.kernels;
+        let identity = format!("{}{kernel:?}", std::any::type_name::<K>());
+        *self.pending.kernels.entry(identity).or_insert_with(|| {
+            kernels.push(Arc::new(kernel));
+            kernels.len() - 1
+        })
+    }
+
+    /// A name for something of a site's that stays the same when other nodes are edited.
+    pub fn lasting_name(&mut self, site: usize) -> u64 {
+        let mut digest = Digest::default();
+        self.site(site).path.0.iter().for_each(|id| digest.bytes(id.as_bytes()));
+        let uses = self.pending.names.entry(site).or_default();
+        *uses += 1;
+        digest.word(*uses);
+        digest.finish()
+    }
+
+    /// Keeps the hints that this pass's calls gave, where they ran.
+    pub fn bind_hints(&mut self) {
+        let domain = Some(self.domain());
+        for (_, name, call) in std::mem::take(&mut self.pending.hints) {
+            let (Op::Call { results, .. }, true) =
+                ir::with(|ir| (ir[call].op, ir[call].domain == domain))
+            else {
+                continue;
+            };
+            let hint = ir::with(|ir| {
+                let new = ir.add_guarded(Op::Result(results - 1), &[call], ir[call].needed);
+                let old = *ir[call].operands.last().expect("the hint is an operand");
+                ir.choose(ir.live_mask(call), new, old, Branch::ALWAYS)
+            });
+            self.scope_mut().bindings.insert(name, Int(hint).into());
+        }
+    }
+
+    pub fn resolve_publications(&mut self) {
+        for (mut publication, fields) in std::mem::take(&mut self.pending.records) {
+            for (name, value) in fields {
+                let field = match value.vars().first().and_then(|v| self.scheduler.resources.get(v))
+                {
+                    Some(&slot) => Field::Resource(slot),
+                    None if value.ty.is_setting() => {
+                        Field::Setting(self.settings[value.setting_index()].clone())
+                    }
+                    None => Field::Data(value.ty, value.vars().iter().map(|v| v.index()).collect()),
+                };
+                publication.fields.push((name, field));
+            }
+            self.program.publications.push(publication);
+        }
+    }
+}
+
+impl NodeContext<'_, '_> {
+    /// Runs a kernel on values and resources, and gives its `N` results.
+    pub fn call<const N: usize>(
+        &mut self,
+        kernel: impl Kernel + 'static,
+        arguments: &[Var],
+    ) -> [Var; N] {
+        let kernel = self.compiler.kernel(kernel);
+        results(add(Op::Call { kernel, results: N }, arguments))
+    }
+
+    /// The same for a kernel that runs faster when it knows what it found for the particle last
+    /// time. It gets that word as one more argument, 0 at first, and gives the next as one more
+    /// result. The word must never change the `N` real results.
+    pub fn call_with_hint<const N: usize>(
+        &mut self,
+        kernel: impl Kernel + 'static,
+        arguments: &[Var],
+    ) -> [Var; N] {
+        let compiler = &mut *self.compiler;
+        let key = (compiler.kernel(kernel), arguments.to_vec());
+        let op = Op::Call { kernel: key.0, results: N + 1 };
+        if let Some(&(.., call)) = compiler.pending.hints.iter().find(|(known, ..)| *known == key) {
+            return results(call);
+        }
+        let per_particle =
+            arguments.iter().map(|var| var.context()).max() == Some(Context::Particle);
+        if !per_particle
+            || !matches!(compiler.domain(), Domain { elements: Elements::Cloud(_), .. })
+        {
+            return results(add(op, &[arguments, &[Var::ZERO]].concat()));
+        }
+        let name = format!(".hint {}", compiler.pending.hint_count);
+        compiler.pending.hint_count += 1;
+        compiler.declare(&name, Type::Integer);
+        let hint = compiler.loaded(&name).map_or(Var::ZERO, |hint| hint.vars()[0]);
+        let call = add(op, &[arguments, &[hint]].concat());
+        compiler.pending.hints.push((key, name, call));
+        results(call)
+    }
+
+    /// A resource of type `ty`, built from per-step values, other resources, and the columns of
+    /// [`Self::over`]. It is built again only when those change.
+    pub fn build<B: Builder + 'static>(
+        &mut self,
+        ty: Type,
+        builder: B,
+        arguments: &[Var],
+    ) -> Lowered<Value> {
+        if arguments.iter().any(|var| var.context() == Context::Neighbour) {
+            return Err(self.fail("it cannot be made from a value for each neighbour"));
+        }
+        let mut identity = Digest::default();
+        identity.bytes(format!("{}{builder:?}", std::any::type_name::<B>()).as_bytes());
+        let identity = identity.finish();
+        // Equal builders are merged only if their arguments are equal too, so that each has a
+        // name of its own in the cache.
+        let mut key = Digest::default();
+        key.word(identity);
+        arguments.iter().for_each(|var| key.word(var.index() as u64));
+        let compiler = &mut *self.compiler;
+        let index = compiler.pending.builders.get(&key.finish()).copied().unwrap_or_else(|| {
+            let name = compiler.lasting_name(self.site);
+            compiler.scheduler.builders.push((Arc::new(builder), identity, name));
+            compiler.scheduler.builders.len() - 1
+        });
+        compiler.pending.builders.insert(key.finish(), index);
+        Ok(Value::new(ty, [add(Op::Build(index), arguments)]))
+    }
+
+    /// Something that is already made, such as a loaded file, as an argument or an output.
+    pub fn ready(&mut self, ty: Type, resource: Resource) -> Lowered<Value> {
+        self.build(ty, Ready(resource), &[])
+    }
+
+    /// What `read` makes of the file that a path input names. It is read once, and again when
+    /// the file changes. The error should name the file.
+    pub fn load<T: Any + Send + Sync, E: Display>(
+        &mut self,
+        port: &str,
+        read: impl FnOnce(&Path) -> Result<T, E>,
+    ) -> Lowered<Resource> {
+        let path = self.text(port)?;
+        if path.is_empty() {
+            return Err(self.fail_at(port, "choose a file"));
+        }
+        let read = |path: &Path| read(path).map_err(|error| error.to_string());
+        self.compiler.given.assets.load(&path, read).map_err(|message| self.fail_at(port, message))
+    }
+
+    pub(super) fn check_barrier(&mut self) -> Lowered {
+        let scope = self.compiler.scope();
+        let whole_cloud = matches!(scope.elements, Elements::Cloud(_) | Elements::Newborn(_));
+        if whole_cloud && scope.visit.is_none() {
+            return Ok(());
+        }
+        Err(self.fail(
+            "it works on a whole cloud, so it cannot run inside a cell sweep or a deformation",
+        ))
+    }
+
+    /// Runs an action on the node's cloud, whatever the conditions: pass it [`Self::live`].
+    ///
+    /// This is a barrier: all that was set is stored first, and per-particle values from before
+    /// it cannot be used after it. At a birth the action sees the whole cloud, with the newborns
+    /// from [`crate::program::Cloud::first_newborn`] on.
+    pub fn act(&mut self, action: impl Action + 'static, arguments: &[Var]) -> Lowered {
+        self.act_on(self.own_cloud(), Box::new(action), arguments)
+    }
+
+    pub(super) fn act_on(
+        &mut self,
+        cloud: usize,
+        action: Box<dyn Action>,
+        arguments: &[Var],
+    ) -> Lowered {
+        self.check_barrier()?;
+        arguments.iter().try_for_each(|&var| self.check_own(Int(var).into()))?;
+        let elements = self.elements();
+        let compiler = &mut *self.compiler;
+        let arguments = compiler.barrier(arguments);
+        let (memory, name) = (compiler.program.memories.len(), compiler.lasting_name(self.site));
+        compiler.program.memories.push(name);
+        compiler.push_stage(Stage::Act(Act { action, cloud, elements, arguments, memory }));
+        Ok(())
+    }
+
+    /// Whether Expect nodes are to be judged.
+    pub fn expecting(&self) -> bool {
+        self.compiler.given.options.expect
+    }
+
+    /// Leaves a record of per-step values, settings and resources in the state, in every step in
+    /// which the node runs; see [`crate::cpu::State::records`].
+    pub fn publish<S: Into<String>>(
+        &mut self,
+        kind: &'static str,
+        fields: impl IntoIterator<Item = (S, Value)>,
+    ) -> Lowered {
+        let shown = self.once_per_step()?;
+        self.publish_when(shown, kind, fields)
+    }
+
+    /// The same, but where a per-step `shown` holds, whatever the conditions.
+    pub fn publish_when<S: Into<String>>(
+        &mut self,
+        shown: ir::Bool,
+        kind: &'static str,
+        fields: impl IntoIterator<Item = (S, Value)>,
+    ) -> Lowered {
+        let fields: Vec<_> = fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        if let Some((name, _)) = fields.iter().find(|(_, value)| value.context() > Context::Step) {
+            return Err(self.fail(format!("`{name}` takes one value, not one for each particle")));
+        }
+        let (site, cloud) = (self.site, self.own_cloud());
+        let pending = &mut self.compiler.pending;
+        pending
+            .per_step
+            .extend(fields.iter().flat_map(|(_, value)| value.vars()).chain([&shown.0]));
+        let shown = shown.0.index();
+        pending
+            .records
+            .push((Publication { kind, site, cloud, shown, fields: Vec::new() }, fields));
+        Ok(())
+    }
+
+    /// Publishes the per-step inputs `ports`, each under its id.
+    pub fn publish_inputs(&mut self, kind: &'static str, ports: &[&str]) -> Lowered {
+        let fields = ports.iter().map(|&port| Ok((port, self.per_step(port)?)));
+        let fields: Vec<_> = fields.collect::<Lowered<_>>()?;
+        self.publish(kind, fields)
+    }
+}

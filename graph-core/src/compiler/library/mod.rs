@@ -1,0 +1,209 @@
+//! The kinds of node that a graph may use. The compiler, the menu, the tooltips and the
+//! reference page all follow from what is registered here.
+
+mod port;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use port::{Handle, Port, title_case};
+
+use super::{Lowered, NodeContext};
+use crate::document::{Compound, Document, Node};
+
+/// Emits a node's instructions.
+type Lower = dyn Fn(&mut NodeContext) -> Lowered + Send + Sync;
+/// Runs a row of nodes, given a way to run each of them in turn.
+type Together = fn(&mut NodeContext, &dyn Fn(&mut NodeContext)) -> Lowered;
+/// Gives the further inputs that follow from a node's values or wires.
+type MoreInputs = fn(&Node) -> Vec<Port>;
+
+/// One kind of node: its description, and what it does.
+#[derive(Clone)]
+pub struct NodeType {
+    /// The name in files. It never changes.
+    pub id: String,
+    pub title: String,
+    /// The menu that it is in.
+    pub category: String,
+    pub description: String,
+    /// What ICE, Flint, Houdini or Blender call it.
+    pub aliases: Vec<String>,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub more_inputs: Option<MoreInputs>,
+    /// Set for a node that acts as one with others of its kind that stand next to it.
+    pub together: Option<Together>,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub enum Body {
+    Native(Arc<Lower>),
+    /// A built-in compound.
+    Compound(Arc<Compound>),
+    /// The compiler follows these itself: a cloud's root, a use of one of the document's
+    /// compounds, and a compound's Inputs and Outputs.
+    Structure,
+}
+
+impl NodeType {
+    pub fn new(id: &str, title: &str, description: &str) -> Self {
+        Self {
+            id: id.into(),
+            title: title.into(),
+            category: String::new(),
+            description: description.into(),
+            aliases: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            more_inputs: None,
+            together: None,
+            body: Body::Structure,
+        }
+    }
+
+    /// A built-in compound.
+    pub fn compound(id: &str, compound: Compound) -> Self {
+        let described = Self::describing(id, &compound);
+        Self { body: Body::Compound(Arc::new(compound)), ..described }
+    }
+
+    fn describing(id: &str, compound: &Compound) -> Self {
+        let title = match compound.title.as_str() {
+            "" => title_case(id.strip_prefix(Node::LOCAL).unwrap_or(id)),
+            title => title.into(),
+        };
+        Self {
+            aliases: compound.aliases.clone(),
+            inputs: compound.inputs.iter().map(Port::from).collect(),
+            outputs: compound.outputs.iter().map(Port::from).collect(),
+            ..Self::new(id, &title, &compound.description)
+        }
+    }
+
+    pub fn aliases(mut self, names: &[&str]) -> Self {
+        self.aliases.extend(names.iter().map(|&name| name.into()));
+        self
+    }
+
+    pub fn input(mut self, port: Port) -> Self {
+        self.inputs.push(port);
+        self
+    }
+
+    pub fn output(mut self, port: Port) -> Self {
+        self.outputs.push(port);
+        self
+    }
+
+    /// Gives the node the one output of a node that does something.
+    pub fn executes(self) -> Self {
+        self.output(Port::execute("execute", "Runs where it is wired to an execute port."))
+    }
+
+    pub fn more_inputs(self, ports: MoreInputs) -> Self {
+        Self { more_inputs: Some(ports), ..self }
+    }
+
+    pub fn together(self, run: Together) -> Self {
+        Self { together: Some(run), ..self }
+    }
+
+    pub fn lower(
+        self,
+        lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
+    ) -> Self {
+        Self { body: Body::Native(Arc::new(lower)), ..self }
+    }
+
+    pub fn find_input(&self, id: &str) -> Option<&Port> {
+        self.inputs.iter().find(|port| port.id == id)
+    }
+
+    /// The index of an output. An empty id means the first, as in a wire's source.
+    pub fn output_index(&self, id: &str) -> Option<usize> {
+        self.outputs.iter().position(|port| id.is_empty() || port.id == id)
+    }
+}
+
+#[derive(Clone)]
+pub struct Library {
+    types: BTreeMap<String, NodeType>,
+}
+
+impl Default for Library {
+    /// A library with nothing but the root of a cloud.
+    fn default() -> Self {
+        let mut library = Self { types: BTreeMap::new() };
+        let cloud = NodeType::new(Node::CLOUD, "Cloud", "A set of particles, and what they do.")
+            .aliases(&["ICE Tree", "Point Cloud", "POP Network"])
+            .input(Port::execute("steps", "Run from top to bottom in every substep."));
+        library.add("Flow", [cloud]);
+        library
+    }
+}
+
+impl Library {
+    /// Registers node types under a menu.
+    pub fn add(&mut self, category: &str, types: impl IntoIterator<Item = NodeType>) {
+        for ty in types {
+            let ty = NodeType { category: category.into(), ..ty };
+            assert!(!self.types.contains_key(&ty.id), "`{}` twice", ty.id);
+            self.types.insert(ty.id.clone(), ty);
+        }
+    }
+
+    /// In order of id.
+    pub fn types(&self) -> impl Iterator<Item = &NodeType> {
+        self.types.values()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&NodeType> {
+        self.types.get(id)
+    }
+
+    /// The type of `node` with the ports that it really has, or `None` if it is unknown.
+    /// `within` is the compound that the node lies in.
+    pub fn type_of(
+        &self,
+        node: &Node,
+        within: Option<&Compound>,
+        document: &Document,
+    ) -> Option<Cow<'_, NodeType>> {
+        let ports = |ports: &[_]| ports.iter().map(Port::from).collect();
+        Some(Cow::Owned(match node.ty.as_str() {
+            Node::INPUTS => NodeType {
+                outputs: ports(&within?.inputs),
+                ..NodeType::new(Node::INPUTS, "Inputs", "What is wired into the compound.")
+            },
+            Node::OUTPUTS => NodeType {
+                inputs: ports(&within?.outputs),
+                ..NodeType::new(Node::OUTPUTS, "Outputs", "What the compound gives.")
+            },
+            id if id.starts_with(Node::LOCAL) => NodeType {
+                category: "Compounds".into(),
+                ..NodeType::describing(id, self.compound_of(node, document)?)
+            },
+            id => {
+                let ty = self.get(id)?;
+                let Some(more) = ty.more_inputs else { return Some(Cow::Borrowed(ty)) };
+                let mut ty = ty.clone();
+                ty.inputs.extend(more(node));
+                ty
+            }
+        }))
+    }
+
+    /// The compound that `node` uses, built in or the document's own.
+    pub fn compound_of<'a>(&'a self, node: &Node, document: &'a Document) -> Option<&'a Compound> {
+        if let Some(name) = node.ty.strip_prefix(Node::LOCAL) {
+            return document.compounds.get(name);
+        }
+        match &self.get(&node.ty)?.body {
+            Body::Compound(compound) => Some(compound),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! A document and a [`library`] of nodes in, a program out.
+//!
+//! `flatten` opens the compounds and checks the wiring. `lower` walks each cloud's execute ports
+//! and lets each node emit IR through a [`NodeContext`], whose methods are in `ports`,
+//! `attributes`, `flow`, `elements`, `time`, `moments`, `notes` and `intrinsics`; types and contexts are inferred on
+//! the way. At each barrier, `schedule` turns the IR so far into stages.
+
+mod assemble;
+mod attributes;
+mod check;
+mod elements;
+mod flatten;
+mod flow;
+mod intrinsics;
+mod least;
+pub mod library;
+mod lower;
+mod moments;
+mod notes;
+mod pairs;
+mod ports;
+mod probes;
+mod rows;
+mod schedule;
+mod schema;
+mod time;
+mod value;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use elements::{Neighbours, Visited};
+pub use ports::NodeContext;
+pub use probes::InnerProbe;
+pub use value::{Typed, Value};
+
+use crate::base::problem::Problem;
+use crate::base::types::{Context, Type};
+use crate::compiler::library::Library;
+use crate::document::{Document, Literal, Node};
+use crate::io::assets::Assets;
+use crate::program::Program;
+use crate::program::probes::OutputPath;
+use crate::program::probes::Probes;
+use lower::{Compiler, Given};
+use schema::Schema;
+
+/// What some outputs carry.
+pub type Carried = FxHashMap<OutputPath, (Type, Context)>;
+
+/// A value to type into one of a node's inputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    /// What its button says.
+    pub label: String,
+    pub port: String,
+    pub value: Literal,
+}
+
+/// What would mend some problems.
+pub type Fixes = BTreeMap<Problem, Fix>;
+
+/// A node could not be lowered, and a problem says why. Made by [`NodeContext::fail`].
+#[derive(Clone, Copy, Debug)]
+pub struct Failed(());
+
+pub type Lowered<T = ()> = Result<T, Failed>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether Expect nodes are judged. Otherwise they cost nothing.
+    pub expect: bool,
+    pub probes: Probes,
+}
+
+pub struct Compiled {
+    /// Where there are problems, this leaves out the execute nodes that they reach.
+    pub program: Arc<Program>,
+    /// In order of node.
+    pub problems: Vec<Problem>,
+    pub fixes: Fixes,
+    /// What each output that a cloud depends on carries.
+    pub ports: Carried,
+}
+
+impl Compiled {
+    /// A program that does nothing.
+    fn refusal(problems: impl IntoIterator<Item = Problem>) -> Self {
+        Self {
+            program: Arc::default(),
+            problems: Vec::from_iter(problems),
+            fixes: Fixes::new(),
+            ports: Carried::default(),
+        }
+    }
+}
+
+pub fn compile(
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+) -> Compiled {
+    /// Lowering recurses along wires, as far as [`crate::base::limits::CHAIN`].
+    const STACK: usize = 32 << 20;
+    let run = || compile_each_shape(document, library, assets, options);
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => {
+                Compiled::refusal([Problem::new(format!("the compiler could not start: {error}"))])
+            }
+        }
+    })
+}
+
+/// The first program, and one for each frame in which a recorded change reshapes it.
+fn compile_each_shape(
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+) -> Compiled {
+    let mut compiled = compile_for(0, document, library, assets, options);
+    let changes = document.parameters.iter().flat_map(|(name, parameter)| {
+        parameter.changes.iter().map(move |change| (change.frame, name))
+    });
+    let mut later: Vec<(u32, Arc<Program>)> = Vec::new();
+    for (frame, name) in BTreeSet::from_iter(changes) {
+        let (since, program) = later.last().map_or((0, &compiled.program), |(at, of)| (*at, of));
+        if since < frame && !program.is_live(name) && compiled.problems.is_empty() {
+            let Compiled { program, problems, .. } =
+                compile_for(frame, document, library, assets, options);
+            later.push((frame, program));
+            compiled.problems = problems;
+        }
+    }
+    Arc::get_mut(&mut compiled.program).expect("it was just made").later = later;
+    compiled
+}
+
+fn compile_for(
+    frame: u32,
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+) -> Compiled {
+    /// Each round settles at least one more link in a chain of attributes set from one another.
+    const ROUNDS: usize = 64;
+    let mut flat = flatten::flatten(document, library);
+    let roots = roots(document, &mut flat);
+    let (settings, faults) = check::usable_settings(document.settings);
+    flat.problems.extend(faults.into_iter().map(Problem::new));
+
+    let mut schema = Schema::new(roots.len());
+    for round in 0..ROUNDS {
+        crate::ir::start();
+        let given =
+            Given { document, assets, options, settings, flat: &flat, roots: &roots, frame };
+        let mut compiler = Compiler::new(given, &mut schema, round == 0);
+        if compiler.lower_step().is_err() {
+            // The nodes' own problems may only come of attributes that are not yet known.
+            let problems = compiler.problems.into_iter();
+            return Compiled::refusal(problems.filter(|problem| problem.node.0.is_empty()));
+        }
+        if compiler.is_settled() {
+            return compiler.finish();
+        }
+    }
+    let problem = Problem::new("the attributes' types depend on one another in too long a chain");
+    Compiled::refusal([problem])
+}
+
+/// The sites of the clouds, in running order.
+fn roots(document: &Document, flat: &mut flatten::Flattened) -> Vec<usize> {
+    let mut roots = Vec::new();
+    let mut listed = BTreeSet::new();
+    for name in &document.clouds {
+        let site = flat.top.get(&**name).filter(|&&site| flat.sites[site].node.ty == Node::CLOUD);
+        let fault = match site {
+            Some(&site) if listed.insert(site) => {
+                roots.push(site);
+                continue;
+            }
+            Some(_) => format!("`clouds` lists `{name}` twice"),
+            None => format!("`clouds` lists `{name}`, and there is no cloud node with that id"),
+        };
+        flat.problems.insert(Problem::new(fault));
+    }
+    for (index, site) in flat.sites.iter().enumerate() {
+        if site.node.ty == Node::CLOUD && !listed.contains(&index) {
+            let message = match site.path.0.len() {
+                1 => "this cloud never runs; add its id to `clouds`",
+                _ => "a cloud cannot lie inside a compound",
+            };
+            flat.problems.insert(Problem { node: site.path.clone(), ..Problem::new(message) });
+        }
+    }
+    roots
+}

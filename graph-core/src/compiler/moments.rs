@@ -1,0 +1,149 @@
+//! Moments within a step. A birth reads whatever moves its emitter at its own moment, and a
+//! collider reads its zone at the step's start as well as at its end.
+
+use super::attributes::add;
+use super::lower::Compiler;
+use super::time::input;
+use super::{Failed, Lowered, NodeContext, Value, schema};
+use crate::base::types::{Context, Type};
+use crate::document::Datum;
+use crate::ir::{Bool, Input, Int, Op, Rotation, Scalar, Var};
+
+impl Compiler<'_> {
+    pub fn parameter(&mut self, site: usize, name: &str) -> Lowered<Value> {
+        let parameter = &self.given.document.parameters[name];
+        // A parameter with a bad value has been reported, and has no words.
+        if parameter.ty.is_setting() {
+            let value = parameter.at(self.given.frame.into());
+            return self.literal(&value, parameter.ty).map_err(|_| Failed(()));
+        }
+        let words = self.program.parameters.words(name).ok_or(Failed(()))?;
+        if !parameter.keys.is_empty() || !parameter.changes.is_empty() {
+            self.obstacle(site, &format!("the parameter `{name}` has keys"));
+        }
+        let read =
+            |of: fn(usize) -> Input| Value::new(parameter.ty, words.clone().map(of).map(input));
+        let value = self.between(|| read(Input::PreviousParameter), read(Input::Parameter));
+        let keys = self.program.parameters.keys(name).filter(|_| !self.at_start);
+        let Some((keys, lag)) = keys.and_then(|keys| Some((keys, self.steps_since_birth()?)))
+        else {
+            return Ok(value);
+        };
+        let kernel = self.kernel(keys.in_steps(self.given.settings.substeps));
+        let call = add(Op::Call { kernel, results: 4 }, &[input(Input::PlainStep), lag.0]);
+        let keyed = Value::new(value.ty, (0..).map(|at| add(Op::Result(at), &[call])));
+        let follows = Bool(input(Input::FollowsKeys(words.start)));
+        Ok(keyed.zip(value, |keyed, value| follows.select(keyed, value)))
+    }
+
+    /// What goes from `before` to `now` in this step, at the moment that is being read. A birth
+    /// that gets the whole step, as at an event, gets the value that came with it.
+    fn between(&mut self, before: impl FnOnce() -> Value, now: Value) -> Value {
+        if self.at_start {
+            return before();
+        }
+        let lag = now.ty.is_float(0).then(|| self.steps_since_birth()).flatten();
+        let Some(lag) = lag.filter(|lag| lag.0.known() != Some(1f32)) else { return now };
+        let (lag, before) = (lag.less(1.0).select(lag, 0.0.into()), before());
+        if now.ty == Type::Rotation {
+            let [now, before] =
+                [now, before].map(|of| Rotation([0, 1, 2, 3].map(|i| Scalar(of.vars()[i]))));
+            return differ(now.into(), before.into()).select(now.blend(before, lag), now).into();
+        }
+        now.zip(before, |now, before| (Scalar(now) + (Scalar(before) - Scalar(now)) * lag).0)
+    }
+
+    fn with_start<R>(&mut self, at_start: bool, lower: impl FnOnce(&mut Self) -> R) -> R {
+        if self.at_start == at_start {
+            return lower(self);
+        }
+        self.at_start = at_start;
+        let result = self.apart(lower);
+        self.at_start = !at_start;
+        result
+    }
+}
+
+fn differ(a: Value, b: Value) -> Bool {
+    let parts = a.vars().iter().zip(b.vars());
+    parts.fold(false.into(), |any, (&a, &b)| any | !Int(a).equals(Int(b)))
+}
+
+impl NodeContext<'_, '_> {
+    /// The steps from the moment that is being read to the end of this one, if there are any.
+    pub fn lag(&mut self) -> Option<Scalar> {
+        if self.compiler.at_start { Some(1.0.into()) } else { self.compiler.steps_since_birth() }
+    }
+
+    /// At a birth, the seconds from it to the end of the step, which is when a mesh or a curve
+    /// stands as its wire gives it.
+    pub fn seconds_since_birth(&mut self) -> Option<Scalar> {
+        Some(self.compiler.steps_since_birth()? * self.settings().step_length())
+    }
+
+    /// Runs `lower` with time, and all that follows it, as they were when the step began.
+    pub fn at_step_start<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+        self.through(|compiler, lower| compiler.with_start(true, lower), |cx| lower(cx))
+    }
+
+    /// Runs `lower` with them as they are at its end, whatever the moment that is being read.
+    pub fn at_step_end<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+        self.through(
+            |compiler, lower| compiler.with_start(false, |this| this.for_whole_step(lower)),
+            |cx| lower(cx),
+        )
+    }
+
+    /// Whether things did not get here from where they were a step ago; see [`Input::Cut`].
+    pub fn is_cut(&self) -> Bool {
+        Bool(input(Input::Cut))
+    }
+
+    /// A value that is known only once in a step, such as a variable, at the moment that is being
+    /// read. One that changes in step after step is taken to move evenly; a lone change is a jump.
+    pub fn glide(
+        &mut self,
+        read: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        if self.lag().is_none() {
+            return read(self);
+        }
+        let now = self.through(|compiler, read| compiler.with_start(false, read), |cx| read(cx))?;
+        if now.context() != Context::Step || !now.ty.is_float(0) {
+            return Ok(now);
+        }
+        let memory = self.memory(now.vars());
+        let [before, changes] = [("value", now.ty), ("changes", Type::Integer)]
+            .map(|(part, ty)| self.recall(&memory, part, ty));
+        // 0 before the first step, 1 while it stands still, and 2 once it has changed.
+        let changes = Int(changes.vars()[0]);
+        let changed = differ(now, before) & !changes.equals(0);
+        self.remember(&memory, "value", now);
+        self.remember(&memory, "changes", (changed.to_int() + 1).into());
+        let before = || before.zip(now, |before, now| changes.equals(2).select(before, now));
+        Ok(self.compiler.between(before, now))
+    }
+
+    /// A name for what this node keeps about `subject` from step to step. It survives edits.
+    pub fn memory(&mut self, subject: &[Var]) -> String {
+        let key = (self.site, subject.to_vec());
+        let known = self.compiler.pending.memories.get(&key).copied();
+        let name = known.unwrap_or_else(|| self.compiler.lasting_name(self.site));
+        self.compiler.pending.memories.insert(key, name);
+        format!(".memory {name:x}")
+    }
+
+    /// What [`Self::remember`] was given in the step before: at first, the type's initial value.
+    pub fn recall(&mut self, memory: &str, part: &str, ty: Type) -> Value {
+        let kept = self.compiler.kept(&format!("{memory} {part}")).filter(|kept| kept.ty == ty);
+        kept.unwrap_or_else(|| Value::constant(Datum::initial(ty)))
+    }
+
+    /// Keeps a per-step value for the next step, whatever the conditions.
+    pub fn remember(&mut self, memory: &str, part: &str, value: Value) {
+        let name = format!("{memory} {part}");
+        if schema::declare(&mut self.compiler.schema.variables, &name, value.ty) == value.ty {
+            self.compiler.variables.insert(name, value);
+        }
+    }
+}

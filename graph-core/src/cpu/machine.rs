@@ -1,0 +1,347 @@
+//! Runs a tape over columns, one chunk of lanes at a time, so that registers stay in L1.
+//!
+//! An instruction may write the very column or register that it reads, and threads write
+//! different rows of one column. Neither can be said with references, so this module uses raw
+//! pointers. [`Bound`] checks every length, and [`Machine`] is safe to use through it.
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::native::{Native, SPREAD_CONSTANTS, Width};
+use crate::base::simd::vectorised;
+use crate::base::threads::share;
+use crate::base::{BLOCK, Column, Resource};
+use crate::ir::Apply;
+use crate::program::{CHUNK, Call, Code, Lanes, Pointer, Tape};
+
+/// Rows that a thread takes at a time.
+const TASK: usize = 16 * CHUNK;
+
+/// Where a register lies in a machine's memory, in words.
+pub(super) fn register_offset(index: usize) -> usize {
+    index * CHUNK
+}
+
+/// Where the block that is filled with a per-step value lies.
+pub(super) fn value_offset(tape: &Tape, index: usize) -> usize {
+    register_offset(tape.registers) + index * BLOCK
+}
+
+/// A list of pointers whose memory is kept from one run to the next. They are only followed
+/// while a [`Bound`] holds the borrows that they came from.
+#[derive(Default)]
+pub(crate) struct Pointers(Vec<Pointer>);
+
+// SAFETY: on their own they are plain numbers; see above.
+unsafe impl Send for Pointers {}
+// SAFETY: likewise.
+unsafe impl Sync for Pointers {}
+
+/// The memory that one run of a tape works on.
+pub(crate) struct Bound<'a> {
+    rows: usize,
+    columns: &'a mut Pointers,
+    /// Here `stride` is the length.
+    tables: &'a mut Pointers,
+    pub ids: &'a [u64],
+    pub values: &'a [u32],
+    pub resources: &'a [Option<Resource>],
+    /// Once this is set, the remaining rows are skipped.
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+impl<'a> Bound<'a> {
+    pub fn new(
+        rows: usize,
+        [columns, tables]: &'a mut [Pointers; 2],
+        values: &'a [u32],
+        resources: &'a [Option<Resource>],
+    ) -> Self {
+        columns.0.clear();
+        tables.0.clear();
+        Self { rows, columns, tables, ids: &[], values, resources, cancel: None }
+    }
+
+    /// Makes `column`, from `first_row` on, the tape's column number `index`. A tape may write up
+    /// to a block past the last row. Gives back the rows before, for [`Self::table`].
+    pub fn column(&mut self, index: usize, column: &'a mut Column, first_row: usize) -> &'a [u32] {
+        let (before, words) = column.padded_mut().split_at_mut(first_row);
+        assert!(words.len() >= self.rows + BLOCK);
+        self.columns.set(index, Pointer { start: words.as_mut_ptr(), stride: usize::MAX });
+        before
+    }
+
+    /// Makes `words` the tape's table number `index`.
+    pub fn table(&mut self, index: usize, words: &'a [u32]) {
+        self.tables.set(index, Pointer { start: words.as_ptr().cast_mut(), stride: words.len() });
+    }
+
+    /// Runs `tape` over every row, with one thread for each machine.
+    pub fn run(&self, tape: &Tape, machines: &mut [Machine]) {
+        assert!(self.columns.0.len() == tape.columns);
+        assert!(self.columns.0.iter().chain(&self.tables.0).all(|to| !to.start.is_null()));
+        machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
+        let make = || Some(Box::new(Native::new(tape, Width::available().next()?)?) as _);
+        let prepared = match self.rows {
+            CHUNK.. => Some(tape.prepared.get_or_init(make)),
+            _ => tape.prepared.get(),
+        };
+        let native = prepared.and_then(|prepared| prepared.as_ref()?.downcast_ref::<Native>());
+        // Costly tapes go in smaller pieces, so that threads finish together.
+        let task = if tape.cost > 200 { TASK / 8 } else { TASK };
+        share(machines, self.rows.div_ceil(task), |machine, index| {
+            if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+                return;
+            }
+            let rows = index * task..self.rows.min((index + 1) * task);
+            vectorised!(_ => {
+                // SAFETY: the machine is prepared for this tape, every column is bound, and no
+                // other task has these rows. Tasks start at multiples of a block, so only the
+                // last one runs past its end, into the columns' padding.
+                unsafe { machine.run(tape, native, self, rows) }
+            });
+        });
+    }
+}
+
+impl Pointers {
+    fn set(&mut self, index: usize, pointer: Pointer) {
+        let unset = Pointer { start: std::ptr::null_mut(), stride: 0 };
+        self.0.resize(self.0.len().max(index + 1), unset);
+        self.0[index] = pointer;
+    }
+}
+
+/// One thread's registers.
+#[derive(Default)]
+pub(crate) struct Machine {
+    memory: Column,
+    slots: Pointers,
+    /// While costs are measured, the seconds spent in each instruction on a sample of chunks.
+    pub timings: Option<Vec<f64>>,
+}
+
+impl Machine {
+    fn prepare(&mut self, tape: &Tape, values: &[u32]) {
+        let [spread, words] = [0, tape.values.len()].map(|index| value_offset(tape, index));
+        self.memory.set_len(words).expect("registers take little memory");
+        for (block, &value) in self.memory[spread..].chunks_mut(BLOCK).zip(&tape.values) {
+            block.fill(values[value]);
+        }
+        let base = self.memory.as_mut_ptr();
+        let at = |offset, stride| Pointer { start: base.wrapping_add(offset), stride };
+        self.slots.0.clear();
+        self.slots
+            .0
+            .extend((0..tape.registers).map(|index| at(register_offset(index), usize::MAX)));
+        self.slots.0.extend((0..tape.values.len()).map(|index| at(value_offset(tape, index), 0)));
+        self.slots.0.extend((0..tape.columns).map(|_| at(0, usize::MAX)));
+        if let Some(timings) = &mut self.timings {
+            timings.clear();
+            timings.resize(tape.code.len(), 0.0);
+        }
+    }
+
+    /// Runs a kernel on per-step arguments, and gives its results. `call` numbers its arguments
+    /// and then its results from 0.
+    pub fn call_once(
+        &mut self,
+        call: &Call<u32>,
+        arguments: impl Iterator<Item = u32>,
+        resources: &[Option<Resource>],
+    ) -> &[u32] {
+        let count = call.arguments.len() + call.results.len();
+        assert!(
+            call.live.is_none()
+                && call.arguments.iter().chain(&call.results).copied().eq(0..count as u32)
+        );
+        self.memory.set_len(count).expect("registers take little memory");
+        self.memory.iter_mut().zip(arguments).for_each(|(word, argument)| *word = argument);
+        let base = self.memory.as_mut_ptr();
+        self.slots.0.clear();
+        self.slots.0.extend((0..count).map(|i| Pointer { start: base.wrapping_add(i), stride: 0 }));
+        // SAFETY: each argument and result has a word of its own in the memory.
+        call.kernel.run(&mut unsafe { Lanes::new(call, &self.slots.0, resources, 1) });
+        &self.memory[call.arguments.len()..]
+    }
+
+    /// # Safety
+    /// See the call in [`Bound::run`].
+    #[inline(always)]
+    unsafe fn run(
+        &mut self,
+        tape: &Tape,
+        native: Option<&Native>,
+        bound: &Bound,
+        rows: Range<usize>,
+    ) {
+        for row in rows.clone().step_by(CHUNK) {
+            let len = CHUNK.min(rows.end - row);
+            let first_column = self.slots.0.len() - tape.columns;
+            for (slot, column) in self.slots.0[first_column..].iter_mut().zip(&bound.columns.0) {
+                slot.start = column.start.wrapping_add(row);
+            }
+            let slots = &self.slots.0[..];
+            let timed = self.timings.is_some() && row == rows.start;
+            let mut index = 0;
+            while let Some(code) = tape.code.get(index) {
+                if let (Some(native), false) = (native, timed)
+                    && let Some((function, end)) = native.run_at(index)
+                {
+                    // SAFETY: the loop was made for this tape, and so for this machine's memory.
+                    unsafe { run_native(function, slots, len) };
+                    index = end;
+                    continue;
+                }
+                let started = timed.then(Instant::now);
+                match code {
+                    Code::Alu { alu, to, operands } => {
+                        alu.dispatch(Loop { slots, to: *to, operands, len });
+                    }
+                    &Code::Skip { mask, join } => {
+                        let Pointer { start, stride } = slots[mask as usize];
+                        // SAFETY: a slot holds `len` lanes, or a block of one value.
+                        let lanes = unsafe {
+                            std::slice::from_raw_parts(start, if stride == 0 { 1 } else { len })
+                        };
+                        if !any(lanes) {
+                            index = join;
+                        }
+                    }
+                    Code::Join => {}
+                    // SAFETY: passed on from the caller.
+                    _ => unsafe { run_other(code, slots, bound, row, len) },
+                }
+                if let (Some(started), Some(timings)) = (started, &mut self.timings) {
+                    timings[index] += started.elapsed().as_secs_f64();
+                }
+                index += 1;
+            }
+        }
+    }
+}
+
+/// Whether any lane of a mask is set. It has no early exit, so it vectorises.
+#[inline(always)]
+fn any(mask: &[u32]) -> bool {
+    let mut all = 0;
+    for lane in mask {
+        all |= lane;
+    }
+    all != 0
+}
+
+/// Runs a native loop, which touches the same lanes as its instructions would, or fewer.
+///
+/// # Safety
+/// `function` must come from the tape that `slots` were prepared for.
+#[inline(always)]
+unsafe fn run_native(function: *const u8, slots: &[Pointer], len: usize) {
+    // The first slot starts the machine's memory, unless all are columns and that is not read.
+    let arguments =
+        (slots.as_ptr(), slots[0].start, SPREAD_CONSTANTS.start(), len * size_of::<u32>());
+    #[cfg(target_arch = "x86_64")]
+    {
+        type Loop = unsafe extern "sysv64" fn(*const Pointer, *mut u32, *const u32, usize, usize);
+        let (pointers, memory, constants, bytes) = arguments;
+        // SAFETY: it is executable, follows this convention, and uses only instructions that the
+        // processor was found to have.
+        unsafe {
+            std::mem::transmute::<*const u8, Loop>(function)(pointers, memory, constants, 0, bytes)
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    unreachable!("there are no native loops here, at {function:?} for {arguments:?}")
+}
+
+/// Runs an instruction that is not arithmetic.
+///
+/// # Safety
+/// Every slot must hold `len` lanes rounded up to a block, which no other thread uses.
+unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usize, len: usize) {
+    #[inline(always)]
+    unsafe fn fill(to: Pointer, len: usize, word: impl Fn(usize) -> u32) {
+        // SAFETY: `lane` is within the slot.
+        (0..len).for_each(|lane| unsafe { to.start.add(lane).write(word(lane)) });
+    }
+    match *code {
+        Code::Alu { .. } | Code::Skip { .. } | Code::Join => {
+            unreachable!("`Machine::run` runs these")
+        }
+        // SAFETY: passed on from the caller.
+        Code::Row { to } => unsafe { fill(slots[to as usize], len, |lane| (row + lane) as u32) },
+        Code::Id { to } => {
+            let ids = &bound.ids[row..row + len];
+            // SAFETY: likewise.
+            unsafe { fill(slots[to as usize], len, |lane| ids[lane] as u32) }
+        }
+        Code::Gather { to, table, row } => {
+            let (table, rows) = (bound.tables.0[table], slots[row as usize]);
+            // SAFETY: likewise, and `at` is checked against the table's length.
+            unsafe {
+                fill(slots[to as usize], len, |lane| {
+                    let at = rows.start.add(lane & rows.stride).read() as usize;
+                    if at < table.stride { table.start.add(at).read() } else { 0 }
+                });
+            }
+        }
+        Code::Call(ref call) => {
+            // SAFETY: a call's slots are registers or columns, and its results have their own.
+            let mut lanes = unsafe { Lanes::new(call, slots, bound.resources, len) };
+            // Results of lanes that are not live are never used, but are kept tame.
+            if call.live.is_some() {
+                call.results.iter().for_each(|&to| {
+                    // SAFETY: a result is a register, which holds a whole chunk.
+                    unsafe { slots[to as usize].start.write_bytes(0, len) }
+                });
+            }
+            if any(lanes.live()) {
+                call.kernel.run(&mut lanes);
+            }
+        }
+    }
+}
+
+/// One arithmetic instruction over one chunk. Only [`Machine::run`] makes these.
+struct Loop<'a> {
+    slots: &'a [Pointer],
+    to: u32,
+    operands: &'a [u32; 4],
+    len: usize,
+}
+
+impl Apply for Loop<'_> {
+    type Output = ();
+
+    // Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
+    #[expect(clippy::needless_range_loop)]
+    #[inline(always)]
+    fn apply<const N: usize>(self, function: impl Fn([u32; N]) -> u32) {
+        let to = self.slots[self.to as usize].start;
+        let mut from = [Pointer { start: to, stride: 0 }; N];
+        for operand in 0..N {
+            from[operand] = self.slots[self.operands[operand] as usize];
+        }
+        let mut block = 0;
+        while block < self.len {
+            // Finishing a whole block before writing it lets `to` be an operand too, and leaves
+            // the compiler nothing to prove before it vectorises.
+            let mut result = [0; BLOCK];
+            for lane in 0..BLOCK {
+                let mut operands = [0; N];
+                for operand in 0..N {
+                    let Pointer { start, stride } = from[operand];
+                    // SAFETY: every slot holds `len` lanes rounded up to a block.
+                    operands[operand] =
+                        unsafe { *start.wrapping_add(block & stride).wrapping_add(lane) };
+                }
+                result[lane] = function(operands);
+            }
+            // SAFETY: likewise, and no other thread has these lanes.
+            unsafe { *to.wrapping_add(block).cast() = result };
+            block = block.wrapping_add(BLOCK);
+        }
+    }
+}

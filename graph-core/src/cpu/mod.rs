@@ -1,0 +1,15 @@
+//! The back end. A program and a state go in, and the next state comes out.
+
+mod machine;
+mod native;
+mod neighbours;
+mod reduce;
+mod simulation;
+mod stages;
+mod state;
+
+use machine::{Bound, Machine, Pointers};
+use reduce::reduce;
+pub use simulation::Simulation;
+use stages::Readable;
+pub use state::{Record, State};

@@ -1,0 +1,206 @@
+//! The pairs of each query: spreads its own values over them, and reduces theirs.
+//!
+//! A query has a handful of pairs, and a different number each time, so a loop over them would be
+//! mostly mispredicted branches. They are cut into pieces of one vector, and the loops go over those.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, u32x4, u32x8};
+
+use super::lanes::{WIDTH, first, load, store};
+use super::task::QUERIES;
+use crate::base::OutOfMemory;
+use crate::ir::Reduction;
+
+/// Pieces that are summed side by side.
+const ABREAST: usize = 4;
+
+/// Up to a vector of one query's pairs.
+#[derive(Clone, Copy, Default)]
+struct Piece {
+    start: u32,
+    /// The query's pairs from `start` on.
+    left: u32,
+    /// After [`Groups::address`], the place of its results.
+    query: u32,
+}
+
+pub(super) struct Groups {
+    /// How many queries have pairs.
+    pub len: usize,
+    /// The first piece of each, and all the later ones.
+    firsts: Box<[Piece; QUERIES]>,
+    laters: Vec<Piece>,
+}
+
+impl Default for Groups {
+    fn default() -> Self {
+        Self { len: 0, firsts: Box::new([Piece::default(); _]), laters: Vec::new() }
+    }
+}
+
+impl Groups {
+    /// Notes a query's pairs, if it has any.
+    #[inline(always)]
+    pub fn add(&mut self, query: usize, Range { start, end }: Range<u32>) {
+        self.firsts[self.len % QUERIES] = Piece { start, left: end - start, query: query as u32 };
+        self.len += usize::from(end > start);
+    }
+
+    /// Each query that has pairs, and those, until [`Self::address`].
+    pub fn each(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.firsts[..self.len].iter().map(|&Piece { start, left, query }| {
+            (query as usize, start as usize..(start + left) as usize)
+        })
+    }
+
+    /// Lists the later pieces, given the number of pairs.
+    pub fn cut(&mut self, pairs: usize) -> Result<(), OutOfMemory> {
+        const STEP: u32 = WIDTH as u32;
+        let (firsts, most) = (&self.firsts[..self.len], pairs / WIDTH + ABREAST);
+        self.laters.clear();
+        if firsts.iter().fold(0, |all, piece| all | (piece.left - 1)) < STEP {
+            return Ok(());
+        }
+        self.laters.try_reserve(most).map_err(|_| OutOfMemory(pairs))?;
+        self.laters.resize(most, Piece::default());
+        let (laters, mut count) = (&mut self.laters[..], 0);
+        for mut piece in firsts.iter().copied() {
+            // The second piece is written whether or not there is one, which saves a branch.
+            loop {
+                (piece.start, piece.left) = (piece.start + STEP, piece.left.saturating_sub(STEP));
+                laters[count] = piece;
+                count += usize::from(piece.left > 0);
+                if piece.left <= STEP {
+                    break;
+                }
+            }
+        }
+        self.laters.truncate(count);
+        Ok(())
+    }
+
+    /// Gives each pair the value of its query.
+    #[inline(always)]
+    pub fn spread<S: Simd>(&self, simd: S, values: &[u32], column: &mut [u32]) {
+        // What a piece writes past its end lands in first pieces, so those go last.
+        for pieces in [&self.laters, &self.firsts[..self.len]] {
+            for piece in pieces {
+                let value = u32x8::splat(simd, values[piece.query as usize]);
+                store(value, column, piece.start as usize);
+            }
+        }
+    }
+
+    /// Says where each query's results go. It comes after any spreading, and before any reducing.
+    #[inline(always)]
+    pub fn address(&mut self, place: impl Fn(usize) -> u32) {
+        for pieces in [&mut self.laters, &mut self.firsts[..self.len]] {
+            pieces.iter_mut().for_each(|piece| piece.query = place(piece.query as usize));
+        }
+        // Both lists are filled up with pieces that change no result.
+        let (len, last) = (self.len, self.firsts[self.len - 1]);
+        self.firsts[len..len.next_multiple_of(ABREAST)].fill(last);
+        self.laters.resize(self.laters.len().next_multiple_of(ABREAST), Piece { left: 0, ..last });
+    }
+
+    /// Writes the result of each query that has pairs. `row` gives a pair's neighbour.
+    pub fn reduce(
+        &self,
+        how: Reduction,
+        (values, mask): (&[u32], Option<&[u32]>),
+        row: impl Fn(usize) -> u32,
+        results: &[AtomicU32],
+    ) {
+        for piece in &self.firsts[..self.len] {
+            let start = piece.start as usize;
+            let live = |i: usize| mask.is_none_or(|mask| mask[start + i] != 0);
+            let word = match how.over(piece.left as usize, |i| values[start + i], live) {
+                word if how == Reduction::Lowest && word != how.of_nothing() => {
+                    row(start + word as usize)
+                }
+                word => word,
+            };
+            results[piece.query as usize].store(word, Ordering::Relaxed);
+        }
+    }
+
+    /// The same for `N` sums under one mask. Each piece is folded as
+    /// ((0 + 4) + (1 + 5)) + ((2 + 6) + (3 + 7)), and a query's pieces are added in turn.
+    #[inline(always)]
+    pub fn sum<S: Simd, const FLOAT: bool, const N: usize>(
+        &self,
+        simd: S,
+        columns: [(&[u32], &[AtomicU32]); N],
+        mask: Option<&[u32]>,
+    ) {
+        // Slices of one length share one check of their bounds.
+        let (pairs, places) = (columns[0].0.len(), columns[0].1.len());
+        let columns = columns.map(|(values, results)| (&values[..pairs], &results[..places]));
+        let firsts = &self.firsts[..self.len.next_multiple_of(ABREAST)];
+        for pieces in firsts.as_chunks().0 {
+            let totals = fold::<S, FLOAT, N>(simd, pieces, &columns, mask);
+            for (at, piece) in pieces.iter().enumerate() {
+                for (totals, (_, results)) in totals.iter().zip(columns) {
+                    results[piece.query as usize].store(totals[at], Ordering::Relaxed);
+                }
+            }
+        }
+        for pieces in self.laters.as_chunks().0 {
+            let totals = fold::<S, FLOAT, N>(simd, pieces, &columns, mask);
+            for (at, piece) in pieces.iter().enumerate() {
+                for (totals, (_, results)) in totals.iter().zip(columns) {
+                    let result = &results[piece.query as usize];
+                    let (old, more) = (result.load(Ordering::Relaxed), totals[at]);
+                    let sum = match FLOAT {
+                        true => (f32::from_bits(old) + f32::from_bits(more)).to_bits(),
+                        false => old.wrapping_add(more),
+                    };
+                    result.store(sum, Ordering::Relaxed);
+                }
+            }
+        }
+    }
+}
+
+/// For each column, the sum of each piece.
+#[inline(always)]
+fn fold<S: Simd, const FLOAT: bool, const N: usize>(
+    simd: S,
+    pieces: &[Piece; ABREAST],
+    columns: &[(&[u32], &[AtomicU32]); N],
+    mask: Option<&[u32]>,
+) -> [[u32; ABREAST]; N] {
+    let mut halved = [[u32x4::splat(simd, 0); ABREAST]; N];
+    for (at, piece) in pieces.iter().enumerate() {
+        let mut counted = first(simd, piece.left).to_vector().bitcast::<u32x8<S>>();
+        if let Some(mask) = mask {
+            counted &= load(simd, mask, piece.start as usize);
+        }
+        for (halved, (values, _)) in halved.iter_mut().zip(columns) {
+            let (low, high) = (load(simd, values, piece.start as usize) & counted).split();
+            halved[at] = add::<S, FLOAT>(low, high);
+        }
+    }
+    let mut totals = [[0; ABREAST]; N];
+    for (totals, [a, b, c, d]) in totals.iter_mut().zip(halved) {
+        let (first, second) = (add_pairs::<S, FLOAT>(a, b), add_pairs::<S, FLOAT>(c, d));
+        // Adding zero makes a negative zero positive, as the filling of a list may.
+        let zero = u32x4::splat(simd, 0);
+        *totals = add::<S, FLOAT>(add_pairs::<S, FLOAT>(first, second), zero).into();
+    }
+    totals
+}
+
+#[inline(always)]
+fn add<S: Simd, const FLOAT: bool>(a: u32x4<S>, b: u32x4<S>) -> u32x4<S> {
+    if FLOAT { (a.bitcast::<f32x4<S>>() + b.bitcast::<f32x4<S>>()).bitcast() } else { a + b }
+}
+
+/// a₀ + a₁, a₂ + a₃, b₀ + b₁, b₂ + b₃.
+#[inline(always)]
+fn add_pairs<S: Simd, const FLOAT: bool>(a: u32x4<S>, b: u32x4<S>) -> u32x4<S> {
+    add::<S, FLOAT>(a.unzip_low(b), a.unzip_high(b))
+}

@@ -1,0 +1,110 @@
+//! The vectors that a search works in.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
+
+use crate::program::Words;
+
+/// Lanes in a vector, other than in a distance test. It fixes the order of sums, so it is the same on every processor.
+pub(super) const WIDTH: usize = 8;
+
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(simd: S) -> u32x8<S> {
+    u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7])
+}
+
+/// The first `count` lanes; `count` is below 2³¹.
+#[inline(always)]
+pub(super) fn first<S: Simd>(simd: S, count: u32) -> mask32x8<S> {
+    lanes(simd).bitcast::<i32x8<S>>().simd_lt(count as i32)
+}
+
+#[inline(always)]
+pub(super) fn count<S: Simd>(mask: mask32x8<S>) -> usize {
+    mask.to_bitmask().count_ones() as usize
+}
+
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, words: &[u32], at: usize) -> u32x8<S> {
+    u32x8::from_slice(simd, &words[at..at + WIDTH])
+}
+
+#[inline(always)]
+pub(super) fn store<S: Simd>(vector: u32x8<S>, words: &mut [u32], at: usize) {
+    vector.store_slice(&mut words[at..at + WIDTH]);
+}
+
+/// Like [`load`], with zeros past the end.
+#[inline(always)]
+pub(super) fn read<S: Simd>(simd: S, words: Words, at: usize) -> u32x8<S> {
+    #[cold]
+    fn padded(rest: &[u32]) -> [u32; WIDTH] {
+        std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0))
+    }
+    match words {
+        Words::One(word) => u32x8::splat(simd, word),
+        Words::Each(words) => match words[at..].first_chunk::<WIDTH>() {
+            Some(whole) => u32x8::from_slice(simd, whole),
+            None => u32x8::from_slice(simd, &padded(&words[at..])),
+        },
+    }
+}
+
+#[inline(always)]
+pub(super) fn floats<S: Simd>(words: u32x8<S>) -> f32x8<S> {
+    words.bitcast()
+}
+
+/// Moves some lanes of a vector of the processor's own width to the front.
+#[derive(Clone, Copy)]
+pub(super) struct Packing<S: Simd> {
+    simd: S,
+    lanes: u32,
+    /// Where each lane comes from, if there are eight.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    sources: [u32; 8],
+}
+
+#[inline(always)]
+pub(super) fn pack<S: Simd>(simd: S, lanes: u32) -> Packing<S> {
+    #[repr(align(32))]
+    struct Sources([[u32; 8]; 256]);
+    static SOURCES: Sources = {
+        let (mut all, mut lanes) = ([[0; 8]; 256], 0usize);
+        while lanes < 256 {
+            let (mut left, mut to) = (lanes, 0);
+            while left != 0 {
+                all[lanes][to] = left.trailing_zeros();
+                (left, to) = (left & (left - 1), to + 1);
+            }
+            lanes += 1;
+        }
+        Sources(all)
+    };
+    Packing { simd, lanes, sources: SOURCES.0[lanes as usize % 256] }
+}
+
+impl<S: Simd> Packing<S> {
+    /// The lanes after the chosen ones get no particular value. `compress` clears them, which with
+    /// AVX2 takes longer than the rest of a distance test.
+    #[inline(always)]
+    pub fn store(self, vector: S::u32s, to: &mut [u32]) {
+        #[cfg(target_arch = "x86_64")]
+        if let (Some(avx2), Ok(vector)) =
+            (self.simd.level().as_avx2(), <[u32; 8]>::try_from(vector.as_slice()))
+        {
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn permute(avx2: Avx2, vector: [u32; 8], sources: [u32; 8]) -> [u32; 8] {
+                    use bytemuck::cast;
+                    cast(std::arch::x86_64::_mm256_permutevar8x32_epi32(
+                        cast(vector),
+                        cast(sources),
+                    ))
+                }
+            );
+            return to.copy_from_slice(&permute(avx2, vector, self.sources));
+        }
+        vector.compress(S::mask32s::from_bitmask(self.simd, self.lanes.into())).store_slice(to);
+    }
+}

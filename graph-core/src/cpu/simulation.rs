@@ -1,0 +1,162 @@
+//! Steps a state with a program.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::State;
+use super::stages::{Runner, Workspace};
+use crate::base::problem::Problem;
+use crate::base::{NodePath, limits};
+use crate::document::{Datum, Event};
+use crate::program::probes::Report;
+use crate::program::{Parameters, Program};
+
+pub struct Simulation {
+    program: Arc<Program>,
+    state: State,
+    parameters: Parameters,
+    /// Sent for the next frame.
+    sent: Vec<Event>,
+    /// The events of the frame being simulated.
+    events: Vec<Event>,
+    workspace: Workspace,
+    threads: Option<usize>,
+    particle_limit: usize,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Simulation {
+    pub fn new(program: Arc<Program>) -> Self {
+        let mut simulation = Self {
+            parameters: program.parameters.clone(),
+            program,
+            state: State::default(),
+            sent: Vec::new(),
+            events: Vec::new(),
+            workspace: Workspace::default(),
+            threads: None,
+            particle_limit: limits::PARTICLES,
+            cancel: Arc::default(),
+        };
+        simulation.rewind();
+        simulation
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Goes back to before the first frame.
+    pub fn rewind(&mut self) {
+        self.restore(State::default());
+        self.state.adopt(&self.program).expect("empty clouds take little memory");
+    }
+
+    /// Goes on from a state, which may come from another program of the same document.
+    pub fn restore(&mut self, state: State) {
+        self.state = state;
+        self.sent.clear();
+    }
+
+    /// Goes on with an edited graph, from the next step.
+    pub fn replace_program(&mut self, program: Arc<Program>) {
+        self.parameters = program.parameters.clone();
+        self.program = program;
+    }
+
+    /// Changes a parameter from the next step on. False, and nothing changes, if the value has
+    /// another type or a port refuses it, or the parameter is not [`Program::is_live`].
+    pub fn set_parameter(&mut self, name: &str, value: Datum) -> bool {
+        self.parameters.set(name, value)
+    }
+
+    /// Adds an event to the document's own for the next frame.
+    pub fn send(&mut self, event: Event) {
+        self.sent.push(event);
+    }
+
+    /// The most threads that may work: the caller's, and others of the current rayon pool.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads = Some(threads.max(1));
+    }
+
+    pub fn set_particle_limit(&mut self, limit: usize) {
+        self.particle_limit = limit.min(limits::PARTICLES_AT_MOST);
+    }
+
+    /// Once `flag` is set, a step in progress soon ends with an error. The flag is not cleared.
+    pub fn cancel_on(&mut self, flag: Arc<AtomicBool>) {
+        self.cancel = flag;
+    }
+
+    /// Simulates the next frame, and before the first, the pre-roll. After an error the state is
+    /// that of half a step: it can be read, but restore or rewind before going on.
+    pub fn step(&mut self) -> Result<(), Problem> {
+        let program = self.program.in_frame(self.state.frame().saturating_add(1));
+        if !Arc::ptr_eq(&self.state.program, program) {
+            self.state.adopt(program).map_err(Problem::new)?;
+        }
+        let threads = *self
+            .threads
+            .get_or_insert_with(|| std::thread::available_parallelism().map_or(1, usize::from));
+        self.workspace.costs.iter_mut().for_each(Vec::clear);
+        loop {
+            let clock = self.state.clock();
+            self.events.clear();
+            if clock.starts_frame() && clock.frame() > 0 {
+                let recorded = &self.program.events;
+                let first =
+                    recorded.partition_point(|event| i64::from(event.frame) < clock.frame());
+                let now =
+                    recorded[first..].iter().take_while(|e| i64::from(e.frame) == clock.frame());
+                self.events.extend(now.cloned().chain(self.sent.drain(..)));
+            }
+            let mut runner = Runner {
+                program,
+                state: &mut self.state,
+                workspace: &mut self.workspace,
+                events: &self.events,
+                cancel: &self.cancel,
+                particle_limit: self.particle_limit,
+                threads,
+                clock,
+            };
+            runner.step(&self.parameters)?;
+            if clock.frame() > 0 && self.state.clock().starts_frame() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// What the program's probes saw in the last step.
+    pub fn report(&self) -> Report {
+        let recorder = &self.program.in_frame(self.state.frame()).recorder;
+        recorder.as_ref().map(|recorder| recorder.report()).unwrap_or_default()
+    }
+
+    pub fn measure_costs(&mut self, measure: bool) {
+        self.workspace.costs = measure.then(Vec::new);
+    }
+
+    /// Milliseconds of the last frame that went to each execute node, with all that it reads
+    /// and runs. Work that several share counts for the first.
+    pub fn costs(&self) -> BTreeMap<NodePath, f32> {
+        let mut costs = BTreeMap::new();
+        let sites = &self.state.program.sites;
+        for (site, &seconds) in self.workspace.costs.iter().flatten().enumerate() {
+            let runners =
+                std::iter::successors(Some(site), |&site| Some(sites.get(site)?.1? as usize));
+            for (path, _) in
+                runners.filter_map(|site| sites.get(site)).take_while(|_| seconds > 0.0)
+            {
+                *costs.entry(path.clone()).or_default() += (seconds * 1000.0) as f32;
+            }
+        }
+        costs
+    }
+}

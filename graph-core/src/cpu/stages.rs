@@ -1,0 +1,328 @@
+//! Runs a program's stages: one step.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::{Bound, Machine, Pointers, State, neighbours, reduce};
+use crate::base::OutOfMemory;
+use crate::base::hash::Digest;
+use crate::base::problem::Problem;
+use crate::base::threads::worth_waking;
+use crate::base::{Column, Word};
+use crate::document::Event;
+use crate::ir::{Elements, Input};
+use crate::program::Search;
+use crate::program::{
+    Act, Argument, Arguments, Build, Clock, Cloud, Parameters, Pass, Place, Program, Source, Stage,
+    Step, Use, Words,
+};
+
+/// Memory that is reused from step to step, and whose contents do not matter between them.
+#[derive(Default)]
+pub(super) struct Workspace {
+    temporaries: Vec<Column>,
+    machines: Vec<Machine>,
+    pointers: [Pointers; 2],
+    neighbours: neighbours::Workspace,
+    rows: Vec<u32>,
+    /// While they are measured, the seconds spent for each execute node's site.
+    pub costs: Option<Vec<f64>>,
+}
+
+pub(super) struct Runner<'a> {
+    pub program: &'a Program,
+    pub state: &'a mut State,
+    pub workspace: &'a mut Workspace,
+    pub events: &'a [Event],
+    pub cancel: &'a AtomicBool,
+    pub particle_limit: usize,
+    pub threads: usize,
+    pub clock: Clock,
+}
+
+/// Everything that a stage can read.
+#[derive(Clone, Copy)]
+pub(crate) struct Readable<'a> {
+    pub state: &'a State,
+    temporaries: &'a [Column],
+}
+
+impl<'a> Readable<'a> {
+    pub fn rows(&self, elements: Elements) -> Range<usize> {
+        let cloud = |index: usize| &self.state.clouds[index];
+        match elements {
+            Elements::Cloud(index) => 0..cloud(index).len(),
+            Elements::Newborn(index) => cloud(index).first_newborn()..cloud(index).len(),
+            Elements::Elders(index) => 0..cloud(index).first_newborn(),
+            Elements::Counted(count) => {
+                0..(self.state.values[count.index()] as i32).max(0) as usize
+            }
+        }
+    }
+
+    pub fn words(&self, source: Source, elements: Elements) -> Words<'a> {
+        match source {
+            Source::Value(index) => Words::One(self.state.values[index]),
+            Source::Column(Place::Temporary(index)) => Words::Each(&self.temporaries[index]),
+            Source::Column(Place::Stored { cloud, column }) => {
+                Words::Each(&self.state.clouds[cloud].column(column)[self.rows(elements)])
+            }
+        }
+    }
+}
+
+impl Runner<'_> {
+    pub fn step(&mut self, parameters: &Parameters) -> Result<(), Problem> {
+        let Self { program, state, workspace, clock, .. } = self;
+        let program = *program;
+        workspace.temporaries.resize_with(program.temporaries, Column::default);
+        workspace.machines.resize_with(workspace.machines.len().max(1), Machine::default);
+        workspace.costs.iter_mut().for_each(|costs| costs.resize(program.sites.len().max(1), 0.0));
+        parameters.advance(&mut state.parameters, *clock);
+        program.recorder.iter().for_each(|recorder| recorder.begin_step());
+
+        for (stage, origin) in &program.stages {
+            let started = self.workspace.costs.is_some().then(Instant::now);
+            self.run(stage).map_err(|message| Problem {
+                node: program.sites[origin.site as usize].0.clone(),
+                ..Problem::new(format!("in frame {}, {message}", self.clock.frame()))
+            })?;
+            if let Some(started) = started {
+                self.charge(stage, origin.executing, started.elapsed().as_secs_f64());
+            }
+            if self.cancel.load(Ordering::Relaxed) {
+                break;
+            }
+        }
+        if self.cancel.load(Ordering::Relaxed) {
+            return Err(Problem::new("the simulation was cancelled"));
+        }
+        program.recorder.iter().for_each(|recorder| recorder.end_step(self.clock.frame()));
+        self.state.elapsed += 1;
+        self.state.stepped = true;
+        Ok(())
+    }
+
+    /// Shares a pass's time among its instructions' nodes, as the sampled chunks suggest.
+    fn charge(&mut self, stage: &Stage, executing: u32, seconds: f64) {
+        let Workspace { costs: Some(costs), machines, .. } = &mut *self.workspace else { return };
+        let timings = machines[0].timings.take().unwrap_or_default();
+        let sampled: f64 = timings.iter().sum();
+        match stage {
+            Stage::Pass(pass) if sampled > 0.0 => {
+                for (origin, timing) in pass.tape.origins.iter().zip(timings) {
+                    costs[origin.executing as usize] += seconds * timing / sampled;
+                }
+            }
+            _ => costs[executing as usize] += seconds,
+        }
+    }
+
+    fn readable(&self) -> Readable<'_> {
+        Readable { state: self.state, temporaries: &self.workspace.temporaries }
+    }
+
+    fn run(&mut self, stage: &Stage) -> Result<(), String> {
+        let (to, word) = match *stage {
+            Stage::Input { to, input } => (to, self.input(input)),
+            Stage::Alu { to, alu, operands } => {
+                (to, alu.evaluate(&operands.map(|operand| self.state.values[operand])))
+            }
+            Stage::Reduce { to, how, elements, values, mask } => {
+                let readable = self.readable();
+                let [values, mask] = [values, mask].map(|source| readable.words(source, elements));
+                (to, reduce(how, readable.rows(elements).len(), values, mask))
+            }
+            Stage::Pick { to, elements, values, row } => {
+                let (readable, row) = (self.readable(), self.state.values[row] as usize);
+                let exists = row < readable.rows(elements).len();
+                (to, if exists { readable.words(values, elements).at(row) } else { 0 })
+            }
+            Stage::Call { ref call, ref from, ref to } => {
+                let State { values, resources, .. } = &mut *self.state;
+                let arguments = from.iter().map(|&index| values[index]);
+                let results = self.workspace.machines[0].call_once(call, arguments, resources);
+                for (to, &word) in to.iter().zip(results) {
+                    to.iter().for_each(|&to| values[to] = word);
+                }
+                return Ok(());
+            }
+            Stage::Build(ref build) => return self.build(build),
+            Stage::Pass(ref pass) => return self.pass(pass),
+            Stage::Neighbours(ref search) => return self.search(search),
+            Stage::Act(ref act) => return self.act(act),
+            Stage::Remove { elements, dead } => return self.remove(elements, dead),
+            Stage::Settle(cloud) => {
+                self.state.clouds[cloud].settle();
+                return Ok(());
+            }
+            Stage::Keep { variable_column, from } => {
+                self.state.variables.column_mut(variable_column)[0] = self.state.values[from];
+                return Ok(());
+            }
+        };
+        self.state.values[to] = word;
+        Ok(())
+    }
+
+    fn input(&self, input: Input) -> u32 {
+        match input {
+            Input::Time => (self.clock.time() as f32).word(),
+            Input::Frame => self.clock.frame() as u32,
+            Input::Step => self.clock.wrapped_step() as u32,
+            Input::PreviousFrame => {
+                (self.clock.frame() - i64::from(self.clock.starts_frame())) as u32
+            }
+            Input::PlainStep => self.clock.step() as u32,
+            Input::Parameter(word) => self.state.parameters.now[word],
+            Input::PreviousParameter(word) => self.state.parameters.before[word],
+            Input::FollowsKeys(word) => self.state.parameters.follows_keys[word / 4].word(),
+            Input::Cut => self.state.parameters.cut.word(),
+            Input::Variable(column) => self.state.variables.column(column)[0],
+            Input::Count(domain) => self.readable().rows(domain.elements).len() as u32,
+            Input::Event { name, field } => {
+                let name = &self.program.event_names[name];
+                let mut events = self.events.iter().filter(|event| event.name == *name);
+                match field {
+                    0 => events.count() as u32,
+                    1..=3 => events.next_back().map_or(0, |event| event.position[field - 1].word()),
+                    _ => events.next_back().map_or(0, |event| event.value.word()),
+                }
+            }
+        }
+    }
+
+    fn build(&mut self, build: &Build) -> Result<(), String> {
+        let State { values, resources, built_from, .. } = &mut *self.state;
+        let columns = &self.workspace.temporaries;
+        let arguments = Arguments { list: &build.arguments, values, resources, columns };
+        let mut digest = Digest::default();
+        digest.word(build.identity);
+        for &argument in &build.arguments {
+            match argument {
+                Argument::Value(index) => digest.word(values[index].into()),
+                Argument::Resource(slot) => {
+                    digest.word(resources[slot].as_ref().map_or(0, |r| r.serial()))
+                }
+                Argument::Column(index) => digest.bytes(bytemuck::cast_slice(&columns[index])),
+            }
+        }
+        let (key, assets) = (digest.finish(), &self.program.assets);
+        if built_from[build.slot] == key && resources[build.slot].is_some() {
+            return Ok(());
+        }
+        let built = if build.builder.remembers() {
+            build.builder.build(arguments, resources[build.slot].as_ref())?
+        } else if let Some(built) = assets.built(build.name, key) {
+            built
+        } else {
+            let built = build.builder.build(arguments, None)?;
+            assets.keep_built(build.name, key, &built);
+            built
+        };
+        (resources[build.slot], built_from[build.slot]) = (Some(built), key);
+        Ok(())
+    }
+
+    fn pass(&mut self, Pass { elements, tape, uses }: &Pass) -> Result<(), String> {
+        let rows = self.readable().rows(*elements);
+        let Workspace { temporaries, machines, pointers, costs, .. } = &mut *self.workspace;
+        let State { clouds, values, resources, .. } = &mut *self.state;
+        for (place, _) in uses.iter().filter(|(_, used)| used.written) {
+            match *place {
+                Place::Temporary(index) => temporaries[index].set_len(rows.len())?,
+                Place::Stored { cloud, column } if *elements == Elements::Cloud(cloud) => {
+                    clouds[cloud].column_mut(column);
+                }
+                Place::Stored { .. } => {}
+            }
+        }
+        if rows.is_empty() {
+            return Ok(());
+        }
+
+        let mut bound = Bound::new(rows.len(), pointers, values, resources);
+        bound.cancel = Some(self.cancel);
+        for (cloud, particles) in clouds.iter_mut().enumerate() {
+            let (ids, columns) = Cloud::ids_and_columns(particles);
+            if elements.cloud() == Some(cloud) {
+                bound.ids = &ids[rows.clone()];
+            }
+            let used = uses.iter().filter_map(|&(place, used)| match place {
+                Place::Stored { cloud: of, column } if of == cloud => Some((column, used)),
+                _ => None,
+            });
+            bind(&mut bound, columns, used, rows.start);
+        }
+        let used = uses.iter().filter_map(|&(place, used)| match place {
+            Place::Temporary(index) => Some((index, used)),
+            Place::Stored { .. } => None,
+        });
+        bind(&mut bound, temporaries, used, 0);
+
+        let threads = worth_waking(self.threads, rows.len(), tape.cost);
+        machines.resize_with(machines.len().max(threads), Machine::default);
+        machines[0].timings = costs.is_some().then(Vec::new);
+        bound.run(tape, &mut machines[..threads]);
+        Ok(())
+    }
+
+    fn search(&mut self, search: &Search) -> Result<(), String> {
+        let Workspace { temporaries, neighbours, .. } = &mut *self.workspace;
+        let readable = Readable { state: self.state, temporaries };
+        neighbours.search(search, readable, self.threads, self.cancel)?;
+        for (reduction, result) in search.reductions.iter().zip(&mut neighbours.results) {
+            std::mem::swap(&mut temporaries[reduction.to], result);
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, act: &Act) -> Result<(), String> {
+        let rows = self.readable().rows(act.elements).len();
+        let State { clouds, memories, values, resources, .. } = &mut *self.state;
+        let columns = &self.workspace.temporaries;
+        act.action.run(&mut Step {
+            cloud: &mut clouds[act.cloud],
+            arguments: Arguments { list: &act.arguments, values, resources, columns },
+            rows,
+            memory: &mut memories[act.memory],
+            clock: self.clock,
+            events: self.events,
+            threads: self.threads,
+            particle_limit: self.particle_limit,
+        })
+    }
+
+    fn remove(&mut self, elements: Elements, dead: Source) -> Result<(), String> {
+        let Workspace { temporaries, rows: doomed, .. } = &mut *self.workspace;
+        let readable = Readable { state: self.state, temporaries };
+        let rows = readable.rows(elements);
+        doomed.clear();
+        doomed.try_reserve(rows.len()).map_err(|_| OutOfMemory(rows.len()))?;
+        let dead = readable.words(dead, elements).rows_set(rows.len());
+        dead.for_each(|row| doomed.push((rows.start + row) as u32));
+        if let Some(cloud) = elements.cloud() {
+            self.state.clouds[cloud].remove_on(self.threads, doomed);
+        }
+        Ok(())
+    }
+}
+
+/// Binds the columns that `used` names, in rising order.
+fn bind<'a>(
+    bound: &mut Bound<'a>,
+    columns: &'a mut [Column],
+    used: impl Iterator<Item = (usize, Use)>,
+    first_row: usize,
+) {
+    let mut columns = columns.iter_mut().enumerate();
+    for (wanted, used) in used {
+        let (_, column) = columns.find(|&(index, _)| index == wanted).expect("it is in the layout");
+        let table = match used.column {
+            Some(index) => bound.column(index, column, first_row),
+            None => &**column,
+        };
+        used.table.into_iter().for_each(|index| bound.table(index, table));
+    }
+}

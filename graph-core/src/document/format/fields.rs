@@ -1,0 +1,235 @@
+//! Typed access to a JSON tree. A fault is noted and reading goes on, so that all are reported.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use jsonc_parser::ast::{ObjectProp, Value};
+use jsonc_parser::common::Ranged;
+
+use super::json::Text;
+use super::{Error, Fault};
+use crate::base::problem::did_you_mean;
+use crate::document::Literal;
+
+/// After this many, the rest are most likely the same mistake.
+const FAULTS_SHOWN: usize = 50;
+
+pub(super) struct Faults<'a> {
+    text: &'a Text<'a>,
+    found: RefCell<Vec<Fault>>,
+}
+
+impl<'a> Faults<'a> {
+    pub fn new(text: &'a Text<'a>) -> Self {
+        Self { text, found: RefCell::default() }
+    }
+
+    fn note(&self, offset: usize, message: impl FnOnce() -> String) {
+        let mut found = self.found.borrow_mut();
+        if found.len() < FAULTS_SHOWN {
+            found.push(Fault { line: Some(self.text.line(offset)), message: message() });
+        }
+    }
+
+    /// `value`, if nothing has been noted.
+    pub fn or<T>(&self, value: T) -> Result<T, Error> {
+        let mut faults = self.found.take();
+        faults.sort_by_key(|fault| fault.line);
+        if faults.is_empty() { Ok(value) } else { Err(Error { path: None, faults }) }
+    }
+}
+
+/// A value, and the key that it or the list round it stands under.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub key: &'a str,
+    value: &'a Value<'a>,
+    faults: &'a Faults<'a>,
+}
+
+impl<'a> Field<'a> {
+    pub fn root(value: &'a Value<'a>, faults: &'a Faults<'a>) -> Self {
+        Self { key: "", value, faults }
+    }
+
+    pub fn fault(self, message: String) {
+        self.faults.note(self.value.start(), || message);
+    }
+
+    pub fn wanted<T>(self, what: &str) -> Option<T> {
+        self.faults.note(self.value.start(), || {
+            let found = match self.value {
+                Value::StringLit(text) => format!("the text \"{:.40}\"", text.value),
+                Value::NumberLit(number) => format!("{:.40}", number.value),
+                Value::BooleanLit(flag) => flag.value.to_string(),
+                Value::Object(_) => "an object".into(),
+                Value::Array(list) => format!("a list of {}", list.elements.len()),
+                Value::NullKeyword(_) => "null".into(),
+            };
+            format!("`{}` takes {what}, not {found}", self.key)
+        });
+        None
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self.value, Value::Array(_))
+    }
+
+    pub fn flag(self) -> Option<bool> {
+        self.value.as_boolean_lit().map(|flag| flag.value).or_else(|| self.wanted("true or false"))
+    }
+
+    pub fn text(self) -> Option<String> {
+        let text = self.value.as_string_lit().map(|text| text.value.to_string());
+        text.or_else(|| self.wanted("text in quotes"))
+    }
+
+    pub fn number(self) -> Option<f64> {
+        match self.value.as_number_lit().map(|number| number.value.parse::<f64>()) {
+            Some(Ok(number)) if number.is_finite() => Some(number),
+            Some(_) => self.wanted("a finite number"),
+            None => self.wanted("a number"),
+        }
+    }
+
+    /// Read straight from the digits: going through `f64` would round twice.
+    pub fn single(self) -> Option<f32> {
+        let number = self.value.as_number_lit().and_then(|number| number.value.parse().ok());
+        number.filter(|number: &f32| number.is_finite()).or_else(|| self.wanted("a finite number"))
+    }
+
+    pub fn whole(self, least: u32, most: u32) -> Option<u32> {
+        match self.number()? {
+            n if n.fract() == 0.0 && n >= least.into() && n <= most.into() => Some(n as u32),
+            _ => self.wanted(&format!("a whole number from {least} to {most}")),
+        }
+    }
+
+    pub fn literal(self) -> Option<Literal> {
+        match self.value {
+            Value::BooleanLit(_) => self.flag().map(Literal::Bool),
+            Value::NumberLit(_) => self.number().map(Literal::Number),
+            Value::StringLit(_) => self.text().map(Literal::Text),
+            Value::Array(_) => self.list(Self::literal).map(Literal::List),
+            _ => self.wanted("a number, true, false, text or a list"),
+        }
+    }
+
+    /// One of some names.
+    pub fn choice<T: Copy>(self, options: &[(T, &str)]) -> Option<T> {
+        let name = self.text()?;
+        let chosen = options.iter().find(|option| option.1 == name).map(|option| option.0);
+        if chosen.is_none() {
+            let advice = advice(&name, options.iter().map(|option| option.1));
+            self.fault(format!("`{}` cannot be `{name:.40}`{advice}", self.key));
+        }
+        chosen
+    }
+
+    pub fn list<T>(self, item: impl FnMut(Self) -> Option<T>) -> Option<Vec<T>> {
+        let list = self.value.as_array().or_else(|| self.wanted("a list in [ ]"))?;
+        Some(list.elements.iter().map(|value| Self { value, ..self }).filter_map(item).collect())
+    }
+
+    pub fn array<T, const N: usize>(self, item: fn(Self) -> Option<T>) -> Option<[T; N]> {
+        match self.value.as_array() {
+            Some(list) if list.elements.len() == N => self.list(item)?.try_into().ok(),
+            _ => self.wanted(&format!("a list of {N} numbers")),
+        }
+    }
+
+    /// An object whose keys are the user's names.
+    pub fn map<T>(self, mut item: impl FnMut(Self) -> Option<T>) -> Option<BTreeMap<String, T>> {
+        let fields = self.fields()?.into_values();
+        Some(fields.filter_map(|field| Some((field.key.into(), item(field)?))).collect())
+    }
+
+    /// An object whose keys are the format's. `what` names it in messages.
+    pub fn record<T>(
+        self,
+        what: &str,
+        read: impl FnOnce(&mut Record<'a>) -> Option<T>,
+    ) -> Option<T> {
+        let (known, missing) = Default::default();
+        let mut record = Record { fields: self.fields()?, known, missing };
+        let value = read(&mut record);
+        for field in record.fields.values() {
+            self.faults.note(field.value.start(), || {
+                let advice = advice(field.key, record.known.iter().copied());
+                format!("{what} has no key `{:.40}`{advice}", field.key)
+            });
+        }
+        // A misspelt key is the likelier cause, and one message is enough.
+        if record.fields.is_empty() {
+            record.missing.iter().for_each(|key| self.fault(format!("{what} needs a `{key}`")));
+        }
+        value
+    }
+
+    fn fields(self) -> Option<BTreeMap<&'a str, Self>> {
+        let object = self.value.as_object().or_else(|| self.wanted("an object in { }"))?;
+        let mut fields = BTreeMap::new();
+        for ObjectProp { name, value, range } in &object.properties {
+            let key = name.as_str();
+            if let Some(first) = fields.insert(key, Self { key, value, ..self }) {
+                let line = self.faults.text.line(first.value.start());
+                let message =
+                    || format!("`{key:.40}` is also on line {line}; rename or remove one");
+                self.faults.note(range.start, message);
+            }
+        }
+        Some(fields)
+    }
+}
+
+/// The keys of an object that have not been read yet.
+pub(super) struct Record<'a> {
+    fields: BTreeMap<&'a str, Field<'a>>,
+    known: Vec<&'static str>,
+    missing: Vec<&'static str>,
+}
+
+impl<'a> Record<'a> {
+    pub fn optional<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(Field<'a>) -> Option<T>,
+    ) -> Option<T> {
+        self.known.push(key);
+        self.fields.remove(key).and_then(read)
+    }
+
+    /// Passes over a key that means nothing any more.
+    pub fn skip(&mut self, key: &str) {
+        self.fields.remove(key);
+    }
+
+    pub fn or_default<T: Default>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(Field<'a>) -> Option<T>,
+    ) -> T {
+        self.optional(key, read).unwrap_or_default()
+    }
+
+    /// Read the other keys before giving up on `None`, or they are reported as unknown.
+    pub fn required<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(Field<'a>) -> Option<T>,
+    ) -> Option<T> {
+        if !self.fields.contains_key(key) {
+            self.missing.push(key);
+        }
+        self.optional(key, read)
+    }
+}
+
+fn advice<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match did_you_mean(name, known.clone()) {
+        guess if guess.is_empty() => {
+            format!("; use one of {}", known.collect::<Vec<_>>().join(", "))
+        }
+        guess => guess,
+    }
+}

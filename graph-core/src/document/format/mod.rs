@@ -1,0 +1,88 @@
+//! The `.floe` file: text in, document out, and back.
+//!
+//! Reading is lenient about how a file is spelt and strict about what it says. Writing has one
+//! spelling, so that loading and saving changes no byte.
+
+mod comments;
+mod error;
+mod fields;
+mod json;
+mod lines;
+mod migrate;
+mod read;
+mod schema;
+mod spelling;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub use error::{Error, Fault};
+pub use lines::Lines;
+pub use read::{holds_compound, parse, parse_compound};
+pub use schema::schema;
+pub use write::{compound_to_string, to_string};
+
+use super::{Compound, Document, Node};
+use crate::base::disk::{read_limited, write_atomically};
+use crate::base::limits;
+
+/// The version of the format that this release writes, and the newest that it reads.
+pub const VERSION: u32 = 2;
+
+/// A file that holds one compound: a built-in one, or one from a user's library.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CompoundFile {
+    pub compound: Compound,
+    /// What its nodes of the type `compound:NAME` use, at any depth.
+    pub nested: BTreeMap<String, Compound>,
+}
+
+impl CompoundFile {
+    /// One of a document's compounds, with all those that it needs.
+    pub fn extract(document: &Document, name: &str) -> Option<Self> {
+        let compound = document.compounds.get(name)?;
+        let mut nested = BTreeMap::new();
+        let mut waiting = vec![compound];
+        while let Some(outer) = waiting.pop() {
+            let types = outer.graph.nodes.values().map(|node| &node.ty);
+            for name in types.filter_map(|ty| ty.strip_prefix(Node::LOCAL)) {
+                if let Some(inner) = document.compounds.get(name)
+                    && !nested.contains_key(name)
+                {
+                    nested.insert(name.to_owned(), inner.clone());
+                    waiting.push(inner);
+                }
+            }
+        }
+        Some(Self { compound: compound.clone(), nested })
+    }
+}
+
+/// The bytes of a graph or compound file.
+pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    read_limited(path, limits::GRAPH_BYTES)
+        .map_err(|error| Error::new(None, format!("cannot be read: {error}")).in_file(path))
+}
+
+pub fn load(path: &Path) -> Result<Document, Error> {
+    parse(&read(path)?).map_err(|error| error.in_file(path))
+}
+
+pub fn load_compound(path: &Path) -> Result<CompoundFile, Error> {
+    parse_compound(&read(path)?).map_err(|error| error.in_file(path))
+}
+
+/// Replaces the file whole or not at all. To save in another folder, call `edit::rebase_assets` first.
+pub fn save(document: &Document, path: &Path) -> Result<(), Error> {
+    save_text(&to_string(document), path)
+}
+
+pub fn save_compound(file: &CompoundFile, path: &Path) -> Result<(), Error> {
+    save_text(&compound_to_string(file), path)
+}
+
+fn save_text(text: &str, path: &Path) -> Result<(), Error> {
+    write_atomically(path, text.as_bytes())
+        .map_err(|error| Error::new(None, format!("cannot be saved: {error}")).in_file(path))
+}

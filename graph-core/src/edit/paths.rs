@@ -1,0 +1,70 @@
+//! Paths to assets. A file holds them relative to its own folder, with forward slashes, so that a
+//! project can be moved and shared between systems.
+
+use std::path::{Component, Path};
+
+use crate::base::disk::{folder_of, path_to_text, real_path, resolve_path};
+use crate::base::types::Type;
+use crate::compiler::library::Library;
+use crate::document::{Document, Graph, Literal};
+
+/// Rewrites the asset paths of a document that moves between folders, so that they still name the
+/// same files. Absolute ones become relative where they can.
+pub fn rebase_assets(document: &mut Document, library: &Library, from: &Path, to: &Path) {
+    let to = real_path(to);
+    visit_asset_paths(document, library, |saved| {
+        let asset = resolve_path(from, saved);
+        let from_another_system = saved.get(1..2) == Some(":") && !asset.exists();
+        let asset = real_path(folder_of(&asset)).join(asset.file_name().unwrap_or_default());
+        if !from_another_system {
+            *saved = relative(&asset, &to);
+        }
+    });
+}
+
+/// Visits every path that is not empty. Those in nodes of unknown type cannot be recognised.
+pub fn visit_asset_paths(
+    document: &mut Document,
+    library: &Library,
+    mut visit: impl FnMut(&mut String),
+) {
+    let mut visit = |value: &mut Literal| match value {
+        Literal::Text(path) if !path.is_empty() => visit(path),
+        _ => {}
+    };
+    // A node's ports depend on the document's compounds, which are being changed.
+    let before = document.clone();
+    let mut visit_nodes = |graph: &mut Graph, within| {
+        for node in graph.nodes.values_mut() {
+            let Some(ty) = library.type_of(node, within, &before) else { continue };
+            for port in ty.inputs.iter().filter(|port| port.ty == Type::Path) {
+                node.values.get_mut(&port.id).into_iter().for_each(&mut visit);
+            }
+        }
+    };
+    visit_nodes(&mut document.graph, None);
+    for (name, compound) in &mut document.compounds {
+        visit_nodes(&mut compound.graph, before.compounds.get(name));
+    }
+    let ports = document.compounds.values_mut().flat_map(|compound| &mut compound.inputs);
+    ports
+        .filter(|port| port.ty == Type::Path)
+        .flat_map(|port| &mut port.default)
+        .for_each(&mut visit);
+    for parameter in document.parameters.values_mut().filter(|parameter| parameter.ty == Type::Path)
+    {
+        visit(&mut parameter.value);
+        parameter.keys.iter_mut().for_each(|key| visit(&mut key.value));
+        parameter.changes.iter_mut().for_each(|change| visit(&mut change.value));
+    }
+}
+
+/// An asset on another drive stays absolute.
+fn relative(asset: &Path, folder: &Path) -> String {
+    let shared = asset.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return path_to_text(asset);
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(asset.components().skip(shared)).map(path_to_text).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,109 @@
+//! The bytes of a glTF file: from a GLB's chunk, from data URIs or from files, and never from a
+//! network.
+
+use std::path::Path;
+
+use data_url::DataUrl;
+use gltf::json::Index;
+use gltf::json::buffer::View;
+
+use super::file::File;
+use crate::base::disk::{asset_bytes, resolve_path};
+use crate::base::limits;
+use crate::base::memory::NoRoom;
+use crate::io::import::words::quoted;
+
+#[derive(Default)]
+pub struct Buffers {
+    buffers: Vec<Vec<u8>>,
+    bytes: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BufferError {
+    #[error("its buffers pass the limit of {} bytes", limits::ASSET_BYTES)]
+    TooLarge,
+    #[error("the meshopt data of buffer view {0} is damaged, cut short or of a later version")]
+    Meshopt(usize),
+    #[error("the Draco data of mesh {0} cannot be read: {1}")]
+    Draco(usize, draco_core::DracoError),
+    #[error("the Draco data of mesh {0} is missing, or does not match its accessors")]
+    DracoMismatch(usize),
+    #[error(transparent)]
+    NoRoom(#[from] NoRoom),
+}
+
+impl Buffers {
+    pub fn load(file: &mut File, folder: &Path) -> Result<Self, String> {
+        let mut all = Self::default();
+        for (index, buffer) in file.root.buffers.iter().enumerate() {
+            // It stands for what compressed views unpack to.
+            let extensions = file.json["buffers"][index]["extensions"].as_object();
+            let mut extensions = extensions.into_iter().flatten();
+            let is_fallback = extensions.any(|(_, extension)| extension["fallback"] == true);
+            let bytes = match &buffer.uri {
+                _ if is_fallback => Vec::new(),
+                Some(uri) => load_uri(uri, folder)?,
+                None => file.chunk.take().unwrap_or_default(),
+            };
+            all.add(bytes).map_err(|cause| cause.to_string())?;
+        }
+        Ok(all)
+    }
+
+    /// Adds a buffer, and gives a view of all of it.
+    pub fn add(&mut self, bytes: Vec<u8>) -> Result<View, BufferError> {
+        self.bytes += bytes.len();
+        if self.bytes as u64 > limits::ASSET_BYTES {
+            return Err(BufferError::TooLarge);
+        }
+        let view = View {
+            buffer: Index::new(self.buffers.len() as u32),
+            byte_length: bytes.len().into(),
+            byte_offset: None,
+            byte_stride: None,
+            name: None,
+            target: None,
+            extensions: None,
+            extras: Default::default(),
+        };
+        self.buffers.push(bytes);
+        Ok(view)
+    }
+
+    /// In all buffers.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// `None` if the view reaches beyond its buffer.
+    pub fn view(&self, view: &View) -> Option<&[u8]> {
+        let start = usize::try_from(view.byte_offset.map_or(0, |offset| offset.0)).ok()?;
+        let length = usize::try_from(view.byte_length.0).ok()?;
+        self.buffers.get(view.buffer.value())?.get(start..)?.get(..length)
+    }
+}
+
+fn load_uri(uri: &str, folder: &Path) -> Result<Vec<u8>, String> {
+    if uri.starts_with("data:") {
+        let damaged =
+            |cause: &dyn std::fmt::Display| format!("an embedded buffer is damaged: {cause}");
+        let data = DataUrl::process(uri).map_err(|cause| damaged(&cause))?;
+        return Ok(data.decode_to_vec().map_err(|cause| damaged(&cause))?.0);
+    }
+    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    // Two leading slashes name another computer on Windows.
+    if decoded.contains("://") || decoded.replace('\\', "/").starts_with("//") {
+        return Err(format!(
+            "its buffer {} is not a local path, and Floe fetches nothing; \
+             put the buffer beside the file, or export a .glb",
+            quoted(uri)
+        ));
+    }
+    // Some exporters do not escape names, so a percent sign may be meant as it stands.
+    let literal = resolve_path(folder, uri);
+    let path = if literal.exists() { literal } else { resolve_path(folder, &decoded) };
+    asset_bytes(&path).map_err(|cause| {
+        format!("its buffer `{decoded}` cannot be read: {cause}; it belongs beside the .gltf file")
+    })
+}

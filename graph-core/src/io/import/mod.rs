@@ -1,0 +1,197 @@
+//! Reads meshes, their animation, curves and cameras from files, in the files' own units and axes.
+//!
+//! Memory follows the bytes that a file holds, never the counts that it claims. No material or
+//! texture file is opened, and nothing is fetched.
+
+mod contents;
+mod gltf;
+mod obj;
+mod ply;
+mod polygon;
+mod sequence;
+mod stl;
+mod svg;
+mod words;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use contents::Contents;
+use glam::Vec3;
+use sequence::Sequence;
+
+use self::gltf::Rig;
+pub use self::gltf::{Camera, Lens};
+use crate::base::disk::{AssetError, decode_text, extension, read_asset};
+use crate::base::problem::did_you_mean;
+use crate::geometry::Mesh;
+use crate::geometry::curves::{Curve, Strand};
+
+/// A mesh, and whatever moves it.
+pub struct Model {
+    path: PathBuf,
+    mesh: Mesh,
+    motion: Motion,
+}
+
+enum Motion {
+    None,
+    Rig(Rig),
+    Sequence(Sequence),
+}
+
+/// One of a model's animations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clip {
+    /// Among a rig's animations.
+    index: usize,
+    duration: f64,
+    files_per_second: f64,
+}
+
+impl Clip {
+    /// In seconds; 0 for a model that does not move.
+    pub fn duration(self) -> f64 {
+        self.duration
+    }
+}
+
+/// A model at one moment.
+pub enum Pose {
+    /// New positions for the vertices of [`Model::mesh`].
+    Moved(Vec<Vec3>),
+    /// A file of a sequence whose faces are not those of the first.
+    Replaced(Arc<Mesh>),
+}
+
+impl Model {
+    /// Reads an OBJ, STL, PLY, glTF or GLB file. A run of `#` in the name stands for the numbers
+    /// of a sequence of files.
+    pub fn open(path: &Path) -> Result<Self, AssetError> {
+        let (contents, motion) = match Sequence::find(path).transpose()? {
+            Some(sequence) => (sequence.first().clone(), Motion::Sequence(sequence)),
+            None => {
+                let (contents, rig) = Contents::read(path)?;
+                (contents, rig.map_or(Motion::None, Motion::Rig))
+            }
+        };
+        Ok(Self { path: path.into(), mesh: contents.into_mesh(path)?, motion })
+    }
+
+    /// The stored vertices, with a glTF file's node transforms but no skin, morph or animation.
+    /// For a sequence, its first file.
+    pub fn mesh(&self) -> &Mesh {
+        &self.mesh
+    }
+
+    /// The vertices as a glTF file's skins and default morph weights put them while no clip
+    /// plays. `None` if those of [`Self::mesh`] stay where they are.
+    pub fn at_rest(&self) -> Option<Vec<Vec3>> {
+        match &self.motion {
+            Motion::Rig(rig) if rig.deforms_at_rest() => Some(rig.pose(None, 0.0)),
+            _ => None,
+        }
+    }
+
+    pub fn clip_names(&self) -> Vec<&str> {
+        match &self.motion {
+            Motion::Rig(rig) => rig.animations.iter().map(|clip| clip.name.as_str()).collect(),
+            Motion::None | Motion::Sequence(_) => Vec::new(),
+        }
+    }
+
+    /// The clip of this name, in any letter case. An empty name means the first clip, a
+    /// sequence's only one, or standing still. Only a sequence heeds `files_per_second`.
+    pub fn clip(&self, name: &str, files_per_second: f64) -> Result<Clip, AssetError> {
+        let names = self.clip_names();
+        let index = (name.is_empty().then_some(0))
+            .or_else(|| names.iter().position(|&known| known == name))
+            .or_else(|| names.iter().position(|known| known.eq_ignore_ascii_case(name)));
+        let Some(index) = index else {
+            let known = match names.as_slice() {
+                [] => "it has no named clips, so leave the name empty".into(),
+                names => format!("its clips are `{}`", names.join("`, `")),
+            };
+            let hint = did_you_mean(name, names.iter().copied());
+            return Err(AssetError::new(
+                &self.path,
+                format!("it has no clip `{name}`: {known}{hint}"),
+            ));
+        };
+        let duration = match &self.motion {
+            Motion::None => 0.0,
+            Motion::Rig(rig) => rig.animations.get(index).map_or(0.0, |clip| clip.duration.into()),
+            Motion::Sequence(_) if !(files_per_second > 0.0 && files_per_second.is_finite()) => {
+                let cause = format!("a sequence cannot play at {files_per_second} files a second");
+                return Err(AssetError::new(&self.path, cause));
+            }
+            Motion::Sequence(sequence) => sequence.span() / files_per_second,
+        };
+        Ok(Clip { index, duration, files_per_second })
+    }
+
+    /// The model `seconds` into a clip. Before its start and after its end it stands still.
+    pub fn pose(&self, clip: Clip, seconds: f64) -> Result<Pose, AssetError> {
+        let seconds = if seconds > 0.0 { seconds.min(clip.duration) } else { 0.0 };
+        match &self.motion {
+            Motion::None => Ok(Pose::Moved(self.mesh.positions().to_vec())),
+            Motion::Rig(rig) => {
+                Ok(Pose::Moved(rig.pose(rig.animations.get(clip.index), seconds as f32)))
+            }
+            Motion::Sequence(sequence) => sequence.pose(seconds * clip.files_per_second),
+        }
+    }
+}
+
+/// The first camera of a glTF or GLB file.
+pub fn read_camera(path: &Path) -> Result<Camera, AssetError> {
+    read_asset(path, gltf::read_camera)
+}
+
+/// The lines of an OBJ file or the outlines of an SVG file, in the file's order.
+pub fn read_strands(path: &Path) -> Result<Vec<Strand>, AssetError> {
+    read_asset(path, |bytes| {
+        let strands = match extension(path).as_str() {
+            "obj" => strands_of(obj::read(&decode_text(bytes), obj::Wanted::Lines)?.lines),
+            "svg" => svg::read(&decode_text(bytes)).map_err(|cause| cause.to_string())?,
+            _ => return Err(other_format("curves from .obj and .svg")),
+        };
+        if strands.is_empty() { Err("it has no lines or paths".into()) } else { Ok(strands) }
+    })
+}
+
+/// Whether a file shows text, whose letters [`read_strands`] leaves out.
+pub struct ShowsText(pub bool);
+
+pub fn shows_text(path: &Path) -> Result<ShowsText, AssetError> {
+    match extension(path).as_str() {
+        "svg" => read_asset(path, |bytes| {
+            svg::shows_text(&decode_text(bytes)).map_err(|cause| cause.to_string())
+        }),
+        _ => Ok(false),
+    }
+    .map(ShowsText)
+}
+
+fn other_format(known: &str) -> String {
+    format!("Floe reads {known} files; export it as one of those")
+}
+
+/// Every strand of a file as one curve.
+pub fn read_curve(path: &Path) -> Result<Curve, AssetError> {
+    Curve::new(read_strands(path)?).map_err(|cause| AssetError::new(path, cause))
+}
+
+/// Joins each line to the one before if it carries on from there: Blender writes a curve as one
+/// line for each edge.
+fn strands_of(lines: Vec<Vec<Vec3>>) -> Vec<Strand> {
+    let mut joined: Vec<Vec<Vec3>> = Vec::new();
+    for mut line in lines {
+        match joined.last_mut() {
+            Some(run) if run.last() == line.first() => run.append(&mut line),
+            Some(run) if run.last() == line.last() => run.extend(line.iter().rev()),
+            _ => joined.push(line),
+        }
+    }
+    joined.iter().map(|points| Strand::through(points, 0.0, false)).collect()
+}

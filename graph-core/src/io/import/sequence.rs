@@ -1,0 +1,120 @@
+//! A moving mesh kept as numbered files, such as `wave_####.obj`.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::Vec3;
+
+use super::{Contents, Pose};
+use crate::base::disk::{AssetError, Numbered, Reading};
+
+/// A step needs the files on either side of its start and of its end.
+const KEPT: usize = 4;
+
+pub struct Sequence {
+    /// In rising order of number. Numbers may be missing, as when every second frame is saved.
+    files: Vec<(u32, PathBuf)>,
+    first: Arc<Contents>,
+    /// Takes note of what the later files lead to, such as their buffers.
+    reading: Reading,
+    /// The files read last, by index, oldest first. A long sequence never has to fit in memory.
+    recent: Mutex<Vec<(usize, Arc<Contents>)>>,
+}
+
+impl Sequence {
+    /// `None` unless the name stands for numbered files.
+    pub fn find(pattern: &Path) -> Option<Result<Self, AssetError>> {
+        Numbered::of(pattern).map(|numbered| Self::open(pattern, &numbered))
+    }
+
+    fn open(pattern: &Path, numbered: &Numbered) -> Result<Self, AssetError> {
+        let files = numbered.files().map_err(|cause| {
+            AssetError::new(pattern, format!("its folder cannot be read: {cause}"))
+        })?;
+        if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let [a, b] = [0, 1].map(|i| pair[i].1.display());
+            let cause = format!("`{a}` and `{b}` have the same number; remove one of them");
+            return Err(AssetError::new(pattern, cause));
+        }
+        let Some((_, first)) = files.first() else {
+            let Numbered { before, after, .. } = numbered;
+            let cause = format!("no file matches it, as `{before}0001{after}` would");
+            return Err(AssetError::new(pattern, cause));
+        };
+        let first = Arc::new(at_rest(first)?);
+        Ok(Self { first, files, reading: Reading::current(), recent: Mutex::default() })
+    }
+
+    pub fn first(&self) -> &Contents {
+        &self.first
+    }
+
+    /// The last file's number less the first's.
+    pub fn span(&self) -> f64 {
+        f64::from(self.files[self.files.len() - 1].0 - self.files[0].0)
+    }
+
+    /// The mesh `elapsed` numbers after the first file. Between two files with the same
+    /// faces it is a blend of them; otherwise the earlier one holds.
+    pub fn pose(&self, elapsed: f64) -> Result<Pose, AssetError> {
+        // Seconds times a rate rarely land exactly on the whole number that they stand for.
+        let elapsed =
+            if (elapsed - elapsed.round()).abs() < 1e-4 { elapsed.round() } else { elapsed };
+        let number = f64::from(self.files[0].0) + elapsed;
+        let index = self.files.partition_point(|file| f64::from(file.0) <= number).max(1) - 1;
+        let earlier = self.file(index)?;
+        let mut positions = originals(&earlier).to_vec();
+        let past = number - f64::from(self.files[index].0);
+        if let Some(next) = self.files.get(index + 1).filter(|_| past > 0.0) {
+            let later = self.file(index + 1)?;
+            if same_faces(&earlier, &later) {
+                let share = (past / f64::from(next.0 - self.files[index].0)) as f32;
+                let blend = |(from, to): (&mut Vec3, &Vec3)| *from += (*to - *from) * share;
+                positions.iter_mut().zip(&later.positions).for_each(blend);
+            }
+        }
+        let like_first = same_faces(&earlier, &self.first);
+        for &original in if like_first { &self.first.copies } else { &earlier.copies } {
+            positions.push(positions[original as usize]);
+        }
+        if like_first {
+            return Ok(Pose::Moved(positions));
+        }
+        let contents = Contents { positions, ..Contents::clone(&earlier) };
+        contents.into_mesh(&self.files[index].1).map(Arc::new).map(Pose::Replaced)
+    }
+
+    fn file(&self, index: usize) -> Result<Arc<Contents>, AssetError> {
+        if index == 0 {
+            return Ok(self.first.clone());
+        }
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, contents)) = recent.iter().find(|(kept, _)| *kept == index) {
+            return Ok(contents.clone());
+        }
+        let contents = Arc::new(self.reading.during(|| at_rest(&self.files[index].1))?);
+        if recent.len() == KEPT {
+            recent.remove(0);
+        }
+        recent.push((index, contents.clone()));
+        Ok(contents)
+    }
+}
+
+fn at_rest(path: &Path) -> Result<Contents, AssetError> {
+    let (mut contents, rig) = Contents::read(path)?;
+    if let Some(rig) = rig.filter(|rig| rig.deforms_at_rest()) {
+        (contents.positions, contents.normals) = (rig.pose(None, 0.0), Vec::new());
+    }
+    Ok(contents)
+}
+
+fn originals(contents: &Contents) -> &[Vec3] {
+    &contents.positions[..contents.positions.len() - contents.copies.len()]
+}
+
+/// Compares what the files list, not what is made of it: from one file to the next, a quad may be
+/// cut along its other diagonal, and other corners may share a normal.
+fn same_faces(a: &Contents, b: &Contents) -> bool {
+    originals(a).len() == originals(b).len() && a.faces.finish() == b.faces.finish()
+}

@@ -1,0 +1,46 @@
+//! Reads and writes particles as CSV and PLY. What is written reads back with the same names and
+//! values. So do the types, except that in CSV a column of whole numbers is one of integers.
+
+mod assemble;
+pub(crate) mod colour;
+mod column;
+mod csv;
+mod foreign;
+mod headings;
+pub(crate) mod ply;
+mod read_ply;
+mod table;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::path::Path;
+
+pub use assemble::{Far, PointFile, REMAINDER, Unreadable};
+pub(crate) use column::Stored;
+pub use table::{Attribute, AttributeRef, Table};
+pub use write::{write_csv, write_ply};
+
+use crate::base::disk::{AssetError, extension, read_asset};
+
+/// Reads CSV or PLY, whichever the file holds.
+pub fn read(path: &Path) -> Result<PointFile, AssetError> {
+    read_asset(path, |bytes| {
+        let starts_as_ply = bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r");
+        if starts_as_ply || extension(path) == "ply" {
+            read_ply::parse(bytes)
+        } else {
+            csv::parse(bytes)
+        }
+    })
+}
+
+/// Every column of a CSV file.
+pub fn parse_csv(bytes: &[u8]) -> Result<Table, String> {
+    csv::parse(bytes)?.whole()
+}
+
+/// Every property of a PLY file's vertices.
+pub fn parse_ply(bytes: &[u8]) -> Result<Table, String> {
+    read_ply::parse(bytes)?.whole()
+}

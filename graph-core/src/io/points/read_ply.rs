@@ -1,0 +1,57 @@
+//! Reads the vertices of a PLY file as points.
+
+use std::collections::BTreeSet;
+
+use super::assemble::{PointFile, assemble};
+use super::column::{Column, Fault, is_integer};
+use super::headings::{self, SCREEN_CHANNELS};
+use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
+use super::{foreign, ply};
+use crate::base::types::Type;
+
+pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
+    let mut file = ply::parse(bytes)?;
+    let comments = std::mem::take(&mut file.comments);
+    let vertices = file.elements.into_iter().find(|e| e.name.eq_ignore_ascii_case("vertex"));
+    let mut vertices = vertices.ok_or("the file has no `vertex` element")?;
+    let is_ours = comments.iter().any(|comment| comment == OUR_COMMENT);
+    let bools: BTreeSet<&str> =
+        comments.iter().filter_map(|comment| comment.strip_prefix(BOOL_COMMENT)).collect();
+    if is_ours {
+        // These repeat `colour` and `velocity` for other programs.
+        let repeats = |name: &str| SCREEN_CHANNELS.contains(&name) || NORMAL.contains(&name);
+        vertices.properties.retain(|property| !repeats(&property.name));
+    }
+
+    let written: Vec<&str> = vertices.properties.iter().map(|property| &*property.name).collect();
+    let names = match is_ours {
+        true => written.into_iter().map(our_name).collect(),
+        false => headings::translate(&written),
+    };
+    let column = |(property, name): (ply::Property, String)| {
+        let cause = || "it holds a list for each point, which no attribute can".into();
+        let fault = property.is_list().then(|| Fault { row: None, cause: cause() });
+        let ply::Property { name: heading, kind, values, .. } = property;
+        let ty = if bools.contains(heading.as_str()) {
+            Type::Bool
+        } else if kind.is_integer() && values.iter().copied().all(is_integer) {
+            Type::Integer
+        } else {
+            Type::Scalar
+        };
+        Column { name, heading, ty, stored: kind.into(), values, fault }
+    };
+    let mut columns: Vec<Column> = vertices.properties.into_iter().zip(names).map(column).collect();
+    if !is_ours {
+        foreign::adopt(&mut columns);
+    }
+    let place = |row: Option<usize>| row.map_or("the header".into(), |row| format!("vertex {row}"));
+    assemble(vertices.rows, columns, is_ours, place)
+}
+
+fn our_name(property: &str) -> String {
+    match property {
+        "x" | "y" | "z" => format!("position.{property}"),
+        _ => unescape(property),
+    }
+}

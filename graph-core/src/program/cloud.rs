@@ -1,0 +1,284 @@
+//! A set of particles: their ids, and a column for each component of each attribute.
+//!
+//! Rows are always in id order. That makes every sum, neighbour list and export independent of
+//! history, and lets a host borrow the columns as they are.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::hash::Digest;
+use crate::base::threads::{for_each, worth_waking};
+use crate::base::types::Type;
+use crate::base::{Column, OutOfMemory};
+use crate::document::Datum;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute {
+    /// A name that starts with `.` is the engine's own: it is neither hashed nor exported.
+    pub name: String,
+    pub ty: Type,
+    pub first_column: usize,
+    /// What a newborn starts with.
+    pub initial: Datum,
+}
+
+impl Attribute {
+    pub fn columns(&self) -> Range<usize> {
+        self.first_column..self.first_column + self.ty.components().len()
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.name.starts_with('.')
+    }
+}
+
+/// What a program keeps for one cloud.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CloudLayout {
+    pub name: String,
+    /// `position`, `velocity`, and then the rest by name; hidden ones may stand anywhere.
+    pub attributes: Vec<Attribute>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cloud {
+    layout: Arc<CloudLayout>,
+    ids: Vec<u64>,
+    columns: Vec<Column>,
+    revisions: Vec<u64>,
+    removals: u64,
+    born: u64,
+    first_newborn: usize,
+}
+
+impl Cloud {
+    pub fn name(&self) -> &str {
+        &self.layout.name
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    /// In rising order.
+    pub fn ids(&self) -> &[u64] {
+        &self.ids
+    }
+
+    pub fn row_of(&self, id: u64) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    /// How many particles were ever born.
+    pub fn born(&self) -> u64 {
+        self.born
+    }
+
+    /// The attributes that users see, in export order.
+    pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.layout.attributes.iter().filter(|attribute| !attribute.is_hidden())
+    }
+
+    /// Finds hidden attributes too.
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.layout.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    #[inline]
+    pub fn column(&self, index: usize) -> &[u32] {
+        &self.columns[index]
+    }
+
+    /// The columns of an attribute that has `N` components.
+    pub fn words<const N: usize>(&self, name: &str) -> Option<[&[u32]; N]> {
+        let columns: &[Column; N] =
+            self.columns[self.attribute(name)?.columns()].try_into().ok()?;
+        Some(columns.each_ref().map(|column| &**column))
+    }
+
+    /// The columns of a scalar (`N` = 1), a vector (3), or a colour or rotation (4).
+    pub fn floats<const N: usize>(&self, name: &str) -> Option<[&[f32]; N]> {
+        let words = self.words(name).filter(|_| self.has(name, |ty| ty.is_float(0)))?;
+        Some(words.map(bytemuck::cast_slice))
+    }
+
+    /// An integer attribute, or a bool as 0 and -1.
+    pub fn integers(&self, name: &str) -> Option<&[i32]> {
+        let [words] = self.words(name).filter(|_| self.has(name, |ty| !ty.is_float(0)))?;
+        Some(bytemuck::cast_slice(words))
+    }
+
+    fn has(&self, name: &str, fits: impl Fn(Type) -> bool) -> bool {
+        self.attribute(name).is_some_and(|attribute| fits(attribute.ty))
+    }
+
+    pub fn value(&self, name: &str, row: usize) -> Option<Datum> {
+        let attribute = self.attribute(name).filter(|_| row < self.len())?;
+        Some(Datum::from_words(attribute.ty, |i| self.columns[attribute.first_column + i][row]))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.ids) + self.columns.iter().map(Column::bytes).sum::<usize>()
+    }
+
+    pub fn column_mut(&mut self, index: usize) -> &mut [u32] {
+        self.revisions[index] += 1;
+        &mut self.columns[index]
+    }
+
+    /// Every column at once, for an action that writes those in `written`.
+    pub fn columns_mut(&mut self, written: impl IntoIterator<Item = usize>) -> &mut [Column] {
+        written.into_iter().for_each(|index| self.revisions[index] += 1);
+        &mut self.columns
+    }
+
+    /// Rises whenever a column is written, other than for newborns by their birth ports. With
+    /// [`Self::removals`], it tells an action whether what it remembers still holds.
+    pub fn revision(&self, column: usize) -> u64 {
+        self.revisions[column]
+    }
+
+    /// Rises whenever rows move.
+    pub fn removals(&self) -> u64 {
+        self.removals
+    }
+
+    /// The first row that the latest [`Self::grow`] added.
+    pub fn first_newborn(&self) -> usize {
+        self.first_newborn
+    }
+
+    /// Adds particles with new ids and initial values, and gives their rows.
+    pub fn grow(&mut self, count: u64, limit: usize) -> Result<Range<usize>, String> {
+        let start = self.len();
+        self.first_newborn = start;
+        if count == 0 {
+            return Ok(start..start);
+        }
+        let wanted = count.saturating_add(start as u64);
+        if wanted > limit as u64 {
+            return Err(format!(
+                "cloud `{}` would have {wanted} particles, and the limit is {limit}; emit fewer, \
+                 or raise the particle limit",
+                self.name()
+            ));
+        }
+        let len = wanted as usize;
+        let grown = self.ids.try_reserve(len - start).map_err(|_| OutOfMemory(len));
+        if let Err(error) = grown.and_then(|()| self.fit_columns(len)) {
+            self.columns.iter_mut().for_each(|column| column.truncate(start));
+            return Err(error.into());
+        }
+        self.ids.extend(self.born..self.born + count);
+        self.born += count;
+        Ok(start..len)
+    }
+
+    fn fit_columns(&mut self, len: usize) -> Result<(), OutOfMemory> {
+        for attribute in &self.layout.attributes {
+            for (column, word) in attribute.columns().zip(attribute.initial.words()) {
+                self.columns[column].resize(len, word)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the given rows, which are in rising order.
+    pub fn remove(&mut self, rows: &[u32]) {
+        self.remove_on(1, rows);
+    }
+
+    pub(crate) fn remove_on(&mut self, threads: usize, rows: &[u32]) {
+        let Some(&first) = rows.first() else { return };
+        let len = self.len() - rows.len();
+        let threads = worth_waking(threads, self.len() - first as usize, self.columns.len());
+        // The ids move as pairs of words.
+        let ids = [(bytemuck::cast_slice_mut(&mut self.ids), 2)].into_iter();
+        let lists = ids.chain(self.columns.iter_mut().map(|column| (&mut **column, 1)));
+        for_each(threads, lists, |(words, width)| close_gaps(words, width, rows));
+        self.ids.truncate(len);
+        self.columns.iter_mut().for_each(|column| column.truncate(len));
+        self.removals += u64::from((rows[0] as usize) < self.first_newborn);
+        self.first_newborn -= rows.partition_point(|&row| (row as usize) < self.first_newborn);
+    }
+
+    /// Ends a birth: the newborns now count as elders.
+    pub(crate) fn settle(&mut self) {
+        self.first_newborn = self.len();
+    }
+
+    /// Changes to another program's layout, keeping the attributes that both have.
+    pub(crate) fn adopt(&mut self, layout: &Arc<CloudLayout>) -> Result<(), OutOfMemory> {
+        if self.layout == *layout {
+            return Ok(());
+        }
+        let mut old = std::mem::take(&mut self.columns);
+        for attribute in &layout.attributes {
+            let kept = self.attribute(&attribute.name).filter(|kept| kept.ty == attribute.ty);
+            let mut kept = kept.map_or(0..0, Attribute::columns);
+            let mut next = || kept.next().map(|i| std::mem::take(&mut old[i])).unwrap_or_default();
+            self.columns.extend(attribute.columns().map(|_| next()));
+        }
+        self.layout = layout.clone();
+        self.revisions = vec![0; self.columns.len()];
+        self.removals += 1;
+        self.fit_columns(self.len()).inspect_err(|_| {
+            self.ids.clear();
+            self.columns.iter_mut().for_each(|column| column.truncate(0));
+        })
+    }
+
+    pub(crate) fn ids_and_columns(&mut self) -> (&[u64], &mut [Column]) {
+        (&self.ids, &mut self.columns)
+    }
+
+    /// Adds every attribute of every particle to `digest`, with all NaNs alike.
+    pub fn digest(&self, digest: &mut Digest) {
+        digest.word(self.len() as u64);
+        self.ids.iter().for_each(|&id| digest.word(id));
+        self.digest_attributes(digest);
+    }
+
+    /// The same without the ids, which never repeat: equal in each round of an exact loop.
+    pub fn digest_attributes(&self, digest: &mut Digest) {
+        for attribute in self.attributes() {
+            digest.bytes(attribute.name.as_bytes());
+            for (component, column) in attribute.columns().enumerate() {
+                let float = attribute.ty.is_float(component);
+                for &word in self.column(column) {
+                    let nan = float && f32::from_bits(word).is_nan();
+                    digest.word(if nan { 0x7fc0_0000 } else { word.into() });
+                }
+            }
+        }
+    }
+
+    /// The first attribute that holds a NaN or an infinity, and the row.
+    pub fn first_non_finite(&self) -> Option<(&Attribute, usize)> {
+        let bad = |word: &u32| !f32::from_bits(*word).is_finite();
+        self.attributes().find_map(|attribute| {
+            let floats = attribute.columns().enumerate().filter(|(i, _)| attribute.ty.is_float(*i));
+            // The fold has no early exit, so it vectorises.
+            let columns = floats.map(|(_, column)| self.column(column));
+            let mut columns = columns.filter(|words| words.iter().fold(false, |a, w| a | bad(w)));
+            Some((attribute, columns.next()?.iter().position(bad)?))
+        })
+    }
+}
+
+/// Removes some items of `width` words each.
+fn close_gaps(words: &mut [u32], width: usize, gaps: &[u32]) {
+    let mut to = gaps[0] as usize * width;
+    let ends = gaps[1..].iter().map(|&gap| gap as usize * width).chain([words.len()]);
+    for (&gap, end) in gaps.iter().zip(ends) {
+        let start = (gap as usize + 1) * width;
+        if start < end {
+            words.copy_within(start..end, to);
+            to += end - start;
+        }
+    }
+}

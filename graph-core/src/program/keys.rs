@@ -1,0 +1,91 @@
+//! A parameter's keys, as the words that they give at any moment.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Kernel, Lanes};
+use crate::base::Word;
+use crate::base::types::Type;
+use crate::document::{Datum, Ease, Key, between_keys};
+
+/// Never empty.
+#[derive(Clone)]
+pub(crate) struct Keys {
+    name: Arc<str>,
+    keys: Arc<[Key]>,
+    values: Arc<[Datum]>,
+}
+
+/// The name tells one parameter's keys from another's.
+impl fmt::Debug for Keys {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Keys({:?})", self.name)
+    }
+}
+
+impl Keys {
+    pub fn new(name: &str, keys: &[Key], ty: Type) -> Result<Option<Self>, String> {
+        if !keys.is_sorted_by(|a, b| a.frame < b.frame) {
+            return Err("its keys must be in order of frame, no two in one".into());
+        }
+        let values = keys.iter().map(|key| Datum::from_literal(&key.value, ty));
+        let values = values.collect::<Result<_, _>>()?;
+        Ok((!keys.is_empty()).then(|| Self { name: name.into(), keys: keys.into(), values }))
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = f64> {
+        self.keys.iter().map(|key| key.frame)
+    }
+
+    /// Whether a hold ends after the frame `from`, and by `to`.
+    pub fn jump_within(&self, from: f64, to: f64) -> bool {
+        let [first, end] = [from, to].map(|at| self.keys.partition_point(|key| key.frame <= at));
+        (first.max(1)..end).any(|key| {
+            self.keys[key - 1].ease == Ease::Hold && self.values[key - 1] != self.values[key]
+        })
+    }
+
+    pub fn at(&self, frame: f64) -> [u32; 4] {
+        let (from, to, share) = between_keys(&self.keys, frame);
+        let blend = |a: f64, b: f64| a + (b - a) * share;
+        let (a, b) = (self.values[from], self.values[to]);
+        match (a, b) {
+            (Datum::Bool(_), _) => a.words(),
+            (Datum::Integer(a), Datum::Integer(b)) => {
+                Datum::Integer(blend(a.into(), b.into()).round() as i32).words()
+            }
+            // Blending the typed-in angles lets a key turn by more than half a circle.
+            (Datum::Rotation(_), _) => {
+                let [a, b] = [from, to]
+                    .map(|key| self.keys[key].value.as_numbers::<3>().unwrap_or_default());
+                Datum::from_degrees([0, 1, 2].map(|i| blend(a[i], b[i]) as f32)).words()
+            }
+            _ => {
+                let [a, b] =
+                    [a, b].map(|datum| datum.words().map(|word| f64::from(f32::from_word(word))));
+                std::array::from_fn(|i| (blend(a[i], b[i]) as f32).word())
+            }
+        }
+    }
+
+    pub fn in_steps(self, substeps: u32) -> KeysInSteps {
+        KeysInSteps { keys: self, substeps }
+    }
+}
+
+/// A step's number, and the steps before its end → the four words.
+#[derive(Debug)]
+pub(crate) struct KeysInSteps {
+    keys: Keys,
+    substeps: u32,
+}
+
+impl Kernel for KeysInSteps {
+    fn run(&self, lanes: &mut Lanes) {
+        let (steps, lags) = (lanes.argument::<i32>(0), lanes.argument::<f32>(1));
+        lanes.each_live(|lane| {
+            let step = f64::from(steps[lane]) - f64::from(lags[lane]);
+            self.keys.at(step / f64::from(self.substeps))
+        });
+    }
+}

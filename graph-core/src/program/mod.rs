@@ -1,0 +1,213 @@
+//! What the compiler and the back end agree on. The compiler makes a [`Program`]: stages, their
+//! tapes, and the layout of the clouds that they work on. It is immutable, and shared by every
+//! simulation of it.
+
+mod clock;
+mod cloud;
+mod intrinsic;
+mod keys;
+mod lanes;
+mod parameters;
+pub mod probes;
+mod search;
+mod tape;
+
+use std::sync::Arc;
+
+pub use clock::Clock;
+pub use cloud::{Attribute, Cloud, CloudLayout};
+pub(crate) use intrinsic::Argument;
+pub use intrinsic::{Action, Arguments, Builder, Kernel, Memory, Remembered, Step, Words};
+pub(crate) use lanes::Pointer;
+pub use lanes::{CHUNK, Lanes};
+pub(crate) use parameters::{Guard, ParameterWords, Parameters};
+use probes::Recorder;
+pub(crate) use search::{PairReduction, Search};
+pub(crate) use tape::{Call, Code, Tape};
+
+use crate::base::NodePath;
+use crate::base::problem::Problem;
+use crate::base::types::Type;
+use crate::document::{Event, Literal, Settings};
+use crate::io::assets::Assets;
+use crate::ir::{Alu, Elements, Input, Origin, Reduction};
+
+#[derive(Default)]
+pub struct Program {
+    pub settings: Settings,
+    /// The nodes that may keep the effect from repeating exactly with the loop period.
+    pub loop_obstacles: Vec<Problem>,
+    pub(crate) clouds: Vec<Arc<CloudLayout>>,
+    /// Laid out like a cloud of one particle.
+    pub(crate) variables: Arc<CloudLayout>,
+    /// Run in order in every step.
+    pub(crate) stages: Vec<(Stage, Origin)>,
+    /// The per-step values, by IR value, with the constants filled in.
+    pub(crate) values: Vec<u32>,
+    pub(crate) resources: usize,
+    pub(crate) temporaries: usize,
+    /// For each action, a name that survives edits.
+    pub(crate) memories: Vec<u64>,
+    pub(crate) parameters: Parameters,
+    pub(crate) events: Vec<Event>,
+    pub(crate) event_names: Vec<String>,
+    pub(crate) publications: Vec<Publication>,
+    /// Each site's path, and the execute node that runs it.
+    pub(crate) sites: Vec<(NodePath, Option<u32>)>,
+    pub(crate) recorder: Option<Arc<Recorder>>,
+    pub(crate) assets: Assets,
+    /// The programs that take over where a recorded change reshapes this one, and from which frame.
+    pub(crate) later: Vec<(u32, Arc<Program>)>,
+}
+
+/// `to` and other plain numbers are indices into the per-step values.
+pub(crate) enum Stage {
+    Input {
+        to: usize,
+        input: Input,
+    },
+    Alu {
+        to: usize,
+        alu: Alu,
+        operands: [usize; 4],
+    },
+    Call {
+        call: Call<u32>,
+        from: Vec<usize>,
+        to: Vec<Option<usize>>,
+    },
+    Build(Build),
+    Pass(Pass),
+    Reduce {
+        to: usize,
+        how: Reduction,
+        elements: Elements,
+        values: Source,
+        mask: Source,
+    },
+    Pick {
+        to: usize,
+        elements: Elements,
+        values: Source,
+        row: usize,
+    },
+    Neighbours(Box<Search>),
+    Act(Act),
+    Remove {
+        elements: Elements,
+        dead: Source,
+    },
+    /// Ends a birth in a cloud.
+    Settle(usize),
+    Keep {
+        variable_column: usize,
+        from: usize,
+    },
+}
+
+/// Where a value of some elements is read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Value(usize),
+    Column(Place),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    Stored { cloud: usize, column: usize },
+    Temporary(usize),
+}
+
+/// One tape over a set of elements.
+pub(crate) struct Pass {
+    pub elements: Elements,
+    pub tape: Tape,
+    /// In order of place.
+    pub uses: Vec<(Place, Use)>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Use {
+    /// Its number among the tape's columns.
+    pub column: Option<usize>,
+    pub table: Option<usize>,
+    pub written: bool,
+}
+
+pub(crate) struct Build {
+    pub slot: usize,
+    pub builder: Arc<dyn Builder>,
+    /// A digest of the builder's own fields.
+    pub identity: u64,
+    /// A name that survives edits.
+    pub name: u64,
+    pub arguments: Vec<Argument>,
+}
+
+pub(crate) struct Act {
+    pub action: Box<dyn Action>,
+    pub cloud: usize,
+    /// What the per-element arguments belong to.
+    pub elements: Elements,
+    pub arguments: Vec<Argument>,
+    pub memory: usize,
+}
+
+/// What a node tells the program that runs the graph.
+pub(crate) struct Publication {
+    pub kind: &'static str,
+    pub site: usize,
+    pub cloud: usize,
+    /// Whether the node ran.
+    pub shown: usize,
+    pub fields: Vec<(String, Field)>,
+}
+
+pub(crate) enum Field {
+    Data(Type, Vec<usize>),
+    Setting(Literal),
+    Resource(usize),
+}
+
+impl Program {
+    /// Whether [`crate::cpu::Simulation::set_parameter`] can change a parameter. If not, the
+    /// program's shape depends on it: change the document and compile again.
+    pub fn is_live(&self, parameter: &str) -> bool {
+        self.parameters.live(parameter).is_some()
+    }
+
+    pub(crate) fn in_frame(self: &Arc<Self>, frame: u32) -> &Arc<Self> {
+        let begun = &self.later[..self.later.partition_point(|&(from, _)| from <= frame)];
+        begun.last().map_or(self, |(_, program)| program)
+    }
+
+    /// The names of the events that the graph reads.
+    pub fn event_names(&self) -> &[String] {
+        &self.event_names
+    }
+
+    /// For each resource, the slot in `old` of the one that its builder remembers, if any.
+    pub(crate) fn remembered_from(&self, old: &Self) -> impl Iterator<Item = Option<usize>> {
+        self.builds().map(|build| {
+            let same = |old: &&Build| (old.name, old.identity) == (build.name, build.identity);
+            build.builder.remembers().then(|| old.builds().find(same))?.map(|old| old.slot)
+        })
+    }
+
+    /// In order of slot.
+    fn builds(&self) -> impl Iterator<Item = &Build> {
+        self.stages.iter().filter_map(|(stage, _)| match stage {
+            Stage::Build(build) => Some(build),
+            _ => None,
+        })
+    }
+
+    /// The number of passes over particles in a step, and of instructions in them.
+    pub fn size(&self) -> (usize, usize) {
+        let passes = self.stages.iter().filter_map(|(stage, _)| match stage {
+            Stage::Pass(pass) => Some(pass.tape.code.len()),
+            _ => None,
+        });
+        (passes.clone().count(), passes.sum())
+    }
+}

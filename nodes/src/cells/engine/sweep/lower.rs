@@ -1,0 +1,169 @@
+//! From the nodes wired into a sweep to a [`Rule`].
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Sweep;
+use super::rule::{Instruction, Own, Rule, Target};
+use crate::cells::engine::Content;
+use floe_graph_core::base::types::{Context, Type};
+use floe_graph_core::compiler::{Lowered, NodeContext, Value};
+use floe_graph_core::document::attributes::DEAD;
+use floe_graph_core::ir::{Bool, Fragment, Int, Operand, Operation, Var, Vector};
+
+/// Operands: the last move, so that no look is carried past one; the offset.
+const LOOK: u32 = 0;
+/// Operands: a look and its offset; when; whether to swap.
+const MOVE: u32 = 1;
+/// Plus the column. Operands: a look and its offset.
+const READ: u32 = 2;
+
+/// The latest move of the rule that is being lowered. It depends on all those before it.
+struct LastMove(Rc<Cell<Var>>);
+
+/// A cell near the grain that a sweep is visiting.
+#[derive(Clone, Copy)]
+pub struct Neighbour {
+    look: Var,
+    offset: [Var; 3],
+}
+
+impl Neighbour {
+    /// The cell at an offset, which is rounded, as the grid stands at this point of the rule.
+    pub fn at(cx: &mut NodeContext, offset: Vector) -> Lowered<Self> {
+        let offset = offset.0.map(|part| part.round().floor_to_int().0);
+        let last = cx.local::<LastMove>().map_or(Var::ZERO, |last| last.0.get());
+        Ok(Self { look: foreign(cx, LOOK, &[&[last], &offset[..]].concat())?, offset })
+    }
+
+    pub fn holds(self, content: Content) -> Bool {
+        Int(self.look).equals(content as i32)
+    }
+
+    /// An attribute of the grain there, or zeros. `port` is blamed if there is no such attribute.
+    pub fn read(self, cx: &mut NodeContext, name: &str, port: &str) -> Lowered<Value> {
+        if matches!(name, "position" | "id") {
+            let message = format!("a check cannot read `{name}`; Set it under another name first");
+            return Err(cx.fail_at(port, message));
+        }
+        let own = cx.get_value(name, Some(port));
+        if own.ty == Type::Any {
+            return Ok(own);
+        }
+        let ty = cx.declare(name, own.ty);
+        let parts = cx.columns(name, ty)?.map(|column| self.ask(cx, READ + column as u32, &[]));
+        Ok(Value::new(ty, parts.collect::<Lowered<Vec<_>>>()?))
+    }
+
+    /// Moves the grain there wherever the node runs, and says whether it went.
+    pub fn enter(self, cx: &mut NodeContext, swap: Bool) -> Lowered<Bool> {
+        let when = cx.live();
+        let moved = self.ask(cx, MOVE, &[when.0, swap.0])?;
+        cx.local::<LastMove>().into_iter().for_each(|last| last.0.set(moved));
+        cx.forget();
+        Ok(Bool(moved))
+    }
+
+    fn ask(self, cx: &mut NodeContext, tag: u32, more: &[Var]) -> Lowered<Var> {
+        foreign(cx, tag, &[&[self.look], &self.offset[..], more].concat())
+    }
+}
+
+fn foreign(cx: &mut NodeContext, tag: u32, operands: &[Var]) -> Lowered<Var> {
+    cx.foreign(tag, operands).ok_or_else(|| {
+        cx.fail("it only works inside a Cell Sweep; wire what it feeds into a sweep's Rule")
+    })
+}
+
+/// Makes the node a sweep. `scan` gives the grid and the direction. `rule` lowers what a visit
+/// does, and must do it only where its second argument holds.
+pub fn lower_sweep(
+    cx: &mut NodeContext,
+    scan: impl FnOnce(&mut NodeContext) -> Lowered<(Var, Vector)>,
+    rule: impl FnOnce(&mut NodeContext, Bool) -> Lowered,
+) -> Lowered {
+    cx.remove_dead()?;
+    cx.prevents_loop("grains that stand in one another's way need not repeat");
+    let ((grid, direction), live) = (scan(cx)?, cx.live());
+    let always = Bool::from(true);
+    let (runs, visits) =
+        if live.0.context() > Context::Step { (always, live) } else { (live, always) };
+    let last_move = Rc::new(Cell::new(Var::ZERO));
+    let visited =
+        cx.visit(|cx| cx.with_local(LastMove(last_move.clone()), |cx| rule(cx, visits)))?;
+    visited.result?;
+
+    // Each column that is set, with its value before and after.
+    let (mut delete, mut stores) = (Var::ZERO, Vec::new());
+    for (name, value) in visited.changes {
+        match name.as_str() {
+            DEAD => delete = value.vars()[0],
+            "position" => return Err(cx.fail("its rule sets `position`; use Move Grain for that")),
+            _ => {
+                let (ty, old) = (cx.declare(&name, value.ty), cx.find(&name));
+                let old = |part: usize| old.and_then(|old| old.vars().get(part).copied());
+                let parts = cx.columns(&name, ty)?.zip(value.vars()).enumerate();
+                stores.extend(parts.map(|(part, (column, &new))| (column, old(part), new)));
+            }
+        }
+    }
+    let mut results = vec![last_move.get(), delete];
+    results.extend(stores.iter().map(|&(.., new)| new));
+    results.extend(
+        visited.probes.iter().flat_map(|probe| [&[probe.live], &probe.values[..]].concat()),
+    );
+    let Some(fragment) = Fragment::of(&results) else {
+        return Err(cx.fail(
+            "its rule feeds what a check found to a node that is more than arithmetic, such as Noise \
+             or a mesh query; Set the value in the rule, and use that node after the sweep",
+        ));
+    };
+
+    let mut arguments = [&[grid, runs.0], &direction.vars()[..]].concat();
+    let own = fragment.captured.iter().map(|&var| match stores.iter().find(|s| s.1 == Some(var)) {
+        Some(&(column, ..)) => Own::Column(column),
+        None => {
+            arguments.push(var);
+            Own::Argument(arguments.len() - 1)
+        }
+    });
+    let (instructions, results) = translate(&fragment, own.collect());
+    let (stored, mut probed) = (&results[2..], results[2 + stores.len()..].iter().copied());
+    let probes = visited.probes.into_iter().map(|probe| {
+        let live = probed.next().unwrap_or_default();
+        (probe.tap, live, probed.by_ref().take(probe.values.len()).collect())
+    });
+    let stores = stores.iter().zip(stored).map(|(&(column, ..), &value)| (column, value)).collect();
+    let rule = Rule { instructions, stores, delete: results[1], probes: probes.collect() };
+    cx.act(Sweep(Arc::new(rule)), &arguments)
+}
+
+/// The fragment's instructions, and which of them are its results.
+fn translate(fragment: &Fragment, captured: Vec<Own>) -> (Vec<Instruction>, Vec<usize>) {
+    let operands = fragment.operations.iter().flat_map(|(_, operands, _)| operands);
+    let constants = operands.chain(&fragment.results).filter_map(|operand| match operand {
+        Operand::Constant(word) => Some(*word),
+        _ => None,
+    });
+    let constants = Vec::from_iter(constants.collect::<BTreeSet<u32>>());
+    let place = |operand: &Operand| match *operand {
+        Operand::Constant(word) => constants.partition_point(|&other| other < word),
+        Operand::Captured(index) => constants.len() + index,
+        Operand::Operation(index) => constants.len() + captured.len() + index,
+    };
+    let operations = fragment.operations.iter().map(|(operation, operands, _)| {
+        let at = |index: usize| place(operands.get(index).unwrap_or(&operands[0]));
+        let target = Target { look: at(0), offset: [1, 2, 3].map(at) };
+        match *operation {
+            Operation::Alu(alu) => Instruction::Alu(alu, [0, 1, 2].map(at)),
+            Operation::Foreign(LOOK) => Instruction::Look(target.offset),
+            Operation::Foreign(MOVE) => Instruction::Move { to: target, when: at(4), swap: at(5) },
+            Operation::Foreign(tag) => Instruction::Read(target, (tag - READ) as usize),
+        }
+    });
+    let inputs = constants.iter().copied().map(Instruction::Constant);
+    let inputs = inputs.chain(captured.iter().copied().map(Instruction::Own));
+    (inputs.chain(operations).collect(), fragment.results.iter().map(place).collect())
+}

@@ -1,0 +1,120 @@
+//! Runs the user's rule for every grain, in scan order.
+//!
+//! [`lower`] cuts the rule in two: what does not depend on the grid is computed beforehand, for all
+//! grains at once, and the rest becomes a [`rule::Rule`]. [`visit`] says what that means. [`table`]
+//! and [`words`] reach the same result faster: the first turns it into a decision diagram, and the
+//! second sends 64 cells through that at once.
+
+mod lower;
+mod rule;
+mod scan;
+mod scene;
+mod table;
+mod unfold;
+mod visit;
+mod words;
+
+use std::sync::Arc;
+
+pub use lower::{Neighbour, lower_sweep};
+use rule::Rule;
+use scan::Scan;
+use scene::{Queue, Scene};
+use table::Table;
+
+use super::board::Board;
+use super::{POSITION, flying_column};
+use floe_graph_core::geometry::grid::Grid;
+use floe_graph_core::program::{Action, Cloud, Remembered, Step};
+
+/// Arguments: the grid; whether it runs; the direction; then the rule's.
+struct Sweep(Arc<Rule>);
+
+/// Only `born` is state. The rest follows from the cloud and the rule, and is made again if lost.
+#[derive(Default)]
+struct Memory {
+    /// The grains with lower ids have been on the board.
+    born: u64,
+    board: Option<Board>,
+    /// The cloud as the board has it, and its length then.
+    entered: Option<(Stamp, usize)>,
+    table: Option<Table>,
+    queue: Queue,
+    scan: Scan,
+    gone: Vec<u32>,
+}
+
+impl Remembered for Memory {
+    fn clone_boxed(&self) -> Box<dyn Remembered> {
+        Box::new(Self { born: self.born, ..Self::default() })
+    }
+}
+
+/// Changes whenever a particle's row or cell may have.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    removals: u64,
+    position: [u64; 3],
+    flying: Option<u64>,
+}
+
+impl Stamp {
+    fn of(cloud: &Cloud) -> Self {
+        Self {
+            removals: cloud.removals(),
+            position: POSITION.map(|column| cloud.revision(column)),
+            flying: flying_column(cloud).map(|column| cloud.revision(column)),
+        }
+    }
+}
+
+impl Action for Sweep {
+    fn run(&self, step: &mut Step) -> Result<(), String> {
+        let (cloud, arguments) = (&mut *step.cloud, step.arguments);
+        if !arguments.value::<bool>(1) {
+            return Ok(());
+        }
+        let grid = arguments.shared(0).get_shared::<Grid>().expect("the port takes a grid");
+        let Memory { born, board, entered, table, queue, scan, gone } = step.memory.get::<Memory>();
+
+        board.take_if(|board| board.grains.len() != grid.walls.len());
+        let board = match board {
+            Some(board) => board,
+            None => {
+                *entered = None;
+                board.insert(Board::new(grid.clone())?)
+            }
+        };
+        let first = match entered.take() {
+            Some((stamp, rows)) if stamp == Stamp::of(cloud) && Arc::ptr_eq(&board.grid, &grid) => {
+                rows
+            }
+            _ => {
+                board.grid = grid.clone();
+                board.grains.fill(0);
+                0
+            }
+        };
+        board.enter(cloud, first, *born)?;
+        *born = cloud.born();
+
+        table.take_if(|table| {
+            let same_shape = (table.grid.size, table.grid.sides) == (grid.size, grid.sides);
+            !same_shape || !Arc::ptr_eq(&table.rule, &self.0) || table.is_stale()
+        });
+        let table = table.get_or_insert_with(|| Table::new(self.0.clone(), grid));
+        let ids = if self.0.probes.is_empty() { Vec::new() } else { cloud.ids().to_vec() };
+        let flying = Stamp::of(cloud).flying;
+        let stored = self.0.stores.iter().map(|&(column, _)| column);
+        let columns = cloud.columns_mut(stored.chain(POSITION));
+        let reversed = arguments.vector(2).to_array().map(|along| along < 0.0);
+        scan.run(table, &mut Scene { board, queue, columns, arguments, gone }, reversed, &ids);
+
+        // The board has followed the moves, but not a Set of `flying` or the removals below.
+        *entered = Some((Stamp { flying, ..Stamp::of(cloud) }, cloud.len()));
+        gone.sort_unstable();
+        cloud.remove(gone);
+        gone.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! The grid and the cloud during a sweep, and the few ways in which a visit changes them.
+
+use rustc_hash::FxHashMap;
+
+use super::rule::Own;
+use super::unfold::Source;
+use crate::cells::engine::board::Board;
+use crate::cells::engine::{POSITION, centre_of};
+use floe_graph_core::base::Column;
+use floe_graph_core::geometry::grid::{Cell, Place, bit};
+use floe_graph_core::program::{Arguments, Words};
+
+pub(super) struct Scene<'a> {
+    pub board: &'a mut Board,
+    pub queue: &'a mut Queue,
+    /// The cloud's. Those of the position always agree with the board.
+    pub columns: &'a mut [Column],
+    pub arguments: Arguments<'a>,
+    /// The rows of grains that were deleted or fell out.
+    pub gone: &'a mut Vec<u32>,
+}
+
+/// The visits still to make. A grain's turn comes when the scan reaches the cell that it began in.
+#[derive(Default)]
+pub(super) struct Queue {
+    /// One bit for each cell whose turn is to come.
+    pub due: Vec<u64>,
+    /// Those of them whose grain another has swapped away.
+    pub displaced: Vec<u64>,
+    /// The rows of those grains.
+    pub displaced_rows: FxHashMap<Cell, usize>,
+}
+
+impl Queue {
+    pub fn start(&mut self, board: &Board) {
+        self.due.clone_from(&board.grains);
+        // Each turn clears its own bit, so a finished sweep leaves none.
+        self.displaced.resize(self.due.len(), 0);
+    }
+}
+
+impl Scene<'_> {
+    #[inline]
+    pub fn own(&self, own: Own) -> Words<'_> {
+        match own {
+            Own::Argument(index) => self.arguments.words(index),
+            Own::Column(column) => Words::Each(&self.columns[column]),
+        }
+    }
+
+    #[inline]
+    pub fn store(&mut self, column: usize, row: usize, source: Source) {
+        self.columns[column][row] = match source {
+            Source::Constant(word) => word,
+            Source::Argument(index) => self.arguments.words(index).at(row),
+        };
+    }
+
+    /// Takes the turn of a cell: gives the grain that began there, and where it is now.
+    #[inline]
+    pub fn take_turn(&mut self, word: usize, cell: Cell) -> (usize, Cell) {
+        self.queue.due[word] &= !bit(cell);
+        if self.queue.displaced[word] & bit(cell) != 0
+            && let Some(row) = self.queue.displaced_rows.remove(&cell)
+        {
+            self.queue.displaced[word] &= !bit(cell);
+            return (row, POSITION.map(|axis| f32::from_bits(self.columns[axis][row]) as i32));
+        }
+        (self.board.rows[word][cell[0] as usize % 64] as usize, cell)
+    }
+
+    /// Moves a grain to a cell that is no wall, swapping it with any grain there. Gives its new
+    /// cell, or `None` if it fell out.
+    #[inline]
+    pub fn hop(&mut self, row: usize, from: Cell, to: Cell) -> Option<Cell> {
+        let Place::Inside(to) = self.board.grid.place(to) else {
+            self.remove(row, from);
+            return None;
+        };
+        if let Some(other) = self.board.grain(to) {
+            let word = self.board.grid.word(to);
+            if self.queue.due[word] & !self.queue.displaced[word] & bit(to) != 0 {
+                self.queue.displaced[word] |= bit(to);
+                self.queue.displaced_rows.insert(to, other);
+            }
+            self.put(other, from);
+        } else {
+            self.board.clear(from);
+        }
+        self.put(row, to);
+        Some(to)
+    }
+
+    pub fn remove(&mut self, row: usize, cell: Cell) {
+        self.board.clear(cell);
+        self.gone.push(row as u32);
+    }
+
+    #[inline]
+    fn put(&mut self, row: usize, cell: Cell) {
+        self.board.put(cell, row);
+        for (column, word) in POSITION.into_iter().zip(centre_of(cell)) {
+            self.columns[column][row] = word;
+        }
+    }
+}

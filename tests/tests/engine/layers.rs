@@ -1,0 +1,117 @@
+//! The modules of each crate lie in layers, as their imports show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use floe_tests::root;
+
+/// Each module, and the others beside it that it names.
+type Imports = BTreeMap<String, BTreeSet<String>>;
+
+/// The layers of `graph-core`. Each may use those before it, but the back end stands apart from
+/// the compiler and what is built on that.
+const LAYERS: [&str; 9] =
+    ["base", "document", "geometry", "io", "ir", "program", "compiler", "edit", "cpu"];
+const APART: [(&str, &str); 2] = [("cpu", "compiler"), ("cpu", "edit")];
+
+/// The names that follow `prefix` in some code, in a path or in a list of them.
+fn named_after<'a>(code: &'a str, prefix: &str) -> Vec<&'a str> {
+    let word =
+        |text: &'a str| text.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    let starts = code.match_indices(prefix).filter(|(at, _)| !code[..*at].ends_with("::"));
+    let mut names = Vec::new();
+    for rest in starts.map(|(at, _)| &code[at + prefix.len()..]) {
+        names.extend(word(rest));
+        let mut depth = 0;
+        for (at, letter) in rest.char_indices() {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            match (depth, letter) {
+                (0, _) => break,
+                (1, '{' | ',') => names.extend(word(&rest[at + 1..])),
+                _ => {}
+            }
+        }
+    }
+    names
+}
+
+/// Adds what the files under `path` name, which lie `depth` modules below `parent`.
+fn read(path: &Path, parent: &str, depth: usize, names: &mut BTreeSet<String>) {
+    if path.is_dir() {
+        for entry in path.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            read(&entry, parent, depth + usize::from(!entry.ends_with("mod.rs")), names);
+        }
+    } else if path.extension().is_some_and(|extension| extension == "rs") {
+        let text = std::fs::read_to_string(path).unwrap();
+        let lines = text.lines().take_while(|line| !line.starts_with("mod tests {"));
+        let code: String = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
+        for prefix in [format!("{parent}::"), "super::".repeat(depth)] {
+            names.extend(named_after(&code, &prefix).into_iter().map(String::from));
+        }
+    }
+}
+
+/// Among the modules in a folder, whose own path is `parent`.
+fn imports(folder: &str, parent: &str) -> Imports {
+    let mut imports = Imports::new();
+    for path in root(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        if !["lib", "main", "mod"].contains(&name) {
+            read(&path, parent, 1, imports.entry(name.into()).or_default());
+        }
+    }
+    let modules: BTreeSet<String> = imports.keys().cloned().collect();
+    for (module, named) in &mut imports {
+        named.retain(|other| other != module && modules.contains(other));
+    }
+    imports
+}
+
+/// The modules that lie on a circle, or between two.
+fn tangled(mut imports: Imports) -> Imports {
+    loop {
+        let before = imports.clone();
+        imports.retain(|module, named| {
+            named.retain(|other| before.contains_key(other));
+            !named.is_empty() && before.values().any(|others| others.contains(module))
+        });
+        if imports == before {
+            return imports;
+        }
+    }
+}
+
+/// The imports that go against the layers.
+fn reaching_down(imports: &Imports) -> Vec<(&str, &str)> {
+    let place = |module| LAYERS.iter().position(|&layer| layer == module).expect("a new layer");
+    let all = imports.iter().flat_map(|(from, all)| all.iter().map(move |to| (&**from, &**to)));
+    all.filter(|&(from, to)| place(to) > place(from) || APART.contains(&(from, to))).collect()
+}
+
+#[test]
+fn each_layer_of_the_core_uses_only_those_before_it() {
+    let mut imports = imports("graph-core/src", "crate");
+    assert_eq!(imports.len(), LAYERS.len());
+    assert!(imports["compiler"].contains("program") && imports["cpu"].contains("program"));
+    assert_eq!(reaching_down(&imports), []);
+
+    imports.get_mut("ir").unwrap().insert("program".into());
+    imports.get_mut("cpu").unwrap().insert("compiler".into());
+    assert_eq!(reaching_down(&imports), [("cpu", "compiler"), ("ir", "program")]);
+    assert!(tangled(imports).contains_key("ir"));
+}
+
+#[test]
+fn no_modules_import_one_another_in_a_circle() {
+    for (folder, parent) in
+        [("graph-core/src", "crate"), ("nodes/src", "crate"), ("app/src", "crate")]
+    {
+        assert_eq!(tangled(imports(folder, parent)), Imports::new(), "{folder}");
+    }
+}
+
+#[test]
+fn imports_are_found_in_paths_and_in_lists() {
+    let code = "use crate::{a::{x, y}, b}; crate::c::f(); other::crate::d";
+    assert_eq!(named_after(code, "crate::"), ["", "a", "b", "c"]);
+}
