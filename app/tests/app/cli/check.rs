@@ -56,7 +56,7 @@ fn a_test_that_judges_nothing_does_not_pass_quietly() {
 
 #[test]
 fn a_file_of_a_newer_format_is_refused_and_left_untouched() {
-    let newer = DRIFT.replace(r#""floe": 1"#, r#""floe":  3"#);
+    let newer = DRIFT.replace(r#""floe": 2"#, r#""floe":  3"#);
     let folder = folder_with(&[("a.floe", &newer)]);
     for command in ["run", "check", "test", "format"] {
         floe(folder.path(), &[command, "a.floe"]).fails(1, &["a.floe:2:", "newer Floe"]);
