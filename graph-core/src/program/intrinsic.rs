@@ -18,6 +18,10 @@ use crate::document::Event;
 pub trait Kernel: Debug + Send + Sync {
     /// Each lane's results may depend on nothing but that lane's arguments and the resources.
     fn run(&self, lanes: &mut Lanes);
+
+    fn name(&self) -> &'static str {
+        short_name::<Self>()
+    }
 }
 
 pub trait Builder: Debug + Send + Sync {
@@ -27,10 +31,25 @@ pub trait Builder: Debug + Send + Sync {
     fn remembers(&self) -> bool {
         false
     }
+
+    fn name(&self) -> &'static str {
+        short_name::<Self>()
+    }
 }
 
 pub trait Action: Send + Sync {
     fn run(&self, step: &mut Step) -> Result<(), String>;
+
+    fn name(&self) -> &'static str {
+        short_name::<Self>()
+    }
+}
+
+/// A type's name without its module or parameters, for listings.
+fn short_name<T: ?Sized>() -> &'static str {
+    let name = std::any::type_name::<T>();
+    let name = name.split_once('<').map_or(name, |(name, _)| name);
+    name.rsplit_once("::").map_or(name, |(_, name)| name)
 }
 
 /// Where one argument lies.
