@@ -54,7 +54,10 @@ pub use floe_graph_core::document::Datum;
 pub use scene::Scene;
 
 #[doc(hidden)]
-pub use check::{Verdict, verdicts};
+pub use {
+    check::{Verdict, verdicts},
+    display::results,
+};
 
 /// Every built-in node. For Floe's own crates; not a stable interface.
 #[doc(hidden)]

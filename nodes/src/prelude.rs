@@ -1,8 +1,9 @@
 //! What every file of nodes uses.
 
 pub use floe_graph_core::base::types::Type;
-pub use floe_graph_core::compiler::library::{Handle, NodeType, Port};
+pub use floe_graph_core::compiler::library::{Duty, NodeType, Port};
 pub use floe_graph_core::compiler::{Lowered, NodeContext, Typed, Value};
+pub use floe_graph_core::document::Handle;
 pub use floe_graph_core::ir::{Bool, Colour, Int, Rotation, Scalar, Var, Vector};
 
 /// The built-in compound in the file `ID.floe` beside the caller.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::problem::Problem;
 use floe_graph_core::compiler::Options;
+use floe_graph_core::compiler::library::Duty;
 
 use super::files::{for_each_graph, open_effect};
 use crate::run::{Failure, Job, Resources, Run, print, progress, warn};
@@ -47,7 +48,8 @@ fn judge(job: &Job) -> Result<usize, Failure> {
     // One that is never judged would pass whatever it said.
     for (id, node) in &job.document.graph.nodes {
         let path = NodePath::default().join(id);
-        if node.ty == "expect" && !node.muted && !judged.contains_key(&path) {
+        let judges = floe_nodes::library().duty_of(node) == Some(Duty::Judges);
+        if judges && !node.muted && !judged.contains_key(&path) {
             let message =
                 "it was never judged; wire it to a cloud and check its frames, or mute it";
             failures.push(Problem { node: path, ..Problem::new(message) });

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{Align2, Color32, Context, Id, LayerId, Order, StrokeKind};
 use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{NodePath, disk};
+use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Literal, Node, format};
 use floe_graph_core::edit::{Command, Edit, Fragment, Scope};
 
@@ -13,14 +14,6 @@ use super::dock::Panel;
 use super::file::{absolute, saved_path};
 use super::theme;
 use super::window::Editor;
-
-/// The node that reads each kind of file.
-const READERS: [(&str, &[&str]); 4] = [
-    ("mesh_from_file", &["obj", "stl", "ply", "gltf", "glb"]),
-    ("image_from_file", &["png", "jpg", "jpeg"]),
-    ("curve_from_file", &["svg"]),
-    ("emit_file", &["csv"]),
-];
 
 impl Editor {
     pub(super) fn take_dropped_files(&mut self, ctx: &Context) {
@@ -46,29 +39,29 @@ impl Editor {
             return Ok(());
         }
         let name = path.file_name().unwrap_or_default().display();
-        let reader = READERS.into_iter().find(|(_, kinds)| kinds.contains(&&*kind));
+        let readers = self.file.history.library().duties().filter_map(|(duty, ty)| match duty {
+            Duty::Opens(kinds) => Some((ty, kinds)),
+            _ => None,
+        });
+        let readers: Vec<_> = readers.collect();
+        let reader = readers.iter().find(|(_, kinds)| kinds.contains(&&*kind));
         if reader.is_none() && !is_compound {
-            let kinds = READERS.map(|(_, kinds)| kinds.join(", ")).join(", ");
+            let kinds = readers.iter().flat_map(|&(_, kinds)| kinds).copied();
+            let kinds = kinds.collect::<Vec<_>>().join(", ");
             return Err(format!("Floe cannot use {name}. It reads these kinds: floe, {kinds}"));
         }
         if self.gallery.take().is_some() && !self.has_document {
             self.carry_out(ctx, Action::New);
         }
         self.preferences.dock.reveal(Panel::Graph);
-        let Some((reader, _)) = reader else { return self.paste_compound(path) };
+        let Some(&(ty, _)) = reader else { return self.paste_compound(path) };
         let saved = Literal::from(saved_path(path, self.file.folder()));
 
         let history = &mut self.file.history;
-        let ty = history.library().get(reader).ok_or(format!("no node reads {name}"))?;
-        let port = ty
-            .inputs
-            .iter()
-            .find(|port| port.ty == Type::Path)
-            .map(|port| port.id.clone())
-            .unwrap_or_default();
+        let port = ty.input_of(Type::Path).unwrap_or_default().to_owned();
         let scope =
             Scope::at(history.document(), history.library(), &[]).ok_or("there is no graph")?;
-        let readers = scope.graph().nodes.iter().filter(|(_, node)| node.ty == reader);
+        let readers = scope.graph().nodes.iter().filter(|(_, node)| node.ty == ty.id);
         let readers: Vec<NodePath> = readers.map(|(id, _)| NodePath::default().join(id)).collect();
         // A graph that takes its file as a parameter is asking for one; so is a selected reader.
         let takes_parameter = |path: &&NodePath| {
@@ -84,7 +77,7 @@ impl Editor {
                 self.notice.say(format!("The graph now uses {name}."));
             }
             None => {
-                let mut node = Node::new(reader);
+                let mut node = Node::new(&ty.id);
                 node.values.insert(port, saved);
                 self.graph.add(node, history);
                 self.notice.say(format!("Added {} for {name}. Wire it in to use it.", ty.title));

@@ -4,6 +4,7 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{self, Button, FontId, RichText, ScrollArea, TextFormat, Ui};
 use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{NodePath, limits};
+use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::{Node, Source};
 use floe_graph_core::edit::{History, Scope};
 
@@ -153,7 +154,7 @@ impl Story<'_> {
         }
         self.inputs(scope, place, id, depth);
         // An emitter runs for the whole cloud, but concerns a particle only at its birth.
-        if ty.find_input("on_birth").is_some() && self.lines.len() == first_line + 1 {
+        if ty.find_input(Port::ON_BIRTH).is_some() && self.lines.len() == first_line + 1 {
             self.lines.pop();
         }
         Some(())

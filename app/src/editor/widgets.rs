@@ -6,6 +6,8 @@ use eframe::egui::{
     self, Align, Button, Color32, Context, Id, Key, Layout, Modal, Modifiers, Response, RichText,
     Ui, WidgetInfo, WidgetType, vec2,
 };
+use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::{Duty, Port};
 use floe_graph_core::document::Node;
 use floe_graph_core::edit::Scope;
 
@@ -91,7 +93,7 @@ pub fn sentence(message: impl Display) -> String {
 /// A node's title with the name that it sets or gets, since `Set` alone says little.
 pub fn telling_title(scope: Scope, id: &str) -> String {
     let unlabelled = scope.node(id).filter(|node| node.label.is_empty());
-    match unlabelled.and_then(|node| node.values.get("name")?.as_text()) {
+    match unlabelled.and_then(|node| node.values.get(Port::NAME)?.as_text()) {
         Some(name) => format!("{} {name}", scope.title(id)),
         None => scope.title(id),
     }
@@ -100,9 +102,11 @@ pub fn telling_title(scope: Scope, id: &str) -> String {
 /// A step's title in a list of steps. A node that only runs others is known by the first of them.
 pub fn step_title(scope: Scope, id: &str) -> String {
     let runs_others =
-        |node: &&Node| node.label.is_empty() && ["if", "execute"].contains(&&*node.ty);
+        |node: &&Node| node.label.is_empty() && scope.library.duty_of(node) == Some(Duty::Runs);
     let first = scope.node(id).filter(runs_others).and_then(|node| {
-        ["steps", "then", "else"].into_iter().find_map(|port| node.wires.get(port)?.first())
+        let ports = &scope.library.get(&node.ty)?.inputs;
+        let mut runs = ports.iter().filter(|port| port.ty == Type::Execute);
+        runs.find_map(|port| node.wires.get(&port.id)?.first())
     });
     match first {
         Some(first) => format!("{}: {}", scope.title(id), telling_title(scope, &first.node)),

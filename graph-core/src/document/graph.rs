@@ -154,4 +154,15 @@ pub struct CompoundPort {
     pub unit: String,
     /// The options of a [`Type::Choice`].
     pub choices: Vec<String>,
+    pub handle: Option<Handle>,
+}
+
+/// How the viewport lets the user drag a port's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handle {
+    Position,
+    /// An arrow from the node's first position, or from the origin.
+    Direction,
+    /// A circle round the node's first position, or round the origin.
+    Radius,
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 pub use check::check_literal;
 pub use datum::Datum;
-pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Layout, Node, Source};
+pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Handle, Layout, Node, Source};
 pub(crate) use keys::between_keys;
 pub use literal::Literal;
 

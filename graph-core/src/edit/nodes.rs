@@ -7,6 +7,7 @@ use super::identifier;
 use super::wiring::retain_wires;
 use crate::base::limits;
 use crate::base::problem::Problem;
+use crate::compiler::library::Port;
 use crate::document::{Frame, Literal, Node};
 
 /// Whether the node is a compound's Inputs or Outputs.
@@ -92,8 +93,7 @@ impl Draft<'_> {
         for mention in framed.chain(&mut self.document.clouds).filter(|other| *other == id) {
             mention.clone_from(&name);
         }
-        // Nodes that read another cloud name it in their `cloud` port.
-        let readers = nodes_mut(self.document).filter_map(|node| node.values.get_mut("cloud"));
+        let readers = nodes_mut(self.document).filter_map(|node| node.values.get_mut(Port::CLOUD));
         for value in readers.filter(|value| value.as_text() == Some(id)) {
             *value = name.as_str().into();
         }

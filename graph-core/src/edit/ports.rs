@@ -27,6 +27,7 @@ pub(super) fn exposed(like: &Port, others: &[CompoundPort]) -> CompoundPort {
         least: like.least,
         unit: like.unit.clone(),
         choices: like.choices.clone(),
+        handle: like.handle,
     }
 }
 
@@ -84,7 +85,8 @@ impl Draft<'_> {
         let missing = || Problem::new(format!("there is no output `{source}` to expose"));
         let like = self.scope().output(source).ok_or_else(missing)?;
         let ports = self.ports_mut(Side::Output)?;
-        let port = CompoundPort { default: None, attribute: None, ..exposed(&like, ports) };
+        let port =
+            CompoundPort { default: None, attribute: None, handle: None, ..exposed(&like, ports) };
         let id = port.id.clone();
         ports.push(port);
         let node = self.boundary(Node::OUTPUTS, &source.node, 300)?;

@@ -14,7 +14,7 @@ use super::{Scope, free_name, positions};
 use crate::base::hash;
 use crate::base::problem::Problem;
 use crate::base::types::Type;
-use crate::compiler::library::Port;
+use crate::compiler::library::{Duty, Port};
 use crate::document::{Compound, Graph, Literal, Node, Source, check_literal};
 
 impl Draft<'_> {
@@ -105,9 +105,12 @@ fn settle_input(outer: Scope, compound: &mut Compound, user: &Node, port: &Port)
     match &holds {
         Holds::Wire(source) if !converts(outer.output(source), port.ty) => return,
         Holds::Attribute(name) => {
-            stand_in = Node::new("get");
-            stand_in.values.insert("name".into(), name.as_str().into());
-            stand_in.values.extend(port.default.clone().map(|value| ("otherwise".into(), value)));
+            for (duty, ty) in outer.library.duties() {
+                let Duty::Gets { otherwise } = duty else { continue };
+                stand_in = Node::new(&ty.id);
+                stand_in.values.insert(Port::NAME.into(), name.as_str().into());
+                stand_in.values.extend(port.default.clone().map(|value| (otherwise.into(), value)));
+            }
         }
         Holds::Value(value) => stand_in.ty = concrete_type(port.ty, value).name().into(),
         _ => {}

@@ -76,6 +76,7 @@ fn from_image() -> NodeType {
 fn painted() -> NodeType {
     let description = "A grain in each painted cell that is empty.";
     let node = NodeType::new("painted_grains", "Painted Grains", description)
+        .duty(Duty::Grains { cells: "cells" })
         .input(grid_port())
         .input(painting_port())
         .input(colour());

@@ -26,6 +26,7 @@ pub fn node() -> NodeType {
         "Cells for grains to lie in. A cell's position is its column, row and layer, from 0, with row 0 at the floor.",
     )
     .aliases(&["Matrix", "Voxel Grid", "Cellular Automaton"])
+    .duty(Duty::Grid(["width", "height", "depth"]))
     .input(Port::integer("width", "Columns.").default(160).range(1, 1024))
     .input(Port::integer("height", "Rows.").default(90).range(1, 1024))
     .input(Port::integer("depth", "Layers: 1 for a 2D grid.").default(1).range(1, 256));

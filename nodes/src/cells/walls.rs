@@ -116,6 +116,7 @@ fn image() -> NodeType {
 }
 
 fn painted() -> NodeType {
-    let node = start("painted_walls", "Painted Walls", "Makes painted cells walls.");
+    let node = start("painted_walls", "Painted Walls", "Makes painted cells walls.")
+        .duty(Duty::Walls { cells: "cells", erase: "erase" });
     finish(node.input(painting_port()), &[], |cx| painting(cx).map(Walls::Painted))
 }

@@ -18,6 +18,7 @@ pub fn nodes() -> Vec<NodeType> {
 fn expect() -> NodeType {
     NodeType::new("expect", "Expect", "States what must hold, for every particle or for a reduction. `floe test` judges it at the end of each chosen frame; elsewhere it costs nothing.")
         .aliases(&["Assert", "Test"])
+        .duty(Duty::Judges)
         .input(Port::bool("condition", "What must hold. A failure shows the inputs of the node wired here.").default(true))
         .input(Port::choice("when", &["always", "frames", "end"], "In every frame, from First to Last, or in the document's last frame."))
         .input(Port::integer("first", "The first of the frames.").default(1))

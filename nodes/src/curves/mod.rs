@@ -30,6 +30,7 @@ fn through_points() -> NodeType {
     let points = Port::new("points", Type::Points, "What it passes through, in order.");
     let node = NodeType::new("curve_through_points", "Curve through Points", "A smooth curve that passes through every point. As a route, those points are its waypoints.")
         .aliases(&["Fit Curve", "Spline", "Catmull-Rom", "Path", "Route", "Waypoints"])
+        .duty(Duty::Route)
         .input(points.default([[-2, 0, 0], [0, 1, 0], [2, 0, 0]]))
         .input(Port::scalar("smoothness", "0 joins the points with straight lines.").default(1).range(0, 1))
         .input(Port::bool("closed", "Go on from the last point to the first."));
@@ -45,6 +46,7 @@ fn through_points() -> NodeType {
 fn from_file() -> NodeType {
     NodeType::new("curve_from_file", "Curve from File", "The lines of an OBJ file, or the outlines of an SVG drawing, upright and with its bottom left corner at the origin.")
         .aliases(&["Import Curve", "SVG Path"])
+        .duty(Duty::Opens(&["svg"]))
         .input(Port::path("path", "An .obj or .svg file."))
         .input(Port::integer("strand", "Which of the file's unbroken lines, from 1; 0 takes them all, one after another.").range(0, 10))
         .input(Port::bool("skip_text", "Read a drawing that shows text, and leave the text out."))

@@ -18,6 +18,7 @@ fn get() -> NodeType {
         "Reads any attribute of the particle, as the Sets above have left it.",
     )
     .aliases(&["Get Data", "Named Attribute", "Bind", "Attribute"])
+    .duty(Duty::Gets { otherwise: "otherwise" })
     .input(Port::text("name", "The attribute."))
     .input(Port::any(
         "otherwise",

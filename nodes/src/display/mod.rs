@@ -8,6 +8,9 @@ mod view;
 
 pub(crate) use particles::least_size;
 
+use floe_graph_core::cpu::State;
+use floe_graph_core::document::Datum;
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -32,4 +35,10 @@ fn result() -> NodeType {
         .input(Port::any("value", "One value, such as a Count or an Average."))
         .executes()
         .lower(|cx| cx.observing(|cx| cx.publish_inputs("result", &["name", "value"])))
+}
+
+/// The name and value of each Result node, in the state's last frame.
+pub fn results(state: &State) -> impl Iterator<Item = (&str, Datum)> {
+    let results = state.records().filter(|record| record.kind() == "result");
+    results.filter_map(|record| record.text("name").zip(record.datum("value")))
 }

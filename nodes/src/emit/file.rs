@@ -18,6 +18,7 @@ pub fn from_file() -> NodeType {
         "A birth for each row of a CSV or PLY file, in order, with all its attributes.",
     )
     .aliases(&["Import Points", "Cache", "File"])
+    .duty(Duty::Opens(&["csv"]))
     .input(Port::path("path", "A CSV or PLY file."))
     .input(Port::choice("up", &["y", "z"], "The axis that is up in the file."))
     .input(Port::bool("centre", "Move the middle of the points to the origin, as a survey needs."))

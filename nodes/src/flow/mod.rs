@@ -12,6 +12,7 @@ pub fn nodes() -> Vec<NodeType> {
 fn execute() -> NodeType {
     NodeType::new("execute", "Execute", "Runs several things, from top to bottom.")
         .aliases(&["Sequence", "Merge"])
+        .duty(Duty::Runs)
         .input(Port::execute("steps", "What to run."))
         .executes()
         .lower(|cx| {
@@ -27,6 +28,7 @@ fn branch() -> NodeType {
         "Runs one thing for the particles where a condition holds, and another for the rest.",
     )
     .aliases(&["Branch", "Filter", "POP Group"])
+    .duty(Duty::Runs)
     .input(Port::bool("condition", "Judged once, before either side runs.").default(true))
     .input(Port::execute("then", "Runs where it holds."))
     .input(Port::execute("else", "Runs where it does not."))

@@ -16,6 +16,7 @@ pub fn mesh_from_file() -> NodeType {
         "Reads an OBJ, STL, PLY, glTF or GLB file, and plays any animation in it.",
     )
     .aliases(&["Import", "File", "Get Geometry", "Object Info", "Mesh Sequence"])
+    .duty(Duty::Opens(&["obj", "stl", "ply", "gltf", "glb"]))
     .input(Port::path("path", "The file. #### in its name stands for the numbers of a sequence."))
     .input(Port::geometry("fallback", "Stands in while the path is empty.").deferred())
     .input(Port::scalar("scale", "Multiplies the file's units.").default(1).range(0.001, 10))

@@ -12,6 +12,7 @@ pub fn nodes() -> Vec<NodeType> {
 fn from_file() -> NodeType {
     NodeType::new("image_from_file", "Image from File", "Reads a PNG or JPEG picture.")
         .aliases(&["Texture", "Picture", "Bitmap"])
+        .duty(Duty::Opens(&["png", "jpg", "jpeg"]))
         .input(Port::path("path", "The file."))
         .output(Port::image("image", "The picture."))
         .lower(|cx| {

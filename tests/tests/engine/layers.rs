@@ -115,3 +115,47 @@ fn imports_are_found_in_paths_and_in_lists() {
     let code = "use crate::{a::{x, y}, b}; crate::c::f(); other::crate::d";
     assert_eq!(named_after(code, "crate::"), ["", "a", "b", "c"]);
 }
+
+/// The ids among `ids` that some code quotes on a line that is about a node's type.
+fn node_ids_in<'a>(code: &'a str, ids: &[&str]) -> Vec<&'a str> {
+    const USES: [&str; 6] =
+        [".ty ", ".ty)", ".ty.", "Node::new(", "library().get(", "record.kind()"];
+    let lines = code.lines().take_while(|line| !line.starts_with("mod tests {"));
+    let texts = |line: &'a str| {
+        // An id of one word may be plain English, such as "count". One of several is never that.
+        let is_about_type = USES.iter().any(|usage| line.contains(usage));
+        line.split('"').skip(1).step_by(2).filter(move |text| is_about_type || text.contains('_'))
+    };
+    lines.flat_map(texts).filter(|text| ids.contains(text)).collect()
+}
+
+#[test]
+fn the_app_and_the_edit_commands_name_no_node() {
+    let ids: Vec<&str> = floe_nodes::library().types().map(|ty| ty.id.as_str()).collect();
+    let code = "const GRID: &str = \"cell_grid\";\nnode.ty == \"if\"\njson!({ \"count\": 1 })";
+    assert_eq!(node_ids_in(code, &ids), ["cell_grid", "if"]);
+
+    let mut paths = vec![root("app/src"), root("graph-core/src/edit")];
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let code = std::fs::read_to_string(&path).unwrap();
+            assert_eq!(node_ids_in(&code, &ids), [""; 0], "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn a_duty_names_inputs_that_its_node_has() {
+    use floe_graph_core::compiler::library::Duty;
+    for (duty, ty) in floe_nodes::library().duties() {
+        let inputs = match duty {
+            Duty::Grid(sides) => sides.to_vec(),
+            Duty::Walls { cells, erase } => vec![cells, erase],
+            Duty::Grains { cells: input } | Duty::Gets { otherwise: input } => vec![input],
+            Duty::Opens(_) | Duty::Route | Duty::Runs | Duty::Judges => Vec::new(),
+        };
+        assert!(inputs.iter().all(|id| ty.find_input(id).is_some()), "{}", ty.id);
+    }
+}

@@ -4,8 +4,8 @@ use eframe::egui::{CursorIcon, Id, Pos2, Rect, Response, Sense, Shape, Stroke, U
 use eframe::egui::{WidgetInfo, WidgetType};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::compiler::library::{Handle, Port};
-use floe_graph_core::document::Literal;
+use floe_graph_core::compiler::library::Port;
+use floe_graph_core::document::{Handle, Literal};
 use floe_graph_core::edit::{Command, Scope, input_value};
 use glam::{DVec3, Vec3};
 

@@ -3,6 +3,7 @@
 use eframe::egui::{DragValue, Pos2, Response, Shape, Ui};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Document, Literal, Node, Source};
 use floe_graph_core::edit::{Command, Edit, Input, Scope, input_value};
 use floe_graph_core::geometry::grid::Painting;
@@ -12,10 +13,6 @@ use super::lens::Lens;
 use super::tools::add_node;
 use super::{Scene, primary_pointer};
 use crate::editor::{theme, widgets};
-
-const GRID: &str = "cell_grid";
-const WALLS: &str = "painted_walls";
-const GRAINS: &str = "painted_grains";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Paint {
@@ -144,9 +141,13 @@ fn outline_layer(ui: &Ui, lens: &Lens, size: IVec3, z: f32) {
     }
 }
 
-/// The id of the grid that is painted on.
-pub fn grid(document: &Document) -> Option<&str> {
-    find(document, |node| node.ty == GRID)
+/// The id of the grid that is painted on, and the inputs that give its size.
+pub fn grid<'a>(scene: &'a Scene) -> Option<(&'a str, [&'static str; 3])> {
+    let mut nodes = scene.history.document().graph.nodes.iter();
+    nodes.find_map(|(id, node)| match scene.history.library().duty_of(node)? {
+        Duty::Grid(sides) if !node.muted => Some((id.as_str(), sides)),
+        _ => None,
+    })
 }
 
 fn find(document: &Document, is_wanted: impl Fn(&Node) -> bool) -> Option<&str> {
@@ -161,15 +162,15 @@ fn value(scene: &Scene, id: &str, port: &str) -> Option<Literal> {
 
 /// A side that is wired, and so unknown, is taken to be very long, or one layer deep.
 fn grid_size(scene: &Scene) -> IVec3 {
-    let side = |port| value(scene, grid(scene.history.document())?, port)?.as_number();
-    let sides = [("width", 1 << 14), ("height", 1 << 14), ("depth", 1)];
-    sides.map(|(port, unknown)| side(port).map_or(unknown, |cells| (cells as i32).max(1))).into()
+    let side = |axis: usize| grid(scene).and_then(|(id, sides)| value(scene, id, sides[axis]));
+    let cells = |axis| Some((side(axis)?.as_number()? as i32).max(1));
+    IVec3::new(cells(0).unwrap_or(1 << 14), cells(1).unwrap_or(1 << 14), cells(2).unwrap_or(1))
 }
 
 /// The grid's node and then those that add walls to it, each feeding the next.
 fn wall_chain(scene: &Scene) -> Vec<String> {
     let (document, library) = (scene.history.document(), scene.history.library());
-    let mut chain: Vec<String> = grid(document).map(Into::into).into_iter().collect();
+    let mut chain: Vec<String> = grid(scene).map(|(id, _)| id.into()).into_iter().collect();
     while let Some(last) = chain.last() {
         let is_next = |node: &Node| {
             let output = || Some(library.type_of(node, None, document)?.outputs.first()?.ty);
@@ -186,24 +187,36 @@ fn wall_chain(scene: &Scene) -> Vec<String> {
 
 fn has_other_walls(scene: &Scene) -> bool {
     let nodes = &scene.history.document().graph.nodes;
-    wall_chain(scene).iter().any(|id| ![GRID, WALLS].contains(&nodes[id].ty.as_str()))
+    let duties =
+        wall_chain(scene).into_iter().map(|id| scene.history.library().duty_of(&nodes[&id]));
+    duties.skip(1).any(|duty| !matches!(duty, Some(Duty::Walls { .. })))
 }
 
 impl Coat {
-    fn node(self) -> Node {
-        let mut node = Node::new(if self == Self::Grains { GRAINS } else { WALLS });
-        if self == Self::Holes {
-            node.values.insert("erase".into(), true.into());
-            node.label = "Erased Walls".into();
-        }
-        node
+    /// A new node for this coat, and its input that holds the painting.
+    fn node(self, scene: &Scene) -> Option<(Node, &'static str)> {
+        scene.history.library().duties().find_map(|(duty, ty)| match (self, duty) {
+            (Self::Grains, Duty::Grains { cells }) | (Self::Walls, Duty::Walls { cells, .. }) => {
+                Some((Node::new(&ty.id), cells))
+            }
+            (Self::Holes, Duty::Walls { cells, erase }) => {
+                let values = [(erase.into(), true.into())].into();
+                Some((Node { values, label: "Erased Walls".into(), ..Node::new(&ty.id) }, cells))
+            }
+            _ => None,
+        })
     }
 
     /// The selected node, if it is of this coat, or else the first that is.
     fn find(self, scene: &Scene) -> Option<String> {
-        let (document, wanted) = (scene.history.document(), self.node());
-        let erases = |node: &Node| node.values.get("erase") == Some(&true.into());
-        let fits = |node: &Node| node.ty == wanted.ty && erases(node) == erases(&wanted);
+        let document = scene.history.document();
+        let fits = |node: &Node| match scene.history.library().duty_of(node) {
+            Some(Duty::Walls { erase, .. }) if node.values.get(erase) == Some(&true.into()) => {
+                self == Self::Holes
+            }
+            Some(Duty::Walls { .. }) => self == Self::Walls,
+            duty => matches!((self, duty), (Self::Grains, Some(Duty::Grains { .. }))),
+        };
         let selection = scene.graph.selection();
         let mut selected = selection.iter().filter_map(|path| match &path.0[..] {
             [id] if document.graph.nodes.get(id).is_some_and(fits) => Some(id.as_str()),
@@ -213,39 +226,45 @@ impl Coat {
     }
 
     fn paint(self, scene: &mut Scene, cells: &[IVec3], painted: bool) -> Option<()> {
-        let id = self.find(scene).or_else(|| painted.then(|| self.add(scene))?)?;
-        let mut painting = Painting::parse(value(scene, &id, "cells")?.as_text()?)
+        let (new, port) = self.node(scene)?;
+        let id = self.find(scene).or_else(|| painted.then(|| self.add(scene, new))?)?;
+        let mut painting = Painting::parse(value(scene, &id, port)?.as_text()?)
             .inspect_err(|error| scene.notice.refuse(error))
             .ok()?;
         let before = painting.to_string();
         cells.iter().for_each(|&cell| painting.set(cell.into(), painted));
         let value = Some(painting.to_string()).filter(|after| *after != before)?.into();
         let node = NodePath::default().join(&id);
-        scene.edit(Command::SetInput { node, port: "cells".into(), value, frame: scene.frame() });
+        scene.edit(Command::SetInput { node, port: port.into(), value, frame: scene.frame() });
         Some(())
     }
 
     /// Walls join the end of the chain of walls. Grains go first in the cloud that uses the grid.
-    fn add(self, scene: &mut Scene) -> Option<String> {
+    fn add(self, scene: &mut Scene, new: Node) -> Option<String> {
         let last = wall_chain(scene).pop()?;
         let document = scene.history.document().clone();
+        let library = scene.history.library();
+        let scope = Scope::at(&document, library, &[])?;
         let mut inputs = Vec::new();
         if self == Self::Grains {
-            let scope = Scope::at(&document, scene.history.library(), &[])?;
             let user =
                 document.clouds.iter().find(|cloud| scope.upstream(cloud).contains_key(&*last));
-            inputs.push(Input::new(user.or(document.clouds.first())?, "steps", 0));
+            let steps = library.get(Node::CLOUD)?.input_of(Type::Execute)?;
+            inputs.push(Input::new(user.or(document.clouds.first())?, steps, 0));
         } else {
             for (id, node) in &document.graph.nodes {
                 let reads_grid = |wires: &[Source]| {
-                    wires.iter().any(|from| from.node == last && matches!(&*from.port, "" | "grid"))
+                    let mut from_last = wires.iter().filter(|from| from.node == last);
+                    from_last
+                        .any(|from| scope.output(from).is_some_and(|port| port.ty == Type::Grid))
                 };
                 let ports = node.wires.iter().filter(|(_, wires)| reads_grid(wires));
                 inputs.extend(ports.map(|(port, _)| Input::new(id, port, 0)));
             }
         }
-        let id = add_node(scene, self.node(), inputs.first().map(|input| input.node.as_str()))?;
-        let feed = (last.as_str(), Input::new(&id, "grid", 0));
+        let grid = library.get(&new.ty)?.input_of(Type::Grid)?;
+        let id = add_node(scene, new, inputs.first().map(|input| input.node.as_str()))?;
+        let feed = (last.as_str(), Input::new(&id, grid, 0));
         for (from, to) in inputs.into_iter().map(|to| (id.as_str(), to)).chain([feed]) {
             scene
                 .edit(Command::Graph(NodePath::default(), Edit::Connect { from: from.into(), to }));

@@ -3,7 +3,7 @@
 use eframe::egui::{PointerButton, Pos2, Response, Shape, Ui};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::compiler::library::Port;
+use floe_graph_core::compiler::library::{Duty, Port};
 use floe_graph_core::document::{Node, Source};
 use floe_graph_core::edit::{Command, Edit, Input};
 
@@ -83,7 +83,8 @@ fn add(scene: &mut Scene) -> Option<(NodePath, Port)> {
         waiting.extend(free.map(|port| Input::new(id, &port.id, 0)));
     }
     let beside = waiting.first().map(|input| input.node.as_str());
-    let id = add_node(scene, Node::new("curve_through_points"), beside)?;
+    let (_, curve) = scene.history.library().duties().find(|&(duty, _)| duty == Duty::Route)?;
+    let id = add_node(scene, Node::new(&curve.id), beside)?;
     for to in waiting {
         let from = Source::from(id.as_str());
         scene.edit(Command::Graph(NodePath::default(), Edit::Connect { from, to }));

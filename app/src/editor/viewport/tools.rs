@@ -33,7 +33,7 @@ pub struct Tools {
 
 impl Tools {
     pub fn chooser(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let has_grid = paint::grid(scene.history.document()).is_some();
+        let has_grid = paint::grid(scene).is_some();
         let is_of_use = |tool| match tool {
             Tool::Paint => has_grid,
             Tool::Interact => scene.player.compiled().hears_events,

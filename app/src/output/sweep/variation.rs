@@ -154,10 +154,7 @@ fn measures(state: &State) -> Vec<(String, String)> {
         .iter()
         .map(|cloud| (format!("{}.count", cloud.name()), cloud.len().to_string()));
     let mut measures: Vec<_> = counts.collect();
-    for record in state.records().filter(|record| record.kind() == "result") {
-        let (Some(name), Some(value)) = (record.text("name"), record.datum("value")) else {
-            continue;
-        };
+    for (name, value) in floe_nodes::results(state) {
         for (index, (part, word)) in value.ty().components().iter().zip(value.words()).enumerate() {
             let (mut heading, text) = match (*part, value.ty().is_float(index)) {
                 ("", false) => (name.to_string(), value.to_string()),

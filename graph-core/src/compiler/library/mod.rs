@@ -7,9 +7,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use port::{Handle, Port, title_case};
+pub use port::{Port, title_case};
 
 use super::{Lowered, NodeContext};
+use crate::base::types::Type;
 use crate::document::{Compound, Document, Node};
 
 /// Emits a node's instructions.
@@ -35,7 +36,29 @@ pub struct NodeType {
     pub more_inputs: Option<MoreInputs>,
     /// Set for a node that acts as one with others of its kind that stand next to it.
     pub together: Option<Together>,
+    pub duty: Option<Duty>,
     pub body: Body,
+}
+
+/// What Floe's tools use a node for. They find it by this, never by its id. Texts are input ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duty {
+    /// A file with one of these extensions that is dropped on the window goes to its path input.
+    Opens(&'static [&'static str]),
+    /// The Route tool adds it, to hold a stroke in its points input.
+    Route,
+    /// The Paint tool works on it. These count its cells along X, Y and Z.
+    Grid([&'static str; 3]),
+    /// It holds the walls that the Paint tool makes or, with `erase` on, the holes.
+    Walls { cells: &'static str, erase: &'static str },
+    /// It holds the grains that the Paint tool makes.
+    Grains { cells: &'static str },
+    /// It only runs other nodes, so lists of steps name the first of those too.
+    Runs,
+    /// Ungrouping puts it in place of an input that reads an attribute.
+    Gets { otherwise: &'static str },
+    /// `floe test` fails if it gives no verdict.
+    Judges,
 }
 
 #[derive(Clone)]
@@ -60,6 +83,7 @@ impl NodeType {
             outputs: Vec::new(),
             more_inputs: None,
             together: None,
+            duty: None,
             body: Body::Structure,
         }
     }
@@ -111,6 +135,10 @@ impl NodeType {
         Self { together: Some(run), ..self }
     }
 
+    pub fn duty(self, duty: Duty) -> Self {
+        Self { duty: Some(duty), ..self }
+    }
+
     pub fn lower(
         self,
         lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
@@ -120,6 +148,11 @@ impl NodeType {
 
     pub fn find_input(&self, id: &str) -> Option<&Port> {
         self.inputs.iter().find(|port| port.id == id)
+    }
+
+    /// The id of the first input of a type.
+    pub fn input_of(&self, ty: Type) -> Option<&str> {
+        self.inputs.iter().find(|port| port.ty == ty).map(|port| port.id.as_str())
     }
 
     /// The index of an output. An empty id means the first, as in a wire's source.
@@ -162,6 +195,15 @@ impl Library {
 
     pub fn get(&self, id: &str) -> Option<&NodeType> {
         self.types.get(id)
+    }
+
+    /// The types that have a duty, in order of id.
+    pub fn duties(&self) -> impl Iterator<Item = (Duty, &NodeType)> {
+        self.types().filter_map(|ty| Some((ty.duty?, ty)))
+    }
+
+    pub fn duty_of(&self, node: &Node) -> Option<Duty> {
+        self.get(&node.ty)?.duty
     }
 
     /// The type of `node` with the ports that it really has, or `None` if it is unknown.

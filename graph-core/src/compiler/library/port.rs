@@ -1,7 +1,7 @@
 //! A node's description of one of its inputs or outputs.
 
 use crate::base::types::Type;
-use crate::document::{CompoundPort, Literal};
+use crate::document::{CompoundPort, Handle, Literal};
 
 /// Written as `Port::scalar("rate", "Births in each second.").default(100).unit("1/s")`.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,16 +26,6 @@ pub struct Port {
     pub deferred: bool,
 }
 
-/// How the viewport lets the user drag a port's value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Handle {
-    Position,
-    /// An arrow from the node's first position, or from the origin.
-    Direction,
-    /// A circle round the node's first position, or round the origin.
-    Radius,
-}
-
 macro_rules! constructors {
     ($($name:ident: $ty:ident),*) => {$(
         pub fn $name(id: &str, description: &str) -> Self {
@@ -45,6 +35,16 @@ macro_rules! constructors {
 }
 
 impl Port {
+    // Inputs with these ids mean the same in every node, a user's compound too.
+    /// What the node sets or gets. It follows the title in lists.
+    pub const NAME: &str = "name";
+    /// The name of a cloud, which is kept up when that is renamed.
+    pub const CLOUD: &str = "cloud";
+    /// Runs for each newborn, so the node concerns a particle only at its birth.
+    pub const ON_BIRTH: &str = "on_birth";
+    /// How the node's ramp or gradient is drawn between its points.
+    pub const INTERPOLATION: &str = "interpolation";
+
     pub fn new(id: &str, ty: Type, description: &str) -> Self {
         Self {
             id: id.into(),
@@ -116,14 +116,6 @@ impl From<&CompoundPort> for Port {
     fn from(port: &CompoundPort) -> Self {
         let plain = Self::new(&port.id, port.ty, &port.description);
         let first_choice = port.choices.first().map(|first| first.as_str().into());
-        let handle = match (port.ty, port.id.as_str()) {
-            (Type::Vector, "centre" | "point" | "start" | "end" | "target") => {
-                Some(Handle::Position)
-            }
-            (Type::Vector, "direction" | "axis" | "normal") => Some(Handle::Direction),
-            (Type::Scalar, "radius") => Some(Handle::Radius),
-            _ => None,
-        };
         Self {
             label: if port.label.is_empty() { plain.label } else { port.label.clone() },
             default: port.default.clone().or(first_choice).or(plain.default),
@@ -132,7 +124,7 @@ impl From<&CompoundPort> for Port {
             least: port.least,
             unit: port.unit.clone(),
             choices: port.choices.clone(),
-            handle,
+            handle: port.handle,
             ..plain
         }
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use crate::base::types::Type;
 use crate::document::expression::{self, Kind};
-use crate::document::{Graph, Literal, Node, Parameter};
+use crate::document::{Compound, Graph, Handle, Literal, Node, Parameter};
 
 /// `graphs` are all those of one file.
 pub(super) fn graphs(
@@ -23,6 +23,20 @@ pub(super) fn graphs(
                 rename_color(node);
             }
         }
+    }
+}
+
+/// In format 1, an input had a handle if it had one of these ids.
+pub(super) fn ports(version: u32, compound: &mut Compound) {
+    for port in compound.inputs.iter_mut().filter(|_| version < 2) {
+        port.handle = port.handle.or(match (port.ty, port.id.as_str()) {
+            (Type::Vector, "centre" | "point" | "start" | "end" | "target") => {
+                Some(Handle::Position)
+            }
+            (Type::Vector, "direction" | "axis" | "normal") => Some(Handle::Direction),
+            (Type::Scalar, "radius") => Some(Handle::Radius),
+            _ => None,
+        });
     }
 }
 

@@ -12,12 +12,14 @@ use super::{CompoundFile, Error, VERSION, migrate, spelling};
 use crate::base::limits;
 use crate::base::types::Type;
 use crate::document::{
-    Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout, Literal,
-    Node, Parameter, Settings, Source,
+    Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Handle, Key, Layout,
+    Literal, Node, Parameter, Settings, Source,
 };
 
 pub(super) const EASES: [(Ease, &str); 3] =
     [(Ease::Linear, "linear"), (Ease::Smooth, "smooth"), (Ease::Hold, "hold")];
+pub(super) const HANDLES: [(Handle, &str); 3] =
+    [(Handle::Position, "position"), (Handle::Direction, "direction"), (Handle::Radius, "radius")];
 
 pub fn parse(bytes: &[u8]) -> Result<Document, Error> {
     let mix_up = "this file holds a compound, not an effect; add it to a graph in the editor";
@@ -31,6 +33,7 @@ pub fn parse(bytes: &[u8]) -> Result<Document, Error> {
             is_compound: false,
         },
     )?;
+    document.compounds.values_mut().for_each(|compound| migrate::ports(version, compound));
     let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
     migrate::graphs(version, inner.chain([&mut document.graph]).collect(), &document.parameters);
     Ok(document)
@@ -52,7 +55,10 @@ pub fn parse_compound(bytes: &[u8]) -> Result<CompoundFile, Error> {
         },
     )?;
     let compounds = file.nested.values_mut().chain([&mut file.compound]);
-    migrate::graphs(version, compounds.map(|one| &mut one.graph).collect(), &BTreeMap::new());
+    let mut compounds: Vec<_> = compounds.collect();
+    compounds.iter_mut().for_each(|compound| migrate::ports(version, compound));
+    let graphs = compounds.into_iter().map(|one| &mut one.graph);
+    migrate::graphs(version, graphs.collect(), &BTreeMap::new());
     Ok(file)
 }
 
@@ -249,6 +255,7 @@ fn port(field: Field) -> Option<CompoundPort> {
             least: record.optional("least", Field::number),
             unit: record.or_default("unit", Field::text),
             choices: record.or_default("choices", texts),
+            handle: record.optional("handle", |handle| handle.choice(&HANDLES)),
             id: id?,
             ty: ty?,
         })

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::VERSION;
-use super::read::EASES;
+use super::read::{EASES, HANDLES};
 use crate::base::limits;
 use crate::base::types::Type;
 use crate::document::{Literal, Settings};
@@ -160,6 +160,7 @@ fn port() -> Value {
         ("least", "A lower value is refused.", json!({ "type": "number" })),
         ("unit", "Shown beside the value.", text()),
         ("choices", "The options of a choice.", list(text())),
+        ("handle", "How the viewport drags it.", json!({ "enum": HANDLES.map(|one| one.1) })),
     ];
     record(&["id", "type"], keys)
 }

@@ -6,12 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use super::read::EASES;
+use super::read::{EASES, HANDLES};
 use super::{CompoundFile, VERSION, comments};
 use crate::base::types::Type;
 use crate::document::{
-    Anchor, Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Key, Layout,
-    Literal, Node, Parameter, Settings, Source,
+    Anchor, Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Handle, Key,
+    Layout, Literal, Node, Parameter, Settings, Source,
 };
 
 pub fn to_string(document: &Document) -> String {
@@ -190,6 +190,7 @@ spell! {
     String: |text| text.as_str().spell();
     Type: |ty| ty.name().spell();
     Ease: |ease| EASES[*ease as usize].1.spell();
+    Handle: |handle| HANDLES[*handle as usize].1.spell();
     Source: |source| source.to_string().spell();
     Compound: |inner| compound(Entries::default(), inner, &BTreeMap::new()).block();
 }
@@ -328,6 +329,7 @@ impl Spell for CompoundPort {
             .optional("least", self.least)
             .unless_default("unit", &self.unit)
             .unless_default("choices", &self.choices)
+            .optional("handle", self.handle)
             .unless_default("description", &self.description)
             .line()
     }

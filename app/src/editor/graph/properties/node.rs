@@ -143,7 +143,8 @@ impl Panel<'_> {
             None
         });
         ui.visuals_mut().override_text_color = None;
-        let how = node.values.get("interpolation").and_then(Literal::as_text).unwrap_or("linear");
+        let how =
+            node.values.get(Port::INTERPOLATION).and_then(Literal::as_text).unwrap_or("linear");
         let under = value.and_then(|value| value::under_row(ui, port, &value, how));
         if let Some(value) = edited.or(under) {
             let (node, port) = (self.place.join(id), port.id.clone());
