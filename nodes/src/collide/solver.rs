@@ -8,13 +8,13 @@
 
 use glam::Vec3;
 
-use floe_graph_core::base::{hash, limits};
+use floe_graph_core::base::{Column, hash, limits};
 use floe_graph_core::program::{Action, Remembered, Step};
 
 /// A ball in a corner leans on three surfaces.
 pub const SUPPORTS: usize = 3;
 
-const BLOW_SWEEPS: usize = 8;
+const BLOW_SWEEPS: u8 = 8;
 /// A heap that stands on something needs many more than a crowd.
 const HEAP_SWEEPS: usize = 40;
 const CROWD_SWEEPS: usize = 2;
@@ -23,6 +23,10 @@ const CROWD_SWEEPS: usize = 2;
 const HASTE: [f32; 2] = [1.8, 1.3];
 /// The overlap that is left, as a share of both radii, so that a resting pair is found again.
 const SLOP: f32 = 0.02;
+
+/// With no bounce, pressure alone parts a pair whose relative travel in a step is below this share
+/// of both radii: the normal hardly turns before they meet.
+const GENTLE: f32 = 0.25;
 
 /// The arguments, in order. `UP` has three parts, and each support four.
 const PAIRS: usize = 0;
@@ -109,6 +113,8 @@ struct Work {
     /// By row: how far it is to be moved, and when it was last struck.
     shifts: Vec<(Vec3, f32)>,
     changes: Vec<Vec3>,
+    /// By row, one more than the last sweep of blows that changed it.
+    struck: Vec<u8>,
 }
 
 impl Action for Bounce {
@@ -146,6 +152,7 @@ impl Contact {
         balls[self.rows[0] as usize].velocity - balls[self.rows[1] as usize].velocity
     }
 
+    #[inline(always)]
     fn mean(&self, step: &Step, argument: usize) -> f32 {
         let [a, b] = self.both().map(|row| step.arguments.words(argument).at::<f32>(row));
         ((a + b) * 0.5).max(0.0)
@@ -198,7 +205,7 @@ impl Work {
             for &[own, other] in list(a) {
                 let b = other as usize;
                 let theirs = if live.at(b) { list(b) } else { &[] };
-                let is_listed_twice = theirs.iter().any(|pair| pair[1] == own);
+                let is_listed_twice = theirs.iter().fold(false, |is, pair| is | (pair[1] == own));
                 if is_listed_twice && other < own {
                     continue;
                 }
@@ -224,7 +231,8 @@ impl Work {
         }
 
         self.supports.clear();
-        for row in (0..cloud.len()).filter(|&row| bounce.load.is_some() && !list(row).is_empty()) {
+        let supported = if bounce.load.is_some() { 0..cloud.len() } else { 0..0 };
+        for row in supported.filter(|&row| !list(row).is_empty()) {
             for slot in 0..SUPPORTS {
                 let first = FIRST_SUPPORT + 4 * slot;
                 let (normal, speed) = (vector(step, first, row), words(first + 3).at(row));
@@ -279,8 +287,9 @@ impl Work {
         let mut blows = std::mem::take(&mut self.blows);
         blows.clear();
         for (index, contact) in (0..).zip(&self.contacts) {
-            // With no bounce, pressure does all there is to do for those that touch already.
-            if contact.gap > 0.0 || contact.mean(step, BOUNCE) > 0.0 {
+            let [a, b] = contact.both().map(|row| self.balls[row].radius);
+            let is_gentle = contact.closing(&self.balls).length() * seconds < GENTLE * (a + b);
+            if (contact.gap > 0.0) & !is_gentle || contact.mean(step, BOUNCE) > 0.0 {
                 blows.push((
                     self.meeting(contact, seconds).map_or(seconds, |(time, _)| time),
                     index,
@@ -288,10 +297,15 @@ impl Work {
             }
         }
         blows.sort_unstable_by_key(|&(time, index)| (time.to_bits(), index));
-        for _ in 0..BLOW_SWEEPS {
+        self.struck.clear();
+        self.struck.resize(self.balls.len(), 0);
+        for sweep in 0..BLOW_SWEEPS {
             let mut is_done = true;
             for &(_, index) in &blows {
                 let contact = self.contacts[index as usize];
+                if contact.both().iter().all(|&row| self.struck[row] < sweep) {
+                    continue;
+                }
                 let Some((time, normal)) = self.meeting(&contact, seconds) else { continue };
                 let closing = contact.closing(&self.balls);
                 let speed = closing.dot(normal);
@@ -313,6 +327,7 @@ impl Work {
                     contact.share(&mut self.shifts, |shift| &mut shift.0, change * -time);
                     contact.both().into_iter().for_each(|row| self.shifts[row].1 = time);
                 }
+                contact.both().into_iter().for_each(|row| self.struck[row] = sweep + 1);
                 is_done = false;
             }
             if is_done {
@@ -364,7 +379,7 @@ impl Work {
 
     fn press(&mut self, step: &Step, seconds: f32) {
         self.resume_pressure(seconds);
-        let has_friction = self.contacts.iter().any(|contact| contact.mean(step, FRICTION) > 0.0);
+        let has_friction = step.arguments.words(FRICTION).shared() != Some(0);
         self.grips.clear();
         self.grips.resize(if has_friction { self.contacts.len() } else { 0 }, Vec3::ZERO);
         let (balls, rate) = (&mut self.balls[..], 1.0 / seconds);
@@ -449,15 +464,18 @@ impl Work {
             self.balls[row].velocity -= load;
             self.changes[row] -= load;
         }
-        let mut write = |first: usize, value: &dyn Fn(usize) -> Vec3| {
-            let [x, y, z] = &mut columns[first..first + 3] else { unreachable!("there are three") };
-            for (row, ((x, y), z)) in x.iter_mut().zip(y.iter_mut()).zip(z.iter_mut()).enumerate() {
-                [*x, *y, *z] = value(row).to_array().map(f32::to_bits);
-            }
-        };
-        write(bounce.position, &|row| self.balls[row].position);
-        write(bounce.velocity, &|row| self.balls[row].velocity);
-        bounce.load.into_iter().for_each(|first| write(first, &|row| self.changes[row]));
+        write(&mut columns[bounce.position..], self.balls.iter().map(|ball| ball.position));
+        write(&mut columns[bounce.velocity..], self.balls.iter().map(|ball| ball.velocity));
+        if let Some(first) = bounce.load {
+            write(&mut columns[first..], self.changes.iter().copied());
+        }
+    }
+}
+
+fn write(columns: &mut [Column], vectors: impl Iterator<Item = Vec3>) {
+    let [x, y, z, ..] = columns else { unreachable!("a vector has three") };
+    for (((x, y), z), vector) in x.iter_mut().zip(y.iter_mut()).zip(z.iter_mut()).zip(vectors) {
+        [*x, *y, *z] = vector.to_array().map(f32::to_bits);
     }
 }
 
