@@ -2,6 +2,7 @@
 
 mod check;
 mod examples;
+mod explain;
 mod files;
 mod format;
 mod nodes;
@@ -36,6 +37,8 @@ enum Command {
     Render(render::Arguments),
     /// Run every combination of some parameters, here or on a farm
     Sweep(sweep::Arguments),
+    /// Show the passes that a graph became, and what each costs
+    Explain(explain::Arguments),
     /// Load and type-check graphs, and report every problem
     Check(check::Arguments),
     /// Run graphs and judge their Expect nodes
@@ -71,6 +74,7 @@ impl Command {
             Self::Run(arguments) => run::run(arguments),
             Self::Render(arguments) => render::run(arguments),
             Self::Sweep(arguments) => sweep::run(arguments),
+            Self::Explain(arguments) => explain::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Format(arguments) => format::run(arguments),

@@ -23,6 +23,10 @@ impl Run {
         &self.simulation
     }
 
+    pub fn time_stages(&mut self) {
+        self.simulation.time_stages();
+    }
+
     /// Simulates the next frame.
     pub fn step(&mut self) -> Result<(), Failure> {
         let frame = self.simulation.state().frame() + 1;

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Alu, Ir, Op, Operands, Var, VarMap};
-use crate::program::Kernel;
-use crate::program::{Call, Code, Tape};
+use crate::program::{Call, Checked, Code, Kernel, Tape};
 
 /// Where an operand's lanes lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,7 +113,7 @@ impl Plan<'_> {
         fused
     }
 
-    pub fn assemble(&self) -> Tape {
+    pub fn assemble(&self) -> Checked {
         let fused = self.fuse();
         let mut slots = VarMap::over(self.stretch());
         self.loads.iter().for_each(|(&var, &column)| slots.insert(var, Slot::Column(column)));
@@ -153,7 +152,7 @@ impl Plan<'_> {
             assembler.tape.cost += cost;
         }
         assembler.store();
-        assembler.finish()
+        assembler.finish().checked().unwrap_or_else(|flaw| panic!("{flaw}"))
     }
 }
 

@@ -197,6 +197,7 @@ impl<'d> Compiler<'d> {
         self.resolve_publications();
         let mut program = self.program;
         program.values = ir::with(|ir| {
+            ir.validate().unwrap_or_else(|flaw| panic!("{flaw}"));
             (0..ir.len() as u32).map(|var| ir.as_constant(Var(var)).unwrap_or(0)).collect()
         });
         program.stages = self.scheduler.stages;

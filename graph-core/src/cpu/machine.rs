@@ -2,7 +2,8 @@
 //!
 //! An instruction may write the very column or register that it reads, and threads write
 //! different rows of one column. Neither can be said with references, so this module uses raw
-//! pointers. [`Bound`] checks every length, and [`Machine`] is safe to use through it.
+//! pointers. [`Bound`] checks every length and takes only a [`Checked`] tape, so [`Machine`] is
+//! safe to use through it.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
@@ -14,7 +15,7 @@ use crate::base::simd::vectorised;
 use crate::base::threads::share;
 use crate::base::{BLOCK, Column, Resource};
 use crate::ir::Apply;
-use crate::program::{CHUNK, Call, Code, Lanes, Pointer, Tape};
+use crate::program::{CHUNK, Call, Checked, Code, Lanes, Pointer, Tape};
 
 /// Rows that a thread takes at a time.
 const TASK: usize = 16 * CHUNK;
@@ -79,7 +80,7 @@ impl<'a> Bound<'a> {
     }
 
     /// Runs `tape` over every row, with one thread for each machine.
-    pub fn run(&self, tape: &Tape, machines: &mut [Machine]) {
+    pub fn run(&self, tape: &Checked, machines: &mut [Machine]) {
         assert!(self.columns.0.len() == tape.columns);
         assert!(self.columns.0.iter().chain(&self.tables.0).all(|to| !to.start.is_null()));
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
@@ -288,7 +289,8 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
             }
         }
         Code::Call(ref call) => {
-            // SAFETY: a call's slots are registers or columns, and its results have their own.
+            // SAFETY: the tape was checked, so a call's slots are registers or columns, and its
+            // results have their own.
             let mut lanes = unsafe { Lanes::new(call, slots, bound.resources, len) };
             // Results of lanes that are not live are never used, but are kept tame.
             if call.live.is_some() {

@@ -10,7 +10,7 @@ use crate::base::problem::Problem;
 use crate::base::{NodePath, limits};
 use crate::document::{Datum, Event};
 use crate::program::probes::Report;
-use crate::program::{Parameters, Program};
+use crate::program::{Explained, Parameters, Program};
 
 pub struct Simulation {
     program: Arc<Program>,
@@ -100,6 +100,7 @@ impl Simulation {
         let program = self.program.in_frame(self.state.frame().saturating_add(1));
         if !Arc::ptr_eq(&self.state.program, program) {
             self.state.adopt(program).map_err(Problem::new)?;
+            self.workspace.stage_times.iter_mut().for_each(Vec::clear);
         }
         let threads = *self
             .threads
@@ -137,6 +138,16 @@ impl Simulation {
     pub fn report(&self) -> Report {
         let recorder = &self.program.in_frame(self.state.frame()).recorder;
         recorder.as_ref().map(|recorder| recorder.report()).unwrap_or_default()
+    }
+
+    /// Starts adding up each stage's time, from 0.
+    pub fn time_stages(&mut self) {
+        self.workspace.stage_times = Some(Vec::new());
+    }
+
+    /// The stages of the last step, each with its seconds since [`Self::time_stages`].
+    pub fn stage_times(&self) -> impl Iterator<Item = (Explained, f64)> {
+        self.state.program.explain().zip(self.workspace.stage_times.iter().flatten().copied())
     }
 
     pub fn measure_costs(&mut self, measure: bool) {

@@ -28,6 +28,8 @@ pub(super) struct Workspace {
     rows: Vec<u32>,
     /// While they are measured, the seconds spent for each execute node's site.
     pub costs: Option<Vec<f64>>,
+    /// While they are timed, the seconds spent in each stage.
+    pub stage_times: Option<Vec<f64>>,
 }
 
 pub(super) struct Runner<'a> {
@@ -79,17 +81,21 @@ impl Runner<'_> {
         workspace.temporaries.resize_with(program.temporaries, Column::default);
         workspace.machines.resize_with(workspace.machines.len().max(1), Machine::default);
         workspace.costs.iter_mut().for_each(|costs| costs.resize(program.sites.len().max(1), 0.0));
+        workspace.stage_times.iter_mut().for_each(|times| times.resize(program.stages.len(), 0.0));
+        let is_timed = workspace.costs.is_some() || workspace.stage_times.is_some();
         parameters.advance(&mut state.parameters, *clock);
         program.recorder.iter().for_each(|recorder| recorder.begin_step());
 
-        for (stage, origin) in &program.stages {
-            let started = self.workspace.costs.is_some().then(Instant::now);
+        for (index, (stage, origin)) in program.stages.iter().enumerate() {
+            let started = is_timed.then(Instant::now);
             self.run(stage).map_err(|message| Problem {
                 node: program.sites[origin.site as usize].0.clone(),
                 ..Problem::new(format!("in frame {}, {message}", self.clock.frame()))
             })?;
             if let Some(started) = started {
-                self.charge(stage, origin.executing, started.elapsed().as_secs_f64());
+                let seconds = started.elapsed().as_secs_f64();
+                self.workspace.stage_times.iter_mut().for_each(|times| times[index] += seconds);
+                self.charge(stage, origin.executing, seconds);
             }
             if self.cancel.load(Ordering::Relaxed) {
                 break;

@@ -22,6 +22,16 @@ impl Apply for Once<'_> {
     }
 }
 
+struct Arity;
+
+impl Apply for Arity {
+    type Output = usize;
+
+    fn apply<const N: usize>(self, _: impl Fn([u32; N]) -> u32) -> usize {
+        N
+    }
+}
+
 macro_rules! instructions {
     ($($(#[$doc:meta])* $name:ident($($operand:ident),*: $ty:ty) = $body:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +109,10 @@ instructions! {
 }
 
 impl Alu {
+    pub fn arity(self) -> usize {
+        self.dispatch(Arity)
+    }
+
     /// The instruction's result for one element.
     pub fn evaluate(self, operands: &[u32]) -> u32 {
         self.dispatch(Once(operands))

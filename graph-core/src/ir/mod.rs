@@ -4,6 +4,7 @@
 //! constant ones folded as they are added, and operands always come before their users.
 
 mod alu;
+mod check;
 mod formula;
 mod fragment;
 mod scalars;
@@ -20,6 +21,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 pub use alu::{Alu, Apply};
+pub(crate) use check::Flaw;
 pub use formula::Formula;
 pub use fragment::{Fragment, Operand, Operation};
 pub use scalars::{Bool, Int, Scalar};

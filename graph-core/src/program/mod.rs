@@ -4,6 +4,7 @@
 
 mod clock;
 mod cloud;
+mod explain;
 mod intrinsic;
 mod keys;
 mod lanes;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub use clock::Clock;
 pub use cloud::{Attribute, Cloud, CloudLayout};
+pub use explain::Explained;
 pub(crate) use intrinsic::Argument;
 pub use intrinsic::{Action, Arguments, Builder, Kernel, Memory, Remembered, Step, Words};
 pub(crate) use lanes::Pointer;
@@ -23,7 +25,7 @@ pub use lanes::{CHUNK, Lanes};
 pub(crate) use parameters::{Guard, ParameterWords, Parameters};
 use probes::Recorder;
 pub(crate) use search::{PairReduction, Search};
-pub(crate) use tape::{Call, Code, Tape};
+pub(crate) use tape::{Call, Checked, Code, Tape};
 
 use crate::base::NodePath;
 use crate::base::problem::Problem;
@@ -121,7 +123,7 @@ pub(crate) enum Place {
 /// One tape over a set of elements.
 pub(crate) struct Pass {
     pub elements: Elements,
-    pub tape: Tape,
+    pub tape: Checked,
     /// In order of place.
     pub uses: Vec<(Place, Use)>,
 }

@@ -1,6 +1,6 @@
 //! A search for neighbours, as the compiler plans it.
 
-use super::{Source, Tape};
+use super::{Checked, Source};
 use crate::ir::{Elements, Op, Reduction};
 
 /// One search, and all that is reduced over its pairs.
@@ -17,7 +17,7 @@ pub(crate) struct Search {
     pub live: Source,
     pub of_others: Vec<Source>,
     pub of_own: Vec<Source>,
-    pub tape: Tape,
+    pub tape: Checked,
     pub reductions: Vec<PairReduction>,
 }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod examples;
+mod explain;
 mod format;
 #[cfg(target_os = "linux")]
 mod limits;

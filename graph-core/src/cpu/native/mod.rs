@@ -205,9 +205,9 @@ mod tests {
             };
             let expected: Vec<Vec<u32>> = (0..ROWS).map(plainly).collect();
 
-            let mut tape =
-                Tape { code, registers, values: (0..values).collect(), columns, ..Tape::default() };
             for width in Width::available().map(Some).chain([None]) {
+                let (code, values) = (code.clone(), (0..values).collect());
+                let mut tape = Tape { code, registers, values, columns, ..Tape::default() };
                 tape.prepared =
                     width.map(|width| Box::new(Native::new(&tape, width).unwrap()) as _).into();
                 let (mut result, mut pointers) = (start.clone(), Default::default());
@@ -215,7 +215,7 @@ mod tests {
                 for (index, column) in result.iter_mut().enumerate() {
                     bound.column(index, column, 0);
                 }
-                bound.run(&tape, &mut [Machine::default()]);
+                bound.run(&tape.checked().unwrap(), &mut [Machine::default()]);
                 for (row, expected) in expected.iter().enumerate() {
                     for (column, &expected) in result.iter().zip(expected) {
                         let both_nan = [column[row], expected]
