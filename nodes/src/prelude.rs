@@ -1,8 +1,11 @@
 //! What every file of nodes uses.
 
 pub use floe_graph_core::base::types::Type;
-pub use floe_graph_core::compiler::library::{Duty, NodeType, Port};
-pub use floe_graph_core::compiler::{Lowered, NodeContext, Typed, Value};
+pub use floe_graph_core::compiler::library::{Duty, NodeType, Port, PortOf};
+#[allow(unused_imports)]
+pub use floe_graph_core::compiler::{
+    Input, Inputs, Lowered, NodeContext, Output, Typed, Unified, Value, kind,
+};
 pub use floe_graph_core::document::Handle;
 pub use floe_graph_core::ir::{Bool, Colour, Int, Rotation, Scalar, Var, Vector};
 

@@ -12,7 +12,7 @@ use crate::program::{Action, Stage};
 
 /// The particles near each particle.
 #[derive(Clone, Copy, Debug)]
-pub struct Neighbours(Var);
+pub struct Neighbours(pub(super) Var);
 
 impl From<Neighbours> for Value {
     fn from(neighbours: Neighbours) -> Self {

@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::rc::Rc;
 
+use super::kind::Execute;
 use super::lower::Compiler;
 use super::schedule::Demand;
-use super::{Lowered, NodeContext, Value};
+use super::{Input, Lowered, NodeContext, Value};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::{DEAD, OF_STEP};
 use crate::ir::{self, Bool, Branch, Var};
@@ -136,6 +137,12 @@ impl NodeContext<'_, '_> {
 
     /// Runs each execute input where its condition holds. The conditions are all judged first.
     pub fn run_cases(&mut self, cases: &[(Bool, &str)]) -> Lowered {
+        let cases = cases.iter().map(|&(holds, port)| (holds, Input::at(self.input_index(port))));
+        self.run_where(&cases.collect::<Vec<_>>())
+    }
+
+    /// Runs each execute input where its condition holds. The conditions are all judged first.
+    pub fn run_where(&mut self, cases: &[(Bool, Input<Execute>)]) -> Lowered {
         cases.iter().try_for_each(|&(holds, _)| self.check_own(holds.into()))?;
         let first = self.compiler.conditions.len();
         let waiting =
@@ -143,7 +150,7 @@ impl NodeContext<'_, '_> {
         self.compiler.conditions.extend(waiting);
         for (at, (_, port)) in (first..first + cases.len()).rev().zip(cases) {
             self.compiler.enter(at);
-            self.run(port);
+            port.run(self);
             self.compiler.conditions.truncate(at);
             self.compiler.resume();
         }

@@ -11,7 +11,9 @@ mod check;
 mod elements;
 mod flatten;
 mod flow;
+mod handles;
 mod intrinsics;
+pub mod kind;
 mod least;
 pub mod library;
 mod lower;
@@ -32,6 +34,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use elements::{Neighbours, Visited};
+pub use handles::{Input, Inputs, MoreInputs, Output, Unified};
 pub use ports::NodeContext;
 pub use probes::InnerProbe;
 pub use value::{Typed, Value};

@@ -11,7 +11,7 @@ use crate::ir::{Bool, Branch, Colour, Int, Location, Rotation, Scalar, Var, Vect
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     pub ty: Type,
-    parts: [Var; 4],
+    pub(super) parts: [Var; 4],
     /// A typed-in number on a port of no fixed type: it is an integer beside other integers.
     pub(super) typed_in: bool,
 }

@@ -165,7 +165,8 @@ pub(super) fn lift_parameters(
             let lifted = lifted.map(|(port, _)| port.clone()).unwrap_or_else(|| {
                 let like = Port::new(&name, parameter.ty, &parameter.description);
                 let like = Port { range: parameter.range, choices: input.choices, ..like };
-                let like = like.default(parameter.value.clone()).unit(&input.unit);
+                let like =
+                    Port { default: Some(parameter.value.clone()), unit: input.unit, ..like };
                 let new = exposed(&like, &compound.inputs);
                 user.parameters.insert(new.id.clone(), name);
                 compound.inputs.push(new.clone());

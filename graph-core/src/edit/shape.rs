@@ -162,10 +162,11 @@ impl<'a> Scope<'a> {
         let (inputs, outputs) =
             ty.as_ref().map_or((&[][..], &[][..]), |ty| (&ty.inputs, &ty.outputs));
         let has = |ports: &[Port], id: &str| ports.iter().any(|port| port.id == id);
-        let stray =
-            |side, id| Socket::new(side, Port::any(id, "This port is unknown."), Role::Stray);
+        let stray = |side, id| {
+            Socket::new(side, Port::any(id, "This port is unknown.").into(), Role::Stray)
+        };
         let expose = |side| {
-            let port = Port::any("+", "Wire this to a port to expose it.").label("Expose");
+            let port = Port::any("+", "Wire this to a port to expose it.").label("Expose").into();
             Socket::new(side, port, Role::Expose)
         };
 

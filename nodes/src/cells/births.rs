@@ -55,7 +55,7 @@ fn filler(
         })
 }
 
-fn colour() -> Port {
+fn colour() -> PortOf<Colour> {
     Port::colour("colour", "Each new grain's colour.").deferred()
 }
 

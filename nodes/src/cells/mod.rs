@@ -40,7 +40,7 @@ pub fn nodes() -> Vec<NodeType> {
     .concat()
 }
 
-fn grid_port() -> Port {
+fn grid_port() -> PortOf<kind::Grid> {
     Port::grid("grid", "The grid, with its walls.")
 }
 
@@ -50,7 +50,7 @@ fn ends(node: NodeType, start: &str, end: &str) -> NodeType {
         .input(Port::vector("end", end).default([20, 10, 0]).handle(Handle::Position))
 }
 
-fn painting_port() -> Port {
+fn painting_port() -> PortOf<kind::Text> {
     Port::text("cells", "Paint them in the viewport, or type rows of columns: `12:3-9,14 13:3-9`.")
 }
 

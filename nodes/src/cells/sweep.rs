@@ -36,7 +36,7 @@ fn sweep() -> NodeType {
     })
 }
 
-fn offset() -> Port {
+fn offset() -> PortOf<Vector> {
     Port::vector("offset", "In cells, from where the grain now is.").default([0, -1, 0])
 }
 

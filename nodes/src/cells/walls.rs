@@ -76,7 +76,7 @@ fn finish(
         })
 }
 
-fn thickness() -> Port {
+fn thickness() -> PortOf<Scalar> {
     Port::scalar("thickness", "In cells, and never less than 1.").least(0).default(1).range(1, 20)
 }
 

@@ -11,7 +11,7 @@ pub fn seen(cx: &mut NodeContext) -> Lowered<Scalar> {
     display::least_size(cx)
 }
 
-pub fn port() -> Port {
+pub fn port() -> PortOf<Scalar> {
     let about = "The particle's full width. Left alone, its `size`; if nothing sets that, the width \
         that it is drawn at, which for a point or a streak is 0.";
     Port::scalar("size", about).or_attribute("size").range(0, 2).least(0)

@@ -76,7 +76,7 @@ fn gradient() -> NodeType {
             )
             .range(0, 1),
         )
-        .input(Port::new("gradient", Type::Gradient, "The colour stops."))
+        .input(Port::gradient("gradient", "The colour stops."))
         .input(interpolation_port())
         .output(Port::colour("colour", "The colour there."))
         .lower(|cx| {

@@ -9,7 +9,7 @@ pub fn nodes() -> Vec<NodeType> {
     vec![waylines(), gate(), next_gate(), gate_after()]
 }
 
-fn route() -> Port {
+fn route() -> PortOf<kind::Curve> {
     Port::curve("route", "Waylines; or a plain curve, whose own points are then gates of no width.")
 }
 

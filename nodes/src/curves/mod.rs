@@ -27,7 +27,7 @@ fn making(
 }
 
 fn through_points() -> NodeType {
-    let points = Port::new("points", Type::Points, "What it passes through, in order.");
+    let points = Port::points("points", "What it passes through, in order.");
     let node = NodeType::new("curve_through_points", "Curve through Points", "A smooth curve that passes through every point. As a route, those points are its waypoints.")
         .aliases(&["Fit Curve", "Spline", "Catmull-Rom", "Path", "Route", "Waypoints"])
         .duty(Duty::Route)

@@ -69,7 +69,7 @@ fn get_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
     let ty = initial.ty();
     let title = format!("Get {}", title_case(name));
     NodeType::new(&format!("get_{name}"), &title, &format!("Reads {meaning}."))
-        .output(Port::new(name, ty, "As the Sets above have left it."))
+        .output(Port::of(name, ty, "As the Sets above have left it."))
         .lower(move |cx| {
             let value = cx.get_value(name, None);
             cx.result(value)
@@ -78,8 +78,7 @@ fn get_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
 
 fn set_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
     let ty = initial.ty();
-    let (title, port) =
-        (format!("Set {}", title_case(name)), Port::new(name, ty, "The new value."));
+    let (title, port) = (format!("Set {}", title_case(name)), Port::of(name, ty, "The new value."));
     let port = match initial {
         Datum::Scalar(1.0) => port.default(1).least(0),
         _ => port,

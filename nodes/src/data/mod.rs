@@ -23,8 +23,8 @@ pub fn nodes() -> Vec<NodeType> {
 fn constant(ty: Type, description: &str) -> NodeType {
     NodeType::new(ty.name(), &title_case(ty.name()), description)
         .aliases(&["Constant", "Parameter"])
-        .input(Port::new("value", ty, "Type it in, or expose it as a parameter."))
-        .output(Port::new("value", ty, "The same value."))
+        .input(Port::of("value", ty, "Type it in, or expose it as a parameter."))
+        .output(Port::of("value", ty, "The same value."))
         .lower(|cx| {
             let value = cx.value("value")?;
             cx.result(value)

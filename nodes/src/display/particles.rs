@@ -122,12 +122,12 @@ pub(super) fn cube() -> Shape {
     Shape::Mesh(CUBE.clone())
 }
 
-pub(super) fn colour() -> Port {
+pub(super) fn colour() -> PortOf<Colour> {
     Port::colour("colour", "Alpha is opacity. Values above 1 are brighter still.")
         .or_attribute("colour")
 }
 
-fn blend() -> Port {
+fn blend() -> PortOf<kind::Text> {
     Port::choice(
         "blend",
         &["normal", "additive"],
@@ -135,7 +135,7 @@ fn blend() -> Port {
     )
 }
 
-pub(super) fn shown() -> Port {
+pub(super) fn shown() -> PortOf<Bool> {
     Port::bool("where", "Which particles to show.").default(true)
 }
 

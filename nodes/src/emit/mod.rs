@@ -154,7 +154,7 @@ fn on_timer() -> NodeType {
     })
 }
 
-fn delay() -> Port {
+fn delay() -> PortOf<Scalar> {
     Port::scalar("delay", "From the start of the simulation, pre-roll included.")
         .unit("s")
         .range(0, 10)

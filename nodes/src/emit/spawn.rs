@@ -22,9 +22,9 @@ struct Litter {
     spacing: Scalar,
 }
 
-fn spawner(
+fn spawner<K>(
     node: NodeType,
-    amount: Port,
+    amount: PortOf<K>,
     litter: fn(&mut NodeContext) -> Lowered<Litter>,
 ) -> NodeType {
     let inherit = "The share of the parent's velocity that is added to each newborn's.";

@@ -10,176 +10,144 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn execute() -> NodeType {
-    NodeType::new("execute", "Execute", "Runs several things, from top to bottom.")
+    let node = &mut NodeType::new("execute", "Execute", "Runs several things, from top to bottom.")
         .aliases(&["Sequence", "Merge"])
-        .duty(Duty::Runs)
-        .input(Port::execute("steps", "What to run."))
-        .executes()
-        .lower(|cx| {
-            cx.run("steps");
-            Ok(())
-        })
+        .duty(Duty::Runs);
+    let steps = Port::execute("steps", "What to run.").input(node);
+    node.runs(move |cx| {
+        steps.run(cx);
+        Ok(())
+    })
 }
 
 fn branch() -> NodeType {
-    NodeType::new(
-        "if",
-        "If",
-        "Runs one thing for the particles where a condition holds, and another for the rest.",
-    )
-    .aliases(&["Branch", "Filter", "POP Group"])
-    .duty(Duty::Runs)
-    .input(Port::bool("condition", "Judged once, before either side runs.").default(true))
-    .input(Port::execute("then", "Runs where it holds."))
-    .input(Port::execute("else", "Runs where it does not."))
-    .executes()
-    .lower(|cx| {
-        let condition = cx.bool("condition")?;
-        cx.run_cases(&[(condition, "then"), (!condition, "else")])
+    let about =
+        "Runs one thing for the particles where a condition holds, and another for the rest.";
+    let node = &mut NodeType::new("if", "If", about)
+        .aliases(&["Branch", "Filter", "POP Group"])
+        .duty(Duty::Runs);
+    let condition =
+        Port::bool("condition", "Judged once, before either side runs.").default(true).input(node);
+    let then = Port::execute("then", "Runs where it holds.").input(node);
+    let otherwise = Port::execute("else", "Runs where it does not.").input(node);
+    node.runs(move |cx| {
+        let condition = condition.read(cx)?;
+        cx.run_where(&[(condition, then), (!condition, otherwise)])
     })
 }
 
 fn if_value() -> NodeType {
-    NodeType::new(
-        "if_value",
-        "If Value",
-        "One value where a condition holds, and another where it does not.",
-    )
-    .aliases(&["Switch", "Two Way Switch", "Choose"])
-    .input(Port::bool("condition", "Which to take.").default(true))
-    .input(Port::any("then", "The result where it holds.").default(1))
-    .input(Port::any("else", "The result where it does not."))
-    .output(Port::any("result", "Of the wider input's type."))
-    .lower(|cx| {
-        let condition = cx.bool("condition")?;
-        choose(cx, &[(condition, "then".into()), (!condition, "else".into())])
+    let about = "One value where a condition holds, and another where it does not.";
+    let node = &mut NodeType::new("if_value", "If Value", about).aliases(&[
+        "Switch",
+        "Two Way Switch",
+        "Choose",
+    ]);
+    let condition = Port::bool("condition", "Which to take.").default(true).input(node);
+    let then = Port::any("then", "The result where it holds.").default(1).input(node);
+    let otherwise = Port::any("else", "The result where it does not.").input(node);
+    let result = Port::any("result", "Of the wider input's type.").output(node);
+    node.gives(result, move |cx| {
+        let condition = condition.read(cx)?;
+        choose(cx, &[(condition, then), (!condition, otherwise)])
     })
 }
 
-/// Gives the input whose condition holds. Exactly one does.
-fn choose(cx: &mut NodeContext, cases: &[(Bool, String)]) -> Lowered {
-    let values = cases.iter().map(|(holds, port)| cx.when(*holds, |cx| cx.value(port)));
+/// The value of the input whose condition holds. Exactly one does.
+fn choose(cx: &mut NodeContext, cases: &[(Bool, Input<Value>)]) -> Lowered<Value> {
+    let values = cases.iter().map(|&(holds, input)| cx.when(holds, |cx| input.read(cx)));
     let mut values: Vec<Value> = values.collect::<Lowered<_>>()?;
     // Widening one side's value must not make the other side compute it.
     let ty = Value::widest(&values);
-    for (value, (holds, port)) in values.iter_mut().zip(cases) {
-        *value =
-            cx.when(*holds, |_| value.widen(ty)).map_err(|message| cx.fail_at(port, message))?;
+    for (value, &(holds, input)) in values.iter_mut().zip(cases) {
+        *value = cx.when(holds, |_| value.widen(ty)).map_err(|misfit| input.fail(cx, misfit))?;
     }
     let (&last, others) = values.split_last().expect("there is always a last case");
-    let chosen = others
-        .iter()
-        .zip(cases)
-        .rfold(last, |rest, (&value, &(holds, _))| Value::choose(holds, value, rest));
-    cx.result(chosen)
+    let others = others.iter().zip(cases);
+    Ok(others.rfold(last, |rest, (&value, &(holds, _))| Value::choose(holds, value, rest)))
 }
 
 const MOST_CASES: usize = 64;
 
-fn case_ports(node: &Node, ty: Type) -> Vec<Port> {
+fn case_ports<K>(node: &Node, port: fn(&str, &str) -> PortOf<K>) -> Vec<PortOf<K>> {
     let count = node.values.get("cases").and_then(Literal::as_number).unwrap_or(2.0) as usize;
-    let case = |index| Port::new(&format!("case_{index}"), ty, &format!("For the index {index}."));
-    (0..count.min(MOST_CASES))
-        .map(case)
-        .chain([Port::new("default", ty, "For any other index.")])
-        .collect()
+    let case = |index| port(&format!("case_{index}"), &format!("For the index {index}."));
+    (0..count.min(MOST_CASES)).map(case).chain([port("default", "For any other index.")]).collect()
 }
 
-fn selector(node: NodeType) -> NodeType {
-    node.input(Port::integer("index", "Which case, from 0.")).input(
-        Port::integer("cases", "How many cases there are. Type it in.")
-            .default(2)
-            .range(1, MOST_CASES as u32),
-    )
-}
-
-/// Each case's condition and port.
-fn cases(cx: &mut NodeContext) -> Lowered<Vec<(Bool, String)>> {
-    let (index, ports) = (cx.integer("index")?, &cx.input_ports()[2..]);
-    let count = ports.len() as i32 - 1;
-    if cx.integer("cases")?.0.known() != Some(count) {
-        return Err(cx.fail_at("cases", format!("type in a number from 0 to {MOST_CASES}")));
+/// Adds a selector's inputs, and gives the way to read each case's condition.
+fn selector<K: 'static>(
+    node: &mut NodeType,
+    ports: fn(&Node) -> Vec<PortOf<K>>,
+) -> impl Fn(&mut NodeContext) -> Lowered<Vec<(Bool, Input<K>)>> + use<K> {
+    let index = Port::integer("index", "Which case, from 0.").input(node);
+    let typed = Port::integer("cases", "How many cases there are. Type it in.").default(2);
+    let typed = typed.range(1, MOST_CASES as u32).input(node);
+    let cases = node.more_inputs(ports);
+    move |cx| {
+        let (index, count) = (index.read(cx)?, cases.each(cx).len() as i32 - 1);
+        if typed.read(cx)?.0.known() != Some(count) {
+            return Err(typed.fail(cx, format!("type in a number from 0 to {MOST_CASES}")));
+        }
+        let holds = |case: i32| {
+            if case < count { index.equals(case) } else { index.less(0) | !index.less(count) }
+        };
+        Ok((0..=count).map(holds).zip(cases.each(cx)).collect())
     }
-    let holds = |case: i32| {
-        if case < count { index.equals(case) } else { index.less(0) | !index.less(count) }
-    };
-    Ok((0..).zip(ports).map(|(case, port)| (holds(case), port.id.clone())).collect())
 }
 
 fn select_case() -> NodeType {
-    selector(NodeType::new("select_case", "Select Case", "Runs one of several things, by number."))
-        .aliases(&["Switch"])
-        .more_inputs(|node| case_ports(node, Type::Execute))
-        .executes()
-        .lower(|cx| {
-            let cases = cases(cx)?;
-            cx.run_cases(&cases.iter().map(|(holds, port)| (*holds, &**port)).collect::<Vec<_>>())
-        })
+    let about = "Runs one of several things, by number.";
+    let node = &mut NodeType::new("select_case", "Select Case", about).aliases(&["Switch"]);
+    let cases = selector(node, |node| case_ports(node, Port::execute));
+    node.runs(move |cx| cases(cx).and_then(|cases| cx.run_where(&cases)))
 }
 
 fn select_value() -> NodeType {
-    selector(NodeType::new("select_value", "Select Value", "One of several values, by number."))
-        .aliases(&["Select Case", "Index Switch"])
-        .more_inputs(|node| case_ports(node, Type::Any))
-        .output(Port::any(
-            "result",
-            "Of the widest input's type. Cases that are left alone give 0, false or white.",
-        ))
-        .lower(|cx| {
-            let cases = cases(cx)?;
-            choose(cx, &cases)
-        })
+    let about = "One of several values, by number.";
+    let node = &mut NodeType::new("select_value", "Select Value", about)
+        .aliases(&["Select Case", "Index Switch"]);
+    let cases = selector(node, |node| case_ports(node, Port::any));
+    let about = "Of the widest input's type. Cases that are left alone give 0, false or white.";
+    let result = Port::any("result", about).output(node);
+    node.gives(result, move |cx| cases(cx).and_then(|cases| choose(cx, &cases)))
 }
 
 /// The round of the innermost Repeat.
 struct Round(i32);
 
 fn repeat() -> NodeType {
-    NodeType::new(
-        "repeat",
-        "Repeat",
-        "Runs something several times. Each round sees what the one before has set.",
-    )
-    .aliases(&["Loop", "For Loop", "While", "Repeat Zone"])
-    .input(
-        Port::integer("count", "How many rounds. It cannot change while the graph runs.")
-            .least(0)
-            .default(2)
-            .range(0, 20),
-    )
-    .input(
-        Port::bool(
-            "while",
-            "Judged before each round; a particle skips the rounds in which it is false.",
-        )
-        .default(true)
-        .deferred(),
-    )
-    .input(Port::execute("steps", "What to run."))
-    .executes()
-    .lower(|cx| {
-        let count: i32 = cx.fixed("count")?;
-        if count > limits::REPEATS {
-            return Err(
-                cx.fail_at("count", format!("it is {count}, and the limit is {}", limits::REPEATS))
-            );
+    let about = "Runs something several times. Each round sees what the one before has set.";
+    let node = &mut NodeType::new("repeat", "Repeat", about).aliases(&[
+        "Loop",
+        "For Loop",
+        "While",
+        "Repeat Zone",
+    ]);
+    let about = "How many rounds. It cannot change while the graph runs.";
+    let count = Port::integer("count", about).least(0).default(2).range(0, 20).fixed(node);
+    let about = "Judged before each round; a particle skips the rounds in which it is false.";
+    let goes_on = Port::bool("while", about).default(true).deferred().input(node);
+    let steps = Port::execute("steps", "What to run.").input(node);
+    node.runs(move |cx| {
+        let (rounds, limit) = (count.read(cx)?, limits::REPEATS);
+        if rounds > limit {
+            return Err(count.fail(cx, format!("it is {rounds}, and the limit is {limit}")));
         }
         let round = |cx: &mut NodeContext| {
-            let goes_on = cx.bool("while")?;
-            cx.run_cases(&[(goes_on, "steps")])
+            let goes_on = goes_on.read(cx)?;
+            cx.run_where(&[(goes_on, steps)])
         };
-        (0..count).try_for_each(|index| cx.round(index, |cx| cx.with_local(Round(index), round)))
+        (0..rounds).try_for_each(|index| cx.round(index, |cx| cx.with_local(Round(index), round)))
     })
 }
 
 fn repeat_index() -> NodeType {
-    NodeType::new("repeat_index", "Repeat Index", "Which round the innermost Repeat is in.")
-        .aliases(&["Iteration"])
-        .output(Port::integer("index", "From 0."))
-        .lower(|cx| match cx.local::<Round>() {
-            Some(round) => cx.result(Int::from(round.0)),
-            None => Err(
-                cx.fail("it only has a value under a Repeat; wire what it feeds into one's steps")
-            ),
-        })
+    let about = "Which round the innermost Repeat is in.";
+    let node = &mut NodeType::new("repeat_index", "Repeat Index", about).aliases(&["Iteration"]);
+    let index = Port::integer("index", "From 0.").output(node);
+    node.gives(index, |cx| {
+        let lost = "it only has a value under a Repeat; wire what it feeds into one's steps";
+        cx.local::<Round>().map(|round| round.0.into()).ok_or_else(|| cx.fail(lost))
+    })
 }

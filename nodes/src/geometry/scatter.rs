@@ -12,7 +12,7 @@ pub fn nodes() -> Vec<NodeType> {
     vec![on_surface(), in_volume()]
 }
 
-fn seed() -> Port {
+fn seed() -> PortOf<Int> {
     Port::integer("seed", "Another seed gives other points.")
 }
 

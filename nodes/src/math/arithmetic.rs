@@ -3,7 +3,7 @@
 use super::operator;
 use crate::prelude::*;
 
-fn a_and_b(b: i32) -> [Port; 2] {
+fn a_and_b(b: i32) -> [PortOf<Value>; 2] {
     let any = "An integer, scalar, vector or colour.";
     [Port::number("a", any), Port::number("b", any).default(b)]
 }

@@ -3,11 +3,11 @@
 use super::operator;
 use crate::prelude::*;
 
-fn value() -> [Port; 1] {
+fn value() -> [PortOf<Value>; 1] {
     [Port::number("value", "An integer, scalar, vector or colour.")]
 }
 
-fn angle() -> [Port; 1] {
+fn angle() -> [PortOf<Value>; 1] {
     [Port::number("angle", "In degrees.").unit("°")]
 }
 

@@ -40,15 +40,12 @@ pub(crate) fn by_component<const N: usize>(
 
 /// A node that works on each component of its inputs.
 fn operator<const N: usize>(
-    node: NodeType,
-    inputs: [Port; N],
+    mut node: NodeType,
+    inputs: [PortOf<Value>; N],
     scalars: fn([Scalar; N]) -> Scalar,
     integers: Option<fn([Int; N]) -> Int>,
 ) -> NodeType {
-    let ids = inputs.each_ref().map(|port| port.id.clone());
-    let node = inputs.into_iter().fold(node, NodeType::input);
-    node.output(Port::number("result", "Of the widest input's type.")).lower(move |cx| {
-        let values = cx.unified(ids.each_ref().map(String::as_str))?;
-        cx.result(by_component(values, scalars, integers))
-    })
+    let inputs = Unified(inputs.map(|port| port.input(&mut node)));
+    let result = Port::number("result", "Of the widest input's type.").output(&mut node);
+    node.gives(result, move |cx| Ok(by_component(inputs.read(cx)?, scalars, integers)))
 }

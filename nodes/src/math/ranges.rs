@@ -91,7 +91,7 @@ fn ramp() -> NodeType {
             Port::scalar("value", "The place along the curve. Past its ends, it is level.")
                 .range(0, 1),
         )
-        .input(Port::new("ramp", Type::Ramp, "The curve's points."))
+        .input(Port::ramp("ramp", "The curve's points."))
         .input(interpolation_port())
         .output(Port::scalar("result", "The curve's height there."))
         .lower(|cx| {
@@ -100,7 +100,7 @@ fn ramp() -> NodeType {
         })
 }
 
-pub fn interpolation_port() -> Port {
+pub fn interpolation_port() -> PortOf<kind::Text> {
     Port::choice(
         "interpolation",
         &["linear", "smooth", "hold"],

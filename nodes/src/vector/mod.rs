@@ -58,7 +58,7 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn of_two<T: Typed + 'static>(node: NodeType, function: fn(Vector, Vector) -> T) -> NodeType {
-    let result = Port::new("result", T::TYPE, &node.description);
+    let result = Port::of("result", T::TYPE, &node.description);
     node.input(Port::vector("a", "The first vector."))
         .input(Port::vector("b", "The second."))
         .output(result)

@@ -10,13 +10,13 @@ pub fn nodes() -> Vec<NodeType> {
     vec![point(), line(), disc(), sector(), rectangle()]
 }
 
-fn reach() -> Port {
+fn reach() -> PortOf<Scalar> {
     Port::scalar("reach", "How near counts as inside. It does not spread the random points.")
         .range(0, 1)
         .least(0)
 }
 
-fn axis() -> Port {
+fn axis() -> PortOf<Vector> {
     Port::vector("axis", "At right angles to the zone's plane.")
         .default([0, 0, 1])
         .handle(Handle::Direction)

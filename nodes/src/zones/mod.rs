@@ -101,11 +101,11 @@ fn zone(node: NodeType, shape: Shape) -> NodeType {
         })
 }
 
-fn centre() -> Port {
+fn centre() -> PortOf<Vector> {
     Port::vector("centre", "The middle of the zone.").handle(Handle::Position)
 }
 
-fn radius() -> Port {
+fn radius() -> PortOf<Scalar> {
     Port::scalar("radius", "From the middle to the edge.")
         .default(1)
         .range(0, 10)
@@ -113,7 +113,7 @@ fn radius() -> Port {
         .handle(Handle::Radius)
 }
 
-fn inner() -> Port {
+fn inner() -> PortOf<Scalar> {
     Port::scalar(
         "inner",
         "The radius of a hole in the middle. Equal to Radius, only the rim is left.",
@@ -122,7 +122,7 @@ fn inner() -> Port {
     .least(0)
 }
 
-fn rotation() -> Port {
+fn rotation() -> PortOf<Rotation> {
     Port::rotation("rotation", "Turns the zone about its centre.")
 }
 

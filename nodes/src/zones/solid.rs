@@ -8,11 +8,11 @@ pub fn nodes() -> Vec<NodeType> {
     vec![block(), sphere(), cylinder(), cone()]
 }
 
-fn axis(description: &str) -> Port {
+fn axis(description: &str) -> PortOf<Vector> {
     Port::vector("axis", description).default([0, 1, 0]).handle(Handle::Direction)
 }
 
-fn height() -> Port {
+fn height() -> PortOf<Scalar> {
     Port::scalar("height", "Along the axis.").default(2).range(0, 20).least(0)
 }
 

@@ -7,9 +7,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use port::{Port, title_case};
+pub use port::{Port, PortOf, title_case};
 
-use super::{Lowered, NodeContext};
+use super::kind::Wired;
+use super::{Lowered, MoreInputs, NodeContext, Output};
 use crate::base::types::Type;
 use crate::document::{Compound, Document, Node};
 
@@ -18,7 +19,7 @@ type Lower = dyn Fn(&mut NodeContext) -> Lowered + Send + Sync;
 /// Runs a row of nodes, given a way to run each of them in turn.
 type Together = fn(&mut NodeContext, &dyn Fn(&mut NodeContext)) -> Lowered;
 /// Gives the further inputs that follow from a node's values or wires.
-type MoreInputs = fn(&Node) -> Vec<Port>;
+type More = dyn Fn(&Node) -> Vec<Port> + Send + Sync;
 
 /// One kind of node: its description, and what it does.
 #[derive(Clone)]
@@ -33,7 +34,7 @@ pub struct NodeType {
     pub aliases: Vec<String>,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
-    pub more_inputs: Option<MoreInputs>,
+    pub more_inputs: Option<Arc<More>>,
     /// Set for a node that acts as one with others of its kind that stand next to it.
     pub together: Option<Together>,
     pub duty: Option<Duty>,
@@ -112,23 +113,52 @@ impl NodeType {
         self
     }
 
-    pub fn input(mut self, port: Port) -> Self {
-        self.inputs.push(port);
+    pub fn input(mut self, port: impl Into<Port>) -> Self {
+        self.inputs.push(port.into());
         self
     }
 
-    pub fn output(mut self, port: Port) -> Self {
-        self.outputs.push(port);
+    pub fn output(mut self, port: impl Into<Port>) -> Self {
+        self.outputs.push(port.into());
         self
     }
 
     /// Gives the node the one output of a node that does something.
     pub fn executes(self) -> Self {
-        self.output(Port::execute("execute", "Runs where it is wired to an execute port."))
+        self.output(Port::runs())
     }
 
-    pub fn more_inputs(self, ports: MoreInputs) -> Self {
-        Self { more_inputs: Some(ports), ..self }
+    pub fn more_inputs<K: 'static>(&mut self, ports: fn(&Node) -> Vec<PortOf<K>>) -> MoreInputs<K> {
+        let erased = move |node: &Node| ports(node).into_iter().map(Port::from).collect();
+        self.more_inputs = Some(Arc::new(erased));
+        MoreInputs::at(self.inputs.len())
+    }
+
+    /// Ends the declaration with the function that gives the node's outputs.
+    pub fn lowers(
+        &mut self,
+        lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
+    ) -> Self {
+        self.body = Body::Native(Arc::new(lower));
+        std::mem::replace(self, Self::new("", "", ""))
+    }
+
+    /// The same, where the function returns the value of one output.
+    pub fn gives<K: Wired + 'static>(
+        &mut self,
+        output: Output<K>,
+        lower: impl Fn(&mut NodeContext) -> Lowered<K::Given> + Send + Sync + 'static,
+    ) -> Self {
+        self.lowers(move |cx| lower(cx).and_then(|value| output.give(cx, value)))
+    }
+
+    /// The same for a node that does something: this adds its execute output.
+    pub fn runs(
+        &mut self,
+        lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
+    ) -> Self {
+        Port::runs().output(self);
+        self.lowers(lower)
     }
 
     pub fn together(self, run: Together) -> Self {
@@ -230,7 +260,7 @@ impl Library {
             },
             id => {
                 let ty = self.get(id)?;
-                let Some(more) = ty.more_inputs else { return Some(Cow::Borrowed(ty)) };
+                let Some(more) = &ty.more_inputs else { return Some(Cow::Borrowed(ty)) };
                 let mut ty = ty.clone();
                 ty.inputs.extend(more(node));
                 ty

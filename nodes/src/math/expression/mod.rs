@@ -22,12 +22,12 @@ pub fn node() -> NodeType {
          parts such as `.x` and `.rgb`, pi and tau. Angles are in degrees. The functions: {}.",
         functions::names().collect::<Vec<_>>().join(", ")
     );
-    NodeType::new("expression", "Expression", "A one-line formula, whose names become inputs.")
-        .aliases(&["Formula", "Math", "Wrangle", "VEX", "Script"])
-        .input(Port::text(FORMULA, &formula).default(DEFAULT))
-        .more_inputs(ports)
-        .output(Port::any("result", "Of whichever type the formula gives."))
-        .lower(lower)
+    let mut node =
+        NodeType::new("expression", "Expression", "A one-line formula, whose names become inputs.")
+            .aliases(&["Formula", "Math", "Wrangle", "VEX", "Script"])
+            .input(Port::text(FORMULA, &formula).default(DEFAULT));
+    node.more_inputs(ports);
+    node.output(Port::any("result", "Of whichever type the formula gives.")).lower(lower)
 }
 
 fn typed_formula(node: &Node) -> &str {
@@ -38,7 +38,7 @@ fn is_standard(name: &str) -> bool {
     name == "id" || standard(spelt(name)).is_some()
 }
 
-fn ports(node: &Node) -> Vec<Port> {
+fn ports(node: &Node) -> Vec<PortOf<Value>> {
     let port = |name: &str| match is_standard(name) {
         true => Port::any(name, "Left alone, the attribute of this name.").or_attribute(name),
         false => Port::any(name, "A name in the formula."),

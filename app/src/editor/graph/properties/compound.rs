@@ -107,7 +107,7 @@ impl Panel<'_> {
             (port.ty, port.default, port.attribute) = (ty, None, None);
             port.choices.clear();
         }
-        let shown = Port::from(&*port).label(&format!("Default of {name}"));
+        let shown = Port { label: format!("Default of {name}"), ..Port::from(&*port) };
         let Some(default) = shown.default.as_ref().filter(|_| side == Side::Input) else { return };
         let typed =
             row(ui, "Default", "", |ui| value::in_row(ui, &shown, default, &self.editor.folder));

@@ -121,7 +121,7 @@ impl Panel<'_> {
                 key.ease = chosen.map_or(key.ease, |it| it.0);
             });
         });
-        let port = port.clone().label(&format!("Value of {label}"));
+        let port = Port { label: format!("Value of {label}"), ..port.clone() };
         let typed = bare_row(ui, |ui| value::in_row(ui, &port, &key.value, &self.editor.folder));
         key.value = typed.unwrap_or(key.value);
         if key != keys[index] {
@@ -140,5 +140,6 @@ fn as_port(scope: Scope, name: &str, parameter: &Parameter) -> Port {
         scope.input(id, port)
     });
     let (unit, choices) = user.map(|port| (port.unit, port.choices)).unwrap_or_default();
-    Port { unit, choices, range: parameter.range, ..Port::new(name, parameter.ty, "").label(name) }
+    let port = Port::of(name, parameter.ty, "").label(name).into();
+    Port { unit, choices, range: parameter.range, ..port }
 }
