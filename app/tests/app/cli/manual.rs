@@ -58,7 +58,7 @@ fn every_command_and_graph_in_the_manual_runs() {
         floe_examples::write_to(&folder.path().join("examples")).unwrap();
         for block in text.split("```").skip(1).step_by(2) {
             let (fence, body) = block.split_once('\n').unwrap();
-            if fence.starts_with("json") && body.contains("\"floe\": 1") {
+            if fence.starts_with("json") && body.contains("\"floe\": ") {
                 let name = fence.split(' ').nth(1).unwrap_or("graph.floe");
                 fs::write(folder.path().join(name), body).unwrap();
                 eprintln!("{}: {name}", path.display());
