@@ -1,10 +1,12 @@
 //! The interface for programs that embed Floe. Unlike the rest, it is kept from release to release.
 
+mod error;
 mod scene;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use floe_graph_core::base::disk;
 use floe_graph_core::base::problem::did_you_mean;
@@ -14,9 +16,12 @@ use floe_graph_core::document::attributes::spelt;
 use floe_graph_core::document::{
     Datum, Document, Event, Literal, Parameter, check_literal, format,
 };
+use floe_graph_core::io::AssetSource;
 use floe_graph_core::io::assets::Assets;
 use floe_graph_core::program::Cloud;
 
+use self::error::Origin;
+pub use self::error::{Error, Problem};
 use crate::played::Played;
 use crate::scene::Lister;
 
@@ -24,7 +29,10 @@ use crate::scene::Lister;
 pub struct Effect {
     /// With the parameters that were set.
     document: Document,
+    origin: Origin,
     assets: Assets,
+    /// Whether the graph's paths are those of files on disk.
+    is_on_disk: bool,
     simulation: Simulation,
     /// In frame order.
     sent: Vec<Event>,
@@ -38,22 +46,6 @@ impl fmt::Debug for Effect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Effect").field("frame", &self.frame()).finish_non_exhaustive()
     }
-}
-
-/// Why a graph could not be opened, changed or stepped. Its text names the file, node and port.
-#[derive(Clone, Debug)]
-pub struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
-fn error(cause: impl fmt::Display) -> Error {
-    Error(cause.to_string())
 }
 
 /// What [`Effect::set`] takes. Pass one of these, and it is converted:
@@ -105,20 +97,37 @@ impl Effect {
     /// Opens a `.floe` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let opened = Self::new(format::load(path).map_err(error)?, Assets::beside(path));
-        opened.map_err(|cause| Error(format!("{}: {cause}", path.display())))
+        let origin = Origin { file: Some(path.into()), text: format::read(path)? };
+        Self::new(origin, Assets::beside(path), true)
     }
 
     /// Opens the contents of a `.floe` file, whose meshes and other files lie in `folder`.
     pub fn from_bytes(graph: &[u8], folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(format::parse(graph).map_err(error)?, Assets::new(folder.as_ref()))
+        Self::new(Origin { file: None, text: graph.into() }, Assets::new(folder.as_ref()), true)
     }
 
-    fn new(document: Document, assets: Assets) -> Result<Self, Error> {
-        let simulation = Simulation::new(Default::default());
-        let (sent, lister, played, opened) = Default::default();
-        let mut effect = Self { document, assets, simulation, sent, lister, played, opened };
-        effect.compile()?;
+    /// Opens the `.floe` file at `path` in a source, which gives its other files too. Nothing is
+    /// read from disk.
+    pub fn from_source(source: Arc<dyn AssetSource>, path: &str) -> Result<Self, Error> {
+        let path = source.resolve(Path::new(""), path);
+        let text = source.read(&path).map_err(|cause| format::Error::unreadable(&path, cause))?;
+        let assets = Assets::within(source.clone(), path.parent().unwrap_or(&path).into());
+        Self::new(Origin { file: Some(path), text: text.into_owned() }, assets, false)
+    }
+
+    fn new(origin: Origin, assets: Assets, is_on_disk: bool) -> Result<Self, Error> {
+        let mut effect = Self {
+            document: origin.parse()?,
+            origin,
+            assets,
+            is_on_disk,
+            simulation: Simulation::new(Default::default()),
+            sent: Vec::new(),
+            lister: Lister::default(),
+            played: Played::default(),
+            opened: BTreeMap::new(),
+        };
+        effect.compile().map_err(|error| effect.origin.named_in(error))?;
         effect.simulation.rewind();
         Ok(effect)
     }
@@ -126,8 +135,7 @@ impl Effect {
     fn compile(&mut self) -> Result<(), Error> {
         let compiled = compile(&self.document, crate::library(), &self.assets, &Options::default());
         if !compiled.problems.is_empty() {
-            let problems: Vec<String> = compiled.problems.iter().map(ToString::to_string).collect();
-            return Err(Error(problems.join("\n")));
+            return Err(self.origin.error(compiled.problems));
         }
         self.simulation.replace_program(compiled.program);
         Ok(())
@@ -140,10 +148,10 @@ impl Effect {
         let (value, parameters) = (value.into().0, &mut self.document.parameters);
         let Some(parameter) = parameters.get_mut(name) else {
             let hint = did_you_mean(name, parameters.keys().map(String::as_str));
-            return Err(Error(format!("there is no parameter `{name}`{hint}")));
+            return Err(Error::new(format!("there is no parameter `{name}`{hint}")));
         };
         check_literal(&value, parameter.ty, &[])
-            .map_err(|fault| Error(format!("parameter `{name}`: {fault}")))?;
+            .map_err(|fault| Error::new(format!("parameter `{name}`: {fault}")))?;
         let datum = Datum::from_literal(&value, parameter.ty).ok();
         // Setting what a host has set already is nothing to record.
         let is_first = !self.opened.contains_key(name);
@@ -172,7 +180,7 @@ impl Effect {
     /// Fails if a number is not finite.
     pub fn send(&mut self, name: &str, position: [f32; 3], value: f32) -> Result<(), Error> {
         if !(position.iter().all(|part| part.is_finite()) && value.is_finite()) {
-            return Err(Error(format!(
+            return Err(Error::new(format!(
                 "event `{name}`: its position {position:?} and its value {value} must be finite"
             )));
         }
@@ -184,7 +192,7 @@ impl Effect {
 
     /// Simulates one frame. After an error, [`Self::restore`] or [`Self::rewind`] before going on.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.simulation.step().map_err(error)
+        self.simulation.step().map_err(|problem| self.origin.error(vec![problem]))
     }
 
     /// Simulates several frames.
@@ -233,22 +241,21 @@ impl Effect {
         self.played.record(&mut document.parameters);
         document.events.extend_from_slice(&self.sent);
         document.events.sort_by_key(|event| event.frame);
-        floe_graph_core::edit::rebase_assets(
-            &mut document,
-            crate::library(),
-            self.assets.folder(),
-            disk::folder_of(path),
-        );
-        format::save(&document, path).map_err(error)
+        if self.is_on_disk {
+            let (from, to) = (self.assets.folder(), disk::folder_of(path));
+            floe_graph_core::edit::rebase_assets(&mut document, crate::library(), from, to);
+        }
+        Ok(format::save(&document, path)?)
     }
 
     /// The most threads that may work; at first, one for each core. It never changes the result.
-    /// All but the caller's come from rayon's current pool, and small effects use none.
+    /// With 1, no other is started or woken. Small effects use none, and nor does compiling.
     pub fn set_threads(&mut self, threads: usize) {
         self.simulation.set_threads(threads);
     }
 
-    /// The most particles that a cloud may hold; at first, 50 million. A birth past it fails the step.
+    /// The most particles that a cloud may hold; at first, 50 million. A birth past it fails the
+    /// step.
     pub fn set_particle_limit(&mut self, limit: usize) {
         self.simulation.set_particle_limit(limit);
     }

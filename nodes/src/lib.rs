@@ -46,10 +46,12 @@ mod zones;
 
 use std::sync::OnceLock;
 
-pub use effect::{Effect, Error, ParameterValue, Particles, Snapshot};
+pub use effect::{Effect, Error, ParameterValue, Particles, Problem, Snapshot};
 use floe_graph_core::compiler::library::Library;
 #[doc(inline)]
 pub use floe_graph_core::document::Datum;
+#[doc(inline)]
+pub use floe_graph_core::io::{AssetSource, MemoryFiles};
 #[doc(no_inline)]
 pub use scene::Scene;
 

@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 /// Read as one of the job's assets, so that no output replaces it or its buffers.
 fn camera(job: &Job, path: &Path) -> Result<Camera, Failure> {
     let path = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
-    let read = |path: &Path| read_camera(path).map(Camera::from).map_err(|error| error.to_string());
+    let read = |file| read_camera(file).map(Camera::from);
     let camera = job.assets.load(&path_to_text(path), read).map_err(Failure::new)?;
     Ok(*camera.get().expect("it was loaded as one"))
 }

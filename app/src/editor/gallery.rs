@@ -9,7 +9,7 @@ use eframe::egui::{
 };
 use floe_graph_core::compiler::library::title_case;
 use floe_graph_core::document::format;
-use floe_graph_core::geometry::image::Image;
+use floe_graph_core::io::picture;
 
 use super::action::Action;
 use super::file::stem;
@@ -35,7 +35,7 @@ impl Gallery {
         let card = |example: floe_examples::Example| Card {
             name: example.name,
             description: format::parse(example.graph).unwrap_or_default().description,
-            picture: example.picture.and_then(|png| Image::decode(png).ok()).map(|image| {
+            picture: example.picture.and_then(|png| picture::decode(png).ok()).map(|image| {
                 let size = [image.width() as usize, image.height() as usize];
                 let pixels = ColorImage::from_rgba_unmultiplied(size, &image.to_srgb8());
                 ctx.load_texture(example.name, pixels, egui::TextureOptions::LINEAR)

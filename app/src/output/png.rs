@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use floe_graph_core::base::disk::write_atomically_with;
-use floe_graph_core::geometry::image::Image;
+use floe_graph_core::io::picture;
 
 use crate::draw::Picture;
 
@@ -23,7 +23,7 @@ pub(super) fn encode(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
 
 /// Reads back what [`write`] wrote.
 pub(super) fn read(path: &Path) -> Option<Picture> {
-    let image = Image::read(path).ok()?;
+    let image = picture::read(path).ok()?;
     let rgba = image.to_srgb8().as_chunks().0.to_vec();
     Some(Picture { size: [image.width(), image.height()], rgba })
 }

@@ -1,8 +1,6 @@
 //! How a node hands heavy work to the executor, and results to the program that runs the graph.
 
 use std::any::Any;
-use std::fmt::Display;
-use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -13,6 +11,7 @@ use super::{Lowered, NodeContext, Value};
 use crate::base::Resource;
 use crate::base::hash::Digest;
 use crate::base::types::{Context, Type};
+use crate::io::{AssetError, AssetFile};
 use crate::ir::{self, Branch, Domain, Elements, Int, Op, Var};
 use crate::program::{Act, Action, Arguments, Builder, Field, Kernel, Publication, Stage};
 
@@ -184,18 +183,21 @@ impl NodeContext<'_, '_> {
     }
 
     /// What `read` makes of the file that a path input names. It is read once, and again when
-    /// the file changes. The error should name the file.
-    pub fn load<T: Any + Send + Sync, E: Display>(
+    /// the file changes.
+    pub fn load<T: Any + Send + Sync>(
         &mut self,
         port: &str,
-        read: impl FnOnce(&Path) -> Result<T, E>,
+        read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
     ) -> Lowered<Resource> {
         let path = self.text(port)?;
         if path.is_empty() {
             return Err(self.fail_at(port, "choose a file"));
         }
-        let read = |path: &Path| read(path).map_err(|error| error.to_string());
-        self.compiler.given.assets.load(&path, read).map_err(|message| self.fail_at(port, message))
+        self.compiler
+            .given
+            .assets
+            .load(&path, read)
+            .map_err(|why| self.fail_at(port, why.to_string()))
     }
 
     pub(super) fn check_barrier(&mut self) -> Lowered {

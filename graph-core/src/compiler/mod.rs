@@ -41,6 +41,7 @@ pub use value::{Typed, Value};
 
 use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};
+use crate::base::{memory, threads};
 use crate::compiler::library::Library;
 use crate::document::{Document, Literal, Node};
 use crate::io::assets::Assets;
@@ -108,15 +109,15 @@ pub fn compile(
 ) -> Compiled {
     /// Lowering recurses along wires, as far as [`crate::base::limits::CHAIN`].
     const STACK: usize = 32 << 20;
+    if let Err(error) = memory::ask(STACK, 1) {
+        return Compiled::refusal([Problem::new(format!("the compiler could not start: {error}"))]);
+    }
     let run = || compile_each_shape(document, library, assets, options);
-    std::thread::scope(|scope| {
-        match std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => {
-                Compiled::refusal([Problem::new(format!("the compiler could not start: {error}"))])
-            }
-        }
-    })
+    let outer = crate::ir::with(std::mem::take);
+    // A host has had no chance yet to say how many threads it can spare.
+    let compiled = threads::allowing(1, || stacker::grow(STACK, run));
+    crate::ir::with(|ir| *ir = outer);
+    compiled
 }
 
 /// The first program, and one for each frame in which a recorded change reshapes it.

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use super::State;
 use super::stages::{Runner, Workspace};
 use crate::base::problem::Problem;
+use crate::base::threads::allowing;
 use crate::base::{NodePath, limits};
 use crate::document::{Datum, Event};
 use crate::program::probes::Report;
@@ -127,7 +128,7 @@ impl Simulation {
                 threads,
                 clock,
             };
-            runner.step(&self.parameters)?;
+            allowing(threads, || runner.step(&self.parameters))?;
             if clock.frame() > 0 && self.state.clock().starts_frame() {
                 return Ok(());
             }

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::Bounds;
 use crate::base::simd::WIDTH;
+use crate::base::threads;
 
 /// Set in a child that is a leaf's index rather than a node's.
 pub const LEAF: u32 = 1 << 31;
@@ -35,7 +36,7 @@ impl Partition {
             Item { extent: Extent([min.extend(0.0).into(), max.extend(0.0).into()]), triangle }
         };
         let mut items: Vec<Item> = triangles.iter().zip(0..).map(item).collect();
-        let root = Binary::new(&mut items, 0, rayon::current_num_threads());
+        let root = Binary::new(&mut items, 0, threads::allowed());
         let mut partition = Self { nodes: Vec::new(), leaves: Vec::new() };
         partition.add_node(&root);
         partition
@@ -88,17 +89,17 @@ impl Binary {
         let middle = uneven.unwrap_or_else(|| split_evenly(items, &centres));
         let in_parallel = threads > 1 && items.len() > THREAD_WORTHY;
         let (left, right) = items.split_at_mut(middle);
-        let half = |items: &mut [Item]| Self::new(items, depth + 1, threads.div_ceil(2));
+        let half = |items: &mut [Item], threads| Self::new(items, depth + 1, threads);
         let halves = if in_parallel {
             // Not rayon: the pool's other threads may all be waiting for this tree, and this one
-            // could take up a task that waits for it too.
+            // could take up a task that waits for it too. These stand in for those that wait.
             std::thread::scope(|scope| {
-                let left = scope.spawn(|| half(left));
-                let right = half(right);
+                let left = scope.spawn(|| half(left, threads / 2));
+                let right = half(right, threads.div_ceil(2));
                 [left.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), right]
             })
         } else {
-            [half(left), half(right)]
+            [half(left, 1), half(right, 1)]
         };
         Self::Fork { area: whole.area(), halves: Box::new(halves) }
     }

@@ -7,16 +7,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::source::{AssetSource, Disk};
+use super::{AssetError, AssetFile};
 use crate::base::Resource;
-use crate::base::disk::{Reading, Stamp, resolve_path};
+use crate::base::disk::Stamp;
 
 /// Clones share one cache.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Assets {
+    source: Arc<dyn AssetSource>,
     folder: PathBuf,
     cache: Arc<Mutex<Cache>>,
     /// See [`Assets::with_log`].
-    log: Option<Arc<Mutex<Vec<Reading>>>>,
+    log: Option<Arc<Mutex<Vec<AssetFile>>>>,
 }
 
 #[derive(Default)]
@@ -28,20 +31,33 @@ struct Cache {
 
 #[derive(Clone)]
 struct Loaded {
-    reading: Reading,
-    outcome: Result<Resource, String>,
+    file: AssetFile,
+    outcome: Result<Resource, AssetError>,
 }
 
 impl Loaded {
     fn is_current(&self) -> bool {
-        self.reading.stamps().iter().all(Stamp::is_current)
+        let stamps = self.file.stamps();
+        // What a host's source could not give, it may have later.
+        stamps.iter().all(Stamp::is_current) && (self.outcome.is_ok() || !stamps.is_empty())
+    }
+}
+
+impl Default for Assets {
+    fn default() -> Self {
+        Self::new("")
     }
 }
 
 impl Assets {
     /// Paths in the graph are relative to `folder`.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), ..Self::default() }
+        Self::within(Arc::new(Disk), folder.into())
+    }
+
+    /// The same for a folder of any source.
+    pub fn within(source: Arc<dyn AssetSource>, folder: PathBuf) -> Self {
+        Self { source, folder, cache: Arc::default(), log: None }
     }
 
     /// For the graph in the file `graph`.
@@ -53,11 +69,6 @@ impl Assets {
         &self.folder
     }
 
-    /// Where a graph's path leads.
-    pub fn resolve(&self, path: &str) -> PathBuf {
-        resolve_path(&self.folder, path)
-    }
-
     fn cache(&self) -> MutexGuard<'_, Cache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -67,21 +78,20 @@ impl Assets {
     pub fn load<T: Any + Send + Sync>(
         &self,
         path: &str,
-        read: impl FnOnce(&Path) -> Result<T, String>,
-    ) -> Result<Resource, String> {
-        let key = (self.resolve(path), TypeId::of::<T>());
+        read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
+    ) -> Result<Resource, AssetError> {
+        let key = (self.source.resolve(&self.folder, path), TypeId::of::<T>());
         let known = self.cache().files.get(&key).cloned().filter(Loaded::is_current);
-        let Loaded { reading, outcome } = known.unwrap_or_else(|| {
-            let reading = Reading::of(&key.0);
-            let outcome = reading.during(|| read(&key.0).map(Resource::new));
-            let loaded = Loaded { reading, outcome };
+        let Loaded { file, outcome } = known.unwrap_or_else(|| {
+            let file = AssetFile::new(self.source.clone(), key.0.clone());
+            let loaded = Loaded { outcome: read(file.clone()).map(Resource::new), file };
             self.cache().files.insert(key, loaded.clone());
             loaded
         });
         if let Some(log) = &self.log {
             let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
-            if !log.contains(&reading) {
-                log.push(reading);
+            if !log.iter().any(|known| known.shares_stamps(&file)) {
+                log.push(file);
             }
         }
         outcome
@@ -94,11 +104,11 @@ impl Assets {
 
     /// Every file that was looked for, as it was then, in order.
     pub fn stamps(&self) -> Vec<Stamp> {
-        let readings = match &self.log {
+        let files = match &self.log {
             Some(log) => log.lock().unwrap_or_else(PoisonError::into_inner).clone(),
-            None => self.cache().files.values().map(|file| file.reading.clone()).collect(),
+            None => self.cache().files.values().map(|it| it.file.clone()).collect(),
         };
-        Vec::from_iter(BTreeSet::from_iter(readings.iter().flat_map(Reading::stamps)))
+        Vec::from_iter(BTreeSet::from_iter(files.iter().flat_map(|file| file.stamps().clone())))
     }
 
     /// Drops what was read from files that have changed since, which the graph may no longer name.

@@ -1,5 +1,14 @@
-//! Files' bytes in; meshes, curves and tables of points out, and points back to bytes.
+//! Bytes from an [`AssetSource`] go in; meshes, curves, pictures and tables of points come out, or
+//! an error with its file and line. Points also go back to bytes.
 
 pub mod assets;
+mod error;
+mod file;
 pub mod import;
+pub mod picture;
 pub mod points;
+mod source;
+
+pub use error::{AssetError, ReadError};
+pub use file::AssetFile;
+pub use source::{AssetSource, MemoryFiles};

@@ -1,7 +1,7 @@
 //! The IR that this thread is building.
 //!
 //! It is ambient so that a node can write `a + b * c` on plain `Copy` handles. Only the compiler
-//! records, on a thread of its own.
+//! records.
 
 use std::cell::RefCell;
 

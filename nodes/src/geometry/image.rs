@@ -1,7 +1,8 @@
 //! Pictures, to be read at a mesh's UVs.
 
 use super::kernels::SampleImage;
-use floe_graph_core::geometry::image::{Edge, Image};
+use floe_graph_core::geometry::image::Edge;
+use floe_graph_core::io::picture;
 
 use crate::prelude::*;
 
@@ -16,7 +17,7 @@ fn from_file() -> NodeType {
         .input(Port::path("path", "The file."))
         .output(Port::image("image", "The picture."))
         .lower(|cx| {
-            let image = cx.load("path", Image::read)?;
+            let image = cx.load("path", picture::read)?;
             let image = cx.ready(Type::Image, image)?;
             cx.result(image)
         })

@@ -1,7 +1,7 @@
 //! The Export dialog.
 
 use eframe::egui::{Key, Modifiers};
-use floe_graph_core::geometry::image::Image;
+use floe_graph_core::io::picture;
 
 use super::FOUNTAIN;
 use super::harness::Rig;
@@ -45,7 +45,7 @@ fn a_sequence_has_the_frames_size_and_background_that_were_asked_for() {
     rig.wait_until(|rig| rig.shows("Wrote"));
     let exists = [19, 20, 22, 23].map(|frame| rig.path(&format!("graph_00{frame}.png")).exists());
     assert_eq!(exists, [false, true, true, false]);
-    let picture = Image::read(&rig.path("graph_0021.png")).unwrap();
+    let picture = picture::read(&rig.path("graph_0021.png")).unwrap();
     assert_eq!((picture.width(), picture.height(), picture.pixel(0, 47)[3]), (64, 48, 0.0));
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use floe::draw::Picture;
-use floe_graph_core::geometry::image::Image;
+use floe_graph_core::io::picture;
 use serde_json::Value;
 
 use crate::cli::{Outcome, floe};
@@ -21,7 +21,7 @@ pub fn peer(program: &str) -> Command {
 }
 
 pub fn read_picture(path: &Path) -> Picture {
-    let image = Image::read(path).unwrap();
+    let image = picture::read(path).unwrap();
     Picture { size: [image.width(), image.height()], rgba: image.to_srgb8().as_chunks().0.to_vec() }
 }
 

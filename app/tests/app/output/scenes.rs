@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::geometry::image::Image;
 use floe_graph_core::geometry::shapes;
+use floe_graph_core::io::picture;
 use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape, Texture};
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
@@ -24,7 +24,7 @@ pub fn checks() -> Arc<Texture> {
         _ => [0, 0, 255, 255],
     };
     let rgba: Vec<u8> = (0..64 * 32).flat_map(texel).collect();
-    Arc::new(Texture::new(&Image::decode(&png([64, 32], &rgba)).unwrap(), UVec2::new(2, 1)))
+    Arc::new(Texture::new(&picture::decode(&png([64, 32], &rgba)).unwrap(), UVec2::new(2, 1)))
 }
 
 /// Particles of every size, colour and heading, scattered through a box.

@@ -1,8 +1,9 @@
 //! The files that a name such as `wave_####.obj` stands for.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use super::files::list;
 use super::paths::{folder_of, path_from_text, path_to_text};
 
 pub struct Numbered<'a> {
@@ -41,12 +42,16 @@ impl<'a> Numbered<'a> {
         digits.parse().ok().filter(|_| !digits.starts_with('+'))
     }
 
-    /// In rising order of number.
+    /// Those on disk, in rising order of number.
     pub fn files(&self) -> io::Result<Vec<(u32, PathBuf)>> {
-        let paths = fs::read_dir(folder_of(self.pattern))?.flatten().map(|entry| entry.path());
+        Ok(self.among(list(folder_of(self.pattern))?))
+    }
+
+    /// In rising order of number.
+    pub fn among(&self, paths: Vec<PathBuf>) -> Vec<(u32, PathBuf)> {
         let mut files: Vec<_> =
-            paths.filter_map(|path| Some((self.number(&path)?, path))).collect();
+            paths.into_iter().filter_map(|path| Some((self.number(&path)?, path))).collect();
         files.sort();
-        Ok(files)
+        files
     }
 }

@@ -1,10 +1,7 @@
-//! Telling which files something was read from, and whether they have changed.
+//! Telling whether a file has changed.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxBuildHasher;
 
@@ -54,50 +51,4 @@ fn version(file: &Path) -> Option<impl Hash + use<>> {
         (version, metadata.ctime(), metadata.ctime_nsec(), metadata.ino())
     };
     Some(version)
-}
-
-/// The stamps of one asset and of the other files that it leads to, such as a glTF file's buffers.
-/// Each is taken before the file is read, so a change meanwhile is not missed. Clones share them.
-#[derive(Clone, Default)]
-pub(crate) struct Reading(Arc<Mutex<BTreeSet<Stamp>>>);
-
-thread_local! {
-    static CURRENT: RefCell<Option<Reading>> = const { RefCell::new(None) };
-}
-
-impl Reading {
-    pub fn of(path: &Path) -> Self {
-        Self(Arc::new(Mutex::new([Stamp::of(path)].into())))
-    }
-
-    /// The one in progress, for an asset that reads more of its files later.
-    pub fn current() -> Self {
-        CURRENT.with_borrow(Clone::clone).unwrap_or_default()
-    }
-
-    /// Stamps each file that `read` looks for.
-    pub fn during<T>(&self, read: impl FnOnce() -> T) -> T {
-        let outer = CURRENT.replace(Some(self.clone()));
-        let outcome = read();
-        CURRENT.set(outer);
-        outcome
-    }
-
-    pub fn stamps(&self) -> Vec<Stamp> {
-        self.lock().iter().cloned().collect()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeSet<Stamp>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl PartialEq for Reading {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-pub(super) fn note_reading(path: &Path) {
-    CURRENT.with_borrow(|reading| reading.as_ref().map(|it| it.lock().insert(Stamp::of(path))));
 }

@@ -4,10 +4,33 @@
 
 mod crew;
 
+use std::cell::Cell;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crew::with_helpers;
+
+thread_local! {
+    static ALLOWED: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// How many threads may share work that is done on demand, such as a mesh's tree, and so cannot
+/// be told: what [`allowing`] says, or else all of rayon's pool.
+pub fn allowed() -> usize {
+    ALLOWED.get().unwrap_or_else(rayon::current_num_threads)
+}
+
+/// Bounds [`allowed`] during `work`, for this thread and those that help it.
+pub fn allowing<T>(threads: usize, work: impl FnOnce() -> T) -> T {
+    struct Restore(Option<usize>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            ALLOWED.set(self.0);
+        }
+    }
+    let _outer = Restore(ALLOWED.replace(Some(threads)));
+    work()
+}
 
 /// Runs `work` with the first workspace on this thread, and with the others on any that help.
 fn together<W: Send>(workspaces: &mut [W], work: impl Fn(usize, &mut W) + Sync) {
@@ -17,7 +40,8 @@ fn together<W: Send>(workspaces: &mut [W], work: impl Fn(usize, &mut W) + Sync) 
     }
     let (helpers, seats) = (others.len(), Mutex::new((1..).zip(others)));
     let help = || take(&seats).into_iter().for_each(|(seat, workspace)| work(seat, workspace));
-    with_helpers(helpers, &help, || work(0, first));
+    let threads = allowed();
+    with_helpers(helpers, &|| allowing(threads, help), || work(0, first));
 }
 
 fn take<T>(items: &Mutex<impl Iterator<Item = T>>) -> Option<T> {

@@ -23,6 +23,10 @@ impl Error {
         Self { path: None, faults: vec![Fault { line, message: message.into() }] }
     }
 
+    pub fn unreadable(path: &Path, cause: std::io::Error) -> Self {
+        Self::new(None, format!("cannot be read: {cause}")).in_file(path)
+    }
+
     pub fn in_file(self, path: &Path) -> Self {
         Self { path: Some(path.into()), ..self }
     }

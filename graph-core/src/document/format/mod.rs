@@ -61,8 +61,7 @@ impl CompoundFile {
 
 /// The bytes of a graph or compound file.
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    read_limited(path, limits::GRAPH_BYTES)
-        .map_err(|error| Error::new(None, format!("cannot be read: {error}")).in_file(path))
+    read_limited(path, limits::GRAPH_BYTES).map_err(|cause| Error::unreadable(path, cause))
 }
 
 pub fn load(path: &Path) -> Result<Document, Error> {

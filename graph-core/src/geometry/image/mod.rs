@@ -2,13 +2,6 @@
 //! `v = 0` are at the bottom, as Y is up.
 
 mod chooser;
-mod decode;
-mod error;
-mod jpeg;
-mod png;
-mod space;
-#[cfg(test)]
-mod tests;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -18,13 +11,13 @@ pub use chooser::PixelChooser;
 /// At least one pixel, at the depth that the file had or that its colours need.
 #[derive(Clone, PartialEq)]
 pub struct Image {
-    width: u32,
-    height: u32,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
     /// sRGB and alpha, top row first.
-    samples: Vec<u8>,
-    grey: bool,
+    pub(crate) samples: Vec<u8>,
+    pub(crate) grey: bool,
     /// Two bytes to a sample, the high one first.
-    deep: bool,
+    pub(crate) deep: bool,
 }
 
 /// What lies beyond a picture's sides.
@@ -113,7 +106,7 @@ impl Image {
 
     /// Sixteen-bit RGBA, with the row counted from the top.
     #[inline]
-    fn stored(&self, x: u32, row: u32) -> [u16; 4] {
+    pub(crate) fn stored(&self, x: u32, row: u32) -> [u16; 4] {
         let (channels, order) = if self.grey { (2, [0, 0, 0, 1]) } else { (4, [0, 1, 2, 3]) };
         let first = (row as usize * self.width as usize + x as usize) * channels;
         order.map(|channel| {

@@ -4,6 +4,7 @@
 //! texture file is opened, and nothing is fetched.
 
 mod contents;
+mod formats;
 mod gltf;
 mod obj;
 mod ply;
@@ -13,23 +14,24 @@ mod stl;
 mod svg;
 mod words;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use contents::Contents;
+use formats::other_format;
 use glam::Vec3;
 use sequence::Sequence;
 
 use self::gltf::Rig;
 pub use self::gltf::{Camera, Lens};
-use crate::base::disk::{AssetError, decode_text, extension, read_asset};
+use super::{AssetError, AssetFile};
+use crate::base::disk::{decode_text, extension};
 use crate::base::problem::did_you_mean;
 use crate::geometry::Mesh;
 use crate::geometry::curves::{Curve, Strand};
 
 /// A mesh, and whatever moves it.
 pub struct Model {
-    path: PathBuf,
+    file: AssetFile,
     mesh: Mesh,
     motion: Motion,
 }
@@ -67,15 +69,16 @@ pub enum Pose {
 impl Model {
     /// Reads an OBJ, STL, PLY, glTF or GLB file. A run of `#` in the name stands for the numbers
     /// of a sequence of files.
-    pub fn open(path: &Path) -> Result<Self, AssetError> {
-        let (contents, motion) = match Sequence::find(path).transpose()? {
+    pub fn open(file: impl Into<AssetFile>) -> Result<Self, AssetError> {
+        let file = file.into();
+        let (contents, motion) = match Sequence::find(&file).transpose()? {
             Some(sequence) => (sequence.first().clone(), Motion::Sequence(sequence)),
             None => {
-                let (contents, rig) = Contents::read(path)?;
+                let (contents, rig) = formats::read_mesh(&file)?;
                 (contents, rig.map_or(Motion::None, Motion::Rig))
             }
         };
-        Ok(Self { path: path.into(), mesh: contents.into_mesh(path)?, motion })
+        Ok(Self { mesh: contents.into_mesh(&file)?, file, motion })
     }
 
     /// The stored vertices, with a glTF file's node transforms but no skin, morph or animation.
@@ -113,17 +116,14 @@ impl Model {
                 names => format!("its clips are `{}`", names.join("`, `")),
             };
             let hint = did_you_mean(name, names.iter().copied());
-            return Err(AssetError::new(
-                &self.path,
-                format!("it has no clip `{name}`: {known}{hint}"),
-            ));
+            return Err(self.file.error(format!("it has no clip `{name}`: {known}{hint}")));
         };
         let duration = match &self.motion {
             Motion::None => 0.0,
             Motion::Rig(rig) => rig.animations.get(index).map_or(0.0, |clip| clip.duration.into()),
             Motion::Sequence(_) if !(files_per_second > 0.0 && files_per_second.is_finite()) => {
                 let cause = format!("a sequence cannot play at {files_per_second} files a second");
-                return Err(AssetError::new(&self.path, cause));
+                return Err(self.file.error(cause));
             }
             Motion::Sequence(sequence) => sequence.span() / files_per_second,
         };
@@ -144,16 +144,17 @@ impl Model {
 }
 
 /// The first camera of a glTF or GLB file.
-pub fn read_camera(path: &Path) -> Result<Camera, AssetError> {
-    read_asset(path, gltf::read_camera)
+pub fn read_camera(file: impl Into<AssetFile>) -> Result<Camera, AssetError> {
+    file.into().read(gltf::read_camera)
 }
 
 /// The lines of an OBJ file or the outlines of an SVG file, in the file's order.
-pub fn read_strands(path: &Path) -> Result<Vec<Strand>, AssetError> {
-    read_asset(path, |bytes| {
-        let strands = match extension(path).as_str() {
+pub fn read_strands(file: impl Into<AssetFile>) -> Result<Vec<Strand>, AssetError> {
+    let file = file.into();
+    file.read(|bytes| {
+        let strands = match extension(&file.path).as_str() {
             "obj" => strands_of(obj::read(&decode_text(bytes), obj::Wanted::Lines)?.lines),
-            "svg" => svg::read(&decode_text(bytes)).map_err(|cause| cause.to_string())?,
+            "svg" => svg::read(&decode_text(bytes))?,
             _ => return Err(other_format("curves from .obj and .svg")),
         };
         if strands.is_empty() { Err("it has no lines or paths".into()) } else { Ok(strands) }
@@ -163,23 +164,18 @@ pub fn read_strands(path: &Path) -> Result<Vec<Strand>, AssetError> {
 /// Whether a file shows text, whose letters [`read_strands`] leaves out.
 pub struct ShowsText(pub bool);
 
-pub fn shows_text(path: &Path) -> Result<ShowsText, AssetError> {
-    match extension(path).as_str() {
-        "svg" => read_asset(path, |bytes| {
-            svg::shows_text(&decode_text(bytes)).map_err(|cause| cause.to_string())
-        }),
-        _ => Ok(false),
+pub fn shows_text(file: impl Into<AssetFile>) -> Result<ShowsText, AssetError> {
+    let file = file.into();
+    match extension(&file.path).as_str() {
+        "svg" => file.read(|bytes| Ok(ShowsText(svg::shows_text(&decode_text(bytes))?))),
+        _ => Ok(ShowsText(false)),
     }
-    .map(ShowsText)
-}
-
-fn other_format(known: &str) -> String {
-    format!("Floe reads {known} files; export it as one of those")
 }
 
 /// Every strand of a file as one curve.
-pub fn read_curve(path: &Path) -> Result<Curve, AssetError> {
-    Curve::new(read_strands(path)?).map_err(|cause| AssetError::new(path, cause))
+pub fn read_curve(file: impl Into<AssetFile>) -> Result<Curve, AssetError> {
+    let file = file.into();
+    Curve::new(read_strands(file.clone())?).map_err(|cause| file.error(cause))
 }
 
 /// Joins each line to the one before if it carries on from there: Blender writes a curve as one

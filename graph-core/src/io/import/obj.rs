@@ -13,6 +13,7 @@ use super::Contents;
 use super::polygon::Triangulator;
 use super::words::{coordinate, quoted};
 use crate::base::memory;
+use crate::io::error::{ReadError, refuse};
 use crate::io::points::Stored;
 use crate::io::points::colour::{OutOfRange, Range};
 
@@ -52,7 +53,7 @@ pub enum Wanted {
     Lines,
 }
 
-pub fn read(text: &str, wanted: Wanted) -> Result<Contents, String> {
+pub fn read(text: &str, wanted: Wanted) -> Result<Contents, ReadError> {
     let pairs = text.bytes().zip(text.bytes().skip(1));
     memory::ask(pairs.filter(|&(last, next)| (last > b' ') & (next <= b' ')).count(), WORD_BYTES)?;
     let mut statements = Statements::default();
@@ -66,7 +67,7 @@ pub fn read(text: &str, wanted: Wanted) -> Result<Contents, String> {
             line.to_mut().push(' ');
             line.to_mut().push_str(lines.next().map_or("", |(_, next)| next));
         }
-        statements.add(&line, number, wanted).map_err(|cause| format!("line {number}: {cause}"))?;
+        statements.add(&line, number, wanted).map_err(|cause| cause.at_line(number))?;
     }
     statements.assemble()
 }
@@ -81,7 +82,7 @@ fn names_a_file(line: &str) -> bool {
 }
 
 impl Statements {
-    fn add(&mut self, line: &str, number: usize, wanted: Wanted) -> Result<(), String> {
+    fn add(&mut self, line: &str, number: usize, wanted: Wanted) -> Result<(), ReadError> {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
             Some("v") => self.add_vertex(words)?,
@@ -119,7 +120,7 @@ impl Statements {
         Ok(())
     }
 
-    fn add_vertex(&mut self, mut words: SplitAsciiWhitespace) -> Result<(), String> {
+    fn add_vertex(&mut self, mut words: SplitAsciiWhitespace) -> Result<(), ReadError> {
         let mut next = || coordinate(words.next().ok_or("a vertex needs three coordinates")?);
         self.positions.push(Vec3::new(next()?, next()?, next()?));
         let mut next = || words.next().and_then(|word| coordinate(word).ok());
@@ -132,7 +133,7 @@ impl Statements {
 
     /// Keeps the file's vertex order, and adds a copy of a vertex for each further texture
     /// coordinate or normal that it is used with.
-    fn assemble(mut self) -> Result<Contents, String> {
+    fn assemble(mut self) -> Result<Contents, ReadError> {
         let count = self.positions.len();
         let mut contents =
             Contents { positions: std::mem::take(&mut self.positions), ..Contents::default() };
@@ -142,11 +143,12 @@ impl Statements {
         let (mut triangulator, mut face) = (Triangulator::default(), Vec::new());
         for element in &self.elements {
             let corners = &self.corners[element.corners.clone()];
-            let at_line = |cause: String| format!("line {}: {cause}", element.line);
+            let at_line = |cause: ReadError| cause.at_line(element.line);
             let originals = corners.iter().map(|corner| corner.position as usize);
             if let Some(missing) = originals.clone().find(|&original| original >= count) {
                 let number = missing + 1;
-                return Err(at_line(format!("vertex {number} is used, but there are {count}")));
+                let cause = format!("vertex {number} is used, but there are {count}");
+                return Err(at_line(ReadError::new(cause)));
             }
             if !element.is_face {
                 contents
@@ -172,7 +174,7 @@ impl Statements {
                 .cut(&face, &contents.positions, &mut contents.triangles)
                 .map_err(at_line)?;
         }
-        self.add_vertex_data(&sources, &mut contents).map_err(|cause| cause.to_string())?;
+        self.add_vertex_data(&sources, &mut contents).map_err(ReadError::new)?;
         Ok(contents)
     }
 
@@ -213,13 +215,15 @@ impl Statements {
 }
 
 /// Files count from 1, or backwards from the latest of the `count` items so far.
-fn index(word: &str, count: usize) -> Result<u32, String> {
+fn index(word: &str, count: usize) -> Result<u32, ReadError> {
     match word.parse::<i32>() {
         Ok(number @ 1..) => Ok(number as u32 - 1),
         Ok(0) => Err("vertex 0 is used, but vertices count from 1".into()),
         Ok(number) => (count as u32).checked_add_signed(number).ok_or_else(|| {
-            format!("vertex {number} is used, but only {count} come before this line")
+            ReadError::new(format!(
+                "vertex {number} is used, but only {count} come before this line"
+            ))
         }),
-        Err(_) => Err(format!("{} is not a vertex's number", quoted(word))),
+        Err(_) => refuse!("{} is not a vertex's number", quoted(word)),
     }
 }

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 use super::Contents;
 use super::polygon::Triangulator;
 use crate::geometry::Mesh;
+use crate::io::error::{ReadError, refuse};
 use crate::io::points::colour::{ALPHAS, CHANNELS, OutOfRange, Range};
 use crate::io::points::ply::{self, Element, Property};
 
 const INDICES: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-pub fn read(bytes: &[u8]) -> Result<Contents, String> {
+pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
     let ply = ply::parse(bytes)?;
     let vertices = ply.element("vertex").ok_or("it has no `vertex` element")?;
     let positions =
@@ -19,7 +20,7 @@ pub fn read(bytes: &[u8]) -> Result<Contents, String> {
     let list = |element| ply.element(element)?.list(&INDICES);
     let corners = ["face", "tristrips"].map(|element| list(element).map_or(0, |l| l.values.len()));
     // No valid face has fewer than one triangle for three corners.
-    Mesh::check_size((corners[0] + corners[1]) / 3, vertices.rows).map_err(|e| e.to_string())?;
+    Mesh::check_size((corners[0] + corners[1]) / 3, vertices.rows).map_err(ReadError::new)?;
     let normals = rows(vertices, [&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]]);
     let uvs = rows(
         vertices,
@@ -29,27 +30,26 @@ pub fn read(bytes: &[u8]) -> Result<Contents, String> {
         positions: positions.map(Vec3::from).collect(),
         normals: normals.into_iter().flatten().map(Vec3::from).collect(),
         uvs: uvs.into_iter().flatten().map(Vec2::from).collect(),
-        colours: colours(vertices).map_err(|cause| cause.to_string())?,
+        colours: colours(vertices).map_err(ReadError::new)?,
         ..Contents::default()
     };
 
     let count = contents.positions.len();
     let vertex = |&index: &f64| match index >= 0.0 && index < count as f64 {
         true => Ok(index as u32),
-        false => Err(format!("vertex {index} is used, but there are {count}")),
+        false => refuse!("vertex {index} is used, but there are {count}"),
     };
     let lists = |element| list(element).into_iter().flat_map(Property::lists);
     let (mut triangulator, mut face) = (Triangulator::default(), Vec::new());
-    let mut painter =
-        Painter::new(ply.element("face"), &mut contents).map_err(|cause| cause.to_string())?;
+    let mut painter = Painter::new(ply.element("face"), &mut contents).map_err(ReadError::new)?;
     for (row, corners) in lists("face").enumerate() {
-        let in_face = |cause| format!("face {row}: {cause}");
+        let in_face = |cause: ReadError| cause.after(format_args!("face {row}:"));
         face.clear();
         for corner in corners {
             face.push(vertex(corner).map_err(in_face)?);
         }
         contents.note_face(face.iter().map(|&corner| corner as usize));
-        painter.paint(row, &mut face, &mut contents).map_err(|cause| in_face(cause.to_string()))?;
+        painter.paint(row, &mut face, &mut contents).map_err(ReadError::new).map_err(in_face)?;
         triangulator.cut(&face, &contents.positions, &mut contents.triangles).map_err(in_face)?;
     }
     // In a list of strips, -1 starts the next strip.

@@ -3,6 +3,8 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3, Vec3};
 
+use crate::io::error::{ReadError, refuse};
+
 /// Ear clipping takes quadratic time or worse on a tangled outline.
 const MOST_CORNERS: usize = 20_000;
 
@@ -22,12 +24,12 @@ impl Triangulator {
         corners: &[u32],
         positions: &[Vec3],
         triangles: &mut Vec<[u32; 3]>,
-    ) -> Result<(), String> {
+    ) -> Result<(), ReadError> {
         if corners.len() > MOST_CORNERS {
-            return Err(format!(
+            refuse!(
                 "a face has {} corners, and the limit is {MOST_CORNERS}; export it as triangles",
                 corners.len()
-            ));
+            );
         }
         self.cut.clear();
         if corners.len() > 3 && self.flatten(corners, positions) && !self.is_convex() {

@@ -1,12 +1,13 @@
 //! A moving mesh kept as numbered files, such as `wave_####.obj`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
 
-use super::{Contents, Pose};
-use crate::base::disk::{AssetError, Numbered, Reading};
+use super::{Contents, Pose, formats};
+use crate::base::disk::Numbered;
+use crate::io::{AssetError, AssetFile};
 
 /// A step needs the files on either side of its start and of its end.
 const KEPT: usize = 4;
@@ -16,33 +17,37 @@ pub struct Sequence {
     files: Vec<(u32, PathBuf)>,
     first: Arc<Contents>,
     /// Takes note of what the later files lead to, such as their buffers.
-    reading: Reading,
+    pattern: AssetFile,
     /// The files read last, by index, oldest first. A long sequence never has to fit in memory.
     recent: Mutex<Vec<(usize, Arc<Contents>)>>,
 }
 
 impl Sequence {
     /// `None` unless the name stands for numbered files.
-    pub fn find(pattern: &Path) -> Option<Result<Self, AssetError>> {
-        Numbered::of(pattern).map(|numbered| Self::open(pattern, &numbered))
+    pub fn find(pattern: &AssetFile) -> Option<Result<Self, AssetError>> {
+        // A file that really has the name comes first.
+        Numbered::new(&pattern.path)
+            .filter(|_| !pattern.exists())
+            .map(|numbered| Self::open(pattern, &numbered))
     }
 
-    fn open(pattern: &Path, numbered: &Numbered) -> Result<Self, AssetError> {
-        let files = numbered.files().map_err(|cause| {
-            AssetError::new(pattern, format!("its folder cannot be read: {cause}"))
-        })?;
+    fn open(pattern: &AssetFile, numbered: &Numbered) -> Result<Self, AssetError> {
+        let files = pattern
+            .neighbours()
+            .map(|paths| numbered.among(paths))
+            .map_err(|cause| pattern.error(format!("its folder cannot be read: {cause}")))?;
         if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             let [a, b] = [0, 1].map(|i| pair[i].1.display());
             let cause = format!("`{a}` and `{b}` have the same number; remove one of them");
-            return Err(AssetError::new(pattern, cause));
+            return Err(pattern.error(cause));
         }
         let Some((_, first)) = files.first() else {
             let Numbered { before, after, .. } = numbered;
             let cause = format!("no file matches it, as `{before}0001{after}` would");
-            return Err(AssetError::new(pattern, cause));
+            return Err(pattern.error(cause));
         };
-        let first = Arc::new(at_rest(first)?);
-        Ok(Self { first, files, reading: Reading::current(), recent: Mutex::default() })
+        let first = Arc::new(at_rest(&pattern.other(first.clone()))?);
+        Ok(Self { first, files, pattern: pattern.clone(), recent: Mutex::default() })
     }
 
     pub fn first(&self) -> &Contents {
@@ -81,7 +86,11 @@ impl Sequence {
             return Ok(Pose::Moved(positions));
         }
         let contents = Contents { positions, ..Contents::clone(&earlier) };
-        contents.into_mesh(&self.files[index].1).map(Arc::new).map(Pose::Replaced)
+        contents.into_mesh(&self.numbered(index)).map(Arc::new).map(Pose::Replaced)
+    }
+
+    fn numbered(&self, index: usize) -> AssetFile {
+        self.pattern.other(self.files[index].1.clone())
     }
 
     fn file(&self, index: usize) -> Result<Arc<Contents>, AssetError> {
@@ -92,7 +101,7 @@ impl Sequence {
         if let Some((_, contents)) = recent.iter().find(|(kept, _)| *kept == index) {
             return Ok(contents.clone());
         }
-        let contents = Arc::new(self.reading.during(|| at_rest(&self.files[index].1))?);
+        let contents = Arc::new(at_rest(&self.numbered(index))?);
         if recent.len() == KEPT {
             recent.remove(0);
         }
@@ -101,8 +110,8 @@ impl Sequence {
     }
 }
 
-fn at_rest(path: &Path) -> Result<Contents, AssetError> {
-    let (mut contents, rig) = Contents::read(path)?;
+fn at_rest(file: &AssetFile) -> Result<Contents, AssetError> {
+    let (mut contents, rig) = formats::read_mesh(file)?;
     if let Some(rig) = rig.filter(|rig| rig.deforms_at_rest()) {
         (contents.positions, contents.normals) = (rig.pose(None, 0.0), Vec::new());
     }

@@ -8,12 +8,13 @@ use glam::Vec3;
 use super::Contents;
 use super::words::coordinate;
 use crate::base::disk::decode_text;
+use crate::io::error::{ReadError, refuse};
 
 const HEADER: usize = 84;
 /// A normal, three corners and two spare bytes.
 const RECORD: usize = 50;
 
-pub fn read(bytes: &[u8]) -> Result<Contents, String> {
+pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
     let claimed = bytes.get(80..).and_then(<[u8]>::first_chunk).map(|&n| u32::from_le_bytes(n));
     let held = bytes.len().saturating_sub(HEADER) / RECORD;
     // Four bytes of text make a count far larger than the file could hold.
@@ -21,9 +22,10 @@ pub fn read(bytes: &[u8]) -> Result<Contents, String> {
         Some(count) if (1..=held).contains(&count) => {
             let rest = &bytes[HEADER + count * RECORD..];
             if rest.len().is_multiple_of(RECORD) && rest.iter().any(|&byte| byte > b' ') {
-                return Err(format!(
-                    "its header claims {count} triangles, but the file holds {held}; export it again"
-                ));
+                refuse!(
+                    "its header claims {count} triangles, but the file holds {held}; \
+                     export it again"
+                );
             }
             binary(bytes, count)
         }
@@ -34,10 +36,10 @@ pub fn read(bytes: &[u8]) -> Result<Contents, String> {
                 // A writer that streams its triangles cannot go back to count them.
                 Some(0) => binary(bytes, held),
                 Some(count) => {
-                    return Err(format!(
+                    refuse!(
                         "its header claims {count} triangles, but the file holds {held}; \
                          it is cut short, or is not an STL file"
-                    ));
+                    );
                 }
                 None => return Err("it is too short to be an STL file".into()),
             }
@@ -68,12 +70,12 @@ fn starts_a_facet<'a>(words: impl Iterator<Item = &'a str>) -> bool {
     words.zip(start).take_while(fits).count() == start.len()
 }
 
-fn from_text(text: &str) -> Result<Vec<Vec3>, String> {
+fn from_text(text: &str) -> Result<Vec<Vec3>, ReadError> {
     let mut positions = Vec::new();
     // Where the open facet's corners begin.
     let mut facet = None;
     for (number, line) in (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' })) {
-        let at_line = |cause: String| format!("line {number}: {cause}");
+        let at_line = |cause: ReadError| cause.at_line(number);
         let mut words = line.split_ascii_whitespace();
         while let Some(word) = words.next() {
             if word.eq_ignore_ascii_case("solid") || word.eq_ignore_ascii_case("endsolid") {

@@ -1,12 +1,14 @@
 //! The words of a text file, as numbers and in messages.
 
+use crate::io::error::ReadError;
+
 /// A number in a text file. Exporters that follow the user's locale write a decimal comma.
-pub fn coordinate(word: &str) -> Result<f32, String> {
+pub fn coordinate(word: &str) -> Result<f32, ReadError> {
     let number = word.parse().or_else(|_| word.replacen(',', ".", 1).parse::<f32>());
     number
         .ok()
         .filter(|number| number.is_finite())
-        .ok_or_else(|| format!("{} is not a finite number", quoted(word)))
+        .ok_or_else(|| ReadError::new(format!("{} is not a finite number", quoted(word))))
 }
 
 /// Text from a file, made short and safe enough to show.

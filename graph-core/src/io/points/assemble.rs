@@ -10,6 +10,7 @@ use super::headings::{POSITION, is_standard, standard_type};
 use super::table::{Attribute, Table};
 use crate::base::memory;
 use crate::base::types::Type;
+use crate::io::error::{ReadError, refuse};
 
 /// The hidden attribute that holds what rounding took from each position of a [`Far`] file.
 pub const REMAINDER: &str = ".file remainder";
@@ -41,15 +42,32 @@ pub struct Unreadable {
     /// The attribute that it would have given, or been a part of.
     pub attribute: String,
     pub heading: String,
-    place: String,
+    place: Place,
     cause: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Place {
+    #[error("line {0}")]
+    Line(usize),
+    #[error("the header")]
+    Header,
+    #[error("vertex {0}")]
+    Vertex(usize),
+}
+
+impl Unreadable {
+    fn refusal(&self) -> ReadError {
+        let line = if let Place::Line(line) = self.place { Some(line) } else { None };
+        ReadError { line, ..ReadError::new(self) }
+    }
 }
 
 impl PointFile {
     /// The table, if it lacks nothing.
-    pub fn whole(self) -> Result<Table, String> {
+    pub fn whole(self) -> Result<Table, ReadError> {
         if let Some(column) = self.unreadable.first() {
-            return Err(column.to_string());
+            return Err(column.refusal());
         }
         let mut table = Arc::unwrap_or_clone(self.table);
         table.attributes.retain(|attribute| attribute.name != REMAINDER);
@@ -82,8 +100,8 @@ pub fn assemble(
     rows: usize,
     mut columns: Vec<Column>,
     is_ours: bool,
-    place: impl Fn(Option<usize>) -> String,
-) -> Result<PointFile, String> {
+    place: impl Fn(Option<usize>) -> Place,
+) -> Result<PointFile, ReadError> {
     // For the table, with the parts that the file leaves out.
     memory::ask(rows, 32 + 4 * columns.len())?;
     columns.retain(|column| column.name != "id");
@@ -98,13 +116,13 @@ pub fn assemble(
         }
         if let Some(Fault { row, cause }) = column.fault.take() {
             let (attribute, heading) = (stem(&column.name).into(), column.heading.clone());
-            unreadable.push((row, Unreadable { attribute, heading, place: String::new(), cause }));
+            unreadable.push((row, Unreadable { attribute, heading, place: Place::Header, cause }));
         }
     }
     unreadable.sort_by_key(|&(row, _)| row);
     let located = |(row, column)| Unreadable { place: place(row), ..column };
     if let Some(at) = unreadable.iter().position(|(_, column)| column.attribute == "position") {
-        return Err(located(unreadable.swap_remove(at)).to_string());
+        return Err(located(unreadable.swap_remove(at)).refusal());
     }
     let lost: BTreeSet<&str> = unreadable.iter().map(|(_, column)| &*column.attribute).collect();
     columns.retain(|column| !lost.contains(stem(&column.name)));
@@ -142,12 +160,12 @@ fn stem(name: &str) -> &str {
 }
 
 /// Groups columns such as `spin.x`, `spin.y` and `spin.z` into attributes, in the file's order.
-fn group(rows: usize, columns: Vec<Column>) -> Result<Vec<Attribute>, String> {
+fn group(rows: usize, columns: Vec<Column>) -> Result<Vec<Attribute>, ReadError> {
     let order: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
     let mut left = BTreeMap::new();
     for column in columns {
         if let Some(Column { name, .. }) = left.insert(column.name.clone(), column) {
-            return Err(format!("two columns both give `{name}`; remove or rename one"));
+            refuse!("two columns both give `{name}`; remove or rename one");
         }
     }
     let mut attributes = Vec::new();
@@ -164,10 +182,10 @@ fn group(rows: usize, columns: Vec<Column>) -> Result<Vec<Attribute>, String> {
                 Some(Type::Scalar) => Type::Scalar,
                 Some(ty) => {
                     let first = ty.components()[0];
-                    return Err(format!(
+                    refuse!(
                         "`{heading}` is a {ty}, so it needs a column for each part: \
                          `{heading}.{first}` and so on"
-                    ));
+                    );
                 }
                 None => column.ty,
             };
@@ -177,7 +195,7 @@ fn group(rows: usize, columns: Vec<Column>) -> Result<Vec<Attribute>, String> {
         };
         if !names.insert(attribute.name.clone()) {
             let name = attribute.name;
-            return Err(format!("`{name}` is given both whole and in parts; rename one"));
+            refuse!("`{name}` is given both whole and in parts; rename one");
         }
         attributes.push(attribute);
     }

@@ -14,20 +14,21 @@ mod table;
 mod tests;
 mod write;
 
-use std::path::Path;
-
 pub use assemble::{Far, PointFile, REMAINDER, Unreadable};
 pub(crate) use column::Stored;
 pub use table::{Attribute, AttributeRef, Table};
 pub use write::{write_csv, write_ply};
 
-use crate::base::disk::{AssetError, extension, read_asset};
+use super::{AssetError, AssetFile};
+use crate::base::disk::extension;
+use crate::io::error::ReadError;
 
 /// Reads CSV or PLY, whichever the file holds.
-pub fn read(path: &Path) -> Result<PointFile, AssetError> {
-    read_asset(path, |bytes| {
+pub fn read(file: impl Into<AssetFile>) -> Result<PointFile, AssetError> {
+    let file = file.into();
+    file.read(|bytes| {
         let starts_as_ply = bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r");
-        if starts_as_ply || extension(path) == "ply" {
+        if starts_as_ply || extension(&file.path) == "ply" {
             read_ply::parse(bytes)
         } else {
             csv::parse(bytes)
@@ -36,11 +37,11 @@ pub fn read(path: &Path) -> Result<PointFile, AssetError> {
 }
 
 /// Every column of a CSV file.
-pub fn parse_csv(bytes: &[u8]) -> Result<Table, String> {
+pub fn parse_csv(bytes: &[u8]) -> Result<Table, ReadError> {
     csv::parse(bytes)?.whole()
 }
 
 /// Every property of a PLY file's vertices.
-pub fn parse_ply(bytes: &[u8]) -> Result<Table, String> {
+pub fn parse_ply(bytes: &[u8]) -> Result<Table, ReadError> {
     read_ply::parse(bytes)?.whole()
 }

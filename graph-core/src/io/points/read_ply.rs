@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::assemble::{PointFile, assemble};
+use super::assemble::{Place, PointFile, assemble};
 use super::column::{Column, Fault, is_integer};
 use super::headings::{self, SCREEN_CHANNELS};
 use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
 use super::{foreign, ply};
 use crate::base::types::Type;
+use crate::io::error::ReadError;
 
-pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
+pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
     let mut file = ply::parse(bytes)?;
     let comments = std::mem::take(&mut file.comments);
     let vertices = file.elements.into_iter().find(|e| e.name.eq_ignore_ascii_case("vertex"));
@@ -45,7 +46,7 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
     if !is_ours {
         foreign::adopt(&mut columns);
     }
-    let place = |row: Option<usize>| row.map_or("the header".into(), |row| format!("vertex {row}"));
+    let place = |row: Option<usize>| row.map_or(Place::Header, Place::Vertex);
     assemble(vertices.rows, columns, is_ours, place)
 }
 

@@ -10,7 +10,7 @@ fn scalars(table: &Table, name: &str) -> Vec<Vec<f32>> {
 }
 
 fn refusal(text: &str) -> String {
-    parse_csv(text.as_bytes()).unwrap_err()
+    parse_csv(text.as_bytes()).unwrap_err().message
 }
 
 fn random_table(rows: usize) -> Table {

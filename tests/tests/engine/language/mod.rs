@@ -5,6 +5,7 @@ mod embedding;
 mod emit;
 mod expression;
 mod flow;
+mod hosting;
 mod inspect;
 mod nodes;
 mod problems;

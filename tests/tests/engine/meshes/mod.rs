@@ -29,7 +29,7 @@ fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Model, String> {
 
 /// The model in a file, through the cache that graphs use.
 fn cached(assets: &Assets, name: &str) -> Result<Arc<Model>, String> {
-    let loaded = assets.load(name, |path| Model::open(path).map_err(|error| error.to_string()));
+    let loaded = assets.load(name, Model::open).map_err(|error| error.to_string());
     Ok(loaded?.get_shared().unwrap())
 }
 

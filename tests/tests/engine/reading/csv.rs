@@ -97,13 +97,13 @@ fn units_rules_and_accountants_numbers_give_the_same_points() {
 fn another_encoding_is_refused_only_where_a_name_would_be_garbled() {
     let harmless = b"Relev\xe9\nname,x,y,heat (\xb0C)\nZo\xeb,1,2,3\n";
     assert_eq!(parse_csv(harmless), Ok(table("x,y,heat\n1,2,3\n")));
-    let message = parse_csv(b"x,y,temp\xe9rature\n1,2,3\n").unwrap_err();
+    let message = parse_csv(b"x,y,temp\xe9rature\n1,2,3\n").unwrap_err().message;
     assert!(message.contains("line 1") && message.contains("save the file as UTF-8"), "{message}");
 }
 
 #[test]
 fn a_ply_file_loses_no_row_or_list_in_silence() {
-    let refusal = |text: String| parse_ply(text.as_bytes()).unwrap_err();
+    let refusal = |text: String| parse_ply(text.as_bytes()).unwrap_err().message;
     let message = refusal(ply("float x, float y", &["1 2"]) + "3 4\n");
     assert!(message.contains("line 8 follows the last row"), "{message}");
     let message = refusal(ply("float x, float y, list uchar int views", &["1 2 1 7"]));

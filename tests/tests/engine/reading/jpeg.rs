@@ -1,6 +1,6 @@
 //! JPEG files that another encoder wrote.
 
-use floe_graph_core::geometry::image::Image;
+use floe_graph_core::io::picture;
 use floe_tests::root;
 
 fn bytes(kind: &str) -> Vec<u8> {
@@ -12,7 +12,7 @@ fn every_kind_of_jpeg_is_read_upright() {
     let colours = [[255, 128, 0], [0, 200, 0], [90, 90, 90], [0, 64, 255]];
     let greys = [151, 117, 90, 67].map(|grey| [grey; 3]);
     for kind in ["", "_progressive", "_cmyk", "_turned", "_grey"] {
-        let image = Image::decode(&bytes(kind)).unwrap();
+        let image = picture::decode(&bytes(kind)).unwrap();
         assert_eq!([image.width(), image.height()], [32, 16], "{kind}");
         let (pixels, expected) = (image.to_srgb8(), if kind == "_grey" { greys } else { colours });
         for ([x, y], expected) in [[4, 4], [28, 4], [4, 12], [28, 12]].into_iter().zip(expected) {
@@ -30,7 +30,7 @@ fn a_jpeg_that_is_cut_short_is_refused_and_a_damaged_one_causes_no_panic() {
         let whole = bytes(kind);
         for end in 0..whole.len() - 8 {
             assert!(
-                Image::decode(&whole[..end]).is_err(),
+                picture::decode(&whole[..end]).is_err(),
                 "{kind}, cut at {end} of {}",
                 whole.len()
             );
@@ -38,7 +38,7 @@ fn a_jpeg_that_is_cut_short_is_refused_and_a_damaged_one_causes_no_panic() {
         for _ in 0..200 {
             let mut damaged = whole.clone();
             damaged[random.usize(..whole.len())] = random.u8(..);
-            Image::decode(&damaged).map(|image| image.to_srgb8()).ok();
+            picture::decode(&damaged).map(|image| image.to_srgb8()).ok();
         }
     }
 }

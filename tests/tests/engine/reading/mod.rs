@@ -7,6 +7,7 @@ mod jpeg;
 mod svg;
 
 use floe_graph_core::base::types::Type;
+use floe_graph_core::io::ReadError;
 use floe_graph_core::io::points::{Table, parse_csv};
 
 #[track_caller]
@@ -16,7 +17,8 @@ fn table(text: &str) -> Table {
 
 #[track_caller]
 fn assert_refused(text: &str, cause: &str) {
-    let message = parse_csv(text.as_bytes()).expect_err(text);
+    let ReadError { line, message } = parse_csv(text.as_bytes()).expect_err(text);
+    assert_eq!(line.is_some(), message.starts_with("line "), "{text}: {message}");
     assert!(message.contains(cause), "{text}: {message}");
 }
 

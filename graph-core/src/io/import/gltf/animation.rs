@@ -8,6 +8,7 @@ use gltf::json::{self, Root};
 use super::data::Data;
 use super::file::item;
 use super::hierarchy::{NodeState, unit};
+use crate::io::error::{ReadError, refuse};
 
 pub struct Animation {
     pub name: String,
@@ -33,12 +34,13 @@ impl Animation {
         index: usize,
         root: &Root,
         data: &Data,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ReadError> {
         let name = animation.name.clone().filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("clip {}", index + 1));
         let channels = animation.channels.iter().map(|c| Channel::read(c, animation, root, data));
-        let channels: Result<Vec<_>, String> = channels.filter_map(Result::transpose).collect();
-        let channels = channels.map_err(|cause| format!("in the clip `{name}`, {cause}"))?;
+        let channels: Result<Vec<_>, ReadError> = channels.filter_map(Result::transpose).collect();
+        let channels =
+            channels.map_err(|cause| cause.after(format_args!("in the clip `{name}`,")))?;
         let ends = channels.iter().map(|channel| channel.times[channel.times.len() - 1]);
         let duration = ends.fold(0.0, |latest, end| if end > latest { end } else { latest });
         Ok(Self { name, duration, channels })
@@ -66,7 +68,7 @@ impl Channel {
         animation: &json::Animation,
         root: &Root,
         data: &Data,
-    ) -> Result<Option<Self>, String> {
+    ) -> Result<Option<Self>, ReadError> {
         let sampler = item(&animation.samplers, channel.sampler, "sampler")?;
         item(&root.nodes, channel.target.node, "node")?;
         let (Checked::Valid(property), Checked::Valid(interpolation)) =
@@ -94,7 +96,7 @@ impl Channel {
             }
         };
         if values.len() != rows * width {
-            return Err(format!("{} key times do not match {} numbers", times.len(), values.len()));
+            refuse!("{} key times do not match {} numbers", times.len(), values.len());
         }
         let node = channel.target.node.value();
         Ok(Some(Self { node, property, interpolation, times, values, width }))

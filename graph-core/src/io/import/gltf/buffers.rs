@@ -1,16 +1,15 @@
 //! The bytes of a glTF file: from a GLB's chunk, from data URIs or from files, and never from a
 //! network.
 
-use std::path::Path;
-
 use data_url::DataUrl;
 use gltf::json::Index;
 use gltf::json::buffer::View;
 
 use super::file::File;
-use crate::base::disk::{asset_bytes, resolve_path};
 use crate::base::limits;
 use crate::base::memory::NoRoom;
+use crate::io::AssetFile;
+use crate::io::error::{ReadError, refuse};
 use crate::io::import::words::quoted;
 
 #[derive(Default)]
@@ -34,7 +33,7 @@ pub enum BufferError {
 }
 
 impl Buffers {
-    pub fn load(file: &mut File, folder: &Path) -> Result<Self, String> {
+    pub fn load(file: &mut File, origin: &AssetFile) -> Result<Self, ReadError> {
         let mut all = Self::default();
         for (index, buffer) in file.root.buffers.iter().enumerate() {
             // It stands for what compressed views unpack to.
@@ -43,10 +42,10 @@ impl Buffers {
             let is_fallback = extensions.any(|(_, extension)| extension["fallback"] == true);
             let bytes = match &buffer.uri {
                 _ if is_fallback => Vec::new(),
-                Some(uri) => load_uri(uri, folder)?,
+                Some(uri) => load_uri(uri, origin)?,
                 None => file.chunk.take().unwrap_or_default(),
             };
-            all.add(bytes).map_err(|cause| cause.to_string())?;
+            all.add(bytes).map_err(ReadError::new)?;
         }
         Ok(all)
     }
@@ -84,26 +83,27 @@ impl Buffers {
     }
 }
 
-fn load_uri(uri: &str, folder: &Path) -> Result<Vec<u8>, String> {
+fn load_uri(uri: &str, origin: &AssetFile) -> Result<Vec<u8>, ReadError> {
     if uri.starts_with("data:") {
-        let damaged =
-            |cause: &dyn std::fmt::Display| format!("an embedded buffer is damaged: {cause}");
-        let data = DataUrl::process(uri).map_err(|cause| damaged(&cause))?;
-        return Ok(data.decode_to_vec().map_err(|cause| damaged(&cause))?.0);
+        let damaged = |cause| ReadError::after(cause, "an embedded buffer is damaged:");
+        let data = DataUrl::process(uri).map_err(ReadError::new).map_err(damaged)?;
+        return Ok(data.decode_to_vec().map_err(ReadError::new).map_err(damaged)?.0);
     }
     let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
     // Two leading slashes name another computer on Windows.
     if decoded.contains("://") || decoded.replace('\\', "/").starts_with("//") {
-        return Err(format!(
+        refuse!(
             "its buffer {} is not a local path, and Floe fetches nothing; \
              put the buffer beside the file, or export a .glb",
             quoted(uri)
-        ));
+        );
     }
     // Some exporters do not escape names, so a percent sign may be meant as it stands.
-    let literal = resolve_path(folder, uri);
-    let path = if literal.exists() { literal } else { resolve_path(folder, &decoded) };
-    asset_bytes(&path).map_err(|cause| {
-        format!("its buffer `{decoded}` cannot be read: {cause}; it belongs beside the .gltf file")
-    })
+    let literal = Some(origin.beside(uri)).filter(|literal| decoded == uri || literal.exists());
+    match literal.unwrap_or_else(|| origin.beside(&decoded)).bytes() {
+        Ok(bytes) => Ok(bytes.into_owned()),
+        Err(cause) => refuse!(
+            "its buffer `{decoded}` cannot be read: {cause}; it belongs beside the .gltf file"
+        ),
+    }
 }

@@ -4,6 +4,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::file::{File, item};
 use super::hierarchy::Hierarchy;
+use crate::io::error::{ReadError, refuse};
 
 /// Where a file's camera stands, unanimated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +28,7 @@ pub enum Lens {
 }
 
 /// The first camera in the default scene.
-pub fn first(file: &File) -> Result<Camera, String> {
+pub fn first(file: &File) -> Result<Camera, ReadError> {
     let (root, hierarchy) = (&file.root, Hierarchy::new(file)?);
     let (node, camera) = (hierarchy.shown.iter())
         .find_map(|&node| Some((node, root.nodes[node].camera?)))
@@ -44,7 +45,7 @@ pub fn first(file: &File) -> Result<Camera, String> {
         _ => return Err("its camera has no usable lens".into()),
     };
     if !(0.0..far).contains(&near) {
-        return Err(format!("its camera sees from {near} to {far}, which leaves nothing in view"));
+        refuse!("its camera sees from {near} to {far}, which leaves nothing in view");
     }
     // A parent may scale or shear the camera, which glTF says to ignore.
     let world = hierarchy.place(&hierarchy.rest)[node];

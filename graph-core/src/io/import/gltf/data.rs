@@ -11,6 +11,7 @@ use gltf::json::{Accessor, Index, Root, buffer};
 use super::buffers::Buffers;
 use super::file::item;
 use crate::base::{limits, memory};
+use crate::io::error::{ReadError, refuse};
 
 /// Accessors may overlap or be sparse, so a small file can describe a vast amount of numbers.
 /// Hundreds of sparse morph targets stay well within this many for each byte.
@@ -31,10 +32,13 @@ impl<'a> Data<'a> {
 
     /// An accessor's elements, `N` numbers each. Narrower ones are padded with ones, which is
     /// what a colour without alpha needs.
-    pub fn vectors<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>, String> {
+    pub fn vectors<const N: usize>(
+        &self,
+        index: Index<Accessor>,
+    ) -> Result<Vec<[f32; N]>, ReadError> {
         let vectors = self.any_vectors(index)?;
         if !vectors.as_flattened().iter().all(|number| number.is_finite()) {
-            return Err(format!("accessor {} holds a number that is not finite", index.value()));
+            refuse!("accessor {} holds a number that is not finite", index.value());
         }
         Ok(vectors)
     }
@@ -43,14 +47,14 @@ impl<'a> Data<'a> {
     pub fn any_vectors<const N: usize>(
         &self,
         index: Index<Accessor>,
-    ) -> Result<Vec<[f32; N]>, String> {
+    ) -> Result<Vec<[f32; N]>, ReadError> {
         self.read(index, [1.0; N], |number| number as f32)
     }
 
     pub fn integers<const N: usize>(
         &self,
         index: Index<Accessor>,
-    ) -> Result<Vec<[u32; N]>, String> {
+    ) -> Result<Vec<[u32; N]>, ReadError> {
         self.read(index, [0; N], |number| number as u32)
     }
 
@@ -59,9 +63,9 @@ impl<'a> Data<'a> {
         index: Index<Accessor>,
         padding: [T; N],
         convert: impl Fn(f64) -> T,
-    ) -> Result<Vec<[T; N]>, String> {
+    ) -> Result<Vec<[T; N]>, ReadError> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
-        let named = |cause: String| format!("accessor {} {cause}", index.value());
+        let named = |cause: ReadError| cause.after(format_args!("accessor {}", index.value()));
         let (Checked::Valid(component), Checked::Valid(shape)) =
             (accessor.component_type, accessor.type_)
         else {
@@ -69,7 +73,9 @@ impl<'a> Data<'a> {
         };
         let (component, width) = (component.0, shape.multiplicity());
         if width > N {
-            return Err(named(format!("has {width} numbers in each element where {N} are needed")));
+            return Err(named(ReadError::new(format!(
+                "has {width} numbers in each element where {N} are needed"
+            ))));
         }
         let size = component.size() * width;
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
@@ -78,7 +84,9 @@ impl<'a> Data<'a> {
         let stored = stored.transpose().map_err(named)?;
         let left = (self.budget.get() as u64).checked_sub(count.saturating_mul(N as u64));
         let left = left.filter(|_| count <= 3 * limits::TRIANGLES as u64);
-        let too_many = || named(format!("claims {count} elements, far more than the file holds"));
+        let too_many = || {
+            named(ReadError::new(format!("claims {count} elements, far more than the file holds")))
+        };
         self.budget.set(left.ok_or_else(too_many)? as usize);
         // With room for what is made of them.
         memory::ask(count as usize, 4 * size_of::<[T; N]>())?;
@@ -117,9 +125,9 @@ impl<'a> Data<'a> {
         offset: u64,
         count: u64,
         size: usize,
-    ) -> Result<impl Iterator<Item = &[u8]>, String> {
+    ) -> Result<impl Iterator<Item = &[u8]>, ReadError> {
         let view = item(&self.root.buffer_views, view, "buffer view")
-            .map_err(|cause| format!("is damaged: {cause}"))?;
+            .map_err(|cause| cause.after("is damaged:"))?;
         let stride = view.byte_stride.map_or(size, |stride| stride.0.max(size));
         let within = || {
             let bytes = self.buffers.view(view)?;
@@ -129,9 +137,12 @@ impl<'a> Data<'a> {
             };
             bytes.get(usize::try_from(offset).ok()?..)?.get(..length)
         };
-        let bytes = within().ok_or_else(|| {
-            format!("claims {count} elements, more than its buffer holds; a file is cut short or damaged")
-        })?;
+        let Some(bytes) = within() else {
+            refuse!(
+                "claims {count} elements, more than its buffer holds; \
+                 a file is cut short or damaged"
+            )
+        };
         Ok(bytes.chunks(stride).map(move |element| &element[..size]))
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::base::disk::decode_text;
 use crate::base::memory;
+use crate::io::error::{ReadError, refuse};
 use crate::io::import::words::quoted;
 
 /// Extensions that we read, and the starts of those that change only how a model looks.
@@ -41,13 +42,14 @@ pub struct File {
     pub chunk: Option<Vec<u8>>,
 }
 
-pub fn parse(bytes: &[u8]) -> Result<File, String> {
+pub fn parse(bytes: &[u8]) -> Result<File, ReadError> {
     let (json, chunk) =
         if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes.into(), None) };
     let text = decode_text(&json);
     memory::ask(text.bytes().filter(|byte| b",[{".contains(byte)).count(), VALUE_BYTES)?;
-    let mut json: Value = serde_json::from_str(text.trim_end_matches('\0'))
-        .map_err(|cause| format!("it is not a glTF file, as its JSON is damaged: {cause}"))?;
+    let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(|cause| {
+        ReadError::new(cause).after("it is not a glTF file, as its JSON is damaged:")
+    })?;
     match json.pointer("/asset/version").and_then(Value::as_str) {
         Some(version) if version.starts_with('2') => {}
         Some(version) => return Err(old_version(version)),
@@ -56,30 +58,30 @@ pub fn parse(bytes: &[u8]) -> Result<File, String> {
     let required = json["extensionsRequired"].as_array().into_iter().flatten();
     let is_known = |name: &&str| KNOWN.iter().any(|start| name.starts_with(start));
     if let Some(name) = required.filter_map(Value::as_str).find(|name| !is_known(name)) {
-        return Err(format!(
+        refuse!(
             "it requires the glTF extension {}, which Floe lacks; export it without",
             quoted(name)
-        ));
+        );
     }
     make_whole(&mut json);
     keep_to_geometry(&mut json);
-    let root =
-        Root::deserialize(&json).map_err(|cause| format!("it is not valid glTF: {cause}"))?;
+    let root = Root::deserialize(&json)
+        .map_err(|cause| ReadError::new(cause).after("it is not valid glTF:"))?;
     Ok(File { root, json, chunk })
 }
 
-fn old_version(version: &str) -> String {
-    format!("it is glTF version {}; export it as glTF 2.0", quoted(version))
+fn old_version(version: &str) -> ReadError {
+    ReadError::new(format!("it is glTF version {}; export it as glTF 2.0", quoted(version)))
 }
 
-fn split_glb(bytes: &[u8]) -> Result<(Vec<u8>, Option<Vec<u8>>), String> {
+fn split_glb(bytes: &[u8]) -> Result<(Vec<u8>, Option<Vec<u8>>), ReadError> {
     let word =
         |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map(|&w| u32::from_le_bytes(w));
     match (word(4), word(8)) {
         (Some(1), _) => Err(old_version("1")),
         (_, Some(length @ 12..)) if length as usize <= bytes.len() => {
             let glb = gltf::Glb::from_slice(&bytes[..length as usize])
-                .map_err(|cause| format!("its GLB container is damaged: {cause}"))?;
+                .map_err(|cause| ReadError::new(cause).after("its GLB container is damaged:"))?;
             Ok((glb.json.into_owned(), glb.bin.map(|chunk| chunk.into_owned())))
         }
         _ => Err("it is not as long as its header claims; the file is cut short".into()),
@@ -140,7 +142,9 @@ fn keep_to_geometry(json: &mut Value) {
 }
 
 /// The item that an index in the file refers to.
-pub fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, String> {
+pub fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, ReadError> {
     let (index, count) = (index.value(), items.len());
-    items.get(index).ok_or_else(|| format!("{kind} {index} is used, but there are {count}"))
+    items
+        .get(index)
+        .ok_or_else(|| ReadError::new(format!("{kind} {index} is used, but there are {count}")))
 }

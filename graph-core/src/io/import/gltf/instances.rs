@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::data::Data;
 use super::hierarchy::unit;
+use crate::io::error::{ReadError, refuse};
 
 #[derive(Clone, Copy)]
 pub struct Instance {
@@ -16,7 +17,7 @@ pub struct Instance {
 }
 
 /// A node without the extension has one copy, `None`.
-pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>, String> {
+pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>, ReadError> {
     let attributes = &node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
     let translations = attribute::<3>(&attributes["TRANSLATION"], data)?;
     let rotations = attribute::<4>(&attributes["ROTATION"], data)?;
@@ -25,7 +26,7 @@ pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>, String> 
     let counts = [translations.len(), rotations.len(), scales.len(), tints.len()];
     let Some(&count) = counts.iter().find(|&&count| count > 0) else { return Ok(vec![None]) };
     if let Some(other) = counts.iter().find(|&&other| other != 0 && other != count) {
-        return Err(format!("one list has {count} instances, and another {other}"));
+        refuse!("one list has {count} instances, and another {other}");
     }
     let instance = |index: usize| Instance {
         transform: Affine3A::from_scale_rotation_translation(
@@ -38,8 +39,8 @@ pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>, String> 
     Ok((0..count).map(instance).map(Some).collect())
 }
 
-fn attribute<const N: usize>(accessor: &Value, data: &Data) -> Result<Vec<[f32; N]>, String> {
+fn attribute<const N: usize>(accessor: &Value, data: &Data) -> Result<Vec<[f32; N]>, ReadError> {
     let accessor = Option::<Index<_>>::deserialize(accessor)
-        .map_err(|cause| format!("the instances are damaged: {cause}"))?;
+        .map_err(|cause| ReadError::new(cause).after("the instances are damaged:"))?;
     accessor.map_or(Ok(Vec::new()), |accessor| data.vectors(accessor))
 }

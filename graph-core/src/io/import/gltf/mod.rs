@@ -12,7 +12,6 @@ mod material;
 mod meshopt;
 mod primitive;
 
-use std::path::Path;
 use std::sync::Arc;
 
 pub use animation::Animation;
@@ -29,6 +28,8 @@ use primitive::Primitive;
 
 use super::Contents;
 use crate::geometry::Mesh;
+use crate::io::AssetFile;
+use crate::io::error::ReadError;
 
 /// A scene, with all that can move it.
 pub struct Rig {
@@ -54,17 +55,17 @@ impl Part {
     }
 }
 
-pub fn read_camera(bytes: &[u8]) -> Result<Camera, String> {
+pub fn read_camera(bytes: &[u8]) -> Result<Camera, ReadError> {
     camera::first(&file::parse(bytes)?)
 }
 
 impl Rig {
-    /// `folder` is where the file lies, with any buffers that it keeps apart.
-    pub fn read(bytes: &[u8], folder: &Path) -> Result<Self, String> {
+    /// Any buffers that the file keeps apart lie beside `origin`.
+    pub fn read(bytes: &[u8], origin: &AssetFile) -> Result<Self, ReadError> {
         let mut file = file::parse(bytes)?;
-        let mut buffers = Buffers::load(&mut file, folder)?;
-        meshopt::unpack(&mut file, &mut buffers).map_err(|cause| cause.to_string())?;
-        draco::unpack(&mut file, &mut buffers).map_err(|cause| cause.to_string())?;
+        let mut buffers = Buffers::load(&mut file, origin)?;
+        meshopt::unpack(&mut file, &mut buffers).map_err(ReadError::new)?;
+        draco::unpack(&mut file, &mut buffers).map_err(ReadError::new)?;
         let (root, hierarchy) = (&file.root, Hierarchy::new(&file)?);
         let data = Data::new(root, buffers);
         let skins = root.skins.iter().map(|skin| read_skin(skin, root, &data));
@@ -147,7 +148,7 @@ fn read_skin(
     skin: &json::Skin,
     root: &Root,
     data: &Data,
-) -> Result<Vec<(usize, Affine3A)>, String> {
+) -> Result<Vec<(usize, Affine3A)>, ReadError> {
     let matrices = skin.inverse_bind_matrices.map(|matrices| data.vectors::<16>(matrices));
     let matrices = matrices.transpose()?.unwrap_or_default();
     let joint = |(index, &node): (usize, &json::Index<json::Node>)| {
@@ -159,7 +160,7 @@ fn read_skin(
 }
 
 /// Reads each mesh once, however many nodes show it.
-fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Part>, String> {
+fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Part>, ReadError> {
     let root = &file.root;
     let mut meshes: Vec<Option<Vec<Arc<Primitive>>>> = vec![None; root.meshes.len()];
     let (mut parts, mut vertices, mut triangles) = (Vec::new(), 0, 0);
@@ -167,7 +168,7 @@ fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Par
         let json::Node { mesh: Some(index), skin, .. } = root.nodes[node] else { continue };
         let mesh = item(&root.meshes, index, "mesh")?;
         let name = mesh.name.as_ref().map_or(index.value().to_string(), |name| format!("`{name}`"));
-        let in_mesh = |cause: String| format!("in mesh {name}, {cause}");
+        let in_mesh = |cause: ReadError| cause.after(format_args!("in mesh {name},"));
         if meshes[index.value()].is_none() {
             let mut primitives = Vec::new();
             for primitive in &mesh.primitives {
@@ -185,16 +186,14 @@ fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Par
             if let Some(count) =
                 joints.map(|skin| skin.joints.len()).filter(|&count| count < needed)
             {
-                return Err(in_mesh(format!(
-                    "joint {} is used, but there are {count}",
-                    needed - 1
-                )));
+                let cause = format!("joint {} is used, but there are {count}", needed - 1);
+                return Err(in_mesh(ReadError::new(cause)));
             }
             let add =
                 |sum: usize, each: usize| sum.saturating_add(each.saturating_mul(instances.len()));
             vertices = add(vertices, primitive.positions.len());
             triangles = add(triangles, primitive.triangles.len());
-            Mesh::check_size(triangles, vertices).map_err(|cause| cause.to_string())?;
+            Mesh::check_size(triangles, vertices).map_err(ReadError::new)?;
             let skin = skin.map(|skin| skin.value());
             let part = |&instance| Part { primitive: primitive.clone(), node, skin, instance };
             parts.extend(instances.iter().map(part));

@@ -4,11 +4,12 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
-use rayon::prelude::*;
 
 use super::data::Data;
 use super::hierarchy::MOST_TARGETS;
 use super::material::Material;
+use crate::base::threads;
+use crate::io::error::{ReadError, refuse};
 use crate::io::import::polygon::strip;
 
 /// Vertices that one thread skins at a time.
@@ -40,7 +41,7 @@ impl Primitive {
         primitive: &mesh::Primitive,
         material: &Material,
         data: &Data,
-    ) -> Result<Option<Self>, String> {
+    ) -> Result<Option<Self>, ReadError> {
         let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
         let (
             Some(positions),
@@ -56,7 +57,7 @@ impl Primitive {
             None => (0..count as u32).collect(),
         };
         if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
-            return Err(format!("vertex {index} is used, but there are {count}"));
+            refuse!("vertex {index} is used, but there are {count}");
         }
 
         // Some exporters write NaN among these two, which should not cost the user the mesh.
@@ -80,7 +81,7 @@ impl Primitive {
         let mut targets = Vec::new();
         for target in primitive.targets.iter().flatten() {
             if targets.len() == MOST_TARGETS {
-                return Err(format!("it has more morph targets than the limit of {MOST_TARGETS}"));
+                refuse!("it has more morph targets than the limit of {MOST_TARGETS}");
             }
             let offsets = target.positions.map(|offsets| per_vertex(data, offsets, count));
             let offsets = offsets.transpose()?.into_iter().flatten().map(Vec3::from);
@@ -125,7 +126,7 @@ impl Primitive {
     /// Moves each vertex to the weighted mean of where its joints put it. One that no joint
     /// holds follows `unheld`.
     pub fn skin(&self, joints: &[Affine3A], unheld: Affine3A, positions: &mut [Vec3]) {
-        positions.par_iter_mut().enumerate().with_min_len(BATCH).for_each(|(vertex, position)| {
+        let skin = |(vertex, position): (usize, &mut Vec3)| {
             let (mut sum, mut total) = (Vec3::ZERO, 0.0);
             for (indices, weights) in self.influences.iter().map(|set| &set[vertex]) {
                 for (&joint, &weight) in indices.iter().zip(weights).filter(|(_, w)| **w != 0.0) {
@@ -134,7 +135,14 @@ impl Primitive {
                 }
             }
             *position = if total > 0.0 { sum / total } else { unheld.transform_point3(*position) };
-        });
+        };
+        threads::for_each(
+            threads::allowed(),
+            positions.chunks_mut(BATCH).enumerate(),
+            |(n, batch)| {
+                (n * BATCH..).zip(batch).for_each(skin);
+            },
+        );
     }
 }
 
@@ -142,14 +150,18 @@ fn per_vertex<const N: usize>(
     data: &Data,
     accessor: Index<Accessor>,
     count: usize,
-) -> Result<Vec<[f32; N]>, String> {
+) -> Result<Vec<[f32; N]>, ReadError> {
     one_each(data.vectors(accessor)?, accessor, count)
 }
 
-fn one_each<T>(values: Vec<T>, accessor: Index<Accessor>, count: usize) -> Result<Vec<T>, String> {
+fn one_each<T>(
+    values: Vec<T>,
+    accessor: Index<Accessor>,
+    count: usize,
+) -> Result<Vec<T>, ReadError> {
     if values.len() != count {
         let (accessor, held) = (accessor.value(), values.len());
-        return Err(format!("accessor {accessor} has {held} elements for {count} vertices"));
+        refuse!("accessor {accessor} has {held} elements for {count} vertices");
     }
     Ok(values)
 }

@@ -6,6 +6,7 @@ use simplecss::{Declaration, DeclarationTokenizer, StyleSheet};
 use svgtypes::{PathParser, Transform};
 
 use crate::base::memory::{self, NoRoom};
+use crate::io::error::ReadError;
 use crate::io::import::words::quoted;
 
 /// The XML parser recurses, so deeper nesting could overflow the stack.
@@ -31,6 +32,17 @@ pub enum SvgError {
     At(u32, Fault),
     #[error(transparent)]
     NoRoom(#[from] NoRoom),
+}
+
+impl From<SvgError> for ReadError {
+    fn from(error: SvgError) -> Self {
+        let line = match &error {
+            SvgError::At(line, _) => Some(*line as usize),
+            SvgError::NotXml(cause) => Some(cause.pos().row as usize),
+            _ => None,
+        };
+        Self { line, ..Self::new(error) }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 use csv::StringRecord;
 
+use crate::io::error::{ReadError, refuse};
 use crate::io::points::headings;
 use crate::io::points::write::unguard;
 
@@ -23,7 +24,7 @@ pub struct Header {
 
 impl Header {
     /// The first line that names positions, and the text below it.
-    pub fn find(text: &str) -> Result<(Self, &str), String> {
+    pub fn find(text: &str) -> Result<(Self, &str), ReadError> {
         let mut rest = text;
         for line in 1..=LINES_SEARCHED {
             let length = rest.find(['\r', '\n']).unwrap_or(rest.len());
@@ -46,9 +47,10 @@ impl Header {
             Some(_) if text.contains('\0') => {
                 "this is not text in UTF-8; save it as CSV in UTF-8".into()
             }
-            Some(first) => format!(
+            Some(first) => refuse!(
                 "no line names the positions; put a header such as `x,y,z` or \
-                 `position.x,position.y,position.z` above the numbers (the file starts `{first:.60}`)"
+                 `position.x,position.y,position.z` above the numbers \
+                 (the file starts `{first:.60}`)"
             ),
         })
     }

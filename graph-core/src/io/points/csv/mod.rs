@@ -17,15 +17,16 @@ use numbers::Decimal;
 use rows::Row;
 use totals::Totals;
 
-use super::assemble::{PointFile, assemble};
+use super::assemble::{Place, PointFile, assemble};
 use super::foreign;
 use crate::base::disk::decode_text;
+use crate::io::error::ReadError;
 
 /// How many rows are asked for their decimal mark.
 const ROWS_ASKED: usize = 1_000;
 
 /// The error names the line, but not the file.
-pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
+pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
     let text = decode_text(bytes);
     let (header, body) = Header::find(&text)?;
     let body = match header.delimiter {
@@ -37,15 +38,15 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
         // A record's place includes the blank lines above it.
         let rest = body.get(byte..).unwrap_or("").trim_start_matches(['\r', '\n']);
         let above = lines.partition_point(|&start| start <= body.len() - rest.len());
-        format!("line {}", header.line + 1 + above)
+        header.line + 1 + above
     };
     let decimal = decimal_mark(&body, header.delimiter);
     let mut readers: Vec<_> = header.names.iter().map(|name| ColumnReader::new(name)).collect();
     let (mut reader, mut record) = (records(&body, header.delimiter), StringRecord::new());
     let (mut starts, mut cells, mut totals) = (Vec::new(), Vec::new(), Totals::default());
-    while reader.read_record(&mut record).map_err(|error| error.to_string())? {
+    while reader.read_record(&mut record).map_err(ReadError::new)? {
         let start = record.position().map_or(0, csv::Position::byte) as usize;
-        let refusal = |cause: &dyn std::fmt::Display| format!("{} {cause}", line_at(start));
+        let refusal = |cause: &dyn std::fmt::Display| ReadError::of_line(line_at(start), cause);
         cells.clear();
         cells.extend(record.iter().map(|text| decimal.read(text.trim())));
         let written = body.get(start..reader.position().byte() as usize).unwrap_or("");
@@ -62,17 +63,15 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, String> {
         starts.push(start);
     }
     if !header.is_written_by_floe() {
-        totals.check_last().map_err(|(start, cause)| format!("{} {cause}", line_at(start)))?;
+        totals.check_last().map_err(|(start, cause)| ReadError::of_line(line_at(start), cause))?;
     }
     let columns = readers.into_iter().zip(&header.record);
     let mut columns = columns.flat_map(|(reader, heading)| reader.finish(heading.trim())).collect();
     if !header.is_written_by_floe() {
         foreign::adopt(&mut columns);
     }
-    let place = |row: Option<usize>| match row {
-        Some(row) => line_at(starts[row]),
-        None => format!("line {}", header.line),
-    };
+    let place =
+        |row: Option<usize>| Place::Line(row.map_or(header.line, |row| line_at(starts[row])));
     assemble(starts.len(), columns, header.is_written_by_floe(), place)
 }
 

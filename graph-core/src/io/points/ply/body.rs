@@ -2,6 +2,7 @@
 
 use super::{Element, Kind, Property};
 use crate::base::memory;
+use crate::io::error::{ReadError, refuse};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -46,16 +47,16 @@ pub(super) struct Body<'a> {
 }
 
 impl Body<'_> {
-    pub fn read(mut self, elements: &mut [Element]) -> Result<(), String> {
+    pub fn read(mut self, elements: &mut [Element]) -> Result<(), ReadError> {
         for Element { name, rows, properties } in elements {
             if properties.is_empty() {
                 *rows = 0;
             }
             let cut_short = || {
-                format!(
+                ReadError::new(format!(
                     "the header promises {rows} `{name}` rows, but the file holds fewer; \
                      it may be cut short, so export it again"
-                )
+                ))
             };
             let least: usize = properties.iter().map(|p| self.least_bytes(p)).sum();
             if rows.saturating_mul(least) > self.lines.rest.len() {
@@ -70,8 +71,9 @@ impl Body<'_> {
                 if self.format == Format::Ascii {
                     let line = self.lines.find(|line| !line.is_empty()).ok_or_else(cut_short)?;
                     let number = self.lines.number;
-                    text_row(line, properties)
-                        .map_err(|cause| format!("line {number} (a `{name}`) {cause}"))?;
+                    text_row(line, properties).map_err(|cause| {
+                        ReadError::of_line(number, format!("(a `{name}`) {cause}"))
+                    })?;
                 } else {
                     read_row(properties, |kind| self.binary(kind)).ok_or_else(cut_short)?;
                 }
@@ -81,15 +83,16 @@ impl Body<'_> {
     }
 
     /// Rows beyond the header's counts would be lost.
-    fn check_end(mut self) -> Result<(), String> {
+    fn check_end(mut self) -> Result<(), ReadError> {
         let advice = "the counts in the header are too low, so export it again";
         if self.format == Format::Ascii {
             let is_row = |line: &&[u8]| matches!(line.first(), Some(b'0'..=b'9' | b'-' | b'.'));
             if self.lines.find(is_row).is_some() {
-                return Err(format!("line {} follows the last row; {advice}", self.lines.number));
+                let cause = format!("follows the last row; {advice}");
+                return Err(ReadError::of_line(self.lines.number, cause));
             }
         } else if self.lines.rest.iter().any(|&byte| byte > b' ') {
-            return Err(format!("{} bytes follow the last row; {advice}", self.lines.rest.len()));
+            refuse!("{} bytes follow the last row; {advice}", self.lines.rest.len());
         }
         Ok(())
     }
@@ -150,7 +153,7 @@ fn read_row(properties: &mut [Property], mut next: impl FnMut(Kind) -> Option<f6
     Some(())
 }
 
-fn text_row(line: &[u8], properties: &mut [Property]) -> Result<(), String> {
+fn text_row(line: &[u8], properties: &mut [Property]) -> Result<(), ReadError> {
     let line = String::from_utf8_lossy(line);
     let mut words = line.split_whitespace();
     let mut wrong = None;
@@ -165,7 +168,7 @@ fn text_row(line: &[u8], properties: &mut [Property]) -> Result<(), String> {
         number
     });
     match (wrong, whole, words.next()) {
-        (Some(word), ..) => Err(format!("holds `{word:.40}`, which is not a number")),
+        (Some(word), ..) => refuse!("holds `{word:.40}`, which is not a number"),
         (_, None, _) => Err("holds fewer numbers than the header describes".into()),
         (_, _, Some(_)) => Err("holds more numbers than the header describes".into()),
         _ => Ok(()),

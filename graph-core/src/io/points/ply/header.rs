@@ -2,9 +2,10 @@
 
 use super::body::{Body, Format, Lines};
 use super::{Element, Kind, List, Ply, Property};
+use crate::io::error::ReadError;
 
 /// Gives the elements, with the rows that the header claims and no values yet.
-pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), String> {
+pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), ReadError> {
     let mut lines = Lines::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     if !lines.next().is_some_and(|line| line.eq_ignore_ascii_case(b"ply")) {
         return Err("this is not a PLY file: its first line is not `ply`".into());
@@ -20,7 +21,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), String> {
             .collect();
         let fault = |advice: &str| {
             let line: String = line.chars().take(80).collect();
-            format!("line {} of the header reads `{line}`; {advice}", lines.number)
+            ReadError::of_line(lines.number, format!("of the header reads `{line}`; {advice}"))
         };
         let kind = |name: &str| {
             kind(name).ok_or_else(|| {

@@ -5,6 +5,7 @@
 
 mod body;
 mod header;
+use crate::io::error::ReadError;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ply {
@@ -53,7 +54,7 @@ pub enum Kind {
 }
 
 /// Reads ASCII, or binary in either byte order. The error names the line or row.
-pub fn parse(bytes: &[u8]) -> Result<Ply, String> {
+pub fn parse(bytes: &[u8]) -> Result<Ply, ReadError> {
     let (mut ply, body) = header::parse(bytes)?;
     body.read(&mut ply.elements)?;
     Ok(ply)
@@ -167,7 +168,7 @@ mod tests {
     fn a_header_that_claims_too_much_is_refused() {
         for format in ["ascii", "binary_little_endian"] {
             let text = header(format).replace("vertex 2", "vertex 1000000000000") + "1 2\n";
-            let error = parse(text.as_bytes()).unwrap_err();
+            let error = parse(text.as_bytes()).unwrap_err().message;
             assert!(error.contains("1000000000000") && error.contains("cut short"), "{error}");
         }
         let empty = "ply\nformat ascii 1.0\nelement nothing 1000000000000\nend_header\n";
@@ -183,7 +184,7 @@ mod tests {
     #[test]
     fn a_bad_number_is_named_with_its_line() {
         let text = header("ascii") + "0.1 -3\n2,5 300\n0\n0\n";
-        let error = parse(text.as_bytes()).unwrap_err();
+        let error = parse(text.as_bytes()).unwrap_err().message;
         assert!(error.contains("line 11") && error.contains("`2,5`"), "{error}");
     }
 }

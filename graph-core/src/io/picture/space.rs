@@ -6,7 +6,7 @@ use glam::{DMat3, Mat3, Vec3};
 use moxcms::{ColorProfile, DataColorSpace, ParametricCurve, ToneReprCurve};
 
 use super::error::PictureError;
-use super::{Image, linear_to_srgb};
+use crate::geometry::image::{Image, linear_to_srgb};
 
 /// Profiles for sRGB differ from one another by less than this.
 const SAME: f32 = 0.002;

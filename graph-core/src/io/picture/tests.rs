@@ -3,6 +3,7 @@
 use ::png::{BitDepth, ColorType};
 
 use super::*;
+use crate::geometry::image::*;
 
 fn encode(size: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -22,7 +23,7 @@ fn encode(size: [u32; 2], colour: ColorType, depth: BitDepth, data: &[u8]) -> Ve
 }
 
 fn rgba(size: [u32; 2], data: &[u8]) -> Image {
-    Image::decode(&encode(size, ColorType::Rgba, BitDepth::Eight, data)).unwrap()
+    decode(&encode(size, ColorType::Rgba, BitDepth::Eight, data)).unwrap()
 }
 
 #[test]
@@ -36,7 +37,7 @@ fn every_colour_type_and_depth_gives_the_same_pixels_with_row_0_at_the_bottom() 
         (ColorType::Rgb, BitDepth::Sixteen, &[255, 255, 255, 255, 255, 255, 0, 0, 0, 0, 0, 0]),
     ];
     for (colour, depth, data) in white_over_black {
-        let image = Image::decode(&encode([1, 2], colour, depth, data)).unwrap();
+        let image = decode(&encode([1, 2], colour, depth, data)).unwrap();
         assert_eq!([image.pixel(0, 0), image.pixel(0, 1)], [[0.0, 0.0, 0.0, 1.0], [1.0; 4]]);
         assert_eq!(image.to_srgb8(), [255, 255, 255, 255, 0, 0, 0, 255]);
     }
@@ -81,11 +82,11 @@ fn pixels_are_chosen_in_proportion_to_their_weight() {
 fn a_false_or_huge_header_is_refused() {
     let refusal = |side| {
         let bytes = encode([side, side], ColorType::Rgba, BitDepth::Eight, &[]);
-        Image::decode(&bytes).unwrap_err()
+        decode(&bytes).unwrap_err().message
     };
     assert!(refusal(16_000).contains("too few bytes"));
     assert!(refusal(20_000).contains("at most 16384"));
-    assert!(Image::decode(b"GIF89a").unwrap_err().contains("not a PNG"));
+    assert!(decode(b"GIF89a").unwrap_err().message.contains("not a PNG"));
 }
 
 /// A PNG of these RGB bytes, with more chunks.
@@ -93,14 +94,14 @@ fn described(
     size: [u32; 2],
     rgb: &[u8],
     describe: impl FnOnce(&mut ::png::Info),
-) -> Result<Image, String> {
+) -> Result<Image, ReadError> {
     let (mut bytes, mut info) = (Vec::new(), ::png::Info::with_size(size[0], size[1]));
     info.color_type = ColorType::Rgb;
     describe(&mut info);
     let mut writer = ::png::Encoder::with_info(&mut bytes, info).unwrap().write_header().unwrap();
     writer.write_image_data(rgb).unwrap();
     drop(writer);
-    Image::decode(&bytes)
+    decode(&bytes)
 }
 
 #[test]
@@ -139,7 +140,7 @@ fn a_profile_or_primaries_are_brought_to_srgb() {
     }
     let srgb = with_profile(moxcms::ColorProfile::new_srgb().encode().unwrap());
     assert_eq!(srgb, described([1, 1], &orange_in_p3, |_| {}));
-    assert!(with_profile(vec![7; 200]).unwrap_err().contains("a damaged ICC profile"));
+    assert!(with_profile(vec![7; 200]).unwrap_err().message.contains("a damaged ICC profile"));
 }
 
 #[test]

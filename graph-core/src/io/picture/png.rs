@@ -5,9 +5,9 @@ use std::io::Cursor;
 use moxcms::{Chromaticity, ColorPrimaries, ColorProfile, ToneReprCurve, XyY};
 use png::{Info, ScaledFloat, Transformations};
 
-use super::Image;
 use super::error::{PictureError, check_size};
 use super::space::Space;
+use crate::geometry::image::Image;
 
 /// Deflate cannot shrink data further than this, so a smaller file's header is false.
 const BEST_COMPRESSION: u64 = 1_032;

@@ -5,9 +5,9 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::Image;
 use super::error::{PictureError, check_size};
 use super::space::Space;
+use crate::geometry::image::Image;
 
 /// A block of 8 × 8 pixels takes at least one bit.
 const PIXELS_PER_BYTE: u64 = 512;

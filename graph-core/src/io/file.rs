@@ -1,0 +1,101 @@
+//! One file of a source, as a reader is given it.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::error::{AssetError, ReadError, refuse};
+use super::source::{AssetSource, Disk};
+use crate::base::disk::{Stamp, folder_of, is_lfs_pointer};
+use crate::base::limits;
+use crate::base::problem::did_you_mean;
+
+/// A path alone converts to the file on disk.
+#[derive(Clone)]
+pub struct AssetFile {
+    pub(super) path: PathBuf,
+    source: Arc<dyn AssetSource>,
+    /// Shared with the files that it leads to, such as a glTF file's buffers. Each is taken before
+    /// its file is read, so a change meanwhile is not missed.
+    stamps: Arc<Mutex<BTreeSet<Stamp>>>,
+}
+
+impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
+    fn from(path: &P) -> Self {
+        Self::new(Arc::new(Disk), path.as_ref().into())
+    }
+}
+
+impl AssetFile {
+    pub(super) fn new(source: Arc<dyn AssetSource>, path: PathBuf) -> Self {
+        let stamps = Arc::new(Mutex::new(source.stamp(&path).into_iter().collect()));
+        Self { path, source, stamps }
+    }
+
+    /// Another that this one leads to.
+    pub(super) fn other(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
+    }
+
+    /// The one that a path within this file names.
+    pub(super) fn beside(&self, saved: &str) -> Self {
+        self.other(self.source.resolve(folder_of(&self.path), saved))
+    }
+
+    pub(super) fn exists(&self) -> bool {
+        self.source.has(&self.path)
+    }
+
+    /// All that are in its folder.
+    pub(super) fn neighbours(&self) -> io::Result<Vec<PathBuf>> {
+        self.source.list(self.path.parent().unwrap_or(Path::new("")))
+    }
+
+    pub(super) fn stamps(&self) -> MutexGuard<'_, BTreeSet<Stamp>> {
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn shares_stamps(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.stamps, &other.stamps)
+    }
+
+    pub(super) fn error(&self, cause: impl std::fmt::Display) -> AssetError {
+        AssetError { path: self.path.clone(), cause: ReadError::new(cause) }
+    }
+
+    /// What `parse` makes of the bytes.
+    pub fn read<T>(
+        &self,
+        parse: impl FnOnce(&[u8]) -> Result<T, ReadError>,
+    ) -> Result<T, AssetError> {
+        let parsed = self.bytes().and_then(|bytes| parse(&bytes));
+        parsed.map_err(|cause| AssetError { path: self.path.clone(), cause })
+    }
+
+    pub(super) fn bytes(&self) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.stamps().extend(self.source.stamp(&self.path));
+        match self.source.read(&self.path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                refuse!("there is no such file{}", self.guess())
+            }
+            Err(cause) => refuse!("{cause}"),
+            Ok(bytes) if bytes.is_empty() => refuse!("it is empty"),
+            Ok(bytes) if bytes.len() as u64 > limits::ASSET_BYTES => {
+                refuse!("it passes the limit of {} MiB", limits::ASSET_BYTES >> 20)
+            }
+            Ok(bytes) if is_lfs_pointer(&bytes) => {
+                refuse!("it is a Git LFS pointer, not the file itself; run `git lfs pull`")
+            }
+            Ok(bytes) => Ok(bytes),
+        }
+    }
+
+    /// A name in the wrong letter case works on Windows and macOS, and then fails elsewhere.
+    fn guess(&self) -> String {
+        let beside = self.neighbours().unwrap_or_default();
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        did_you_mean(&name, beside.iter().filter_map(|path| path.file_name()?.to_str()))
+    }
+}
