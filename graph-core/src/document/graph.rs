@@ -157,6 +157,14 @@ pub struct CompoundPort {
     pub handle: Option<Handle>,
 }
 
+impl CompoundPort {
+    pub fn new(id: String, ty: Type) -> Self {
+        let (label, description, unit, choices) = Default::default();
+        let (default, attribute, range, least, handle) = Default::default();
+        Self { id, label, ty, description, default, attribute, range, least, unit, choices, handle }
+    }
+}
+
 /// How the viewport lets the user drag a port's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handle {

@@ -101,7 +101,7 @@ pub enum Ease {
 }
 
 /// A click, a key or a host program's call, seen by the graph in the first substep of its frame.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Event {
     pub frame: u32,
     /// `click`, `key:Space`, or any name that a host program chooses.

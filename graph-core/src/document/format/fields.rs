@@ -53,11 +53,16 @@ impl<'a> Field<'a> {
     }
 
     pub fn fault(self, message: String) {
-        self.faults.note(self.value.start(), || message);
+        self.fault_with(|| message);
+    }
+
+    /// For a message that takes long to make, and may not be shown.
+    pub fn fault_with(self, message: impl FnOnce() -> String) {
+        self.faults.note(self.value.start(), message);
     }
 
     pub fn wanted<T>(self, what: &str) -> Option<T> {
-        self.faults.note(self.value.start(), || {
+        self.fault_with(|| {
             let found = match self.value {
                 Value::StringLit(text) => format!("the text \"{:.40}\"", text.value),
                 Value::NumberLit(number) => format!("{:.40}", number.value),
@@ -131,7 +136,7 @@ impl<'a> Field<'a> {
         Some(list.elements.iter().map(|value| Self { value, ..self }).filter_map(item).collect())
     }
 
-    pub fn array<T, const N: usize>(self, item: fn(Self) -> Option<T>) -> Option<[T; N]> {
+    pub fn array<T, const N: usize>(self, item: impl Fn(Self) -> Option<T>) -> Option<[T; N]> {
         match self.value.as_array() {
             Some(list) if list.elements.len() == N => self.list(item)?.try_into().ok(),
             _ => self.wanted(&format!("a list of {N} numbers")),
@@ -144,29 +149,7 @@ impl<'a> Field<'a> {
         Some(fields.filter_map(|field| Some((field.key.into(), item(field)?))).collect())
     }
 
-    /// An object whose keys are the format's. `what` names it in messages.
-    pub fn record<T>(
-        self,
-        what: &str,
-        read: impl FnOnce(&mut Record<'a>) -> Option<T>,
-    ) -> Option<T> {
-        let (known, missing) = Default::default();
-        let mut record = Record { fields: self.fields()?, known, missing };
-        let value = read(&mut record);
-        for field in record.fields.values() {
-            self.faults.note(field.value.start(), || {
-                let advice = advice(field.key, record.known.iter().copied());
-                format!("{what} has no key `{:.40}`{advice}", field.key)
-            });
-        }
-        // A misspelt key is the likelier cause, and one message is enough.
-        if record.fields.is_empty() {
-            record.missing.iter().for_each(|key| self.fault(format!("{what} needs a `{key}`")));
-        }
-        value
-    }
-
-    fn fields(self) -> Option<BTreeMap<&'a str, Self>> {
+    pub fn fields(self) -> Option<BTreeMap<&'a str, Self>> {
         let object = self.value.as_object().or_else(|| self.wanted("an object in { }"))?;
         let mut fields = BTreeMap::new();
         for ObjectProp { name, value, range } in &object.properties {
@@ -182,50 +165,7 @@ impl<'a> Field<'a> {
     }
 }
 
-/// The keys of an object that have not been read yet.
-pub(super) struct Record<'a> {
-    fields: BTreeMap<&'a str, Field<'a>>,
-    known: Vec<&'static str>,
-    missing: Vec<&'static str>,
-}
-
-impl<'a> Record<'a> {
-    pub fn optional<T>(
-        &mut self,
-        key: &'static str,
-        read: impl FnOnce(Field<'a>) -> Option<T>,
-    ) -> Option<T> {
-        self.known.push(key);
-        self.fields.remove(key).and_then(read)
-    }
-
-    /// Passes over a key that means nothing any more.
-    pub fn skip(&mut self, key: &str) {
-        self.fields.remove(key);
-    }
-
-    pub fn or_default<T: Default>(
-        &mut self,
-        key: &'static str,
-        read: impl FnOnce(Field<'a>) -> Option<T>,
-    ) -> T {
-        self.optional(key, read).unwrap_or_default()
-    }
-
-    /// Read the other keys before giving up on `None`, or they are reported as unknown.
-    pub fn required<T>(
-        &mut self,
-        key: &'static str,
-        read: impl FnOnce(Field<'a>) -> Option<T>,
-    ) -> Option<T> {
-        if !self.fields.contains_key(key) {
-            self.missing.push(key);
-        }
-        self.optional(key, read)
-    }
-}
-
-fn advice<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+pub(super) fn advice<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     match did_you_mean(name, known.clone()) {
         guess if guess.is_empty() => {
             format!("; use one of {}", known.collect::<Vec<_>>().join(", "))

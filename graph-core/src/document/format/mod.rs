@@ -1,16 +1,18 @@
 //! The `.floe` file: text in, document out, and back.
 //!
 //! Reading is lenient about how a file is spelt and strict about what it says. Writing has one
-//! spelling, so that loading and saving changes no byte.
+//! spelling, so that loading and saving changes no byte. Both follow the keys in `records`.
 
 mod comments;
 mod error;
 mod fields;
+mod form;
 mod json;
 mod lines;
 mod migrate;
 mod read;
-mod schema;
+mod record;
+mod records;
 mod spelling;
 mod write;
 
@@ -20,7 +22,7 @@ use std::path::Path;
 pub use error::{Error, Fault};
 pub use lines::Lines;
 pub use read::{holds_compound, parse, parse_compound};
-pub use schema::schema;
+pub use records::schema;
 pub use write::{compound_to_string, to_string};
 
 use super::{Compound, Document, Node};
