@@ -1,5 +1,5 @@
 //! What every layer stands on: types, limits, problems, hashing, math, memory, threads and files.
-//! Nothing here knows what a graph is.
+//! Plain numbers, bytes and paths go in and come out; nothing here knows what a graph is.
 
 mod column;
 pub mod disk;

@@ -250,7 +250,9 @@ impl<'d> Flattened<'d> {
             return None;
         }
         let Some(literal) = node.values.get(&port.id) else { return Some(Feed::Default) };
-        check_literal(literal, port.ty, &port.choices).map_err(fault).ok()?;
+        check_literal(literal, port.ty, &port.choices)
+            .map_err(|error| fault(error.to_string()))
+            .ok()?;
         Some(Feed::Literal(literal))
     }
 

@@ -26,6 +26,25 @@ pub enum Datum {
     Location(i32, [f32; 2]),
 }
 
+/// Why a typed-in value does not suit a type.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum LiteralError {
+    #[error("expected {0}, but found {1}")]
+    Expected(&'static str, Literal),
+    #[error("a {0} cannot be typed in; wire one")]
+    NeedsWire(Type),
+    #[error("{0} is too large; numbers end at 3.4e38")]
+    TooLarge(Literal),
+    #[error("`{text}` is not an option{hint}")]
+    NoOption { text: String, hint: String },
+}
+
+impl From<LiteralError> for String {
+    fn from(error: LiteralError) -> Self {
+        error.to_string()
+    }
+}
+
 #[doc(hidden)]
 impl Datum {
     /// `word` gives each component. A type that no attribute can have reads as a scalar.
@@ -77,7 +96,7 @@ impl Datum {
     }
 
     /// Reads a typed-in value for a port of type `ty`, or says what that takes.
-    pub fn from_literal(literal: &Literal, ty: Type) -> Result<Self, String> {
+    pub fn from_literal(literal: &Literal, ty: Type) -> Result<Self, LiteralError> {
         let open = matches!(ty, Type::Number | Type::Any);
         let three = literal.as_numbers::<3>().map(|parts| parts.map(|part| part as f32));
         let four = literal.as_numbers::<4>().map(|parts| parts.map(|part| part as f32));
@@ -101,14 +120,14 @@ impl Datum {
                     Type::Rotation => "three angles in degrees",
                     Type::Colour => "three or four numbers",
                     Type::Number | Type::Any => "a number, or a list of three or four",
-                    _ => return Err(format!("a {ty} cannot be typed in; wire one")),
+                    _ => return Err(LiteralError::NeedsWire(ty)),
                 };
-                return Err(format!("expected {wanted}, but found {literal}"));
+                return Err(LiteralError::Expected(wanted, literal.clone()));
             }
         };
         match datum.is_finite() {
             true => Ok(datum),
-            false => Err(format!("{literal} is too large; numbers end at 3.4e38")),
+            false => Err(LiteralError::TooLarge(literal.clone())),
         }
     }
 

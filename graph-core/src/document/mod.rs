@@ -12,7 +12,7 @@ mod literal;
 use std::collections::BTreeMap;
 
 pub use check::check_literal;
-pub use datum::Datum;
+pub use datum::{Datum, LiteralError};
 pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Handle, Layout, Node, Source};
 pub(crate) use keys::between_keys;
 pub use literal::Literal;

@@ -1,5 +1,5 @@
-//! Every change to a document, as a [`Command`], and the [`History`] that undoes and redoes them.
-//! Nothing here draws: the editor reads a [`Scope`] and sends commands.
+//! A document and a [`Command`] go in; the changed document comes out, and a [`History`] can undo
+//! it. Nothing here draws: the editor reads a [`Scope`] and sends commands.
 
 mod command;
 mod draft;

@@ -11,7 +11,7 @@ use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
 
 use super::facets::Facets;
-use super::nearby::{LISTED, Nearby, padded};
+use super::nearby::{LISTED, LazyNearby, Nearby, padded};
 use super::prefetch::prefetch;
 use super::tree::{Node, SLACK, Search, Stack, Tree};
 use super::{Location, Mesh};
@@ -72,7 +72,7 @@ impl Mesh {
                 next += 1;
             }
             if block.len > 0 {
-                block.run(self.tree());
+                block.run(self.tree(), self.nearby());
             }
             for (i, &index) in indices[..block.len].iter().enumerate() {
                 hints[index] = block.best[i].hint();
@@ -208,10 +208,10 @@ impl Block {
         })
     }
 
-    fn run(&mut self, tree: &Tree) {
+    fn run(&mut self, tree: &Tree, nearby: &LazyNearby) {
         let is_hinted = |start: &&u32| (**start as usize) < tree.leaves.len();
         let hinted = self.starts[..self.len].iter().filter(is_hinted).count();
-        let lists = if hinted > 0 { tree.nearby.get(tree, hinted) } else { None };
+        let lists = if hinted > 0 { nearby.get(tree, hinted) } else { None };
         vectorised!(simd => {
             let settled = match lists {
                 Some(lists) => self.search_nearby(simd, tree, lists),

@@ -31,6 +31,14 @@ impl Mesh {
         (at.triangle as usize) < self.triangles().len() && (at.u + at.v).is_finite()
     }
 
+    /// Nowhere, if no triangle uses the vertex.
+    pub fn vertex_location(&self, vertex: usize) -> Location {
+        self.corner_of(vertex).map_or(Location::NOWHERE, |corner| {
+            let [u, v] = [1, 2].map(|which| f32::from(corner % 3 == which));
+            Location { triangle: corner / 3, u, v }
+        })
+    }
+
     #[inline]
     pub fn position_at(&self, at: Location) -> Vec3 {
         self.blend(Some(self.positions()), at).unwrap_or_default()

@@ -8,12 +8,13 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::lottery::Lottery;
+use super::nearby::LazyNearby;
 use super::partition::Partition;
-use super::scatter::{Lottery, Volume};
 use super::topology::Topology;
 use super::tree::Tree;
-use super::{Location, normals};
-use crate::base::limits;
+use super::{Bounds, normals};
+use crate::base::limits::TRIANGLES;
 use crate::base::memory::{self, NoRoom};
 
 /// Coordinates stay below this, so that squared distances fit an `f32`.
@@ -39,7 +40,7 @@ pub struct MeshData {
 pub enum MeshError {
     #[error("the mesh has no faces; export it with its faces, not as points or lines")]
     NoFaces,
-    #[error("the mesh has {0} triangles or vertices, and the limit is {limit}", limit = limits::TRIANGLES)]
+    #[error("the mesh has {0} triangles or vertices, and the limit is {most}", most = TRIANGLES)]
     TooLarge(usize),
     #[error("the mesh has {0} triangles; {1}")]
     NoRoom(usize, NoRoom),
@@ -49,44 +50,6 @@ pub enum MeshError {
     OutOfReach { vertex: usize, position: Vec3 },
     #[error("the mesh has {expected} vertices, but {found} {what}")]
     WrongCount { what: &'static str, expected: usize, found: usize },
-}
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub min: Vec3,
-    pub max: Vec3,
-}
-
-impl Bounds {
-    /// Holds nothing, and vanishes in a union.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
-
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, p| all.union(Self { min: p, max: p }))
-    }
-
-    #[inline]
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            min: Vec3::select(other.min.cmplt(self.min), other.min, self.min),
-            max: Vec3::select(other.max.cmpgt(self.max), other.max, self.max),
-        }
-    }
-
-    #[inline]
-    pub fn centre(self) -> Vec3 {
-        (self.min + self.max) * 0.5
-    }
-
-    #[inline]
-    pub fn size(self) -> Vec3 {
-        self.max - self.min
-    }
-
-    pub fn diagonal(self) -> f32 {
-        self.size().length()
-    }
 }
 
 /// What every pose of a mesh has in common.
@@ -111,9 +74,10 @@ struct Rest {
 #[derive(Default)]
 struct Derived {
     tree: OnceLock<Tree>,
+    nearby: LazyNearby,
     area: OnceLock<f64>,
     areas: OnceLock<Lottery>,
-    volume: OnceLock<Volume>,
+    volume: OnceLock<Vec<(u32, bool)>>,
     smooth_normals: OnceLock<Vec<Vec3>>,
     shading_normals: OnceLock<Vec<Vec3>>,
 }
@@ -164,7 +128,7 @@ impl Mesh {
 
     /// Whether a mesh of this size is within the limit, and there is memory to use it.
     pub(crate) fn check_size(triangles: usize, vertices: usize) -> Result<(), MeshError> {
-        if triangles.max(vertices) > limits::TRIANGLES {
+        if triangles.max(vertices) > TRIANGLES {
             return Err(MeshError::TooLarge(triangles.max(vertices)));
         }
         memory::ask(triangles + vertices, ITEM_BYTES)
@@ -245,7 +209,11 @@ impl Mesh {
         }
         let groups = &self.rest.shading_groups;
         let groups = groups.get_or_init(|| normals::shading_groups(&self.topology().welded, given));
-        Some(self.derived.shading_normals.get_or_init(|| normals::averaged(self, groups)))
+        Some(
+            self.derived
+                .shading_normals
+                .get_or_init(|| normals::averaged(&self.positions, self.triangles(), groups)),
+        )
     }
 
     pub fn uvs(&self) -> Option<&[Vec2]> {
@@ -304,11 +272,12 @@ impl Mesh {
     /// faces cancel out.
     #[inline]
     pub fn smooth_normals(&self) -> &[Vec3] {
-        self.derived.smooth_normals.get_or_init(|| normals::averaged(self, &self.topology().welded))
+        self.derived.smooth_normals.get_or_init(|| {
+            normals::averaged(&self.positions, self.triangles(), &self.topology().welded)
+        })
     }
 
-    /// Nowhere, if no triangle uses the vertex.
-    pub fn vertex_location(&self, vertex: usize) -> Location {
+    pub(super) fn corner_of(&self, vertex: usize) -> Option<u32> {
         let corners = self.rest.vertex_corners.get_or_init(|| {
             let mut corners = vec![None; self.positions.len()];
             for (&vertex, corner) in self.triangles().as_flattened().iter().zip(0..) {
@@ -316,10 +285,7 @@ impl Mesh {
             }
             corners
         });
-        corners.get(vertex).copied().flatten().map_or(Location::NOWHERE, |corner| {
-            let [u, v] = [1, 2].map(|which| f32::from(corner % 3 == which));
-            Location { triangle: corner / 3, u, v }
-        })
+        corners.get(vertex).copied().flatten()
     }
 
     #[inline]
@@ -333,7 +299,7 @@ impl Mesh {
     }
 
     pub(super) fn tree(&self) -> &Tree {
-        self.derived.tree.get_or_init(|| Tree::fit(self.partition(), self))
+        self.derived.tree.get_or_init(|| Tree::fit(self.partition(), |index| self.corners(index)))
     }
 
     pub(super) fn areas(&self) -> &Lottery {
@@ -341,8 +307,13 @@ impl Mesh {
         self.derived.areas.get_or_init(|| Lottery::new(areas.collect()))
     }
 
-    pub(super) fn volume(&self) -> &Volume {
-        self.derived.volume.get_or_init(|| Volume::new(self))
+    pub(super) fn nearby(&self) -> &LazyNearby {
+        &self.derived.nearby
+    }
+
+    /// It takes queries to fill, so `scatter` does that.
+    pub(super) fn volume(&self) -> &OnceLock<Vec<(u32, bool)>> {
+        &self.derived.volume
     }
 }
 

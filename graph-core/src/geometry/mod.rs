@@ -6,12 +6,14 @@
 //! The queries are our own because their answers must have the same bits for every vector width,
 //! thread count and hint, which the usual crates do not promise.
 
+mod bounds;
 mod closest;
 pub mod curves;
 mod facets;
 pub mod grid;
 pub mod image;
 mod location;
+mod lottery;
 mod mesh;
 mod nearby;
 mod normals;
@@ -24,9 +26,10 @@ mod topology;
 mod tree;
 mod walk;
 
+pub use bounds::Bounds;
 pub use closest::{Closest, NO_HINT};
 pub use location::Location;
-pub use mesh::{Bounds, Mesh, MeshData, MeshError};
+pub use mesh::{Mesh, MeshData, MeshError};
 pub use ray::Hit;
 pub use scatter::WeightedSurface;
 pub use walk::{Border, Walked};

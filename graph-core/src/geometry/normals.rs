@@ -3,15 +3,13 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::Mesh;
-
 /// One unit normal, or zero, for each vertex. `groups` names the vertex that stands for each.
 ///
 /// Faces count by their angle at the vertex, so the way that they were cut up does not show.
-pub fn averaged(mesh: &Mesh, groups: &[u32]) -> Vec<Vec3> {
+pub fn averaged(positions: &[Vec3], triangles: &[[u32; 3]], groups: &[u32]) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; groups.len()];
-    for (triangle, vertices) in mesh.triangles().iter().enumerate() {
-        let [a, b, c] = mesh.corners(triangle).map(Vec3::as_dvec3);
+    for vertices in triangles {
+        let [a, b, c] = vertices.map(|vertex| positions[vertex as usize].as_dvec3());
         let cross = (b - a).cross(c - a);
         let sine = cross.length();
         // The normal of a sliver is rounding noise, yet one of its angles may be nearly flat.

@@ -2,8 +2,8 @@
 
 use glam::{UVec3, Vec2, Vec3};
 
+use super::lottery::{Dice, Lottery};
 use super::{Location, Mesh};
-use crate::base::hash;
 
 /// A weighted surface is cut into about this many patches, each of one weight.
 const PATCHES: f64 = 131_072.0;
@@ -23,7 +23,7 @@ impl Mesh {
 
     /// Uniform by volume. If the mesh encloses next to nothing, a point on its surface.
     pub fn random_inside(&self, key: u32) -> Vec3 {
-        let (Volume(cells), mut dice) = (self.volume(), Dice::new(key));
+        let (cells, mut dice) = (self.volume().get_or_init(|| filled_cells(self)), Dice::new(key));
         for _ in 0..if cells.is_empty() { 0 } else { TRIES } {
             let (cell, is_full) = cells[(dice.fine() * cells.len() as f64) as usize];
             let point = self.in_cell(cell, Vec3::new(dice.unit(), dice.unit(), dice.unit()));
@@ -41,21 +41,17 @@ impl Mesh {
 }
 
 /// The cells of a mesh's box that hold some of it, and whether each is wholly inside.
-pub(super) struct Volume(Vec<(u32, bool)>);
-
-impl Volume {
-    pub fn new(mesh: &Mesh) -> Self {
-        if mesh.bounds().size().min_element() == 0.0 {
-            return Self(Vec::new());
-        }
-        let radius = mesh.bounds().diagonal() / CELLS as f32 * 0.51;
-        let classify = |cell| {
-            let centre = mesh.in_cell(cell, Vec3::splat(0.5));
-            let is_cut = mesh.closest(centre, radius).is_some();
-            (is_cut || mesh.contains(centre)).then_some((cell, !is_cut))
-        };
-        Self((0..CELLS.pow(3)).filter_map(classify).collect())
+fn filled_cells(mesh: &Mesh) -> Vec<(u32, bool)> {
+    if mesh.bounds().size().min_element() == 0.0 {
+        return Vec::new();
     }
+    let radius = mesh.bounds().diagonal() / CELLS as f32 * 0.51;
+    let classify = |cell| {
+        let centre = mesh.in_cell(cell, Vec3::splat(0.5));
+        let is_cut = mesh.closest(centre, radius).is_some();
+        (is_cut || mesh.contains(centre)).then_some((cell, !is_cut))
+    };
+    (0..CELLS.pow(3)).filter_map(classify).collect()
 }
 
 /// Picks locations in proportion to area times a weight, such as a colour's brightness.
@@ -100,60 +96,5 @@ impl WeightedSurface {
         let mut spots =
             draws.take(8).map(|d| Location { u: centre.u + d.x, v: centre.v + d.y, ..centre });
         spots.find(|&spot| weight(spot) > 0.0).unwrap_or(centre)
-    }
-}
-
-/// Running totals of weights.
-pub(super) struct Lottery(Vec<f64>);
-
-impl Lottery {
-    /// There must be at least one weight.
-    pub fn new(mut weights: Vec<f64>) -> Self {
-        let mut total = 0.0;
-        for weight in &mut weights {
-            total += *weight;
-            *weight = total;
-        }
-        Self(weights)
-    }
-
-    fn pick(&self, dice: &mut Dice) -> usize {
-        let (last, draw) = (self.0.len() - 1, dice.fine());
-        if self.0[last] == 0.0 {
-            return (draw * self.0.len() as f64) as usize;
-        }
-        self.0.partition_point(|&total| total <= draw * self.0[last]).min(last)
-    }
-}
-
-/// The random numbers that follow from one key.
-struct Dice {
-    key: u32,
-    throws: u32,
-}
-
-impl Dice {
-    fn new(key: u32) -> Self {
-        Self { key, throws: 0 }
-    }
-
-    fn bits(&mut self) -> u32 {
-        self.throws += 1;
-        hash::pair(self.key, hash::scramble(self.throws))
-    }
-
-    /// From 0 up to 1.
-    fn unit(&mut self) -> f32 {
-        (self.bits() >> 8) as f32 / (1 << 24) as f32
-    }
-
-    /// Likewise, but fine enough to choose fairly among millions.
-    fn fine(&mut self) -> f64 {
-        f64::from(self.bits()) / (1u64 << 32) as f64
-    }
-
-    fn in_triangle(&mut self) -> Vec2 {
-        let point = Vec2::new(self.unit(), self.unit());
-        if point.x > 1.0 - point.y { 1.0 - point } else { point }
     }
 }

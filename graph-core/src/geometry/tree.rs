@@ -3,10 +3,9 @@
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
 
+use super::Bounds;
 use super::facets::Facets;
-use super::nearby::LazyNearby;
 use super::partition::{DEPTH, LEAF, Partition, VACANT};
-use super::{Bounds, Mesh};
 use crate::base::simd::{Lanes, WIDTH, load3};
 
 /// Bounds the rounding error of a distance, as a share of the lengths that went into it.
@@ -17,7 +16,6 @@ pub struct Tree {
     pub leaves: Vec<Facets>,
     /// Padded by `SLACK`, so that no triangle can seem nearer than its box.
     pub leaf_bounds: Vec<Bounds>,
-    pub nearby: LazyNearby,
 }
 
 /// Eight children and their boxes. A vacant child's box is empty.
@@ -48,13 +46,13 @@ impl Stack {
 }
 
 impl Tree {
-    pub fn fit(partition: &Partition, mesh: &Mesh) -> Self {
+    pub fn fit(partition: &Partition, corners_of: impl Fn(usize) -> [Vec3; 3]) -> Self {
         let mut leaves = Vec::with_capacity(partition.leaves.len());
         let mut leaf_bounds = Vec::with_capacity(partition.leaves.len());
         for triangles in &partition.leaves {
             let (mut facets, mut bounds) = (Facets::default(), Bounds::EMPTY);
             for (lane, &triangle) in triangles.iter().enumerate() {
-                let corners = mesh.corners(triangle as usize);
+                let corners = corners_of(triangle as usize);
                 facets.set(lane, triangle, corners);
                 bounds = bounds.union(Bounds::of(corners));
             }
@@ -80,7 +78,7 @@ impl Tree {
                 node_bounds[index] = node_bounds[index].union(bounds);
             }
         }
-        Self { nodes, leaves, leaf_bounds, nearby: LazyNearby::default() }
+        Self { nodes, leaves, leaf_bounds }
     }
 
     /// Visits every leaf whose score is within the search's limit, the likeliest ones first.

@@ -51,6 +51,23 @@ pub struct Cloud {
     first_newborn: usize,
 }
 
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GrowError {
+    #[error(
+        "cloud `{cloud}` would have {wanted} particles, and the limit is {limit}; emit fewer, \
+         or raise the particle limit"
+    )]
+    Limit { cloud: String, wanted: u64, limit: usize },
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
+}
+
+impl From<GrowError> for String {
+    fn from(error: GrowError) -> Self {
+        error.to_string()
+    }
+}
+
 impl Cloud {
     pub fn name(&self) -> &str {
         &self.layout.name
@@ -153,7 +170,7 @@ impl Cloud {
     }
 
     /// Adds particles with new ids and initial values, and gives their rows.
-    pub fn grow(&mut self, count: u64, limit: usize) -> Result<Range<usize>, String> {
+    pub fn grow(&mut self, count: u64, limit: usize) -> Result<Range<usize>, GrowError> {
         let start = self.len();
         self.first_newborn = start;
         if count == 0 {
@@ -161,11 +178,7 @@ impl Cloud {
         }
         let wanted = count.saturating_add(start as u64);
         if wanted > limit as u64 {
-            return Err(format!(
-                "cloud `{}` would have {wanted} particles, and the limit is {limit}; emit fewer, \
-                 or raise the particle limit",
-                self.name()
-            ));
+            return Err(GrowError::Limit { cloud: self.name().into(), wanted, limit });
         }
         let len = wanted as usize;
         let grown = self.ids.try_reserve(len - start).map_err(|_| OutOfMemory(len));

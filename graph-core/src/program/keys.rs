@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Kernel, Lanes};
 use crate::base::Word;
 use crate::base::types::Type;
-use crate::document::{Datum, Ease, Key, between_keys};
+use crate::document::{Datum, Ease, Key, LiteralError, between_keys};
 
 /// Never empty.
 #[derive(Clone)]
@@ -24,10 +24,7 @@ impl fmt::Debug for Keys {
 }
 
 impl Keys {
-    pub fn new(name: &str, keys: &[Key], ty: Type) -> Result<Option<Self>, String> {
-        if !keys.is_sorted_by(|a, b| a.frame < b.frame) {
-            return Err("its keys must be in order of frame, no two in one".into());
-        }
+    pub fn new(name: &str, keys: &[Key], ty: Type) -> Result<Option<Self>, LiteralError> {
         let values = keys.iter().map(|key| Datum::from_literal(&key.value, ty));
         let values = values.collect::<Result<_, _>>()?;
         Ok((!keys.is_empty()).then(|| Self { name: name.into(), keys: keys.into(), values }))

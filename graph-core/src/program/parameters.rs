@@ -7,7 +7,7 @@ use super::Clock;
 use super::keys::Keys;
 use crate::base::Word;
 use crate::base::types::Type;
-use crate::document::{Datum, Parameter, check_literal};
+use crate::document::{Datum, LiteralError, Parameter, check_literal};
 use crate::ir::Formula;
 
 /// Each parameter has four words, of which its components take the first.
@@ -159,26 +159,38 @@ impl Parameters {
     }
 }
 
+/// Why a parameter cannot be used.
+#[derive(Debug, thiserror::Error)]
+enum Unusable {
+    #[error("a parameter cannot be of the type {0}")]
+    Type(Type),
+    #[error("a {0} cannot have keys")]
+    Keyed(Type),
+    #[error(transparent)]
+    Value(#[from] LiteralError),
+    #[error("its keys must be in order of frame, no two in one")]
+    Unordered,
+}
+
 impl Entry {
-    fn new(name: &str, parameter: &Parameter) -> Result<Option<Self>, String> {
+    fn new(name: &str, parameter: &Parameter) -> Result<Option<Self>, Unusable> {
         let Parameter { ty, value, keys, changes, .. } = parameter;
         if ty.is_setting() {
             let mut values = changes.iter().map(|change| &change.value).chain([value]);
             values.try_for_each(|value| check_literal(value, *ty, &[]))?;
-            return if keys.is_empty() {
-                Ok(None)
-            } else {
-                Err(format!("a {ty} cannot have keys"))
-            };
+            return if keys.is_empty() { Ok(None) } else { Err(Unusable::Keyed(*ty)) };
         }
         if !ty.is_data() || *ty == Type::Location {
-            return Err(format!("a parameter cannot be of the type {ty}"));
+            return Err(Unusable::Type(*ty));
+        }
+        if !keys.is_sorted_by(|a, b| a.frame < b.frame) {
+            return Err(Unusable::Unordered);
         }
         let changes = changes.iter().map(|to| Ok((to.frame, Datum::from_literal(&to.value, *ty)?)));
         Ok(Some(Self {
             name: name.into(),
             keys: Keys::new(name, keys, *ty)?,
-            changes: changes.collect::<Result<_, String>>()?,
+            changes: changes.collect::<Result<_, LiteralError>>()?,
             value: Datum::from_literal(value, *ty)?,
             fixed: false,
         }))

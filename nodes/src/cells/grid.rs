@@ -15,7 +15,9 @@ struct Empty([[Side; 2]; 3]);
 
 impl Builder for Empty {
     fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
-        Grid::new([0, 1, 2].map(|axis| arguments.value(axis)), self.0).map(Resource::new)
+        Grid::new([0, 1, 2].map(|axis| arguments.value(axis)), self.0)
+            .map(Resource::new)
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -52,7 +54,7 @@ fn lower(cx: &mut NodeContext) -> Lowered {
     let size = cx.per_step_vars(&SIZE)?;
     // A size that is known now is refused now, so that `floe check` reports it.
     if let [Some(width), Some(height), Some(depth)] = [0, 1, 2].map(|axis| size[axis].known()) {
-        Grid::check_size([width, height, depth]).map_err(|message| cx.fail(message))?;
+        Grid::check_size([width, height, depth]).map_err(|error| cx.fail(error.to_string()))?;
     }
     let grid = cx.build(Type::Grid, Empty(sides), &size)?;
     cx.result(grid)

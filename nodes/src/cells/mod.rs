@@ -56,5 +56,5 @@ fn painting_port() -> PortOf<kind::Text> {
 
 fn painting(cx: &mut NodeContext) -> Lowered<Painting> {
     let text = cx.text("cells")?;
-    Painting::parse(&text).map_err(|message| cx.fail_at("cells", message))
+    Painting::parse(&text).map_err(|error| cx.fail_at("cells", error.to_string()))
 }

@@ -35,7 +35,10 @@ impl Builder for MakeCurve {
                         Curve::new([strands[which as usize - 1].clone()])
                     }
                     which => {
-                        Err(format!("there is no strand {which}; the file has {}", strands.len()))
+                        return Err(format!(
+                            "there is no strand {which}; the file has {}",
+                            strands.len()
+                        ));
                     }
                 }
             }
@@ -47,7 +50,7 @@ impl Builder for MakeCurve {
                 curve().with_gates(arguments.value(1), number(2), arguments.vector(3), number(6))
             }
         };
-        made.map(Resource::new)
+        made.map(Resource::new).map_err(|error| error.to_string())
     }
 }
 

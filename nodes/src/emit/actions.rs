@@ -192,7 +192,7 @@ pub struct FromTable {
 impl Action for FromTable {
     fn run(&self, step: &mut Step) -> Result<(), String> {
         if !bursts(step, false) {
-            return step.cloud.grow(0, 0).map(drop);
+            return Ok(step.cloud.grow(0, 0).map(drop)?);
         }
         let rows = step.cloud.grow(self.table.rows as u64, step.particle_limit)?;
         christen(step.cloud, rows.clone(), self.stream, 0);

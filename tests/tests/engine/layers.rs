@@ -61,7 +61,16 @@ fn imports(folder: &str, parent: &str) -> Imports {
         }
     }
     let modules: BTreeSet<String> = imports.keys().cloned().collect();
+    // What the folder passes on from one of its modules stands for that module.
+    let head = std::fs::read_to_string(root(folder).join("mod.rs")).unwrap_or_default();
+    let passed_on = |module: &String| {
+        let names = named_after(&head, &format!("use {module}::"));
+        let names = names.into_iter().filter(|name| !name.is_empty());
+        Vec::from_iter(names.map(|name| (name.to_owned(), module.clone())))
+    };
+    let owners: BTreeMap<String, String> = modules.iter().flat_map(passed_on).collect();
     for (module, named) in &mut imports {
+        named.extend(Vec::from_iter(named.iter().filter_map(|name| owners.get(name).cloned())));
         named.retain(|other| other != module && modules.contains(other));
     }
     imports
@@ -107,6 +116,19 @@ fn no_modules_import_one_another_in_a_circle() {
         [("graph-core/src", "crate"), ("nodes/src", "crate"), ("app/src", "crate")]
     {
         assert_eq!(tangled(imports(folder, parent)), Imports::new(), "{folder}");
+    }
+}
+
+#[test]
+fn nor_do_those_within_the_lower_layers() {
+    assert!(imports("graph-core/src/geometry", "geometry")["walk"].contains("mesh"));
+    let layers = LAYERS[..4].iter().map(|layer| root(&format!("graph-core/src/{layer}")));
+    let mut folders = Vec::from_iter(layers);
+    while let Some(folder) = folders.pop() {
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        assert_eq!(tangled(imports(folder.to_str().unwrap(), name)), Imports::new(), "{name}");
+        let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        folders.extend(entries.filter(|path| path.is_dir()));
     }
 }
 

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Curve, Sample, Segment};
+use super::{Curve, CurveError, Sample, Segment};
 
 /// Gates on one route.
-const MOST_GATES: i32 = 20_000;
+pub(super) const MOST_GATES: i32 = 20_000;
 
 /// A line across the route.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,12 +49,12 @@ impl Curve {
         width: f32,
         up: Vec3,
         straight_within: f32,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, CurveError> {
         if !(2..=MOST_GATES).contains(&count) {
-            return Err(format!("a route takes 2 to {MOST_GATES} gates, not {count}"));
+            return Err(CurveError::GateCount(count));
         }
         if !width.is_finite() {
-            return Err(format!("a gate cannot be {width} wide"));
+            return Err(CurveError::GateWidth(width));
         }
         let spacing = f64::from(self.length) / f64::from(count - i32::from(!self.closed));
         let mut left = Vec3::ZERO;

@@ -59,9 +59,25 @@ impl Segment {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum CurveError {
+    #[error("a curve needs at least two different points")]
+    NoLength,
+    #[error("the curve needs more than {MOST_SEGMENTS} segments; simplify it")]
+    TooLong,
+    #[error("a point of the curve is not finite, or is too far away")]
+    OutOfReach,
+    #[error("a curve's scale must be above 0, but it is {0}")]
+    Scale(f32),
+    #[error("a route takes 2 to {most} gates, not {0}", most = gates::MOST_GATES)]
+    GateCount(i32),
+    #[error("a gate cannot be {0} wide")]
+    GateWidth(f32),
+}
+
 impl Curve {
     /// Fails if the strands have no length, too many points, or points that are not finite.
-    pub fn new(strands: impl IntoIterator<Item = Strand>) -> Result<Self, String> {
+    pub fn new(strands: impl IntoIterator<Item = Strand>) -> Result<Self, CurveError> {
         let (mut segments, mut lines, mut gates) = (Vec::new(), Vec::new(), Vec::new());
         let mut length = 0.0;
         for strand in strands {
@@ -79,9 +95,7 @@ impl Curve {
                     length += step;
                 });
                 if segments.len() > MOST_SEGMENTS {
-                    return Err(format!(
-                        "the curve needs more than {MOST_SEGMENTS} segments; simplify it"
-                    ));
+                    return Err(CurveError::TooLong);
                 }
                 let before = (start > first).then(|| &segments[start - 1]);
                 gates.extend(segments.get(start).map(|after| Gate::between(before, after)));
@@ -95,7 +109,7 @@ impl Curve {
         }
         check_reach(&segments)?;
         let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
-            return Err("a curve needs at least two different points".into());
+            return Err(CurveError::NoLength);
         };
         let closed = lines.len() == 1 && first.ends[0] == last.ends[1];
         if closed {
@@ -112,9 +126,9 @@ impl Curve {
         scale: f32,
         rotation: Quat,
         translation: Vec3,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, CurveError> {
         if !(scale > 0.0 && scale.is_finite()) {
-            return Err(format!("a curve's scale must be above 0, but it is {scale}"));
+            return Err(CurveError::Scale(scale));
         }
         let place = |point: Vec3| rotation * (point * scale) + translation;
         let segment = |old: &Segment| Segment {
@@ -174,11 +188,11 @@ impl Curve {
 }
 
 /// Squared distances must be finite too.
-fn check_reach(segments: &[Segment]) -> Result<(), String> {
+fn check_reach(segments: &[Segment]) -> Result<(), CurveError> {
     let mut ends = segments.iter().flat_map(|segment| segment.ends);
     match ends.all(|end| end.abs().cmple(Vec3::splat(1e18)).all()) {
         true => Ok(()),
-        false => Err("a point of the curve is not finite, or is too far away".into()),
+        false => Err(CurveError::OutOfReach),
     }
 }
 

@@ -40,9 +40,21 @@ pub struct Grid {
     pub walls: Vec<u64>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum GridError {
+    #[error("the grid is {0} × {1} × {2} cells; give each side from 1 to {LONGEST_SIDE}")]
+    Side(i32, i32, i32),
+    #[error(
+        "the grid is {0} × {1} × {2} cells, and the limit is {limit} with the width rounded up to \
+         a multiple of 64; make it smaller",
+        limit = limits::CELLS
+    )]
+    TooLarge(i32, i32, i32),
+}
+
 impl Grid {
     /// A grid with no walls inside it. If one side wraps, so does the opposite one.
-    pub fn new(size: Cell, sides: [[Side; 2]; 3]) -> Result<Self, String> {
+    pub fn new(size: Cell, sides: [[Side; 2]; 3]) -> Result<Self, GridError> {
         let walls = vec![0; Self::check_size(size)?];
         let join =
             |pair: [Side; 2]| if pair.contains(&Side::Wrap) { [Side::Wrap; 2] } else { pair };
@@ -50,19 +62,14 @@ impl Grid {
     }
 
     /// How many words of 64 cells a grid of this size takes, or why there can be none.
-    pub fn check_size(size: Cell) -> Result<usize, String> {
+    pub fn check_size(size: Cell) -> Result<usize, GridError> {
         let [width, height, depth] = size;
-        let named = format!("the grid is {width} × {height} × {depth} cells");
         if size.iter().any(|side| !(1..=LONGEST_SIDE).contains(side)) {
-            return Err(format!("{named}; give each side from 1 to {LONGEST_SIDE}"));
+            return Err(GridError::Side(width, height, depth));
         }
         let words = (width as u64).div_ceil(64) * height as u64 * depth as u64;
         if words * 64 > limits::CELLS as u64 {
-            let limit = limits::CELLS;
-            return Err(format!(
-                "{named}, and the limit is {limit} with the width rounded up to a multiple of 64; \
-                 make it smaller"
-            ));
+            return Err(GridError::TooLarge(width, height, depth));
         }
         Ok(words as usize)
     }

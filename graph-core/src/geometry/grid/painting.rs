@@ -13,15 +13,15 @@ pub struct Painting {
     runs: BTreeMap<[i32; 3], i32>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0:.40}` is not a row of cells; write `ROW:FIRST-LAST`, as in `12:3-9`")]
+pub struct NotARow(String);
+
 impl Painting {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, NotARow> {
         let mut runs = Vec::new();
         for line in text.split_whitespace() {
-            parse_line(line, &mut runs).ok_or_else(|| {
-                format!(
-                    "`{line:.40}` is not a row of cells; write `ROW:FIRST-LAST`, as in `12:3-9`"
-                )
-            })?;
+            parse_line(line, &mut runs).ok_or_else(|| NotARow(line.into()))?;
         }
         runs.sort_unstable();
         let mut painting = Self::default();
@@ -126,6 +126,6 @@ mod tests {
     fn typed_runs_are_merged_and_huge_ones_cost_nothing() {
         let painting = Painting::parse("1/2:4 0:9-3,5,10,12-2147483647").unwrap();
         assert_eq!(painting.to_string(), "0:3-10,12-2147483647 1/2:4");
-        assert!(Painting::parse("3;4").unwrap_err().contains("`3;4`"));
+        assert!(Painting::parse("3;4").unwrap_err().to_string().contains("`3;4`"));
     }
 }

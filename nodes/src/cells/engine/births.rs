@@ -112,7 +112,7 @@ impl Action for Fill {
             _ => !filled.done,
         };
         if !(runs && (again || is_new)) {
-            return cloud.grow(0, 0).map(drop);
+            return Ok(cloud.grow(0, 0).map(drop)?);
         }
         let taken = &*filled.taken.mark(grid, cloud, cloud.len());
         let cells = || {

@@ -49,7 +49,7 @@ fn whole_numbers_are_kept_exactly_or_refused() {
     let serials = |kind, rows: &[&str]| {
         parse_ply(ply(&format!("float x, float y, {kind} n"), rows).as_bytes())
     };
-    let message = serials("uint", &["0 0 1", "0 0 3000000001"]).unwrap_err();
+    let message = serials("uint", &["0 0 1", "0 0 3000000001"]).unwrap_err().message;
     assert!(message.contains("vertex 1, column `n`"), "{message}");
     assert_eq!(value(&serials("double", &["0 0 16777217"]).unwrap(), "n", 0), [16_777_217.0]);
 }
