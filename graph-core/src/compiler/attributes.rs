@@ -192,6 +192,23 @@ fn where_live(new: Value, old: Option<Value>) -> Value {
     new.zip(old, |new, old| ir::with(|ir| ir.choose(ir.mask(ir.branch), new, old, Branch::ALWAYS)))
 }
 
+impl<K> super::Input<K> {
+    /// The attribute that this input names. It is a problem here if nothing sets it.
+    pub fn attribute(self, cx: &mut NodeContext, name: &str) -> Value {
+        cx.get_value(name, Some(&self.port(cx).id))
+    }
+
+    /// The same for a variable.
+    pub fn variable(self, cx: &mut NodeContext, name: &str) -> Value {
+        cx.variable(name).unwrap_or_else(|| {
+            let known = cx.compiler.schema.variables.keys().map(|known| &**known);
+            let hint = hint(name, "the variables are", known.filter(|name| !name.starts_with('.')));
+            self.fail(cx, format!("nothing sets the variable `{name}`{hint}"));
+            Value::UNKNOWN
+        })
+    }
+}
+
 impl NodeContext<'_, '_> {
     /// A text input that names an attribute or a variable.
     pub fn name(&mut self, port: &str) -> Lowered<String> {
@@ -312,17 +329,6 @@ impl NodeContext<'_, '_> {
         self.compiler.look();
         self.prevents_loop("a variable need not come back to the same value");
         self.compiler.variables.get(name).copied().or_else(|| self.compiler.kept(name))
-    }
-
-    /// The same, but it is a problem, at `port`, if nothing sets it.
-    pub fn get_variable(&mut self, name: &str, port: &str) -> Value {
-        self.variable(name).unwrap_or_else(|| {
-            let known = self.compiler.schema.variables.keys().map(|known| &**known);
-            let known = known.filter(|known| !known.starts_with('.'));
-            let hint = hint(name, "the variables are", known);
-            self.fail_at(port, format!("nothing sets the variable `{name}`{hint}"));
-            Value::UNKNOWN
-        })
     }
 
     pub fn set_variable(&mut self, name: &str, value: Value) -> Lowered {

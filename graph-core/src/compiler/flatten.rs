@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::cycles;
-use super::library::{Library, NodeType, Port};
+use super::library::{Body, Library, NodeType, Port};
 use crate::base::problem::{Problem, did_you_mean, hint};
 use crate::base::types::Type;
 use crate::base::{NodePath, limits};
@@ -116,11 +116,16 @@ impl<'d> Flattened<'d> {
     ) -> BTreeMap<&'d str, usize> {
         let first = self.sites.len();
         let outer_stream = parent.map_or(0, |parent| self.sites[parent].stream);
-        for (id, node) in &graph.nodes {
+        let known = parent.and_then(|at| self.library.types_in(self.sites[at].node, self.document));
+        for (index, (id, node)) in graph.nodes.iter().enumerate() {
+            let ty = match known {
+                Some(types) => types[index].as_ref().map(Cow::Borrowed),
+                None => self.library.type_of(node, self.open.last().copied(), self.document),
+            };
             self.sites.push(Site {
                 path: at.join(id),
                 node,
-                ty: self.library.type_of(node, self.open.last().copied(), self.document),
+                ty,
                 feeds: Vec::new(),
                 parent,
                 outputs: None,
@@ -179,7 +184,9 @@ impl<'d> Flattened<'d> {
         });
         let feeds: Vec<Feed> = feeds.collect();
         // A node whose ports follow from a formula keeps the values of names that come and go.
-        let values = node.values.keys().filter(|_| ty.more_inputs.is_none());
+        let is_shaped =
+            matches!(self.library.get(&node.ty), Some(NodeType { body: Body::Shaped(_), .. }));
+        let values = node.values.keys().filter(|_| !is_shaped);
         for id in node.wires.keys().chain(node.parameters.keys()).chain(values) {
             if ty.find_input(id).is_none() {
                 let hint = hint(id, "its inputs are", ty.inputs.iter().map(|port| &*port.id));

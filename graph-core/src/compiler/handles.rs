@@ -12,9 +12,9 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 use super::flatten::Feed;
-use super::kind::{Execute, Readable, Wired};
+use super::kind::{Execute, PerStep, Readable, Wired};
 use super::library::Port;
-use super::{Failed, Fix, Lowered, NodeContext, Value};
+use super::{Failed, Fix, Lowered, NodeContext, Typed, Value};
 use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};
 use crate::document::Node;
@@ -46,9 +46,7 @@ macro_rules! handles {
 handles! {
     /// An input of the node that declared it, of the [kind](super::kind) `K`.
     Input,
-    Output,
-    /// The inputs that follow from a node's values.
-    MoreInputs
+    Output
 }
 
 /// An input, or a tuple or an array of them, which is read from left to right.
@@ -100,7 +98,7 @@ impl<const N: usize> Inputs for Unified<N> {
     type Read = [Value; N];
     fn read(self, cx: &mut NodeContext) -> Lowered<[Value; N]> {
         let mut values = self.0.read(cx)?;
-        Value::unify(&mut values).map_err(|misfit| cx.fail(misfit))?;
+        Value::unify(&mut values).map_err(|why| cx.fail(format!("it {why}")))?;
         Ok(values)
     }
 }
@@ -117,7 +115,7 @@ impl<K> Input<K> {
     /// Reports a problem with this input. Return the result as the error.
     pub fn fail(self, cx: &mut NodeContext, message: impl Display) -> Failed {
         let port = self.port(cx);
-        cx.compiler.fail(cx.site, Some(&port.id), message.to_string())
+        cx.compiler.fail(cx.site, Some(&port.id), message)
     }
 
     /// Reports a problem that typing one value in would mend.
@@ -182,9 +180,17 @@ impl Input<Execute> {
     }
 }
 
-impl<K> MoreInputs<K> {
-    pub fn each(self, cx: &NodeContext) -> impl ExactSizeIterator<Item = Input<K>> + use<K> {
-        (self.index..cx.compiler.type_of(cx.site).inputs.len()).map(Input::at)
+impl Input<Value> {
+    /// For a node that finds out which type it needs.
+    pub fn read_as<T: Typed>(self, cx: &mut NodeContext) -> Lowered<T> {
+        T::from_value(self.read(cx)?).map_err(|misfit| self.fail(cx, misfit))
+    }
+}
+
+impl<K> Input<PerStep<K>> {
+    /// As a field of a record, under the port's id.
+    pub fn field(self, cx: &mut NodeContext) -> Lowered<(String, Value)> {
+        Ok((self.port(cx).id.clone(), self.cast::<PerStep<Value>>().read(cx)?))
     }
 }
 

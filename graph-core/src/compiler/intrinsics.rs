@@ -275,11 +275,4 @@ impl NodeContext<'_, '_> {
             .push((Publication { kind, site, cloud, shown, fields: Vec::new() }, fields));
         Ok(())
     }
-
-    /// Publishes the per-step inputs `ports`, each under its id.
-    pub fn publish_inputs(&mut self, kind: &'static str, ports: &[&str]) -> Lowered {
-        let fields = ports.iter().map(|&port| Ok((port, self.per_step(port)?)));
-        let fields: Vec<_> = fields.collect::<Lowered<_>>()?;
-        self.publish(kind, fields)
-    }
 }

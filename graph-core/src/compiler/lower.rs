@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -235,10 +236,10 @@ impl<'d> Compiler<'d> {
         self.site(site).ty.as_ref().expect("the node's type is known")
     }
 
-    pub fn fail(&mut self, site: usize, port: Option<&str>, message: String) -> Failed {
+    pub fn fail(&mut self, site: usize, port: Option<&str>, message: impl Display) -> Failed {
         self.look();
         let (node, port) = (self.site(site).path.clone(), port.map(String::from));
-        self.problems.insert(Problem { node, port, message });
+        self.problems.insert(Problem { node, port, message: message.to_string() });
         Failed(())
     }
 
@@ -317,7 +318,7 @@ impl<'d> Compiler<'d> {
         let Site { node, parent, outputs, .. } = self.site(site);
         match if node.ty == Node::INPUTS { parent } else { outputs } {
             Some(through) => Ok((*through, output)),
-            None => Err(self.fail(site, None, "this compound has no Outputs node inside".into())),
+            None => Err(self.fail(site, None, "this compound has no Outputs node inside")),
         }
     }
 
@@ -343,7 +344,7 @@ impl<'d> Compiler<'d> {
         let mut result =
             lower(&mut NodeContext { compiler: self, site, executing, outputs: &mut outputs });
         if let Some(clash) = ir::with(|ir| ir.clash.take()) {
-            result = Err(self.fail(site, None, clash.into()));
+            result = Err(self.fail(site, None, clash));
         }
         if result.is_err() {
             // The node stopped at its first fault; the other inputs may have faults too.
@@ -379,7 +380,7 @@ impl<'d> Compiler<'d> {
             let outputs = this.outputs_of(site);
             let id = &ty.outputs[output].id;
             this.outputs[outputs? + output]
-                .ok_or_else(|| this.fail(site, Some(id), "it has no value here".into()))
+                .ok_or_else(|| this.fail(site, Some(id), "it has no value here"))
         })?;
         value.need(ir::with(|ir| ir.branch));
         let carried = self.ports.entry((site, output)).or_insert((value.ty, Context::Constant));
@@ -415,7 +416,9 @@ impl<'d> Compiler<'d> {
             (!matches!(feed, Feed::Wires(_)), port.ty != output.ty)
         });
         let value = match (best, Literal::zero(output.ty)) {
-            (Some((input, _)), _) => self.read(site, input)?.convert(output.ty),
+            (Some((input, _)), _) => {
+                self.read(site, input)?.convert(output.ty).map_err(|it| it.to_string())
+            }
             (None, Some(zero)) => self.literal(&zero, output.ty),
             (None, None) => Err(format!("while it is muted, it has no {} to pass on", output.ty)),
         };
@@ -452,8 +455,8 @@ impl<'d> Compiler<'d> {
             },
             Feed::Broken => return Err(Failed(())),
         };
-        let value = value.and_then(|value| value.convert(port.ty));
-        value.map_err(|message| self.fail(site, Some(&port.id), message))
+        let value = value.map_err(|message| self.fail(site, Some(&port.id), message))?;
+        value.convert(port.ty).map_err(|misfit| self.fail(site, Some(&port.id), misfit))
     }
 
     pub fn literal(&mut self, literal: &Literal, ty: Type) -> Result<Value, String> {

@@ -34,10 +34,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use elements::{Neighbours, Visited};
-pub use handles::{Input, Inputs, MoreInputs, Output, Unified};
+pub use handles::{Input, Inputs, Output, Unified};
 pub use ports::NodeContext;
 pub use probes::InnerProbe;
-pub use value::{Typed, Value};
+pub use value::{Misfit, Mismatch, Typed, Value};
 
 use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};

@@ -1,7 +1,8 @@
 //! What a node says of its cloud, for nodes above it as well as below: that something moves the
 //! particles, or draws them. Like attributes, notes are gathered in one round and used in the next.
 
-use super::NodeContext;
+use super::{Lowered, NodeContext};
+use crate::ir::Scalar;
 
 impl NodeContext<'_, '_> {
     pub fn note(&mut self, note: &'static str) {
@@ -35,12 +36,14 @@ impl NodeContext<'_, '_> {
             && self.noters(note).all(|site| self.compiler.notes.contains(&(cloud, note, site)))
     }
 
-    /// What `read` makes of the inputs of each node that makes the note.
-    pub fn ask<R>(&mut self, note: &'static str, read: impl Fn(&mut NodeContext) -> R) -> Vec<R> {
+    /// The [answer](super::library::NodeType::answers) of each node that makes the note.
+    pub fn ask(&mut self, note: &'static str) -> Lowered<Vec<Scalar>> {
         let sites: Vec<usize> = self.noters(note).collect();
         let compiler = &mut *self.compiler;
-        let read =
-            |site| read(&mut NodeContext { compiler, site, executing: false, outputs: &mut [] });
-        sites.into_iter().map(read).collect()
+        let answers = sites.into_iter().filter_map(|site| {
+            let answer = compiler.type_of(site).answer.as_ref()?;
+            Some(answer(&mut NodeContext { compiler, site, executing: false, outputs: &mut [] }))
+        });
+        answers.collect()
     }
 }

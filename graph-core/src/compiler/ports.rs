@@ -132,7 +132,7 @@ impl<'d> NodeContext<'_, 'd> {
         for (value, port) in values.iter_mut().zip(ports) {
             *value = self.value(port)?;
         }
-        Value::unify(&mut values).map_err(|message| self.fail(message))?;
+        Value::unify(&mut values).map_err(|message| self.fail(format!("it {message}")))?;
         Ok(values)
     }
 

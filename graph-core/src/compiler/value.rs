@@ -16,6 +16,16 @@ pub struct Value {
     pub(super) typed_in: bool,
 }
 
+/// A value of the first type does not fit a port of the second.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("{}", .0.misfit(*.1))]
+pub struct Misfit(Type, Type);
+
+/// Two types have none in common.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("cannot combine {0} with {1}")]
+pub struct Mismatch(Type, Type);
+
 impl Value {
     pub(super) const UNKNOWN: Self = Self { ty: Type::Any, parts: [Var::ZERO; 4], typed_in: false };
 
@@ -59,14 +69,14 @@ impl Value {
     }
 
     /// The value as a port of type `ty` takes it, or why it does not fit.
-    pub fn convert(self, ty: Type) -> Result<Self, String> {
+    pub fn convert(self, ty: Type) -> Result<Self, Misfit> {
         let first = self.parts[0];
         Ok(match (self.ty, ty) {
             (from, _) if from == ty => self,
             (Type::Any, Type::Number) => Int::from(0).into(),
             (Type::Any, _) if ty.is_data() => Self::constant(Datum::initial(ty)),
             (Type::Scalar, Type::Integer) if let Some(whole) = self.whole() => whole.into(),
-            (from, _) if !from.fits(ty) => return Err(from.misfit(ty)),
+            (from, _) if !from.fits(ty) => return Err(Misfit(from, ty)),
             (Type::Integer, Type::Scalar | Type::Vector) => {
                 Self::new(ty, [Int(first).to_scalar().0; 3])
             }
@@ -94,18 +104,19 @@ impl Value {
 
     /// Like [`Self::convert`], but a scalar also fills the four channels of a colour, and a
     /// typed-in 0, which is what an untouched port holds, stands for any type's initial value.
-    pub fn widen(self, ty: Type) -> Result<Self, String> {
-        match (self.convert(Type::Scalar), ty) {
+    pub fn widen(self, ty: Type) -> Result<Self, Mismatch> {
+        let widened = match (self.convert(Type::Scalar), ty) {
             (Ok(all), Type::Colour) if self.ty != Type::Any => Ok(Self::new(ty, [all.parts[0]; 4])),
             _ if !self.ty.fits(ty) && self.whole() == Some(Int::from(0)) => {
                 Self::UNKNOWN.convert(ty)
             }
-            _ => self.convert(ty).map_err(|_| format!("it cannot combine {ty} with {}", self.ty)),
-        }
+            _ => self.convert(ty),
+        };
+        widened.map_err(|_| Mismatch(ty, self.ty))
     }
 
     /// Widens values to one type.
-    pub fn unify(values: &mut [Self]) -> Result<Type, String> {
+    pub fn unify(values: &mut [Self]) -> Result<Type, Mismatch> {
         let ty = Self::widest(values);
         values.iter_mut().try_for_each(|value| value.widen(ty).map(|wide| *value = wide))?;
         Ok(ty)
@@ -128,7 +139,7 @@ pub trait Typed: Into<Value> {
     const TYPE: Type;
     fn from_parts(parts: [Var; 4]) -> Self;
 
-    fn from_value(value: Value) -> Result<Self, String> {
+    fn from_value(value: Value) -> Result<Self, Misfit> {
         Ok(Self::from_parts(value.convert(Self::TYPE)?.parts))
     }
 }

@@ -16,36 +16,45 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn expect() -> NodeType {
-    NodeType::new("expect", "Expect", "States what must hold, for every particle or for a reduction. `floe test` judges it at the end of each chosen frame; elsewhere it costs nothing.")
+    let about = "States what must hold, for every particle or for a reduction. `floe test` judges \
+        it at the end of each chosen frame; elsewhere it costs nothing.";
+    let node = &mut NodeType::new("expect", "Expect", about)
         .aliases(&["Assert", "Test"])
-        .duty(Duty::Judges)
-        .input(Port::bool("condition", "What must hold. A failure shows the inputs of the node wired here.").default(true))
-        .input(Port::choice("when", &["always", "frames", "end"], "In every frame, from First to Last, or in the document's last frame."))
-        .input(Port::integer("first", "The first of the frames.").default(1))
-        .input(Port::integer("last", "The last of them; 0 for no end."))
-        .input(Port::text("message", "What it means, for whoever reads the failure."))
-        .executes()
-        .lower(|cx| cx.observing(judge))
+        .duty(Duty::Judges);
+    let about = "What must hold. A failure shows the inputs of the node wired here.";
+    let condition = Port::bool("condition", about).default(true).input(node);
+    let about = "In every frame, from First to Last, or in the document's last frame.";
+    let when = Port::choice("when", &["always", "frames", "end"], about).input(node);
+    let first = Port::integer("first", "The first of the frames.").default(1).per_step(node);
+    let last = Port::integer("last", "The last of them; 0 for no end.").per_step(node);
+    let message =
+        Port::text("message", "What it means, for whoever reads the failure.").per_step(node);
+    node.runs(move |cx| {
+        cx.observing(|cx| {
+            let (holds, live, frame) = (condition.read(cx)?, cx.live(), cx.frame());
+            let (first, last) = (first, last).read(cx)?;
+            let due = match &*when.read(cx)? {
+                "frames" => !frame.less(first) & (last.equals(0) | !last.less(frame)),
+                "end" => frame.equals(cx.settings().last_frame as i32),
+                _ => true.into(),
+            };
+            let (mut fields, shown) = (vec![message.field(cx)?], condition.inputs_behind(cx));
+            fields.extend(findings(cx, live & !holds & due, shown)?);
+            if cx.expecting() { cx.publish_when(due, KIND, fields) } else { Ok(()) }
+        })
+    })
 }
 
-fn judge(cx: &mut NodeContext) -> Lowered {
-    let (holds, live, frame) = (cx.bool("condition")?, cx.live(), cx.frame());
-    let [first, last] = [cx.per_step("first")?, cx.per_step("last")?].map(|end| Int(end.vars()[0]));
-    let due = match &*cx.text("when")? {
-        "frames" => !frame.less(first) & (last.equals(0) | !last.less(frame)),
-        "end" => frame.equals(cx.settings().last_frame as i32),
-        _ => true.into(),
-    };
-    let mut fields = vec![("message".to_string(), cx.value("message")?)];
-    let mut shown = cx.inputs_behind("condition");
-    let fails = live & !holds & due;
+type Fields = Vec<(String, Value)>;
+
+/// How many fail, and the id and the `shown` values of the first that does.
+fn findings(cx: &mut NodeContext, fails: Bool, mut shown: Fields) -> Lowered<Fields> {
+    let mut fields = Fields::new();
     if fails.0.context() > Context::Step {
         let row = Int(cx.reduce(Reduction::Lowest, Var::constant(0f32), fails)?);
         let failures = Int(cx.reduce(Reduction::IntSum, Var::constant(1), fails)?);
-        fields.extend([
-            ("failures".into(), failures.into()),
-            ("id".into(), cx.gather(cx.id().into(), row)?),
-        ]);
+        fields.push(("failures".into(), failures.into()));
+        fields.push(("id".into(), cx.gather(cx.id().into(), row)?));
         for (_, value) in &mut shown {
             *value = cx.gather(*value, row)?;
         }
@@ -54,7 +63,7 @@ fn judge(cx: &mut NodeContext) -> Lowered {
         shown.retain(|(_, value)| value.context() <= Context::Step);
     }
     fields.extend(shown.into_iter().map(|(name, value)| (format!("{SHOWN}{name}"), value)));
-    if cx.expecting() { cx.publish_when(due, KIND, fields) } else { Ok(()) }
+    Ok(fields)
 }
 
 /// What one Expect node found in one frame.

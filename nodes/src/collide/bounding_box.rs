@@ -10,26 +10,32 @@ pub fn node() -> NodeType {
         "Keeps particles in a box, off whose walls they bounce. Put it below Simulate Particles.";
     let min = "The lowest corner. An axis on which the corners are equal has no limit.";
     let bounce = "The share of its speed into a wall that a particle gets back.";
-    NodeType::new("bounding_box", "Bounding Box", about)
-        .aliases(&["BoundingBox", "Walls", "Container"])
-        .input(Port::vector("min", min).default([-5, -5, 0]))
-        .input(Port::vector("max", "The highest corner.").default([5, 5, 0]))
-        .input(Port::scalar("bounce", bounce).default(1).range(0, 1).least(0))
-        .input(size::port())
-        .executes()
-        .lower(lower)
+    let aliases = ["BoundingBox", "Walls", "Container"];
+    let node = &mut NodeType::new("bounding_box", "Bounding Box", about).aliases(&aliases);
+    let min = Port::vector("min", min).default([-5, -5, 0]).input(node);
+    let max = Port::vector("max", "The highest corner.").default([5, 5, 0]).input(node);
+    let bounce = Port::scalar("bounce", bounce).default(1).range(0, 1).least(0).input(node);
+    let size = size::input(node);
+    node.runs(move |cx| {
+        cx.note(BOXED);
+        // The lowest and the highest, whichever way round they were given.
+        let corners = |cx: &mut NodeContext| {
+            (min, max).read(cx).map(|(a, b)| [a.zip(b, Scalar::min), a.zip(b, Scalar::max)])
+        };
+        let (now, before) = (corners(cx)?, cx.at_step_start(corners)?);
+        let (radius, bounce) = (size::radius(cx, size)?, bounce.read(cx)?);
+        confine(cx, [before, now], radius, bounce)
+    })
 }
 
-/// The lowest and the highest corner, whichever way round they were given.
-fn corners(cx: &mut NodeContext) -> Lowered<[Vector; 2]> {
-    let (a, b) = (cx.vector("min")?, cx.vector("max")?);
-    Ok([a.zip(b, Scalar::min), a.zip(b, Scalar::max)])
-}
-
-fn lower(cx: &mut NodeContext) -> Lowered {
-    cx.note(BOXED);
-    let (now, before) = (corners(cx)?, cx.at_step_start(corners)?);
-    let (radius, bounce, gained) = (size::radius(cx)?, cx.scalar("bounce")?, forces::gained(cx)?);
+/// The box's corners are given as they were when the step began, and as they are.
+fn confine(
+    cx: &mut NodeContext,
+    [before, now]: [[Vector; 2]; 2],
+    radius: Scalar,
+    bounce: Scalar,
+) -> Lowered {
+    let gained = forces::gained(cx)?;
     let (mut position, mut velocity): (Vector, Vector) = (cx.get("position")?, cx.get("velocity")?);
     let (step, seconds) = (cx.settings().step_length(), cx.substep());
     for axis in 0..3 {

@@ -87,65 +87,56 @@ type Row<'a> = &'a dyn Fn(&mut NodeContext);
 
 /// Completes a node whose `sweep` finds the first contact of a ball with this radius on a path.
 pub fn collider(
-    node: NodeType,
-    sweep: fn(&mut NodeContext, Path, Scalar) -> Lowered<Contact>,
+    node: &mut NodeType,
+    sweep: impl Fn(&mut NodeContext, Path, Scalar) -> Lowered<Contact> + Send + Sync + 'static,
 ) -> NodeType {
     let bounce = "The share of its speed into the surface that a particle gets back.";
     let friction = "How much it grips: a particle rests on a slope whose rise over run is less.";
     let on_hit = "Runs for each particle that strikes it, at the point of contact, but not while \
         one lies or slides on it.";
-    node.input(Port::scalar("bounce", bounce).default(0.5).range(0, 1).least(0))
-        .input(Port::scalar("friction", friction).default(0.1).range(0, 2).least(0))
-        .input(size::port())
-        .input(Port::execute("on_hit", on_hit))
-        .executes()
-        .together(resolve)
-        .lower(move |cx| {
-            let (stream, is_watched) = (cx.stream(), cx.is_given("on_hit"));
-            match cx.local::<Request>().as_deref() {
-                Some(Request::Earliest(path, earliest, watched)) => {
-                    let (bounce, friction) = (cx.scalar("bounce")?, cx.scalar("friction")?);
-                    let radius = size::radius(cx)?;
-                    let mut contact = sweep(cx, *path, radius)?;
-                    // Only where this collider runs: it may be under an If of its own.
-                    contact.found = contact.found & cx.live();
-                    let hit = Hit { contact, collider: (stream as i32).into(), bounce, friction };
-                    earliest.set(Some(earliest.get().map_or(hit, |other| other.or_earlier(hit))));
-                    watched.borrow_mut().extend(is_watched.then_some(stream));
-                    Ok(())
-                }
-                _ if is_watched => Watch::of(stream).finish(cx),
-                _ => Ok(()),
+    let bounce = Port::scalar("bounce", bounce).default(0.5).range(0, 1).least(0).input(node);
+    let friction = Port::scalar("friction", friction).default(0.1).range(0, 2).least(0).input(node);
+    let (size, on_hit) = (size::input(node), Port::execute("on_hit", on_hit).input(node));
+    node.together(resolve).runs(move |cx| {
+        let (stream, is_watched) = (cx.stream(), on_hit.is_given(cx));
+        match cx.local::<Request>().as_deref() {
+            Some(Request::Earliest(path, earliest, watched)) => {
+                let (bounce, friction) = (bounce, friction).read(cx)?;
+                let radius = size::radius(cx, size)?;
+                let mut contact = sweep(cx, *path, radius)?;
+                // Only where this collider runs: it may be under an If of its own.
+                contact.found = contact.found & cx.live();
+                let hit = Hit { contact, collider: (stream as i32).into(), bounce, friction };
+                earliest.set(Some(earliest.get().map_or(hit, |other| other.or_earlier(hit))));
+                watched.borrow_mut().extend(is_watched.then_some(stream));
+                Ok(())
             }
-        })
+            _ if is_watched => Watch::of(stream).finish(cx, on_hit),
+            _ => Ok(()),
+        }
+    })
 }
 
 pub fn together() -> NodeType {
     let about = "Lets a particle hit whichever of several colliders it meets first. Colliders that \
         stand next to one another do that anyway; here, each can be under an If of its own.";
-    NodeType::new("collide_together", "Collide Together", about)
-        .aliases(&["Obstacles", "Colliders"])
-        .input(Port::execute(
-            "colliders",
-            "Wire Collide with Zone and Collide with Mesh here, and nothing else.",
-        ))
-        .executes()
-        .together(resolve)
-        .lower(|cx| {
-            // A barrier would make the attributes read before it stale.
-            let before = cx.row();
-            cx.run("colliders");
-            match cx.local::<Request>().as_deref() {
-                Some(Request::Earliest(_, earliest, _)) if cx.row() != before => {
-                    earliest.set(None);
-                    Err(cx.fail_at(
-                        "colliders",
-                        "it takes only colliders; wire the rest to the cloud's steps",
-                    ))
-                }
-                _ => Ok(()),
+    let node = &mut NodeType::new("collide_together", "Collide Together", about)
+        .aliases(&["Obstacles", "Colliders"]);
+    let about = "Wire Collide with Zone and Collide with Mesh here, and nothing else.";
+    let colliders = Port::execute("colliders", about).input(node);
+    node.together(resolve).runs(move |cx| {
+        // A barrier would make the attributes read before it stale.
+        let before = cx.row();
+        colliders.run(cx);
+        match cx.local::<Request>().as_deref() {
+            Some(Request::Earliest(_, earliest, _)) if cx.row() != before => {
+                earliest.set(None);
+                let fault = "it takes only colliders; wire the rest to the cloud's steps";
+                Err(colliders.fail(cx, fault))
             }
-        })
+            _ => Ok(()),
+        }
+    })
 }
 
 fn resolve(cx: &mut NodeContext, row: Row) -> Lowered {
@@ -292,7 +283,7 @@ impl Watch {
         cx.set(&self.lies, lies)
     }
 
-    fn finish(self, cx: &mut NodeContext) -> Lowered {
+    fn finish(self, cx: &mut NodeContext, on_hit: Input<kind::Execute>) -> Lowered {
         let (lay, lies): (Vector, Vector) = (cx.get(&self.lay)?, cx.get(&self.lies)?);
         let struck = cx.get::<Bool>(&self.struck)?;
         // Far from the origin, a step's fall may be too short to reach the surface.
@@ -302,6 +293,6 @@ impl Watch {
         cx.set(&self.lay, is_known.select(lies, lay))?;
         cx.set(&self.struck, Bool::from(false))?;
         cx.set(&self.lies, Vector::from(0.0))?;
-        cx.run_cases(&[(struck, "on_hit")])
+        cx.run_where(&[(struck, on_hit)])
     }
 }

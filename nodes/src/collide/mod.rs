@@ -39,13 +39,12 @@ pub(crate) fn has_walls(cx: &NodeContext) -> bool {
 fn with_mesh() -> NodeType {
     let about = "Bounces particles off either side of a mesh, still or moving. However fast, none \
         passes through a still one. Put it just above Simulate Particles.";
-    let node = NodeType::new("collide_mesh", "Collide with Mesh", about)
-        .aliases(&["Bounce Off Surface", "Obstacle", "POP Collision"])
-        .input(Port::geometry("mesh", "It need not be closed."));
-    collider(node, |cx, path, radius| {
+    let aliases = ["Bounce Off Surface", "Obstacle", "POP Collision"];
+    let node = &mut NodeType::new("collide_mesh", "Collide with Mesh", about).aliases(&aliases);
+    let mesh = Port::geometry("mesh", "It need not be closed.").input(node);
+    collider(node, move |cx, path, radius| {
         let (from, velocity) = (path.position.vars(), path.velocity.vars());
-        let arguments =
-            [&[cx.resource("mesh")?][..], &from, &velocity, &[path.duration.0, radius.0]];
+        let arguments = [&[mesh.read(cx)?][..], &from, &velocity, &[path.duration.0, radius.0]];
         let found: [Var; 11] = cx.call(SweepBall, &arguments.concat());
         Ok(Contact {
             found: Bool(found[0]),

@@ -16,40 +16,54 @@ pub fn node() -> NodeType {
     let about = "Bounces particles off a zone, still or moving, or keeps them in it. However fast, \
         none passes through. Put it just above Simulate Particles.";
     let distance = "Wire the zone's Distance. It is read at several points of the particle's path.";
-    let node = NodeType::new("collide_zone", "Collide with Zone", about)
-        .aliases(&["CollisionZone", "Bounce", "Obstacle", "Container", "POP Collision"])
-        .input(Port::scalar("distance", distance).default(1e9).deferred())
-        .input(Port::vector("normal", "Wire the zone's Normal.").deferred())
-        .input(Port::choice("side", &["outside", "inside"], "Where the particles are kept."));
-    collider(node, |cx, path, radius| {
-        if cx.is_given("distance") && !cx.is_given("normal") {
-            return Err(cx.fail_at("normal", "wire the zone's Normal too"));
+    let aliases = ["CollisionZone", "Bounce", "Obstacle", "Container", "POP Collision"];
+    let node = &mut NodeType::new("collide_zone", "Collide with Zone", about).aliases(&aliases);
+    let distance = Port::scalar("distance", distance).default(1e9).deferred().input(node);
+    let normal = Port::vector("normal", "Wire the zone's Normal.").deferred().input(node);
+    let side =
+        Port::choice("side", &["outside", "inside"], "Where the particles are kept.").input(node);
+    collider(node, move |cx, path, radius| {
+        if distance.is_given(cx) && !normal.is_given(cx) {
+            return Err(normal.fail(cx, "wire the zone's Normal too"));
         }
-        let contact = sweep(cx, path, radius);
+        let contact = sweep(cx, Zone { distance, normal }, side, path, radius);
         cx.set("position", path.position)?;
         contact
     })
 }
 
-fn sweep(cx: &mut NodeContext, mut path: Path, radius: Scalar) -> Lowered<Contact> {
-    let (drift, hollows) = survey(cx, path.origin)?;
+/// The inputs that the zone is wired to.
+#[derive(Clone, Copy)]
+struct Zone {
+    distance: Input<Scalar>,
+    normal: Input<Vector>,
+}
+
+fn sweep(
+    cx: &mut NodeContext,
+    zone: Zone,
+    side: Input<kind::Text>,
+    mut path: Path,
+    radius: Scalar,
+) -> Lowered<Contact> {
+    let (drift, hollows) = survey(cx, zone, path.origin)?;
     let surface_velocity = drift.map(|drift| drift / cx.settings().step_length());
     if let Some(velocity) = surface_velocity {
         (path.position, path.velocity) =
             (path.position + velocity * path.duration, path.velocity - velocity);
     }
     let (stay_out, stay_in): (Method, Method) = (against_obstacle, against_container);
-    let is_obstacle = cx.text("side")? == "outside";
+    let is_obstacle = side.read(cx)? == "outside";
     let (whole, hollow) = if is_obstacle { (stay_out, stay_in) } else { (stay_in, stay_out) };
-    let mut contact = whole(cx, &|cx, at| Ok(look(cx, at)?.0), path, radius)?;
+    let mut contact = whole(cx, &|cx, at| Ok(look(cx, zone, at)?.0), path, radius)?;
     for index in 0..hollows {
         let side = |cx: &mut NodeContext, at| {
-            let (side, zones) = look(cx, at)?;
+            let (side, zones) = look(cx, zone, at)?;
             Ok(zones.iter().flat_map(|zone| &zone.hollows).nth(index).copied().unwrap_or(side))
         };
         let mut other = hollow(cx, &side, path, radius)?;
         // A hollow has no ends, so see whether the zone is really there.
-        let (there, hole) = (look(cx, other.position)?.0, side(cx, other.position)?);
+        let (there, hole) = (look(cx, zone, other.position)?.0, side(cx, other.position)?);
         let slack = radius * 0.01 + skin(other.position, path.velocity * path.duration) * 4.0;
         other.found = other.found & (there.distance + hole.distance).abs().at_most(slack);
         contact = contact.or_earlier(other).0;
@@ -58,18 +72,16 @@ fn sweep(cx: &mut NodeContext, mut path: Path, radius: Scalar) -> Lowered<Contac
 }
 
 /// What the wires say with the particle at `position`, and the zones behind them.
-fn look(cx: &mut NodeContext, position: Vector) -> Lowered<(Side, Vec<Sighting>)> {
+fn look(cx: &mut NodeContext, zone: Zone, position: Vector) -> Lowered<(Side, Vec<Sighting>)> {
     cx.set("position", position)?;
-    let (side, zones) = probe::watch(cx, |cx| {
-        Ok(Side { distance: cx.scalar("distance")?, normal: cx.vector("normal")? })
-    });
-    Ok((side?, zones))
+    let (side, zones) = probe::watch(cx, |cx| (zone.distance, zone.normal).read(cx));
+    side.map(|(distance, normal)| (Side { distance, normal }, zones))
 }
 
 /// How far the zone carries a point in the whole step, if it can move; and how many hollows it has.
-fn survey(cx: &mut NodeContext, point: Vector) -> Lowered<(Option<Vector>, usize)> {
-    let (was, before) = cx.at_step_start(|cx| look(cx, point))?;
-    let (is, now) = look(cx, point)?;
+fn survey(cx: &mut NodeContext, zone: Zone, point: Vector) -> Lowered<(Option<Vector>, usize)> {
+    let (was, before) = cx.at_step_start(|cx| look(cx, zone, point))?;
+    let (is, now) = look(cx, zone, point)?;
     let hollows = now.iter().map(|zone| zone.hollows.len()).sum();
     if was.distance == is.distance {
         return Ok((None, hollows));
@@ -80,7 +92,7 @@ fn survey(cx: &mut NodeContext, point: Vector) -> Lowered<(Option<Vector>, usize
     let nearest = each.reduce(|a, b| (a.0.min(b.0), b.0.less(a.0).select(b.1, a.1)));
     let carried = nearest.map_or(0.0.into(), |(_, carried)| carried);
     // What that leaves unexplained is growth.
-    let (there, _) = look(cx, point + carried)?;
+    let (there, _) = look(cx, zone, point + carried)?;
     Ok((Some(carried + there.normal * (was.distance - there.distance)), hollows))
 }
 

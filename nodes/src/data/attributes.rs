@@ -12,82 +12,60 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn get() -> NodeType {
-    NodeType::new(
-        "get",
-        "Get",
-        "Reads any attribute of the particle, as the Sets above have left it.",
-    )
-    .aliases(&["Get Data", "Named Attribute", "Bind", "Attribute"])
-    .duty(Duty::Gets { otherwise: "otherwise" })
-    .input(Port::text("name", "The attribute."))
-    .input(Port::any(
-        "otherwise",
-        "Used if nothing in the cloud sets it. Left alone, that is an error.",
-    ))
-    .output(Port::any("value", "Of the type that the attribute is set to."))
-    .lower(|cx| {
-        let name = cx.name("name")?;
-        let value = match cx.find(&name) {
-            None if cx.is_given("otherwise") => cx.value("otherwise")?,
-            _ => cx.get_value(&name, Some("name")),
-        };
-        cx.result(value)
+    let about = "Reads any attribute of the particle, as the Sets above have left it.";
+    let node = &mut NodeType::new("get", "Get", about)
+        .aliases(&["Get Data", "Named Attribute", "Bind", "Attribute"])
+        .duty(Duty::Gets { otherwise: "otherwise" });
+    let name = Port::name("name", "The attribute.").input(node);
+    let about = "Used if nothing in the cloud sets it. Left alone, that is an error.";
+    let otherwise = Port::any("otherwise", about).input(node);
+    let value = Port::any("value", "Of the type that the attribute is set to.").output(node);
+    node.gives(value, move |cx| {
+        let attribute = name.read(cx)?;
+        match cx.find(&attribute) {
+            None if otherwise.is_given(cx) => otherwise.read(cx),
+            _ => Ok(name.attribute(cx, &attribute)),
+        }
     })
 }
 
 fn set() -> NodeType {
-    NodeType::new(
-        "set",
-        "Set",
-        "Writes any attribute of the particle, and creates it if it is new.",
-    )
-    .aliases(&["Set Data", "Store Named Attribute", "Bind Export", "Attribute Create"])
-    .input(Port::text("name", "The attribute. Other particles start with 0, false or white."))
-    .input(Port::any("value", "The new value. It decides a new attribute's type."))
-    .executes()
-    .lower(|cx| {
-        let (name, value) = (cx.name("name")?, cx.value("value")?);
+    let about = "Writes any attribute of the particle, and creates it if it is new.";
+    let aliases = ["Set Data", "Store Named Attribute", "Bind Export", "Attribute Create"];
+    let node = &mut NodeType::new("set", "Set", about).aliases(&aliases);
+    let name = Port::name("name", "The attribute. Other particles start with 0, false or white.")
+        .input(node);
+    let value = Port::any("value", "The new value. It decides a new attribute's type.").input(node);
+    node.runs(move |cx| {
+        let (name, value) = (name, value).read(cx)?;
         cx.set(&name, value)
     })
 }
 
 fn get_id() -> NodeType {
-    NodeType::new(
-        "get_id",
-        "Get ID",
-        "The particle's id. Ids count up from 0 in birth order and are never reused.",
-    )
-    .aliases(&["Index", "ptnum"])
-    .output(Port::integer("id", "It wraps after 2147483647 births.").label("ID"))
-    .lower(|cx| {
+    let about = "The particle's id. Ids count up from 0 in birth order and are never reused.";
+    let node = &mut NodeType::new("get_id", "Get ID", about).aliases(&["Index", "ptnum"]);
+    let id = Port::integer("id", "It wraps after 2147483647 births.").label("ID").output(node);
+    node.gives(id, move |cx| {
         cx.prevents_loop("ids never repeat");
-        cx.result(cx.id())
+        Ok(cx.id())
     })
 }
 
 fn get_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
-    let ty = initial.ty();
     let title = format!("Get {}", title_case(name));
-    NodeType::new(&format!("get_{name}"), &title, &format!("Reads {meaning}."))
-        .output(Port::of(name, ty, "As the Sets above have left it."))
-        .lower(move |cx| {
-            let value = cx.get_value(name, None);
-            cx.result(value)
-        })
+    let node = &mut NodeType::new(&format!("get_{name}"), &title, &format!("Reads {meaning}."));
+    let value = Port::of(name, initial.ty(), "As the Sets above have left it.").output(node);
+    node.gives(value, move |cx| Ok(cx.get_value(name, None)))
 }
 
 fn set_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
-    let ty = initial.ty();
-    let (title, port) = (format!("Set {}", title_case(name)), Port::of(name, ty, "The new value."));
-    let port = match initial {
-        Datum::Scalar(1.0) => port.default(1).least(0),
-        _ => port,
+    let title = format!("Set {}", title_case(name));
+    let node = &mut NodeType::new(&format!("set_{name}"), &title, &format!("Writes {meaning}."));
+    let value = Port::of(name, initial.ty(), "The new value.");
+    let value = match initial {
+        Datum::Scalar(1.0) => value.default(1).least(0).input(node),
+        _ => value.input(node),
     };
-    NodeType::new(&format!("set_{name}"), &title, &format!("Writes {meaning}."))
-        .input(port)
-        .executes()
-        .lower(move |cx| {
-            let value = cx.value(name)?;
-            cx.set(name, value)
-        })
+    node.runs(move |cx| value.read(cx).and_then(|value| cx.set(name, value)))
 }

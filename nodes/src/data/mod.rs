@@ -21,12 +21,9 @@ pub fn nodes() -> Vec<NodeType> {
 
 /// A node that gives back what is typed into it.
 fn constant(ty: Type, description: &str) -> NodeType {
-    NodeType::new(ty.name(), &title_case(ty.name()), description)
-        .aliases(&["Constant", "Parameter"])
-        .input(Port::of("value", ty, "Type it in, or expose it as a parameter."))
-        .output(Port::of("value", ty, "The same value."))
-        .lower(|cx| {
-            let value = cx.value("value")?;
-            cx.result(value)
-        })
+    let node = &mut NodeType::new(ty.name(), &title_case(ty.name()), description)
+        .aliases(&["Constant", "Parameter"]);
+    let value = Port::of("value", ty, "Type it in, or expose it as a parameter.").input(node);
+    let same = Port::of("value", ty, "The same value.").output(node);
+    node.gives(same, move |cx| value.read(cx))
 }

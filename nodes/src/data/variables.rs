@@ -7,33 +7,25 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn get_variable() -> NodeType {
-    NodeType::new(
-        "get_variable",
-        "Get Variable",
-        "Reads a single value that is kept from step to step, and that every cloud shares.",
-    )
-    .aliases(&["Detail Attribute", "Global"])
-    .input(Port::text("name", "The variable."))
-    .output(Port::any("value", "0, false or white until it is first set."))
-    .lower(|cx| {
-        let name = cx.name("name")?;
-        let value = cx.glide(|cx| Ok(cx.get_variable(&name, "name")))?;
-        cx.result(value)
+    let about = "Reads a single value that is kept from step to step, and that every cloud shares.";
+    let node = &mut NodeType::new("get_variable", "Get Variable", about)
+        .aliases(&["Detail Attribute", "Global"]);
+    let name = Port::name("name", "The variable.").input(node);
+    let value = Port::any("value", "0, false or white until it is first set.").output(node);
+    node.gives(value, move |cx| {
+        let variable = name.read(cx)?;
+        cx.glide(|cx| Ok(name.variable(cx, &variable)))
     })
 }
 
 fn set_variable() -> NodeType {
-    NodeType::new(
-        "set_variable",
-        "Set Variable",
-        "Keeps a single value from step to step: a score, a cool-down.",
-    )
-    .aliases(&["Detail Attribute", "Global"])
-    .input(Port::text("name", "The variable."))
-    .input(Port::any("value", "One value, not one for each particle."))
-    .executes()
-    .lower(|cx| {
-        let (name, value) = (cx.name("name")?, cx.per_step("value")?);
+    let about = "Keeps a single value from step to step: a score, a cool-down.";
+    let node = &mut NodeType::new("set_variable", "Set Variable", about)
+        .aliases(&["Detail Attribute", "Global"]);
+    let name = Port::name("name", "The variable.").input(node);
+    let value = Port::any("value", "One value, not one for each particle.").per_step(node);
+    node.runs(move |cx| {
+        let (name, value) = (name, value).read(cx)?;
         cx.set_variable(&name, value)
     })
 }

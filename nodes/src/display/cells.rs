@@ -1,7 +1,5 @@
 //! Drawing a grid: its grains, its walls and its extent.
 
-use std::sync::Arc;
-
 use floe_graph_core::geometry::grid::Grid;
 use glam::{BVec3, UVec3, Vec3, Vec4};
 
@@ -10,45 +8,35 @@ use crate::prelude::*;
 use crate::scene::{Column, Layer, Segment, Shape, Showing};
 
 pub fn draw_cells() -> NodeType {
-    NodeType::new(
-        "draw_cells",
-        "Draw Cells",
-        "Shows grains and walls as crisp squares, or in a 3D grid as cubes.",
-    )
-    .aliases(&["Pixels", "Voxels"])
-    .input(Port::grid("grid", "The grid that they lie in."))
-    .input(colour())
-    .input(shown())
-    .input(
-        Port::colour("wall_colour", "Of the walls. With an alpha of 0 they are hidden.")
-            .default([0.16, 0.17, 0.21, 1.0]),
-    )
-    .input(
-        Port::colour("backdrop", "Fills a 2D grid, behind the grains, and outlines a 3D one.")
-            .default([0.016, 0.019, 0.028, 1.0]),
-    )
-    .executes()
-    .lower(lower)
-}
-
-fn lower(cx: &mut NodeContext) -> Lowered {
-    let mut node = Showing::default();
-    let grid = node.once::<Arc<Grid>>(cx, "grid")?;
-    let (tint, behind) = (node.once::<Vec4>(cx, "wall_colour")?, node.once(cx, "backdrop")?);
-    let look = node.particles(cx)?;
-    node.show(cx, move |canvas| {
-        let (grid, tint) = (canvas.get(&grid)?, canvas.get(&tint)?);
-        let shape = if grid.size()[2] == 1 { Shape::Cell } else { cube() };
-        for layer in backdrop(&grid, canvas.get(&behind)?) {
-            canvas.add_part("backdrop", layer);
-        }
-        if tint.w > 0.0 {
-            let walls = canvas.lister.walls.get(&grid, (), || walls(&grid, shape.clone()));
-            canvas.add_part("walls", Layer { tint, ..walls });
-        }
-        let grains = canvas.particles(&look, shape);
-        canvas.add(Layer { size: Column::Same(1.0), ..grains });
-        Some(())
+    let about = "Shows grains and walls as crisp squares, or in a 3D grid as cubes.";
+    let node = &mut NodeType::new("draw_cells", "Draw Cells", about).aliases(&["Pixels", "Voxels"]);
+    let grid = Port::grid("grid", "The grid that they lie in.").per_step(node);
+    let colour = colour().input(node);
+    let mask = shown().input(node);
+    let about = "Of the walls. With an alpha of 0 they are hidden.";
+    let wall_colour =
+        Port::colour("wall_colour", about).default([0.16, 0.17, 0.21, 1.0]).per_step(node);
+    let about = "Fills a 2D grid, behind the grains, and outlines a 3D one.";
+    let behind = Port::colour("backdrop", about).default([0.016, 0.019, 0.028, 1.0]).per_step(node);
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let grid = showing.once(cx, grid)?;
+        let (tint, behind) = (showing.once(cx, wall_colour)?, showing.once(cx, behind)?);
+        let look = showing.particles(cx, colour, mask)?;
+        showing.show(cx, move |canvas| {
+            let (grid, tint) = (canvas.get(&grid)?, canvas.get(&tint)?);
+            let shape = if grid.size()[2] == 1 { Shape::Cell } else { cube() };
+            for layer in backdrop(&grid, canvas.get(&behind)?) {
+                canvas.add_part("backdrop", layer);
+            }
+            if tint.w > 0.0 {
+                let walls = canvas.lister.walls.get(&grid, (), || walls(&grid, shape.clone()));
+                canvas.add_part("walls", Layer { tint, ..walls });
+            }
+            let grains = canvas.particles(&look, shape);
+            canvas.add(Layer { size: Column::Same(1.0), ..grains });
+            Some(())
+        })
     })
 }
 

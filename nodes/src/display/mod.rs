@@ -29,12 +29,18 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn result() -> NodeType {
-    NodeType::new("result", "Result", "Marks a value as an outcome of the run. `floe sweep` gives it a column of results.csv, with its value in the last frame.")
-        .aliases(&["Output", "Measure", "Wedge"])
-        .input(Port::text("name", "The column's heading.").default("result"))
-        .input(Port::any("value", "One value, such as a Count or an Average."))
-        .executes()
-        .lower(|cx| cx.observing(|cx| cx.publish_inputs("result", &["name", "value"])))
+    let about = "Marks a value as an outcome of the run. `floe sweep` gives it a column of \
+        results.csv, with its value in the last frame.";
+    let node =
+        &mut NodeType::new("result", "Result", about).aliases(&["Output", "Measure", "Wedge"]);
+    let name = Port::text("name", "The column's heading.").default("result").per_step(node);
+    let value = Port::any("value", "One value, such as a Count or an Average.").per_step(node);
+    node.runs(move |cx| {
+        cx.observing(|cx| {
+            let fields = [name.field(cx)?, value.field(cx)?];
+            cx.publish("result", fields)
+        })
+    })
 }
 
 /// The name and value of each Result node, in the state's last frame.

@@ -1,30 +1,25 @@
 //! Drawing what the particles move among.
 
-use std::sync::Arc;
-
 use floe_graph_core::geometry::curves::Curve;
 use glam::{Vec3, Vec4};
 
 use crate::prelude::*;
-use crate::scene::{Layer, Mesh, Segment, Shape, Showing};
+use crate::scene::{Layer, Segment, Shape, Showing};
 
 pub fn draw_mesh() -> NodeType {
-    let node = NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh.")
-        .aliases(&["Show Geometry", "Viewer"])
-        .input(Port::geometry("mesh", "The mesh."))
-        .input(
-            Port::colour(
-                "colour",
-                "Multiplies its vertex colours. With an alpha below 1 it is like glass.",
-            )
-            .default([0.3, 0.32, 0.36, 1.0]),
-        )
-        .input(Port::bool("lit", "Turn it off to show the colours as they are: for flat shapes, or light that is painted on.").default(true));
-    node.executes().lower(|cx| {
-        let mut node = Showing::default();
-        let mesh = node.once::<Arc<Mesh>>(cx, "mesh")?;
-        let (colour, lit) = (node.once(cx, "colour")?, node.once::<bool>(cx, "lit")?);
-        node.show(cx, move |canvas| {
+    let node = &mut NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh.")
+        .aliases(&["Show Geometry", "Viewer"]);
+    let mesh = Port::geometry("mesh", "The mesh.").per_step(node);
+    let about = "Multiplies its vertex colours. With an alpha below 1 it is like glass.";
+    let colour = Port::colour("colour", about).default([0.3, 0.32, 0.36, 1.0]).per_step(node);
+    let about = "Turn it off to show the colours as they are: for flat shapes, or light that is \
+        painted on.";
+    let lit = Port::bool("lit", about).default(true).per_step(node);
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let mesh = showing.once(cx, mesh)?;
+        let (colour, lit) = (showing.once(cx, colour)?, showing.once(cx, lit)?);
+        showing.show(cx, move |canvas| {
             let mesh = canvas.get(&mesh)?;
             *canvas.lowest = canvas.lowest.min(mesh.bounds().min.y);
             let layer = Layer::mesh(mesh, canvas.get(&colour)?);
@@ -35,26 +30,24 @@ pub fn draw_mesh() -> NodeType {
 }
 
 pub fn draw_curve() -> NodeType {
-    let node = NodeType::new(
-        "draw_curve",
-        "Draw Curve",
-        "Shows a curve as a line, and its gates or waypoints.",
-    )
-    .aliases(&["Show Route", "Draw Waylines"])
-    .input(Port::curve("curve", "The curve."))
-    .input(Port::colour("colour", "Of the line.").default([0.25, 0.3, 0.4, 0.6]))
-    .input(Port::scalar("width", "Of the line, in pixels.").least(0).default(1.5).range(0, 8))
-    .input(Port::bool(
-        "gates",
-        "Whether to show the gates, or the waypoints of a curve that has none.",
-    ))
-    .input(Port::colour("gate_colour", "Of the gates.").default([0.25, 0.3, 0.4, 0.35]));
-    node.executes().lower(|cx| {
-        let mut node = Showing::default();
-        let curve = node.once::<Arc<Curve>>(cx, "curve")?;
-        let (colour, width) = (node.once(cx, "colour")?, node.once(cx, "width")?);
-        let (gated, gate_colour) = (node.once(cx, "gates")?, node.once(cx, "gate_colour")?);
-        node.show(cx, move |canvas| {
+    let about = "Shows a curve as a line, and its gates or waypoints.";
+    let node = &mut NodeType::new("draw_curve", "Draw Curve", about)
+        .aliases(&["Show Route", "Draw Waylines"]);
+    let curve = Port::curve("curve", "The curve.").per_step(node);
+    let colour =
+        Port::colour("colour", "Of the line.").default([0.25, 0.3, 0.4, 0.6]).per_step(node);
+    let about = "Of the line, in pixels.";
+    let width = Port::scalar("width", about).least(0).default(1.5).range(0, 8).per_step(node);
+    let about = "Whether to show the gates, or the waypoints of a curve that has none.";
+    let gated = Port::bool("gates", about).per_step(node);
+    let gate_colour =
+        Port::colour("gate_colour", "Of the gates.").default([0.25, 0.3, 0.4, 0.35]).per_step(node);
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let curve = showing.once(cx, curve)?;
+        let (colour, width) = (showing.once(cx, colour)?, showing.once(cx, width)?);
+        let (gated, gate_colour) = (showing.once(cx, gated)?, showing.once(cx, gate_colour)?);
+        showing.show(cx, move |canvas| {
             let (curve, width) = (canvas.get(&curve)?, canvas.get(&width)?);
             canvas.add(line(&curve, canvas.get(&colour)?, width));
             if canvas.get(&gated)? {

@@ -1,38 +1,31 @@
 //! The camera and the background. Where there are several, the last to run counts.
 
-use std::sync::Arc;
-
 use floe_graph_core::io::import::{self, read_camera};
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use crate::prelude::*;
 use crate::scene::{Camera, Showing};
 
 pub fn camera() -> NodeType {
-    let node = NodeType::new(
-        "camera",
-        "Camera",
-        "Where a 3D effect is seen from. With no camera, a picture frames the whole effect.",
-    )
-    .input(Port::vector("position", "The eye.").default([3, 2, 6]))
-    .input(Port::vector("target", "The point in the middle of the picture."))
-    .input(
-        Port::scalar("field_of_view", "From the bottom of the picture to the top.")
-            .label("Field of View")
-            .default(35)
-            .range(5, 120)
-            .unit("°"),
-    )
-    .input(Port::bool(
-        "orthographic",
-        "No perspective: everything is as large as it would be at the target.",
-    ));
-    node.executes().lower(|cx| {
-        let mut node = Showing::default();
-        let (eye, target) = (node.once(cx, "position")?, node.once(cx, "target")?);
-        let fov = node.once::<f32>(cx, "field_of_view")?;
-        let parallel = node.once(cx, "orthographic")?;
-        node.show(cx, move |canvas| {
+    let about =
+        "Where a 3D effect is seen from. With no camera, a picture frames the whole effect.";
+    let node = &mut NodeType::new("camera", "Camera", about);
+    let position = Port::vector("position", "The eye.").default([3, 2, 6]).per_step(node);
+    let target = Port::vector("target", "The point in the middle of the picture.").per_step(node);
+    let field_of_view = Port::scalar("field_of_view", "From the bottom of the picture to the top.")
+        .label("Field of View")
+        .default(35)
+        .range(5, 120)
+        .unit("°")
+        .per_step(node);
+    let about = "No perspective: everything is as large as it would be at the target.";
+    let orthographic = Port::bool("orthographic", about).per_step(node);
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let (eye, target) = (showing.once(cx, position)?, showing.once(cx, target)?);
+        let fov = showing.once(cx, field_of_view)?;
+        let parallel = showing.once(cx, orthographic)?;
+        showing.show(cx, move |canvas| {
             let fov = canvas.get(&fov).filter(|fov| fov.is_finite())?;
             let mut camera = Camera::looking(canvas.get(&eye)?, canvas.get(&target)?, fov);
             if canvas.get(&parallel)? {
@@ -45,16 +38,17 @@ pub fn camera() -> NodeType {
 }
 
 pub fn camera_2d() -> NodeType {
-    let node = NodeType::new("camera_2d", "2D Camera", "Shows a rectangle of the XY plane, all of it in a picture of any shape. Later draw nodes and later particles lie over earlier ones.")
-        .aliases(&["Stage"])
-        .input(Port::vector("centre", "The middle of the rectangle."))
-        .input(Port::scalar("width", "Of the rectangle.").least(0).default(16))
-        .input(Port::scalar("height", "Of the rectangle.").least(0).default(9));
-    node.executes().lower(|cx| {
-        let mut node = Showing::default();
-        let centre = node.once::<Vec3>(cx, "centre")?;
-        let (width, height) = (node.once(cx, "width")?, node.once(cx, "height")?);
-        node.show(cx, move |canvas| {
+    let about = "Shows a rectangle of the XY plane, all of it in a picture of any shape. Later \
+        draw nodes and later particles lie over earlier ones.";
+    let node = &mut NodeType::new("camera_2d", "2D Camera", about).aliases(&["Stage"]);
+    let centre = Port::vector("centre", "The middle of the rectangle.").per_step(node);
+    let width = Port::scalar("width", "Of the rectangle.").least(0).default(16).per_step(node);
+    let height = Port::scalar("height", "Of the rectangle.").least(0).default(9).per_step(node);
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let centre = showing.once(cx, centre)?;
+        let (width, height) = (showing.once(cx, width)?, showing.once(cx, height)?);
+        showing.show(cx, move |canvas| {
             let extent = Vec2::new(canvas.get(&width)?, canvas.get(&height)?).abs();
             canvas.scene.camera = Some(Camera::flat(canvas.get(&centre)?.truncate(), extent));
             Some(())
@@ -63,18 +57,15 @@ pub fn camera_2d() -> NodeType {
 }
 
 pub fn camera_from_file() -> NodeType {
-    NodeType::new(
-        "camera_from_file",
-        "Camera from File",
-        "Looks through the first camera of a glTF file, to match a shot from another program.",
-    )
-    .input(Port::path("path", "A .gltf or .glb file."))
-    .executes()
-    .lower(|cx| {
-        let camera = cx.load("path", read_camera)?;
-        let mut node = Showing::default();
-        let camera = node.made::<Arc<import::Camera>>("camera", cx.ready(Type::Geometry, camera)?);
-        node.show(cx, move |canvas| {
+    let about =
+        "Looks through the first camera of a glTF file, to match a shot from another program.";
+    let node = &mut NodeType::new("camera_from_file", "Camera from File", about);
+    let path = Port::path("path", "A .gltf or .glb file.").input(node);
+    node.runs(move |cx| {
+        let camera = cx.load(&path.port(cx).id, read_camera)?;
+        let mut showing = Showing::default();
+        let camera = showing.made::<import::Camera>("camera", cx.ready(Type::Geometry, camera)?);
+        showing.show(cx, move |canvas| {
             canvas.scene.camera = Some((*canvas.get(&camera)?).into());
             Some(())
         })
@@ -82,20 +73,21 @@ pub fn camera_from_file() -> NodeType {
 }
 
 pub fn background() -> NodeType {
-    let node = NodeType::new("background", "Background", "What lies behind the effect.")
-        .aliases(&["World", "Ground Grid", "Pixel Art"])
-        .input(
-            Port::colour("colour", "With an alpha of 0, pictures are transparent.")
-                .default([0.008, 0.009, 0.013, 1.0]),
-        )
-        .input(Port::bool("ground", "Whether a 3D picture shows a grid on the ground."))
-        .input(Port::scalar("ground_height", "Where the ground is along Y."))
-        .input(Port::bool("crisp", "No anti-aliasing and no smoothing of sprites, for pixel art."));
-    node.executes().lower(|cx| {
-        let mut node = Showing::default();
-        let (colour, crisp) = (node.once(cx, "colour")?, node.once(cx, "crisp")?);
-        let (ground, height) = (node.once(cx, "ground")?, node.once(cx, "ground_height")?);
-        node.show(cx, move |canvas| {
+    let node = &mut NodeType::new("background", "Background", "What lies behind the effect.")
+        .aliases(&["World", "Ground Grid", "Pixel Art"]);
+    let about = "With an alpha of 0, pictures are transparent.";
+    let colour = Port::colour("colour", about).default([0.008, 0.009, 0.013, 1.0]).per_step(node);
+    let ground =
+        Port::bool("ground", "Whether a 3D picture shows a grid on the ground.").per_step(node);
+    let ground_height =
+        Port::scalar("ground_height", "Where the ground is along Y.").per_step(node);
+    let crisp = Port::bool("crisp", "No anti-aliasing and no smoothing of sprites, for pixel art.")
+        .per_step(node);
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let (colour, crisp) = (showing.once(cx, colour)?, showing.once(cx, crisp)?);
+        let (ground, height) = (showing.once(cx, ground)?, showing.once(cx, ground_height)?);
+        showing.show(cx, move |canvas| {
             canvas.scene.background = canvas.get(&colour)?;
             canvas.scene.crisp = canvas.get(&crisp)?;
             canvas.scene.ground = canvas.get(&ground)?;

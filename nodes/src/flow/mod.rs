@@ -1,7 +1,7 @@
 //! What runs, for which particles, and how often.
 
 use floe_graph_core::base::limits;
-use floe_graph_core::document::{Literal, Node};
+use floe_graph_core::document::Literal;
 
 use crate::prelude::*;
 
@@ -38,11 +38,8 @@ fn branch() -> NodeType {
 
 fn if_value() -> NodeType {
     let about = "One value where a condition holds, and another where it does not.";
-    let node = &mut NodeType::new("if_value", "If Value", about).aliases(&[
-        "Switch",
-        "Two Way Switch",
-        "Choose",
-    ]);
+    let aliases = ["Switch", "Two Way Switch", "Choose"];
+    let node = &mut NodeType::new("if_value", "If Value", about).aliases(&aliases);
     let condition = Port::bool("condition", "Which to take.").default(true).input(node);
     let then = Port::any("then", "The result where it holds.").default(1).input(node);
     let otherwise = Port::any("else", "The result where it does not.").input(node);
@@ -60,57 +57,59 @@ fn choose(cx: &mut NodeContext, cases: &[(Bool, Input<Value>)]) -> Lowered<Value
     // Widening one side's value must not make the other side compute it.
     let ty = Value::widest(&values);
     for (value, &(holds, input)) in values.iter_mut().zip(cases) {
-        *value = cx.when(holds, |_| value.widen(ty)).map_err(|misfit| input.fail(cx, misfit))?;
+        *value = cx
+            .when(holds, |_| value.widen(ty))
+            .map_err(|why| input.fail(cx, format!("it {why}")))?;
     }
     let (&last, others) = values.split_last().expect("there is always a last case");
     let others = others.iter().zip(cases);
     Ok(others.rfold(last, |rest, (&value, &(holds, _))| Value::choose(holds, value, rest)))
 }
 
-const MOST_CASES: usize = 64;
+const MOST_CASES: i32 = 64;
 
-fn case_ports<K>(node: &Node, port: fn(&str, &str) -> PortOf<K>) -> Vec<PortOf<K>> {
-    let count = node.values.get("cases").and_then(Literal::as_number).unwrap_or(2.0) as usize;
-    let case = |index| port(&format!("case_{index}"), &format!("For the index {index}."));
-    (0..count.min(MOST_CASES)).map(case).chain([port("default", "For any other index.")]).collect()
-}
-
-/// Adds a selector's inputs, and gives the way to read each case's condition.
+/// Ends a node that has a `port` for each case, and hands `lower` each with its condition.
 fn selector<K: 'static>(
     node: &mut NodeType,
-    ports: fn(&Node) -> Vec<PortOf<K>>,
-) -> impl Fn(&mut NodeContext) -> Lowered<Vec<(Bool, Input<K>)>> + use<K> {
+    port: fn(&str, &str) -> PortOf<K>,
+    lower: impl Fn(&mut NodeContext, &[(Bool, Input<K>)]) -> Lowered + Copy + Send + Sync + 'static,
+) -> NodeType {
     let index = Port::integer("index", "Which case, from 0.").input(node);
     let typed = Port::integer("cases", "How many cases there are. Type it in.").default(2);
-    let typed = typed.range(1, MOST_CASES as u32).input(node);
-    let cases = node.more_inputs(ports);
-    move |cx| {
-        let (index, count) = (index.read(cx)?, cases.each(cx).len() as i32 - 1);
-        if typed.read(cx)?.0.known() != Some(count) {
-            return Err(typed.fail(cx, format!("type in a number from 0 to {MOST_CASES}")));
-        }
-        let holds = |case: i32| {
-            if case < count { index.equals(case) } else { index.less(0) | !index.less(count) }
-        };
-        Ok((0..=count).map(holds).zip(cases.each(cx)).collect())
-    }
+    let typed = typed.range(1, MOST_CASES).input(node);
+    node.shaped(move |placed, node| {
+        let count = placed.values.get("cases").and_then(Literal::as_number).unwrap_or(2.0);
+        let count = (count as i32).clamp(0, MOST_CASES);
+        let case = |index| port(&format!("case_{index}"), &format!("For the index {index}."));
+        let ports = (0..count).map(case).chain([port("default", "For any other index.")]);
+        let cases: Vec<_> = ports.map(|port| port.input(node)).collect();
+        node.lowers(move |cx| {
+            let index = index.read(cx)?;
+            if typed.read(cx)?.0.known() != Some(count) {
+                return Err(typed.fail(cx, format!("type in a number from 0 to {MOST_CASES}")));
+            }
+            let holds = |case: i32| {
+                if case < count { index.equals(case) } else { index.less(0) | !index.less(count) }
+            };
+            lower(cx, &Vec::from_iter((0..=count).map(holds).zip(cases.iter().copied())))
+        })
+    })
 }
 
 fn select_case() -> NodeType {
     let about = "Runs one of several things, by number.";
     let node = &mut NodeType::new("select_case", "Select Case", about).aliases(&["Switch"]);
-    let cases = selector(node, |node| case_ports(node, Port::execute));
-    node.runs(move |cx| cases(cx).and_then(|cases| cx.run_where(&cases)))
+    Port::runs().output(node);
+    selector(node, Port::execute, |cx, cases| cx.run_where(cases))
 }
 
 fn select_value() -> NodeType {
     let about = "One of several values, by number.";
     let node = &mut NodeType::new("select_value", "Select Value", about)
         .aliases(&["Select Case", "Index Switch"]);
-    let cases = selector(node, |node| case_ports(node, Port::any));
     let about = "Of the widest input's type. Cases that are left alone give 0, false or white.";
     let result = Port::any("result", about).output(node);
-    node.gives(result, move |cx| cases(cx).and_then(|cases| choose(cx, &cases)))
+    selector(node, Port::any, move |cx, cases| choose(cx, cases).and_then(|it| result.give(cx, it)))
 }
 
 /// The round of the innermost Repeat.
@@ -118,12 +117,8 @@ struct Round(i32);
 
 fn repeat() -> NodeType {
     let about = "Runs something several times. Each round sees what the one before has set.";
-    let node = &mut NodeType::new("repeat", "Repeat", about).aliases(&[
-        "Loop",
-        "For Loop",
-        "While",
-        "Repeat Zone",
-    ]);
+    let aliases = ["Loop", "For Loop", "While", "Repeat Zone"];
+    let node = &mut NodeType::new("repeat", "Repeat", about).aliases(&aliases);
     let about = "How many rounds. It cannot change while the graph runs.";
     let count = Port::integer("count", about).least(0).default(2).range(0, 20).fixed(node);
     let about = "Judged before each round; a particle skips the rounds in which it is false.";

@@ -25,12 +25,11 @@ pub fn nodes() -> Vec<NodeType> {
 fn accelerate() -> NodeType {
     let about = "Speeds every particle up by the same amount, whatever its mass.";
     let acceleration = Port::vector("acceleration", "The change of velocity in each second.");
-    NodeType::new("accelerate", "Accelerate", about)
-        .aliases(&["Acceleration", "POP Force"])
-        .input(acceleration.default([0, 1, 0]).unit("/s²"))
-        .executes()
-        .lower(|cx| {
-            let acceleration = cx.vector("acceleration")?;
-            forces::accelerate(cx, acceleration)
-        })
+    let node = &mut NodeType::new("accelerate", "Accelerate", about)
+        .aliases(&["Acceleration", "POP Force"]);
+    let acceleration = acceleration.default([0, 1, 0]).unit("/s²").input(node);
+    node.runs(move |cx| {
+        let acceleration = acceleration.read(cx)?;
+        forces::accelerate(cx, acceleration)
+    })
 }

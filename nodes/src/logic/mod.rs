@@ -50,34 +50,27 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn order(
-    node: NodeType,
+    mut node: NodeType,
     scalars: fn(Scalar, Scalar) -> Bool,
     integers: fn(Int, Int) -> Bool,
 ) -> NodeType {
-    node.input(Port::number("a", "An integer or a scalar."))
-        .input(Port::number("b", "An integer or a scalar."))
-        .output(Port::bool("result", "False if either is NaN."))
-        .lower(move |cx| {
-            let result = match cx.unified(["a", "b"])?.map(Int::from_value) {
-                [Ok(a), Ok(b)] => integers(a, b),
-                _ => scalars(cx.scalar("a")?, cx.scalar("b")?),
-            };
-            cx.result(result)
-        })
+    let [a, b] = ["a", "b"].map(|id| Port::number(id, "An integer or a scalar.").input(&mut node));
+    let result = Port::bool("result", "False if either is NaN.").output(&mut node);
+    node.gives(result, move |cx| match Unified([a, b]).read(cx)?.map(Int::from_value) {
+        [Ok(a), Ok(b)] => Ok(integers(a, b)),
+        _ => Ok(scalars(a.read_as(cx)?, b.read_as(cx)?)),
+    })
 }
 
-fn equality(node: NodeType, when_equal: bool) -> NodeType {
-    node.input(Port::any("a", "A value of any type."))
-        .input(Port::any("b", "One of the same type."))
-        .input(
-            Port::scalar("tolerance", "Scalars no further apart than this count as the same.")
-                .least(0),
-        )
-        .output(Port::bool("result", "The answer."))
-        .lower(move |cx| {
-            let same = are_equal(cx.unified(["a", "b"])?, cx.scalar("tolerance")?);
-            cx.result(same ^ !when_equal)
-        })
+fn equality(mut node: NodeType, when_equal: bool) -> NodeType {
+    let a = Port::any("a", "A value of any type.").input(&mut node);
+    let b = Port::any("b", "One of the same type.").input(&mut node);
+    let about = "Scalars no further apart than this count as the same.";
+    let tolerance = Port::scalar("tolerance", about).least(0).input(&mut node);
+    let result = Port::bool("result", "The answer.").output(&mut node);
+    node.gives(result, move |cx| {
+        Ok(are_equal(Unified([a, b]).read(cx)?, tolerance.read(cx)?) ^ !when_equal)
+    })
 }
 
 /// Of two values that have one type, in every component.
@@ -92,37 +85,28 @@ pub(crate) fn are_equal([a, b]: [Value; 2], tolerance: Scalar) -> Bool {
     })
 }
 
-fn gate(node: NodeType, default: bool, function: fn(Bool, Bool) -> Bool) -> NodeType {
-    node.input(Port::bool("a", "The first condition.").default(default))
-        .input(Port::bool("b", "The second.").default(default))
-        .output(Port::bool("result", "The answer."))
-        .lower(move |cx| {
-            let (a, b) = (cx.bool("a")?, cx.bool("b")?);
-            cx.result(function(a, b))
-        })
+fn gate(mut node: NodeType, default: bool, function: fn(Bool, Bool) -> Bool) -> NodeType {
+    let a = Port::bool("a", "The first condition.").default(default).input(&mut node);
+    let b = Port::bool("b", "The second.").default(default).input(&mut node);
+    let result = Port::bool("result", "The answer.").output(&mut node);
+    node.gives(result, move |cx| Ok(function(a.read(cx)?, b.read(cx)?)))
 }
 
 fn not() -> NodeType {
-    NodeType::new("not", "Not", "The opposite of a condition.")
-        .input(Port::bool("value", "The condition."))
-        .output(Port::bool("result", "True where it is false."))
-        .lower(|cx| {
-            let value = cx.bool("value")?;
-            cx.result(!value)
-        })
+    let node = &mut NodeType::new("not", "Not", "The opposite of a condition.");
+    let value = Port::bool("value", "The condition.").input(node);
+    let result = Port::bool("result", "True where it is false.").output(node);
+    node.gives(result, move |cx| Ok(!value.read(cx)?))
 }
 
 fn is_finite() -> NodeType {
-    NodeType::new("is_finite", "Is Finite", "Whether a value holds neither a NaN nor an infinity.")
-        .aliases(&["NaN"])
-        .input(Port::any("value", "A value of any type."))
-        .output(Port::bool("result", "The answer."))
-        .lower(|cx| {
-            let value = cx.value("value")?;
-            let floats =
-                value.vars().iter().enumerate().filter(|&(index, _)| value.ty.is_float(index));
-            cx.result(
-                floats.fold(Bool::from(true), |all, (_, &part)| all & Scalar(part).is_finite()),
-            )
-        })
+    let about = "Whether a value holds neither a NaN nor an infinity.";
+    let node = &mut NodeType::new("is_finite", "Is Finite", about).aliases(&["NaN"]);
+    let value = Port::any("value", "A value of any type.").input(node);
+    let result = Port::bool("result", "The answer.").output(node);
+    node.gives(result, move |cx| {
+        let value = value.read(cx)?;
+        let floats = value.vars().iter().enumerate().filter(|&(index, _)| value.ty.is_float(index));
+        Ok(floats.fold(Bool::from(true), |all, (_, &part)| all & Scalar(part).is_finite()))
+    })
 }

@@ -7,32 +7,32 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn to_integer() -> NodeType {
-    NodeType::new("to_integer", "To Integer", "Rounds a scalar to an integer. NaN gives 0.")
-        .aliases(&["Scalar to Integer", "Float to Integer"])
-        .input(Port::scalar("value", "The number to round."))
-        .input(Port::choice("rounding", &["nearest", "down", "up"], "Which way it goes."))
-        .output(Port::integer("result", "It stops at ±2147483647."))
-        .lower(|cx| {
-            let value = cx.scalar("value")?;
-            let whole = match &*cx.text("rounding")? {
-                "down" => value,
-                "up" => value.ceil(),
-                _ => value.round(),
-            };
-            cx.result(whole.floor_to_int())
-        })
+    let about = "Rounds a scalar to an integer. NaN gives 0.";
+    let node = &mut NodeType::new("to_integer", "To Integer", about)
+        .aliases(&["Scalar to Integer", "Float to Integer"]);
+    let value = Port::scalar("value", "The number to round.").input(node);
+    let rounding =
+        Port::choice("rounding", &["nearest", "down", "up"], "Which way it goes.").input(node);
+    let result = Port::integer("result", "It stops at ±2147483647.").output(node);
+    node.gives(result, move |cx| {
+        let value = value.read(cx)?;
+        let whole = match &*rounding.read(cx)? {
+            "down" => value,
+            "up" => value.ceil(),
+            _ => value.round(),
+        };
+        Ok(whole.floor_to_int())
+    })
 }
 
 fn to_scalar() -> NodeType {
-    NodeType::new("to_scalar", "To Scalar", "An integer as a scalar, or a bool as 1 or 0.")
-        .aliases(&["Integer to Scalar", "Boolean to Scalar"])
-        .input(Port::any("value", "A bool, integer or scalar."))
-        .output(Port::scalar("result", "The same number."))
-        .lower(|cx| {
-            let scalar = match Bool::from_value(cx.value("value")?) {
-                Ok(flag) => flag.to_scalar(),
-                Err(_) => cx.scalar("value")?,
-            };
-            cx.result(scalar)
-        })
+    let about = "An integer as a scalar, or a bool as 1 or 0.";
+    let node = &mut NodeType::new("to_scalar", "To Scalar", about)
+        .aliases(&["Integer to Scalar", "Boolean to Scalar"]);
+    let value = Port::any("value", "A bool, integer or scalar.").input(node);
+    let result = Port::scalar("result", "The same number.").output(node);
+    node.gives(result, move |cx| match Bool::from_value(value.read(cx)?) {
+        Ok(flag) => Ok(flag.to_scalar()),
+        Err(_) => value.read_as(cx),
+    })
 }

@@ -81,89 +81,85 @@ impl Over {
     }
 }
 
-/// Adds the inputs that [`over`] reads.
-fn reduction(node: NodeType) -> NodeType {
-    node.input(Port::bool("where", "Which ones take part.").default(true).deferred())
-        .input(Port::neighbours("over", "Wired, each particle gets a result over its own neighbours. Otherwise there is one result, over the whole cloud."))
-        .input(Port::text("cloud", "Without neighbours: the cloud that the inputs are read for; empty for this one."))
+/// The inputs that say what a reduction runs over.
+#[derive(Clone, Copy)]
+struct Among {
+    mask: Input<Bool>,
+    neighbours: Input<Neighbours>,
+    cloud: Input<kind::Cloud>,
 }
 
-/// Runs `reduce` for whatever the node's inputs are to be read for.
-fn over<R>(
-    cx: &mut NodeContext,
-    reduce: impl FnOnce(Over, &mut NodeContext) -> Lowered<R>,
-) -> Lowered<R> {
-    if cx.is_given("over") {
-        let (neighbours, mask) = (Some(cx.neighbours("over")?), cx.bool("where")?);
-        return reduce(Over { neighbours, mask }, cx);
+impl Among {
+    fn new(node: &mut NodeType) -> Self {
+        let over = "Wired, each particle gets a result over its own neighbours. Otherwise there is \
+            one result, over the whole cloud.";
+        let cloud =
+            "Without neighbours: the cloud that the inputs are read for; empty for this one.";
+        Self {
+            mask: Port::bool("where", "Which ones take part.").default(true).deferred().input(node),
+            neighbours: Port::neighbours("over", over).input(node),
+            cloud: Port::cloud("cloud", cloud).input(node),
+        }
     }
-    let cloud = cx.cloud("cloud")?;
-    cx.among(cx.particles_of(cloud), |cx| {
-        reduce(Over { neighbours: None, mask: cx.bool("where")? }, cx)
-    })
+
+    /// Runs `reduce` for whatever the node's inputs are to be read for.
+    fn run<R>(
+        self,
+        cx: &mut NodeContext,
+        reduce: impl FnOnce(Over, &mut NodeContext) -> Lowered<R>,
+    ) -> Lowered<R> {
+        if let neighbours @ Some(_) = self.neighbours.read_if_given(cx)? {
+            return reduce(Over { neighbours, mask: self.mask.read(cx)? }, cx);
+        }
+        let cloud = self.cloud.read(cx)?;
+        cx.among(cx.particles_of(cloud), |cx| {
+            reduce(Over { neighbours: None, mask: self.mask.read(cx)? }, cx)
+        })
+    }
 }
 
 fn of_values(
-    node: NodeType,
+    mut node: NodeType,
     reduce: fn(Over, &mut NodeContext, Value) -> Lowered<Value>,
 ) -> NodeType {
-    reduction(
-        node.input(Port::number("value", "Read for each particle, or each neighbour.").deferred()),
-    )
-    .output(Port::number("result", "0 if none takes part."))
-    .lower(move |cx| {
-        let result = cx.glide(|cx| {
-            over(cx, |over, cx| {
-                let value = cx.value("value")?;
-                reduce(over, cx, value)
-            })
-        })?;
-        cx.result(result)
+    let value = Port::number("value", "Read for each particle, or each neighbour.").deferred();
+    let (value, among) = (value.input(&mut node), Among::new(&mut node));
+    let result = Port::number("result", "0 if none takes part.").output(&mut node);
+    node.gives(result, move |cx| {
+        cx.glide(|cx| among.run(cx, |over, cx| value.read(cx).and_then(|it| reduce(over, cx, it))))
     })
 }
 
 fn count() -> NodeType {
-    reduction(NodeType::new("count", "Count", "How many particles, or neighbours, there are."))
-        .aliases(&["NbPoints", "Get Array Size", "Domain Size", "npoints"])
-        .output(Port::integer("count", "The number."))
-        .lower(|cx| {
-            over(cx, |over, cx| {
-                let count = over.count(cx)?;
-                cx.result(count)
-            })
-        })
+    let node =
+        &mut NodeType::new("count", "Count", "How many particles, or neighbours, there are.")
+            .aliases(&["NbPoints", "Get Array Size", "Domain Size", "npoints"]);
+    let among = Among::new(node);
+    let count = Port::integer("count", "The number.").output(node);
+    node.gives(count, move |cx| among.run(cx, Over::count))
 }
 
 fn pick() -> NodeType {
-    let node = NodeType::new(
-        "pick",
-        "Pick Lowest",
-        "Finds the particle, or the neighbour, with the lowest score, and reads a value of it.",
-    )
-    .aliases(&["Nearest", "Closest Particle", "Arg Min", "Best"])
-    .input(
-        Port::scalar("score", "Read for each particle, or each neighbour: a distance, say.")
-            .deferred(),
-    )
-    .input(
-        Port::any("value", "Read for the winner itself: wire a Get, not a Neighbour Value.")
-            .deferred(),
-    );
-    reduction(node)
-        .output(Port::any("result", "The winner's value; 0 if there is none."))
-        .output(Port::bool("found", "Whether there is one."))
-        .lower(|cx| {
-            let pick = |over: Over, cx: &mut NodeContext| {
-                let score = cx.scalar("score")?;
-                let row = Int(over.reduce(cx, Reduction::Lowest, score.0)?);
-                let value = match over.neighbours {
-                    Some(neighbours) => cx.among_neighbours(neighbours, |cx| cx.value("value"))?,
-                    None => cx.value("value")?,
-                };
-                cx.output("found", !row.less(0))?;
-                cx.gather(value, row)
-            };
-            let picked = cx.glide(|cx| over(cx, pick))?;
-            cx.output("result", picked)
-        })
+    let about =
+        "Finds the particle, or the neighbour, with the lowest score, and reads a value of it.";
+    let aliases = ["Nearest", "Closest Particle", "Arg Min", "Best"];
+    let node = &mut NodeType::new("pick", "Pick Lowest", about).aliases(&aliases);
+    let about = "Read for each particle, or each neighbour: a distance, say.";
+    let score = Port::scalar("score", about).deferred().input(node);
+    let about = "Read for the winner itself: wire a Get, not a Neighbour Value.";
+    let value = Port::any("value", about).deferred().input(node);
+    let among = Among::new(node);
+    let result = Port::any("result", "The winner's value; 0 if there is none.").output(node);
+    let found = Port::bool("found", "Whether there is one.").output(node);
+    let pick = move |over: Over, cx: &mut NodeContext| {
+        let score = score.read(cx)?;
+        let row = Int(over.reduce(cx, Reduction::Lowest, score.0)?);
+        let value = match over.neighbours {
+            Some(neighbours) => cx.among_neighbours(neighbours, |cx| value.read(cx))?,
+            None => value.read(cx)?,
+        };
+        found.give(cx, !row.less(0))?;
+        cx.gather(value, row)
+    };
+    node.gives(result, move |cx| cx.glide(|cx| among.run(cx, pick)))
 }

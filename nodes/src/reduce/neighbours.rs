@@ -7,40 +7,55 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn neighbours() -> NodeType {
-    NodeType::new("neighbours", "Neighbours", "Finds the particles near each particle. What follows from it has a value for each neighbour, until a reduction brings that back.")
-        .aliases(&["Get Neighboring Particles", "Get Closest Points", "nearpoints", "pcopen", "Index of Nearest"])
-        .input(Port::scalar("radius", "How far to look. With Nearest, 0 means any distance.").least(0).default(1).range(0, 10))
-        .input(Port::integer("nearest", "Keep only this many, the nearest; 0 keeps all.").least(0).range(0, 32))
-        .input(Port::vector("centre", "Where to look from.").or_attribute("position"))
-        .input(Port::text("cloud", "Whose particles to find; empty for this cloud. A particle never finds itself."))
-        .input(Port::bool("filter", "Read for that cloud's particles: which can be found.").default(true).deferred())
-        .input(Port::scalar("their_radius", "Read for that cloud's particles: how much further away each is still found. One whose radius is negative is never found.").range(0, 10).deferred())
-        .output(Port::neighbours("neighbours", "Wire it to a reduction's Over, and to Neighbour Value."))
-        .output(Port::vector("offset", "From the centre to the neighbour."))
-        .output(Port::scalar("distance", "The length of that."))
-        .lower(|cx| {
-            let (centre, radius, nearest) = (cx.vector("centre")?, cx.scalar("radius")?, cx.integer("nearest")?);
-            let radius = (radius.equals(0.0) & Int::from(0).less(nearest)).select(f32::MAX.into(), radius);
-            let cloud = cx.cloud("cloud")?;
-            let found = cx.search(cloud, (centre, radius, nearest), |cx| Ok((cx.scalar("their_radius")?, cx.bool("filter")?)))?;
-            cx.output("neighbours", found)?;
-            cx.output("offset", found.offset())?;
-            cx.output("distance", found.offset().length())
-        })
+    let about = "Finds the particles near each particle. What follows from it has a value for each \
+        neighbour, until a reduction brings that back.";
+    let aliases = [
+        "Get Neighboring Particles",
+        "Get Closest Points",
+        "nearpoints",
+        "pcopen",
+        "Index of Nearest",
+    ];
+    let node = &mut NodeType::new("neighbours", "Neighbours", about).aliases(&aliases);
+    let about = "How far to look. With Nearest, 0 means any distance.";
+    let radius = Port::scalar("radius", about).least(0).default(1).range(0, 10).input(node);
+    let about = "Keep only this many, the nearest; 0 keeps all.";
+    let nearest = Port::integer("nearest", about).least(0).range(0, 32).input(node);
+    let centre = Port::vector("centre", "Where to look from.").or_attribute("position").input(node);
+    let about = "Whose particles to find; empty for this cloud. A particle never finds itself.";
+    let cloud = Port::cloud("cloud", about).input(node);
+    let about = "Read for that cloud's particles: which can be found.";
+    let filter = Port::bool("filter", about).default(true).deferred().input(node);
+    let about = "Read for that cloud's particles: how much further away each is still found. One \
+        whose radius is negative is never found.";
+    let their_radius = Port::scalar("their_radius", about).range(0, 10).deferred().input(node);
+    let about = "Wire it to a reduction's Over, and to Neighbour Value.";
+    let neighbours = Port::neighbours("neighbours", about).output(node);
+    let offset = Port::vector("offset", "From the centre to the neighbour.").output(node);
+    let distance = Port::scalar("distance", "The length of that.").output(node);
+    node.lowers(move |cx| {
+        let (centre, radius, nearest) = (centre, radius, nearest).read(cx)?;
+        let radius =
+            (radius.equals(0.0) & Int::from(0).less(nearest)).select(f32::MAX.into(), radius);
+        let cloud = cloud.read(cx)?;
+        let found =
+            cx.search(cloud, (centre, radius, nearest), |cx| (their_radius, filter).read(cx))?;
+        neighbours.give(cx, found)?;
+        offset.give(cx, found.offset())?;
+        distance.give(cx, found.offset().length())
+    })
 }
 
 fn neighbour_value() -> NodeType {
-    NodeType::new("neighbour_value", "Neighbour Value", "What a wire carries for each neighbour.")
-        .aliases(&["Get Data at Location", "Evaluate at Index", "Sample Index", "pcimport"])
-        .input(Port::neighbours("neighbours", "From a Neighbours node."))
-        .input(
-            Port::any("value", "Read for the neighbour: wire a Get, or any math on Gets.")
-                .deferred(),
-        )
-        .output(Port::any("result", "One for each neighbour."))
-        .lower(|cx| {
-            let neighbours = cx.neighbours("neighbours")?;
-            let value = cx.at_neighbour(neighbours, |cx| cx.value("value"))?;
-            cx.result(value)
-        })
+    let about = "What a wire carries for each neighbour.";
+    let aliases = ["Get Data at Location", "Evaluate at Index", "Sample Index", "pcimport"];
+    let node = &mut NodeType::new("neighbour_value", "Neighbour Value", about).aliases(&aliases);
+    let neighbours = Port::neighbours("neighbours", "From a Neighbours node.").input(node);
+    let about = "Read for the neighbour: wire a Get, or any math on Gets.";
+    let value = Port::any("value", about).deferred().input(node);
+    let result = Port::any("result", "One for each neighbour.").output(node);
+    node.gives(result, move |cx| {
+        let neighbours = neighbours.read(cx)?;
+        cx.at_neighbour(neighbours, |cx| value.read(cx))
+    })
 }

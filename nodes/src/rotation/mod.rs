@@ -7,56 +7,44 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn axis_angle() -> NodeType {
-    NodeType::new(
-        "axis_angle",
-        "Axis and Angle",
-        "A rotation about an axis, anticlockwise as seen from its tip.",
-    )
-    .aliases(&["Axis and Angle to Rotation", "Quaternion"])
-    .input(Port::vector("axis", "Of any length.").default([0, 1, 0]))
-    .input(Port::scalar("angle", "How far it turns.").unit("°").range(-180, 180))
-    .output(Port::rotation("rotation", "The rotation."))
-    .lower(|cx| {
-        let (axis, angle) = (cx.vector("axis")?, cx.scalar("angle")?);
-        cx.result(Rotation::from_axis_angle(axis.normalise(), angle.to_radians()))
+    let about = "A rotation about an axis, anticlockwise as seen from its tip.";
+    let node = &mut NodeType::new("axis_angle", "Axis and Angle", about)
+        .aliases(&["Axis and Angle to Rotation", "Quaternion"]);
+    let axis = Port::vector("axis", "Of any length.").default([0, 1, 0]).input(node);
+    let angle = Port::scalar("angle", "How far it turns.").unit("°").range(-180, 180).input(node);
+    let rotation = Port::rotation("rotation", "The rotation.").output(node);
+    node.gives(rotation, move |cx| {
+        let (axis, angle) = (axis, angle).read(cx)?;
+        Ok(Rotation::from_axis_angle(axis.normalise(), angle.to_radians()))
     })
 }
 
 fn angles() -> NodeType {
-    NodeType::new("euler_angles", "Euler Angles", "A rotation about X, then Y, then Z.")
-        .aliases(&["Euler to Rotation", "Euler to Quaternion"])
-        .input(Port::vector("angles", "About each axis.").unit("°"))
-        .output(Port::rotation("rotation", "The rotation."))
-        .lower(|cx| {
-            let angles = cx.vector("angles")?;
-            cx.result(Rotation::from_angles(angles.map(Scalar::to_radians)))
-        })
+    let node =
+        &mut NodeType::new("euler_angles", "Euler Angles", "A rotation about X, then Y, then Z.")
+            .aliases(&["Euler to Rotation", "Euler to Quaternion"]);
+    let angles = Port::vector("angles", "About each axis.").unit("°").input(node);
+    let rotation = Port::rotation("rotation", "The rotation.").output(node);
+    node.gives(rotation, move |cx| {
+        Ok(Rotation::from_angles(angles.read(cx)?.map(Scalar::to_radians)))
+    })
 }
 
 fn look() -> NodeType {
-    NodeType::new(
-        "look_rotation",
-        "Look Rotation",
-        "The rotation that turns +X onto a heading and +Y onto an up vector.",
-    )
-    .aliases(&["Direction to Rotation", "Align Rotation to Vector", "Look At"])
-    .input(Port::vector("heading", "Where +X goes.").default([1, 0, 0]))
-    .input(Port::vector("up", "Where +Y goes.").default([0, 1, 0]))
-    .input(Port::choice(
-        "exact",
-        &["heading", "up"],
-        "Which one is met when they are not at right angles.",
-    ))
-    .input(Port::rotation(
-        "otherwise",
-        "Its axes stand in where the two do not fix one: at rest, or heading straight up.",
-    ))
-    .output(Port::rotation("rotation", "The rotation."))
-    .lower(|cx| {
-        let (heading, up, otherwise) =
-            (cx.vector("heading")?, cx.vector("up")?, cx.rotation("otherwise")?);
+    let about = "The rotation that turns +X onto a heading and +Y onto an up vector.";
+    let aliases = ["Direction to Rotation", "Align Rotation to Vector", "Look At"];
+    let node = &mut NodeType::new("look_rotation", "Look Rotation", about).aliases(&aliases);
+    let heading = Port::vector("heading", "Where +X goes.").default([1, 0, 0]).input(node);
+    let up = Port::vector("up", "Where +Y goes.").default([0, 1, 0]).input(node);
+    let about = "Which one is met when they are not at right angles.";
+    let exact = Port::choice("exact", &["heading", "up"], about).input(node);
+    let about = "Its axes stand in where the two do not fix one: at rest, or heading straight up.";
+    let otherwise = Port::rotation("otherwise", about).input(node);
+    let rotation = Port::rotation("rotation", "The rotation.").output(node);
+    node.gives(rotation, move |cx| {
+        let (heading, up, otherwise) = (heading, up, otherwise).read(cx)?;
         let [x, y] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].map(|axis| otherwise.rotate(axis.into()));
-        let rotation = if cx.text("exact")? == "up" {
+        let rotation = if exact.read(cx)? == "up" {
             let (y, x) = frame([up, y], [heading, x]);
             Rotation::from_axes(x, y)
         } else {
@@ -64,7 +52,7 @@ fn look() -> NodeType {
             // At rest it is left bit for bit, so that it cannot creep.
             has_direction(heading).select(Rotation::from_axes(x, y), otherwise)
         };
-        cx.result(rotation)
+        Ok(rotation)
     })
 }
 
@@ -87,47 +75,45 @@ fn frame([first, old_first]: [Vector; 2], [second, old_second]: [Vector; 2]) -> 
 }
 
 fn split() -> NodeType {
-    NodeType::new("split_rotation", "Split Rotation", "A rotation's axis and angle.")
-        .aliases(&["Rotation to Axis and Angle"])
-        .input(Port::rotation("rotation", "The rotation."))
-        .output(Port::vector("axis", "Of length 1; zero if it does not turn."))
-        .output(Port::scalar("angle", "From 0 to 180.").unit("°"))
-        .lower(|cx| {
-            let (axis, angle) = cx.rotation("rotation")?.to_axis_angle();
-            cx.output("axis", axis)?;
-            cx.output("angle", angle.to_degrees())
-        })
+    let node =
+        &mut NodeType::new("split_rotation", "Split Rotation", "A rotation's axis and angle.")
+            .aliases(&["Rotation to Axis and Angle"]);
+    let rotation = Port::rotation("rotation", "The rotation.").input(node);
+    let axis_out = Port::vector("axis", "Of length 1; zero if it does not turn.").output(node);
+    let angle_out = Port::scalar("angle", "From 0 to 180.").unit("°").output(node);
+    node.lowers(move |cx| {
+        let (axis, angle) = rotation.read(cx)?.to_axis_angle();
+        axis_out.give(cx, axis)?;
+        angle_out.give(cx, angle.to_degrees())
+    })
 }
 
 fn combine() -> NodeType {
-    NodeType::new("combine_rotations", "Combine Rotations", "One rotation, and then another.")
-        .aliases(&["Multiply Quaternions", "Rotate Rotation"])
-        .input(Port::rotation("first", "Happens first."))
-        .input(Port::rotation("then", "Happens next, about the world's axes."))
-        .output(Port::rotation("rotation", "Both in one."))
-        .lower(|cx| {
-            let both = cx.rotation("first")?.then(cx.rotation("then")?);
-            cx.result(both.normalise())
-        })
+    let about = "One rotation, and then another.";
+    let node = &mut NodeType::new("combine_rotations", "Combine Rotations", about)
+        .aliases(&["Multiply Quaternions", "Rotate Rotation"]);
+    let first = Port::rotation("first", "Happens first.").input(node);
+    let then = Port::rotation("then", "Happens next, about the world's axes.").input(node);
+    let rotation = Port::rotation("rotation", "Both in one.").output(node);
+    node.gives(rotation, move |cx| Ok(first.read(cx)?.then(then.read(cx)?).normalise()))
 }
 
 fn invert() -> NodeType {
-    NodeType::new("invert_rotation", "Invert Rotation", "The rotation that undoes another.")
-        .input(Port::rotation("rotation", "The rotation."))
-        .output(Port::rotation("result", "Its opposite."))
-        .lower(|cx| {
-            let rotation = cx.rotation("rotation")?;
-            cx.result(rotation.inverse())
-        })
+    let about = "The rotation that undoes another.";
+    let node = &mut NodeType::new("invert_rotation", "Invert Rotation", about);
+    let rotation = Port::rotation("rotation", "The rotation.").input(node);
+    let result = Port::rotation("result", "Its opposite.").output(node);
+    node.gives(result, move |cx| Ok(rotation.read(cx)?.inverse()))
 }
 
 fn rotate_vector() -> NodeType {
-    NodeType::new("rotate_vector", "Rotate Vector", "Turns a vector about the origin.")
-        .input(Port::vector("vector", "The vector.").default([1, 0, 0]))
-        .input(Port::rotation("rotation", "How it turns."))
-        .output(Port::vector("result", "Of the same length."))
-        .lower(|cx| {
-            let (vector, rotation) = (cx.vector("vector")?, cx.rotation("rotation")?);
-            cx.result(rotation.rotate(vector))
-        })
+    let node =
+        &mut NodeType::new("rotate_vector", "Rotate Vector", "Turns a vector about the origin.");
+    let vector = Port::vector("vector", "The vector.").default([1, 0, 0]).input(node);
+    let rotation = Port::rotation("rotation", "How it turns.").input(node);
+    let result = Port::vector("result", "Of the same length.").output(node);
+    node.gives(result, move |cx| {
+        let (vector, rotation) = (vector, rotation).read(cx)?;
+        Ok(rotation.rotate(vector))
+    })
 }

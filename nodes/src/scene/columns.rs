@@ -11,7 +11,7 @@ use super::layer::{Column, Rows};
 /// Where a value for each particle lies.
 pub(crate) enum Each {
     /// In the node's record: it is the same for all.
-    Field(&'static str),
+    Field(String),
     Attribute(String),
 }
 

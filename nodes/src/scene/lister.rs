@@ -23,7 +23,7 @@ pub(super) struct Show(pub Box<Function>);
 
 /// A handle on an input that is one value in a step.
 pub(crate) struct Once<T> {
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) read: fn(Record, &str) -> Option<T>,
 }
 
@@ -77,7 +77,7 @@ pub(crate) struct Canvas<'a> {
 
 impl Canvas<'_> {
     pub fn get<T>(&self, input: &Once<T>) -> Option<T> {
-        (input.read)(self.record, input.name)
+        (input.read)(self.record, &input.name)
     }
 
     /// The particles that the node shows, to be given to [`Self::add`].

@@ -15,88 +15,95 @@ use super::columns::{Each, Look};
 use super::lister::{Canvas, Once, SHOW, Show};
 use crate::prelude::*;
 
-/// What an input that is one value in a step can be read as.
-pub(crate) trait Shown: Sized {
-    fn read(record: Record, port: &str) -> Option<Self>;
+/// A kind of input, and what the node's function gets of it.
+pub(crate) trait Shown {
+    type As;
+    fn read(record: Record, name: &str) -> Option<Self::As>;
 }
 
 macro_rules! shown {
-    ($($ty:ty: $read:expr;)*) => {$(
-        impl Shown for $ty {
-            fn read(record: Record, port: &str) -> Option<Self> {
-                let read: fn(Record, &str) -> Option<Self> = $read;
-                read(record, port)
+    ($($kind:ty => $ty:ty: $read:expr;)*) => {$(
+        impl Shown for $kind {
+            type As = $ty;
+            fn read(record: Record, name: &str) -> Option<$ty> {
+                let read: fn(Record, &str) -> Option<$ty> = $read;
+                read(record, name)
             }
         }
     )*};
 }
 
 shown! {
-    bool: |record, port| Some(record.flag(port));
-    i32: |record, port| record.integer(port);
-    f32: |record, port| record.scalar(port);
-    Vec3: |record, port| record.floats(port).map(Vec3::from_array).filter(|v| v.is_finite());
-    Vec4: |record, port| record.floats(port).map(Vec4::from_array);
-}
-
-impl<T: Any + Send + Sync> Shown for Arc<T> {
-    fn read(record: Record, port: &str) -> Option<Self> {
-        record.resource(port)
-    }
+    Bool => bool: |record, name| Some(record.flag(name));
+    Int => i32: |record, name| record.integer(name);
+    Scalar => f32: |record, name| record.scalar(name);
+    Vector => Vec3: |record, name| record.floats(name).map(Vec3::from).filter(|v| v.is_finite());
+    Colour => Vec4: |record, name| record.floats(name).map(Vec4::from);
+    kind::Geometry => Arc<super::Mesh>: |record, name| record.resource(name);
+    kind::Curve => Arc<floe_graph_core::geometry::curves::Curve>: |record, name| record.resource(name);
+    kind::Image => Arc<floe_graph_core::geometry::image::Image>: |record, name| record.resource(name);
+    kind::Grid => Arc<floe_graph_core::geometry::grid::Grid>: |record, name| record.resource(name);
 }
 
 /// The values that a node's function will read.
 #[derive(Default)]
 pub(crate) struct Showing {
-    fields: Vec<(&'static str, Value)>,
+    fields: Vec<(String, Value)>,
     /// Conditions then choose among the particles, and not whether the node shows at all.
     draws_particles: bool,
 }
 
 impl Showing {
     /// An input that is one value in a step.
-    pub fn once<T: Shown>(&mut self, cx: &mut NodeContext, port: &'static str) -> Lowered<Once<T>> {
-        Ok(self.made(port, cx.per_step(port)?))
+    pub fn once<K: Shown>(
+        &mut self,
+        cx: &mut NodeContext,
+        input: Input<kind::PerStep<K>>,
+    ) -> Lowered<Once<K::As>> {
+        let (name, value) = input.field(cx)?;
+        self.fields.push((name.clone(), value));
+        Ok(Once { name, read: K::read })
     }
 
-    /// The same for a value that the node has made.
-    pub fn made<T: Shown>(&mut self, name: &'static str, value: Value) -> Once<T> {
-        self.fields.push((name, value));
-        Once { name, read: T::read }
+    /// The same for a resource that the node has made.
+    pub fn made<T: Any + Send + Sync>(&mut self, name: &str, value: Value) -> Once<Arc<T>> {
+        self.fields.push((name.into(), value));
+        Once { name: name.into(), read: |record, name| record.resource(name) }
     }
 
     /// An input that may differ between particles, if anything is wired or typed into it.
-    pub fn each(&mut self, cx: &mut NodeContext, port: &'static str) -> Lowered<Option<Each>> {
-        if !cx.is_given(port) {
-            return Ok(None);
-        }
-        let value = cx.value(port)?;
-        self.keep(cx, port, value).map(Some)
+    pub fn each<T: Typed>(
+        &mut self,
+        cx: &mut NodeContext,
+        input: Input<T>,
+    ) -> Lowered<Option<Each>> {
+        let Some(value) = input.read_if_given(cx)? else { return Ok(None) };
+        self.keep(cx, &input.port(cx).id, value.into()).map(Some)
     }
 
     /// A value that differs between particles goes into a hidden attribute.
-    pub fn keep(
-        &mut self,
-        cx: &mut NodeContext,
-        port: &'static str,
-        value: Value,
-    ) -> Lowered<Each> {
+    pub fn keep(&mut self, cx: &mut NodeContext, name: &str, value: Value) -> Lowered<Each> {
         if value.context() <= Context::Step {
-            self.fields.push((port, value));
-            return Ok(Each::Field(port));
+            self.fields.push((name.into(), value));
+            return Ok(Each::Field(name.into()));
         }
-        let name = format!(".draw {:08x} {port}", cx.stream());
+        let name = format!(".draw {:08x} {name}", cx.stream());
         cx.set(&name, value)?;
         Ok(Each::Attribute(name))
     }
 
-    /// The cloud's particles, by the inputs `colour` and `where`.
-    pub fn particles(&mut self, cx: &mut NodeContext) -> Lowered<Look> {
+    /// The cloud's particles where `mask` holds.
+    pub fn particles(
+        &mut self,
+        cx: &mut NodeContext,
+        colour: Input<Colour>,
+        mask: Input<Bool>,
+    ) -> Lowered<Look> {
         self.draws_particles = true;
-        let colour = self.each(cx, "colour")?;
+        let colour = self.each(cx, colour)?;
         // A Set cannot reach particles that an If has left out. So those that are shown note the
         // frame, and the lister looks for that.
-        let (shown, frame) = (cx.live() & cx.bool("where")?, cx.frame());
+        let (shown, frame) = (cx.live() & mask.read(cx)?, cx.frame());
         let shown_in = Some(self.keep(cx, "where", (shown.to_int() * frame).into())?);
         Ok(Look { colour, shown_in, ..Look::default() })
     }
@@ -107,7 +114,8 @@ impl Showing {
         cx: &mut NodeContext,
         show: impl Fn(&mut Canvas) -> Option<()> + Send + Sync + 'static,
     ) -> Lowered {
-        self.fields.push((SHOW, cx.ready(Type::Geometry, Resource::new(Show(Box::new(show))))?));
+        self.fields
+            .push((SHOW.into(), cx.ready(Type::Geometry, Resource::new(Show(Box::new(show))))?));
         match self.draws_particles {
             true => cx.publish_when(true.into(), SHOW, self.fields),
             false => cx.publish(SHOW, self.fields),

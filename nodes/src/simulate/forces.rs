@@ -215,96 +215,75 @@ fn push(cx: &mut NodeContext, force: Vector) -> Lowered {
 fn add_force() -> NodeType {
     let force =
         Port::vector("force", "It is divided by the particle's mass, or by 1 if that is 0.");
-    NodeType::new("add_force", "Add Force", "Adds to the force that Simulate Particles will apply.")
-        .aliases(&["Add Forces", "POP Force"])
-        .input(force.handle(Handle::Direction))
-        .executes()
-        .lower(|cx| {
-            let force = cx.vector("force")?;
-            push(cx, force)
-        })
+    let about = "Adds to the force that Simulate Particles will apply.";
+    let node =
+        &mut NodeType::new("add_force", "Add Force", about).aliases(&["Add Forces", "POP Force"]);
+    let force = force.handle(Handle::Direction).input(node);
+    node.runs(move |cx| force.read(cx).and_then(|force| push(cx, force)))
 }
 
 fn damp() -> NodeType {
     let about = "Holds the velocity back, whatever the mass. It is solved together with the forces, \
         so a particle settles at the same speed at any frame rate.";
     let linear = "How fast the speed through the wind fades. At 1, 37% is left after a second.";
-    NodeType::new("damp", "Damp", about)
-        .aliases(&["Damping", "Resistance"])
-        .input(Port::scalar("linear", linear).unit("1/s").range(0, 10))
-        .input(
-            Port::scalar("quadratic", "The deceleration, over that speed squared.")
-                .range(0, 5)
-                .least(0),
-        )
-        .input(Port::vector("wind", "The velocity that those two lead to.").unit("/s"))
-        .input(
-            Port::scalar("friction", "A steady deceleration, which can hold it still.")
-                .unit("/s²")
-                .range(0, 20)
-                .least(0),
-        )
-        .input(
-            Port::vector("push", "An acceleration that comes with them, such as jostling.")
-                .unit("/s²"),
-        )
-        .executes()
-        .lower(|cx| {
-            let (linear, quadratic) = (cx.scalar("linear")?, cx.scalar("quadratic")?);
-            let (wind, friction) = (cx.vector("wind")?, cx.scalar("friction")?);
-            let [pull, gust] = [linear, quadratic].map(|rate| wind.map(|part| times(part, rate)));
-            let pull = pull.zip(cx.vector("push")?, plus);
-            let damping = Damping { linear, pull, quadratic, gust, friction, ..Damping::none() };
-            if cx.is_noted(APPLIES) || !cx.knows_all_notes() {
-                return damping.add(cx);
-            }
-            // The graph moves its particles by some way of its own.
-            let (velocity, _) = damping.solve(cx.get("velocity")?, 0.0.into(), cx.substep());
-            cx.set("velocity", velocity)
-        })
+    let node = &mut NodeType::new("damp", "Damp", about).aliases(&["Damping", "Resistance"]);
+    let linear = Port::scalar("linear", linear).unit("1/s").range(0, 10).input(node);
+    let about = "The deceleration, over that speed squared.";
+    let quadratic = Port::scalar("quadratic", about).range(0, 5).least(0).input(node);
+    let wind = Port::vector("wind", "The velocity that those two lead to.").unit("/s").input(node);
+    let about = "A steady deceleration, which can hold it still.";
+    let friction = Port::scalar("friction", about).unit("/s²").range(0, 20).least(0).input(node);
+    let about = "An acceleration that comes with them, such as jostling.";
+    let push = Port::vector("push", about).unit("/s²").input(node);
+    node.runs(move |cx| {
+        let (linear, quadratic, wind, friction) = (linear, quadratic, wind, friction).read(cx)?;
+        let [pull, gust] = [linear, quadratic].map(|rate| wind.map(|part| times(part, rate)));
+        let pull = pull.zip(push.read(cx)?, plus);
+        let damping = Damping { linear, pull, quadratic, gust, friction, ..Damping::none() };
+        if cx.is_noted(APPLIES) || !cx.knows_all_notes() {
+            return damping.add(cx);
+        }
+        // The graph moves its particles by some way of its own.
+        let (velocity, _) = damping.solve(cx.get("velocity")?, 0.0.into(), cx.substep());
+        cx.set("velocity", velocity)
+    })
 }
 
 fn apply_forces() -> NodeType {
     let about = "Applies the pending force and drags to the velocity now, and clears them. Run it \
         before anything that constrains velocity, or the force would undo that.";
-    NodeType::new("apply_forces", "Apply Forces", about)
-        .input(Port::bool(
-            "keep_speed",
-            "The force only turns a moving particle. Drags still slow it.",
-        ))
-        .executes()
-        .lower(|cx| {
-            let (keeps_speed, before) = (cx.bool("keep_speed")?, cx.get::<Vector>("velocity")?);
-            let drags = Damping { fading: 0.0.into(), ..Damping::pending(cx)? };
-            let speed = drags.solve(before, 0.0.into(), cx.substep()).0.length();
-            let velocity = apply(cx)?;
-            let keeps_speed = keeps_speed & before.length().greater(0.0);
-            cx.set("velocity", keeps_speed.select(velocity.normalise() * speed, velocity))
-        })
+    let node = &mut NodeType::new("apply_forces", "Apply Forces", about);
+    let about = "The force only turns a moving particle. Drags still slow it.";
+    let keep_speed = Port::bool("keep_speed", about).input(node);
+    node.runs(move |cx| {
+        let (keeps_speed, before) = (keep_speed.read(cx)?, cx.get::<Vector>("velocity")?);
+        let drags = Damping { fading: 0.0.into(), ..Damping::pending(cx)? };
+        let speed = drags.solve(before, 0.0.into(), cx.substep()).0.length();
+        let velocity = apply(cx)?;
+        let keeps_speed = keeps_speed & before.length().greater(0.0);
+        cx.set("velocity", keeps_speed.select(velocity.normalise() * speed, velocity))
+    })
 }
 
 fn next_velocity() -> NodeType {
     let about =
         "The velocity that the particle will have once the pending force and drags are applied.";
-    NodeType::new("next_velocity", "Next Velocity", about)
-        .aliases(&["Predicted Velocity"])
-        .output(Port::vector("velocity", "As Apply Forces would leave it.").unit("/s"))
-        .output(Port::scalar(
-            "kept",
-            "The share of a change to the velocity that the drags would leave.",
-        ))
-        .output(
-            Port::vector("gained", "What those that are applied already have added in this step.")
-                .unit("/s"),
-        )
-        .lower(|cx| {
-            let (velocity, acceleration) = (cx.get("velocity")?, pending_acceleration(cx)?);
-            let (next, kept) = Damping::pending(cx)?.solve(velocity, acceleration, cx.substep());
-            if cx.is_read("gained") {
-                let gained = gained(cx)?;
-                cx.output("gained", gained)?;
-            }
-            cx.output("velocity", next)?;
-            cx.output("kept", kept)
-        })
+    let node = &mut NodeType::new("next_velocity", "Next Velocity", about)
+        .aliases(&["Predicted Velocity"]);
+    let velocity_out =
+        Port::vector("velocity", "As Apply Forces would leave it.").unit("/s").output(node);
+    let about = "The share of a change to the velocity that the drags would leave.";
+    let kept_out = Port::scalar("kept", about).output(node);
+    let about = "What those that are applied already have added in this step.";
+    let gained_out = Port::vector("gained", about).unit("/s").output(node);
+    node.lowers(move |cx| {
+        let (velocity, acceleration) = (cx.get("velocity")?, pending_acceleration(cx)?);
+        let (next, kept) = Damping::pending(cx)?.solve(velocity, acceleration, cx.substep());
+        if gained_out.is_read(cx) {
+            let gained = gained(cx)?;
+            gained_out.give(cx, gained)?;
+        }
+        velocity_out.give(cx, next)?;
+        kept_out.give(cx, kept)
+    })
 }

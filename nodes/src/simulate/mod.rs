@@ -17,43 +17,35 @@ const LIFETIME: &str = "lifetime";
 fn simulate() -> NodeType {
     let about = "Adds force / mass × substep to the velocity, less what drags take, moves the \
         particle by velocity × substep, and clears the force.";
-    NodeType::new("simulate", "Simulate Particles", about)
-        .aliases(&["Move", "Integrate", "POP Solver"])
-        .executes()
-        .lower(|cx| {
-            let moved = forces::apply(cx)? * (flight::left(cx)? * cx.settings().step_length());
-            let position = cx.get::<Vector>("position")? + moved;
-            cx.set("position", position)?;
-            if cx.live().0.known() == Some(true) {
-                cx.note(flight::MOVES_ALL);
-            }
-            flight::arrive(cx)
-        })
+    let aliases = ["Move", "Integrate", "POP Solver"];
+    let node = &mut NodeType::new("simulate", "Simulate Particles", about).aliases(&aliases);
+    node.runs(move |cx| {
+        let moved = forces::apply(cx)? * (flight::left(cx)? * cx.settings().step_length());
+        let position = cx.get::<Vector>("position")? + moved;
+        cx.set("position", position)?;
+        if cx.live().0.known() == Some(true) {
+            cx.note(flight::MOVES_ALL);
+        }
+        flight::arrive(cx)
+    })
 }
 
 fn age_limit() -> NodeType {
-    NodeType::new(
-        "age_limit",
-        "Age Limit",
-        "Deletes a particle that is older than a limit, and keeps the limit in its `lifetime`.",
-    )
-    .aliases(&[
+    let about =
+        "Deletes a particle that is older than a limit, and keeps the limit in its `lifetime`.";
+    let aliases = [
         "Set Particle Age Limit",
         "Delete Particle at Age Limit",
         "Lifetime",
         "Life Expectancy",
         "Age",
-    ])
-    .input(
-        Port::scalar("seconds", "The limit. Wire a Random for lives of different lengths.")
-            .default(2)
-            .unit("s")
-            .range(0, 20)
-            .least(0),
-    )
-    .executes()
-    .lower(|cx| {
-        let (limit, age) = (cx.scalar("seconds")?, cx.get::<Scalar>(AGE)?);
+    ];
+    let node = &mut NodeType::new("age_limit", "Age Limit", about).aliases(&aliases);
+    let about = "The limit. Wire a Random for lives of different lengths.";
+    let seconds =
+        Port::scalar("seconds", about).default(2).unit("s").range(0, 20).least(0).input(node);
+    node.runs(move |cx| {
+        let (limit, age) = (seconds.read(cx)?, cx.get::<Scalar>(AGE)?);
         cx.set(LIFETIME, limit)?;
         // Rounding must not cost a particle its last frame.
         let step = cx.settings().step_length();
@@ -64,41 +56,36 @@ fn age_limit() -> NodeType {
 }
 
 fn life() -> NodeType {
-    NodeType::new("life", "Life", "How far the particle is through its life.")
-        .aliases(&["Age Percentage", "Normalized Age", "nage", "Energy", "On Death", "Just Born"])
-        .output(Port::scalar(
-            "fraction",
-            "Age / `lifetime`, from 0 to 1. Read it below an Age Limit; without one it is 0.",
-        ))
-        .output(Port::bool(
-            "newborn",
-            "True once in its life: the first time that it comes past here.",
-        ))
-        .output(Port::bool(
-            "dying",
-            "Whether a node above has deleted it. It goes at the end of the cloud's steps.",
-        ))
-        .lower(|cx| {
-            if cx.is_read("fraction") {
-                let (age, lifetime) = (cx.get::<Scalar>(AGE)?, cx.get::<Scalar>(LIFETIME)?);
-                cx.output("fraction", age.over(lifetime).clamp(0.0, 1.0))?;
-            }
-            if cx.is_read("newborn") {
-                let is_newborn = cx.is_newborn();
-                cx.output("newborn", is_newborn)?;
-            }
-            let dying = cx.dead();
-            cx.output("dying", dying)
-        })
+    let node = &mut NodeType::new("life", "Life", "How far the particle is through its life.")
+        .aliases(&["Age Percentage", "Normalized Age", "nage", "Energy", "On Death", "Just Born"]);
+    let about = "Age / `lifetime`, from 0 to 1. Read it below an Age Limit; without one it is 0.";
+    let fraction = Port::scalar("fraction", about).output(node);
+    let about = "True once in its life: the first time that it comes past here.";
+    let newborn = Port::bool("newborn", about).output(node);
+    let about = "Whether a node above has deleted it. It goes at the end of the cloud's steps.";
+    let dying_out = Port::bool("dying", about).output(node);
+    node.lowers(move |cx| {
+        if fraction.is_read(cx) {
+            let (age, lifetime) = (cx.get::<Scalar>(AGE)?, cx.get::<Scalar>(LIFETIME)?);
+            fraction.give(cx, age.over(lifetime).clamp(0.0, 1.0))?;
+        }
+        if newborn.is_read(cx) {
+            let is_newborn = cx.is_newborn();
+            newborn.give(cx, is_newborn)?;
+        }
+        let dying = cx.dead();
+        dying_out.give(cx, dying)
+    })
 }
 
 fn delete() -> NodeType {
-    NodeType::new("delete", "Delete", "Deletes the particle at the end of the cloud's steps. From here on, reductions and neighbours leave it out.")
-        .aliases(&["Delete Point", "Kill", "POP Kill"])
-        .input(Port::bool("condition", "Which particles.").default(true))
-        .executes()
-        .lower(|cx| {
-            let (condition, moment) = (cx.bool("condition")?, flight::now(cx)?);
-            flight::delete(cx, condition, moment)
-        })
+    let about = "Deletes the particle at the end of the cloud's steps. From here on, reductions \
+        and neighbours leave it out.";
+    let aliases = ["Delete Point", "Kill", "POP Kill"];
+    let node = &mut NodeType::new("delete", "Delete", about).aliases(&aliases);
+    let condition = Port::bool("condition", "Which particles.").default(true).input(node);
+    node.runs(move |cx| {
+        let (condition, moment) = (condition.read(cx)?, flight::now(cx)?);
+        flight::delete(cx, condition, moment)
+    })
 }

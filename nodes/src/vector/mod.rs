@@ -57,98 +57,81 @@ pub fn nodes() -> Vec<NodeType> {
     ]
 }
 
-fn of_two<T: Typed + 'static>(node: NodeType, function: fn(Vector, Vector) -> T) -> NodeType {
-    let result = Port::of("result", T::TYPE, &node.description);
-    node.input(Port::vector("a", "The first vector."))
-        .input(Port::vector("b", "The second."))
-        .output(result)
-        .lower(move |cx| {
-            let (a, b) = (cx.vector("a")?, cx.vector("b")?);
-            cx.result(function(a, b))
-        })
+fn of_two<T: Typed + 'static>(mut node: NodeType, function: fn(Vector, Vector) -> T) -> NodeType {
+    let a = Port::vector("a", "The first vector.").input(&mut node);
+    let b = Port::vector("b", "The second.").input(&mut node);
+    let result = Port::typed::<T>("result", &node.description).output(&mut node);
+    node.gives(result, move |cx| Ok(function(a.read(cx)?, b.read(cx)?)))
 }
 
 fn scale() -> NodeType {
-    NodeType::new("scale_vector", "Scale Vector", "Multiplies a vector by a number.")
-        .aliases(&["Multiply by Scalar"])
-        .input(Port::vector("vector", "The vector."))
-        .input(Port::scalar("factor", "The number.").default(1))
-        .output(Port::vector("result", "Vector × Factor."))
-        .lower(|cx| {
-            let scaled = cx.vector("vector")? * cx.scalar("factor")?;
-            cx.result(scaled)
-        })
+    let node =
+        &mut NodeType::new("scale_vector", "Scale Vector", "Multiplies a vector by a number.")
+            .aliases(&["Multiply by Scalar"]);
+    let vector = Port::vector("vector", "The vector.").input(node);
+    let factor = Port::scalar("factor", "The number.").default(1).input(node);
+    let result = Port::vector("result", "Vector × Factor.").output(node);
+    node.gives(result, move |cx| Ok(vector.read(cx)? * factor.read(cx)?))
 }
 
 fn length() -> NodeType {
-    NodeType::new("length", "Length", "The length of a vector.")
-        .aliases(&["Magnitude", "Speed"])
-        .input(Port::vector("vector", "The vector."))
-        .output(Port::scalar("length", "Its length."))
-        .output(Port::scalar("squared", "The square of that, which is quicker."))
-        .lower(|cx| {
-            let vector = cx.vector("vector")?;
-            cx.output("length", vector.length())?;
-            cx.output("squared", vector.dot(vector))
-        })
+    let node = &mut NodeType::new("length", "Length", "The length of a vector.")
+        .aliases(&["Magnitude", "Speed"]);
+    let vector = Port::vector("vector", "The vector.").input(node);
+    let length = Port::scalar("length", "Its length.").output(node);
+    let squared = Port::scalar("squared", "The square of that, which is quicker.").output(node);
+    node.lowers(move |cx| {
+        let vector = vector.read(cx)?;
+        length.give(cx, vector.length())?;
+        squared.give(cx, vector.dot(vector))
+    })
 }
 
 fn normalise() -> NodeType {
-    NodeType::new(
-        "normalise",
-        "Normalise",
-        "Gives a vector another length. A zero vector stays zero.",
-    )
-    .aliases(&["Normalize", "Resize Vector", "Direction"])
-    .input(Port::vector("vector", "The vector."))
-    .input(Port::scalar("length", "The new length.").default(1))
-    .output(Port::vector("result", "In the same direction."))
-    .lower(|cx| {
-        let (vector, length) = (cx.vector("vector")?, cx.scalar("length")?);
-        cx.result(vector * length.over(vector.length()))
+    let about = "Gives a vector another length. A zero vector stays zero.";
+    let aliases = ["Normalize", "Resize Vector", "Direction"];
+    let node = &mut NodeType::new("normalise", "Normalise", about).aliases(&aliases);
+    let vector = Port::vector("vector", "The vector.").input(node);
+    let length = Port::scalar("length", "The new length.").default(1).input(node);
+    let result = Port::vector("result", "In the same direction.").output(node);
+    node.gives(result, move |cx| {
+        let (vector, length) = (vector, length).read(cx)?;
+        Ok(vector * length.over(vector.length()))
     })
 }
 
 fn limit_length() -> NodeType {
-    NodeType::new(
-        "limit_length",
-        "Limit Length",
-        "Keeps a vector's length between two numbers. A zero vector stays zero.",
-    )
-    .aliases(&["Clamp Length", "Truncate"])
-    .input(Port::vector("vector", "The vector."))
-    .input(Port::scalar("min", "The least length.").least(0))
-    .input(Port::scalar("max", "The greatest length.").least(0).default(1))
-    .output(Port::vector("result", "In the same direction."))
-    .lower(|cx| {
-        let vector = cx.vector("vector")?;
-        let limited = vector.length().clamp(cx.scalar("min")?, cx.scalar("max")?);
-        cx.result(vector * limited.over(vector.length()))
+    let about = "Keeps a vector's length between two numbers. A zero vector stays zero.";
+    let node = &mut NodeType::new("limit_length", "Limit Length", about)
+        .aliases(&["Clamp Length", "Truncate"]);
+    let vector = Port::vector("vector", "The vector.").input(node);
+    let min = Port::scalar("min", "The least length.").least(0).input(node);
+    let max = Port::scalar("max", "The greatest length.").least(0).default(1).input(node);
+    let result = Port::vector("result", "In the same direction.").output(node);
+    node.gives(result, move |cx| {
+        let vector = vector.read(cx)?;
+        let limited = vector.length().clamp(min.read(cx)?, max.read(cx)?);
+        Ok(vector * limited.over(vector.length()))
     })
 }
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 fn make() -> NodeType {
-    let node = NodeType::new("make_vector", "Make Vector", "A vector from three numbers.")
+    let node = &mut NodeType::new("make_vector", "Make Vector", "A vector from three numbers.")
         .aliases(&["Scalar to 3D Vector", "Combine XYZ", "Float to Vector"]);
-    AXES.into_iter()
-        .fold(node, |node, axis| node.input(Port::scalar(axis, "One component. Y is up.")))
-        .output(Port::vector("vector", "The vector."))
-        .lower(|cx| {
-            let vector = Vector([cx.scalar("x")?, cx.scalar("y")?, cx.scalar("z")?]);
-            cx.result(vector)
-        })
+    let parts = AXES.map(|axis| Port::scalar(axis, "One component. Y is up.").input(node));
+    let vector = Port::vector("vector", "The vector.").output(node);
+    node.gives(vector, move |cx| parts.read(cx).map(Vector))
 }
 
 fn split() -> NodeType {
-    let node = NodeType::new("split_vector", "Split Vector", "A vector's three numbers.")
-        .aliases(&["3D Vector to Scalar", "Separate XYZ", "Vector to Float"])
-        .input(Port::vector("vector", "The vector."));
-    AXES.into_iter()
-        .fold(node, |node, axis| node.output(Port::scalar(axis, "One component. Y is up.")))
-        .lower(|cx| {
-            let parts = cx.vector("vector")?.0;
-            AXES.into_iter().zip(parts).try_for_each(|(axis, part)| cx.output(axis, part))
-        })
+    let node = &mut NodeType::new("split_vector", "Split Vector", "A vector's three numbers.")
+        .aliases(&["3D Vector to Scalar", "Separate XYZ", "Vector to Float"]);
+    let vector = Port::vector("vector", "The vector.").input(node);
+    let axes = AXES.map(|axis| Port::scalar(axis, "One component. Y is up.").output(node));
+    node.lowers(move |cx| {
+        let parts = vector.read(cx)?.0;
+        axes.into_iter().zip(parts).try_for_each(|(axis, part)| axis.give(cx, part))
+    })
 }

@@ -23,51 +23,48 @@ fn axis() -> PortOf<Vector> {
 }
 
 fn point() -> NodeType {
-    let node = NodeType::new("point_zone", "Point Zone", "A single point.")
-        .aliases(&["Emit from Position"])
-        .input(Port::vector("point", "Where it is.").handle(Handle::Position))
-        .input(reach());
-    zone(node, |cx, position, _| {
-        let point = cx.vector("point")?;
+    let node = &mut NodeType::new("point_zone", "Point Zone", "A single point.")
+        .aliases(&["Emit from Position"]);
+    let point = Port::vector("point", "Where it is.").handle(Handle::Position).input(node);
+    let reach = reach().input(node);
+    zone(node, move |cx, position, _| {
+        let point = point.read(cx)?;
         let side = Side::away(position - point, [0.0, 1.0, 0.0].into());
-        Ok((point, Sighting::new(side.shell(0.0.into(), cx.scalar("reach")?), point, Facing::Any)))
+        Ok((point, Sighting::new(side.shell(0.0.into(), reach.read(cx)?), point, Facing::Any)))
     })
 }
 
 fn line() -> NodeType {
-    let node = NodeType::new(
-        "line_zone",
-        "Line Zone",
-        "A straight line between two points: in 2D, a wall.",
-    )
-    .aliases(&["Emit from Line", "Segment", "Capsule", "Wall"])
-    .input(Port::vector("start", "One end.").default([-1, 0, 0]).handle(Handle::Position))
-    .input(Port::vector("end", "The other.").default([1, 0, 0]).handle(Handle::Position))
-    .input(reach());
-    zone(node, |cx, position, [along, ..]| {
-        let start = cx.vector("start")?;
-        let line = cx.vector("end")? - start;
+    let about = "A straight line between two points: in 2D, a wall.";
+    let aliases = ["Emit from Line", "Segment", "Capsule", "Wall"];
+    let node = &mut NodeType::new("line_zone", "Line Zone", about).aliases(&aliases);
+    let start =
+        Port::vector("start", "One end.").default([-1, 0, 0]).handle(Handle::Position).input(node);
+    let end =
+        Port::vector("end", "The other.").default([1, 0, 0]).handle(Handle::Position).input(node);
+    let reach = reach().input(node);
+    zone(node, move |cx, position, [along, ..]| {
+        let start = start.read(cx)?;
+        let line = end.read(cx)? - start;
         let side =
             Side::away(from_line(position - start, line), line.normalise().perpendiculars().0);
-        let side = side.shell(0.0.into(), cx.scalar("reach")?);
+        let side = side.shell(0.0.into(), reach.read(cx)?);
         Ok((start + line * along, Sighting::new(side, start, Facing::Axis(line.normalise()))))
     })
 }
 
 fn disc() -> NodeType {
-    let node = NodeType::new(
-        "disc_zone",
-        "Disc Zone",
-        "A disc or a ring. As a test it ignores depth; for a thin plate, use a Cylinder Zone.",
-    )
-    .aliases(&["Emit from Disc", "Circle", "Ring", "Disk"])
-    .input(centre())
-    .input(radius())
-    .input(inner())
-    .input(axis());
-    zone(node, |cx, position, [outward, turns, _]| {
-        let (centre, [axis, x, y]) = (cx.vector("centre")?, axes(cx)?);
-        let (inner, outer) = (cx.scalar("inner")?, cx.scalar("radius")?);
+    let about =
+        "A disc or a ring. As a test it ignores depth; for a thin plate, use a Cylinder Zone.";
+    let aliases = ["Emit from Disc", "Circle", "Ring", "Disk"];
+    let node = &mut NodeType::new("disc_zone", "Disc Zone", about).aliases(&aliases);
+    let centre = centre().input(node);
+    let radius = radius().input(node);
+    let inner = inner().input(node);
+    let axis = axis().input(node);
+    zone(node, move |cx, position, [outward, turns, _]| {
+        let (centre, [axis, x, y]) = (centre.read(cx)?, axes(axis.read(cx)?));
+        let (inner, outer) = (inner, radius).read(cx)?;
         let core = Side::away((position - centre).reject(axis), x);
         let seen = Sighting::new(core.shell(inner, outer), centre, Facing::Axis(axis));
         Ok((centre + in_ring([x, y], [inner, outer], outward, turns), seen.bored(core, inner)))
@@ -76,22 +73,19 @@ fn disc() -> NodeType {
 
 fn sector() -> NodeType {
     let angle = |id, description| Port::scalar(id, description).unit("°").range(-360, 360);
-    let node = NodeType::new(
-        "sector_zone",
-        "Sector Zone",
-        "A slice of a disc or a ring. As a test it ignores depth.",
-    )
-    .aliases(&["DiscSectorZone", "Arc", "Wedge"])
-    .input(centre())
-    .input(radius())
-    .input(inner())
-    .input(angle("from", "Where the slice starts, anticlockwise from +X."))
-    .input(angle("to", "Where it ends, going on anticlockwise.").default(90))
-    .input(axis());
-    zone(node, |cx, position, [outward, round, _]| {
-        let (centre, [axis, x, y]) = (cx.vector("centre")?, axes(cx)?);
-        let (inner, outer) = (cx.scalar("inner")?, cx.scalar("radius")?);
-        let (from, to) = (cx.scalar("from")? / 360.0, cx.scalar("to")? / 360.0);
+    let about = "A slice of a disc or a ring. As a test it ignores depth.";
+    let aliases = ["DiscSectorZone", "Arc", "Wedge"];
+    let node = &mut NodeType::new("sector_zone", "Sector Zone", about).aliases(&aliases);
+    let centre = centre().input(node);
+    let radius = radius().input(node);
+    let inner = inner().input(node);
+    let from = angle("from", "Where the slice starts, anticlockwise from +X.").input(node);
+    let to = angle("to", "Where it ends, going on anticlockwise.").default(90).input(node);
+    let axis = axis().input(node);
+    zone(node, move |cx, position, [outward, round, _]| {
+        let (centre, [axis, x, y]) = (centre.read(cx)?, axes(axis.read(cx)?));
+        let (inner, outer) = (inner, radius).read(cx)?;
+        let (from, to) = (from.read(cx)? / 360.0, to.read(cx)? / 360.0);
         let to = to + (from - to).ceil().max(0.0);
         let (middle, half) = ((from + to) * 0.5, ((to - from) * 0.5).min(0.5));
         let point =
@@ -124,18 +118,15 @@ fn sector() -> NodeType {
 }
 
 fn rectangle() -> NodeType {
-    let node = NodeType::new(
-        "rectangle_zone",
-        "Rectangle Zone",
-        "A rectangle in the XY plane. As a test it ignores depth.",
-    )
-    .aliases(&["Emit from Rectangle", "Square", "Parallelogram"])
-    .input(centre())
-    .input(Port::scalar("width", "Along X.").default(2).range(0, 20).least(0))
-    .input(Port::scalar("height", "Along Y.").default(2).range(0, 20).least(0))
-    .input(rotation());
-    zone(node, |cx, position, draws| {
-        let widths = [cx.scalar("width")?, cx.scalar("height")?];
-        cuboid(cx, widths, position, draws)
+    let about = "A rectangle in the XY plane. As a test it ignores depth.";
+    let aliases = ["Emit from Rectangle", "Square", "Parallelogram"];
+    let node = &mut NodeType::new("rectangle_zone", "Rectangle Zone", about).aliases(&aliases);
+    let centre = centre().input(node);
+    let width = Port::scalar("width", "Along X.").default(2).range(0, 20).least(0).input(node);
+    let height = Port::scalar("height", "Along Y.").default(2).range(0, 20).least(0).input(node);
+    let rotation = rotation().input(node);
+    zone(node, move |cx, position, draws| {
+        let widths = [width, height].read(cx)?;
+        Ok(cuboid(widths, (centre, rotation).read(cx)?, position, draws))
     })
 }

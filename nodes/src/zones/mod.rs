@@ -68,37 +68,39 @@ impl Side {
     }
 }
 
-/// Takes the point to test and three random numbers from 0 to 1, and gives a point of the zone
-/// and how it looks from the tested one.
-type Shape = fn(&mut NodeContext, Vector, [Scalar; 3]) -> Lowered<(Vector, Sighting)>;
-
-/// Adds the ports that even a zone without a smooth boundary has.
-fn source_and_test(node: NodeType) -> NodeType {
-    node.input(Port::vector("position", "The point to test.").or_attribute("position"))
-        .output(Port::vector(
-            "point",
-            "A random point of the zone, evenly spread. Each particle keeps its own for life.",
-        ))
-        .output(Port::bool("inside", "Whether Position lies in the zone."))
+/// Adds the ports that even a zone without a smooth boundary has: Position, Point and Inside.
+fn source_and_test(node: &mut NodeType) -> (Input<Vector>, Output<Vector>, Output<Bool>) {
+    let point = "A random point of the zone, evenly spread. Each particle keeps its own for life.";
+    (
+        Port::vector("position", "The point to test.").or_attribute("position").input(node),
+        Port::vector("point", point).output(node),
+        Port::bool("inside", "Whether Position lies in the zone.").output(node),
+    )
 }
 
-fn zone(node: NodeType, shape: Shape) -> NodeType {
-    source_and_test(node)
-        .output(Port::scalar("distance", "From Position to the boundary; negative inside."))
-        .output(Port::vector(
-            "normal",
-            "The way out of the zone at the nearest part of its boundary.",
-        ))
-        .lower(move |cx| {
-            let (position, bits) = (cx.vector("position")?, cx.random_bits(false));
-            let (point, seen) = shape(cx, position, [0, 1, 2].map(|i| bits.hash(i).unit()))?;
-            let side = seen.side;
-            probe::report(cx, seen);
-            cx.output("point", point)?;
-            cx.output("inside", side.distance.at_most(0.0))?;
-            cx.output("distance", side.distance)?;
-            cx.output("normal", side.normal)
-        })
+/// A point of the zone, and how it looks from the tested one.
+type Found = Lowered<(Vector, Sighting)>;
+
+/// `shape` takes the point to test and three random numbers from 0 to 1.
+fn zone(
+    node: &mut NodeType,
+    shape: impl Fn(&mut NodeContext, Vector, [Scalar; 3]) -> Found + Send + Sync + 'static,
+) -> NodeType {
+    let (position, point, inside) = source_and_test(node);
+    let distance =
+        Port::scalar("distance", "From Position to the boundary; negative inside.").output(node);
+    let about = "The way out of the zone at the nearest part of its boundary.";
+    let normal = Port::vector("normal", about).output(node);
+    node.lowers(move |cx| {
+        let (position, bits) = (position.read(cx)?, cx.random_bits(false));
+        let (drawn, seen) = shape(cx, position, [0, 1, 2].map(|i| bits.hash(i).unit()))?;
+        let side = seen.side;
+        probe::report(cx, seen);
+        point.give(cx, drawn)?;
+        inside.give(cx, side.distance.at_most(0.0))?;
+        distance.give(cx, side.distance)?;
+        normal.give(cx, side.normal)
+    })
 }
 
 fn centre() -> PortOf<Vector> {
@@ -114,24 +116,20 @@ fn radius() -> PortOf<Scalar> {
 }
 
 fn inner() -> PortOf<Scalar> {
-    Port::scalar(
-        "inner",
-        "The radius of a hole in the middle. Equal to Radius, only the rim is left.",
-    )
-    .range(0, 10)
-    .least(0)
+    let about = "The radius of a hole in the middle. Equal to Radius, only the rim is left.";
+    Port::scalar("inner", about).range(0, 10).least(0)
 }
 
 fn rotation() -> PortOf<Rotation> {
     Port::rotation("rotation", "Turns the zone about its centre.")
 }
 
-/// The input `axis` at length 1, and two unit vectors at right angles to it. For +Z those are
+/// `axis` at length 1, and two unit vectors at right angles to it. For +Z those are
 /// +X and +Y.
-fn axes(cx: &mut NodeContext) -> Lowered<[Vector; 3]> {
-    let axis = Side::away(cx.vector("axis")?, [0.0, 0.0, 1.0].into()).normal;
+fn axes(axis: Vector) -> [Vector; 3] {
+    let axis = Side::away(axis, [0.0, 0.0, 1.0].into()).normal;
     let (first, second) = axis.perpendiculars();
-    Ok([axis, first, second])
+    [axis, first, second]
 }
 
 /// A point of a ring in the plane of `first` and `second`, evenly spread by area as `outward`
@@ -155,17 +153,16 @@ fn from_line(point: Vector, end: Vector) -> Vector {
     within.equals(share(point)).select(offset - end * share(offset), offset)
 }
 
-/// A box of these widths along the first `N` axes of the input `rotation`, endless along the rest.
+/// A box of these widths along the first `N` axes of `rotation`, endless along the rest.
 fn cuboid<const N: usize>(
-    cx: &mut NodeContext,
     widths: [Scalar; N],
+    (centre, rotation): (Vector, Rotation),
     position: Vector,
     draws: [Scalar; 3],
-) -> Lowered<(Vector, Sighting)> {
-    let (centre, rotation) = (cx.vector("centre")?, cx.rotation("rotation")?);
+) -> (Vector, Sighting) {
     let axis = |i: usize| rotation.rotate(std::array::from_fn(|j| f32::from(i == j)).into());
     let slab = |i: usize| Side::slab(position - centre, axis(i), widths[i] * 0.5);
     let point = (0..N).fold(centre, |point, i| point + axis(i) * (widths[i] * (draws[i] - 0.5)));
     let side = (1..N).map(slab).fold(slab(0), Side::and);
-    Ok((point, Sighting::new(side, centre, Facing::Turned(rotation))))
+    (point, Sighting::new(side, centre, Facing::Turned(rotation)))
 }

@@ -17,26 +17,26 @@ fn height() -> PortOf<Scalar> {
 }
 
 fn block() -> NodeType {
-    let node = NodeType::new("box_zone", "Box Zone", "A box. With one side of 0, a thin plate.")
-        .aliases(&["Emit from Box", "Cube", "Volume"])
-        .input(centre())
-        .input(Port::vector("size", "Its full width along each axis.").default([2, 2, 2]).least(0))
-        .input(rotation());
-    zone(node, |cx, position, draws| {
-        let size = cx.vector("size")?;
-        cuboid(cx, size.0, position, draws)
+    let node =
+        &mut NodeType::new("box_zone", "Box Zone", "A box. With one side of 0, a thin plate.")
+            .aliases(&["Emit from Box", "Cube", "Volume"]);
+    let centre = centre().input(node);
+    let about = "Its full width along each axis.";
+    let size = Port::vector("size", about).default([2, 2, 2]).least(0).input(node);
+    let rotation = rotation().input(node);
+    zone(node, move |cx, position, draws| {
+        Ok(cuboid(size.read(cx)?.0, (centre, rotation).read(cx)?, position, draws))
     })
 }
 
 fn sphere() -> NodeType {
-    let node = NodeType::new("sphere_zone", "Sphere Zone", "A ball, or a hollow one.")
-        .aliases(&["Emit from Sphere", "Ball", "Shell"])
-        .input(centre())
-        .input(radius())
-        .input(inner());
-    zone(node, |cx, position, [outward, turns, up]| {
-        let (centre, inner, outer) =
-            (cx.vector("centre")?, cx.scalar("inner")?, cx.scalar("radius")?);
+    let node = &mut NodeType::new("sphere_zone", "Sphere Zone", "A ball, or a hollow one.")
+        .aliases(&["Emit from Sphere", "Ball", "Shell"]);
+    let centre = centre().input(node);
+    let radius = radius().input(node);
+    let inner = inner().input(node);
+    zone(node, move |cx, position, [outward, turns, up]| {
+        let (centre, inner, outer) = (centre, inner, radius).read(cx)?;
         let (y, angle) = (up * 2.0 - 1.0, turns * std::f32::consts::TAU);
         let ring = (1.0 - y * y).sqrt();
         let radius = inner.abs().pow(3.0).blend(outer.abs().pow(3.0), outward).pow(1.0 / 3.0);
@@ -47,17 +47,16 @@ fn sphere() -> NodeType {
 }
 
 fn cylinder() -> NodeType {
-    let node = NodeType::new("cylinder_zone", "Cylinder Zone", "A cylinder or a pipe.")
-        .aliases(&["Emit from Cylinder", "Tube", "Pillar"])
-        .input(centre())
-        .input(axis("From one flat end to the other."))
-        .input(radius())
-        .input(inner())
-        .input(height());
-    zone(node, |cx, position, [outward, turns, along]| {
-        let (centre, [axis, x, y]) = (cx.vector("centre")?, axes(cx)?);
-        let (inner, outer, height) =
-            (cx.scalar("inner")?, cx.scalar("radius")?, cx.scalar("height")?);
+    let node = &mut NodeType::new("cylinder_zone", "Cylinder Zone", "A cylinder or a pipe.")
+        .aliases(&["Emit from Cylinder", "Tube", "Pillar"]);
+    let centre = centre().input(node);
+    let axis = axis("From one flat end to the other.").input(node);
+    let radius = radius().input(node);
+    let inner = inner().input(node);
+    let height = height().input(node);
+    zone(node, move |cx, position, [outward, turns, along]| {
+        let (centre, [axis, x, y]) = (centre.read(cx)?, axes(axis.read(cx)?));
+        let (inner, outer, height) = (inner, radius, height).read(cx)?;
         let point =
             in_ring([x, y], [inner, outer], outward, turns) + axis * (height * (along - 0.5));
         let core = Side::away((position - centre).reject(axis), x);
@@ -67,15 +66,17 @@ fn cylinder() -> NodeType {
 }
 
 fn cone() -> NodeType {
-    let node = NodeType::new("cone_zone", "Cone Zone", "A cone with a flat base.")
-        .aliases(&["Emit from Cone", "Funnel"])
-        .input(Port::vector("tip", "Where it comes to a point.").handle(Handle::Position))
-        .input(axis("From the tip towards the base."))
-        .input(Port::scalar("radius", "Of the base.").default(1).range(0, 10).least(0))
-        .input(height());
-    zone(node, |cx, position, [outward, turns, along]| {
-        let (tip, [axis, x, y]) = (cx.vector("tip")?, axes(cx)?);
-        let (radius, height) = (cx.scalar("radius")?.abs(), cx.scalar("height")?.abs());
+    let node = &mut NodeType::new("cone_zone", "Cone Zone", "A cone with a flat base.")
+        .aliases(&["Emit from Cone", "Funnel"]);
+    let tip =
+        Port::vector("tip", "Where it comes to a point.").handle(Handle::Position).input(node);
+    let axis = axis("From the tip towards the base.").input(node);
+    let radius =
+        Port::scalar("radius", "Of the base.").default(1).range(0, 10).least(0).input(node);
+    let height = height().input(node);
+    zone(node, move |cx, position, [outward, turns, along]| {
+        let (tip, [axis, x, y]) = (tip.read(cx)?, axes(axis.read(cx)?));
+        let (radius, height) = (radius.read(cx)?.abs(), height.read(cx)?.abs());
         let in_base = axis * height + in_ring([x, y], [0.0.into(), radius], outward, turns);
         let point = tip + in_base * along.pow(1.0 / 3.0);
 

@@ -5,21 +5,24 @@ mod port;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use port::{Port, PortOf, title_case};
 
 use super::kind::Wired;
-use super::{Lowered, MoreInputs, NodeContext, Output};
+use super::{Lowered, NodeContext, Output};
 use crate::base::types::Type;
 use crate::document::{Compound, Document, Node};
+use crate::ir::Scalar;
 
 /// Emits a node's instructions.
 type Lower = dyn Fn(&mut NodeContext) -> Lowered + Send + Sync;
 /// Runs a row of nodes, given a way to run each of them in turn.
 type Together = fn(&mut NodeContext, &dyn Fn(&mut NodeContext)) -> Lowered;
-/// Gives the further inputs that follow from a node's values or wires.
-type More = dyn Fn(&Node) -> Vec<Port> + Send + Sync;
+/// Finishes the declaration for one node, whose values decide the rest of its inputs.
+type Shape = dyn Fn(&Node, &mut NodeType) -> NodeType + Send + Sync;
+/// What a node that makes a note tells those that ask.
+type Answer = dyn Fn(&mut NodeContext) -> Lowered<Scalar> + Send + Sync;
 
 /// One kind of node: its description, and what it does.
 #[derive(Clone)]
@@ -34,7 +37,7 @@ pub struct NodeType {
     pub aliases: Vec<String>,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
-    pub more_inputs: Option<Arc<More>>,
+    pub answer: Option<Arc<Answer>>,
     /// Set for a node that acts as one with others of its kind that stand next to it.
     pub together: Option<Together>,
     pub duty: Option<Duty>,
@@ -65,11 +68,19 @@ pub enum Duty {
 #[derive(Clone)]
 pub enum Body {
     Native(Arc<Lower>),
-    /// A built-in compound.
-    Compound(Arc<Compound>),
+    /// [`Library::type_of`] makes it native.
+    Shaped(Arc<Shape>),
+    Compound(Arc<BuiltIn>),
     /// The compiler follows these itself: a cloud's root, a use of one of the document's
     /// compounds, and a compound's Inputs and Outputs.
     Structure,
+}
+
+/// A built-in compound.
+pub struct BuiltIn {
+    compound: Compound,
+    /// The types of its nodes, which are the same wherever it is used.
+    types: OnceLock<Vec<Option<NodeType>>>,
 }
 
 impl NodeType {
@@ -82,7 +93,7 @@ impl NodeType {
             aliases: Vec::new(),
             inputs: Vec::new(),
             outputs: Vec::new(),
-            more_inputs: None,
+            answer: None,
             together: None,
             duty: None,
             body: Body::Structure,
@@ -92,7 +103,10 @@ impl NodeType {
     /// A built-in compound.
     pub fn compound(id: &str, compound: Compound) -> Self {
         let described = Self::describing(id, &compound);
-        Self { body: Body::Compound(Arc::new(compound)), ..described }
+        Self {
+            body: Body::Compound(Arc::new(BuiltIn { compound, types: OnceLock::new() })),
+            ..described
+        }
     }
 
     fn describing(id: &str, compound: &Compound) -> Self {
@@ -128,10 +142,23 @@ impl NodeType {
         self.output(Port::runs())
     }
 
-    pub fn more_inputs<K: 'static>(&mut self, ports: fn(&Node) -> Vec<PortOf<K>>) -> MoreInputs<K> {
-        let erased = move |node: &Node| ports(node).into_iter().map(Port::from).collect();
-        self.more_inputs = Some(Arc::new(erased));
-        MoreInputs::at(self.inputs.len())
+    pub fn answers(
+        &mut self,
+        answer: impl Fn(&mut NodeContext) -> Lowered<Scalar> + Send + Sync + 'static,
+    ) {
+        self.answer = Some(Arc::new(answer));
+    }
+
+    fn finish(&mut self, body: Body) -> Self {
+        Self { body, ..std::mem::replace(self, Self::new("", "", "")) }
+    }
+
+    /// Leaves the rest of the declaration to `shape`, which sees the node as it is placed.
+    pub fn shaped(
+        &mut self,
+        shape: impl Fn(&Node, &mut Self) -> Self + Send + Sync + 'static,
+    ) -> Self {
+        self.finish(Body::Shaped(Arc::new(shape)))
     }
 
     /// Ends the declaration with the function that gives the node's outputs.
@@ -139,8 +166,7 @@ impl NodeType {
         &mut self,
         lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
     ) -> Self {
-        self.body = Body::Native(Arc::new(lower));
-        std::mem::replace(self, Self::new("", "", ""))
+        self.finish(Body::Native(Arc::new(lower)))
     }
 
     /// The same, where the function returns the value of one output.
@@ -161,8 +187,9 @@ impl NodeType {
         self.lowers(lower)
     }
 
-    pub fn together(self, run: Together) -> Self {
-        Self { together: Some(run), ..self }
+    pub fn together(&mut self, run: Together) -> &mut Self {
+        self.together = Some(run);
+        self
     }
 
     pub fn duty(self, duty: Duty) -> Self {
@@ -260,12 +287,18 @@ impl Library {
             },
             id => {
                 let ty = self.get(id)?;
-                let Some(more) = &ty.more_inputs else { return Some(Cow::Borrowed(ty)) };
-                let mut ty = ty.clone();
-                ty.inputs.extend(more(node));
-                ty
+                let Body::Shaped(shape) = &ty.body else { return Some(Cow::Borrowed(ty)) };
+                shape(node, &mut ty.clone())
             }
         }))
+    }
+
+    /// If `node` is a built-in compound, the type of each node in it, in order of id.
+    pub(super) fn types_in(&self, node: &Node, document: &Document) -> Option<&[Option<NodeType>]> {
+        let Body::Compound(built_in) = &self.get(&node.ty)?.body else { return None };
+        let BuiltIn { compound, types } = &**built_in;
+        let type_of = |node| self.type_of(node, Some(compound), document).map(Cow::into_owned);
+        Some(types.get_or_init(|| compound.graph.nodes.values().map(type_of).collect()))
     }
 
     /// The compound that `node` uses, built in or the document's own.
@@ -274,7 +307,7 @@ impl Library {
             return document.compounds.get(name);
         }
         match &self.get(&node.ty)?.body {
-            Body::Compound(compound) => Some(compound),
+            Body::Compound(built_in) => Some(&built_in.compound),
             _ => None,
         }
     }

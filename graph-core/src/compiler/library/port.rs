@@ -114,7 +114,6 @@ impl<K> PortOf<K> {
     }
 
     pub fn input(self, node: &mut NodeType) -> Input<K> {
-        assert!(node.more_inputs.is_none(), "`{}` must declare its further inputs last", node.id);
         node.inputs.push(self.0);
         Input::at(node.inputs.len() - 1)
     }

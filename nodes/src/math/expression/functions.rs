@@ -4,12 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::compiler::{Misfit, Mismatch};
 
 use crate::logic::are_equal;
 use crate::math::by_component;
 use crate::prelude::*;
 
-type Outcome<T = Value> = Result<T, String>;
+/// Why a function refuses its values. Its name goes before the text.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("takes {0} value{plural}, but gets {1}", plural = if *.0 == 1 { "" } else { "s" })]
+    Count(usize, usize),
+    #[error("takes {0} numbers, but gets {1}")]
+    Numbers(&'static str, usize),
+    #[error("takes {takes}, but gets {gets}{advice}")]
+    Type { takes: Type, gets: Type, advice: &'static str },
+    #[error(transparent)]
+    Misfit(#[from] Misfit),
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
+}
+
+type Outcome<T = Value> = Result<T, Refusal>;
 type Function = fn(&[Value]) -> Outcome;
 
 /// Each under its names, of which the first is the documented one.
@@ -93,7 +109,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     first.filter(|name| name.starts_with(char::is_alphabetic))
 }
 
-pub fn call(name: &str, values: &[Value]) -> Outcome {
+pub fn call(name: &str, values: &[Value]) -> Result<Value, String> {
     static BY_NAME: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
         let named = |&(names, f): &(&'static str, _)| names.split(' ').map(move |name| (name, f));
         FUNCTIONS.iter().flat_map(named).collect()
@@ -111,7 +127,7 @@ pub fn call(name: &str, values: &[Value]) -> Outcome {
 }
 
 /// `.x`, or several components such as `.zyx` and `.rgb` as a vector or a colour.
-pub fn parts(value: Value, parts: &str) -> Outcome {
+pub fn parts(value: Value, parts: &str) -> Result<Value, String> {
     let component = |name: &str| {
         let index = value.ty.components().iter().position(|&known| known == name)?;
         let ty = if value.ty.is_float(index) { Type::Scalar } else { Type::Integer };
@@ -130,8 +146,7 @@ pub fn parts(value: Value, parts: &str) -> Outcome {
 }
 
 fn exactly<const N: usize>(values: &[Value]) -> Outcome<[Value; N]> {
-    let plural = if N == 1 { "" } else { "s" };
-    values.try_into().map_err(|_| format!("takes {N} value{plural}, but gets {}", values.len()))
+    values.try_into().map_err(|_| Refusal::Count(N, values.len()))
 }
 
 fn converted(value: Value, ty: Type) -> Outcome {
@@ -141,7 +156,7 @@ fn converted(value: Value, ty: Type) -> Outcome {
         (Type::Vector, Type::Scalar) => "; take its `length`, or a part such as `.x`",
         _ => "",
     };
-    value.convert(ty).map_err(|_| format!("takes {ty}, but gets {}{advice}", value.ty))
+    value.convert(ty).map_err(|_| Refusal::Type { takes: ty, gets: value.ty, advice })
 }
 
 fn typed<T: Typed, const N: usize>(values: &[Value]) -> Outcome<[T; N]> {
@@ -156,14 +171,17 @@ fn typed<T: Typed, const N: usize>(values: &[Value]) -> Outcome<[T; N]> {
 
 fn unified<const N: usize>(values: &[Value]) -> Outcome<[Value; N]> {
     let mut values = exactly::<N>(values)?;
-    Value::unify(&mut values).map_err(|cause| cause.trim_start_matches("it ").to_owned())?;
+    Value::unify(&mut values)?;
     Ok(values)
 }
 
 fn numbers<const N: usize>(values: &[Value]) -> Outcome<[Value; N]> {
-    unified(
-        &values.iter().map(|&value| converted(value, Type::Number)).collect::<Outcome<Vec<_>>>()?,
-    )
+    values.iter().try_for_each(|&value| converted(value, Type::Number).map(drop))?;
+    let mut numbers = exactly::<N>(values)?;
+    for value in &mut numbers {
+        *value = converted(*value, Type::Number)?;
+    }
+    unified(&numbers)
 }
 
 /// A function of each component, which widens integers.
@@ -220,7 +238,7 @@ fn vector(values: &[Value]) -> Outcome {
         [all] => [all; 3],
         [x, y] => [x, y, Var::constant(0f32)],
         [x, y, z] => [x, y, z],
-        ref parts => return Err(format!("takes 1 to 3 numbers, but gets {}", parts.len())),
+        ref parts => return Err(Refusal::Numbers("1 to 3", parts.len())),
     };
     Ok(Value::new(Type::Vector, parts))
 }
@@ -231,7 +249,7 @@ fn colour(values: &[Value]) -> Outcome {
         [grey] => [grey, grey, grey, opaque],
         [r, g, b] => [r, g, b, opaque],
         [r, g, b, a] => [r, g, b, a],
-        ref parts => return Err(format!("takes 1, 3 or 4 numbers, but gets {}", parts.len())),
+        ref parts => return Err(Refusal::Numbers("1, 3 or 4", parts.len())),
     };
     Ok(Value::new(Type::Colour, parts))
 }

@@ -4,10 +4,11 @@ mod functions;
 mod unknown;
 
 use std::f32::consts::{PI, TAU};
+use std::sync::OnceLock;
 
 use floe_graph_core::document::attributes::{spelt, standard};
 use floe_graph_core::document::expression::{self, Error, Kind, Term};
-use floe_graph_core::document::{Literal, Node};
+use floe_graph_core::document::{Datum, Literal, Node};
 
 use crate::prelude::*;
 
@@ -16,18 +17,35 @@ const DEFAULT: &str = "a + b";
 const MOST_NAMES: usize = 64;
 
 pub fn node() -> NodeType {
-    let formula = format!(
-        "Such as `length(v) > 2 ? v * 0.5 : [0, v.y, 0]`. Each name becomes an input, which needs a \
-         wire or a value unless it is a standard attribute. `@heat` reads any attribute. It has + - * / % ^, comparisons, && || !, `a ? b : c`, `[x, y, z]`, \
-         parts such as `.x` and `.rgb`, pi and tau. Angles are in degrees. The functions: {}.",
+    let about = "A one-line formula, whose names become inputs.";
+    let node = &mut NodeType::new("expression", "Expression", about)
+        .aliases(&["Formula", "Math", "Wrangle", "VEX", "Script"]);
+    let about = format!(
+        "Such as `length(v) > 2 ? v * 0.5 : [0, v.y, 0]`. Each name becomes an input, which needs \
+         a wire or a value unless it is a standard attribute. `@heat` reads any attribute. It has \
+         + - * / % ^, comparisons, && || !, `a ? b : c`, `[x, y, z]`, parts such as `.x` and \
+         `.rgb`, pi and tau. Angles are in degrees. The functions: {}.",
         functions::names().collect::<Vec<_>>().join(", ")
     );
-    let mut node =
-        NodeType::new("expression", "Expression", "A one-line formula, whose names become inputs.")
-            .aliases(&["Formula", "Math", "Wrangle", "VEX", "Script"])
-            .input(Port::text(FORMULA, &formula).default(DEFAULT));
-    node.more_inputs(ports);
-    node.output(Port::any("result", "Of whichever type the formula gives.")).lower(lower)
+    let formula = Port::text(FORMULA, &about).default(DEFAULT).input(node);
+    let result = Port::any("result", "Of whichever type the formula gives.").output(node);
+    node.shaped(move |placed, node| {
+        let names = expression::free_names(typed_formula(placed)).into_iter();
+        let names = names.filter(|&name| name != FORMULA).take(MOST_NAMES);
+        let inputs: Vec<_> = names.map(|name| port(name).input(node)).collect();
+        // Parsed once, however often it is lowered, and not at all for the editor's sake.
+        let steps = OnceLock::new();
+        node.gives(result, move |cx| {
+            if formula.read(cx)? != typed_formula(cx.node()) {
+                let fault = "type the formula in: the node's inputs follow from it";
+                return Err(formula.fail(cx, fault));
+            }
+            match steps.get_or_init(|| plan(cx, &inputs)) {
+                Ok(steps) => evaluate(cx, formula, steps),
+                Err(error) => Err(formula.fail(cx, error)),
+            }
+        })
+    })
 }
 
 fn typed_formula(node: &Node) -> &str {
@@ -38,48 +56,79 @@ fn is_standard(name: &str) -> bool {
     name == "id" || standard(spelt(name)).is_some()
 }
 
-fn ports(node: &Node) -> Vec<PortOf<Value>> {
-    let port = |name: &str| match is_standard(name) {
+fn port(name: &str) -> PortOf<Value> {
+    let port = match is_standard(name) {
         true => Port::any(name, "Left alone, the attribute of this name.").or_attribute(name),
         false => Port::any(name, "A name in the formula."),
     };
-    let names = expression::free_names(typed_formula(node)).into_iter();
-    let names = names.filter(|&name| name != FORMULA).take(MOST_NAMES);
-    names.map(|name| port(name).label(name)).collect()
+    port.label(name)
 }
 
-fn lower(cx: &mut NodeContext) -> Lowered {
-    let text = typed_formula(cx.node());
-    if cx.text(FORMULA)? != text {
-        return Err(cx.fail_at(FORMULA, "type the formula in: the node's inputs follow from it"));
-    }
-    let terms = expression::parse(text).map_err(|error| cx.fail_at(FORMULA, error))?;
-    refuse_radians(&terms).map_err(|error| cx.fail_at(FORMULA, error))?;
-    let mut stack: Vec<Value> = Vec::new();
-    for term in &terms {
-        let value = match term.kind {
-            Kind::Bool(value) => Ok(Bool::from(value).into()),
-            Kind::Integer(value) => Ok(Int::from(value).into()),
-            Kind::Scalar(value) => Ok(Scalar::from(value).into()),
-            Kind::Attribute(name) => Ok(cx.get_value(name, Some(FORMULA))),
-            Kind::Name(FORMULA) => Err(format!("`{FORMULA}` is taken; choose another name")),
-            Kind::Name(name) if cx.input_ports().iter().any(|port| port.id == name) => {
-                if !is_standard(name) && !cx.node().gives(name) {
-                    return Err(unknown::refuse(cx, text, &terms, name));
-                }
-                if name == "id" && !cx.is_given(name) {
+/// A [`Term`] whose name has been looked up.
+enum Step {
+    Constant(Datum),
+    Attribute(String),
+    Input(Input<Value>),
+    Id(Input<Value>),
+    /// An input that has no wire, value or attribute.
+    Unknown(Input<Value>),
+    Refused(String),
+    Parts(String),
+    Call(String, usize),
+}
+
+/// The formula's steps, each with its column.
+fn plan(cx: &NodeContext, inputs: &[Input<Value>]) -> Result<Vec<(Step, usize)>, Error> {
+    let terms = expression::parse(typed_formula(cx.node()))?;
+    refuse_radians(&terms)?;
+    let step = |kind| match kind {
+        Kind::Bool(value) => Step::Constant(Datum::Bool(value)),
+        Kind::Integer(value) => Step::Constant(Datum::Integer(value)),
+        Kind::Scalar(value) => Step::Constant(Datum::Scalar(value)),
+        Kind::Attribute(name) => Step::Attribute(name.into()),
+        Kind::Name(FORMULA) => Step::Refused(format!("`{FORMULA}` is taken; choose another name")),
+        Kind::Name(name) => match inputs.iter().find(|input| input.port(cx).id == name) {
+            Some(&input) if name == "id" => Step::Id(input),
+            Some(&input) if is_standard(name) || cx.node().gives(name) => Step::Input(input),
+            Some(&input) => Step::Unknown(input),
+            None => {
+                Step::Refused(format!("it has more than {MOST_NAMES} names; split the formula"))
+            }
+        },
+        Kind::Parts(parts) => Step::Parts(parts.into()),
+        Kind::Call(name, count) => Step::Call(name.into(), count),
+    };
+    Ok(terms.iter().map(|term| (step(term.kind), term.column)).collect())
+}
+
+fn evaluate(
+    cx: &mut NodeContext,
+    formula: Input<kind::Text>,
+    steps: &[(Step, usize)],
+) -> Lowered<Value> {
+    let mut stack: Vec<Value> = Vec::with_capacity(8);
+    for &(ref step, column) in steps {
+        let (value, taken) = match step {
+            Step::Constant(datum) => (Ok(Value::constant(*datum)), 0),
+            Step::Attribute(name) => (Ok(formula.attribute(cx, name)), 0),
+            Step::Input(input) => (Ok(input.read(cx)?), 0),
+            Step::Id(input) => {
+                if !input.is_given(cx) {
                     cx.prevents_loop("ids never repeat");
                 }
-                Ok(cx.value(name)?)
+                (Ok(input.read(cx)?), 0)
             }
-            Kind::Name(_) => Err(format!("it has more than {MOST_NAMES} names; split the formula")),
-            Kind::Parts(parts) => functions::parts(stack.remove(stack.len() - 1), parts),
-            Kind::Call(name, count) => functions::call(name, &stack.split_off(stack.len() - count)),
+            Step::Unknown(input) => return Err(unknown::refuse(cx, *input)),
+            Step::Refused(message) => (Err(message.clone()), 0),
+            Step::Parts(parts) => (functions::parts(stack[stack.len() - 1], parts), 1),
+            Step::Call(name, count) => {
+                (functions::call(name, &stack[stack.len() - count..]), *count)
+            }
         };
-        let column = term.column;
-        stack.push(value.map_err(|message| cx.fail_at(FORMULA, Error { column, message }))?);
+        stack.truncate(stack.len() - taken);
+        stack.push(value.map_err(|message| formula.fail(cx, Error { column, message }))?);
     }
-    cx.result(stack[0])
+    Ok(stack[0])
 }
 
 /// `sin(2 * pi * t)`, brought from a language with radians, would quietly give a nearly flat line.

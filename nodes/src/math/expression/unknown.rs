@@ -3,12 +3,13 @@
 use floe_graph_core::base::problem::nearest;
 use floe_graph_core::compiler::{Failed, Fix};
 use floe_graph_core::document::attributes::STANDARD;
-use floe_graph_core::document::expression::{Kind, Term};
+use floe_graph_core::document::expression::{Kind, parse};
 
-use super::{FORMULA, is_standard};
+use super::{FORMULA, is_standard, typed_formula};
 use crate::prelude::*;
 
-pub fn refuse(cx: &mut NodeContext, formula: &str, terms: &[Term], name: &str) -> Failed {
+pub fn refuse(cx: &mut NodeContext, input: Input<Value>) -> Failed {
+    let name = &*input.port(cx).id;
     let inputs = cx.input_ports().iter().map(|port| &*port.id);
     let inputs = inputs.filter(|&id| id != FORMULA && cx.node().gives(id));
     let attributes = || cx.attribute_names().filter(|known| !is_standard(known));
@@ -23,7 +24,7 @@ pub fn refuse(cx: &mut NodeContext, formula: &str, terms: &[Term], name: &str) -
     let fault = format!("`{name}` has no wire and no value");
     let (message, fix) = match meant {
         Some(meant) => {
-            let value = replaced(formula, terms, name, &meant).into();
+            let value = replaced(typed_formula(cx.node()), name, &meant).into();
             let fix = Fix { label: format!("Write {meant}"), port: FORMULA.into(), value };
             (format!("{fault}; did you mean `{meant}`?"), fix)
         }
@@ -32,10 +33,11 @@ pub fn refuse(cx: &mut NodeContext, formula: &str, terms: &[Term], name: &str) -
             (format!("{fault}; give it one, or write `@{name}` for an attribute"), fix)
         }
     };
-    cx.fail_with_fix(name, message, fix)
+    input.fail_with_fix(cx, message, fix)
 }
 
-fn replaced(formula: &str, terms: &[Term], name: &str, with: &str) -> String {
+fn replaced(formula: &str, name: &str, with: &str) -> String {
+    let terms = parse(formula).unwrap_or_default();
     let uses = terms.iter().filter(|term| term.kind == Kind::Name(name));
     let mut columns: Vec<usize> = uses.map(|term| term.column - 1).collect();
     columns.sort_unstable();
