@@ -22,7 +22,7 @@ use crate::document::{
 /// The keys of a type, each as `field: form, "meaning";`. A key has its field's name unless `as`
 /// gives another, and any word in brackets is a method of [`Key`].
 macro_rules! keys {
-    ($of:ty; $($field:ident $(as $name:literal)? $([$need:ident])?: $form:expr, $doc:literal;)*) => {
+    ($of:ty; $($field:ident $(as $name:literal)? $([$need:ident])?: $form:expr, $doc:expr;)*) => {
         vec![$(
             Key::new([$($name,)? stringify!($field)][0], $form, $doc)$(.$need())?
                 .within::<$of>(|it| &it.$field, |it| &mut it.$field)
@@ -135,7 +135,8 @@ fn compound_keys() -> Vec<Key<Compound>> {
         description: text(), "What it does.";
         aliases: texts(), "Other names that the search knows it by.";
         inputs: ports("inputs"), "A node of the type inputs gives these inside.";
-        outputs [always_written]: ports("outputs"), "A node of the type outputs takes these inside.";
+        outputs [always_written]: ports("outputs"),
+            "A node of the type outputs takes these inside.";
     };
     keys.extend(graph_keys::<Compound>(|it| &it.graph, |it| &mut it.graph));
     keys

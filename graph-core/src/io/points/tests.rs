@@ -74,7 +74,8 @@ fn csv_as_people_save_it_gives_the_same_points() {
     for text in [
         "x;y;z;heat\r\n1,5;-2;0;7\r\n1.234,5;0,25;0;8",
         "\u{feff}X\tY\tHEAT\r1,5\t\u{2212}2\t7\r1 234,5\t0,25\t8\r",
-        "Points, by x and y\n\n\"Pos X (m)\", \"Pos Y (m)\",Heat,\n\"1,5\",-2,7,\n,,,\n\"1234,5\",\"0,25\",8,",
+        "Points, by x and y\n\n\"Pos X (m)\", \"Pos Y (m)\",Heat,\n\
+         \"1,5\",-2,7,\n,,,\n\"1234,5\",\"0,25\",8,",
         "sep=;\n;x;y;name;heat\n9;1.5;-2;first;7\n# note\n4;1,234.5;2.5E-1;;8\n",
         "# x  y z heat\n  1.5 -2   0 7\n1234.5 .25 0 8\n",
         "x|y|heat\n1.5|-2|7\nx|y|heat\n+1234.5|0.25|8\n",

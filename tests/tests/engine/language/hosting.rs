@@ -55,7 +55,8 @@ fn sequences_buffers_and_hints_come_from_the_source() {
         "place": { "type": "set_position", "wires": { "position": "spot" } },
         "cloud": { "type": "cloud", "wires": { "steps": ["emit", "place"] } } } }"#;
     let gltf = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "mesh": 0 }], "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
         "accessors": [{ "bufferView": 0, "componentType": 5121, "count": 3, "type": "VEC3" }],
         "bufferViews": [{ "buffer": 0, "byteLength": 9 }],
         "buffers": [{ "uri": "../my%20data.bin", "byteLength": 9 }] }"#;

@@ -65,7 +65,8 @@ impl Decimal {
         let (mark, other) = if self == Self::Comma { (',', '.') } else { ('.', ',') };
         if self == Self::Unknown && text.contains(',') && number(&text, ',').is_some() {
             return Cell::Refused(
-                "could have a decimal comma or a thousands separator; write it with a decimal point",
+                "could have a decimal comma or a thousands separator; write it with a \
+                 decimal point",
             );
         }
         number(&text, mark).unwrap_or_else(|| match number(&text, other) {

@@ -11,8 +11,8 @@ use super::rows::Row;
 const LABELS: [&str; 33] = [
     "total", "totals", "subtotal", "sub-total", "grand total", "sum", "sums", "σ", "∑",
     "average", "avg", "mean", "median", "count", "stdev",
-    "summe", "gesamt", "ergebnis", "gesamtergebnis", "mittelwert", "somme", "total général", "moyenne",
-    "totale", "totaal", "suma", "summa", "razem", "итого", "合計", "合计", "总计", "합계",
+    "summe", "gesamt", "ergebnis", "gesamtergebnis", "mittelwert", "somme", "total général",
+    "moyenne", "totale", "totaal", "suma", "summa", "razem", "итого", "合計", "合计", "总计", "합계",
 ];
 /// Labels that may as well name a point, as may any with the word "total" in it.
 const EXTREMES: [&str; 4] = ["min", "max", "minimum", "maximum"];

@@ -5,6 +5,7 @@
 
 mod body;
 mod header;
+
 use crate::io::error::ReadError;
 
 #[derive(Clone, Debug, Default, PartialEq)]
