@@ -1,7 +1,7 @@
 //! A program's stages, in the names of the graph's clouds, attributes and nodes.
 
-use super::{Pass, Place, Program, Stage, Tape};
-use crate::ir::{Elements, Origin};
+use super::{Code, Pass, Place, Program, Stage, Tape};
+use crate::ir::{Alu, Elements, Origin};
 
 #[derive(Clone, Debug, Default)]
 pub struct Explained {
@@ -19,19 +19,30 @@ impl Program {
     pub fn explain(&self) -> impl Iterator<Item = Explained> {
         self.stages.iter().map(|(stage, origin)| {
             let (kind, what) = self.describe(stage);
-            let (code, origins): (_, &[Origin]) = match stage {
-                Stage::Pass(pass) => (self.listing(pass), &pass.tape.origins),
+            let (code, origins): (_, Vec<&Origin>) = match stage {
+                Stage::Pass(pass) => {
+                    // A copy of a shared value names whoever first used that, in any cloud.
+                    let is_work =
+                        |code: &Code<u32>| !matches!(code, Code::Alu { alu: Alu::Copy, .. });
+                    let work = pass
+                        .tape
+                        .code
+                        .iter()
+                        .zip(&pass.tape.origins)
+                        .filter(|(code, _)| is_work(code));
+                    (self.listing(pass), work.map(|(_, origin)| origin).collect())
+                }
                 Stage::Neighbours(search) => {
                     let column = |column| match column {
                         0..3 => format!("offset.{}", ["x", "y", "z"][column]),
                         _ => format!("c{column}"),
                     };
-                    (search.tape.listing(|value| self.value(value), column), &[])
+                    (search.tape.listing(|value| self.value(value), column), vec![origin])
                 }
-                _ => Default::default(),
+                _ => (Vec::new(), vec![origin]),
             };
             let mut nodes = Vec::new();
-            for origin in std::iter::once(origin).chain(origins) {
+            for origin in origins {
                 let node = self.sites.get(origin.executing as usize).and_then(|of| of.0.0.first());
                 nodes.extend(node.filter(|node| !nodes.contains(*node)).cloned());
             }
@@ -45,6 +56,7 @@ impl Program {
                 let written = uses.iter().filter(|(_, used)| used.written);
                 let mut sets: Vec<_> =
                     written.filter_map(|&(at, _)| Some(self.stored(at)?.0)).collect();
+                sets.retain(|name| !name.starts_with('.'));
                 sets.dedup();
                 let sets = if sets.is_empty() {
                     String::new()
@@ -110,9 +122,11 @@ impl Program {
 
 fn work(tape: &Tape) -> String {
     let mut kernels: Vec<_> = (tape.code.iter())
-        .filter_map(|code| {
-            if let super::Code::Call(call) = code { Some(call.kernel.name()) } else { None }
-        })
+        .filter_map(
+            |code| {
+                if let Code::Call(call) = code { Some(call.kernel.name()) } else { None }
+            },
+        )
         .collect();
     kernels.sort_unstable();
     kernels.dedup();

@@ -136,7 +136,7 @@ impl Action for Bounce {
 
 impl Contact {
     fn both(&self) -> [usize; 2] {
-        self.rows.map(|row| row as usize)
+        [self.rows[0] as usize, self.rows[1] as usize]
     }
 
     /// Takes `change` from the first's motion relative to the second.
@@ -154,13 +154,17 @@ impl Contact {
 
     #[inline(always)]
     fn mean(&self, step: &Step, argument: usize) -> f32 {
-        let [a, b] = self.both().map(|row| step.arguments.words(argument).at::<f32>(row));
-        ((a + b) * 0.5).max(0.0)
+        let ([a, b], words) = (self.both(), step.arguments.words(argument));
+        ((words.at::<f32>(a) + words.at::<f32>(b)) * 0.5).max(0.0)
     }
 }
 
 fn vector(step: &Step, first: usize, row: usize) -> Vec3 {
     Vec3::from([0, 1, 2].map(|axis| step.arguments.words(first + axis).at::<f32>(row)))
+}
+
+fn mix(a: u32, b: u32) -> u64 {
+    u64::from(hash::pair(a, b)) << 32 | u64::from(hash::pair(!b, a))
 }
 
 /// Looks up keys that come in rising order.
@@ -194,7 +198,13 @@ impl Work {
         let pairs = step.arguments.column(PAIRS).as_chunks::<2>().0;
         self.lists.clear();
         self.lists.resize(cloud.len(), [0; 2]);
-        for (index, &[own, _]) in (0..).zip(pairs) {
+        // It comes to 0 if each pair is listed from both sides, which spares looking that up.
+        let mut lopsided = 0_u64;
+        for (index, &[own, other]) in (0..).zip(pairs) {
+            let [there, back] = [mix(own, other), mix(other, own)];
+            if live.at(own as usize) {
+                lopsided = lopsided.wrapping_add(there).wrapping_sub(back);
+            }
             let [start, end] = &mut self.lists[own as usize];
             (*start, *end) = (if *end == 0 { index } else { *start }, index + 1);
         }
@@ -204,8 +214,8 @@ impl Work {
             let first = self.contacts.len();
             for &[own, other] in list(a) {
                 let b = other as usize;
-                let theirs = if live.at(b) { list(b) } else { &[] };
-                let is_listed_twice = theirs.iter().fold(false, |is, pair| is | (pair[1] == own));
+                let theirs = if lopsided != 0 && live.at(b) { list(b) } else { &[] };
+                let is_listed_twice = lopsided == 0 || theirs.iter().any(|pair| pair[1] == own);
                 if is_listed_twice && other < own {
                     continue;
                 }
