@@ -33,10 +33,4 @@ impl Resource {
     pub fn get_shared<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.data.clone().downcast().ok()
     }
-
-    /// For a port's resource, whose type the compiler has checked.
-    pub(crate) fn expect<T: Any>(slot: &Option<Self>) -> &T {
-        let resource = slot.as_ref().and_then(Self::get);
-        resource.unwrap_or_else(|| panic!("a node passed no {}", std::any::type_name::<T>()))
-    }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Alu, Ir, Op, Operands, Var, VarMap};
-use crate::program::{Call, Checked, Code, Kernel, Tape};
+use crate::program::{AnyKernel, Call, Checked, Code, Tape};
 
 /// Where an operand's lanes lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ pub(crate) enum Slot {
 /// What a tape is to compute.
 pub(crate) struct Plan<'a> {
     pub ir: &'a Ir,
-    pub kernels: &'a [Arc<dyn Kernel>],
+    pub kernels: &'a [Arc<dyn AnyKernel>],
     /// In rising order.
     pub computed: &'a [Var],
     /// The column of each per-element operand that is not computed.

@@ -236,11 +236,11 @@ impl NodeContext<'_, '_> {
     }
 
     /// Has `action` grow `cloud`, and then runs `birth` for the newborns. See [`Self::act`].
-    pub fn emit(
+    pub fn emit<A: Action>(
         &mut self,
         cloud: usize,
-        action: impl Action + 'static,
-        arguments: &[Var],
+        action: A,
+        arguments: A::Takes,
         birth: impl FnOnce(&mut NodeContext) -> Lowered,
     ) -> Lowered {
         if !matches!(self.elements(), Elements::Cloud(_)) {
@@ -248,7 +248,7 @@ impl NodeContext<'_, '_> {
                 self.fail("particles cannot be emitted from here; wire it to a cloud's steps")
             );
         }
-        self.act_on(cloud, Box::new(action), arguments)?;
+        self.act_on(cloud, action, arguments)?;
         let scope = Scope::new(Elements::Newborn(cloud));
         let result = self.through(
             |compiler, birth| {

@@ -1,19 +1,25 @@
 //! How a node hands heavy work to the executor, and results to the program that runs the graph.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::attributes::add;
+use super::kind::Text;
 use super::lower::Compiler;
-use super::{Lowered, NodeContext, Value};
+use super::{Input, Inputs, Lowered, NodeContext, Value};
 use crate::base::Resource;
 use crate::base::hash::Digest;
 use crate::base::types::{Context, Type};
 use crate::io::{AssetError, AssetFile};
 use crate::ir::{self, Branch, Domain, Elements, Int, Op, Var};
-use crate::program::{Act, Action, Arguments, Builder, Field, Kernel, Publication, Stage};
+use crate::program::{
+    Act, Action, Answer, AnyBuilder, Builder, Built, Fault, Field, Given, Gives, Kernel, Lane,
+    Lanes, Made, Publication, Shared, Stage, Takes,
+};
 
 /// What nodes have asked for that the next barrier, or the end of the round, must see to.
 #[derive(Default)]
@@ -24,7 +30,7 @@ pub(super) struct Pending {
     hints: Vec<((usize, Vec<Var>), String, Var)>,
     hint_count: usize,
     records: Vec<(Publication, Vec<(String, Value)>)>,
-    kernels: FxHashMap<String, usize>,
+    kernels: FxHashMap<u64, usize>,
     builders: FxHashMap<u64, usize>,
     /// How often each site has asked for a name.
     names: FxHashMap<usize, u64>,
@@ -33,32 +39,92 @@ pub(super) struct Pending {
 }
 
 /// A resource that exists while compiling.
-struct Ready(Resource);
+struct Ready<T>(Resource, PhantomData<fn() -> T>);
 
-impl std::fmt::Debug for Ready {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Ready({})", self.0.serial())
+impl<T> Hash for Ready<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.serial().hash(state);
     }
 }
 
-impl Builder for Ready {
-    fn build(&self, _: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
-        Ok(self.0.clone())
+impl<T: Any + Send + Sync> Builder for Ready<T> {
+    type Takes = ();
+    type Makes = T;
+
+    fn build(&self, (): Given<()>) -> Built<Self> {
+        Ok(Made(self.0.clone(), PhantomData))
     }
 }
 
-fn results<const N: usize>(call: Var) -> [Var; N] {
-    std::array::from_fn(|index| add(Op::Result(index), &[call]))
+/// A function from `A` to `R` as a kernel or a builder. It captures nothing, so its type is its
+/// identity.
+struct Pure<A, R, F>(&'static str, F, PhantomData<fn(A) -> R>);
+
+impl<A, R, F> Hash for Pure<A, R, F> {
+    fn hash<H: Hasher>(&self, _: &mut H) {
+        const { assert!(size_of::<F>() == 0, "pass what it captures as an argument") }
+    }
+}
+
+impl<A: Takes, R: Gives, F> Kernel for Pure<A, R, F>
+where
+    F: Fn(Lane<A>) -> Answer<R> + Send + Sync + 'static,
+{
+    type Takes = A;
+    type Gives = R;
+
+    fn run(&self, lanes: Lanes<Self>) {
+        lanes.each_live(&self.1);
+    }
+
+    fn name(&self) -> &'static str {
+        self.0
+    }
+}
+
+impl<A: Takes, R: Any + Send + Sync, F> Builder for Pure<A, R, F>
+where
+    F: Fn(Given<A>) -> Result<R, Fault> + Send + Sync + 'static,
+{
+    type Takes = A;
+    type Makes = R;
+
+    fn build(&self, given: Given<A>) -> Built<Self> {
+        self.1(given).map(Made::from)
+    }
+
+    fn name(&self) -> &'static str {
+        self.0
+    }
+}
+
+fn identity<T: Hash + 'static>(intrinsic: &T) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((TypeId::of::<T>(), intrinsic))
+}
+
+pub(super) fn operands<T: Takes>(arguments: T) -> Vec<Var> {
+    let mut vars = Vec::with_capacity(16);
+    arguments.pass(&mut vars);
+    vars
+}
+
+fn results<R: Gives>(call: Var) -> R {
+    let mut indices = 0..;
+    R::receive(&mut || add(Op::Result(indices.next().unwrap_or_default()), &[call]))
 }
 
 impl Compiler<'_> {
-    pub fn kernel<K: Kernel + 'static>(&mut self, kernel: K) -> usize {
+    pub fn kernel(&mut self, kernel: impl Kernel) -> usize {
         let kernels = &mut self.scheduler.kernels;
-        let identity = format!("{}{kernel:?}", std::any::type_name::<K>());
-        *self.pending.kernels.entry(identity).or_insert_with(|| {
+        *self.pending.kernels.entry(identity(&kernel)).or_insert_with(|| {
             kernels.push(Arc::new(kernel));
             kernels.len() - 1
         })
+    }
+
+    pub fn call<K: Kernel>(&mut self, kernel: K, arguments: K::Takes) -> K::Gives {
+        let op = Op::Call { kernel: self.kernel(kernel), results: K::Gives::WORDS };
+        results(add(op, &operands(arguments)))
     }
 
     /// A name for something of a site's that stays the same when other nodes are edited.
@@ -108,27 +174,31 @@ impl Compiler<'_> {
 }
 
 impl NodeContext<'_, '_> {
-    /// Runs a kernel on values and resources, and gives its `N` results.
-    pub fn call<const N: usize>(
-        &mut self,
-        kernel: impl Kernel + 'static,
-        arguments: &[Var],
-    ) -> [Var; N] {
-        let kernel = self.compiler.kernel(kernel);
-        results(add(Op::Call { kernel, results: N }, arguments))
+    /// Runs a kernel on values and resources.
+    pub fn call<K: Kernel>(&mut self, kernel: K, arguments: K::Takes) -> K::Gives {
+        self.compiler.call(kernel, arguments)
     }
 
-    /// The same for a kernel that runs faster when it knows what it found for the particle last
-    /// time. It gets that word as one more argument, 0 at first, and gives the next as one more
-    /// result. The word must never change the `N` real results.
-    pub fn call_with_hint<const N: usize>(
+    /// Runs a function as a kernel, for one live lane after another.
+    pub fn query<A: Takes, R: Gives>(
         &mut self,
-        kernel: impl Kernel + 'static,
-        arguments: &[Var],
-    ) -> [Var; N] {
-        let compiler = &mut *self.compiler;
+        name: &'static str,
+        arguments: A,
+        answer: impl Fn(Lane<A>) -> Answer<R> + Send + Sync + 'static,
+    ) -> R {
+        self.call(Pure::<A, R, _>(name, answer, PhantomData), arguments)
+    }
+
+    /// Runs a kernel that is faster when it knows what it found for the particle last time. It
+    /// takes that word, 0 at first, and gives the next. The word must never change the rest.
+    pub fn call_with_hint<A: Takes, R: Gives>(
+        &mut self,
+        kernel: impl Kernel<Takes = (A, Var), Gives = (R, Var)>,
+        arguments: A,
+    ) -> R {
+        let (compiler, arguments) = (&mut *self.compiler, &operands(arguments)[..]);
         let key = (compiler.kernel(kernel), arguments.to_vec());
-        let op = Op::Call { kernel: key.0, results: N + 1 };
+        let op = Op::Call { kernel: key.0, results: R::WORDS + 1 };
         if let Some(&(.., call)) = compiler.pending.hints.iter().find(|(known, ..)| *known == key) {
             return results(call);
         }
@@ -148,20 +218,36 @@ impl NodeContext<'_, '_> {
         results(call)
     }
 
-    /// A resource of type `ty`, built from per-step values, other resources, and the columns of
+    /// A resource, built from per-step values, other resources, and the columns of
     /// [`Self::over`]. It is built again only when those change.
-    pub fn build<B: Builder + 'static>(
+    pub fn build<B: Builder>(
         &mut self,
-        ty: Type,
         builder: B,
+        arguments: B::Takes,
+    ) -> Lowered<Shared<B::Makes>> {
+        let (identity, arguments) = (identity(&builder), operands(arguments));
+        Ok(Shared(self.build_any(Arc::new(builder), identity, &arguments)?, PhantomData))
+    }
+
+    /// The same, with a function as the builder.
+    pub fn make<A: Takes, R: Any + Send + Sync>(
+        &mut self,
+        name: &'static str,
+        arguments: A,
+        make: impl Fn(Given<A>) -> Result<R, Fault> + Send + Sync + 'static,
+    ) -> Lowered<Shared<R>> {
+        self.build(Pure::<A, R, _>(name, make, PhantomData), arguments)
+    }
+
+    fn build_any(
+        &mut self,
+        builder: Arc<dyn AnyBuilder>,
+        identity: u64,
         arguments: &[Var],
-    ) -> Lowered<Value> {
+    ) -> Lowered<Var> {
         if arguments.iter().any(|var| var.context() == Context::Neighbour) {
             return Err(self.fail("it cannot be made from a value for each neighbour"));
         }
-        let mut identity = Digest::default();
-        identity.bytes(format!("{}{builder:?}", std::any::type_name::<B>()).as_bytes());
-        let identity = identity.finish();
         // Equal builders are merged only if their arguments are equal too, so that each has a
         // name of its own in the cache.
         let mut key = Digest::default();
@@ -170,34 +256,31 @@ impl NodeContext<'_, '_> {
         let compiler = &mut *self.compiler;
         let index = compiler.pending.builders.get(&key.finish()).copied().unwrap_or_else(|| {
             let name = compiler.lasting_name(self.site);
-            compiler.scheduler.builders.push((Arc::new(builder), identity, name));
+            compiler.scheduler.builders.push((builder, identity, name));
             compiler.scheduler.builders.len() - 1
         });
         compiler.pending.builders.insert(key.finish(), index);
-        Ok(Value::new(ty, [add(Op::Build(index), arguments)]))
+        Ok(add(Op::Build(index), arguments))
     }
 
     /// Something that is already made, such as a loaded file, as an argument or an output.
-    pub fn ready(&mut self, ty: Type, resource: Resource) -> Lowered<Value> {
-        self.build(ty, Ready(resource), &[])
+    pub fn ready<T: Any + Send + Sync>(&mut self, made: Made<T>) -> Lowered<Shared<T>> {
+        self.build(Ready(made.0, PhantomData), ())
     }
 
     /// What `read` makes of the file that a path input names. It is read once, and again when
     /// the file changes.
     pub fn load<T: Any + Send + Sync>(
         &mut self,
-        port: &str,
+        input: Input<Text>,
         read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
-    ) -> Lowered<Resource> {
-        let path = self.text(port)?;
+    ) -> Lowered<Made<T>> {
+        let path = input.read(self)?;
         if path.is_empty() {
-            return Err(self.fail_at(port, "choose a file"));
+            return Err(input.fail(self, "choose a file"));
         }
-        self.compiler
-            .given
-            .assets
-            .load(&path, read)
-            .map_err(|why| self.fail_at(port, why.to_string()))
+        let loaded = self.compiler.given.assets.load(&path, read);
+        loaded.map(|file| Made(file, PhantomData)).map_err(|why| input.fail(self, why))
     }
 
     pub(super) fn check_barrier(&mut self) -> Lowered {
@@ -216,16 +299,17 @@ impl NodeContext<'_, '_> {
     /// This is a barrier: all that was set is stored first, and per-particle values from before
     /// it cannot be used after it. At a birth the action sees the whole cloud, with the newborns
     /// from [`crate::program::Cloud::first_newborn`] on.
-    pub fn act(&mut self, action: impl Action + 'static, arguments: &[Var]) -> Lowered {
-        self.act_on(self.own_cloud(), Box::new(action), arguments)
+    pub fn act<A: Action>(&mut self, action: A, arguments: A::Takes) -> Lowered {
+        self.act_on(self.own_cloud(), action, arguments)
     }
 
-    pub(super) fn act_on(
+    pub(super) fn act_on<A: Action>(
         &mut self,
         cloud: usize,
-        action: Box<dyn Action>,
-        arguments: &[Var],
+        action: A,
+        arguments: A::Takes,
     ) -> Lowered {
+        let (action, arguments) = (Box::new(action), &operands(arguments));
         self.check_barrier()?;
         arguments.iter().try_for_each(|&var| self.check_own(Int(var).into()))?;
         let elements = self.elements();

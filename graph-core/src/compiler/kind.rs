@@ -9,7 +9,9 @@ use crate::base::Word;
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
 use crate::document::{Literal, check_literal};
-use crate::ir::{Bool, Int, Scalar, Var};
+use crate::geometry::{Mesh, curves, grid, image};
+use crate::ir::{Bool, Int, Scalar};
+use crate::program::Shared;
 
 /// A kind of input that has a value.
 pub trait Readable: Sized {
@@ -59,20 +61,26 @@ impl Wired for Neighbours {
 }
 
 macro_rules! resources {
-    ($($name:ident),*) => {$(
-        pub enum $name {}
+    ($($name:ident: $ty:ty),*) => {$(
+        pub type $name = Shared<$ty>;
+
+        impl From<$name> for Value {
+            fn from(shared: $name) -> Self {
+                Self::new(Type::$name, [shared.0])
+            }
+        }
 
         impl Wired for $name {
-            type Taken = Var;
-            type Given = Value;
-            fn take(value: Value) -> Var {
-                value.parts[0]
+            type Taken = Self;
+            type Given = Self;
+            fn take(value: Value) -> Self {
+                Shared(value.parts[0], PhantomData)
             }
         }
     )*};
 }
 
-resources!(Geometry, Curve, Image, Grid);
+resources!(Geometry: Mesh, Curve: curves::Curve, Image: image::Image, Grid: grid::Grid);
 
 /// It is run, not read.
 pub enum Execute {}

@@ -1,13 +1,12 @@
 //! Moments within a step. A birth reads whatever moves its emitter at its own moment, and a
 //! collider reads its zone at the step's start as well as at its end.
 
-use super::attributes::add;
 use super::lower::Compiler;
 use super::time::input;
 use super::{Failed, Lowered, NodeContext, Value, schema};
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
-use crate::ir::{Bool, Input, Int, Op, Rotation, Scalar, Var};
+use crate::ir::{Bool, Input, Int, Rotation, Scalar, Var};
 
 impl Compiler<'_> {
     pub fn parameter(&mut self, site: usize, name: &str) -> Lowered<Value> {
@@ -29,9 +28,8 @@ impl Compiler<'_> {
         else {
             return Ok(value);
         };
-        let kernel = self.kernel(keys.in_steps(self.given.settings.substeps));
-        let call = add(Op::Call { kernel, results: 4 }, &[input(Input::PlainStep), lag.0]);
-        let keyed = Value::new(value.ty, (0..).map(|at| add(Op::Result(at), &[call])));
+        let keys = keys.in_steps(self.given.settings.substeps);
+        let keyed = Value::new(value.ty, self.call(keys, (Int(input(Input::PlainStep)), lag)));
         let follows = Bool(input(Input::FollowsKeys(words.start)));
         Ok(keyed.zip(value, |keyed, value| follows.select(keyed, value)))
     }

@@ -6,10 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::Value;
 use super::attributes::add;
+use super::intrinsics::operands;
 use super::lower::Compiler;
 use crate::base::types::{Context, Type};
 use crate::ir::{self, Bool, Branch, Op, Var};
-use crate::program::probes::{Interest, Probes, Recorder, Tap, TapKernel};
+use crate::program::Kernel;
+use crate::program::probes::{Interest, Probes, Recorder, Tap};
 
 pub(super) struct Probing {
     recorder: Option<Arc<Recorder>>,
@@ -88,8 +90,9 @@ impl Compiler<'_> {
             });
         }
         let id = if per_particle { add(Op::Id(self.domain()), &[]) } else { Var::ZERO };
-        let op = Op::Call { kernel: self.kernel(TapKernel(tap)), results: 0 };
-        let operands = [&[live, id], value.vars()].concat();
+        let op = Op::Call { kernel: self.kernel(tap), results: 0 };
+        let parts = std::array::from_fn(|part| value.vars()[part % value.vars().len()]);
+        let operands = operands::<<Tap as Kernel>::Takes>((Bool(live), id, parts));
         let (call, clash) = ir::with(|ir| {
             let earlier = ir.clash.take();
             let call = ir.add_guarded(op, &operands, Branch::ALWAYS);

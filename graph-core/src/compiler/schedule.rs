@@ -13,14 +13,16 @@ use rustc_hash::FxHashMap;
 use super::assemble::Plan;
 use crate::base::types::Context;
 use crate::ir::{Domain, Elements, Ir, Op, Origin, Var, VarMap};
-use crate::program::{Argument, Build, Builder, Call, Kernel, Pass, Place, Source, Stage, Use};
+use crate::program::{
+    AnyBuilder, AnyKernel, Argument, Build, Call, Pass, Place, Source, Stage, Use,
+};
 
 #[derive(Default)]
 pub(super) struct Scheduler {
     pub stages: Vec<(Stage, Origin)>,
-    pub kernels: Vec<Arc<dyn Kernel>>,
+    pub kernels: Vec<Arc<dyn AnyKernel>>,
     /// With the identity and the name of each.
-    pub builders: Vec<(Arc<dyn Builder>, u64, u64)>,
+    pub builders: Vec<(Arc<dyn AnyBuilder>, u64, u64)>,
     pub resources: FxHashMap<Var, usize>,
     pub temporaries: usize,
     /// For each value up to the last barrier, whether it is a per-step one that has been computed.

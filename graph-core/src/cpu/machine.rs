@@ -15,7 +15,7 @@ use crate::base::simd::vectorised;
 use crate::base::threads::share;
 use crate::base::{BLOCK, Column, Resource};
 use crate::ir::Apply;
-use crate::program::{CHUNK, Call, Checked, Code, Lanes, Pointer, Tape};
+use crate::program::{CHUNK, Call, Checked, Chunk, Code, Pointer, Tape};
 
 /// Rows that a thread takes at a time.
 const TASK: usize = 16 * CHUNK;
@@ -164,7 +164,7 @@ impl Machine {
         self.slots.0.clear();
         self.slots.0.extend((0..count).map(|i| Pointer { start: base.wrapping_add(i), stride: 0 }));
         // SAFETY: each argument and result has a word of its own in the memory.
-        call.kernel.run(&mut unsafe { Lanes::new(call, &self.slots.0, resources, 1) });
+        call.kernel.run(&mut unsafe { Chunk::new(call, &self.slots.0, resources, 1) });
         &self.memory[call.arguments.len()..]
     }
 
@@ -291,7 +291,7 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
         Code::Call(ref call) => {
             // SAFETY: the tape was checked, so a call's slots are registers or columns, and its
             // results have their own.
-            let mut lanes = unsafe { Lanes::new(call, slots, bound.resources, len) };
+            let mut lanes = unsafe { Chunk::new(call, slots, bound.resources, len) };
             // Results of lanes that are not live are never used, but are kept tame.
             if call.live.is_some() {
                 call.results.iter().for_each(|&to| {

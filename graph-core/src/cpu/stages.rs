@@ -14,8 +14,8 @@ use crate::document::Event;
 use crate::ir::{Elements, Input};
 use crate::program::Search;
 use crate::program::{
-    Act, Argument, Arguments, Build, Clock, Cloud, Parameters, Pass, Place, Program, Source, Stage,
-    Step, Use, Words,
+    Act, Argument, Arguments, Build, Clock, Cloud, Fault, Parameters, Pass, Place, Program, Source,
+    Stage, Step, Use, Words,
 };
 
 /// Memory that is reused from step to step, and whose contents do not matter between them.
@@ -72,6 +72,10 @@ impl<'a> Readable<'a> {
             }
         }
     }
+}
+
+fn told(fault: Fault) -> String {
+    fault.0.to_string()
 }
 
 impl Runner<'_> {
@@ -219,11 +223,11 @@ impl Runner<'_> {
             return Ok(());
         }
         let built = if build.builder.remembers() {
-            build.builder.build(arguments, resources[build.slot].as_ref())?
+            build.builder.build(arguments, resources[build.slot].as_ref()).map_err(told)?
         } else if let Some(built) = assets.built(build.name, key) {
             built
         } else {
-            let built = build.builder.build(arguments, None)?;
+            let built = build.builder.build(arguments, None).map_err(told)?;
             assets.keep_built(build.name, key, &built);
             built
         };
@@ -288,16 +292,17 @@ impl Runner<'_> {
         let rows = self.readable().rows(act.elements).len();
         let State { clouds, memories, values, resources, .. } = &mut *self.state;
         let columns = &self.workspace.temporaries;
-        act.action.run(&mut Step {
+        let arguments = Arguments { list: &act.arguments, values, resources, columns };
+        let mut step = Step {
             cloud: &mut clouds[act.cloud],
-            arguments: Arguments { list: &act.arguments, values, resources, columns },
             rows,
             memory: &mut memories[act.memory],
             clock: self.clock,
             events: self.events,
             threads: self.threads,
             particle_limit: self.particle_limit,
-        })
+        };
+        act.action.run(&mut step, arguments).map_err(told)
     }
 
     fn remove(&mut self, elements: Elements, dead: Source) -> Result<(), String> {

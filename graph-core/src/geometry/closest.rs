@@ -178,6 +178,7 @@ struct Answers {
 }
 
 impl Block {
+    #[inline]
     fn new() -> Self {
         Self {
             len: 0,

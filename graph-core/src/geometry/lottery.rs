@@ -18,6 +18,7 @@ impl Lottery {
         Self(weights)
     }
 
+    #[inline]
     pub fn pick(&self, dice: &mut Dice) -> usize {
         let (last, draw) = (self.0.len() - 1, dice.fine());
         if self.0[last] == 0.0 {
@@ -38,21 +39,25 @@ impl Dice {
         Self { key, throws: 0 }
     }
 
+    #[inline]
     fn bits(&mut self) -> u32 {
         self.throws += 1;
         hash::pair(self.key, hash::scramble(self.throws))
     }
 
     /// From 0 up to 1.
+    #[inline]
     pub fn unit(&mut self) -> f32 {
         (self.bits() >> 8) as f32 / (1 << 24) as f32
     }
 
     /// Likewise, but fine enough to choose fairly among millions.
+    #[inline]
     pub fn fine(&mut self) -> f64 {
         f64::from(self.bits()) / (1u64 << 32) as f64
     }
 
+    #[inline]
     pub fn in_triangle(&mut self) -> Vec2 {
         let point = Vec2::new(self.unit(), self.unit());
         if point.x > 1.0 - point.y { 1.0 - point } else { point }

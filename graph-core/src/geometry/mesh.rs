@@ -193,10 +193,12 @@ impl Mesh {
         self.rest.id
     }
 
+    #[inline]
     pub fn positions(&self) -> &[Vec3] {
         &self.positions
     }
 
+    #[inline]
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.rest.triangles
     }
@@ -216,15 +218,18 @@ impl Mesh {
         )
     }
 
+    #[inline]
     pub fn uvs(&self) -> Option<&[Vec2]> {
         present(&self.rest.uvs)
     }
 
+    #[inline]
     pub fn colours(&self) -> Option<&[Vec4]> {
         present(&self.rest.colours)
     }
 
     /// Units per second, one for each vertex. A mesh that stands still has none.
+    #[inline]
     pub fn velocities(&self) -> Option<&[Vec3]> {
         present(&self.velocities)
     }

@@ -14,7 +14,7 @@ const CROSSINGS: u32 = 10_000;
 const CLEARANCE: f64 = 1e-9;
 
 /// What a walker does at an edge with nothing beyond it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Border {
     Stop,
     TurnBack,

@@ -114,6 +114,7 @@ impl Alu {
     }
 
     /// The instruction's result for one element.
+    #[inline]
     pub fn evaluate(self, operands: &[u32]) -> u32 {
         self.dispatch(Once(operands))
     }

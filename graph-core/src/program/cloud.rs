@@ -73,6 +73,7 @@ impl Cloud {
         &self.layout.name
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.ids.len()
     }
@@ -82,6 +83,7 @@ impl Cloud {
     }
 
     /// In rising order.
+    #[inline]
     pub fn ids(&self) -> &[u64] {
         &self.ids
     }
@@ -142,12 +144,14 @@ impl Cloud {
         size_of_val(&*self.ids) + self.columns.iter().map(Column::bytes).sum::<usize>()
     }
 
+    #[inline]
     pub fn column_mut(&mut self, index: usize) -> &mut [u32] {
         self.revisions[index] += 1;
         &mut self.columns[index]
     }
 
     /// Every column at once, for an action that writes those in `written`.
+    #[inline]
     pub fn columns_mut(&mut self, written: impl IntoIterator<Item = usize>) -> &mut [Column] {
         written.into_iter().for_each(|index| self.revisions[index] += 1);
         &mut self.columns

@@ -4,32 +4,42 @@
 //! - A [`Builder`] makes a [`Resource`], such as a mesh, and runs only when its arguments change.
 //! - An [`Action`] changes a whole cloud between two passes: emit, sweep.
 //!
-//! The `Debug` text of a kernel or builder is its identity. It must show every field that
-//! affects the result, and no bulky data: pass that as a resource.
+//! Each declares its arguments once, as a type that it [`Takes`]. A kernel or builder is identified
+//! by its type and its hash, which must cover every field that affects the result. Bulky data is
+//! passed as a resource.
 
 use std::any::Any;
-use std::fmt::Debug;
+use std::error::Error;
+use std::fmt;
+use std::hash::Hash;
 
-use super::{Clock, Cloud, Lanes};
-use crate::base::Resource;
-use crate::base::{Column, Word};
+use super::lanes::Chunk;
+use super::{Clock, Cloud, Component, Gives, Held, Lanes, Made, Supply, Takes};
+use crate::base::{Column, Resource, Word};
 use crate::document::Event;
 
-pub trait Kernel: Debug + Send + Sync {
+pub trait Kernel: Hash + Send + Sync + Sized + 'static {
+    type Takes: Takes;
+    type Gives: Gives;
+
     /// Each lane's results may depend on nothing but that lane's arguments and the resources.
-    fn run(&self, lanes: &mut Lanes);
+    fn run(&self, lanes: Lanes<Self>);
 
     fn name(&self) -> &'static str {
         short_name::<Self>()
     }
 }
 
-pub trait Builder: Debug + Send + Sync {
-    /// `previous` is what it made before, and is only given if it [`Self::remembers`].
-    fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, String>;
+pub trait Builder: Hash + Send + Sync + Sized + 'static {
+    type Takes: Takes;
+    type Makes: Any + Send + Sync;
+    /// Whether it is asked to [`Self::rebuild`] what it made last.
+    const REMEMBERS: bool = false;
 
-    fn remembers(&self) -> bool {
-        false
+    fn build(&self, given: Given<Self::Takes>) -> Built<Self>;
+
+    fn rebuild(&self, given: Given<Self::Takes>, _previous: Held<Self::Makes>) -> Built<Self> {
+        self.build(given)
     }
 
     fn name(&self) -> &'static str {
@@ -37,19 +47,93 @@ pub trait Builder: Debug + Send + Sync {
     }
 }
 
-pub trait Action: Send + Sync {
-    fn run(&self, step: &mut Step) -> Result<(), String>;
+pub trait Action: Send + Sync + 'static {
+    /// Rows are counted from the first element of the node's own pass.
+    type Takes: Takes;
 
-    fn name(&self) -> &'static str {
-        short_name::<Self>()
+    fn run(&self, step: &mut Step, given: Given<Self::Takes>) -> Result<(), Fault>;
+}
+
+/// The plain values that a builder or an action gets for the handles `T`.
+pub type Given<'a, T> = <T as Takes>::Plain<'a, Words<'a>>;
+pub type Built<B> = Result<Made<<B as Builder>::Makes>, Fault>;
+
+/// The error of a builder or an action: of any error type, which a text is not.
+#[derive(Debug)]
+pub struct Fault(pub Box<dyn Error + Send + Sync>);
+
+impl<E: Error + Send + Sync + 'static> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self(Box::new(error))
     }
 }
 
 /// A type's name without its module or parameters, for listings.
-fn short_name<T: ?Sized>() -> &'static str {
+fn short_name<T>() -> &'static str {
     let name = std::any::type_name::<T>();
     let name = name.split_once('<').map_or(name, |(name, _)| name);
     name.rsplit_once("::").map_or(name, |(_, name)| name)
+}
+
+/// A kernel as a program holds it, whatever its types. Builders and actions follow.
+pub(crate) trait AnyKernel: Send + Sync {
+    fn run(&self, chunk: &mut Chunk);
+    fn name(&self) -> &'static str;
+}
+
+pub(crate) trait AnyBuilder: Send + Sync {
+    fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, Fault>;
+    fn remembers(&self) -> bool;
+    fn name(&self) -> &'static str;
+}
+
+pub(crate) trait AnyAction: Send + Sync {
+    fn run(&self, step: &mut Step, arguments: Arguments) -> Result<(), Fault>;
+    fn name(&self) -> &'static str;
+}
+
+impl fmt::Debug for dyn AnyKernel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl<K: Kernel> AnyKernel for K {
+    fn run(&self, chunk: &mut Chunk) {
+        Kernel::run(self, Lanes::new(chunk));
+    }
+
+    fn name(&self) -> &'static str {
+        Kernel::name(self)
+    }
+}
+
+impl<B: Builder> AnyBuilder for B {
+    fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, Fault> {
+        let given = arguments.given::<B::Takes>();
+        Ok(match previous.and_then(Held::new) {
+            Some(previous) => self.rebuild(given, previous)?.0,
+            None => Builder::build(self, given)?.0,
+        })
+    }
+
+    fn remembers(&self) -> bool {
+        B::REMEMBERS
+    }
+
+    fn name(&self) -> &'static str {
+        Builder::name(self)
+    }
+}
+
+impl<A: Action> AnyAction for A {
+    fn run(&self, step: &mut Step, arguments: Arguments) -> Result<(), Fault> {
+        Action::run(self, step, arguments.given::<A::Takes>())
+    }
+
+    fn name(&self) -> &'static str {
+        short_name::<A>()
+    }
 }
 
 /// Where one argument lies.
@@ -62,13 +146,13 @@ pub(crate) enum Argument {
     Column(usize),
 }
 
-/// What a node passed to a builder or an action, by position.
+/// What a node passed to a builder or an action.
 #[derive(Clone, Copy)]
-pub struct Arguments<'a> {
-    pub(crate) list: &'a [Argument],
-    pub(crate) values: &'a [u32],
-    pub(crate) resources: &'a [Option<Resource>],
-    pub(crate) columns: &'a [Column],
+pub(crate) struct Arguments<'a> {
+    pub list: &'a [Argument],
+    pub values: &'a [u32],
+    pub resources: &'a [Option<Resource>],
+    pub columns: &'a [Column],
 }
 
 /// An argument that may or may not vary by element.
@@ -80,6 +164,7 @@ pub enum Words<'a> {
 
 impl Words<'_> {
     /// The word that all rows have, if they do.
+    #[inline]
     pub fn shared(self) -> Option<u32> {
         match self {
             Self::One(word) => Some(word),
@@ -109,53 +194,35 @@ impl Words<'_> {
     }
 }
 
-impl<'a> Arguments<'a> {
-    pub fn len(&self) -> usize {
-        self.list.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
-    /// A per-step argument.
-    pub fn value<T: Word>(&self, index: usize) -> T {
-        self.words(index).at(0)
-    }
-
-    /// The three per-step arguments from `index` on.
-    pub fn vector(&self, index: usize) -> glam::Vec3 {
-        glam::Vec3::from_array(std::array::from_fn(|i| self.value(index + i)))
-    }
-
+impl Component for Words<'_> {
     #[inline(always)]
-    pub fn words(&self, index: usize) -> Words<'a> {
-        match self.list[index] {
-            Argument::Value(slot) => Words::One(self.values[slot]),
-            Argument::Column(column) => Words::Each(&self.columns[column]),
-            Argument::Resource(_) => panic!("argument {index} is a resource"),
+    fn word(self, row: usize) -> u32 {
+        self.at(row)
+    }
+}
+
+impl<'a> Arguments<'a> {
+    fn given<T: Takes>(mut self) -> Given<'a, T> {
+        T::at(&T::columns(&mut self), 0)
+    }
+}
+
+impl<'a> Supply<'a> for Arguments<'a> {
+    type Component = Words<'a>;
+
+    fn component(&mut self) -> Words<'a> {
+        match self.list.split_off_first() {
+            Some(&Argument::Value(slot)) => Words::One(self.values[slot]),
+            Some(&Argument::Column(column)) => Words::Each(&self.columns[column]),
+            _ => unreachable!("the signature has a value here"),
         }
     }
 
-    /// A list, such as [`crate::ir::Reduction::Pairs`].
-    pub fn column(&self, index: usize) -> &'a [u32] {
-        if let Words::Each(words) = self.words(index) { words } else { &[] }
-    }
-
-    pub fn resource<T: Any>(&self, index: usize) -> &'a T {
-        Resource::expect(self.slot(index))
-    }
-
-    /// A resource argument, to keep or to pass on.
-    pub fn shared(&self, index: usize) -> Resource {
-        self.slot(index).clone().expect("resources are built before their users run")
-    }
-
-    fn slot(&self, index: usize) -> &'a Option<Resource> {
-        match self.list[index] {
-            Argument::Resource(slot) => &self.resources[slot],
-            _ => panic!("argument {index} is no resource"),
-        }
+    fn resource(&mut self) -> &'a Resource {
+        let Some(&Argument::Resource(slot)) = self.list.split_off_first() else {
+            unreachable!("the signature has a resource here")
+        };
+        self.resources[slot].as_ref().expect("resources are built before their users run")
     }
 }
 
@@ -200,9 +267,7 @@ impl Memory {
 /// What an action works with.
 pub struct Step<'a> {
     pub cloud: &'a mut Cloud,
-    /// Per-element ones are by row, counted from the first element of the node's own pass.
-    pub arguments: Arguments<'a>,
-    /// The number of elements in that pass.
+    /// The number of elements in the node's own pass.
     pub rows: usize,
     pub memory: &'a mut Memory,
     pub clock: Clock,

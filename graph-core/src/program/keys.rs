@@ -1,15 +1,16 @@
 //! A parameter's keys, as the words that they give at any moment.
 
-use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Kernel, Lanes};
 use crate::base::Word;
 use crate::base::types::Type;
 use crate::document::{Datum, Ease, Key, LiteralError, between_keys};
+use crate::ir::{Int, Scalar, Var};
 
 /// Never empty.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Keys {
     name: Arc<str>,
     keys: Arc<[Key]>,
@@ -17,9 +18,9 @@ pub(crate) struct Keys {
 }
 
 /// The name tells one parameter's keys from another's.
-impl fmt::Debug for Keys {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Keys({:?})", self.name)
+impl Hash for Keys {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
     }
 }
 
@@ -71,18 +72,18 @@ impl Keys {
 }
 
 /// A step's number, and the steps before its end → the four words.
-#[derive(Debug)]
+#[derive(Hash)]
 pub(crate) struct KeysInSteps {
     keys: Keys,
     substeps: u32,
 }
 
 impl Kernel for KeysInSteps {
-    fn run(&self, lanes: &mut Lanes) {
-        let (steps, lags) = (lanes.argument::<i32>(0), lanes.argument::<f32>(1));
-        lanes.each_live(|lane| {
-            let step = f64::from(steps[lane]) - f64::from(lags[lane]);
-            self.keys.at(step / f64::from(self.substeps))
-        });
+    type Takes = (Int, Scalar);
+    type Gives = [Var; 4];
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let substeps = f64::from(self.substeps);
+        lanes.each_live(|(step, lag)| self.keys.at((f64::from(step) - f64::from(lag)) / substeps));
     }
 }

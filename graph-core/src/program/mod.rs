@@ -11,6 +11,8 @@ mod lanes;
 mod parameters;
 pub mod probes;
 mod search;
+mod shared;
+mod signature;
 mod tape;
 
 use std::sync::Arc;
@@ -18,13 +20,17 @@ use std::sync::Arc;
 pub use clock::Clock;
 pub use cloud::{Attribute, Cloud, CloudLayout};
 pub use explain::Explained;
-pub(crate) use intrinsic::Argument;
-pub use intrinsic::{Action, Arguments, Builder, Kernel, Memory, Remembered, Step, Words};
-pub(crate) use lanes::Pointer;
-pub use lanes::{CHUNK, Lanes};
+pub use intrinsic::{
+    Action, Builder, Built, Fault, Given, Kernel, Memory, Remembered, Step, Words,
+};
+pub(crate) use intrinsic::{AnyAction, AnyBuilder, AnyKernel, Argument, Arguments};
+pub use lanes::{CHUNK, Lane, Lanes};
+pub(crate) use lanes::{Chunk, Pointer};
 pub(crate) use parameters::{Guard, ParameterWords, Parameters};
 use probes::Recorder;
 pub(crate) use search::{PairReduction, Search};
+pub use shared::{Held, Made, Shared};
+pub use signature::{Answer, Component, Each, Gives, Rows, Supply, Takes, signature};
 pub(crate) use tape::{Call, Checked, Code, Tape};
 
 use crate::base::NodePath;
@@ -138,7 +144,7 @@ pub(crate) struct Use {
 
 pub(crate) struct Build {
     pub slot: usize,
-    pub builder: Arc<dyn Builder>,
+    pub builder: Arc<dyn AnyBuilder>,
     /// A digest of the builder's own fields.
     pub identity: u64,
     /// A name that survives edits.
@@ -147,7 +153,7 @@ pub(crate) struct Build {
 }
 
 pub(crate) struct Act {
-    pub action: Box<dyn Action>,
+    pub action: Box<dyn AnyAction>,
     pub cloud: usize,
     /// What the per-element arguments belong to.
     pub elements: Elements,

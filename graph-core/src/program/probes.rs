@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Kernel, Lanes};
@@ -13,6 +14,7 @@ use crate::base::NodePath;
 use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
+use crate::ir::{Bool, Var};
 
 /// A node, and the id of one of its outputs.
 pub type OutputPath = (NodePath, String);
@@ -183,10 +185,12 @@ impl fmt::Debug for Tap {
 }
 
 impl Tap {
+    #[inline]
     fn is_chosen(&self, id: u32) -> bool {
         self.interest.particle.is_some_and(|chosen| chosen as u32 == id || !self.per_particle)
     }
 
+    #[inline]
     pub fn wants(&self, id: u64) -> bool {
         self.interest.shown || self.interest.non_finite || self.is_chosen(id as u32)
     }
@@ -214,30 +218,33 @@ impl Tap {
     }
 }
 
-/// Arguments: live, id, and the value's components.
-#[derive(Debug)]
-pub(crate) struct TapKernel(pub Tap);
+impl Hash for Tap {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
 
-impl Kernel for TapKernel {
-    fn run(&self, lanes: &mut Lanes) {
-        let (tap, live, ids) = (&self.0, lanes.argument::<u32>(0), lanes.argument::<u32>(1));
+impl Kernel for Tap {
+    /// Whether it is live, the id, and the value's components, repeated to make four.
+    type Takes = (Bool, Var, [Var; 4]);
+    type Gives = ();
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let (([live], [ids], parts), ()) = lanes.columns();
         // Most chunks hold nothing of interest, and these tests vectorise.
-        let suspect = |i: usize| {
-            lanes.argument::<f32>(2 + i).iter().fold(false, |found, x| found | !x.is_finite())
+        let suspect = |part: &&[u32]| {
+            part.iter().fold(false, |found, &x| found | !f32::from_bits(x).is_finite())
         };
         let first_and_last = ids[0]..=ids[ids.len() - 1];
-        let wanted = tap.interest.shown
-            || !tap.per_particle
-            || tap.interest.particle.is_some_and(|id| {
+        let wanted = self.interest.shown
+            || !self.per_particle
+            || self.interest.particle.is_some_and(|id| {
                 first_and_last.is_empty() || first_and_last.contains(&(id as u32))
             })
-            || tap.interest.non_finite && (0..tap.ty.components().len()).any(suspect);
+            || self.interest.non_finite && parts[..self.ty.components().len()].iter().any(suspect);
         if wanted {
-            let value =
-                |lane: usize| Datum::from_words(tap.ty, |i| lanes.argument::<u32>(2 + i)[lane]);
-            tap.record_all(
-                (0..lanes.count()).filter(|&i| live[i] != 0).map(|i| (ids[i], value(i))),
-            );
+            let seen = |lane: usize| (ids[lane], Datum::from_words(self.ty, |i| parts[i][lane]));
+            self.record_all((0..ids.len()).filter(|&lane| live[lane] != 0).map(seen));
         }
     }
 }

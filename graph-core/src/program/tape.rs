@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::Kernel;
+use super::AnyKernel;
 use crate::ir::{Alu, Flaw, Origin};
 
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ impl Code<u32> {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Call<S> {
-    pub kernel: Arc<dyn Kernel>,
+    pub kernel: Arc<dyn AnyKernel>,
     /// No slot here or in `live` is a `Value`.
     pub arguments: Vec<S>,
     pub live: Option<S>,
@@ -174,13 +174,16 @@ impl fmt::Display for Tape {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::program::Lanes;
+    use crate::program::Chunk;
 
-    #[derive(Debug)]
     struct Idle;
 
-    impl Kernel for Idle {
-        fn run(&self, _: &mut Lanes) {}
+    impl AnyKernel for Idle {
+        fn run(&self, _: &mut Chunk) {}
+
+        fn name(&self) -> &'static str {
+            "Idle"
+        }
     }
 
     /// Slots 0 and 1 are registers, of which 0 is set; 2 is a value, and 3 a column.

@@ -1,9 +1,11 @@
 //! Grains on a grid, moved by rules that are wired from checks of their neighbouring cells.
 
 mod births;
-mod engine;
+mod board;
 mod flight;
+mod grains;
 mod grid;
+mod rules;
 mod sweep;
 mod walls;
 
@@ -32,9 +34,9 @@ pub fn nodes() -> Vec<NodeType> {
     [
         vec![grid::node()],
         walls::nodes(),
-        sweep::nodes(),
+        rules::nodes(),
         births::nodes(),
-        flight::nodes(),
+        vec![flight::land()],
         compounds,
     ]
     .concat()
@@ -44,17 +46,25 @@ fn grid_port() -> PortOf<kind::Grid> {
     Port::grid("grid", "The grid, with its walls.")
 }
 
+type End = Input<kind::PerStep<Vector>>;
+
 /// The two corners of a box of cells, or the two ends of a line.
-fn ends(node: NodeType, start: &str, end: &str) -> NodeType {
-    node.input(Port::vector("start", start).handle(Handle::Position))
-        .input(Port::vector("end", end).default([20, 10, 0]).handle(Handle::Position))
+fn ends(node: &mut NodeType, start: &str, end: &str) -> (End, End) {
+    let start = Port::vector("start", start).handle(Handle::Position).per_step(node);
+    (start, Port::vector("end", end).default([20, 10, 0]).handle(Handle::Position).per_step(node))
 }
 
-fn painting_port() -> PortOf<kind::Text> {
-    Port::text("cells", "Paint them in the viewport, or type rows of columns: `12:3-9,14 13:3-9`.")
+fn corners(node: &mut NodeType) -> (End, End) {
+    ends(node, "One corner cell.", "The opposite corner cell.")
 }
 
-fn painting(cx: &mut NodeContext) -> Lowered<Painting> {
-    let text = cx.text("cells")?;
-    Painting::parse(&text).map_err(|error| cx.fail_at("cells", error.to_string()))
+fn image_port() -> PortOf<kind::Image> {
+    Port::image("image", "It is stretched over the grid, through every layer.")
+}
+
+/// Adds the input, and gives the function that reads it.
+fn painting(node: &mut NodeType) -> impl Fn(&mut NodeContext) -> Lowered<Painting> + use<> {
+    let about = "Paint them in the viewport, or type rows of columns: `12:3-9,14 13:3-9`.";
+    let cells = Port::text("cells", about).input(node);
+    move |cx| Painting::parse(&cells.read(cx)?).map_err(|error| cells.fail(cx, error))
 }

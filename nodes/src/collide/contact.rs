@@ -28,16 +28,17 @@ pub struct Path {
     pub is_last: bool,
 }
 
-#[derive(Clone, Copy)]
-pub struct Contact {
-    pub found: Bool,
-    /// Of the path, from 0 to 1.
-    pub share: Scalar,
-    /// Clear of the surface, as that stands at the end of the step.
-    pub position: Vector,
-    /// On the particle's side.
-    pub normal: Vector,
-    pub surface_velocity: Vector,
+signature! {
+    pub struct Contact {
+        found: Bool,
+        /// Of the path, from 0 to 1.
+        share: Scalar,
+        /// Clear of the surface, as that stands at the end of the step.
+        position: Vector,
+        /// On the particle's side.
+        normal: Vector,
+        surface_velocity: Vector,
+    }
 }
 
 impl Contact {

@@ -82,7 +82,7 @@ pub fn lean(
 }
 
 /// Each support's normal, and the least speed along that which keeps the particle out of it.
-pub fn supports(cx: &mut NodeContext) -> Lowered<Vec<Var>> {
+pub fn supports(cx: &mut NodeContext) -> Lowered<Vec<Each<(Vector, Scalar)>>> {
     cx.note(LEANS);
     let (mut parts, step) = (Vec::new(), cx.settings().step_length());
     if !super::has_walls(cx) {
@@ -93,8 +93,7 @@ pub fn supports(cx: &mut NodeContext) -> Lowered<Vec<Var>> {
             (cx.get(&normals)?, cx.get(&speeds)?, cx.get(&levels)?);
         let kept = kept.length().less(FADED).select(0.0.into(), kept);
         let gap = (cx.get::<Vector>("position")?.dot(kept.normalise()) - level).max(0.0);
-        parts.extend(kept.normalise().vars());
-        parts.push((speed - gap / step).0);
+        parts.push(Each((kept.normalise(), speed - gap / step)));
         cx.set(&normals, kept * 0.5)?;
         cx.set(&levels, level + speed * step)?;
     }

@@ -6,10 +6,11 @@
 //!
 //! No single update raises the kinetic energy, so neither do all of them together.
 
+use floe_graph_core::base::{Column, hash, limits};
+use floe_graph_core::program::{Cloud, Remembered, Words};
 use glam::Vec3;
 
-use floe_graph_core::base::{Column, hash, limits};
-use floe_graph_core::program::{Action, Remembered, Step};
+use crate::prelude::*;
 
 /// A ball in a corner leans on three surfaces.
 pub const SUPPORTS: usize = 3;
@@ -28,16 +29,22 @@ const SLOP: f32 = 0.02;
 /// of both radii: the normal hardly turns before they meet.
 const GENTLE: f32 = 0.25;
 
-/// The arguments, in order. `UP` has three parts, and each support four.
-const PAIRS: usize = 0;
-const LIVE: usize = 1;
-const SIZE: usize = 2;
-const BOUNCE: usize = 3;
-const FRICTION: usize = 4;
-const MASS: usize = 5;
-const GAINED: usize = 6;
-const UP: usize = 7;
-const FIRST_SUPPORT: usize = 10;
+signature! {
+    pub struct Balls {
+        /// See [`floe_graph_core::ir::Reduction::Pairs`].
+        pairs: Each<Var>,
+        live: Each<Bool>,
+        size: Each<Scalar>,
+        bounce: Each<Scalar>,
+        friction: Each<Scalar>,
+        mass: Each<Scalar>,
+        /// The speed that forces give it in a step.
+        gained: Each<Scalar>,
+        up: Each<Vector>,
+        /// The normal and the speed of each.
+        supports: Vec<Each<(Vector, Scalar)>>,
+    }
+}
 
 pub struct Bounce {
     /// First columns.
@@ -118,17 +125,19 @@ struct Work {
 }
 
 impl Action for Bounce {
-    fn run(&self, step: &mut Step) -> Result<(), String> {
+    type Takes = Balls;
+
+    fn run(&self, step: &mut Step, given: Given<Balls>) -> Result<(), Fault> {
         let mut kept = std::mem::take(step.memory.get::<Kept>());
         let Kept { contacts, supports, work } = &mut kept;
         let seconds = step.clock.settings.step_length();
-        work.gather(self, step);
+        work.gather(self, step.cloud, &given);
         work.recall(step.cloud.ids(), contacts, supports);
-        work.strike(step, seconds, self.leaps);
-        work.press(step, seconds);
+        work.strike(&given, seconds, self.leaps);
+        work.press(&given, seconds);
         work.keep(step.cloud.ids(), contacts, supports);
         work.part();
-        work.store(self, step);
+        work.store(self, step.cloud, &given);
         *step.memory.get() = kept;
         Ok(())
     }
@@ -153,14 +162,10 @@ impl Contact {
     }
 
     #[inline(always)]
-    fn mean(&self, step: &Step, argument: usize) -> f32 {
-        let ([a, b], words) = (self.both(), step.arguments.words(argument));
-        ((words.at::<f32>(a) + words.at::<f32>(b)) * 0.5).max(0.0)
+    fn mean(&self, of: &Given<Each<Scalar>>) -> f32 {
+        let [a, b] = self.both();
+        ((of.at(a) + of.at(b)) * 0.5).max(0.0)
     }
-}
-
-fn vector(step: &Step, first: usize, row: usize) -> Vec3 {
-    Vec3::from([0, 1, 2].map(|axis| step.arguments.words(first + axis).at::<f32>(row)))
 }
 
 fn mix(a: u32, b: u32) -> u64 {
@@ -177,25 +182,24 @@ fn recaller(kept: &[([u64; 2], f32)]) -> impl FnMut([u64; 2]) -> f32 {
 }
 
 impl Work {
-    fn gather(&mut self, bounce: &Bounce, step: &Step) {
-        let (cloud, words) = (&*step.cloud, |at| step.arguments.words(at));
+    fn gather(&mut self, bounce: &Bounce, cloud: &Cloud, given: &Given<Balls>) {
         let [positions, velocities] = [bounce.position, bounce.velocity]
             .map(|first| [0, 1, 2].map(|axis| &cloud.column(first + axis)[..cloud.len()]));
         let at = |columns: [&[u32]; 3], row: usize| {
             Vec3::from(columns.map(|of| f32::from_bits(of[row])))
         };
-        let (sizes, masses, live) = (words(SIZE), words(MASS), words(LIVE));
+        let Balls { size, mass, live, .. } = given;
         self.balls.clear();
         self.balls.extend((0..cloud.len()).map(|row| Ball {
             position: at(positions, row),
-            radius: sizes.at::<f32>(row).abs() * 0.5,
+            radius: size.at(row).abs() * 0.5,
             velocity: at(velocities, row),
-            mass: masses.at::<f32>(row).clamp(1e-12, 1e30),
+            mass: mass.at(row).clamp(1e-12, 1e30),
         }));
         self.shifts.clear();
         self.shifts.resize(cloud.len(), Default::default());
 
-        let pairs = step.arguments.column(PAIRS).as_chunks::<2>().0;
+        let pairs = if let [Words::Each(list)] = given.pairs.0 { list.as_chunks().0 } else { &[] };
         self.lists.clear();
         self.lists.resize(cloud.len(), [0; 2]);
         // It comes to 0 if each pair is listed from both sides, which spares looking that up.
@@ -223,8 +227,8 @@ impl Work {
                 let is_mutual = is_listed_twice || theirs.len() == limits::CONTACTS;
                 let offset = two.position - one.position;
                 let distance = offset.length();
-                let normal =
-                    if distance > 1e-20 { offset / distance } else { any_way(step, [a, b]) };
+                let any = || any_way([a, b].map(|row| cloud.ids()[row] as u32), given.up.at(a));
+                let normal = if distance > 1e-20 { offset / distance } else { any() };
                 let gap = distance - one.radius - two.radius;
                 let second = if is_mutual { one.mass / (one.mass + two.mass) } else { 0.0 };
                 if (gap + second + (one.velocity + two.velocity).element_sum()).is_finite() {
@@ -243,9 +247,8 @@ impl Work {
         self.supports.clear();
         let supported = if bounce.load.is_some() { 0..cloud.len() } else { 0..0 };
         for row in supported.filter(|&row| !list(row).is_empty()) {
-            for slot in 0..SUPPORTS {
-                let first = FIRST_SUPPORT + 4 * slot;
-                let (normal, speed) = (vector(step, first, row), words(first + 3).at(row));
+            for (slot, support) in given.supports.iter().enumerate() {
+                let (normal, speed) = support.at(row);
                 if normal != Vec3::ZERO {
                     let key = [cloud.ids()[row], slot as u64];
                     self.supports.push(Support { row, normal, speed, pressure: 0.0, key });
@@ -293,13 +296,13 @@ impl Work {
         meets.then(|| (since + time, (offset - closing * time).normalize_or(contact.normal)))
     }
 
-    fn strike(&mut self, step: &Step, seconds: f32, leaps: bool) {
+    fn strike(&mut self, given: &Given<Balls>, seconds: f32, leaps: bool) {
         let mut blows = std::mem::take(&mut self.blows);
         blows.clear();
         for (index, contact) in (0..).zip(&self.contacts) {
             let [a, b] = contact.both().map(|row| self.balls[row].radius);
             let is_gentle = contact.closing(&self.balls).length() * seconds < GENTLE * (a + b);
-            if (contact.gap > 0.0) & !is_gentle || contact.mean(step, BOUNCE) > 0.0 {
+            if (contact.gap > 0.0) & !is_gentle || contact.mean(&given.bounce) > 0.0 {
                 blows.push((
                     self.meeting(contact, seconds).map_or(seconds, |(time, _)| time),
                     index,
@@ -321,14 +324,14 @@ impl Work {
                 let speed = closing.dot(normal);
                 // What lasting forces press together stays together.
                 if speed
-                    <= 2.0 * (contact.mean(step, GAINED) + contact.pressure)
+                    <= 2.0 * (contact.mean(&given.gained) + contact.pressure)
                         + 1e-5 * closing.length()
                 {
                     continue;
                 }
-                let push = speed * (1.0 + contact.mean(step, BOUNCE));
+                let push = speed * (1.0 + contact.mean(&given.bounce));
                 let grip = (closing - normal * speed)
-                    .clamp_length_max(push * contact.mean(step, FRICTION));
+                    .clamp_length_max(push * contact.mean(&given.friction));
                 let change = normal * push + grip;
                 contact.share(&mut self.balls, |ball| &mut ball.velocity, change);
                 let [a, b] = contact.both().map(|row| self.balls[row].radius);
@@ -350,7 +353,7 @@ impl Work {
             let has_leapt = contact.both().into_iter().any(|row| self.shifts[row].1 > 0.0);
             let closing = contact.closing(&self.balls).dot(contact.normal);
             let is_fast = closing * seconds > contact.gap
-                && closing > 2.0 * (contact.mean(step, GAINED) + contact.pressure);
+                && closing > 2.0 * (contact.mean(&given.gained) + contact.pressure);
             if contact.gap > 0.0 && (has_leapt || is_fast) {
                 (contact.gap, contact.pressure) = (f32::INFINITY, 0.0);
             }
@@ -387,16 +390,15 @@ impl Work {
         self.supports.iter_mut().for_each(|support| support.pressure *= share);
     }
 
-    fn press(&mut self, step: &Step, seconds: f32) {
+    fn press(&mut self, given: &Given<Balls>, seconds: f32) {
         self.resume_pressure(seconds);
-        let has_friction = step.arguments.words(FRICTION).shared() != Some(0);
+        let has_friction = given.friction.0[0].shared() != Some(0);
         self.grips.clear();
         self.grips.resize(if has_friction { self.contacts.len() } else { 0 }, Vec3::ZERO);
         let (balls, rate) = (&mut self.balls[..], 1.0 / seconds);
         let (sweeps, haste) =
             if self.supports.is_empty() { (CROWD_SWEEPS, 1.0) } else { (HEAP_SWEEPS, HASTE[0]) };
-        let weights =
-            self.supports.iter().map(|support| step.arguments.words(GAINED).at(support.row));
+        let weights = self.supports.iter().map(|support| given.gained.at(support.row));
         let tolerance = weights.fold(0.0, f32::max) * 0.002;
         for _ in 0..sweeps {
             let mut is_done = true;
@@ -407,7 +409,7 @@ impl Work {
                 contact.pressure += more;
                 let mut change = contact.normal * more;
                 if let Some(grip) = self.grips.get_mut(index) {
-                    let most = contact.pressure.max(0.0) * contact.mean(step, FRICTION);
+                    let most = contact.pressure.max(0.0) * contact.mean(&given.friction);
                     let wanted = (*grip + closing - contact.normal * speed).clamp_length_max(most);
                     change += wanted - std::mem::replace(grip, wanted);
                 }
@@ -457,20 +459,19 @@ impl Work {
         }
     }
 
-    fn store(&mut self, bounce: &Bounce, step: &mut Step) {
+    fn store(&mut self, bounce: &Bounce, cloud: &mut Cloud, given: &Given<Balls>) {
         let firsts = [bounce.position, bounce.velocity].into_iter().chain(bounce.load);
-        let weights = step.arguments.words(GAINED);
-        let columns = step.cloud.columns_mut(firsts.flat_map(|first| first..first + 3));
+        let columns = cloud.columns_mut(firsts.flat_map(|first| first..first + 3));
         for ((ball, moved), (shift, _)) in
             self.balls.iter_mut().zip(&self.changes).zip(&self.shifts)
         {
             // Less than its radius, so that its middle stays on its own side of any wall.
             ball.position += moved.clamp_length_max(ball.radius * 0.9) + shift;
         }
-        // A ball goes on pressing on its wall, by no more than its weight, and so is found there again.
+        // A ball goes on pressing on its wall, by no more than its weight, and so is found again.
         self.changes.fill(Vec3::ZERO);
         for &Support { row, normal, pressure, .. } in &self.supports {
-            let load = normal * pressure.min(weights.at(row));
+            let load = normal * pressure.min(given.gained.at(row));
             self.balls[row].velocity -= load;
             self.changes[row] -= load;
         }
@@ -489,11 +490,9 @@ fn write(columns: &mut [Column], vectors: impl Iterator<Item = Vec3>) {
     }
 }
 
-/// A normal for two balls at one point.
-fn any_way(step: &Step, rows: [usize; 2]) -> Vec3 {
-    let [a, b] = rows.map(|row| step.cloud.ids()[row] as u32);
+/// A normal for two balls at one point, from their ids.
+fn any_way([a, b]: [u32; 2], up: Vec3) -> Vec3 {
     let part = |axis| hash::pair(hash::pair(a, b), axis) as i32 as f32 / i32::MAX as f32;
-    let (way, up) =
-        (Vec3::from([0, 1, 2].map(part)), vector(step, UP, rows[0]).normalize_or_zero());
+    let (way, up) = (Vec3::from([0, 1, 2].map(part)), up.normalize_or_zero());
     (way - up * way.dot(up)).normalize_or(Vec3::X)
 }

@@ -2,7 +2,7 @@
 //!
 //! The zone is taken as it stands at the end of the step, and the path as that zone sees it.
 
-use super::sweep::SKIN;
+use super::mesh::SKIN;
 
 use super::contact::{Contact, Path, collider};
 use crate::prelude::*;

@@ -1,78 +1,101 @@
 //! Waylines, and the queries that Follow Waylines is made of.
 
-use super::intrinsics::{MakeCurve, OnCurve};
-
-use super::making;
+use super::curve_port;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![waylines(), gate(), next_gate(), gate_after()]
 }
 
-fn route() -> PortOf<kind::Curve> {
-    Port::curve("route", "Waylines; or a plain curve, whose own points are then gates of no width.")
+fn route(node: &mut NodeType) -> Input<kind::Curve> {
+    let about = "Waylines; or a plain curve, whose own points are then gates of no width.";
+    Port::curve("route", about).input(node)
 }
 
 fn waylines() -> NodeType {
-    let node = NodeType::new("waylines", "Waylines", "Lays gates across a curve, so that a crowd follows it as a wide front.")
-        .aliases(&["Gates", "Route", "Waypoints"])
-        .input(Port::curve("curve", "The middle of the route."))
-        .input(Port::integer("count", "How many gates, evenly spaced from end to end.").default(40).range(2, 200))
-        .input(Port::scalar("width", "Of each gate. 0 gives plain waypoints, at which the crowd bunches.").least(0).default(1).range(0, 100))
-        .input(Port::vector("up", "Gates lie at right angles to it: +Z for a 2D stage, +Y for the ground.").default([0, 0, 1]))
-        .input(Port::scalar("straight_within", "Drops the gates of stretches that stray less than this from a straight line. 0 keeps all.").least(0).range(0, 10));
-    making(node, &["curve", "count", "width", "up", "straight_within"], |_| {
-        Ok(MakeCurve::WithGates)
+    let about = "Lays gates across a curve, so that a crowd follows it as a wide front.";
+    let node = NodeType::new("waylines", "Waylines", about);
+    let node = &mut node.aliases(&["Gates", "Route", "Waypoints"]);
+    let curve = Port::curve("curve", "The middle of the route.").per_step(node);
+    let about = "How many gates, evenly spaced from end to end.";
+    let count = Port::integer("count", about).default(40).range(2, 200).per_step(node);
+    let about = "Of each gate. 0 gives plain waypoints, at which the crowd bunches.";
+    let width = Port::scalar("width", about).least(0).default(1).range(0, 100).per_step(node);
+    let about = "Gates lie at right angles to it: +Z for a 2D stage, +Y for the ground.";
+    let up = Port::vector("up", about).default([0, 0, 1]).per_step(node);
+    let about = "Drops the gates of stretches that stray less than this from a straight line. 0 \
+        keeps all.";
+    let within = Port::scalar("straight_within", about).least(0).range(0, 10).per_step(node);
+    let route = curve_port().output(node);
+    node.gives(route, move |cx| {
+        let arguments = (curve, count, width, up, within).read(cx)?;
+        cx.make("Waylines", arguments, |(curve, count, width, up, within)| {
+            Ok(curve.with_gates(count, width, up, within)?)
+        })
     })
 }
 
 fn gate() -> NodeType {
-    NodeType::new("gate", "Gate", "Where one of a route's gates lies.")
-        .aliases(&["Wayline", "Waypoint"])
-        .input(route())
-        .input(Port::integer(
-            "number",
-            "From 0. It wraps round a closed route, and stops at an open one's ends.",
-        ))
-        .output(Port::vector("centre", "The gate's middle."))
-        .output(Port::vector("across", "From there to its left end."))
-        .output(Port::vector("forward", "The way through it, of length 1."))
-        .output(Port::scalar("along", "Its distance along the route."))
-        .lower(|cx| {
-            let arguments = [cx.resource("route")?, cx.integer("number")?.0];
-            let gate: [Var; 10] = cx.call(OnCurve::Gate, &arguments);
-            cx.output("centre", Vector::from_vars(&gate))?;
-            cx.output("across", Vector::from_vars(&gate[3..]))?;
-            cx.output("forward", Vector::from_vars(&gate[6..]))?;
-            cx.output("along", Scalar(gate[9]))
-        })
+    let about = "Where one of a route's gates lies.";
+    let node = &mut NodeType::new("gate", "Gate", about).aliases(&["Wayline", "Waypoint"]);
+    let about = "From 0. It wraps round a closed route, and stops at an open one's ends.";
+    let inputs = (route(node), Port::integer("number", about).input(node));
+    let centre = Port::vector("centre", "The gate's middle.").output(node);
+    let across = Port::vector("across", "From there to its left end.").output(node);
+    let forward = Port::vector("forward", "The way through it, of length 1.").output(node);
+    let along = Port::scalar("along", "Its distance along the route.").output(node);
+    node.lowers(move |cx| {
+        let arguments = inputs.read(cx)?;
+        let (middle, side, way, distance): (Vector, Vector, Vector, Scalar) =
+            cx.query("Gate", arguments, |(route, number)| {
+                let gate = route.gate(number);
+                (gate.centre, gate.across, gate.forward, gate.distance)
+            });
+        centre.give(cx, middle)?;
+        across.give(cx, side)?;
+        forward.give(cx, way)?;
+        along.give(cx, distance)
+    })
 }
 
 fn next_gate() -> NodeType {
-    NodeType::new("next_gate", "Next Gate", "Skips the gates that a position has passed. A gate is passed once the position is level with it, however far to the side.")
-        .input(route())
-        .input(Port::integer("number", "The first gate to consider."))
-        .input(Port::vector("position", "Where the agent is.").or_attribute("position"))
-        .input(Port::scalar("depth", "A gate counts as passed this far before it.").least(0).range(0, 10))
-        .output(Port::integer("number", "The first gate that is still ahead. Round a closed route it goes on counting."))
-        .output(Port::bool("finished", "Whether the last gate of an open route is passed."))
-        .lower(|cx| {
-            let (route, number) = (cx.resource("route")?, cx.integer("number")?.0);
-            let ([x, y, z], depth) = (cx.vector("position")?.vars(), cx.scalar("depth")?.0);
-            let [number, finished] = cx.call(OnCurve::NextGate, &[route, number, x, y, z, depth]);
-            cx.output("number", Int(number))?;
-            cx.output("finished", Bool(finished))
-        })
+    let about = "Skips the gates that a position has passed. A gate is passed once the position \
+        is level with it, however far to the side.";
+    let node = &mut NodeType::new("next_gate", "Next Gate", about);
+    let about = "A gate counts as passed this far before it.";
+    let inputs = (
+        route(node),
+        Port::integer("number", "The first gate to consider.").input(node),
+        Port::vector("position", "Where the agent is.").or_attribute("position").input(node),
+        Port::scalar("depth", about).least(0).range(0, 10).input(node),
+    );
+    let about = "The first gate that is still ahead. Round a closed route it goes on counting.";
+    let number = Port::integer("number", about).output(node);
+    let about = "Whether the last gate of an open route is passed.";
+    let finished = Port::bool("finished", about).output(node);
+    node.lowers(move |cx| {
+        let arguments = inputs.read(cx)?;
+        let (next, is_past): (Int, Bool) =
+            cx.query("NextGate", arguments, |(route, number, position, depth)| {
+                let next = route.next_gate(number, position, depth);
+                (next, next == route.gates().len() as i32 && !route.is_closed())
+            });
+        number.give(cx, next)?;
+        finished.give(cx, is_past)
+    })
 }
 
 fn gate_after() -> NodeType {
-    NodeType::new("gate_after", "Gate after Distance", "The first gate beyond a distance along a route. With Closest Point on Curve, it finds where to join.")
-        .input(route())
-        .input(Port::scalar("along", "The distance from the route's start."))
-        .output(Port::integer("number", "From 0."))
-        .lower(|cx| {
-            let arguments = [cx.resource("route")?, cx.scalar("along")?.0];
-            let [number] = cx.call(OnCurve::GateAfter, &arguments);
-            cx.result(Int(number))
-        })
+    let about = "The first gate beyond a distance along a route. With Closest Point on Curve, it \
+        finds where to join.";
+    let node = &mut NodeType::new("gate_after", "Gate after Distance", about);
+    let about = "The distance from the route's start.";
+    let inputs = (route(node), Port::scalar("along", about).input(node));
+    let number = Port::integer("number", "From 0.").output(node);
+    node.gives(number, move |cx| {
+        let arguments = inputs.read(cx)?;
+        Ok(cx.query("GateAfter", arguments, |(route, along)| {
+            route.gates().partition_point(|gate| gate.distance <= along) as i32
+        }))
+    })
 }

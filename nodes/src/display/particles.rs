@@ -2,11 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use floe_graph_core::base::{Resource, limits};
-
+use floe_graph_core::base::limits;
 use floe_graph_core::geometry::{Mesh, shapes};
 use floe_graph_core::io::import::{Model, Pose};
-use floe_graph_core::program::{Arguments, Builder};
 use glam::{IVec2, Vec3};
 
 use crate::prelude::*;
@@ -122,11 +120,10 @@ pub fn draw_instances() -> NodeType {
         if file.read(cx)?.is_empty() {
             mesh = Some(showing.once(cx, plain)?);
         } else {
-            let model = cx.load(&file.port(cx).id, Model::open)?;
-            let model = cx.ready(Type::Geometry, model)?;
+            let model = cx.load(file, Model::open)?;
+            let model = cx.ready(model)?;
             let bake = BakePoses { clip: clip.read(cx)?, count: count.read(cx)? };
-            let baked = cx.build(Type::Geometry, bake, model.vars())?;
-            poses = Some(showing.made::<Vec<Arc<Mesh>>>("poses", baked));
+            poses = Some(showing.made("poses", cx.build(bake, model)?));
         }
         let (size, phase) = (showing.each(cx, size)?, showing.each(cx, phase)?);
         let look = Look { size, phase, ..showing.particles(cx, colour, mask)? };
@@ -157,36 +154,38 @@ pub(super) fn shown() -> PortOf<Bool> {
     Port::bool("where", "Which particles to show.").default(true)
 }
 
-/// Makes a `Vec<Arc<Mesh>>` of poses that are evenly spaced through a model's clip.
-#[derive(Debug)]
+/// Makes poses that are evenly spaced through a model's clip.
+#[derive(Hash)]
 struct BakePoses {
     clip: String,
     count: i32,
 }
 
+#[derive(Debug, thiserror::Error)]
+enum NoPoses {
+    #[error("it can keep 1 to {most} poses of this mesh, not {count}")]
+    Count { most: usize, count: i32 },
+    #[error("every file of the sequence must have the same triangles")]
+    Triangles,
+}
+
 impl Builder for BakePoses {
-    fn build(&self, arguments: Arguments, _: Option<&Resource>) -> Result<Resource, String> {
-        let model = arguments.resource::<Model>(0);
-        let clip = model.clip(&self.clip, 1.0).map_err(|error| error.to_string())?;
+    type Takes = Shared<Model>;
+    type Makes = Vec<Arc<Mesh>>;
+
+    fn build(&self, model: Given<Self::Takes>) -> Built<Self> {
+        let clip = model.clip(&self.clip, 1.0)?;
         let most = (limits::TRIANGLES / model.mesh().positions().len()).min(MOST_POSES as usize);
         if !(1..=most as i32).contains(&self.count) {
-            return Err(format!("it can keep 1 to {most} poses of this mesh, not {}", self.count));
+            return Err(NoPoses::Count { most, count: self.count }.into());
         }
         let count = if clip.duration() > 0.0 { self.count } else { 1 };
-        let pose = |index| {
-            let seconds = clip.duration() * f64::from(index) / f64::from(count);
-            match model.pose(clip, seconds).map_err(|error| error.to_string())? {
-                Pose::Moved(positions) => model
-                    .mesh()
-                    .deformed(positions)
-                    .map(Arc::new)
-                    .map_err(|error| error.to_string()),
-                Pose::Replaced(_) => {
-                    Err("every file of the sequence must have the same triangles".into())
-                }
-            }
-        };
-        (0..count).map(pose).collect::<Result<Vec<Arc<Mesh>>, _>>().map(Resource::new)
+        let pose =
+            |at| match model.pose(clip, clip.duration() * f64::from(at) / f64::from(count))? {
+                Pose::Moved(positions) => Ok(Arc::new(model.mesh().deformed(positions)?)),
+                Pose::Replaced(_) => Err(NoPoses::Triangles.into()),
+            };
+        (0..count).map(pose).collect::<Result<Vec<_>, Fault>>().map(Made::from)
     }
 }
 

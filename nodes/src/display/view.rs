@@ -1,6 +1,6 @@
 //! The camera and the background. Where there are several, the last to run counts.
 
-use floe_graph_core::io::import::{self, read_camera};
+use floe_graph_core::io::import::read_camera;
 use glam::Vec2;
 
 use crate::prelude::*;
@@ -62,9 +62,9 @@ pub fn camera_from_file() -> NodeType {
     let node = &mut NodeType::new("camera_from_file", "Camera from File", about);
     let path = Port::path("path", "A .gltf or .glb file.").input(node);
     node.runs(move |cx| {
-        let camera = cx.load(&path.port(cx).id, read_camera)?;
+        let camera = cx.load(path, read_camera)?;
         let mut showing = Showing::default();
-        let camera = showing.made::<import::Camera>("camera", cx.ready(Type::Geometry, camera)?);
+        let camera = showing.made("camera", cx.ready(camera)?);
         showing.show(cx, move |canvas| {
             canvas.scene.camera = Some((*canvas.get(&camera)?).into());
             Some(())

@@ -1,15 +1,17 @@
 //! What a newborn can ask about its own birth.
 
-use super::actions::origin;
 use floe_graph_core::document::attributes::SHARE;
 
-use super::spawn::DRIFT;
+use super::newborns::origin;
 use crate::prelude::*;
 use crate::simulate::flight;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![birth(), parent_value()]
 }
+
+/// How far the parent moves in a step.
+pub const DRIFT: &str = ".step drift";
 
 /// The kind of birth whose ports are being lowered.
 #[derive(Clone, Copy)]
@@ -20,6 +22,7 @@ pub enum Birth {
         parents: usize,
         /// Whether their velocity is what moves them.
         is_simulated: bool,
+        inherit: Input<Scalar>,
     },
 }
 
@@ -29,12 +32,11 @@ impl Birth {
         Ok(match self {
             Self::Plain => [None, None],
             Self::Event => [Some(cx.get("position")?), None],
-            Self::Spawned { parents, is_simulated } => {
+            Self::Spawned { parents, is_simulated, inherit } => {
                 cx.columns(SHARE, Type::Scalar)?;
                 let position = parent_position(cx, parents, is_simulated)?;
                 let velocity: Vector = of_parent(cx, parents, |cx| cx.get("velocity"))?;
-                let share = cx.is_given("inherit").then(|| cx.scalar("inherit")).transpose()?;
-                [Some(position), share.map(|share| velocity * share)]
+                [Some(position), inherit.read_if_given(cx)?.map(|share| velocity * share)]
             }
         })
     }
@@ -81,58 +83,45 @@ fn parent_position(cx: &mut NodeContext, parents: usize, is_simulated: bool) -> 
 }
 
 fn birth() -> NodeType {
-    NodeType::new(
-        "birth",
-        "Birth",
-        "Tells the newborns of one batch apart. It only has values in an emitter's ports.",
-    )
-    .aliases(&["Emit Index"])
-    .output(Port::integer("index", "The newborn's place in its burst, tick or litter, from 0."))
-    .output(Port::integer("count", "How many that holds."))
-    .output(Port::scalar("fraction", "(Index + 0.5) / Count: evenly spread between 0 and 1."))
-    .output(Port::scalar(
-        "event_value",
-        "The number that came with the event, under Emit on Event.",
-    ))
-    .lower(|cx| {
+    let about = "Tells the newborns of one batch apart. It only has values in an emitter's ports.";
+    let node = &mut NodeType::new("birth", "Birth", about).aliases(&["Emit Index"]);
+    let about = "The newborn's place in its burst, tick or litter, from 0.";
+    let index = Port::integer("index", about).output(node);
+    let count = Port::integer("count", "How many that holds.").output(node);
+    let about = "(Index + 0.5) / Count: evenly spread between 0 and 1.";
+    let fraction = Port::scalar("fraction", about).output(node);
+    let about = "The number that came with the event, under Emit on Event.";
+    let value = Port::scalar("event_value", about).output(node);
+    node.lowers(move |cx| {
         if cx.local::<Birth>().is_none() {
-            return Err(
-                cx.fail("it only has values at a birth; wire what it feeds into an emitter")
-            );
+            let message = "it only has values at a birth; wire what it feeds into an emitter";
+            return Err(cx.fail(message));
         }
-        let (index, count): (Int, Int) = (told(cx, origin::INDEX)?, told(cx, origin::BATCH)?);
-        let value = if cx.is_read("event_value") {
-            told(cx, origin::EVENT_VALUE)?
-        } else {
-            Scalar::from(0.0)
-        };
-        cx.output("index", index)?;
-        cx.output("count", count)?;
-        cx.output("fraction", (index.to_scalar() + 0.5) / count.to_scalar())?;
-        cx.output("event_value", value)
+        let (place, batch): (Int, Int) = (told(cx, origin::INDEX)?, told(cx, origin::BATCH)?);
+        let number = if value.is_read(cx) { told(cx, origin::EVENT_VALUE)? } else { 0.0.into() };
+        index.give(cx, place)?;
+        count.give(cx, batch)?;
+        fraction.give(cx, (place.to_scalar() + 0.5) / batch.to_scalar())?;
+        value.give(cx, number)
     })
 }
 
 fn parent_value() -> NodeType {
-    NodeType::new(
-        "parent_value",
-        "Parent Value",
-        "What a wire carries for the newborn's parent. It only has a value in a Spawn's ports.",
-    )
-    .aliases(&["Inherit"])
-    .input(Port::any("value", "Read for the parent: wire a Get to it.").deferred())
-    .output(Port::any("result", "The parent's value."))
-    .lower(|cx| {
-        let Some(&Birth::Spawned { parents, is_simulated }) = cx.local::<Birth>().as_deref() else {
-            return Err(
-                cx.fail("only a spawned particle has a parent; wire what it feeds into a Spawn")
-            );
+    let about = "What a wire carries for the newborn's parent. It only has a value in a Spawn's \
+        ports.";
+    let node = &mut NodeType::new("parent_value", "Parent Value", about).aliases(&["Inherit"]);
+    let value = Port::any("value", "Read for the parent: wire a Get to it.").deferred().input(node);
+    let result = Port::any("result", "The parent's value.").output(node);
+    node.gives(result, move |cx| {
+        let birth = cx.local::<Birth>();
+        let Some(&Birth::Spawned { parents, is_simulated, .. }) = birth.as_deref() else {
+            let message = "only a spawned particle has a parent; wire what it feeds into a Spawn";
+            return Err(cx.fail(message));
         };
-        let value = from_parent(cx, parents, |cx| cx.value("value"))?;
+        let value = from_parent(cx, parents, |cx| value.read(cx))?;
         if value == from_parent(cx, parents, |cx| Ok(cx.get_value("position", None)))? {
-            let position = parent_position(cx, parents, is_simulated)?;
-            return cx.result(position);
+            return parent_position(cx, parents, is_simulated).map(Value::from);
         }
-        cx.result(value)
+        Ok(value)
     })
 }

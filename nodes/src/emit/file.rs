@@ -1,75 +1,111 @@
 //! Births from a point file.
 
-use super::actions;
-use floe_graph_core::io::points::{self, PointFile, REMAINDER};
+use std::sync::Arc;
+
+use floe_graph_core::base::Word;
+use floe_graph_core::io::points::{self, PointFile, REMAINDER, Table};
 use glam::Vec3;
 
 use super::birth::Birth;
-use super::{burst_arguments, catch_up, delay, emitter};
+use super::burst::{Burst, Timing, delay};
+use super::emitter::{Emitter, catch_up};
+use super::newborns::write_component;
 use crate::prelude::*;
 
 /// The standard attributes that point somewhere in space.
 const DIRECTIONS: [&str; 4] = ["position", "velocity", "force", "normal"];
 
 pub fn from_file() -> NodeType {
-    let node = NodeType::new(
-        "emit_file",
-        "Emit from File",
-        "A birth for each row of a CSV or PLY file, in order, with all its attributes.",
-    )
-    .aliases(&["Import Points", "Cache", "File"])
-    .duty(Duty::Opens(&["csv"]))
-    .input(Port::path("path", "A CSV or PLY file."))
-    .input(Port::choice("up", &["y", "z"], "The axis that is up in the file."))
-    .input(Port::bool("centre", "Move the middle of the points to the origin, as a survey needs."))
-    .input(Port::text("skip", "Attributes to leave out, with commas between them."))
-    .input(delay());
-    emitter(node, "Added to the file's position, before that is rounded.").lower(lower)
-}
-
-fn lower(cx: &mut NodeContext) -> Lowered {
-    let arguments = burst_arguments(cx, &["delay"])?;
-    let file =
-        cx.load("path", points::read)?.get_shared::<PointFile>().expect("it was loaded as one");
-    let (is_z_up, is_centred) = (cx.text("up")? == "z", cx.fixed("centre")?);
-    let mut skipped = skipped(cx, &file)?;
-    let is_moved = is_centred || cx.is_given("position");
-    skipped.extend((!is_moved).then(|| REMAINDER.into()));
-    let mut read = Vec::new();
-    for attribute in file.table.attributes.iter().filter(|a| !skipped.contains(&a.name)) {
-        let (name, ty) = (&attribute.name, attribute.ty);
-        let has = cx.declare(name, ty);
-        if !ty.fits(has) {
-            let message = format!("the file has `{name}` as {ty}, but here it is {has}");
-            return Err(cx.fail_at("path", message));
+    let about = "A birth for each row of a CSV or PLY file, in order, with all its attributes.";
+    let aliases = ["Import Points", "Cache", "File"];
+    let node = NodeType::new("emit_file", "Emit from File", about).aliases(&aliases);
+    let node = &mut node.duty(Duty::Opens(&["csv"]));
+    let path = Port::path("path", "A CSV or PLY file.").input(node);
+    let up = Port::choice("up", &["y", "z"], "The axis that is up in the file.").input(node);
+    let about = "Move the middle of the points to the origin, as a survey needs.";
+    let centre = Port::bool("centre", about).fixed(node);
+    let skip = Port::text("skip", "Attributes to leave out, with commas between them.").input(node);
+    let timing = delay(node);
+    let emitter = Emitter::new(node, "Added to the file's position, before that is rounded.");
+    node.runs(move |cx| {
+        let (timing, file) = (timing(cx)?, cx.load(path, points::read)?);
+        let (is_z_up, is_centred) = (up.read(cx)? == "z", centre.read(cx)?);
+        let mut skipped = skipped(cx, &file, [path, skip])?;
+        let is_moved = is_centred || emitter.position.is_given(cx);
+        skipped.extend((!is_moved).then(|| REMAINDER.into()));
+        let mut read = Vec::new();
+        for attribute in file.table.attributes.iter().filter(|a| !skipped.contains(&a.name)) {
+            let (name, ty) = (&attribute.name, attribute.ty);
+            let has = cx.declare(name, ty);
+            if !ty.fits(has) {
+                let message = format!("the file has `{name}` as {ty}, but here it is {has}");
+                return Err(path.fail(cx, message));
+            }
+            read.push(name.as_str());
         }
-        read.push(name.as_str());
-    }
-    cx.prevents_loop("it emits only once");
-    let action = actions::FromTable { stream: cx.stream(), table: file.table.clone(), skipped };
-    let placing = Placing { file: &file, read, is_z_up, is_centred };
-    cx.emit(cx.own_cloud(), action, &arguments, |cx| {
-        cx.with_local(Birth::Plain, |cx| {
-            placing.stand_up(cx)?;
-            placing.add_inputs(cx)?;
-            cx.run("on_birth");
-            catch_up(cx)
+        cx.prevents_loop("it emits only once");
+        let burst = Burst { stream: cx.stream(), repeats: false };
+        let action = FromTable { burst, table: file.table.clone(), skipped };
+        let placing = Placing { emitter, file: &file, read, is_z_up, is_centred };
+        cx.emit(cx.own_cloud(), action, timing, |cx| {
+            cx.with_local(Birth::Plain, |cx| {
+                placing.stand_up(cx)?;
+                placing.add_inputs(cx)?;
+                emitter.on_birth.run(cx);
+                catch_up(cx)
+            })
         })
     })
 }
 
+/// A birth for each row of a table.
+struct FromTable {
+    burst: Burst,
+    table: Arc<Table>,
+    /// Names of the attributes to leave out.
+    skipped: Vec<String>,
+}
+
+impl Action for FromTable {
+    type Takes = Timing;
+
+    fn run(&self, step: &mut Step, timing: Given<Timing>) -> Result<(), Fault> {
+        let rows = self.burst.fire(step, timing, self.table.rows as u64)?;
+        if rows.is_empty() {
+            return Ok(());
+        }
+        for attribute in self.table.attributes.iter().filter(|a| !self.skipped.contains(&a.name)) {
+            let Some(ty) = step.cloud.attribute(&attribute.name).map(|stored| stored.ty) else {
+                continue;
+            };
+            let widen = attribute.ty == Type::Integer && ty != Type::Integer;
+            for component in 0..ty.components().len() {
+                let words = &attribute.columns[component.min(attribute.columns.len() - 1)];
+                let word =
+                    |row: usize| if widen { (words[row] as i32 as f32).word() } else { words[row] };
+                write_component(step.cloud, &attribute.name, component, rows.clone(), word);
+            }
+        }
+        Ok(())
+    }
+}
+
 /// The attributes that Skip names. It must name all that cannot be read.
-fn skipped(cx: &mut NodeContext, file: &PointFile) -> Lowered<Vec<String>> {
-    let (path, skip) = (cx.text("path")?, cx.text("skip")?);
+fn skipped(
+    cx: &mut NodeContext,
+    file: &PointFile,
+    inputs: [Input<kind::Text>; 2],
+) -> Lowered<Vec<String>> {
+    let ([path_input, skip_input], [path, skip]) = (inputs, inputs.read(cx)?);
     let is_named =
         |name: &str| skip.split(',').any(|word| word.trim().to_lowercase() == name.to_lowercase());
     if is_named("position") {
-        return Err(cx.fail_at("skip", "positions cannot be left out"));
+        return Err(skip_input.fail(cx, "positions cannot be left out"));
     }
     let mut unreadable = file.unreadable.iter();
     if let Some(column) = unreadable.find(|c| !is_named(&c.attribute) && !is_named(&c.heading)) {
         let advice = format!("to do without it, put `{}` in Skip", column.attribute);
-        return Err(cx.fail_at("path", format!("`{path}`: {column}; {advice}")));
+        return Err(path_input.fail(cx, format!("`{path}`: {column}; {advice}")));
     }
     let names = file.table.attributes.iter().map(|attribute| attribute.name.clone());
     Ok(names.filter(|name| is_named(name)).collect())
@@ -77,6 +113,7 @@ fn skipped(cx: &mut NodeContext, file: &PointFile) -> Lowered<Vec<String>> {
 
 /// Takes newborns from the file's space to the graph's.
 struct Placing<'a> {
+    emitter: Emitter,
     file: &'a PointFile,
     /// The attributes that the file gives.
     read: Vec<&'a str>,
@@ -104,7 +141,7 @@ impl Placing<'_> {
 
     fn add_inputs(&self, cx: &mut NodeContext) -> Lowered {
         let (mut position, velocity): (Vector, Vector) = (cx.get("position")?, cx.get("velocity")?);
-        let offset = cx.is_given("position").then(|| cx.vector("position")).transpose()?;
+        let offset = self.emitter.position.read_if_given(cx)?;
         self.check_detail(cx, offset.unwrap_or(0.0.into()))?;
         // Large numbers that nearly cancel do so exactly, and leave room for the lost digits.
         let remainder = self.read.contains(&REMAINDER).then(|| cx.get(REMAINDER)).transpose()?;
@@ -112,7 +149,7 @@ impl Placing<'_> {
             position = position + term;
         }
         cx.set("position", position)?;
-        let own = cx.is_given("velocity").then(|| cx.vector("velocity")).transpose()?;
+        let own = self.emitter.velocity.read_if_given(cx)?;
         cx.set("velocity", own.map_or(velocity, |own| velocity + own))
     }
 
@@ -133,6 +170,6 @@ impl Placing<'_> {
              turn on Centre, or set Position to {back:?}",
             far.error
         );
-        Err(cx.fail_at("position", message))
+        Err(self.emitter.position.fail(cx, message))
     }
 }

@@ -1,10 +1,10 @@
 //! Births from particles, each where its parent was at that moment.
 
-use super::actions;
 use floe_graph_core::document::attributes::SHARE;
 
-use super::birth::Birth;
-use super::{emitter, give_birth};
+use super::birth::{Birth, DRIFT};
+use super::emitter::Emitter;
+use super::newborns::{LEAST_SHARE, christen, origin, write};
 use crate::prelude::*;
 use crate::simulate::flight;
 
@@ -12,38 +12,61 @@ pub fn nodes() -> Vec<NodeType> {
     vec![spawn(), by_rate()]
 }
 
-/// How far the parent moves in a step.
-pub(super) const DRIFT: &str = ".step drift";
-
-/// One parent's births in a step. Moments are in steps, back from the end.
-struct Litter {
-    count: Int,
-    first: Scalar,
-    spacing: Scalar,
+signature! {
+    /// One parent's births in a step. Moments are in steps, back from the end.
+    struct Litter { count: Int, first: Scalar, spacing: Scalar }
 }
 
-fn spawner<K>(
-    node: NodeType,
+fn spawner<K: 'static>(
+    mut node: NodeType,
     amount: PortOf<K>,
-    litter: fn(&mut NodeContext) -> Lowered<Litter>,
+    litter: fn(&mut NodeContext, Input<K>) -> Lowered<Litter>,
 ) -> NodeType {
-    let inherit = "The share of the parent's velocity that is added to each newborn's.";
-    let node = node
-        .input(Port::text("cloud", "Where the newborns go; empty for this cloud."))
-        .input(amount.least(0))
-        .input(Port::scalar("inherit", inherit).range(0, 1).deferred());
-    emitter(node, "Added to the parent's position.").lower(move |cx| {
+    let node = &mut node;
+    let cloud = Port::cloud("cloud", "Where the newborns go; empty for this cloud.").input(node);
+    let amount = amount.least(0).input(node);
+    let about = "The share of the parent's velocity that is added to each newborn's.";
+    let inherit = Port::scalar("inherit", about).range(0, 1).deferred().input(node);
+    let emitter = Emitter::new(node, "Added to the parent's position.");
+    node.runs(move |cx| {
         cx.note(flight::TRACED);
-        let (cloud, Litter { count, first, spacing }) = (cx.cloud("cloud")?, litter(cx)?);
+        let (cloud, mut litter) = (cloud.read(cx)?, litter(cx, amount)?);
         let is_simulated = cx.is_noted(flight::MOVES) || !cx.knows_all_notes();
         if !is_simulated {
             track(cx)?;
         }
-        let count = cx.live().select(count, 0.into());
-        let arguments = [count.0, cx.random_bits(true).0, first.0, spacing.0];
-        let birth = Birth::Spawned { parents: cx.own_cloud(), is_simulated };
-        give_birth(cx, cloud, actions::Spawn, &arguments, birth)
+        litter.count = cx.live().select(litter.count, 0.into());
+        let arguments = Each((litter, cx.random_bits(true).0));
+        let birth = Birth::Spawned { parents: cx.own_cloud(), is_simulated, inherit };
+        cx.emit(cloud, Spawn, arguments, |cx| emitter.at_birth(cx, birth))
     })
+}
+
+struct Spawn;
+
+impl Action for Spawn {
+    /// With the parent's random bits for this step.
+    type Takes = Each<(Litter, Var)>;
+
+    fn run(&self, step: &mut Step, litters: Given<Self::Takes>) -> Result<(), Fault> {
+        let [counts] = litters.0.0.count;
+        let count = |parent: usize| counts.at::<i32>(parent).max(0) as usize;
+        let parents = counts.rows_set(step.rows);
+        let total = parents.clone().map(|parent| count(parent) as u64).sum();
+        let mut start = step.cloud.grow(total, step.particle_limit)?.start;
+        for parent in parents {
+            let (Litter { first, spacing, .. }, bits) = litters.at(parent);
+            let rows = start..start + count(parent);
+            start = rows.end;
+            christen(step.cloud, rows.clone(), bits, 0);
+            let lag = |index: usize| (first - spacing * index as f32).clamp(0.0, 1.0);
+            let least = LEAST_SHARE as f32 * if spacing > 0.0 { spacing.min(1.0) } else { 1.0 };
+            write(step.cloud, origin::LAG, rows.clone(), lag);
+            write(step.cloud, SHARE, rows.clone(), |index| lag(index).max(least));
+            write(step.cloud, origin::PARENT, rows, |_| parent as u32);
+        }
+        Ok(())
+    }
 }
 
 /// Whether the node ran for the particle in the step before, too, with `holds` true then.
@@ -66,8 +89,9 @@ fn track(cx: &mut NodeContext) -> Lowered {
 }
 
 fn spawn() -> NodeType {
-    let about = "Each particle that it runs for gives birth, in this cloud or another. Put it under \
-        an If, On Death or On Hit. Where it runs in step after step, the births are spread evenly.";
+    let about = "Each particle that it runs for gives birth, in this cloud or another. Put it \
+        under an If, On Death or On Hit. Where it runs in step after step, the births are spread \
+        evenly.";
     let node = NodeType::new("spawn", "Spawn", about).aliases(&[
         "Spawn on Trigger",
         "Spawn on Collision",
@@ -76,8 +100,8 @@ fn spawn() -> NodeType {
         "Sub-emitter",
     ]);
     let count = Port::integer("count", "Births for each parent, in this step.");
-    spawner(node, count.default(1).range(0, 100), |cx| {
-        let (count, latest) = (cx.integer("count")?, flight::latest(cx)?);
+    spawner(node, count.default(1).range(0, 100), |cx, count| {
+        let (count, latest) = (count.read(cx)?, flight::latest(cx)?);
         if count.0.known() == Some(1) {
             return Ok(Litter { count, first: latest, spacing: 0.0.into() });
         }
@@ -102,9 +126,9 @@ fn by_rate() -> NodeType {
     let node =
         NodeType::new("spawn_rate", "Spawn by Rate", about).aliases(&["Spawn Trails", "Trail"]);
     let rate = Port::scalar("rate", "Births for each parent, in each second.");
-    spawner(node, rate.default(30).unit("1/s").range(0, 1000), |cx| {
+    spawner(node, rate.default(30).unit("1/s").range(0, 1000), |cx, rate| {
         let name = format!(".spawn {:x} owed", cx.stream());
-        let each_step = cx.scalar("rate")?.max(0.0) * cx.settings().step_length();
+        let each_step = rate.read(cx)?.max(0.0) * cx.settings().step_length();
         let (owed, share) = (cx.get::<Scalar>(&name)?, cx.get::<Scalar>(SHARE)?);
         let dead = cx.dead();
         let lived = share - dead.select(flight::latest(cx)?, 0.0.into());

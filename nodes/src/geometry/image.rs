@@ -1,7 +1,6 @@
 //! Pictures, to be read at a mesh's UVs.
 
-use super::kernels::SampleImage;
-use floe_graph_core::geometry::image::Edge;
+use floe_graph_core::geometry::image::{Edge, Image};
 use floe_graph_core::io::picture;
 
 use crate::prelude::*;
@@ -11,47 +10,55 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn from_file() -> NodeType {
-    NodeType::new("image_from_file", "Image from File", "Reads a PNG or JPEG picture.")
-        .aliases(&["Texture", "Picture", "Bitmap"])
-        .duty(Duty::Opens(&["png", "jpg", "jpeg"]))
-        .input(Port::path("path", "The file."))
-        .output(Port::image("image", "The picture."))
-        .lower(|cx| {
-            let image = cx.load("path", picture::read)?;
-            let image = cx.ready(Type::Image, image)?;
-            cx.result(image)
-        })
+    let node = NodeType::new("image_from_file", "Image from File", "Reads a PNG or JPEG picture.");
+    let node = node.aliases(&["Texture", "Picture", "Bitmap"]);
+    let node = &mut node.duty(Duty::Opens(&["png", "jpg", "jpeg"]));
+    let path = Port::path("path", "The file.").input(node);
+    let image = Port::image("image", "The picture.").output(node);
+    node.gives(image, move |cx| {
+        let image = cx.load(path, picture::read)?;
+        cx.ready(image)
+    })
 }
 
 fn sample() -> NodeType {
-    NodeType::new("sample_image", "Sample Image", "A picture's colour at a point.")
-        .aliases(&["Texture Map", "Image Texture", "Color Map"])
-        .input(Port::image("image", "The picture."))
-        .input(
-            Port::vector(
-                "uv",
-                "From 0, 0 at the bottom left to 1, 1 at the top right: wire Read Location's UV.",
-            )
-            .label("UV"),
-        )
-        .input(Port::choice(
-            "edge",
-            &["repeat", "clamp", "transparent"],
-            "What lies outside the picture.",
-        ))
-        .input(Port::bool("smooth", "Blend the four nearest pixels.").default(true))
-        .output(Port::colour("colour", "In linear light."))
-        .output(Port::scalar("brightness", "The mean of red, green and blue, times alpha."))
-        .lower(|cx| {
-            let edge = match &*cx.text("edge")? {
-                "clamp" => Edge::Clamp,
-                "transparent" => Edge::Transparent,
-                _ => Edge::Repeat,
-            };
-            let kernel = SampleImage { edge, smooth: cx.fixed("smooth")? };
-            let (image, [u, v, _]) = (cx.resource("image")?, cx.vector("uv")?.vars());
-            let colour @ [red, green, blue, alpha] = cx.call(kernel, &[image, u, v]).map(Scalar);
-            cx.output("colour", Colour(colour))?;
-            cx.output("brightness", (red + green + blue) / 3.0 * alpha)
-        })
+    let node = NodeType::new("sample_image", "Sample Image", "A picture's colour at a point.");
+    let node = &mut node.aliases(&["Texture Map", "Image Texture", "Color Map"]);
+    let image = Port::image("image", "The picture.").input(node);
+    let about = "From 0, 0 at the bottom left to 1, 1 at the top right: wire Read Location's UV.";
+    let uv = Port::vector("uv", about).label("UV").input(node);
+    let about = "What lies outside the picture.";
+    let edge = Port::choice("edge", &["repeat", "clamp", "transparent"], about).input(node);
+    let smooth = Port::bool("smooth", "Blend the four nearest pixels.").default(true).fixed(node);
+    let colour = Port::colour("colour", "In linear light.").output(node);
+    let about = "The mean of red, green and blue, times alpha.";
+    let brightness = Port::scalar("brightness", about).output(node);
+    node.lowers(move |cx| {
+        let edge = match &*edge.read(cx)? {
+            "clamp" => Edge::Clamp,
+            "transparent" => Edge::Transparent,
+            _ => Edge::Repeat,
+        };
+        let (smooth, image, Vector([u, v, _])) = (smooth, image, uv).read(cx)?;
+        let found @ Colour([red, green, blue, alpha]) =
+            cx.call(SampleImage { edge, smooth }, (image, u, v));
+        colour.give(cx, found)?;
+        brightness.give(cx, (red + green + blue) / 3.0 * alpha)
+    })
+}
+
+#[derive(Hash)]
+struct SampleImage {
+    edge: Edge,
+    smooth: bool,
+}
+
+impl Kernel for SampleImage {
+    type Takes = (Shared<Image>, Scalar, Scalar);
+    type Gives = Colour;
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let sample = if self.smooth { Image::bilinear } else { Image::nearest };
+        lanes.each_live(|(image, u, v)| sample(&image, u, v, self.edge));
+    }
 }

@@ -1,73 +1,135 @@
 //! Meshes that the graph moves.
 
-use super::builders::{Deform, Track, Transform};
-use super::kernels::{Measure, Read, VertexLocation, VertexPosition};
+use floe_graph_core::geometry::{Mesh, MeshData};
+use glam::{Affine3A, Vec3};
 
-use super::{location_of, read};
+use super::location::{Read, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![transform(), deform()]
 }
 
-/// The mesh, with its surface's velocity.
-pub(super) fn tracked(cx: &mut NodeContext, mesh: Value) -> Lowered<Value> {
-    let step_length = Var::constant(cx.settings().step_length());
-    cx.build(Type::Geometry, Track, &[mesh.vars()[0], cx.step().0, step_length, cx.is_cut().0])
+/// The mesh with velocities: its own, or else those that took it there from where it was in the
+/// step before.
+pub(super) fn tracked(cx: &mut NodeContext, mesh: Shared<Mesh>) -> Lowered<Shared<Mesh>> {
+    cx.build(Track, (mesh, cx.step(), cx.settings().step_length().into(), cx.is_cut()))
+}
+
+#[derive(Hash)]
+struct Track;
+
+impl Builder for Track {
+    /// The step's number makes it run in every step.
+    type Takes = (Shared<Mesh>, Int, Scalar, Bool);
+    type Makes = Mesh;
+    const REMEMBERS: bool = true;
+
+    fn build(&self, (mesh, ..): Given<Self::Takes>) -> Built<Self> {
+        Ok(mesh.keep())
+    }
+
+    fn rebuild(&self, given: Given<Self::Takes>, earlier: Held<Mesh>) -> Built<Self> {
+        let (mesh, _, seconds, is_cut) = given;
+        if mesh.velocities().is_some() || is_cut || !mesh.has_moved_since(&earlier) {
+            // A mesh that stands still keeps all that was built for it.
+            return Ok(mesh.keep());
+        }
+        let pose = mesh.deformed(mesh.positions().to_vec())?;
+        Ok(pose.moving_from(earlier.positions(), seconds)?.into())
+    }
 }
 
 fn transform() -> NodeType {
-    NodeType::new(
-        "transform_mesh",
-        "Transform Mesh",
-        "Scales a mesh, then turns it, then moves it. Locations on it move with it.",
-    )
-    .aliases(&["Transform Geometry", "Move Mesh", "SRT"])
-    .input(Port::geometry("mesh", "The mesh to move."))
-    .input(Port::vector("position", "Where its origin goes.").handle(Handle::Position))
-    .input(Port::rotation("rotation", "About its origin."))
-    .input(Port::vector("scale", "Along its own axes.").default([1, 1, 1]))
-    .output(Port::geometry("mesh", "The moved mesh."))
-    .lower(|cx| {
-        let placing = |cx: &mut NodeContext| cx.per_step_vars(&["position", "rotation", "scale"]);
-        let fixed = vec![cx.resource("mesh")?, Var::constant(cx.settings().step_length())];
-        let arguments = [fixed, placing(cx)?, cx.at_step_start(placing)?].concat();
-        let mesh = cx.build(Type::Geometry, Transform, &arguments)?;
-        let mesh = tracked(cx, mesh)?;
-        cx.result(mesh)
+    let about = "Scales a mesh, then turns it, then moves it. Locations on it move with it.";
+    let aliases = ["Transform Geometry", "Move Mesh", "SRT"];
+    let node = &mut NodeType::new("transform_mesh", "Transform Mesh", about).aliases(&aliases);
+    let mesh = Port::geometry("mesh", "The mesh to move.").input(node);
+    let placing = (
+        Port::vector("position", "Where its origin goes.").handle(Handle::Position).per_step(node),
+        Port::rotation("rotation", "About its origin.").per_step(node),
+        Port::vector("scale", "Along its own axes.").default([1, 1, 1]).per_step(node),
+    );
+    let moved = Port::geometry("mesh", "The moved mesh.").output(node);
+    node.gives(moved, move |cx| {
+        let (mesh, seconds) = (mesh.read(cx)?, Scalar::from(cx.settings().step_length()));
+        let arguments =
+            (mesh, seconds, placing.read(cx)?, cx.at_step_start(|cx| placing.read(cx))?);
+        let mesh = cx.make("Transform", arguments, |(mesh, seconds, now, before)| {
+            let [transform, earlier] = [now, before].map(|(position, rotation, scale)| {
+                Affine3A::from_scale_rotation_translation(scale, rotation, position)
+            });
+            let (_, rotation, scale) = now;
+            let moved = if scale.element_product() >= 0.0 {
+                mesh.transformed(transform)?
+            } else {
+                // A mirror image is inside out until its triangles are turned over.
+                let (positions, normals) = (mesh.positions(), mesh.normals().unwrap_or_default());
+                Mesh::new(MeshData {
+                    positions: positions.iter().map(|&p| transform.transform_point3(p)).collect(),
+                    triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
+                    normals: normals.iter().map(|&n| rotation * (n / scale)).collect(),
+                    uvs: mesh.uvs().unwrap_or_default().into(),
+                    colours: mesh.colours().unwrap_or_default().into(),
+                })?
+            };
+            if now == before && mesh.velocities().is_none() {
+                return Ok(moved);
+            }
+            let places = mesh.positions_before(seconds).map(|p| earlier.transform_point3(p));
+            Ok(moved.moving_from(&places.collect::<Vec<_>>(), seconds)?)
+        })?;
+        tracked(cx, mesh)
     })
 }
 
 fn deform() -> NodeType {
-    NodeType::new("deform_mesh", "Deform Mesh", "Moves each vertex of a mesh by what is wired in. Locations on it move with it.")
-        .aliases(&["Set Point Position", "Displace", "Point VOP", "Mountain"])
-        .input(Port::geometry("mesh", "The mesh to deform."))
-        .input(Port::vector("offset", "Read for each vertex: Get Position gives the vertex, and Get has its `normal`, `uv` and `location`.").deferred())
-        .output(Port::geometry("mesh", "The deformed mesh."))
-        .lower(|cx| {
-            let mesh = cx.per_step("mesh")?.vars()[0];
-            let [_, vertices] = cx.call(Measure::Counts, &[mesh]);
-            let (is_cut, seconds) = (cx.is_cut(), Scalar::from(cx.settings().step_length()));
-            let [moved, before] = cx.over(Int(vertices), |cx| {
-                let vertex = [mesh, cx.row().0];
-                let position = Vector::from_vars(&cx.call::<3>(VertexPosition, &vertex));
-                let at = location_of(&cx.call::<3>(VertexLocation, &vertex));
-                cx.set("position", position)?;
-                cx.set("location", at)?;
-                for (name, what) in [("normal", Read::SmoothNormal), ("uv", Read::Uv)] {
-                    let value = read(cx, what, mesh, at);
-                    cx.set(name, value)?;
-                }
-                // In other steps, the mesh of the step before is at hand.
-                let before = cx.when(is_cut, |cx| {
-                    let offset = cx.at_step_start(|cx| cx.vector("offset"))?;
-                    Ok(position - read(cx, Read::Velocity, mesh, at) * seconds + offset)
-                })?;
-                let before = Value::choose(is_cut, before.into(), Vector::from(0.0).into());
-                Ok([(position + cx.vector("offset")?).into(), before])
+    let about = "Moves each vertex of a mesh by what is wired in. Locations on it move with it.";
+    let aliases = ["Set Point Position", "Displace", "Point VOP", "Mountain"];
+    let node = &mut NodeType::new("deform_mesh", "Deform Mesh", about).aliases(&aliases);
+    let mesh = Port::geometry("mesh", "The mesh to deform.").per_step(node);
+    let about = "Read for each vertex: Get Position gives the vertex, and Get has its `normal`, \
+        `uv` and `location`.";
+    let offset = Port::vector("offset", about).deferred().input(node);
+    let deformed = Port::geometry("mesh", "The deformed mesh.").output(node);
+    node.gives(deformed, move |cx| {
+        let mesh = mesh.read(cx)?;
+        let vertices = cx.query("CountVertices", mesh, |mesh| mesh.positions().len() as i32);
+        let (is_cut, seconds) = (cx.is_cut(), Scalar::from(cx.settings().step_length()));
+        let places = cx.over(vertices, |cx| {
+            let vertex = (mesh, cx.row());
+            // Exact, so that vertices that coincide deform alike.
+            let position: Vector = cx.query("VertexPosition", vertex, |(mesh, vertex)| {
+                mesh.positions().get(vertex as usize).copied().unwrap_or_default()
+            });
+            let at =
+                cx.query("VertexLocation", vertex, |(mesh, at)| mesh.vertex_location(at as usize));
+            cx.set("position", position)?;
+            cx.set("location", at)?;
+            for (name, what) in [("normal", Read::SmoothNormal), ("uv", Read::Uv)] {
+                let value = read(cx, what, mesh, at);
+                cx.set(name, value)?;
+            }
+            // In other steps, the mesh of the step before is at hand.
+            let before = cx.when(is_cut, |cx| {
+                let offset = cx.at_step_start(|cx| offset.read(cx))?;
+                Ok(position - read(cx, Read::Velocity, mesh, at) * seconds + offset)
             })?;
-            let mesh = cx.build(Type::Geometry, Deform, &[&[mesh], moved.vars(), &[is_cut.0, seconds.0], before.vars()].concat())?;
-            let mesh = tracked(cx, mesh)?;
-            cx.result(mesh)
-        })
+            let before = Value::choose(is_cut, before.into(), Vector::from(0.0).into());
+            Ok([(position + offset.read(cx)?).into(), before])
+        })?;
+        let [now, before] = places.map(|places| Each(Vector::from_vars(places.vars())));
+        let arguments = (mesh, now, before, is_cut, seconds);
+        let mesh = cx.make("Deform", arguments, |(mesh, now, before, is_cut, seconds)| {
+            let vertices = 0..mesh.positions().len();
+            let pose = mesh.deformed(vertices.clone().map(|vertex| now.at(vertex)).collect())?;
+            match is_cut.then(|| vertices.map(|vertex| before.at(vertex)).collect::<Vec<Vec3>>()) {
+                Some(before) if before != pose.positions() => {
+                    Ok(pose.moving_from(&before, seconds)?)
+                }
+                _ => Ok(pose),
+            }
+        })?;
+        tracked(cx, mesh)
+    })
 }

@@ -1,78 +1,134 @@
 //! Random points on and in a mesh, for an emitter's position.
 
 use std::f32::consts::TAU;
+use std::ptr::from_ref;
 
-use super::builders::Weight;
-use super::kernels::{RandomInside, RandomLocation, Read};
+use floe_graph_core::geometry::image::{Edge, Image};
+use floe_graph_core::geometry::{Location, Mesh, WeightedSurface};
+use glam::Vec4;
 
-use super::{drift, location_of, read};
+use super::location::{Read, drift, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![on_surface(), in_volume()]
 }
 
-fn seed() -> PortOf<Int> {
-    Port::integer("seed", "Another seed gives other points.")
+fn seed(node: &mut NodeType) -> Input<Int> {
+    Port::integer("seed", "Another seed gives other points.").input(node)
 }
 
-fn random_bits(cx: &mut NodeContext) -> Lowered<Int> {
-    let seed = cx.integer("seed")?;
+fn random_bits(cx: &mut NodeContext, seed: Input<Int>) -> Lowered<Int> {
+    let seed = seed.read(cx)?;
     Ok(cx.random_bits(false).hash(seed))
 }
 
 fn on_surface() -> NodeType {
-    NodeType::new(
-        "random_point_on_mesh",
-        "Random Point on Mesh",
-        "A point on a mesh's surface for each particle. Wire it to an emitter's position.",
-    )
-    .aliases(&["Emit from Surface", "Emit from Geometry", "Distribute Points on Faces", "Scatter"])
-    .input(Port::geometry("mesh", "The mesh."))
-    .input(Port::choice(
-        "weight",
-        &["area", "vertex_colour", "image"],
-        "Even by area, or denser where the vertex colour or an image is brighter.",
-    ))
-    .input(Port::image("image", "For that weight: it is placed by the mesh's UVs.").deferred())
-    .input(seed())
-    .output(Port::vector("position", "The point."))
-    .output(Port::location("location", "The same, as a spot that moves with the mesh."))
-    .output(Port::vector("normal", "That of its face."))
-    .output(Port::vector("tangent", "A random direction along the face, of length 1."))
-    .lower(|cx| {
-        let (mesh, bits) = (cx.resource("mesh")?, random_bits(cx)?);
-        let (weight, image) = match &*cx.text("weight")? {
-            "vertex_colour" => (Some(Weight::VertexColour), None),
-            "image" => (Some(Weight::Image), Some(cx.resource("image")?)),
-            _ => (None, None),
+    let about = "A point on a mesh's surface for each particle. Wire it to an emitter's position.";
+    let aliases =
+        ["Emit from Surface", "Emit from Geometry", "Distribute Points on Faces", "Scatter"];
+    let node = NodeType::new("random_point_on_mesh", "Random Point on Mesh", about);
+    let node = &mut node.aliases(&aliases);
+    let mesh = Port::geometry("mesh", "The mesh.").input(node);
+    let about = "Even by area, or denser where the vertex colour or an image is brighter.";
+    let weight = Port::choice("weight", &["area", "vertex_colour", "image"], about).input(node);
+    let about = "For that weight: it is placed by the mesh's UVs.";
+    let (image, seed) = (Port::image("image", about).deferred().input(node), seed(node));
+    let position = Port::vector("position", "The point.").output(node);
+    let about = "The same, as a spot that moves with the mesh.";
+    let location = Port::location("location", about).output(node);
+    let normal = Port::vector("normal", "That of its face.").output(node);
+    let about = "A random direction along the face, of length 1.";
+    let tangent = Port::vector("tangent", about).output(node);
+    node.lowers(move |cx| {
+        let (mesh, bits, weight) = (mesh.read(cx)?, random_bits(cx, seed)?, weight.read(cx)?);
+        let at = if weight == "area" {
+            cx.query("RandomLocation", (mesh, bits.0), |(mesh, bits)| mesh.random_location(bits))
+        } else {
+            let image = (weight == "image").then(|| image.read(cx)).transpose()?;
+            let weighted = cx.build(Weigh, (mesh, image))?;
+            cx.query("RandomWeighted", (mesh, weighted, bits.0), |(mesh, weighted, bits)| {
+                let image = weighted.image.as_deref();
+                weighted.surface.random_location(bits, |at| brightness(&mesh, image, at))
+            })
         };
-        let mut arguments = vec![mesh, bits.0];
-        if let Some(weight) = weight {
-            let sources: Vec<Var> = [mesh].into_iter().chain(image).collect();
-            arguments.extend(cx.build(Type::Geometry, weight, &sources)?.vars());
-        }
-        let at = location_of(&cx.call::<3>(RandomLocation(weight), &arguments));
-        let [position, normal] =
-            [Read::Position, Read::Normal].map(|what| read(cx, what, mesh, at));
-        let ((a, b), turn) = (normal.perpendiculars(), bits.hash(0).unit() * TAU);
-        cx.output("position", position)?;
-        cx.output("location", at)?;
-        cx.output("normal", normal)?;
-        cx.output("tangent", a * turn.cos() + b * turn.sin())
+        let [point, face] = [Read::Position, Read::Normal].map(|what| read(cx, what, mesh, at));
+        let ((a, b), turn) = (face.perpendiculars(), bits.hash(0).unit() * TAU);
+        position.give(cx, point)?;
+        location.give(cx, at)?;
+        normal.give(cx, face)?;
+        tangent.give(cx, a * turn.cos() + b * turn.sin())
     })
 }
 
+/// A mesh's surface, weighted by brightness. It serves for every pose of that mesh.
+struct Weighted {
+    rest_id: u64,
+    image: Option<Made<Image>>,
+    surface: WeightedSurface,
+}
+
+/// The mean of red, green and blue, times alpha.
+fn brightness(mesh: &Mesh, image: Option<&Image>, at: Location) -> f32 {
+    let colour = image.map_or_else(
+        || mesh.colour_at(at),
+        |image| Vec4::from(image.nearest(mesh.uv_at(at).x, mesh.uv_at(at).y, Edge::Repeat)),
+    );
+    colour.truncate().element_sum() / 3.0 * colour.w
+}
+
+/// Weighs by the image, or with none by the vertex colours.
+#[derive(Hash)]
+struct Weigh;
+
+#[derive(Debug, thiserror::Error)]
+enum NoWeight {
+    #[error("the mesh has no vertex colours; export them, or weight by area")]
+    Colours,
+    #[error("the mesh has no UVs to place the image by; export them")]
+    Uvs,
+    #[error("the weight is black or clear all over the mesh, so no point can be chosen")]
+    Black,
+}
+
+impl Builder for Weigh {
+    type Takes = (Shared<Mesh>, Option<Shared<Image>>);
+    type Makes = Weighted;
+    const REMEMBERS: bool = true;
+
+    fn build(&self, (mesh, image): Given<Self::Takes>) -> Built<Self> {
+        match image {
+            None if mesh.colours().is_none() => return Err(NoWeight::Colours.into()),
+            Some(_) if mesh.uvs().is_none() => return Err(NoWeight::Uvs.into()),
+            _ => {}
+        }
+        let weight = |at| brightness(&mesh, image.as_deref(), at);
+        let surface = WeightedSurface::new(&mesh.rest_pose(), weight).ok_or(NoWeight::Black)?;
+        Ok(Weighted { rest_id: mesh.rest_id(), image: image.map(Held::keep), surface }.into())
+    }
+
+    fn rebuild(&self, (mesh, image): Given<Self::Takes>, old: Held<Weighted>) -> Built<Self> {
+        let [was, is] = [old.image.as_deref(), image.as_deref()].map(|it| it.map(from_ref));
+        if (old.rest_id, was) == (mesh.rest_id(), is) {
+            Ok(old.keep())
+        } else {
+            self.build((mesh, image))
+        }
+    }
+}
+
 fn in_volume() -> NodeType {
-    NodeType::new("random_point_in_mesh", "Random Point in Mesh", "A point inside a solid for each particle, evenly by volume. Wire it to an emitter's position.")
-        .aliases(&["Emit from Volume", "Distribute Points in Volume", "Points from Volume"])
-        .input(Port::geometry("mesh", "The solid's surface."))
-        .input(seed())
-        .output(Port::vector("position", "The point. If the mesh encloses nothing, it is on the surface."))
-        .lower(|cx| {
-            let arguments = [cx.resource("mesh")?, random_bits(cx)?.0];
-            let position = Vector::from_vars(&cx.call::<3>(RandomInside, &arguments));
-            let position = drift(cx, arguments[0], position).map_or(position, |drift| position - drift);
-            cx.result(position)
-        })
+    let about = "A point inside a solid for each particle, evenly by volume. Wire it to an \
+        emitter's position.";
+    let aliases = ["Emit from Volume", "Distribute Points in Volume", "Points from Volume"];
+    let node = NodeType::new("random_point_in_mesh", "Random Point in Mesh", about);
+    let node = &mut node.aliases(&aliases);
+    let (mesh, seed) = (Port::geometry("mesh", "The solid's surface.").input(node), seed(node));
+    let about = "The point. If the mesh encloses nothing, it is on the surface.";
+    let position = Port::vector("position", about).output(node);
+    node.gives(position, move |cx| {
+        let (mesh, bits) = (mesh.read(cx)?, random_bits(cx, seed)?.0);
+        let point = cx.query("RandomInside", (mesh, bits), |(mesh, bits)| mesh.random_inside(bits));
+        Ok(drift(cx, mesh, point).map_or(point, |drift| point - drift))
+    })
 }

@@ -1,84 +1,96 @@
 //! Generated meshes.
 
-use super::builders::Shape;
+use floe_graph_core::geometry::{Mesh, MeshError, shapes};
+use floe_graph_core::program::Takes;
 
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    let length = |id, description, default: f64| {
-        Port::scalar(id, description).default(default).range(0, 10).least(0)
-    };
-    let divisions =
-        || Port::integer("divisions", "Quads along each side.").default(1).range(1, 256).least(0);
-    let segments = |description, default: i32| {
-        Port::integer("segments", description).default(default).range(3, 512).least(0)
-    };
-    let tube = |default| length("tube_radius", "Half the tube's thickness.", default);
-    vec![
-        shape(
-            Shape::Plane,
-            NodeType::new("plane_mesh", "Plane Mesh", "A level sheet that faces up.")
-                .aliases(&["Grid", "Ground"])
-                .input(length("width", "Along X.", 2.0))
-                .input(length("depth", "Along Z.", 2.0))
-                .input(divisions()),
-        ),
-        shape(
-            Shape::Box,
-            NodeType::new("box_mesh", "Box Mesh", "A box with hard edges.")
-                .aliases(&["Cube"])
-                .input(Port::vector("size", "From side to side.").default([2, 2, 2]).least(0))
-                .input(divisions()),
-        ),
-        shape(
-            Shape::Sphere,
-            NodeType::new("sphere_mesh", "Sphere Mesh", "A globe with its poles on Y.")
-                .aliases(&["UV Sphere", "Ball"])
-                .input(length("radius", "From the centre.", 1.0).handle(Handle::Radius))
-                .input(segments("Faces round the equator.", 64)),
-        ),
-        shape(
-            Shape::Torus,
-            NodeType::new("torus_mesh", "Torus Mesh", "A ring round Y.")
-                .aliases(&["Doughnut", "Donut"])
-                .input(length("radius", "To the middle of the tube.", 1.0).handle(Handle::Radius))
-                .input(tube(0.35))
-                .input(segments("Faces round the ring.", 96)),
-        ),
-        shape(
-            Shape::Knot,
-            NodeType::new("knot_mesh", "Knot Mesh", "A knotted tube that faces Z.")
-                .aliases(&["Torus Knot", "Trefoil"])
-                .input(
-                    length("radius", "Of the ring that it winds about.", 1.0)
-                        .handle(Handle::Radius),
-                )
-                .input(tube(0.28))
-                .input(
-                    Port::integer("round", "Times that it goes round the ring.")
-                        .default(2)
-                        .range(1, 9)
-                        .least(0),
-                )
-                .input(
-                    Port::integer("through", "Times that it goes through it.")
-                        .default(3)
-                        .range(1, 9)
-                        .least(0),
-                )
-                .input(segments("Faces along the tube.", 320)),
-        ),
-    ]
+    vec![plane(), cuboid(), sphere(), torus(), knot()]
 }
 
-/// The node's inputs are the builder's arguments.
-fn shape(shape: Shape, node: NodeType) -> NodeType {
-    node.output(Port::geometry("mesh", "Centred on the origin, with normals and UVs.")).lower(
-        move |cx| {
-            let ports: Vec<&str> = cx.input_ports().iter().map(|port| &*port.id).collect();
-            let arguments = cx.per_step_vars(&ports)?;
-            let mesh = cx.build(Type::Geometry, shape, &arguments)?;
-            cx.result(mesh)
-        },
-    )
+type Whole = Input<kind::PerStep<Int>>;
+
+fn length(id: &str, about: &str, default: f64) -> PortOf<Scalar> {
+    Port::scalar(id, about).default(default).range(0, 10).least(0)
+}
+
+fn radius(node: &mut NodeType, about: &str) -> Input<kind::PerStep<Scalar>> {
+    length("radius", about, 1.0).handle(Handle::Radius).per_step(node)
+}
+
+fn tube(default: f64) -> PortOf<Scalar> {
+    length("tube_radius", "Half the tube's thickness.", default)
+}
+
+fn divisions(node: &mut NodeType) -> Whole {
+    let port = Port::integer("divisions", "Quads along each side.");
+    port.default(1).range(1, 256).least(0).per_step(node)
+}
+
+fn segments(node: &mut NodeType, about: &str, default: i32) -> Whole {
+    Port::integer("segments", about).default(default).range(3, 512).least(0).per_step(node)
+}
+
+fn count(given: i32) -> u32 {
+    given.max(0) as u32
+}
+
+/// Makes the node give what `make` makes of its `inputs`.
+fn shape<I: Inputs<Read: Takes> + Send + Sync + 'static>(
+    node: &mut NodeType,
+    inputs: I,
+    make: impl Fn(Given<I::Read>) -> Result<Mesh, MeshError> + Copy + Send + Sync + 'static,
+) -> NodeType {
+    let mesh = Port::geometry("mesh", "Centred on the origin, with normals and UVs.").output(node);
+    node.gives(mesh, move |cx| {
+        let arguments = inputs.read(cx)?;
+        cx.make("Shape", arguments, move |given| Ok(make(given)?))
+    })
+}
+
+fn plane() -> NodeType {
+    let node = NodeType::new("plane_mesh", "Plane Mesh", "A level sheet that faces up.");
+    let node = &mut node.aliases(&["Grid", "Ground"]);
+    let width = length("width", "Along X.", 2.0).per_step(node);
+    let inputs = (width, length("depth", "Along Z.", 2.0).per_step(node), divisions(node));
+    shape(node, inputs, |(width, depth, divisions)| shapes::plane(width, depth, count(divisions)))
+}
+
+fn cuboid() -> NodeType {
+    let node =
+        &mut NodeType::new("box_mesh", "Box Mesh", "A box with hard edges.").aliases(&["Cube"]);
+    let size = Port::vector("size", "From side to side.").default([2, 2, 2]).least(0);
+    let inputs = (size.per_step(node), divisions(node));
+    shape(node, inputs, |(size, divisions)| shapes::cuboid(size, count(divisions)))
+}
+
+fn sphere() -> NodeType {
+    let node = NodeType::new("sphere_mesh", "Sphere Mesh", "A globe with its poles on Y.");
+    let node = &mut node.aliases(&["UV Sphere", "Ball"]);
+    let inputs = (radius(node, "From the centre."), segments(node, "Faces round the equator.", 64));
+    shape(node, inputs, |(radius, segments)| shapes::sphere(radius, count(segments)))
+}
+
+fn torus() -> NodeType {
+    let node = NodeType::new("torus_mesh", "Torus Mesh", "A ring round Y.");
+    let node = &mut node.aliases(&["Doughnut", "Donut"]);
+    let (radius, tube) = (radius(node, "To the middle of the tube."), tube(0.35).per_step(node));
+    let inputs = (radius, tube, segments(node, "Faces round the ring.", 96));
+    shape(node, inputs, |(radius, tube, segments)| shapes::torus(radius, tube, count(segments)))
+}
+
+fn knot() -> NodeType {
+    let node = NodeType::new("knot_mesh", "Knot Mesh", "A knotted tube that faces Z.");
+    let node = &mut node.aliases(&["Torus Knot", "Trefoil"]);
+    let radius = radius(node, "Of the ring that it winds about.");
+    let tube = tube(0.28).per_step(node);
+    let times =
+        |id, about, default: i32| Port::integer(id, about).default(default).range(1, 9).least(0);
+    let round = times("round", "Times that it goes round the ring.", 2).per_step(node);
+    let through = times("through", "Times that it goes through it.", 3).per_step(node);
+    let inputs = (radius, tube, round, through, segments(node, "Faces along the tube.", 320));
+    shape(node, inputs, |(radius, tube, round, through, segments)| {
+        shapes::knot(radius, tube, [count(round), count(through)], count(segments))
+    })
 }

@@ -3,34 +3,36 @@
 
 use floe_graph_core::base::hash::scramble;
 use floe_graph_core::base::simd::vectorised;
-use floe_graph_core::program::{Kernel, Lanes};
+use glam::Vec3;
+
+use crate::prelude::*;
 
 const UNSKEW: f32 = 1.0 / 6.0;
 
-/// Arguments: x, y, z; the seeds of two fields; their weights. Results: the value of the
-/// weighted sum, from about -1 to 1, and its gradient.
+/// Gives the weighted sum of two fields, from about -1 to 1, and its gradient.
 ///
 /// Time moves the weight from one field to the next. That blends the gradients at the lattice
 /// points, which costs much less than a fourth dimension.
-#[derive(Debug)]
+#[derive(Hash)]
 pub struct Noise;
 
 impl Kernel for Noise {
-    fn run(&self, lanes: &mut Lanes) {
-        let count = lanes.count();
-        let [x, y, z, first, second] = [0, 1, 2, 5, 6].map(|i| &lanes.argument::<f32>(i)[..count]);
-        let [seed, next_seed] = [3, 4].map(|i| &lanes.argument::<u32>(i)[..count]);
-        let [value, dx, dy, dz] = lanes.results::<f32, 4>().map(|result| &mut result[..count]);
-        vectorised!(_ => {
-            for i in 0..count {
-                let fields = [(seed[i], first[i]), (next_seed[i], second[i])];
-                [value[i], dx[i], dy[i], dz[i]] = simplex([x[i], y[i], z[i]], fields);
+    /// The point, and each field's seed and weight.
+    type Takes = (Vector, (Var, Scalar), (Var, Scalar));
+    type Gives = (Scalar, Vector);
+
+    fn run(&self, lanes: Lanes<Self>) {
+        vectorised!(_ => lanes.each(
+            #[inline(always)]
+            |(Vec3 { x, y, z }, first, second)| {
+                let [value, x, y, z] = simplex([x, y, z], [first, second]);
+                (value, Vec3 { x, y, z })
             }
-        });
+        ));
     }
 }
 
-/// The low bits of a whole number. Past 2²² they are wrong, but an `f32` no longer resolves a cell.
+/// The low bits of a whole number. Past 2²² they are wrong, but an `f32` then resolves no cell.
 #[inline(always)]
 fn lattice(whole: f32) -> u32 {
     (whole + 12_582_912.0).to_bits()

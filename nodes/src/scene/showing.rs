@@ -6,7 +6,6 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use floe_graph_core::base::Resource;
 use floe_graph_core::base::types::Context;
 use floe_graph_core::cpu::Record;
 use glam::{Vec3, Vec4};
@@ -66,8 +65,8 @@ impl Showing {
     }
 
     /// The same for a resource that the node has made.
-    pub fn made<T: Any + Send + Sync>(&mut self, name: &str, value: Value) -> Once<Arc<T>> {
-        self.fields.push((name.into(), value));
+    pub fn made<T: Any + Send + Sync>(&mut self, name: &str, made: Shared<T>) -> Once<Arc<T>> {
+        self.fields.push((name.into(), Value::new(Type::Geometry, [made.0])));
         Once { name: name.into(), read: |record, name| record.resource(name) }
     }
 
@@ -114,8 +113,7 @@ impl Showing {
         cx: &mut NodeContext,
         show: impl Fn(&mut Canvas) -> Option<()> + Send + Sync + 'static,
     ) -> Lowered {
-        self.fields
-            .push((SHOW.into(), cx.ready(Type::Geometry, Resource::new(Show(Box::new(show))))?));
+        self.made(SHOW, cx.ready(Show(Box::new(show)).into())?);
         match self.draws_particles {
             true => cx.publish_when(true.into(), SHOW, self.fields),
             false => cx.publish(SHOW, self.fields),

@@ -2,11 +2,9 @@
 //!
 //! It is rate × time, worked out in 64 bits, plus an offset that takes up each change of rate.
 
-use floe_graph_core::base::Word;
 use floe_graph_core::base::math::as_typed;
 use floe_graph_core::base::types::Context;
 use floe_graph_core::ir::Elements;
-use floe_graph_core::program::{Kernel, Lanes};
 
 use crate::prelude::*;
 
@@ -16,12 +14,12 @@ pub struct Progress {
     /// From 0 to 1.
     pub part: Scalar,
     /// What changes of rate have added to rate × time, likewise in two parts.
-    pub offset: [Var; 2],
+    pub offset: (Int, Scalar),
     /// With a loop period, how many wholes fill it.
     pub period: Option<Scalar>,
 }
 
-/// What is kept from step to step, as [`Count`] takes and gives it.
+/// What is kept from step to step.
 const KEPT: [(&str, Type); 4] = [
     ("begun", Type::Bool),
     ("rate", Type::Scalar),
@@ -44,25 +42,21 @@ pub fn progress(
             (whole * rate.sign(), loop_steps as f64, Some(whole), cx.step());
     }
     if rate.0.known() == Some(0f32) {
-        return Ok(Progress {
-            whole: 0.into(),
-            part: 0.0.into(),
-            offset: [Var::constant(0); 2],
-            period,
-        });
+        let (whole, part) = (0.into(), 0.0.into());
+        return Ok(Progress { whole, part, offset: (whole, part), period });
     }
     let is_shared = rate.0.context() <= Context::Step;
     let is_own = rate.0.context().max(cx.live().0.context()) == Context::Particle
         && matches!(cx.elements(), Elements::Cloud(_))
         && !cx.is_visiting();
     let memory = cx.memory(&[rate.0]);
-    let kept = KEPT.map(|(part, ty)| match is_shared {
+    let [begun, old_rate, whole, part] = KEPT.map(|(part, ty)| match is_shared {
         true => cx.recall(&memory, part, ty).vars()[0],
         false => cx.find(&format!("{memory} {part}")).map_or(Var::constant(0), |of| of.vars()[0]),
     });
-    let arguments = [&[step.0, rate.0], &kept[..]].concat();
-    let [whole, part, offset_whole, offset_part] = cx.call(Count { steps }, &arguments);
-    let next = [Var::constant(true), rate.0, offset_whole, offset_part];
+    let kept = (Bool(begun), Scalar(old_rate), Int(whole), Scalar(part));
+    let ((whole, part), offset) = cx.call(Count { steps: steps.to_bits() }, (step, rate, kept));
+    let next = [Var::constant(true), rate.0, offset.0.0, offset.1.0];
     for ((part, ty), var) in KEPT.into_iter().zip(next) {
         if is_shared {
             cx.remember(&memory, part, Value::new(ty, [var]));
@@ -70,41 +64,41 @@ pub fn progress(
             cx.set(&format!("{memory} {part}"), Value::new(ty, [var]))?;
         }
     }
-    let offset = [offset_whole, offset_part];
     let Some(lag) = cx.lag() else {
-        return Ok(Progress { whole: Int(whole), part: Scalar(part), offset, period });
+        return Ok(Progress { whole, part, offset, period });
     };
-    let part = Scalar(part) - lag * (rate / steps as f32);
-    Ok(Progress { whole: Int(whole) + part.floor_to_int(), part: part.fract(), offset, period })
+    let part = part - lag * (rate / steps as f32);
+    Ok(Progress { whole: whole + part.floor_to_int(), part: part.fract(), offset, period })
 }
 
-/// The step, the rate and [`KEPT`] → the progress and the new offset, each as a whole and a part.
-#[derive(Debug)]
+#[derive(Hash)]
 struct Count {
-    /// In the time that the rate is given for.
-    steps: f64,
+    /// In the time that the rate is given for, as the bits of an `f64`.
+    steps: u64,
 }
 
 impl Kernel for Count {
-    fn run(&self, lanes: &mut Lanes) {
-        let [steps, begun, wholes] = [0, 2, 4].map(|at| lanes.argument::<i32>(at));
-        let [rates, old_rates, parts] = [1, 3, 5].map(|at| lanes.argument::<f32>(at));
+    /// The step, the rate and [`KEPT`].
+    type Takes = (Int, Scalar, (Bool, Scalar, Int, Scalar));
+    /// The progress and the new offset.
+    type Gives = ((Int, Scalar), (Int, Scalar));
+
+    fn run(&self, lanes: Lanes<Self>) {
         let exact = |rate: f32| {
             if rate.is_finite() { as_typed(rate.abs()).copysign(rate.into()) } else { 0.0 }
         };
         let split = |count: f64| {
-            let part = ((count - count.floor()) as f32).min(1f32.next_down());
-            [count.floor() as i64 as u32, part.word()]
+            (count.floor() as i64 as i32, ((count - count.floor()) as f32).min(1f32.next_down()))
         };
-        lanes.each_live(|i| {
-            let (step, rate) = (f64::from(steps[i]), exact(rates[i]));
-            let mut offset = f64::from(wholes[i]) + f64::from(parts[i]);
-            if begun[i] != 0 && old_rates[i] != rates[i] {
+        lanes.each_live(|(step, new_rate, (begun, old_rate, whole, part))| {
+            let (step, steps, rate) =
+                (f64::from(step), f64::from_bits(self.steps), exact(new_rate));
+            let mut offset = f64::from(whole) + f64::from(part);
+            if begun && old_rate != new_rate {
                 // As if it changed in the middle of the step, which is exact for an even change.
-                offset += (exact(old_rates[i]) - rate) * (step - 0.5) / self.steps;
+                offset += (exact(old_rate) - rate) * (step - 0.5) / steps;
             }
-            let ([a, b], [c, d]) = (split(rate * step / self.steps + offset), split(offset));
-            [a, b, c, d]
+            (split(rate * step / steps + offset), split(offset))
         });
     }
 }

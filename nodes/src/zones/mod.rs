@@ -4,7 +4,6 @@ mod bitmap;
 mod flat;
 pub(crate) mod probe;
 mod solid;
-mod stencil;
 
 use std::f32::consts::TAU;
 

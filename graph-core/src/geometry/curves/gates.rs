@@ -36,6 +36,7 @@ impl Gate {
 impl Curve {
     /// The gates that [`Self::with_gates`] laid, or else the points that the curve was made
     /// from, as waypoints. Never empty.
+    #[inline]
     pub fn gates(&self) -> &[Gate] {
         &self.gates
     }

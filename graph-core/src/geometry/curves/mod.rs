@@ -159,6 +159,7 @@ impl Curve {
         self.length
     }
 
+    #[inline]
     pub fn is_closed(&self) -> bool {
         self.closed
     }
@@ -169,6 +170,7 @@ impl Curve {
     }
 
     /// The place `distance` along. It wraps round a closed curve, and stops at an open one's ends.
+    #[inline]
     pub fn at(&self, distance: f32) -> Sample {
         let laps = if self.closed { (distance / self.length).floor() } else { 0.0 };
         let distance = distance - laps * self.length;

@@ -14,7 +14,7 @@ pub type Cell = [i32; 3];
 const LONGEST_SIDE: i32 = 1 << 20;
 
 /// What lies beyond one side of a grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Solid,
     /// Nothing: a grain that moves there is deleted.
@@ -117,6 +117,7 @@ impl Grid {
     }
 
     /// One spelling for all the offsets that lead to the same place from every cell.
+    #[inline]
     pub fn shortest(&self, offset: Cell) -> Cell {
         std::array::from_fn(|axis| {
             let (size, half) = (self.size[axis], self.size[axis] / 2);

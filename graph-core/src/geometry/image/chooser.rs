@@ -28,6 +28,7 @@ impl PixelChooser {
     }
 
     /// The column and row that 32 random bits pick. `None` if no pixel has any weight.
+    #[inline]
     pub fn choose(&self, random: u32) -> Option<[u32; 2]> {
         let target = self.totals.last()? * (f64::from(random) / 4_294_967_296.0);
         let index = self.totals.partition_point(|&total| total <= target);

@@ -21,7 +21,7 @@ pub struct Image {
 }
 
 /// What lies beyond a picture's sides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Edge {
     /// The nearest pixel.
     Clamp,
@@ -36,10 +36,12 @@ impl fmt::Debug for Image {
 }
 
 impl Image {
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
+    #[inline]
     pub fn height(&self) -> u32 {
         self.height
     }
@@ -58,12 +60,14 @@ impl Image {
     }
 
     /// The pixel that covers a point. The picture spans 0 to 1 both ways.
+    #[inline]
     pub fn nearest(&self, u: f32, v: f32, edge: Edge) -> [f32; 4] {
         let (x, y) = (u * self.width as f32, v * self.height as f32);
         self.beyond(x.floor() as i32, y.floor() as i32, edge)
     }
 
     /// A blend of the four pixels round a point. The colour of a transparent one does not bleed.
+    #[inline]
     pub fn bilinear(&self, u: f32, v: f32, edge: Edge) -> [f32; 4] {
         let split = |at: f32, size: u32| {
             let at = at * size as f32 - 0.5;

@@ -51,6 +51,12 @@ pub struct Clip {
     files_per_second: f64,
 }
 
+impl std::hash::Hash for Clip {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.index, [self.duration, self.files_per_second].map(f64::to_bits)).hash(state);
+    }
+}
+
 impl Clip {
     /// In seconds; 0 for a model that does not move.
     pub fn duration(self) -> f64 {

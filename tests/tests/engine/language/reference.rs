@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use floe_graph_core::base::math;
 use floe_graph_core::base::types::Type;
+use floe_graph_core::compiler::Inputs;
 use floe_graph_core::compiler::library::{Library, NodeType, Port};
 use floe_graph_core::compiler::{Options, compile};
 use floe_graph_core::cpu::Simulation;
@@ -46,29 +47,28 @@ fn query(x: f32) -> f32 {
 }
 
 /// A kernel that spoils every lane that it is told nobody needs.
-#[derive(Debug)]
+#[derive(Hash)]
 struct Query;
 
 impl Kernel for Query {
-    fn run(&self, lanes: &mut Lanes) {
-        let (values, live) = (lanes.argument::<f32>(0), lanes.live());
-        let [results] = lanes.results::<f32, 1>();
+    type Takes = Scalar;
+    type Gives = Scalar;
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let (live, ([values], [results])) = (lanes.live(), lanes.columns());
         for (lane, result) in results.iter_mut().enumerate() {
-            *result = if live[lane] != 0 { query(values[lane]) } else { 12345.0 };
+            let value = f32::from_bits(values[lane]);
+            *result = if live[lane] != 0 { query(value) } else { 12345.0 }.to_bits();
         }
     }
 }
 
 fn library() -> Library {
     let mut library = floe_nodes::library().clone();
-    let node = NodeType::new("query", "Query", "")
-        .input(Port::scalar("value", ""))
-        .output(Port::scalar("result", ""));
-    let node = node.lower(|cx| {
-        let value = cx.scalar("value")?;
-        let [result] = cx.call(Query, &[value.0]);
-        cx.result(Scalar(result))
-    });
+    let node = &mut NodeType::new("query", "Query", "");
+    let value = Port::scalar("value", "").input(node);
+    let result = Port::scalar("result", "").output(node);
+    let node = node.gives(result, move |cx| value.read(cx).map(|value| cx.call(Query, value)));
     library.add("Test", [node]);
     library
 }

@@ -4,18 +4,18 @@ use rustc_hash::FxHashMap;
 
 use super::rule::Own;
 use super::unfold::Source;
-use crate::cells::engine::board::Board;
-use crate::cells::engine::{POSITION, centre_of};
+use crate::cells::board::Board;
+use crate::cells::grains::{POSITION, centre_of};
 use floe_graph_core::base::Column;
 use floe_graph_core::geometry::grid::{Cell, Place, bit};
-use floe_graph_core::program::{Arguments, Words};
+use floe_graph_core::program::Words;
 
 pub(super) struct Scene<'a> {
     pub board: &'a mut Board,
     pub queue: &'a mut Queue,
     /// The cloud's. Those of the position always agree with the board.
     pub columns: &'a mut [Column],
-    pub arguments: Arguments<'a>,
+    pub arguments: &'a [Words<'a>],
     /// The rows of grains that were deleted or fell out.
     pub gone: &'a mut Vec<u32>,
 }
@@ -43,7 +43,7 @@ impl Scene<'_> {
     #[inline]
     pub fn own(&self, own: Own) -> Words<'_> {
         match own {
-            Own::Argument(index) => self.arguments.words(index),
+            Own::Argument(index) => self.arguments[index],
             Own::Column(column) => Words::Each(&self.columns[column]),
         }
     }
@@ -52,7 +52,7 @@ impl Scene<'_> {
     pub fn store(&mut self, column: usize, row: usize, source: Source) {
         self.columns[column][row] = match source {
             Source::Constant(word) => word,
-            Source::Argument(index) => self.arguments.words(index).at(row),
+            Source::Argument(index) => self.arguments[index].at(row),
         };
     }
 

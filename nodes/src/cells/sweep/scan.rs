@@ -5,7 +5,7 @@ use super::table::{Link, Table};
 use super::unfold::Question;
 use super::visit::interpret;
 use super::words::{Refusal, Together, Word};
-use crate::cells::engine::board::add;
+use crate::cells::board::add;
 use floe_graph_core::geometry::grid::Cell;
 
 /// Room to work in, kept from sweep to sweep.

@@ -24,7 +24,7 @@ pub(super) enum Instruction {
     Own(Own),
     /// Operands that the operation does not take repeat the first.
     Alu(Alu, [Value; 3]),
-    /// The [`Content`](crate::cells::engine::Content) of the cell at an integer offset from the grain's.
+    /// The `Content` of the cell at an integer offset from the grain's.
     Look([Value; 3]),
     /// The value in a column of the grain that a look found, or 0 if it found none.
     Read(Target, usize),

@@ -1,45 +1,28 @@
-//! Sweeps a particle, as a ball, along its step against a mesh.
+//! Collide with Mesh: sweeps a particle, as a ball, along its step.
 
+use floe_graph_core::geometry::Mesh;
 use glam::Vec3;
 
-use floe_graph_core::base::Word;
-use floe_graph_core::geometry::Mesh;
-use floe_graph_core::program::{Kernel, Lanes};
+use super::contact::{Contact, collider};
+use crate::geometry::location::velocity_near;
+use crate::prelude::*;
 
 /// The gap left between a particle and what it hits, as a share of its coordinates: enough that
 /// rounding never puts it on the other side.
 pub const SKIN: f32 = 2e-6;
 
-/// From a mesh, position, velocity, duration and radius to: whether it hits; the share of the
-/// step until then; its place, by the mesh as that stands at the end of the step; the normal on
-/// its own side; and the surface's velocity.
-#[derive(Debug)]
-pub struct SweepBall;
-
-#[derive(Default)]
-struct Contact {
-    share: f32,
-    position: Vec3,
-    normal: Vec3,
-    surface_velocity: Vec3,
-}
-
-impl Kernel for SweepBall {
-    fn run(&self, lanes: &mut Lanes) {
-        let mesh = lanes.resource::<Mesh>(0);
-        let (positions, velocities) = (lanes.vector(0), lanes.vector(3));
-        let (durations, radii) = (lanes.argument(6), lanes.argument(7));
-        lanes.each_live(|lane| {
-            let [position, velocity] =
-                [positions, velocities].map(|v| v.map(|axis| axis[lane]).into());
-            let contact = sweep(mesh, position, velocity, durations[lane], radii[lane]);
-            let found = contact.is_some().word();
-            let Contact { share, position: p, normal: n, surface_velocity: u } =
-                contact.unwrap_or_default();
-            let numbers = [share, p.x, p.y, p.z, n.x, n.y, n.z, u.x, u.y, u.z];
-            std::array::from_fn::<_, 11, _>(|i| if i == 0 { found } else { numbers[i - 1].word() })
-        });
-    }
+pub fn node() -> NodeType {
+    let about = "Bounces particles off either side of a mesh, still or moving. However fast, none \
+        passes through a still one. Put it just above Simulate Particles.";
+    let aliases = ["Bounce Off Surface", "Obstacle", "POP Collision"];
+    let node = &mut NodeType::new("collide_mesh", "Collide with Mesh", about).aliases(&aliases);
+    let mesh = Port::geometry("mesh", "It need not be closed.").input(node);
+    collider(node, move |cx, path, radius| {
+        let ball = (mesh.read(cx)?, path.position, path.velocity, path.duration, radius);
+        Ok(cx.query("SweepBall", ball, |(mesh, position, velocity, duration, radius)| {
+            sweep(&mesh, position, velocity, duration, radius).unwrap_or_default()
+        }))
+    })
 }
 
 /// The centre's path is a ray, so it passes through nothing. The ball's rim is tested where the
@@ -50,10 +33,9 @@ fn sweep(
     velocity: Vec3,
     duration: f32,
     radius: f32,
-) -> Option<Contact> {
+) -> Option<Answer<Contact>> {
     // The mesh stands where it will be at the end of the step, so work in the frame of the surface.
-    let nearest = mesh.velocities().and_then(|_| mesh.closest(position, f32::INFINITY));
-    let surface_velocity = nearest.map_or(Vec3::ZERO, |nearest| mesh.velocity_at(nearest.location));
+    let surface_velocity = velocity_near(mesh, position);
     let start = position + surface_velocity * duration;
     let step = (velocity - surface_velocity) * duration;
     let skin = SKIN * (start.abs() + step.abs()).element_sum();
@@ -67,7 +49,7 @@ fn sweep(
         let share = if share > 0.0 { share } else { 0.0 };
         let depth = gap - (hit.distance / length - share) * approach;
         let position = start + step * share + normal * if depth > 0.0 { depth } else { 0.0 };
-        return Some(Contact { share, position, normal, surface_velocity });
+        return Some(Contact { found: true, share, position, normal, surface_velocity });
     }
     let end = start + step;
     let touched = mesh.closest(end, gap - 0.5 * skin)?;
@@ -85,5 +67,5 @@ fn sweep(
         false if approach > 0.0 => (0.0, start + normal * (depth - approach)),
         false => (1.0, end + normal * depth),
     };
-    Some(Contact { share, position, normal, surface_velocity })
+    Some(Contact { found: true, share, position, normal, surface_velocity })
 }

@@ -16,6 +16,9 @@ mod words;
 
 use std::sync::Arc;
 
+use floe_graph_core::geometry::grid::Grid;
+use floe_graph_core::program::{Cloud, Remembered};
+
 pub use lower::{Neighbour, lower_sweep};
 use rule::Rule;
 use scan::Scan;
@@ -23,11 +26,9 @@ use scene::{Queue, Scene};
 use table::Table;
 
 use super::board::Board;
-use super::{POSITION, flying_column};
-use floe_graph_core::geometry::grid::Grid;
-use floe_graph_core::program::{Action, Cloud, Remembered, Step};
+use super::grains::{POSITION, flying_column};
+use crate::prelude::*;
 
-/// Arguments: the grid; whether it runs; the direction; then the rule's.
 struct Sweep(Arc<Rule>);
 
 /// Only `born` is state. The rest follows from the cloud and the rule, and is made again if lost.
@@ -69,12 +70,15 @@ impl Stamp {
 }
 
 impl Action for Sweep {
-    fn run(&self, step: &mut Step) -> Result<(), String> {
-        let (cloud, arguments) = (&mut *step.cloud, step.arguments);
-        if !arguments.value::<bool>(1) {
+    /// Whether it runs, the direction, and what the rule takes from outside.
+    type Takes = (Shared<Grid>, Bool, Vector, Vec<Each<Var>>);
+
+    fn run(&self, step: &mut Step, given: Given<Self::Takes>) -> Result<(), Fault> {
+        let (cloud, (grid, runs, direction, arguments)) = (&mut *step.cloud, given);
+        if !runs {
             return Ok(());
         }
-        let grid = arguments.shared(0).get_shared::<Grid>().expect("the port takes a grid");
+        let grid = grid.resource.get_shared::<Grid>().expect("it is held as one");
         let Memory { born, board, entered, table, queue, scan, gone } = step.memory.get::<Memory>();
 
         board.take_if(|board| board.grains.len() != grid.walls.len());
@@ -107,7 +111,8 @@ impl Action for Sweep {
         let flying = Stamp::of(cloud).flying;
         let stored = self.0.stores.iter().map(|&(column, _)| column);
         let columns = cloud.columns_mut(stored.chain(POSITION));
-        let reversed = arguments.vector(2).to_array().map(|along| along < 0.0);
+        let arguments = &arguments.iter().map(|rows| rows.0[0]).collect::<Vec<_>>();
+        let reversed = direction.to_array().map(|along| along < 0.0);
         scan.run(table, &mut Scene { board, queue, columns, arguments, gone }, reversed, &ids);
 
         // The board has followed the moves, but not a Set of `flying` or the removals below.

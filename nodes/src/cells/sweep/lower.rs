@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use super::Sweep;
 use super::rule::{Instruction, Own, Rule, Target};
-use crate::cells::engine::Content;
-use floe_graph_core::base::types::{Context, Type};
-use floe_graph_core::compiler::{Lowered, NodeContext, Value};
+use crate::cells::board::Content;
+use crate::prelude::*;
+use floe_graph_core::base::types::Context;
 use floe_graph_core::document::attributes::DEAD;
-use floe_graph_core::ir::{Bool, Fragment, Int, Operand, Operation, Var, Vector};
+use floe_graph_core::geometry::grid::Grid;
+use floe_graph_core::ir::{Fragment, Operand, Operation};
 
 /// Operands: the last move, so that no look is carried past one; the offset.
 const LOOK: u32 = 0;
@@ -32,8 +33,8 @@ pub struct Neighbour {
 
 impl Neighbour {
     /// The cell at an offset, which is rounded, as the grid stands at this point of the rule.
-    pub fn at(cx: &mut NodeContext, offset: Vector) -> Lowered<Self> {
-        let offset = offset.0.map(|part| part.round().floor_to_int().0);
+    pub fn at(cx: &mut NodeContext, offset: Input<Vector>) -> Lowered<Self> {
+        let offset = offset.read(cx)?.0.map(|part| part.round().floor_to_int().0);
         let last = cx.local::<LastMove>().map_or(Var::ZERO, |last| last.0.get());
         Ok(Self { look: foreign(cx, LOOK, &[&[last], &offset[..]].concat())?, offset })
     }
@@ -42,13 +43,14 @@ impl Neighbour {
         Int(self.look).equals(content as i32)
     }
 
-    /// An attribute of the grain there, or zeros. `port` is blamed if there is no such attribute.
-    pub fn read(self, cx: &mut NodeContext, name: &str, port: &str) -> Lowered<Value> {
+    /// An attribute of the grain there, or zeros.
+    pub fn read(self, cx: &mut NodeContext, input: Input<kind::Name>) -> Lowered<Value> {
+        let name = &*input.read(cx)?;
         if matches!(name, "position" | "id") {
             let message = format!("a check cannot read `{name}`; Set it under another name first");
-            return Err(cx.fail_at(port, message));
+            return Err(input.fail(cx, message));
         }
-        let own = cx.get_value(name, Some(port));
+        let own = input.attribute(cx, name);
         if own.ty == Type::Any {
             return Ok(own);
         }
@@ -81,7 +83,7 @@ fn foreign(cx: &mut NodeContext, tag: u32, operands: &[Var]) -> Lowered<Var> {
 /// does, and must do it only where its second argument holds.
 pub fn lower_sweep(
     cx: &mut NodeContext,
-    scan: impl FnOnce(&mut NodeContext) -> Lowered<(Var, Vector)>,
+    scan: impl FnOnce(&mut NodeContext) -> Lowered<(Shared<Grid>, Vector)>,
     rule: impl FnOnce(&mut NodeContext, Bool) -> Lowered,
 ) -> Lowered {
     cx.remove_dead()?;
@@ -115,17 +117,17 @@ pub fn lower_sweep(
         visited.probes.iter().flat_map(|probe| [&[probe.live], &probe.values[..]].concat()),
     );
     let Some(fragment) = Fragment::of(&results) else {
-        return Err(cx.fail(
-            "its rule feeds what a check found to a node that is more than arithmetic, such as Noise \
-             or a mesh query; Set the value in the rule, and use that node after the sweep",
-        ));
+        let message = "its rule feeds what a check found to a node that is more than arithmetic, \
+            such as Noise or a mesh query; Set the value in the rule, and use that node after the \
+            sweep";
+        return Err(cx.fail(message));
     };
 
-    let mut arguments = [&[grid, runs.0], &direction.vars()[..]].concat();
+    let mut arguments = Vec::new();
     let own = fragment.captured.iter().map(|&var| match stores.iter().find(|s| s.1 == Some(var)) {
         Some(&(column, ..)) => Own::Column(column),
         None => {
-            arguments.push(var);
+            arguments.push(Each(var));
             Own::Argument(arguments.len() - 1)
         }
     });
@@ -137,7 +139,7 @@ pub fn lower_sweep(
     });
     let stores = stores.iter().zip(stored).map(|(&(column, ..), &value)| (column, value)).collect();
     let rule = Rule { instructions, stores, delete: results[1], probes: probes.collect() };
-    cx.act(Sweep(Arc::new(rule)), &arguments)
+    cx.act(Sweep(Arc::new(rule)), (grid, runs, direction, arguments))
 }
 
 /// The fragment's instructions, and which of them are its results.

@@ -6,8 +6,8 @@
 //! ones, so the first wrong choice moves later with each round, and choices that agree with their
 //! own answers are exactly those of the scan. One or two rounds nearly always do.
 //!
-//! Left to single visits are the grains at the wrapping ends of a line, and any word with a swap, or
-//! in which a grain reads a varying attribute of one that the same word has just moved or changed.
+//! Left to single visits are the grains at the wrapping ends of a line, and any word with a swap,
+//! or in which a grain reads a varying attribute of one that this word has just moved or changed.
 
 use std::ops::Range;
 
@@ -15,8 +15,8 @@ use super::rule::Own;
 use super::scene::Scene;
 use super::table::{Link, Table};
 use super::unfold::{Outcome, Question};
-use crate::cells::engine::board::add;
-use crate::cells::engine::{Content, POSITION};
+use crate::cells::board::{Content, add};
+use crate::cells::grains::POSITION;
 use floe_graph_core::geometry::grid::{Cell, Place, ones};
 use floe_graph_core::program::Words;
 

@@ -2,8 +2,7 @@
 
 use super::rule::{Instruction, Rule, Value};
 use super::scene::Scene;
-use crate::cells::engine::Content;
-use crate::cells::engine::board::add;
+use crate::cells::board::{Content, add};
 use floe_graph_core::geometry::grid::Cell;
 
 /// Leaves the value of each instruction in `values`.

@@ -4,8 +4,7 @@
 //! the grain's own moves are played through here, not on the board.
 
 use super::rule::{Instruction, Own, Rule, Target, Value};
-use crate::cells::engine::Content;
-use crate::cells::engine::board::add;
+use crate::cells::board::{Content, add};
 use floe_graph_core::base::Word;
 use floe_graph_core::geometry::grid::{Cell, Grid};
 use floe_graph_core::ir::Alu;

@@ -5,9 +5,26 @@
 
 use std::sync::Arc;
 
-use super::{FLYING, POSITION, cell_at, centre_of, flying_column, outside, position_of};
 use floe_graph_core::geometry::grid::{Cell, Grid, Place, Side, bit};
 use floe_graph_core::program::Cloud;
+
+use super::grains::{FLYING, Outside, POSITION, cell_at, centre_of, flying_column, position_of};
+
+const ADVICE: &str =
+    "wire Take Empty Cell to its emitter's On Birth, and move grains with Move Grain";
+
+/// Why the grains cannot be put on a board. Numbers are their ids.
+#[derive(Debug, thiserror::Error)]
+pub enum BoardError {
+    #[error("the grid does not fit in memory; make it smaller")]
+    Memory,
+    #[error("grain {0} is at {1}; enlarge the grid, or set `{FLYING}` on what is no grain")]
+    Outside(u64, Outside),
+    #[error("grain {0} is in the cell {1:?}, which grain {2} has taken; {ADVICE}")]
+    Taken(u64, (i32, i32, i32), u64),
+    #[error("grain {0} is in the cell {1:?}, which is a wall; {ADVICE}")]
+    Wall(u64, (i32, i32, i32)),
+}
 
 /// What a check finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,11 +56,10 @@ pub(super) struct Board {
 }
 
 impl Board {
-    pub fn new(grid: Arc<Grid>) -> Result<Self, String> {
+    pub fn new(grid: Arc<Grid>) -> Result<Self, BoardError> {
         let words = grid.walls.len();
         let mut rows = Vec::new();
-        let room = rows.try_reserve_exact(words);
-        room.map_err(|_| "the grid does not fit in memory; make it smaller")?;
+        rows.try_reserve_exact(words).map_err(|_| BoardError::Memory)?;
         rows.resize(words, [0; 64]);
         Ok(Self { grid, grains: vec![0; words], rows })
     }
@@ -52,7 +68,7 @@ impl Board {
     ///
     /// One that a wall has covered is left out, and lies there until the wall goes. For a grain
     /// with an id of `new` or more, which the board has never held, that is an error instead.
-    pub fn enter(&mut self, cloud: &mut Cloud, first: usize, new: u64) -> Result<(), String> {
+    pub fn enter(&mut self, cloud: &mut Cloud, first: usize, new: u64) -> Result<(), BoardError> {
         let flying = flying_column(cloud);
         for row in first..cloud.len() {
             if flying.is_some_and(|flying| cloud.column(flying)[row] != 0) {
@@ -60,22 +76,16 @@ impl Board {
             }
             let position = position_of(cloud, row);
             let Place::Inside(cell) = self.grid.place(cell_at(position)) else {
-                let (id, place) = (cloud.ids()[row], outside(&self.grid, position));
-                return Err(format!(
-                    "grain {id} is at {place}; enlarge the grid, or set `{FLYING}` on what is no grain"
-                ));
+                let place = Outside { point: position, size: self.grid.size };
+                return Err(BoardError::Outside(cloud.ids()[row], place));
             };
             if self.content(cell) != Content::Empty {
-                let (id, [x, y, z]) = (cloud.ids()[row], cell);
-                let holder = match self.grain(cell) {
-                    Some(other) => format!("grain {} has taken", cloud.ids()[other]),
-                    None if id >= new => "is a wall".into(),
+                let id = cloud.ids()[row];
+                return Err(match self.grain(cell) {
+                    Some(other) => BoardError::Taken(id, cell.into(), cloud.ids()[other]),
+                    None if id >= new => BoardError::Wall(id, cell.into()),
                     None => continue,
-                };
-                return Err(format!(
-                    "grain {id} is in the cell ({x}, {y}, {z}), which {holder}; wire Take Empty Cell \
-                     to its emitter's On Birth, and move grains with Move Grain"
-                ));
+                });
             }
             self.put(cell, row);
             if position.map(f32::to_bits) != centre_of(cell) {
