@@ -1,5 +1,6 @@
 //! Random numbers and noise. Each node has a stream of its own, and gives the same on every run.
 
+mod cellular;
 mod lattice;
 mod noise;
 
@@ -9,7 +10,12 @@ use crate::math::by_component;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    [vec![random(), integer(), chance(), direction(), normal()], noise::nodes()].concat()
+    [
+        vec![random(), integer(), chance(), direction(), normal()],
+        noise::nodes(),
+        vec![cellular::node()],
+    ]
+    .concat()
 }
 
 /// The inputs that say how numbers are drawn.
