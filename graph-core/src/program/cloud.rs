@@ -62,12 +62,6 @@ pub enum GrowError {
     OutOfMemory(#[from] OutOfMemory),
 }
 
-impl From<GrowError> for String {
-    fn from(error: GrowError) -> Self {
-        error.to_string()
-    }
-}
-
 impl Cloud {
     pub fn name(&self) -> &str {
         &self.layout.name
