@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use divan::Bencher;
-use floe::draw::render;
-use floe::run::{Job, Run};
+use floe::export::run::{Job, Run};
+use floe::render::render;
 use floe_nodes::scene::Lister;
 
 fn main() {
@@ -25,7 +25,7 @@ fn million() -> Run {
         .unwrap();
     let mut job = open("benchmarks/forces");
     job.set("points", points.to_str().unwrap()).unwrap();
-    let mut run = job.start().unwrap();
+    let mut run = Run::start(&job).unwrap();
     run.step().unwrap();
     run
 }
@@ -60,7 +60,7 @@ fn million_particles_drawn_on_the_cpu(bencher: Bencher) {
 #[divan::bench(args = floe_examples::gallery().map(|example| example.name), sample_count = 5)]
 fn last_frame_drawn_on_the_cpu(bencher: Bencher, name: &str) {
     let job = open(name);
-    let mut run = job.start().unwrap();
+    let mut run = Run::start(&job).unwrap();
     (0..job.document.settings.last_frame).for_each(|_| run.step().unwrap());
     let list = Lister::default().list(run.simulation());
     let camera = list.view_camera();

@@ -3,8 +3,7 @@
 #![doc(hidden)]
 
 pub mod cli;
-pub mod draw;
 #[cfg(feature = "editor")]
 pub mod editor;
-pub mod output;
-pub mod run;
+pub mod export;
+pub mod render;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::files::{for_each_graph, open_effect};
-use crate::run::{Failure, print, start_threads};
+use crate::export::run::{Failure, Run, print, start_threads};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,7 +15,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     start_threads(None)?;
     for_each_graph(&arguments.paths, |path| match open_effect(path)? {
-        Some(job) => job.start().and_then(|_| print(format_args!("{}: ok", path.display()))),
+        Some(job) => Run::start(&job).and_then(|_| print(format_args!("{}: ok", path.display()))),
         None => {
             print(format_args!("{}: a compound, checked only where it is used", path.display()))
         }

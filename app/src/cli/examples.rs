@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::run::{Failure, print};
+use crate::export::run::{Failure, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -3,7 +3,7 @@
 use floe_graph_core::program::Explained;
 use serde_json::{Value, json};
 
-use crate::run::{Failure, Options, print, progress};
+use crate::export::run::{Failure, Options, Run, print, progress};
 
 #[derive(clap::Args)]
 #[command(mut_arg("cloud", |cloud| cloud.hide(true)))]
@@ -17,7 +17,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { options, code }: &Arguments) -> Result<(), Failure> {
     let job = options.open()?;
-    let (mut run, last) = (job.start()?, job.document.settings.last_frame);
+    let (mut run, last) = (Run::start(&job)?, job.document.settings.last_frame);
     // Earlier frames build meshes and fill the clouds.
     let first = last - last / 4;
     for frame in progress(last.into()).wrap_iter(1..=last) {

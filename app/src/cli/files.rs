@@ -6,7 +6,7 @@ use floe_graph_core::base::disk::extension;
 use floe_graph_core::document::format;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::run::{Failure, Job, interrupted, report};
+use crate::export::run::{Failure, Job, interrupted, report};
 
 /// Visits each file, and each `.floe` file at any depth in each folder, in order of name.
 pub fn for_each_graph(

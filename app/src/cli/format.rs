@@ -7,7 +7,7 @@ use floe_graph_core::document::format;
 use floe_graph_core::edit;
 
 use super::files::for_each_graph;
-use crate::run::{Failure, print};
+use crate::export::run::{Failure, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,4 +1,4 @@
-//! The command line: one module for each command.
+//! Arguments in; files, text and an exit status out. One module for each command.
 
 mod check;
 mod examples;
@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use floe_graph_core::base::problem::did_you_mean;
 
-use crate::run::{Failure, catch_interrupt, print, report};
+use crate::export::run::{Failure, catch_interrupt, print, report};
 
 /// A node-graph editor and command line for particle effects
 #[derive(Parser)]

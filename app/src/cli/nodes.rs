@@ -7,7 +7,7 @@ use floe_graph_core::compiler::library::{Body, Library, NodeType, Port};
 use floe_graph_core::document::Literal;
 use serde_json::{Value, json};
 
-use crate::run::{Failure, print};
+use crate::export::run::{Failure, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -12,8 +12,8 @@ use floe_nodes::scene::Camera;
 use glam::Vec4;
 use serde_json::json;
 
-use crate::output::{Export, Progress, Report, export_pictures};
-use crate::run::{Failure, Job, Options, parse_size, parse_value, print, warn};
+use crate::export::run::{Failure, Job, Options, parse_size, parse_value, print, warn};
+use crate::export::{Export, Progress, Report, export_pictures};
 
 #[derive(clap::Args)]
 pub struct Arguments {

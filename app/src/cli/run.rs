@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::output::{Export, Progress, export_cache};
-use crate::run::{Failure, Job, Options, Summary, print, progress, warn};
+use crate::export::run::{Failure, Job, Options, Run, Summary, print, progress, warn};
+use crate::export::{Export, Progress, export_cache};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,7 +33,7 @@ pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result<(), Fa
 }
 
 fn simulate(job: &Job) -> Result<Summary, Failure> {
-    let (mut run, frames) = (job.start()?, job.document.settings.last_frame);
+    let (mut run, frames) = (Run::start(job)?, job.document.settings.last_frame);
     progress(frames.into()).wrap_iter(0..frames).try_for_each(|_| run.step())?;
     Ok(run.summary())
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use floe_graph_core::base::disk::real_path;
 use serde_json::json;
 
-use crate::output::{Plan, Sweep, shell_word};
-use crate::run::{Failure, Options, Resources, any_text, parse_size, print, report};
+use crate::export::run::{Failure, Options, Resources, any_text, parse_size, print, report};
+use crate::export::{Plan, Sweep, shell_word};
 
 const PICTURE_SIZE: [u32; 2] = [320, 180];
 

@@ -9,7 +9,7 @@ use floe_graph_core::compiler::Options;
 use floe_graph_core::compiler::library::Duty;
 
 use super::files::{for_each_graph, open_effect};
-use crate::run::{Failure, Job, Resources, Run, print, progress, warn};
+use crate::export::run::{Failure, Job, Resources, Run, print, progress, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,26 +7,9 @@ use eframe::egui::{self, Context, Event, Id, Key, ScrollArea, Ui};
 
 use super::action::Action;
 use super::autosave::LostWork;
-use super::chooser::{Choice, Chooser};
-use super::window::Editor;
+use super::chooser::Choice;
+use super::window::{Dialog, Editor};
 use super::{help, widgets};
-
-pub enum Dialog {
-    Open(Chooser),
-    /// With what to do once the document is saved.
-    Save(Chooser, Option<Action>),
-    /// The action would discard unsaved work.
-    Unsaved(Action),
-    /// Saving would write over what another program has saved. With what to do afterwards.
-    Conflict(Option<Action>),
-    Recover(LostWork),
-    Failure {
-        title: &'static str,
-        message: String,
-    },
-    Export,
-    Help,
-}
 
 impl Editor {
     /// Shows the topmost dialog. Those under it wait their turn.

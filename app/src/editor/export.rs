@@ -15,8 +15,8 @@ use super::background::Background;
 use super::chooser::{Purpose, browse, typed_path};
 use super::file::{OpenFile, stem};
 use super::{theme, widgets};
-use crate::output::{self, Export, Progress};
-use crate::run::Job;
+use crate::export::run::Job;
+use crate::export::{Export, Progress, export as write};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -94,8 +94,8 @@ pub struct ExportDialog {
 impl ExportDialog {
     pub fn new(ctx: &Context) -> Self {
         let writer = Background::spawn(ctx, |(job, export, progress): (Job, Export, _), errand| {
-            let write = std::panic::AssertUnwindSafe(|| output::export(&job, &export, &progress));
-            errand.tell(match std::panic::catch_unwind(write) {
+            let writing = std::panic::AssertUnwindSafe(|| write(&job, &export, &progress));
+            errand.tell(match std::panic::catch_unwind(writing) {
                 Ok(Ok(report)) => {
                     let looped =
                         report.looped.map(|looped| format!("\n{}", widgets::sentence(looped)));

@@ -1,4 +1,4 @@
-//! The editor.
+//! The editor: the user's gestures in, edits to a document and a window out.
 //!
 //! The window (`window`) owns the document, and changes it only through its history. In every
 //! frame it hands the document to the `player`, whose threads compile and simulate it and answer

@@ -10,14 +10,13 @@ use floe_graph_core::edit::Command;
 use super::action::Action;
 use super::autosave::LostWork;
 use super::chooser::{Chooser, Purpose};
-use super::dialogs::Dialog;
 use super::dock::Dock;
 use super::export::ExportDialog;
 use super::file::{OpenFile, Standing};
 use super::gallery::Gallery;
 use super::player::{Looking, Player};
 use super::spreadsheet::Spreadsheet;
-use super::window::Editor;
+use super::window::{Dialog, Editor};
 
 impl Editor {
     pub(super) fn perform(&mut self, ctx: &Context, action: Action) {

@@ -10,7 +10,7 @@ use floe_graph_core::document::Document;
 use super::action::Action;
 use super::autosave::{Autosave, LostWork};
 use super::background::Background;
-use super::dialogs::Dialog;
+use super::chooser::Chooser;
 use super::dock::Panel;
 use super::export::ExportDialog;
 use super::file::OpenFile;
@@ -30,6 +30,23 @@ pub struct Options {
     pub home: PathBuf,
     /// Whether to try the system's file dialogs before the path field.
     pub system_dialogs: bool,
+}
+
+pub enum Dialog {
+    Open(Chooser),
+    /// With what to do once the document is saved.
+    Save(Chooser, Option<Action>),
+    /// The action would discard unsaved work.
+    Unsaved(Action),
+    /// Saving would write over what another program has saved. With what to do afterwards.
+    Conflict(Option<Action>),
+    Recover(LostWork),
+    Failure {
+        title: &'static str,
+        message: String,
+    },
+    Export,
+    Help,
 }
 
 pub struct Editor {

@@ -112,10 +112,8 @@ fn each_layer_of_the_core_uses_only_those_before_it() {
 
 #[test]
 fn no_modules_import_one_another_in_a_circle() {
-    for (folder, parent) in
-        [("graph-core/src", "crate"), ("nodes/src", "crate"), ("app/src", "crate")]
-    {
-        assert_eq!(tangled(imports(folder, parent)), Imports::new(), "{folder}");
+    for folder in ["graph-core/src", "nodes/src"] {
+        assert_eq!(tangled(imports(folder, "crate")), Imports::new(), "{folder}");
     }
 }
 
@@ -130,6 +128,27 @@ fn nor_do_those_within_the_lower_layers() {
         let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
         folders.extend(entries.filter(|path| path.is_dir()));
     }
+}
+
+#[test]
+fn nor_do_those_of_any_folder_of_the_app() {
+    let mut folders = vec!["app/src".to_string()];
+    while let Some(folder) = folders.pop() {
+        let imports = imports(&folder, &folder.replace("app/src", "crate").replace('/', "::"));
+        let inner = imports.keys().map(|module| format!("{folder}/{module}"));
+        folders.extend(inner.filter(|path| root(path).is_dir()));
+        assert_eq!(tangled(imports), Imports::new(), "{folder}");
+    }
+    // It says `super::Export`, which the folder takes from `request`.
+    assert!(imports("app/src/export", "crate::export")["target"].contains("request"));
+}
+
+#[test]
+fn the_app_draws_below_exporting_and_exports_below_its_two_faces() {
+    let imports = imports("app/src", "crate");
+    assert_eq!(Vec::from_iter(imports.keys()), ["cli", "editor", "export", "render"]);
+    assert_eq!(Vec::from_iter(&imports["export"]), ["render"]);
+    assert!(imports["render"].is_empty() && !imports["editor"].contains("cli"));
 }
 
 #[test]

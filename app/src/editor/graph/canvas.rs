@@ -14,7 +14,7 @@ use super::paint::{self, Picture};
 use super::scene::{Card, Pin};
 use super::search::Purpose;
 use super::view::View;
-use super::widget::Responses;
+use super::widget::{self, Responses};
 use super::wire_drag::WireDrag;
 use super::{Action, Aim, Feedback, GraphEditor, Selection};
 
@@ -63,7 +63,7 @@ impl GraphEditor {
         if let Some(map) = &map {
             self.sense_map(&handles, map);
         }
-        self.scene.follow_cards();
+        self.scene.follow_cards(widget::curve);
         self.aim_wire(ui, scope, to_screen);
         let splice = self.splice_target(scope);
         let hovered_wire = on_graph

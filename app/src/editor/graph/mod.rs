@@ -197,6 +197,7 @@ impl GraphEditor {
         frame.take_if(|frame| *frame >= scope.graph().layout.frames.len());
         (self.wire_drag, self.menu) = (None, None);
         self.scene = Scene::new(scope, history.revision(), &self.place);
+        self.scene.follow_cards(widget::curve);
     }
 
     /// Says why a command was refused. Gives the ids that it made if it was not.

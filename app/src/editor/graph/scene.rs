@@ -11,7 +11,7 @@ use floe_graph_core::edit::shape::{Holds, ROW, Role, Shape, Socket};
 use floe_graph_core::edit::{self, Area, Input, Scope, Side};
 use floe_graph_core::program::probes::OutputPath;
 
-use super::{Feedback, from_document, to_document, widget};
+use super::{Feedback, from_document, to_document};
 use crate::editor::widgets::{step_title, telling_title};
 
 #[derive(Default)]
@@ -108,6 +108,7 @@ impl Card {
 }
 
 impl Scene {
+    /// Its wires have no shape until [`Scene::follow_cards`].
     pub fn new(scope: Scope, revision: u64, place: &NodePath) -> Self {
         let positions = edit::positions(scope);
         let card = |(id, shape): (&str, Shape)| Card {
@@ -138,7 +139,6 @@ impl Scene {
                 }
             }
         }
-        scene.follow_cards();
         for (index, frame) in scope.graph().layout.frames.iter().enumerate() {
             let cards: Vec<_> = frame.nodes.iter().filter_map(|id| scene.find(id)).collect();
             if !cards.is_empty() {
@@ -175,7 +175,7 @@ impl Scene {
     }
 
     /// Shapes the wires whose ends have moved.
-    pub fn follow_cards(&mut self) {
+    pub fn follow_cards(&mut self, curve: fn(Pos2, Pos2) -> Vec<Pos2>) {
         for index in 0..self.wires.len() {
             let Wire { from, to, points } = &self.wires[index];
             let (from, to) = (self.at(*from), self.at(*to));
@@ -184,7 +184,7 @@ impl Scene {
                 .zip(points.last())
                 .is_none_or(|(first, last)| first.distance(from) > 0.1 || last.distance(to) > 0.1)
             {
-                self.wires[index].points = widget::curve(from, to);
+                self.wires[index].points = curve(from, to);
             }
         }
     }

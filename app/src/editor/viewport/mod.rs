@@ -11,7 +11,9 @@ mod tools;
 
 use eframe::egui::{self, Align2, FontId, Key, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 use eframe::egui_wgpu::RenderState;
-use floe_graph_core::edit::{Command, History};
+use floe_graph_core::base::NodePath;
+use floe_graph_core::document::Node;
+use floe_graph_core::edit::{self, Area, Command, Edit, History, Scope};
 use floe_nodes::scene::Camera;
 use glam::Vec3;
 
@@ -19,7 +21,7 @@ use super::graph::GraphEditor;
 use super::notice::Notice;
 use super::player::{Looking, Player, Snapshot};
 use super::{theme, widgets};
-use crate::draw::Painter;
+use crate::render::Painter;
 use lens::Lens;
 use marks::Marks;
 use navigation::Navigation;
@@ -55,6 +57,22 @@ impl Scene<'_> {
             self.notice.refuse(problem.message);
             Vec::new()
         })
+    }
+
+    /// Adds a node to the document's graph, in the first free place to the left of `beside`.
+    fn add_node(&mut self, node: Node, beside: Option<&str>) -> Option<String> {
+        const ROOM: [i32; 2] = [320, 130];
+        let scope = Scope::at(self.history.document(), self.history.library(), &[])?;
+        let (positions, shapes) = (edit::positions(scope), scope.shapes());
+        let area =
+            |(id, at): (&String, &[i32; 2])| Some(Area::new(*at, shapes.get(id.as_str())?.size));
+        let taken: Vec<Area> = positions.iter().filter_map(area).collect();
+        let [x, y] = beside.and_then(|id| positions.get(id)).copied().unwrap_or_default();
+        let mut places =
+            (0..10_000).map(|row| [x.saturating_sub(ROOM[0] + 40), y.saturating_add(40 * row)]);
+        let at =
+            places.find(|&at| !taken.iter().any(|other| other.overlaps(Area::new(at, ROOM))))?;
+        self.edit(Command::Graph(NodePath::default(), Edit::Add { node, at })).pop()
     }
 
     fn frame(&self) -> u32 {

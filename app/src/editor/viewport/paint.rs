@@ -10,7 +10,6 @@ use floe_graph_core::geometry::grid::Painting;
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
 use super::lens::Lens;
-use super::tools::add_node;
 use super::{Scene, primary_pointer};
 use crate::editor::{theme, widgets};
 
@@ -263,7 +262,7 @@ impl Coat {
             }
         }
         let grid = library.get(&new.ty)?.input_of(Type::Grid)?;
-        let id = add_node(scene, new, inputs.first().map(|input| input.node.as_str()))?;
+        let id = scene.add_node(new, inputs.first().map(|input| input.node.as_str()))?;
         let feed = (last.as_str(), Input::new(&id, grid, 0));
         for (from, to) in inputs.into_iter().map(|to| (id.as_str(), to)).chain([feed]) {
             scene

@@ -9,7 +9,6 @@ use floe_graph_core::edit::{Command, Edit, Input};
 
 use super::handles::{self, Target, inputs_of};
 use super::lens::Lens;
-use super::tools::add_node;
 use super::{Scene, primary_pointer};
 use crate::editor::theme;
 
@@ -84,7 +83,7 @@ fn add(scene: &mut Scene) -> Option<(NodePath, Port)> {
     }
     let beside = waiting.first().map(|input| input.node.as_str());
     let (_, curve) = scene.history.library().duties().find(|&(duty, _)| duty == Duty::Route)?;
-    let id = add_node(scene, Node::new(&curve.id), beside)?;
+    let id = scene.add_node(Node::new(&curve.id), beside)?;
     for to in waiting {
         let from = Source::from(id.as_str());
         scene.edit(Command::Graph(NodePath::default(), Edit::Connect { from, to }));

@@ -1,9 +1,8 @@
 //! What the pointer does in the viewport, and the controls that choose it.
 
 use eframe::egui::{self, CursorIcon, Response, Ui};
-use floe_graph_core::base::NodePath;
-use floe_graph_core::document::{Event, Node};
-use floe_graph_core::edit::{self, Area, Command, Edit, Scope};
+use floe_graph_core::document::Event;
+use floe_graph_core::edit::Command;
 
 use super::lens::Lens;
 use super::paint::{self, Brush};
@@ -133,18 +132,4 @@ fn record_events(ui: &Ui, response: &Response, lens: &Lens, shown: &Snapshot, sc
             scene.player.seek(frame);
         }
     }
-}
-
-/// Adds a node to the document's graph, in the first free place to the left of `beside`.
-pub fn add_node(scene: &mut Scene, node: Node, beside: Option<&str>) -> Option<String> {
-    const ROOM: [i32; 2] = [320, 130];
-    let scope = Scope::at(scene.history.document(), scene.history.library(), &[])?;
-    let (positions, shapes) = (edit::positions(scope), scope.shapes());
-    let area = |(id, at): (&String, &[i32; 2])| Some(Area::new(*at, shapes.get(id.as_str())?.size));
-    let taken: Vec<Area> = positions.iter().filter_map(area).collect();
-    let [x, y] = beside.and_then(|id| positions.get(id)).copied().unwrap_or_default();
-    let mut places =
-        (0..10_000).map(|row| [x.saturating_sub(ROOM[0] + 40), y.saturating_add(40 * row)]);
-    let at = places.find(|&at| !taken.iter().any(|other| other.overlaps(Area::new(at, ROOM))))?;
-    scene.edit(Command::Graph(NodePath::default(), Edit::Add { node, at })).pop()
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use floe::draw::Picture;
+use floe::render::Picture;
 use floe_graph_core::io::picture;
 use serde_json::Value;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use floe::draw::{Picture, render};
+use floe::render::{Picture, render};
 use floe_graph_core::geometry::image::srgb_to_linear;
 use floe_graph_core::geometry::{MeshData, shapes};
 use floe_graph_core::io::import::{self, Lens};

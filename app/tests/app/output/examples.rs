@@ -1,7 +1,7 @@
 //! The examples' pictures, which the gallery shows, are also the references that guard them.
 
-use floe::output::{Export, Progress, export};
-use floe::run::Job;
+use floe::export::run::{Job, Run};
+use floe::export::{Export, Progress, export};
 use floe_nodes::scene::{Lister, Scene};
 
 use super::bench::{Bench, read_picture, root};
@@ -11,7 +11,7 @@ fn job(name: &str) -> Job {
 }
 
 pub fn list_at(name: &str, frame: u32) -> Scene {
-    let mut run = job(name).start().unwrap();
+    let mut run = Run::start(&job(name)).unwrap();
     (0..frame).for_each(|_| run.step().unwrap());
     Lister::default().list(run.simulation())
 }

@@ -1,6 +1,6 @@
 //! `floe render --loop`: each method, judged on the files that it writes.
 
-use floe::draw::{Picture, render};
+use floe::render::{Picture, render};
 use serde_json::{Value, json};
 
 use super::bench::{Bench, add_step};

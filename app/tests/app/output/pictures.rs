@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use floe::draw::Picture;
-use floe::output::{Export, Progress, export};
-use floe::run::Job;
+use floe::export::run::Job;
+use floe::export::{Export, Progress, export};
+use floe::render::Picture;
 use serde_json::{Value, json};
 
 use super::bench::{Bench, add_step};

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use floe::draw::{Picture, render};
+use floe::render::{Picture, render};
 use floe_graph_core::geometry::image::{linear_to_srgb, srgb_to_linear};
 use floe_graph_core::geometry::{Bounds, shapes};
 use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape};

@@ -7,7 +7,6 @@ use eframe::egui::{
 
 use super::super::icons::Icon;
 use super::super::paint::fitted;
-use super::value::exact;
 use crate::editor::theme;
 use crate::editor::widgets::{named, sentence};
 
@@ -176,4 +175,57 @@ pub fn range_row(ui: &mut Ui, name: &str, range: Option<[f64; 2]>) -> Option<Opt
         edited.take_if(|_| remove);
     });
     (edited != range).then_some(edited)
+}
+
+/// Rounds what a pointer gave, so that files stay readable.
+pub fn tidy(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4 + 0.0
+}
+
+/// A number in as few digits as say all of it, which egui would round to suit the drag's speed.
+pub fn exact(value: &mut f64) -> DragValue<'_> {
+    DragValue::new(value).custom_formatter(|number, _| match number.abs() {
+        size if size >= 1e9 || (size > 0.0 && size < 1e-5) => format!("{number:e}"),
+        _ => ((number * 1e9).round() / 1e9).to_string(),
+    })
+}
+
+/// How much a number changes for each point that it is dragged, if it has no range.
+pub fn speed_at(value: f64) -> f64 {
+    (value.abs() * 0.005).max(0.01)
+}
+
+/// Several numbers side by side. Gives whether one changed.
+pub fn numbers<const N: usize>(
+    ui: &mut Ui,
+    name: &str,
+    parts: &mut [f64; N],
+    letters: [&str; N],
+    speed: Option<f64>,
+) -> bool {
+    let before = *parts;
+    let gaps = ui.spacing().item_spacing.x * (N - 1) as f32;
+    let width = ((ui.available_width() - gaps) / N as f32).floor();
+    for (part, letter) in parts.iter_mut().zip(letters) {
+        let speed = speed.unwrap_or(speed_at(*part));
+        number_field(ui, &format!("{name} {letter}"), exact(part).speed(speed), width);
+    }
+    *parts != before
+}
+
+/// A swatch that opens a picker. The parts are in linear light, with a straight alpha.
+pub fn colour(ui: &mut Ui, name: &str, parts: &mut [f64; 4]) -> bool {
+    // The picker stops at white, so a brighter colour is shown scaled and keeps its scale.
+    let scale = parts[..3].iter().copied().fold(1.0, f64::max);
+    let scales = [scale, scale, scale, 1.0];
+    let mut picked = [0, 1, 2, 3].map(|part| (parts[part] / scales[part]).clamp(0.0, 1.0) as f32);
+    let button = ui.scope(|ui| {
+        ui.spacing_mut().interact_size.x = ui.available_width();
+        ui.color_edit_button_rgba_unmultiplied(&mut picked)
+    });
+    let changed = named(button.inner, name).changed();
+    if changed {
+        *parts = [0, 1, 2, 3].map(|part| tidy(f64::from(picked[part]) * scales[part]));
+    }
+    changed
 }

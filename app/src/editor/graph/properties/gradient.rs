@@ -4,9 +4,8 @@ use eframe::egui::{Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap_clamp, vec2
 
 use super::super::icons::Icon;
 use super::super::paint::{gradient_at, gradient_strip, swatch};
-use super::fields::{bare_row, number_field, rest};
+use super::fields::{bare_row, colour, exact, number_field, rest, tidy};
 use super::ramp::{keep_order, linear_pieces};
-use super::value::{colour, exact, tidy};
 use crate::editor::theme;
 use crate::editor::widgets::named;
 

@@ -5,8 +5,7 @@ use eframe::egui::{Align2, FontId, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2, ve
 use floe_graph_core::base::types::Type;
 
 use super::super::icons::Icon;
-use super::fields::{bare_row, rest};
-use super::value::{numbers, tidy};
+use super::fields::{bare_row, numbers, rest, tidy};
 use crate::editor::theme;
 use crate::editor::widgets::named;
 

@@ -9,7 +9,9 @@ use floe_graph_core::document::Literal;
 use floe_graph_core::edit::concrete_type;
 
 use super::super::icons::Icon;
-use super::fields::{bare_row, number_field, rest, text_field};
+use super::fields::{
+    bare_row, colour, exact, number_field, numbers, rest, speed_at, text_field, tidy,
+};
 use super::{gradient, ramp};
 use crate::editor::chooser::{Purpose, browse};
 use crate::editor::file::saved_path;
@@ -64,24 +66,6 @@ pub fn under_row(ui: &mut Ui, port: &Port, value: &Literal, how: &str) -> Option
     }
 }
 
-/// Rounds what a pointer gave, so that files stay readable.
-pub fn tidy(number: f64) -> f64 {
-    (number * 1e4).round() / 1e4 + 0.0
-}
-
-/// A number in as few digits as say all of it, which egui would round to suit the drag's speed.
-pub fn exact(value: &mut f64) -> DragValue<'_> {
-    DragValue::new(value).custom_formatter(|number, _| match number.abs() {
-        size if size >= 1e9 || (size > 0.0 && size < 1e-5) => format!("{number:e}"),
-        _ => ((number * 1e9).round() / 1e9).to_string(),
-    })
-}
-
-/// How much a number changes for each point that it is dragged, if it has no range.
-fn speed_at(value: f64) -> f64 {
-    (value.abs() * 0.005).max(0.01)
-}
-
 /// A number whose field fills up as it goes through the port's range.
 fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
     let (mut value, width) = (old, ui.available_width());
@@ -114,41 +98,6 @@ fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
         value = value.round().clamp(i32::MIN.into(), i32::MAX.into());
     }
     (value != old).then(|| value.into())
-}
-
-/// Several numbers side by side. Gives whether one changed.
-pub fn numbers<const N: usize>(
-    ui: &mut Ui,
-    name: &str,
-    parts: &mut [f64; N],
-    letters: [&str; N],
-    speed: Option<f64>,
-) -> bool {
-    let before = *parts;
-    let gaps = ui.spacing().item_spacing.x * (N - 1) as f32;
-    let width = ((ui.available_width() - gaps) / N as f32).floor();
-    for (part, letter) in parts.iter_mut().zip(letters) {
-        let speed = speed.unwrap_or(speed_at(*part));
-        number_field(ui, &format!("{name} {letter}"), exact(part).speed(speed), width);
-    }
-    *parts != before
-}
-
-/// A swatch that opens a picker. The parts are in linear light, with a straight alpha.
-pub fn colour(ui: &mut Ui, name: &str, parts: &mut [f64; 4]) -> bool {
-    // The picker stops at white, so a brighter colour is shown scaled and keeps its scale.
-    let scale = parts[..3].iter().copied().fold(1.0, f64::max);
-    let scales = [scale, scale, scale, 1.0];
-    let mut picked = [0, 1, 2, 3].map(|part| (parts[part] / scales[part]).clamp(0.0, 1.0) as f32);
-    let button = ui.scope(|ui| {
-        ui.spacing_mut().interact_size.x = ui.available_width();
-        ui.color_edit_button_rgba_unmultiplied(&mut picked)
-    });
-    let changed = named(button.inner, name).changed();
-    if changed {
-        *parts = [0, 1, 2, 3].map(|part| tidy(f64::from(picked[part]) * scales[part]));
-    }
-    changed
 }
 
 /// A list to choose from, as wide as there is room.

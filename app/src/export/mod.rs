@@ -1,0 +1,52 @@
+//! A graph file in, files out: pictures, seamless loops, caches for other programs, and sweeps.
+//! [`run`] steps the graph with no window, and the rest writes what each frame holds.
+//!
+//! The command line and the editor both call [`export`]. Every file appears whole or not at all,
+//! and none replaces a file that the run reads.
+
+mod cache;
+mod gif;
+mod looping;
+mod pictures;
+mod png;
+mod progress;
+mod reel;
+mod request;
+pub mod run;
+mod sheet;
+mod sources;
+mod spool;
+mod sweep;
+mod target;
+mod usd;
+mod writing;
+
+use std::io;
+use std::path::Path;
+
+use floe_graph_core::base::disk::WriteError;
+use floe_graph_core::base::limits::PICTURE_SIDE;
+use floe_graph_core::base::memory;
+pub use looping::{Loop, Method};
+pub use progress::Progress;
+pub use request::Export;
+pub(crate) use sweep::{Plan, Sweep, shell_word};
+pub use writing::{Report, export, export_cache, export_pictures};
+
+use run::Failure;
+
+/// Whether a picture is within the limit, and there is memory for the few that a loop holds.
+fn check_size([width, height]: [u32; 2]) -> Result<(), Failure> {
+    if ![width, height].iter().all(|side| (1..=PICTURE_SIDE).contains(side)) {
+        return Err(Failure::new(format_args!(
+            "a picture has 1 to {PICTURE_SIDE} pixels a side, not {width}x{height}"
+        )));
+    }
+    memory::ask(width as usize * height as usize, 4 * size_of::<[u8; 4]>())
+        .map_err(|cause| Failure::new(format_args!("a picture of {width}x{height}: {cause}")))
+}
+
+/// Says that a file could not be written, and what to do about it.
+fn unwritten(path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |cause| WriteError { path: path.into(), cause }.into()
+}

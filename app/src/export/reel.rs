@@ -1,0 +1,122 @@
+//! A run as a series of scenes, and the camera that stays put while they are drawn.
+
+use std::ops::RangeInclusive;
+
+use floe_graph_core::cpu::Simulation;
+use floe_graph_core::geometry::Bounds;
+use floe_nodes::scene::{Camera, Lister, Scene, Shape};
+use glam::{UVec2, Vec2};
+
+use super::run::{Failure, Job, Run, Summary};
+use super::{Export, Progress, check_size};
+use crate::render::{Picture, render};
+
+pub(super) struct Reel<'a> {
+    run: Run,
+    lister: Lister,
+    progress: &'a Progress,
+    frame: u32,
+}
+
+impl<'a> Reel<'a> {
+    pub fn new(job: &Job, progress: &'a Progress) -> Result<Self, Failure> {
+        Ok(Self { run: Run::start(job)?, lister: Lister::default(), progress, frame: 0 })
+    }
+
+    /// Simulates on to the end of `frame`.
+    pub fn go_to(&mut self, frame: u32) -> Result<(), Failure> {
+        while self.frame < frame {
+            self.progress.advance()?;
+            self.run.step()?;
+            self.frame += 1;
+        }
+        Ok(())
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        self.run.simulation()
+    }
+
+    pub fn list(&mut self) -> Scene {
+        self.lister.list(self.run.simulation())
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.run.summary()
+    }
+}
+
+/// Draws lists as an export asks. Those with no camera get one that frames all that it has seen.
+pub(super) struct Framing<'a> {
+    export: &'a Export,
+    bounds: Bounds,
+    flat: bool,
+    seen_any: bool,
+}
+
+impl<'a> Framing<'a> {
+    pub fn new(export: &'a Export) -> Self {
+        Self { export, bounds: Bounds::EMPTY, flat: true, seen_any: false }
+    }
+
+    /// Whether the list needs framing at all.
+    pub fn include(&mut self, list: &Scene) -> bool {
+        let needed = self.export.camera.is_none() && list.camera.is_none();
+        if needed {
+            self.bounds = self.bounds.union(list.bounds());
+            self.flat &= list.is_flat();
+            self.seen_any = true;
+        }
+        needed
+    }
+
+    /// Runs through the frames once to see where the effect goes, unless it has a camera.
+    pub fn scout(
+        &mut self,
+        job: &Job,
+        frames: RangeInclusive<u32>,
+        progress: &Progress,
+    ) -> Result<(), Failure> {
+        let mut reel = Reel::new(job, progress)?;
+        progress.begin("framing", *frames.end());
+        for frame in frames {
+            reel.go_to(frame)?;
+            if !self.include(&reel.list()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.export.size
+    }
+
+    pub fn camera(&mut self, list: &Scene) -> Camera {
+        if !self.seen_any {
+            self.include(list);
+        }
+        let Export { size, camera, .. } = *self.export;
+        let mut camera =
+            camera.or(list.camera).unwrap_or_else(|| Camera::framing(self.bounds, self.flat));
+        if self.export.camera.is_none()
+            && list.layers.iter().any(|layer| layer.shape == Shape::Cell)
+        {
+            if list.camera.is_none() && self.flat {
+                // Snapping leaves margin enough.
+                camera.extent = self.bounds.size().truncate().max(Vec2::ONE);
+            }
+            camera = camera.snapped(UVec2::from(size).as_vec2());
+        }
+        camera
+    }
+
+    pub fn render(&mut self, mut list: Scene) -> Result<Picture, Failure> {
+        let Export { size, background, crisp, .. } = *self.export;
+        let camera = self.camera(&list);
+        list.background = background.unwrap_or(list.background);
+        list.crisp |= crisp;
+        check_size(size)?;
+        Ok(render(&list, &camera, size))
+    }
+}

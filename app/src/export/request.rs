@@ -1,0 +1,51 @@
+//! What an export is asked for.
+
+use std::path::PathBuf;
+
+use floe_nodes::scene::Camera;
+use glam::Vec4;
+
+/// What to write. The frames are the document's, from its first to its last.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    /// Its ending picks the format: `.png`, `.gif`, `.csv`, `.ply` or `.usda`. With a run of `#`
+    /// in its name, each frame has a file.
+    pub path: PathBuf,
+    /// Leave the sequence's other frames where they are, rather than set them aside.
+    pub keep_frames: bool,
+    /// The cloud that CSV and PLY hold; the first if `None`.
+    pub cloud: Option<String>,
+    /// The pixels of one frame. This and the camera set USD's camera; all else below is for
+    /// pictures only.
+    pub size: [u32; 2],
+    /// One PNG of all frames, and a JSON file that describes it.
+    pub sheet: bool,
+    /// Write this many frames that loop without a seam.
+    pub loop_frames: Option<u32>,
+    /// In place of the document's, in linear light. `Vec4::ZERO` is transparent.
+    pub background: Option<Vec4>,
+    /// In place of the document's.
+    pub camera: Option<Camera>,
+    /// No anti-aliasing, for pixel art.
+    pub crisp: bool,
+}
+
+impl Export {
+    pub const SIZE: [u32; 2] = [1280, 720];
+    /// A sheet holds many frames, and so they are smaller.
+    pub const SHEET_SIZE: [u32; 2] = [256, 256];
+
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self {
+            path: path.into(),
+            keep_frames: false,
+            cloud: None,
+            size: Self::SIZE,
+            sheet: false,
+            loop_frames: None,
+            background: None,
+            camera: None,
+            crisp: false,
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! A graph file in, its frames out one by one, with no window.
+//!
+//! [`Options`] from the command line open a [`Job`], from which a [`Run`] starts.
+
+mod failure;
+mod job;
+mod options;
+mod running;
+mod summary;
+mod terminal;
+mod value;
+mod warnings;
+
+pub use failure::Failure;
+pub use job::Job;
+pub use options::{Options, Resources, any_text, start_threads};
+pub use running::Run;
+pub use summary::Summary;
+pub use terminal::{catch_interrupt, interrupted, interruption, print, progress, report, warn};
+pub use value::{parse_size, parse_value};

@@ -1,0 +1,95 @@
+//! Sprite sheets: one atlas of all frames, and TexturePacker's "JSON (Hash)" description of it.
+
+use std::path::{Path, PathBuf};
+
+use floe_graph_core::base::disk::Batch;
+use floe_graph_core::base::limits::PICTURE_SIDE;
+use serde_json::{Map, json};
+
+use super::run::Failure;
+use super::{check_size, png};
+use crate::render::Picture;
+
+/// An even grid with no padding, so that engines which only ask for columns and rows can cut it.
+pub(super) struct Sheet {
+    atlas: Picture,
+    frame: [u32; 2],
+    columns: u32,
+    /// The number of each frame so far.
+    numbers: Vec<u32>,
+}
+
+impl Sheet {
+    pub fn new(frame: [u32; 2], count: u32) -> Result<Self, Failure> {
+        let [width, height] = frame.map(u64::from);
+        let size = |columns: u32| {
+            [u64::from(columns) * width, u64::from(count.div_ceil(columns)) * height]
+        };
+        // The squarest that fits; a full last row is worth being somewhat less square.
+        let cost = |&columns: &u32| {
+            let [across, down] = size(columns);
+            across.max(down) * if count.is_multiple_of(columns) { 3 } else { 4 }
+        };
+        let fits = |&columns: &u32| size(columns).iter().all(|&side| side <= PICTURE_SIDE.into());
+        let Some(columns) = (1..=count.min(PICTURE_SIDE)).rev().filter(fits).min_by_key(cost)
+        else {
+            return Err(Failure::new(format!(
+                "{count} frames of {width}x{height} do not fit on a sheet of {PICTURE_SIDE} pixels \
+                 a side; ask for fewer frames or a smaller size"
+            )));
+        };
+        let size = size(columns).map(|side| side as u32);
+        check_size(size)?;
+        Ok(Self { atlas: Picture::new(size), frame, columns, numbers: Vec::new() })
+    }
+
+    /// The file that describes the sheet at `path`.
+    pub fn description(path: &Path) -> PathBuf {
+        path.with_extension("json")
+    }
+
+    fn corner(&self, index: usize) -> [u32; 2] {
+        [index as u32 % self.columns * self.frame[0], index as u32 / self.columns * self.frame[1]]
+    }
+
+    pub fn push(&mut self, number: u32, picture: &Picture) {
+        let [x, y] = self.corner(self.numbers.len());
+        self.atlas.paste(picture, x, y);
+        self.numbers.push(number);
+    }
+
+    pub fn finish(self, path: &Path, fps: f64) -> Result<(), Failure> {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let names: Vec<_> = self.numbers.iter().map(|n| format!("{stem}_{n:04}.png")).collect();
+        let [w, h] = self.frame;
+        let describe = |(index, name): (usize, &String)| {
+            let [x, y] = self.corner(index);
+            let frame = json!({
+                "frame": { "x": x, "y": y, "w": w, "h": h },
+                "rotated": false,
+                "trimmed": false,
+                "spriteSourceSize": { "x": 0, "y": 0, "w": w, "h": h },
+                "sourceSize": { "w": w, "h": h },
+                "duration": (1000.0 / fps).round() as u64,
+            });
+            (name.clone(), frame)
+        };
+        let description = json!({
+            "frames": names.iter().enumerate().map(describe).collect::<Map<_, _>>(),
+            "animations": { stem.as_ref(): names },
+            "meta": {
+                "app": "Floe",
+                "version": "1.0",
+                "image": path.file_name().unwrap_or_default().to_string_lossy(),
+                "format": "RGBA8888",
+                "size": { "w": self.atlas.size[0], "h": self.atlas.size[1] },
+                "scale": "1",
+                "frameRate": fps,
+            },
+        });
+        let mut batch = Batch::default();
+        batch.write(path, |out| png::encode(out, &self.atlas))?;
+        batch.write(&Self::description(path), |out| writeln!(out, "{description:#}"))?;
+        Ok(batch.commit()?)
+    }
+}

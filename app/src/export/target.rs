@@ -1,0 +1,144 @@
+//! Where an export goes: one file, or a numbered sequence that may lie over an earlier one.
+
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use floe_graph_core::base::disk::{Numbered, folder_of, prepare_to_write, real_path};
+
+use super::run::{Failure, Job};
+use super::sources::Sources;
+use super::spool::scratch_file;
+use super::{Export, unwritten};
+
+/// The folder, beside a sequence, for the frames that an export has not replaced.
+const OLD_FRAMES: &str = "old-frames";
+
+pub(super) struct Target<'a> {
+    pub export: &'a Export,
+    job: &'a Job,
+    sequence: Option<Numbered<'a>>,
+    /// The numbers that are to be written, in order.
+    frames: RangeInclusive<u32>,
+    last_written: Cell<Option<u32>>,
+    /// As they were known before the first frame.
+    sources: Sources,
+}
+
+impl<'a> Target<'a> {
+    /// The job must have read its assets.
+    pub fn new(job: &'a Job, export: &'a Export, frames: RangeInclusive<u32>) -> Self {
+        let (sequence, sources) = (Numbered::new(&export.path), Sources::of(job));
+        Self { export, job, sequence, frames, last_written: Cell::new(None), sources }
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        self.sequence.is_some()
+    }
+
+    pub fn frame_count(&self) -> u32 {
+        self.frames.end() - self.frames.start() + 1
+    }
+
+    /// Refuses at once whatever is sure to fail, rather than after the simulation.
+    pub fn check(&self) -> Result<(), Failure> {
+        for (number, file) in self.existing_frames() {
+            if self.frames.contains(&number) {
+                self.sources.spare(&file)?;
+                prepare_to_write(&file).map_err(unwritten(&file))?;
+            } else if !self.export.keep_frames && self.sources.find(&file).is_some() {
+                let cause = "this run reads it, and it would pass for one of the new frames; \
+                             choose another name for them, or keep the other frames";
+                return Err(Failure::at(&file, cause));
+            }
+        }
+        let first = self.path(*self.frames.start());
+        self.check_file(&first)?;
+        scratch_file(&first).map(drop).map_err(unwritten(&first))
+    }
+
+    /// The same for one file. It looks afresh, since a sequence's later buffers are read late.
+    pub fn check_file(&self, path: &Path) -> Result<(), Failure> {
+        Sources::of(self.job).spare(path)?;
+        prepare_to_write(path).map(drop).map_err(unwritten(path))
+    }
+
+    /// Gives `write` the path of a frame, or the one path if frames are not numbered.
+    pub fn write(
+        &self,
+        frame: u32,
+        write: impl FnOnce(&Path) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        if !self.is_sequence() {
+            return self.write_whole(write);
+        }
+        let path = self.path(frame);
+        self.sources.spare(&path).and_then(|()| write(&path))?;
+        self.last_written.set(Some(frame));
+        Ok(())
+    }
+
+    /// Gives `write` the path of a file that is not numbered.
+    pub fn write_whole(
+        &self,
+        write: impl FnOnce(&Path) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        self.check_file(&self.export.path).and_then(|()| write(&self.export.path))
+    }
+
+    /// Once some frames are new, moves the rest into a new folder, and says so. They would play as
+    /// part of the sequence if they stayed, and may be someone's work.
+    pub fn set_old_frames_aside(&self) -> Result<Option<String>, Failure> {
+        let Some(last) = self.last_written.get().filter(|_| !self.export.keep_frames) else {
+            return Ok(None);
+        };
+        let mut old = self.existing_frames();
+        old.retain(|(number, _)| !(*self.frames.start()..=last).contains(number));
+        if old.is_empty() {
+            return Ok(None);
+        }
+        let stuck = |error| {
+            let cause =
+                "frames of an earlier export are still in the sequence, and cannot be moved";
+            Failure::at(&self.export.path, format_args!("{cause}: {error}"))
+        };
+        let folder = new_folder(&self.folder()).map_err(stuck)?;
+        for (_, file) in &old {
+            fs::rename(file, folder.join(file.file_name().unwrap_or_default())).map_err(stuck)?;
+        }
+        let (count, folder) = (old.len(), folder.display());
+        let frames = if count == 1 { "frame" } else { "frames" };
+        Ok(Some(format!("moved {count} old {frames} out of the sequence, into {folder}")))
+    }
+
+    fn path(&self, frame: u32) -> PathBuf {
+        self.sequence.as_ref().map_or_else(|| self.export.path.clone(), |it| it.path(frame))
+    }
+
+    fn folder(&self) -> PathBuf {
+        real_path(folder_of(&self.export.path))
+    }
+
+    /// The files that have exactly a frame's name. Frames count from 1.
+    fn existing_frames(&self) -> Vec<(u32, PathBuf)> {
+        let pattern = self.folder().join(self.export.path.file_name().unwrap_or_default());
+        let Some(sequence) = Numbered::new(&pattern) else { return Vec::new() };
+        let mut files = sequence.files().unwrap_or_default();
+        files.retain(|(number, file)| *number > 0 && *file == sequence.path(*number));
+        files.retain(|(number, file)| self.frames.contains(number) || file.is_file());
+        files
+    }
+}
+
+fn new_folder(parent: &Path) -> io::Result<PathBuf> {
+    let (mut folder, mut number) = (parent.join(OLD_FRAMES), 1);
+    while let Err(error) = fs::create_dir(&folder) {
+        if error.kind() != io::ErrorKind::AlreadyExists {
+            return Err(error);
+        }
+        number += 1;
+        folder = parent.join(format!("{OLD_FRAMES}-{number}"));
+    }
+    Ok(folder)
+}

@@ -1,0 +1,172 @@
+//! A frame with the frames on either side of it, which tell how things really move.
+//!
+//! The attribute `velocity` does not: a walker's is relative to its mesh, and a grain has none.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use floe_graph_core::cpu::{Simulation, State};
+use floe_graph_core::program::Cloud;
+use floe_nodes::scene::{Layer, Lister, Members, Mesh, Scene, Shape, View};
+use glam::{UVec2, Vec3};
+
+use crate::export::reel::Framing;
+use crate::export::run::Job;
+use crate::export::{Export, Progress};
+
+/// A move that is this many times faster than any other sign of speed is a jump, such as Wrap
+/// Around makes, and no motion to blur.
+const JUMP: f32 = 8.0;
+
+struct Frame {
+    state: State,
+    scene: Scene,
+    view: View,
+    /// For each particle of each cloud, what its motion over the frame had beyond its `velocity`.
+    /// `None` if the frame before did not have it.
+    slips: Vec<Vec<Option<Vec3>>>,
+}
+
+/// Takes frames as they are simulated, and gives each back one frame later.
+pub(in crate::export) struct Takes<'a> {
+    framing: Framing<'a>,
+    /// No earlier frame is given back.
+    first: u32,
+    lister: Lister,
+    before: Option<Rc<Frame>>,
+    now: Option<Rc<Frame>>,
+}
+
+pub(in crate::export) struct Take {
+    before: Option<Rc<Frame>>,
+    now: Rc<Frame>,
+    after: Option<Rc<Frame>>,
+}
+
+impl<'a> Takes<'a> {
+    /// Finds the camera that pictures of the same frames would have.
+    pub fn new(
+        job: &Job,
+        export: &'a Export,
+        frames: RangeInclusive<u32>,
+        progress: &Progress,
+    ) -> Self {
+        let mut framing = Framing::new(export);
+        // What stops this run stops the real one too, which keeps the frames before it.
+        _ = framing.scout(job, frames.clone(), progress);
+        Self { framing, first: *frames.start(), lister: Lister::default(), before: None, now: None }
+    }
+
+    pub fn push(&mut self, simulation: &Simulation) -> Option<Take> {
+        let (state, scene) = (simulation.state().clone(), self.lister.list(simulation));
+        let size = UVec2::from(self.framing.size()).as_vec2();
+        let view = self.framing.camera(&scene).view(size);
+        let earlier = |index| self.now.as_ref().map(|frame| &frame.state.clouds()[index]);
+        let clouds = state.clouds().iter().enumerate();
+        let slips = clouds.map(|(index, cloud)| slips(cloud, earlier(index), &state)).collect();
+        self.advance(Some(Rc::new(Frame { state, scene, view, slips })))
+    }
+
+    /// The last frame.
+    pub fn finish(&mut self) -> Option<Take> {
+        self.advance(None)
+    }
+
+    fn advance(&mut self, after: Option<Rc<Frame>>) -> Option<Take> {
+        let now = std::mem::replace(&mut self.now, after.clone())?;
+        Some(Take { before: self.before.replace(now.clone()), now, after })
+            .filter(|take| take.number() >= self.first)
+    }
+}
+
+fn vectors<'a>(cloud: &'a Cloud, name: &str) -> impl Fn(usize) -> Vec3 + use<'a> {
+    let columns = cloud.floats::<3>(name);
+    move |row| columns.map_or(Vec3::ZERO, |parts| parts.map(|part| part[row]).into())
+}
+
+fn slips(cloud: &Cloud, earlier: Option<&Cloud>, state: &State) -> Vec<Option<Vec3>> {
+    let Some(earlier) = earlier else { return vec![None; cloud.len()] };
+    let settings = state.program().settings;
+    let (position, velocity) = (vectors(cloud, "position"), vectors(cloud, "velocity"));
+    let earlier_position = vectors(earlier, "position");
+    let slip = |(row, &id)| {
+        let (now, then) = (position(row), earlier_position(earlier.row_of(id)?));
+        let slip = (now - then) * settings.fps as f32 - velocity(row);
+        let largest = now.abs().max(then.abs()).max_element();
+        let rounding = 8.0 * f32::EPSILON * largest * settings.steps_per_second() as f32;
+        Some(if slip.is_finite() && slip.length() > rounding { slip } else { Vec3::ZERO })
+    };
+    cloud.ids().iter().enumerate().map(slip).collect()
+}
+
+impl Take {
+    pub fn number(&self) -> u32 {
+        self.now.state.frame()
+    }
+
+    pub(super) fn fps(&self) -> f64 {
+        self.now.state.program().settings.fps
+    }
+
+    pub(super) fn scene(&self) -> &Scene {
+        &self.now.scene
+    }
+
+    /// That of a picture of the same frames.
+    pub(super) fn view(&self) -> &View {
+        &self.now.view
+    }
+
+    fn index(&self, members: &Members) -> usize {
+        let index = self.now.state.clouds().iter().position(|cloud| cloud.name() == members.cloud);
+        index.expect("a scene shows the clouds of its state")
+    }
+
+    pub(super) fn cloud(&self, members: &Members) -> &Cloud {
+        &self.now.state.clouds()[self.index(members)]
+    }
+
+    /// Each particle's motion over the last frame; a newborn's, by what the next shows.
+    pub(super) fn velocities<'a>(&'a self, members: &'a Members) -> impl Iterator<Item = Vec3> {
+        let (index, cloud) = (self.index(members), self.cloud(members));
+        let velocity = vectors(cloud, "velocity");
+        (0..members.rows.count()).map(move |row| {
+            let row = members.rows.at(row);
+            let slip_in = |frame: &Option<Rc<Frame>>| {
+                let frame = frame.as_ref()?;
+                frame.slips[index][frame.state.clouds()[index].row_of(cloud.ids()[row])?]
+            };
+            let (own, other) = (velocity(row), || slip_in(&self.after).or(slip_in(&self.before)));
+            let jumps = |slip: Vec3| {
+                let slower = |other: Vec3| slip.length() > JUMP * (own.length() + other.length());
+                slip != Vec3::ZERO && own != Vec3::ZERO && other().is_some_and(slower)
+            };
+            match self.now.slips[index][row] {
+                Some(slip) if jumps(slip) => own,
+                Some(slip) => own + slip,
+                None => own + other().unwrap_or_default(),
+            }
+        })
+    }
+
+    /// The same for the vertices of one of a layer's poses. `None` if they stand still.
+    pub(super) fn vertex_velocities(&self, layer: &Layer, pose: usize) -> Option<Vec<Vec3>> {
+        let (now, fps) = (pose_of(layer, pose)?, self.fps() as f32);
+        let nth = self.scene().layers.iter().filter(|other| other.name == layer.name);
+        let nth = nth.take_while(|&other| !std::ptr::eq(other, layer)).count();
+        let sides = [(&self.before, fps), (&self.after, -fps)];
+        let (then, rate) = sides.into_iter().find_map(|(frame, rate)| {
+            let layers = frame.as_ref()?.scene.layers.iter();
+            let then = pose_of(layers.filter(|other| other.name == layer.name).nth(nth)?, pose)?;
+            (then.rest_id() == now.rest_id()).then_some((then, rate))
+        })?;
+        let pairs = now.positions().iter().zip(then.positions());
+        let moves = then.id() != now.id() && then.positions() != now.positions();
+        moves.then(|| pairs.map(|(&now, &then)| (now - then) * rate).collect())
+    }
+}
+
+fn pose_of(layer: &Layer, pose: usize) -> Option<&Mesh> {
+    let Shape::Mesh(poses) = &layer.shape else { return None };
+    Some(poses.get(pose)?)
+}

@@ -1,0 +1,310 @@
+//! Draws a scene with wgpu into a texture that egui shows: a pass for each map of depths, a
+//! multisampled one in linear light, and one that lays that over the background.
+
+use std::ops::Range;
+
+use eframe::egui::TextureId;
+use eframe::egui_wgpu::RenderState;
+use eframe::wgpu::{self, BindingResource, CommandEncoder, RenderPass, TextureUsages, TextureView};
+use floe_nodes::scene::{Layer, View};
+
+use super::Job;
+use super::parts::{Part, interleave, room};
+use super::pipelines::{BYTES, DEPTH, LIGHT, Passes, Pipelines, SAMPLES};
+use super::upload::{Batch, Kind, Setting, uniform};
+use crate::render::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
+use crate::render::shadow::Lamp;
+
+pub(super) struct Gpu {
+    state: RenderState,
+    pipelines: Pipelines,
+    /// One for each `Side`.
+    settings: [wgpu::Buffer; 3],
+    lamp_setting: wgpu::Buffer,
+    shadows: TextureView,
+    /// The depth of the nearest clear mesh.
+    glass: TextureView,
+    /// Bound in those maps' places while they are being drawn.
+    no_map: TextureView,
+    batches: Vec<Batch>,
+    targets: Option<Targets>,
+}
+
+struct Targets {
+    size: [u32; 2],
+    samples: TextureView,
+    depth: TextureView,
+    light: TextureView,
+    bytes: TextureView,
+    /// egui's name for `bytes`.
+    id: TextureId,
+}
+
+/// A batch with all that its shaders read.
+struct Bound<'a> {
+    batch: &'a Batch,
+    group: wgpu::BindGroup,
+}
+
+type Way = fn(&Passes) -> &wgpu::RenderPipeline;
+
+impl Bound<'_> {
+    fn draw(&self, pass: &mut RenderPass, pipeline: &wgpu::RenderPipeline, copies: Range<u32>) {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+        pass.draw(0..self.batch.corners, copies);
+    }
+}
+
+impl Gpu {
+    pub fn new(state: &RenderState) -> Self {
+        Self {
+            state: state.clone(),
+            pipelines: Pipelines::new(&state.device),
+            settings: [(); 3].map(|()| uniform::<Setting>(&state.device)),
+            lamp_setting: uniform::<Setting>(&state.device),
+            shadows: texture(&state.device, [1, 1], DEPTH, 1),
+            glass: texture(&state.device, [1, 1], DEPTH, 1),
+            no_map: texture(&state.device, [1, 1], DEPTH, 1),
+            batches: Vec::new(),
+            targets: None,
+        }
+    }
+
+    pub fn show(&mut self, changed: Option<&Job>) -> Option<TextureId> {
+        if let Some(Job { scene, camera, size }) = changed {
+            let targets = self.targets(*size);
+            let RenderState { device, queue, .. } = self.state.clone();
+            let view = camera.view(glam::UVec2::from(*size).as_vec2());
+            let staged = staged(scene, &view);
+            let lamp = Lamp::new(&view, &staged, device.limits().max_texture_dimension_2d);
+            for side in [Side::Both, Side::BehindGlass, Side::BeforeGlass] {
+                let setting = Setting::new(scene, &view, lamp.as_ref(), side);
+                queue.write_buffer(&self.settings[side as usize], 0, bytemuck::bytes_of(&setting));
+            }
+            let sorted = needs_sorting(&staged, camera);
+            self.upload(&staged, sorted, &view);
+
+            let mut encoder = device.create_command_encoder(&Default::default());
+            if let Some(lamp) = lamp {
+                let setting = Setting::new(scene, &lamp.view, None, Side::Both);
+                queue.write_buffer(&self.lamp_setting, 0, bytemuck::bytes_of(&setting));
+                resize(&device, &mut self.shadows, [lamp.view.size.x as u32; 2]);
+                self.map(&mut encoder, &self.shadows, &self.lamp_setting, Lamp::casts);
+            }
+            let parted = is_parted_by_glass(&staged, camera);
+            if parted {
+                resize(&device, &mut self.glass, *size);
+                let setting = &self.settings[Side::Both as usize];
+                self.map(&mut encoder, &self.glass, setting, |stage| stage == Stage::Glass);
+            }
+            self.draw(&mut encoder, &targets, sorted, parted);
+            self.finish(&mut encoder, &targets);
+            queue.submit([encoder.finish()]);
+            self.targets = Some(targets);
+        }
+        self.targets.as_ref().map(|targets| targets.id)
+    }
+
+    fn targets(&mut self, size: [u32; 2]) -> Targets {
+        match self.targets.take() {
+            Some(targets) if targets.size == size => return targets,
+            Some(old) => self.state.renderer.write().free_texture(&old.id),
+            None => {}
+        }
+        let device = &self.state.device;
+        let bytes = texture(device, size, BYTES, 1);
+        let mut renderer = self.state.renderer.write();
+        Targets {
+            size,
+            samples: texture(device, size, LIGHT, SAMPLES),
+            depth: texture(device, size, DEPTH, SAMPLES),
+            light: texture(device, size, LIGHT, 1),
+            id: renderer.register_native_texture(device, &bytes, wgpu::FilterMode::Nearest),
+            bytes,
+        }
+    }
+
+    fn upload(&mut self, staged: &[(Stage, Layer)], sorted: bool, view: &View) {
+        let (mut used, room) = (0, room(&self.state.device.limits()));
+        for entry in staged {
+            for part in Part::all(&entry.1, room) {
+                if used == self.batches.len() {
+                    self.batches.push(Batch::new(&self.state.device));
+                }
+                self.batches[used].update(&self.state, entry, part, sorted, view);
+                used += 1;
+            }
+        }
+        self.batches.truncate(used);
+    }
+
+    fn passes(&self, batch: &Batch) -> &Passes {
+        match batch.kind {
+            Kind::Stamps => &self.pipelines.stamp,
+            Kind::Spheres | Kind::Pack => &self.pipelines.sphere,
+            Kind::Meshes => &self.pipelines.mesh,
+        }
+    }
+
+    /// Draws the depths of some stages.
+    fn map(
+        &self,
+        encoder: &mut CommandEncoder,
+        map: &TextureView,
+        setting: &wgpu::Buffer,
+        wanted: impl Fn(Stage) -> bool,
+    ) {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            depth_stencil_attachment: attach_depth(map, wgpu::StoreOp::Store),
+            ..Default::default()
+        });
+        for batch in self.batches.iter().filter(|batch| wanted(batch.stage)) {
+            let bound = self.bind_batch(batch, setting, [&self.no_map; 2]);
+            bound.draw(&mut pass, &self.passes(batch).map, 0..batch.copies);
+        }
+    }
+
+    fn draw(&self, encoder: &mut CommandEncoder, targets: &Targets, sorted: bool, parted: bool) {
+        let pass = &mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[attach(&targets.samples, Some(&targets.light))],
+            depth_stencil_attachment: attach_depth(&targets.depth, wgpu::StoreOp::Discard),
+            ..Default::default()
+        });
+        let whole = |pass: &mut RenderPass, layers: &[Bound], way: Way| {
+            for bound in layers {
+                bound.draw(pass, way(self.passes(bound.batch)), 0..bound.batch.copies);
+            }
+        };
+        let (depth, colour): (Way, Way) = (|passes| &passes.depth, |passes| &passes.colour);
+        let of = |stage| self.bind_stage(stage, Side::Both);
+
+        // Laying down depth first leaves only the nearest to be blended, with no sorting.
+        let solid = of(Stage::Solid);
+        whole(pass, &of(Stage::OpaqueMesh), colour);
+        whole(pass, &solid, depth);
+        whole(pass, &solid, colour);
+        whole(pass, &of(Stage::Ground), colour);
+        self.blend(pass, sorted, if parted { Side::BehindGlass } else { Side::Both });
+        for parts in of(Stage::Glass).chunk_by(|_, next| !next.batch.begins_layer) {
+            whole(pass, parts, depth);
+            whole(pass, parts, colour);
+        }
+        if parted {
+            self.blend(pass, sorted, Side::BeforeGlass);
+        }
+        whole(pass, &of(Stage::OnTop), colour);
+    }
+
+    fn blend(&self, pass: &mut RenderPass, sorted: bool, side: Side) {
+        let Pipelines { sphere, sphere_gone, mesh_blended, .. } = &self.pipelines;
+        let all = self.bind_stage(Stage::Blended, side);
+        let colour = |batch: &Batch| match batch.kind {
+            Kind::Meshes => mesh_blended,
+            _ => &self.passes(batch).colour,
+        };
+        if sorted {
+            let lists: Vec<_> = all.iter().map(|bound| &bound.batch.nearness[..]).collect();
+            for (index, copies) in interleave(&lists) {
+                all[index].draw(pass, colour(all[index].batch), copies);
+            }
+            return;
+        }
+        for parts in all.chunk_by(|_, next| !next.batch.begins_layer) {
+            let pipelines = match parts[0].batch.kind {
+                Kind::Pack => &[&sphere.depth, &sphere.colour, sphere_gone][..],
+                _ => &[colour(parts[0].batch)],
+            };
+            for pipeline in pipelines {
+                parts.iter().for_each(|bound| bound.draw(pass, pipeline, 0..bound.batch.copies));
+            }
+        }
+    }
+
+    fn bind_stage(&self, stage: Stage, side: Side) -> Vec<Bound<'_>> {
+        let (setting, maps) = (&self.settings[side as usize], [&self.shadows, &self.glass]);
+        let batches = self.batches.iter().filter(|batch| batch.stage == stage);
+        batches.map(|batch| self.bind_batch(batch, setting, maps)).collect()
+    }
+
+    fn bind_batch<'a>(
+        &self,
+        batch: &'a Batch,
+        setting: &wgpu::Buffer,
+        maps: [&TextureView; 2],
+    ) -> Bound<'a> {
+        let buffers = [setting].into_iter().chain(batch.buffers());
+        let resources = buffers.map(wgpu::Buffer::as_entire_binding);
+        let resources = resources.chain(maps.map(BindingResource::TextureView));
+        Bound { batch, group: self.bind(&self.pipelines.layout, (0..).zip(resources)) }
+    }
+
+    fn finish(&self, encoder: &mut CommandEncoder, targets: &Targets) {
+        let light = BindingResource::TextureView(&targets.light);
+        let layout = self.pipelines.finish.get_bind_group_layout(0);
+        let resources = [(0, self.settings[0].as_entire_binding()), (8, light)];
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[attach(&targets.bytes, None)],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipelines.finish);
+        pass.set_bind_group(0, &self.bind(&layout, resources), &[]);
+        pass.draw(0..3, 0..1);
+    }
+
+    fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = resources.into_iter().map(entry).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        self.state.device.create_bind_group(&descriptor)
+    }
+}
+
+fn resize(device: &wgpu::Device, map: &mut TextureView, size: [u32; 2]) {
+    if [map.texture().width(), map.texture().height()] != size {
+        *map = texture(device, size, DEPTH, 1);
+    }
+}
+
+fn texture(
+    device: &wgpu::Device,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+) -> TextureView {
+    let mut usage = TextureUsages::RENDER_ATTACHMENT;
+    usage.set(TextureUsages::TEXTURE_BINDING, sample_count == 1);
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("viewport"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
+
+fn attach<'a>(
+    view: &'a TextureView,
+    resolve_target: Option<&'a TextureView>,
+) -> Option<wgpu::RenderPassColorAttachment<'a>> {
+    let store =
+        if resolve_target.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+}
+
+fn attach_depth(
+    view: &TextureView,
+    store: wgpu::StoreOp,
+) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
+    Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
+}

@@ -1,0 +1,296 @@
+//! Gets layers to the graphics card. Columns are copied as they are, and the shaders read them by
+//! row; buffers are kept from frame to frame, and nothing unchanged is sent again.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use eframe::egui_wgpu::RenderState;
+use eframe::wgpu;
+use floe_nodes::scene::{Column, Layer, Mesh, Scene, Shape, View};
+use glam::{Mat4, Vec3, Vec4};
+
+use super::parts::{Part, room};
+use crate::render::order::{Side, Stage, back_to_front, is_pack};
+use crate::render::shadow::Lamp;
+
+/// `Scene` in `common.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Setting {
+    projection: Mat4,
+    turn: Mat4,
+    origin: Vec3,
+    scale: f32,
+    background: Vec4,
+    size: [f32; 2],
+    line_scale: f32,
+    crisp: u32,
+    to_shadow: Mat4,
+    /// Zero for no shadows.
+    shadow_scale: f32,
+    side: u32,
+    padding: [u32; 2],
+}
+
+impl Setting {
+    pub fn new(scene: &Scene, view: &View, lamp: Option<&Lamp>, side: Side) -> Self {
+        Self {
+            projection: view.projection,
+            turn: Mat4::from_mat3(view.turn),
+            origin: view.camera.target,
+            scale: view.scale,
+            background: scene.background,
+            size: view.size.into(),
+            line_scale: view.line_scale(),
+            crisp: scene.crisp.into(),
+            to_shadow: lamp.map_or(Mat4::ZERO, |lamp| lamp.from_camera),
+            shadow_scale: lamp.map_or(0.0, |lamp| lamp.view.scale),
+            side: side as u32,
+            padding: [0; 2],
+        }
+    }
+}
+
+/// `Layer` in `common.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Style {
+    /// Where each column starts, or all ones for one that is the same in every row.
+    starts: [u32; 16],
+    same: [f32; 16],
+    tint: Vec4,
+    /// A sprite's width, height and frames, or a mesh's vertices, poses and whether it has colours.
+    counts: [u32; 3],
+    shape: u32,
+    scale: f32,
+    min_pixels: f32,
+    seconds: f32,
+    flags: u32,
+}
+
+/// A buffer that is replaced only when it is too small.
+struct Store(wgpu::Buffer);
+
+impl Store {
+    fn new(device: &wgpu::Device, size: u64) -> Self {
+        use wgpu::BufferUsages as Use;
+        let usage = Use::STORAGE | Use::COPY_DST;
+        Self(device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    /// Writes the pieces one after another.
+    fn fill(&mut self, state: &RenderState, pieces: &[&[u8]]) {
+        let size: u64 = pieces.iter().map(|piece| piece.len() as u64).sum();
+        let most = (room(&state.device.limits()) as u64).max(size);
+        if size > self.0.size() {
+            *self = Self::new(&state.device, size.next_power_of_two().min(most));
+        }
+        let mut offset = 0;
+        for piece in pieces {
+            state.queue.write_buffer(&self.0, offset, piece);
+            offset += piece.len() as u64;
+        }
+    }
+}
+
+pub(super) fn uniform<T>(device: &wgpu::Device) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: size_of::<T>() as u64,
+        usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// A part of one layer, on the card.
+pub(super) struct Batch {
+    style: wgpu::Buffer,
+    columns: Store,
+    order: Store,
+    /// A sprite's texels or a mesh's vertices.
+    points: Store,
+    triangles: Store,
+    held: Option<(Layer, Part)>,
+    /// `Style::counts`.
+    counts: [u32; 3],
+    /// Whether its mesh is closed, once that has mattered.
+    closed: Option<bool>,
+    /// For each copy.
+    pub corners: u32,
+    pub copies: u32,
+    /// If the copies are sorted, the nearness of each.
+    pub nearness: Vec<u32>,
+    pub stage: Stage,
+    pub kind: Kind,
+    /// Whether it is the first part of its layer.
+    pub begins_layer: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Stamps,
+    /// In 3D.
+    Spheres,
+    /// Opaque spheres in 2D.
+    Pack,
+    Meshes,
+}
+
+impl Batch {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [columns, order, points, triangles] = [(); 4].map(|()| Store::new(device, 256));
+        Self {
+            style: uniform::<Style>(device),
+            columns,
+            order,
+            points,
+            triangles,
+            held: None,
+            counts: [0; 3],
+            closed: None,
+            corners: 0,
+            copies: 0,
+            nearness: Vec::new(),
+            stage: Stage::Blended,
+            kind: Kind::Stamps,
+            begins_layer: true,
+        }
+    }
+
+    /// In the order of the bindings that follow the scene's.
+    pub fn buffers(&self) -> [&wgpu::Buffer; 5] {
+        [&self.style, &self.columns.0, &self.order.0, &self.points.0, &self.triangles.0]
+    }
+
+    pub fn update(
+        &mut self,
+        state: &RenderState,
+        (stage, layer): &(Stage, Layer),
+        part: Part,
+        sorted: bool,
+        view: &View,
+    ) {
+        let (stage, rows) = (*stage, part.rows.clone());
+        (self.stage, self.copies) = (stage, rows.len() as u32);
+        self.begins_layer = rows.start + part.triangles.as_ref().map_or(0, |it| it.start) == 0;
+        let held = self.held.replace((layer.clone(), part.clone()));
+        let sent = held.as_ref().map(|(layer, part)| (&layer.shape, &part.triangles));
+        if sent != Some((&layer.shape, &part.triangles)) {
+            self.send_shape(state, &layer.shape, &part);
+        }
+
+        let mut style = Style::zeroed();
+        let mut pieces: Vec<&[u8]> = Vec::new();
+        for (index, column) in layer.columns().enumerate() {
+            match column {
+                Column::Same(value) => (style.starts[index], style.same[index]) = (!0, *value),
+                Column::Each(values) => {
+                    style.starts[index] = (pieces.len() * rows.len()) as u32;
+                    pieces.push(cast_slice(&values[rows.clone()]));
+                }
+            }
+        }
+        if held.is_none_or(|held| held.1.rows != rows || !held.0.columns().eq(layer.columns())) {
+            self.columns.fill(state, &pieces);
+        }
+
+        // Solid particles sort themselves, by depth test.
+        let sorted = sorted && stage == Stage::Blended;
+        self.nearness.clear();
+        if sorted {
+            let keys = back_to_front(layer, view, rows.clone());
+            let order: Vec<_> = keys.iter().map(|&key| key as u32 - rows.start as u32).collect();
+            self.order.fill(state, &[cast_slice(&order)]);
+            self.nearness.extend(keys.iter().map(|key| (key >> 32) as u32));
+        }
+        let in_front = stage == Stage::OnTop || view.camera.is_flat();
+        let mut closed = false;
+        self.kind = match &layer.shape {
+            Shape::Mesh(poses) => {
+                closed = stage == Stage::Blended
+                    && *self.closed.get_or_insert_with(|| is_closed(&poses[0]));
+                Kind::Meshes
+            }
+            _ if is_pack(stage, layer, &view.camera) => Kind::Pack,
+            Shape::Sphere if !in_front => Kind::Spheres,
+            _ => Kind::Stamps,
+        };
+        let (opaque, turned) = (stage <= Stage::Solid, layer.orientation != Column::same(Vec4::W));
+        let flags = [layer.additive, sorted, in_front, layer.unlit, opaque, turned, closed];
+        style.flags = (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum();
+        (style.tint, style.scale, style.min_pixels) = (layer.tint, layer.scale, layer.min_pixels);
+        (style.shape, style.counts) = (code(&layer.shape), self.counts);
+        if let Shape::Streak(seconds) = layer.shape {
+            style.seconds = seconds;
+        }
+        state.queue.write_buffer(&self.style, 0, bytes_of(&style));
+    }
+
+    fn send_shape(&mut self, state: &RenderState, shape: &Shape, part: &Part) {
+        (self.corners, self.closed) = (6, None);
+        match shape {
+            Shape::Sprite(texture) => {
+                self.counts = texture.size.extend(texture.frames as u32).into();
+                self.points.fill(state, &[cast_slice(&texture.texels)]);
+            }
+            Shape::Mesh(poses) => self.send_mesh(state, poses, part),
+            _ => {}
+        }
+    }
+
+    fn send_mesh(&mut self, state: &RenderState, poses: &[Arc<Mesh>], part: &Part) {
+        let (corners, used) = part.corners(&poses[0]);
+        let count = used.as_ref().map_or(poses[0].positions().len(), Vec::len);
+        // Zero normals count as creases, and so the faces are shaded flat.
+        let none = LazyCell::new(|| vec![Vec3::ZERO; count]);
+        let mut pieces: Vec<Cow<[u8]>> = Vec::new();
+        for pose in poses {
+            pieces.push(pick(pose.positions(), &used));
+            let normals = pose.normals().map(|normals| pick(normals, &used));
+            pieces.push(normals.unwrap_or_else(|| Cow::Borrowed(cast_slice(none.as_slice()))));
+        }
+        pieces.extend(poses[0].colours().map(|colours| pick(colours, &used)));
+        self.points.fill(state, &Vec::from_iter(pieces.iter().map(|piece| &**piece)));
+        self.triangles.fill(state, &[cast_slice(&corners)]);
+        self.corners = corners.len() as u32;
+        self.counts = [count as u32, poses.len() as u32, poses[0].colours().is_some().into()];
+    }
+}
+
+fn pick<'a, T: Pod>(all: &'a [T], used: &Option<Vec<u32>>) -> Cow<'a, [u8]> {
+    let Some(used) = used else { return Cow::Borrowed(cast_slice(all)) };
+    used.iter().flat_map(|&vertex| bytes_of(&all[vertex as usize])).copied().collect()
+}
+
+/// The faces of a closed mesh point as much one way as any other.
+fn is_closed(mesh: &Mesh) -> bool {
+    let faces = (0..mesh.triangles().len()).map(|triangle| {
+        let [a, b, c] = mesh.corners(triangle).map(Vec3::as_dvec3);
+        (b - a).cross(c - a)
+    });
+    faces.sum::<glam::DVec3>().length() <= 1e-4 * mesh.area()
+}
+
+/// The number by which the shaders know the shape.
+fn code(shape: &Shape) -> u32 {
+    match shape {
+        Shape::Point => 0,
+        Shape::Sphere => 1,
+        Shape::Ring => 2,
+        Shape::Soft => 3,
+        Shape::Square => 4,
+        Shape::Arrow => 5,
+        Shape::Sprite(_) => 6,
+        Shape::Cell => 7,
+        Shape::Streak(_) => 8,
+        Shape::Line => 9,
+        Shape::Mesh(_) => 10,
+    }
+}
