@@ -24,7 +24,8 @@ fn start(folder: &TempDir, substeps: u32) -> Harness<'static, Editor> {
         "clouds": ["dust"],
         "nodes": {
             "dust": { "type": "cloud", "wires": { "steps": ["emit", "stir", "move"] } },
-            "emit": { "type": "emit_burst", "values": { "count": 1_000_000 }, "wires": { "position": "ball" } },
+            "emit": { "type": "emit_burst", "values": { "count": 1_000_000 },
+                      "wires": { "position": "ball" } },
             "ball": { "type": "sphere_zone" },
             "stir": { "type": "add_force", "wires": { "force": "curl" } },
             "curl": { "type": "curl_noise" },

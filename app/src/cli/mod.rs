@@ -102,7 +102,7 @@ fn misspelt_command() -> Option<Failure> {
 
 #[cfg(feature = "editor")]
 fn edit(file: Option<PathBuf>) -> Result<(), Failure> {
-    crate::editor::run(file).map_err(Failure::new)
+    crate::editor::run(file)
 }
 
 #[cfg(not(feature = "editor"))]

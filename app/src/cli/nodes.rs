@@ -140,7 +140,7 @@ fn default(port: &Port) -> Option<String> {
 }
 
 fn as_json(ty: &NodeType) -> Value {
-    let output = |port: &Port| json!({ "id": port.id, "label": port.label, "type": port.ty.name(), "description": port.description });
+    let output = |Port { id, label, ty, description, .. }: &Port| json!({ "id": id, "label": label, "type": ty.name(), "description": description });
     let input = |port: &Port| {
         let mut fields = output(port);
         fields["default"] = port.default.as_ref().map(literal).into();

@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::value_parser;
 use floe_graph_core::base::disk::path_to_text;
 use floe_graph_core::base::limits::FRAMES;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::document::Datum;
 use floe_graph_core::io::import::read_camera;
 use floe_nodes::scene::Camera;
-use glam::Vec4;
+use glam::{DVec4, Vec4};
 use serde_json::json;
 
-use crate::export::run::{Failure, Job, Options, parse_size, parse_value, print, warn};
+use crate::export::run::{Failure, Job, Options, count, parse_size, parse_value, print, warn};
 use crate::export::{Export, Progress, Report, export_pictures};
 
 #[derive(clap::Args)]
@@ -32,7 +30,7 @@ pub struct Arguments {
     #[arg(long)]
     sheet: bool,
     /// Write N frames that loop without a seam
-    #[arg(long = "loop", value_name = "N", value_parser = value_parser!(u32).range(2..=i64::from(FRAMES / 8)))]
+    #[arg(long = "loop", value_name = "N", value_parser = count(2, FRAMES / 8))]
     loop_frames: Option<u32>,
     /// `transparent`, `#rrggbb`, or R,G,B in linear light, in place of the graph's
     #[arg(long, value_name = "COLOUR", value_parser = parse_background)]
@@ -86,11 +84,11 @@ fn camera(job: &Job, path: &Path) -> Result<Camera, Failure> {
     Ok(*camera.get().expect("it was loaded as one"))
 }
 
-fn parse_background(text: &str) -> Result<Vec4, String> {
+fn parse_background(text: &str) -> Result<Vec4, Failure> {
     if text.eq_ignore_ascii_case("transparent") {
         return Ok(Vec4::ZERO);
     }
-    let advice = |wanted| format!("give `transparent`, or {wanted}");
+    let advice = |wanted| Failure::usage(format_args!("give `transparent`, or {wanted}"));
     let colour = parse_value(Type::Colour, text).map_err(advice)?;
-    Ok(Datum::from_literal(&colour, Type::Colour)?.words().map(f32::from_bits).into())
+    Ok(DVec4::from(colour.as_numbers().unwrap_or_default()).as_vec4())
 }

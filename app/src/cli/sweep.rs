@@ -52,7 +52,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
                 let paths = [slurm, openjd].map(|path| path.display().to_string());
                 let [slurm, openjd] = paths.each_ref().map(|path| shell_word(path));
                 format!(
-                    "{count} variations. Start them with one of:\n  sbatch {slurm}\n  openjd run {openjd}"
+                    "{count} variations. Start them with one of:\n  \
+                     sbatch {slurm}\n  openjd run {openjd}"
                 )
             }
         });

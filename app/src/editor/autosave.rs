@@ -29,6 +29,14 @@ struct Origin {
     digest: Option<u64>,
 }
 
+#[derive(Debug, thiserror::Error)]
+enum Uncopied {
+    #[error("cannot write in {}: {}", .0.display(), .1)]
+    Folder(PathBuf, std::io::Error),
+    #[error(transparent)]
+    File(#[from] format::Error),
+}
+
 /// The three files of one editor: `.lock`, `.floe` (an ordinary graph) and `.json` (its origin).
 struct Slot {
     stem: PathBuf,
@@ -49,12 +57,12 @@ impl Slot {
         Self::claim(folder.join(format!("{now}-{}", std::process::id())))
     }
 
-    fn write(&self, document: &Document, origin: &Origin) -> Result<(), String> {
+    fn write(&self, document: &Document, origin: &Origin) -> Result<(), format::Error> {
         // The graph matters more than its origin, which a path that is not Unicode cannot have.
         if let Ok(origin) = serde_json::to_vec(origin) {
             _ = disk::write_atomically(&self.stem.with_extension("json"), &origin);
         }
-        format::save(document, &self.stem.with_extension("floe")).map_err(|e| e.to_string())
+        format::save(document, &self.stem.with_extension("floe"))
     }
 
     fn delete(self) {
@@ -82,8 +90,8 @@ impl Autosave {
             };
             let claimed = slot.take().map_or_else(|| Slot::claim_new(&folder), Ok);
             let written = claimed
-                .map_err(|error| format!("cannot write in {}: {error}", folder.display()))
-                .and_then(|claimed| slot.insert(claimed).write(&document, &origin));
+                .map_err(|error| Uncopied::Folder(folder.clone(), error))
+                .and_then(|claimed| Ok(slot.insert(claimed).write(&document, &origin)?));
             let was_failing = std::mem::replace(&mut failing, written.is_err());
             if let (Err(error), false) = (written, was_failing) {
                 errand.tell(format!("Autosave is not working: {error}"));
@@ -174,10 +182,10 @@ impl LostWork {
         &self.origin.name
     }
 
-    pub fn open(&self) -> Result<OpenFile, String> {
+    pub fn open(&self) -> Result<OpenFile, format::Error> {
         let Origin { name, path, folder, digest } = &self.origin;
         let copy = self.slot.stem.with_extension("floe");
-        let document = format::load(&copy).map_err(|error| error.to_string())?;
+        let document = format::load(&copy)?;
         Ok(OpenFile::unsaved(name, document, folder).recovered(path.clone(), *digest))
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{Align2, Color32, Context, Id, LayerId, Order, StrokeKind};
+use floe_graph_core::base::problem::Problem;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{NodePath, disk};
 use floe_graph_core::compiler::library::Duty;
@@ -15,6 +16,18 @@ use super::file::{absolute, saved_path};
 use super::theme;
 use super::window::Editor;
 
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("Floe cannot use {name}. It reads these kinds: floe, {kinds}")]
+    Kind { name: String, kinds: String },
+    #[error(transparent)]
+    Unread(#[from] format::Error),
+    #[error(transparent)]
+    NotText(#[from] disk::NotUtf8),
+    #[error("{}", .0.message)]
+    Edit(#[from] Problem),
+}
+
 impl Editor {
     pub(super) fn take_dropped_files(&mut self, ctx: &Context) {
         if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
@@ -24,13 +37,13 @@ impl Editor {
             input.raw.dropped_files.iter().map(|file| absolute(file.path())).collect()
         });
         for path in paths {
-            if let Err(message) = self.take_file(ctx, &path) {
-                self.notice.refuse(message);
+            if let Err(refusal) = self.take_file(ctx, &path) {
+                self.notice.refuse(refusal);
             }
         }
     }
 
-    fn take_file(&mut self, ctx: &Context, path: &Path) -> Result<(), String> {
+    fn take_file(&mut self, ctx: &Context, path: &Path) -> Result<(), Refusal> {
         let kind = disk::extension(path);
         let is_compound =
             kind == "floe" && format::read(path).is_ok_and(|bytes| format::holds_compound(&bytes));
@@ -48,7 +61,7 @@ impl Editor {
         if reader.is_none() && !is_compound {
             let kinds = readers.iter().flat_map(|&(_, kinds)| kinds).copied();
             let kinds = kinds.collect::<Vec<_>>().join(", ");
-            return Err(format!("Floe cannot use {name}. It reads these kinds: floe, {kinds}"));
+            return Err(Refusal::Kind { name: name.to_string(), kinds });
         }
         if self.gallery.take().is_some() && !self.has_document {
             self.carry_out(ctx, Action::New);
@@ -60,7 +73,7 @@ impl Editor {
         let history = &mut self.file.history;
         let port = ty.input_of(Type::Path).unwrap_or_default().to_owned();
         let scope =
-            Scope::at(history.document(), history.library(), &[]).ok_or("there is no graph")?;
+            Scope::at(history.document(), history.library(), &[]).expect("a document has a graph");
         let readers = scope.graph().nodes.iter().filter(|(_, node)| node.ty == ty.id);
         let readers: Vec<NodePath> = readers.map(|(id, _)| NodePath::default().join(id)).collect();
         // A graph that takes its file as a parameter is asking for one; so is a selected reader.
@@ -72,7 +85,7 @@ impl Editor {
         match selected.or_else(|| readers.iter().find(takes_parameter)).cloned() {
             Some(node) => {
                 let set = Command::SetInput { node, port, value: saved, frame: 1 };
-                history.apply(set).map_err(|problem| problem.message)?;
+                history.apply(set)?;
                 self.player.seek(history.document().settings.first_frame);
                 self.notice.say(format!("The graph now uses {name}."));
             }
@@ -86,16 +99,16 @@ impl Editor {
         Ok(())
     }
 
-    fn paste_compound(&mut self, path: &Path) -> Result<(), String> {
-        let bytes = format::read(path).map_err(|error| error.to_string())?;
-        let text = disk::decode_exactly(&bytes).map_err(|error| error.to_string())?;
+    fn paste_compound(&mut self, path: &Path) -> Result<(), Refusal> {
+        let bytes = format::read(path)?;
+        let text = disk::decode_exactly(&bytes)?;
         let library = self.file.history.library();
-        let fragment = Fragment::from_text(&text).map_err(|error| error.to_string())?;
+        let fragment = Fragment::from_text(&text).map_err(|error| error.in_file(path))?;
         let fragment =
             fragment.leaving(disk::folder_of(path), library).arriving(self.file.folder(), library);
         let place = self.graph.entered().clone();
         let paste = Command::Graph(place.clone(), Edit::Paste { fragment, at: [-300, -200] });
-        let made = self.file.history.apply(paste).map_err(|problem| problem.message)?;
+        let made = self.file.history.apply(paste)?;
         made.iter().for_each(|id| self.graph.reveal(&place.join(id)));
         Ok(())
     }

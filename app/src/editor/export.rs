@@ -15,7 +15,7 @@ use super::background::Background;
 use super::chooser::{Purpose, browse, typed_path};
 use super::file::{OpenFile, stem};
 use super::{theme, widgets};
-use crate::export::run::Job;
+use crate::export::run::{Failure, Job};
 use crate::export::{Export, Progress, export as write};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +79,7 @@ struct Form {
 }
 
 /// What was written and any warnings, or why it was not.
-type Outcome = Result<(String, Vec<String>), String>;
+type Outcome = Result<(String, Vec<String>), Failure>;
 
 pub struct ExportDialog {
     form: Option<Form>,
@@ -105,10 +105,10 @@ impl ExportDialog {
                     ))
                 }
                 Ok(Err(_)) if progress.is_cancelled() => {
-                    Err("Cancelled. Every file that was written is whole.".into())
+                    Err(Failure::new("Cancelled. Every file that was written is whole."))
                 }
-                Ok(Err(failure)) => Err(failure.to_string()),
-                Err(_) => Err("A bug in Floe stopped the export.".into()),
+                Ok(Err(failure)) => Err(failure),
+                Err(_) => Err(Failure::new("A bug in Floe stopped the export.")),
             });
         });
         Self { form: None, camera: None, frame: 1, writer, running: None, outcome: None }
@@ -169,7 +169,7 @@ impl ExportDialog {
                     .iter()
                     .for_each(|text| _ = ui.colored_label(theme::WARNING, widgets::sentence(text)));
             }
-            Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error),
+            Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error.to_string()),
             None => {}
         });
         let verb = if form.replaces() { "Replace" } else { "Export" };

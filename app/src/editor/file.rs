@@ -14,7 +14,7 @@ pub struct OpenFile {
     pub history: History,
     /// `None` until the document is first saved.
     path: Option<PathBuf>,
-    /// Of the file's bytes when the document was last read from it or saved in it, if that is known.
+    /// Of the file's bytes when the document was last read from it or saved in it, if known.
     digest: Option<u64>,
     /// The file when it was last looked at, and what that showed.
     seen: Option<(Stamp, Standing)>,

@@ -47,10 +47,11 @@ pub use {
     window::{Editor, Options},
 };
 
+use crate::export::run::Failure;
 use preferences::{Home, Preferences};
 
 /// Opens the window on `file`, or on the gallery, and returns once it is closed.
-pub(crate) fn run(file: Option<PathBuf>) -> Result<(), String> {
+pub(crate) fn run(file: Option<PathBuf>) -> Result<(), Failure> {
     keep_freed_memory();
     let home = Home::of_user();
     let viewport = ViewportBuilder::default()
@@ -69,9 +70,9 @@ pub(crate) fn run(file: Option<PathBuf>) -> Result<(), String> {
             eframe::Error::WinitEventLoop(_) => "there is no display to open it on".into(),
             other => format!("its window could not be made ({other})"),
         };
-        format!(
+        Failure::new(format_args!(
             "the editor cannot start: {cause}. \
                  `floe run FILE` and `floe render FILE --out PATH` need no display"
-        )
+        ))
     })
 }

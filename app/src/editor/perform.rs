@@ -114,7 +114,7 @@ impl Editor {
         }
     }
 
-    /// Call in every frame. When another program changes the file, a document with no edits follows.
+    /// Call in every frame. If another program changes the file, an unedited document follows.
     pub(super) fn follow_file(&mut self) {
         if self.watcher.answer().is_some() {
             self.watched = None;
@@ -156,7 +156,7 @@ impl Editor {
                 self.edit(ctx, file);
                 self.autosave.adopt(ctx, &self.file, lost);
             }
-            Err(message) => self.fail("The work could not be recovered", message),
+            Err(error) => self.fail("The work could not be recovered", error.to_string()),
         }
     }
 

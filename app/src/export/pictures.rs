@@ -55,7 +55,10 @@ impl<'a> Pictures<'a> {
 
     pub fn warning(&self) -> Option<String> {
         (matches!(self.kind, Kind::Gif(_)) && self.fps > FASTEST).then(|| {
-            format!("a GIF plays at most {FASTEST} frames a second; set the rate to {FASTEST} or less to keep the effect's speed")
+            format!(
+                "a GIF plays at most {FASTEST} frames a second; \
+                 set the rate to {FASTEST} or less to keep the effect's speed"
+            )
         })
     }
 

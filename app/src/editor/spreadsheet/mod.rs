@@ -28,7 +28,7 @@ impl PartialEq for Question {
     }
 }
 
-type Answer = (Question, Result<Vec<u32>, String>);
+type Answer = (Question, Result<Vec<u32>, query::BadFilter>);
 
 pub struct Spreadsheet {
     cloud: usize,

@@ -66,6 +66,16 @@ pub struct Query {
     pub sort: Option<(String, bool)>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum BadFilter {
+    #[error("compare a column with a number, as in `age > 2`")]
+    Comparison,
+    #[error("there is no column `{name}`{guess}")]
+    Column { name: String, guess: String },
+    #[error("`{0}` is not a number")]
+    Number(String),
+}
+
 type Test = fn(f64, f64) -> bool;
 
 /// Longer signs come before those that they start with. NaN equals NaN, so that it can be found.
@@ -89,9 +99,9 @@ impl Query {
     }
 
     /// Rows that tie stay in id order.
-    pub fn rows(&self, cloud: &Cloud) -> Result<Vec<u32>, String> {
+    pub fn rows(&self, cloud: &Cloud) -> Result<Vec<u32>, BadFilter> {
         let columns = Column::all(cloud);
-        let parse = |all: &str| -> Result<Vec<_>, String> {
+        let parse = |all: &str| -> Result<Vec<_>, BadFilter> {
             let clauses = all.split(" and ").filter(|clause| !clause.trim().is_empty());
             clauses.map(|clause| comparison(clause, &columns)).collect()
         };
@@ -121,14 +131,14 @@ impl Query {
 fn comparison<'a>(
     clause: &str,
     columns: &'a [Column],
-) -> Result<(&'a Column<'a>, Test, f64), String> {
+) -> Result<(&'a Column<'a>, Test, f64), BadFilter> {
     let split = SIGNS.iter().find_map(|(sign, test)| Some((clause.split_once(sign)?, *test)));
-    let ((name, value), test) = split.ok_or("compare a column with a number, as in `age > 2`")?;
+    let ((name, value), test) = split.ok_or(BadFilter::Comparison)?;
     let (name, value) = (name.trim(), value.trim());
     let column = columns.iter().find(|column| column.name == name).ok_or_else(|| {
         let names = columns.iter().map(|column| column.name.as_str());
-        format!("there is no column `{name}`{}", did_you_mean(name, names))
+        BadFilter::Column { name: name.into(), guess: did_you_mean(name, names) }
     })?;
     let number = value.parse::<bool>().map(f64::from).or_else(|_| value.parse());
-    Ok((column, test, column.stored(number.map_err(|_| format!("`{value}` is not a number"))?)))
+    Ok((column, test, column.stored(number.map_err(|_| BadFilter::Number(value.into()))?)))
 }

@@ -109,7 +109,7 @@ pub(super) fn write(
         (Method::CrossFade, attempt.cross_fade()?)
     };
 
-    // A loop may begin anywhere. If the seam happens to be its liveliest step, it begins at its calmest.
+    // A loop may begin anywhere. If the seam is its liveliest step, it begins at its calmest.
     let mut changes = attempt.changes()?;
     let (seam, largest_other) = seam_and_rest(&changes);
     let calmest = (0..changes.len()).min_by(|&a, &b| changes[a].total_cmp(&changes[b]));

@@ -13,7 +13,7 @@ mod warnings;
 
 pub use failure::Failure;
 pub use job::Job;
-pub use options::{Options, Resources, any_text, start_threads};
+pub use options::{Options, Resources, any_text, count, start_threads};
 pub use running::Run;
 pub use summary::Summary;
 pub use terminal::{catch_interrupt, interrupted, interruption, print, progress, report, warn};

@@ -17,13 +17,13 @@ pub struct Options {
     /// The graph to simulate
     pub file: PathBuf,
     /// Simulate frames 1 to N [default: the file's last frame]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(limits::FRAMES)))]
+    #[arg(long, value_name = "N", value_parser = count(1, limits::FRAMES))]
     pub frames: Option<u32>,
     /// Frames in a second, in place of the file's
     #[arg(long, value_name = "F", value_parser = frame_rate)]
     pub fps: Option<f64>,
     /// Substeps in a frame, in place of the file's
-    #[arg(long, value_name = "S", value_parser = value_parser!(u32).range(1..=i64::from(limits::SUBSTEPS)))]
+    #[arg(long, value_name = "S", value_parser = count(1, limits::SUBSTEPS))]
     pub substeps: Option<u32>,
     /// The random seed, in place of the file's
     #[arg(long, value_name = "S")]
@@ -89,6 +89,10 @@ pub fn start_threads(count: Option<usize>) -> Result<(), Failure> {
 /// For an argument that may hold a path, which need not be UTF-8.
 pub fn any_text() -> impl TypedValueParser<Value = String> {
     OsStringValueParser::new().map(path_to_text)
+}
+
+pub fn count(least: u32, most: u32) -> impl TypedValueParser<Value = u32> {
+    value_parser!(u32).range(i64::from(least)..=i64::from(most))
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {

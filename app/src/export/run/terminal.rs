@@ -49,7 +49,7 @@ pub fn progress(length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// Lets Ctrl-C, `kill` or a closed terminal stop a command at its next step, so that it can clear up.
+/// Lets Ctrl-C, `kill` or a closed terminal stop a command at its next step, to clear up first.
 pub fn catch_interrupt() {
     // Without a handler the signal still ends the program, and files are still whole.
     end_at_second_interrupt();

@@ -80,7 +80,7 @@ impl Sweep {
         png::read(&self.record(number, "png"))
     }
 
-    /// A fault of the variation's own goes into its record. Only Ctrl-C and the disk make this fail.
+    /// A fault of the variation's own goes into its record. Only Ctrl-C or the disk fails this.
     /// A run during which one of its files changed leaves no record.
     pub(super) fn run(&self, number: usize) -> Result<(), Failure> {
         let (progress, assets) = (Progress::default(), self.base.assets.with_log());

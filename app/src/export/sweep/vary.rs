@@ -15,13 +15,21 @@ pub(super) struct Axis {
     pub values: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+enum Misuse {
+    #[error("write it as NAME=a,b,c or NAME=from:to:count")]
+    Name,
+    #[error("a range is from:to:count, as in 0:1:5")]
+    Range,
+    #[error("the count is a whole number from 1 to {MOST}")]
+    Count,
+}
+
 impl Axis {
     /// Reads `NAME=a,b,c` or `NAME=from:to:count`, and checks every value against the graph.
     pub fn parse(text: &str, job: &Job) -> Result<Self, Failure> {
         let misuse = |reason| Failure::usage(format_args!("--vary {text}: {reason}"));
-        let (name, list) = text
-            .split_once('=')
-            .ok_or_else(|| misuse("write it as NAME=a,b,c or NAME=from:to:count".into()))?;
+        let (name, list) = text.split_once('=').ok_or(Misuse::Name).map_err(misuse)?;
         let name = name.trim();
         let ty = job.parameter_type(name)?;
         let wordy = matches!(ty, Type::Text | Type::Path | Type::Choice);
@@ -40,16 +48,15 @@ impl Axis {
 }
 
 /// Evenly spaced numbers or vectors, with both ends.
-fn range(text: &str, whole: bool) -> Result<Vec<String>, String> {
-    let malformed = || "a range is from:to:count, as in 0:1:5".to_string();
+fn range(text: &str, whole: bool) -> Result<Vec<String>, Misuse> {
     let [from, to, count] = text.split(':').collect::<Vec<_>>()[..] else {
-        return Err(malformed());
+        return Err(Misuse::Range);
     };
     let numbers = |text: &str| text.split(',').map(|part| part.trim().parse().ok()).collect();
     let (from, to): (Option<Vec<f64>>, Option<Vec<f64>>) = (numbers(from), numbers(to));
-    let (from, to) = from.zip(to).filter(|(a, b)| a.len() == b.len()).ok_or_else(malformed)?;
+    let (from, to) = from.zip(to).filter(|(a, b)| a.len() == b.len()).ok_or(Misuse::Range)?;
     let count = count.trim().parse().ok().filter(|count| (1..=MOST).contains(count));
-    let count = count.ok_or_else(|| format!("the count is a whole number from 1 to {MOST}"))?;
+    let count = count.ok_or(Misuse::Count)?;
     let value = |index: usize| {
         let share = index as f64 / (count - 1).max(1) as f64;
         let part = |(from, to): (&f64, &f64)| match from * (1.0 - share) + to * share {
@@ -67,7 +74,7 @@ pub(super) fn count(axes: &[Axis]) -> Option<usize> {
     product.filter(|count| (1..=MOST).contains(count))
 }
 
-/// The values of the variation with this number. They count from 1, and the last axis turns fastest.
+/// The values of the variation with this number, counting from 1. The last axis turns fastest.
 pub(super) fn values(axes: &[Axis], number: usize) -> Vec<&str> {
     let mut rest = number - 1;
     let mut values = Vec::new();

@@ -75,7 +75,8 @@ fn repeats_that_are_too_many_alone_or_together_are_refused() {
     let repeat = |count, steps| json!({ "type": "repeat", "values": { "count": count }, "wires": { "steps": steps } });
     let step = json!({ "type": "simulate" });
     assert_refused(json!({ "it": repeat(1001, "step"), "step": step }), json!({}), "limit is 1000");
-    let nodes = json!({ "it": repeat(1000, "a"), "a": repeat(1000, "b"), "b": repeat(1000, "step"), "step": step });
+    let [it, a, b] = ["a", "b", "step"].map(|steps| repeat(1000, steps));
+    let nodes = json!({ "it": it, "a": a, "b": b, "step": step });
     assert_refused(nodes, json!({}), &format!("{} operations", limits::WORK));
 }
 

@@ -16,8 +16,10 @@ fn caches(instanced: bool) -> Bench {
         graph["nodes"]["drops"]["wires"]["steps"][0] = "start".into();
         if instanced {
             let file = root("examples/assets/ant.glb");
-            let ants = json!({ "type": "draw_instances", "values": { "file": file, "poses": 4 }, "wires": { "phase": "width" } });
-            graph["nodes"]["look"] = ants;
+            let (values, wires) =
+                (json!({ "file": file, "poses": 4 }), json!({ "phase": "width" }));
+            graph["nodes"]["look"] =
+                json!({ "type": "draw_instances", "values": values, "wires": wires });
         }
     });
     for out in ["csv/####.csv", "ply/####.ply", "all.usda"] {

@@ -240,8 +240,10 @@ fn a_sprite_shows_the_frame_of_its_picture_that_its_phase_picks() {
 fn an_instance_walks_through_its_clip_and_round_again() {
     let bench = Bench::changed(one_square);
     let [start, between, next, round] = [0.0, 0.125, 0.25, 1.0].map(|phase| {
-        let values = json!({ "file": super::bench::root("examples/assets/ant.glb"), "poses": 4, "phase": phase });
-        bench.change(|graph| graph["nodes"]["look"] = json!({ "type": "draw_instances", "values": values }));
+        let file = super::bench::root("examples/assets/ant.glb");
+        let values = json!({ "file": file, "poses": 4, "phase": phase });
+        let look = json!({ "type": "draw_instances", "values": values });
+        bench.change(|graph| graph["nodes"]["look"] = look);
         bench.floe("render g.floe --size 96x64 --out a.png").ok();
         bench.picture("a.png")
     });

@@ -124,7 +124,7 @@ impl Picture<'_> {
         }
     }
 
-    /// The name of one of a cloud's steps, on a bar of its share of the cost while that is measured.
+    /// The name of a cloud's step, on a bar of its share of the cost while that is measured.
     fn step(&self, cloud: &Card, id: &str, room: Rect, font: FontId) {
         let Some(step) = self.scene().find(id).map(|at| &self.scene().cards[at]) else { return };
         let costs = &self.feedback.overlay.costs;
