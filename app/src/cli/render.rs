@@ -11,7 +11,7 @@ use glam::{DVec4, Vec4};
 use serde_json::json;
 
 use crate::export::run::{Failure, Job, Options, count, parse_size, parse_value, print, warn};
-use crate::export::{Export, Progress, Report, export_pictures};
+use crate::export::{Export, OtherFrames, Progress, Report, export_pictures};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +20,7 @@ pub struct Arguments {
     /// A .png (the last frame, or with a run of # in its name each frame) or a .gif
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
-    /// Leave the other frames of an earlier export in the sequence, to patch or extend it
+    /// Leave the other frames of an earlier export in the sequence, with no warning
     #[arg(long)]
     keep_frames: bool,
     /// Pixels in each frame [default: 1280x720, or 256x256 on a sheet]
@@ -46,6 +46,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let job = arguments.options.open()?;
     let camera = arguments.camera.as_deref().map(|path| camera(&job, path));
+    let is_whole = arguments.loop_frames.is_some() || arguments.options.runs_every_frame(&job);
     let export = Export {
         size: arguments.size.unwrap_or(if arguments.sheet {
             Export::SHEET_SIZE
@@ -56,7 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         loop_frames: arguments.loop_frames,
         background: arguments.background,
         camera: camera.transpose()?,
-        keep_frames: arguments.keep_frames,
+        other_frames: OtherFrames::unasked(arguments.keep_frames, is_whole),
         crisp: arguments.crisp,
         ..Export::new(&arguments.out)
     };

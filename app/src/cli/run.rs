@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::export::run::{Failure, Job, Options, Run, Summary, print, progress, warn};
-use crate::export::{Export, Progress, export_cache};
+use crate::export::{Export, OtherFrames, Progress, export_cache};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,7 +12,7 @@ pub struct Arguments {
     /// A .csv, .ply or .usda file; with a run of # in its name, one for each frame
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// Leave the other frames of an earlier export in the sequence, to patch or extend it
+    /// Leave the other frames of an earlier export in the sequence, with no warning
     #[arg(long, requires = "out")]
     keep_frames: bool,
 }
@@ -21,8 +21,8 @@ pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result<(), Fa
     let job = options.open()?;
     let summary = match out {
         Some(path) => {
-            let (cloud, keep_frames) = (options.cloud.clone(), *keep_frames);
-            let export = Export { cloud, keep_frames, ..Export::new(path) };
+            let other_frames = OtherFrames::unasked(*keep_frames, options.runs_every_frame(&job));
+            let export = Export { cloud: options.cloud.clone(), other_frames, ..Export::new(path) };
             let report = export_cache(&job, &export, &Progress::on_terminal())?;
             report.warnings.into_iter().for_each(warn);
             report.summary

@@ -16,7 +16,7 @@ use super::chooser::{Purpose, browse, typed_path};
 use super::file::{OpenFile, stem};
 use super::{theme, widgets};
 use crate::export::run::{Failure, Job};
-use crate::export::{Export, Progress, export as write};
+use crate::export::{Export, OtherFrames, Progress, export as write};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -69,7 +69,7 @@ struct Form {
     path: String,
     frames: [u32; 2],
     size: [u32; 2],
-    keep_frames: bool,
+    other_frames: OtherFrames,
     loops: bool,
     loop_frames: u32,
     transparent: bool,
@@ -122,7 +122,7 @@ impl ExportDialog {
             path: folder.join(format!("{}.gif", file.name())).display().to_string(),
             frames,
             size: [640, 360],
-            keep_frames: false,
+            other_frames: OtherFrames::SetAside,
             loops: settings.loop_period > 0,
             loop_frames: if settings.loop_period > 0 { settings.loop_period } else { 48 },
             transparent: false,
@@ -236,8 +236,9 @@ impl Form {
             });
             if self.format.is_sequence() && self.replaces() {
                 row(ui, "Old frames", |ui| {
-                    ui.radio_value(&mut self.keep_frames, false, "Move the others aside");
-                    ui.radio_value(&mut self.keep_frames, true, "Keep them in the sequence");
+                    let others = &mut self.other_frames;
+                    ui.radio_value(others, OtherFrames::SetAside, "Move the others aside");
+                    ui.radio_value(others, OtherFrames::Keep, "Keep them in the sequence");
                 });
             }
             if self.format.is_drawn() {
@@ -324,7 +325,7 @@ impl Form {
                 .get(self.cloud)
                 .filter(|_| matches!(self.format, Format::Ply | Format::Csv))
                 .cloned(),
-            keep_frames: self.keep_frames,
+            other_frames: self.other_frames,
             size: self.size,
             sheet: self.format == Format::Sheet,
             loop_frames: (self.loops && !is_one_frame).then_some(self.loop_frames),

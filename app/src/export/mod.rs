@@ -29,7 +29,7 @@ use floe_graph_core::base::limits::PICTURE_SIDE;
 use floe_graph_core::base::memory;
 pub use looping::{Loop, Method};
 pub use progress::Progress;
-pub use request::Export;
+pub use request::{Export, OtherFrames};
 pub(crate) use sweep::{Plan, Sweep, shell_word};
 pub use writing::{Report, export, export_cache, export_pictures};
 

@@ -11,8 +11,7 @@ pub struct Export {
     /// Its ending picks the format: `.png`, `.gif`, `.csv`, `.ply` or `.usda`. With a run of `#`
     /// in its name, each frame has a file.
     pub path: PathBuf,
-    /// Leave the sequence's other frames where they are, rather than set them aside.
-    pub keep_frames: bool,
+    pub other_frames: OtherFrames,
     /// The cloud that CSV and PLY hold; the first if `None`.
     pub cloud: Option<String>,
     /// The pixels of one frame. This and the camera set USD's camera; all else below is for
@@ -30,6 +29,27 @@ pub struct Export {
     pub crisp: bool,
 }
 
+/// What becomes of the frames of a sequence that an export does not write.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OtherFrames {
+    /// The export is the whole sequence, so they are out of date.
+    SetAside,
+    /// It may be a chunk or a patch: they stay, and a warning lists them.
+    Mention,
+    Keep,
+}
+
+impl OtherFrames {
+    /// For a command line, which cannot ask.
+    pub fn unasked(keep: bool, is_whole: bool) -> Self {
+        match (keep, is_whole) {
+            (true, _) => Self::Keep,
+            (false, true) => Self::SetAside,
+            (false, false) => Self::Mention,
+        }
+    }
+}
+
 impl Export {
     pub const SIZE: [u32; 2] = [1280, 720];
     /// A sheet holds many frames, and so they are smaller.
@@ -38,7 +58,7 @@ impl Export {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
-            keep_frames: false,
+            other_frames: OtherFrames::SetAside,
             cloud: None,
             size: Self::SIZE,
             sheet: false,

@@ -1,6 +1,7 @@
 //! Where an export goes: one file, or a numbered sequence that may lie over an earlier one.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -10,7 +11,7 @@ use floe_graph_core::base::disk::{Numbered, folder_of, prepare_to_write, real_pa
 use super::run::{Failure, Job};
 use super::sources::Sources;
 use super::spool::scratch_file;
-use super::{Export, unwritten};
+use super::{Export, OtherFrames, unwritten};
 
 /// The folder, beside a sequence, for the frames that an export has not replaced.
 const OLD_FRAMES: &str = "old-frames";
@@ -47,7 +48,9 @@ impl<'a> Target<'a> {
             if self.frames.contains(&number) {
                 self.sources.spare(&file)?;
                 prepare_to_write(&file).map_err(unwritten(&file))?;
-            } else if !self.export.keep_frames && self.sources.find(&file).is_some() {
+            } else if self.export.other_frames == OtherFrames::SetAside
+                && self.sources.find(&file).is_some()
+            {
                 let cause = "this run reads it, and it would pass for one of the new frames; \
                              choose another name for them, or keep the other frames";
                 return Err(Failure::at(&file, cause));
@@ -87,16 +90,22 @@ impl<'a> Target<'a> {
         self.check_file(&self.export.path).and_then(|()| write(&self.export.path))
     }
 
-    /// Once some frames are new, moves the rest into a new folder, and says so. They would play as
-    /// part of the sequence if they stayed, and may be someone's work.
-    pub fn set_old_frames_aside(&self) -> Result<Option<String>, Failure> {
-        let Some(last) = self.last_written.get().filter(|_| !self.export.keep_frames) else {
-            return Ok(None);
-        };
+    /// Once some frames are new, moves the rest into a new folder or leaves them, and says which.
+    /// They play as part of the sequence if they stay, and may be someone's work.
+    pub fn settle_other_frames(&self) -> Result<Option<String>, Failure> {
+        let Some(last) = self.last_written.get() else { return Ok(None) };
         let mut old = self.existing_frames();
         old.retain(|(number, _)| !(*self.frames.start()..=last).contains(number));
-        if old.is_empty() {
+        if old.is_empty() || self.export.other_frames == OtherFrames::Keep {
             return Ok(None);
+        }
+        let frames = if old.len() == 1 { "frame" } else { "frames" };
+        if self.export.other_frames == OtherFrames::Mention {
+            let (path, numbers) = (self.export.path.display(), ranges(&old));
+            return Ok(Some(format!(
+                "{path} also has {frames} {numbers}, which this export did not write; \
+                 delete what is out of date, or pass --keep-frames to silence this"
+            )));
         }
         let stuck = |error| {
             let cause =
@@ -108,7 +117,6 @@ impl<'a> Target<'a> {
             fs::rename(file, folder.join(file.file_name().unwrap_or_default())).map_err(stuck)?;
         }
         let (count, folder) = (old.len(), folder.display());
-        let frames = if count == 1 { "frame" } else { "frames" };
         Ok(Some(format!("moved {count} old {frames} out of the sequence, into {folder}")))
     }
 
@@ -129,6 +137,16 @@ impl<'a> Target<'a> {
         files.retain(|(number, file)| self.frames.contains(number) || file.is_file());
         files
     }
+}
+
+/// As in "1 to 4, 9".
+fn ranges(files: &[(u32, PathBuf)]) -> String {
+    let numbers = Vec::from_iter(BTreeSet::from_iter(files.iter().map(|file| file.0)));
+    let ranges = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first} to {last}"),
+        _ => run[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(", ")
 }
 
 fn new_folder(parent: &Path) -> io::Result<PathBuf> {

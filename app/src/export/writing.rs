@@ -73,19 +73,19 @@ fn frames(job: &Job) -> RangeInclusive<u32> {
     settings.first_frame.min(settings.last_frame)..=settings.last_frame
 }
 
-/// However `write` ends, the frames that it wrote are not left among those of an earlier export.
+/// However `write` ends, the frames that it wrote do not lie unnoticed among older ones.
 fn into(
     target: Target,
     write: impl FnOnce(&Target) -> Result<Report, Failure>,
 ) -> Result<Report, Failure> {
-    match (write(&target), target.set_old_frames_aside()) {
+    match (write(&target), target.settle_other_frames()) {
         (outcome, Ok(None)) => outcome,
-        (Ok(mut report), Ok(Some(moved))) => {
-            report.warnings.push(moved);
+        (Ok(mut report), Ok(Some(warning))) => {
+            report.warnings.push(warning);
             Ok(report)
         }
         (Ok(_), Err(failure)) => Err(failure),
-        (Err(failure), Ok(Some(moved))) => Err(failure.and(moved)),
+        (Err(failure), Ok(Some(warning))) => Err(failure.and(warning)),
         (Err(failure), Err(second)) => Err(failure.and(second)),
     }
 }

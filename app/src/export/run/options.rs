@@ -55,6 +55,11 @@ impl Options {
         self.set.iter().try_for_each(|(name, value)| job.set(name, value))?;
         Ok(job)
     }
+
+    /// Whether no range of frames was chosen, by `--frames` or by the graph's first frame.
+    pub fn runs_every_frame(&self, job: &Job) -> bool {
+        self.frames.is_none() && job.document.settings.first_frame == 1
+    }
 }
 
 /// How much of the machine a run may use.

@@ -78,9 +78,11 @@ fn no_spelling_of_an_output_replaces_a_file_that_is_read() {
         }
     }
     bench.floe("run g.floe --set mesh=mesh#.ply --out mesh4.ply").fails(1, &["would join"]);
-    let short = "run g.floe --set mesh=mesh3.ply --frames 2 --out mesh#.ply";
+    assert_eq!(bench.text("g.floe"), graph);
+    bench.change(|graph| graph["settings"]["last_frame"] = 2.into());
+    let short = "run g.floe --set mesh=mesh3.ply --out mesh#.ply";
     bench.floe(short).fails(1, &["mesh3.ply", "would pass for one of the new frames"]);
-    assert_eq!((bench.list(""), bench.text("g.floe")), (before, graph));
+    assert_eq!(bench.list(""), before);
     bench.floe(&format!("{short} --keep-frames")).ok();
     assert_eq!(bench.text("mesh3.ply"), TRIANGLE);
 }
@@ -125,25 +127,44 @@ fn a_sheet_is_not_replaced_without_its_description() {
 }
 
 #[test]
-fn a_shorter_export_moves_the_old_frames_out_of_the_sequence_unless_told_to_keep_them() {
+fn a_shorter_whole_export_moves_the_old_frames_aside_unless_told_to_keep_them() {
     let bench = Bench::fountain();
+    let end_at = |frame: u32| bench.change(|graph| graph["settings"]["last_frame"] = frame.into());
     bench.floe("run g.floe --frames 4 --out f/##.csv").ok();
     fs::write(bench.path("f/007.csv"), "of another sequence").unwrap();
     let fourth = bench.text("f/04.csv");
-    assert_eq!(bench.floe("run g.floe --frames 3 --out f/##.csv --keep-frames").err, "");
+    end_at(3);
+    assert_eq!(bench.floe("run g.floe --out f/##.csv --keep-frames").err, "");
 
-    let shorter = bench.floe("run g.floe --frames 2 --seed 1 --out f/##.csv");
+    end_at(2);
+    let shorter = bench.floe("run g.floe --seed 1 --out f/##.csv");
     shorter.fails(0, &["warning: moved 2 old frames", "f/old-frames"]);
     assert_eq!(bench.list("f"), ["007.csv", "01.csv", "02.csv", "old-frames"]);
     assert_eq!(bench.text("f/old-frames/04.csv"), fourth);
 
-    bench.change(|graph| graph["settings"]["first_frame"] = 2.into());
-    bench.floe("run g.floe --frames 2 --out f/##.csv").ok();
-    assert_eq!(bench.list("f/old-frames-2"), ["01.csv"]);
+    end_at(1);
+    bench.floe("run g.floe --out f/##.csv").ok();
+    assert_eq!(bench.list("f/old-frames-2"), ["02.csv"]);
 
+    end_at(12);
     bench.floe("render g.floe --size 8x8 --out p/#.png").ok();
     bench.floe("render g.floe --size 8x8 --loop 2 --out p/#.png").fails(0, &["moved 10 old"]);
     assert_eq!(bench.list("p"), ["1.png", "2.png", "old-frames"]);
+}
+
+#[test]
+fn chunks_in_any_order_and_a_patch_leave_the_other_frames_and_name_them() {
+    let bench = Bench::fountain();
+    let chunk = |first: u32, rest: &str| {
+        bench.change(|graph| graph["settings"]["first_frame"] = first.into());
+        bench.floe(&format!("run g.floe --out f/##.csv {rest}"))
+    };
+    assert_eq!(chunk(9, "").err, "");
+    chunk(1, "--frames 4").fails(0, &["warning: f/##.csv also has frames 9 to 12, which"]);
+    assert_eq!(chunk(5, "--frames 8 --keep-frames").err, "");
+    chunk(2, "--frames 3").fails(0, &["frames 1, 4 to 12, which"]);
+    chunk(2, "").fails(0, &["frame 1, which"]);
+    assert_eq!(bench.list("f"), Vec::from_iter((1..=12).map(|frame| format!("{frame:02}.csv"))));
 }
 
 #[test]
