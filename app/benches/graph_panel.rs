@@ -12,7 +12,6 @@ const COLUMNS: i32 = 15;
 const ROWS: i32 = 20;
 
 fn main() {
-    floe::editor::keep_freed_memory();
     divan::main();
 }
 
