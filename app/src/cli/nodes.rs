@@ -140,7 +140,10 @@ fn default(port: &Port) -> Option<String> {
 }
 
 fn as_json(ty: &NodeType) -> Value {
-    let output = |Port { id, label, ty, description, .. }: &Port| json!({ "id": id, "label": label, "type": ty.name(), "description": description });
+    let output = |Port { id, label, ty, description, .. }: &Port| {
+        let ty = ty.name();
+        json!({ "id": id, "label": label, "type": ty, "description": description })
+    };
     let input = |port: &Port| {
         let mut fields = output(port);
         fields["default"] = port.default.as_ref().map(literal).into();
