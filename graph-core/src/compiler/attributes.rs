@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::lower::Compiler;
 use super::schema;
-use super::{Lowered, NodeContext, Typed, Value};
+use super::{Lowered, NodeContext, Typed, Value, elements, flow, time};
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
@@ -195,12 +195,13 @@ fn where_live(new: Value, old: Option<Value>) -> Value {
 impl<K> super::Input<K> {
     /// The attribute that this input names. It is a problem here if nothing sets it.
     pub fn attribute(self, cx: &mut NodeContext, name: &str) -> Value {
-        cx.get_value(name, Some(&self.port(cx).id))
+        let port = Some(&*self.port(cx).id);
+        find(cx, name).unwrap_or_else(|| cx.compiler.attribute_or_report(name, cx.site, port))
     }
 
     /// The same for a variable.
     pub fn variable(self, cx: &mut NodeContext, name: &str) -> Value {
-        cx.variable(name).unwrap_or_else(|| {
+        variable(cx, name).unwrap_or_else(|| {
             let known = cx.compiler.schema.variables.keys().map(|known| &**known);
             let hint = hint(name, "the variables are", known.filter(|name| !name.starts_with('.')));
             self.fail(cx, format!("nothing sets the variable `{name}`{hint}"));
@@ -210,43 +211,9 @@ impl<K> super::Input<K> {
 }
 
 impl NodeContext<'_, '_> {
-    /// A text input that names an attribute or a variable.
-    pub fn name(&mut self, port: &str) -> Lowered<String> {
-        let name = self.text(port)?;
-        let fault = match name.trim() {
-            "" => "type in a name",
-            trimmed if trimmed != name => "a name cannot start or end with a space",
-            _ if name.contains('.') => {
-                "a name cannot hold a `.`; for a vector's parts, use Split Vector"
-            }
-            _ if name.contains(char::is_control) => "a name cannot hold a line break or a tab",
-            _ => return Ok(name),
-        };
-        Err(self.fail_at(port, fault))
-    }
-
-    /// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
-    pub fn find(&mut self, name: &str) -> Option<Value> {
-        match spelt(name) {
-            "id" => Some(self.id().into()),
-            name => self.compiler.attribute(name),
-        }
-    }
-
-    /// The attributes that the graph sets in this cloud, as users name them.
-    pub fn attribute_names(&self) -> impl Iterator<Item = &str> + Clone {
-        let all = self.compiler.program.clouds[self.own_cloud()].attributes.iter();
-        all.filter(|attribute| !attribute.is_hidden()).map(|attribute| &*attribute.name)
-    }
-
-    /// An attribute of any type. It is a problem, at `port`, if nothing sets it.
-    pub fn get_value(&mut self, name: &str, port: Option<&str>) -> Value {
-        self.find(name).unwrap_or_else(|| self.compiler.attribute_or_report(name, self.site, port))
-    }
-
     /// An attribute as it now stands: the type's initial value if nothing sets it.
     pub fn get<T: Typed>(&mut self, name: &str) -> Lowered<T> {
-        let value = self.find(name).unwrap_or(Value::UNKNOWN);
+        let value = find(self, name).unwrap_or(Value::UNKNOWN);
         T::from_value(value).map_err(|_| {
             self.fail(format!("it needs `{name}` to be {}, but it is set to {}", T::TYPE, value.ty))
         })
@@ -262,7 +229,7 @@ impl NodeContext<'_, '_> {
         if value.ty == Type::Any {
             return Ok(());
         }
-        self.check_own(value)?;
+        check_own(self, value)?;
         let known = self.compiler.stored(name).map(|stored| stored.ty);
         let value = known.and_then(|ty| value.convert(ty).ok()).unwrap_or(value);
         let ty = match standard(name) {
@@ -277,78 +244,97 @@ impl NodeContext<'_, '_> {
         self.compiler.bind(name, value);
         Ok(())
     }
+}
 
-    /// Checks that `value` is, at its widest, one for each of the current elements.
-    pub(super) fn check_own(&mut self, value: Value) -> Lowered {
-        let (domain, visit) = (self.compiler.domain(), self.compiler.scope().visit);
-        for &var in value.vars() {
-            let (of, inner) = ir::with(|ir| (ir[var].domain, ir[var].inner));
-            if inner.is_some() && inner != visit {
-                return Err(self.fail(
-                    "it gets a value for each neighbour; bring those back to one with Sum, \
-                     Average, Minimum, Maximum or Count, with the neighbours wired to `over`",
-                ));
-            }
-            if of.is_some_and(|of| of != domain) {
-                return Err(self.fail("it gets a value that belongs to other particles"));
-            }
-        }
-        Ok(())
+/// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
+pub fn find(cx: &mut NodeContext, name: &str) -> Option<Value> {
+    match spelt(name) {
+        "id" => Some(elements::id(cx).into()),
+        name => cx.compiler.attribute(name),
     }
+}
 
-    /// Gives an attribute columns, and says which type it has: `ty`, or one that it is set to.
-    pub fn declare(&mut self, name: &str, ty: Type) -> Type {
-        self.compiler.declare(name, ty)
-    }
+/// The attributes that the graph sets in this cloud, as users name them.
+pub fn names<'a>(cx: &'a NodeContext) -> impl Iterator<Item = &'a str> + Clone {
+    let all = cx.compiler.program.clouds[elements::own_cloud(cx)].attributes.iter();
+    all.filter(|attribute| !attribute.is_hidden()).map(|attribute| &*attribute.name)
+}
 
-    /// Gives an attribute columns, for an action to read and write, and says which.
-    pub fn columns(&mut self, name: &str, ty: Type) -> Lowered<Range<usize>> {
-        let has = self.compiler.declare(name, ty);
-        if has != ty {
-            return Err(self.fail(format!("it needs `{name}` to be {ty}, but it is {has}")));
-        }
-        // Only the last round's program is run, and by then the layout has the attribute.
-        Ok(self.compiler.stored(name).map_or(0..ty.components().len(), Attribute::columns))
-    }
+/// An attribute of any type. It is a problem if nothing sets it.
+pub fn value(cx: &mut NodeContext, name: &str) -> Value {
+    find(cx, name).unwrap_or_else(|| cx.compiler.attribute_or_report(name, cx.site, None))
+}
 
-    /// Whether the particle is to be deleted at the end of its cloud's steps.
-    pub fn dead(&mut self) -> Bool {
-        self.compiler.standard(DEAD)
-    }
-
-    pub fn delete(&mut self, condition: Bool) -> Lowered {
-        if self.compiler.scope().elements.cloud().is_none() {
-            return Err(self.fail("only particles can be deleted"));
-        }
-        let dead = self.dead() | condition;
-        self.set(DEAD, dead)
-    }
-
-    /// A single value that is kept from step to step, or `None` if nothing sets it.
-    pub fn variable(&mut self, name: &str) -> Option<Value> {
-        self.compiler.look();
-        self.prevents_loop("a variable need not come back to the same value");
-        self.compiler.variables.get(name).copied().or_else(|| self.compiler.kept(name))
-    }
-
-    pub fn set_variable(&mut self, name: &str, value: Value) -> Lowered {
-        if value.ty == Type::Any {
-            return Ok(());
-        }
-        if !matches!(self.elements(), Elements::Cloud(_)) || !self.is_once_per_step() {
-            return Err(self.fail(
-                "a variable is set once in a step, not for each particle or birth; wire it to the \
-                 cloud's steps, and give it a Count, Sum or Maximum of the particles that you mean",
+/// Checks that `value` is, at its widest, one for each of the current elements.
+pub(super) fn check_own(cx: &mut NodeContext, value: Value) -> Lowered {
+    let (domain, visit) = (cx.compiler.domain(), cx.compiler.scope().visit);
+    for &var in value.vars() {
+        let (of, inner) = ir::with(|ir| (ir[var].domain, ir[var].inner));
+        if inner.is_some() && inner != visit {
+            return Err(cx.fail(
+                "it gets a value for each neighbour; bring those back to one with Sum, \
+                 Average, Minimum, Maximum or Count, with the neighbours wired to `over`",
             ));
         }
-        let ty = schema::declare(&mut self.compiler.schema.variables, name, value.ty);
-        let new = value.convert(ty).map_err(|_| {
-            self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))
-        })?;
-        let value = where_live(new, self.variable(name));
-        debug_assert!(value.context() <= Context::Step);
-        self.compiler.variables.insert(name.into(), value);
-        self.compiler.forget();
-        Ok(())
+        if of.is_some_and(|of| of != domain) {
+            return Err(cx.fail("it gets a value that belongs to other particles"));
+        }
     }
+    Ok(())
+}
+
+/// Gives an attribute columns, and says which type it has: `ty`, or one that it is set to.
+pub fn declare(cx: &mut NodeContext, name: &str, ty: Type) -> Type {
+    cx.compiler.declare(name, ty)
+}
+
+/// Gives an attribute columns, for an action to read and write, and says which.
+pub fn columns(cx: &mut NodeContext, name: &str, ty: Type) -> Lowered<Range<usize>> {
+    let has = cx.compiler.declare(name, ty);
+    if has != ty {
+        return Err(cx.fail(format!("it needs `{name}` to be {ty}, but it is {has}")));
+    }
+    // Only the last round's program is run, and by then the layout has the attribute.
+    Ok(cx.compiler.stored(name).map_or(0..ty.components().len(), Attribute::columns))
+}
+
+/// Whether the particle is to be deleted at the end of its cloud's steps.
+pub fn dead(cx: &mut NodeContext) -> Bool {
+    cx.compiler.standard(DEAD)
+}
+
+pub fn delete(cx: &mut NodeContext, condition: Bool) -> Lowered {
+    if cx.compiler.scope().elements.cloud().is_none() {
+        return Err(cx.fail("only particles can be deleted"));
+    }
+    let dead = dead(cx) | condition;
+    cx.set(DEAD, dead)
+}
+
+/// A single value that is kept from step to step, or `None` if nothing sets it.
+fn variable(cx: &mut NodeContext, name: &str) -> Option<Value> {
+    cx.compiler.look();
+    time::prevents_loop(cx, "a variable need not come back to the same value");
+    cx.compiler.variables.get(name).copied().or_else(|| cx.compiler.kept(name))
+}
+
+pub fn set_variable(cx: &mut NodeContext, name: &str, value: Value) -> Lowered {
+    if value.ty == Type::Any {
+        return Ok(());
+    }
+    if !matches!(elements::current(cx), Elements::Cloud(_)) || !flow::is_once_per_step(cx) {
+        return Err(cx.fail(
+            "a variable is set once in a step, not for each particle or birth; wire it to the \
+             cloud's steps, and give it a Count, Sum or Maximum of the particles that you mean",
+        ));
+    }
+    let ty = schema::declare(&mut cx.compiler.schema.variables, name, value.ty);
+    let new = value
+        .convert(ty)
+        .map_err(|_| cx.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty)))?;
+    let value = where_live(new, variable(cx, name));
+    debug_assert!(value.context() <= Context::Step);
+    cx.compiler.variables.insert(name.into(), value);
+    cx.compiler.forget();
+    Ok(())
 }

@@ -3,8 +3,7 @@
 
 use super::attributes::{Scope, add};
 use super::lower::Compiler;
-use super::{InnerProbe, Lowered, NodeContext, Value};
-use crate::base::problem::hint;
+use super::{InnerProbe, Lowered, NodeContext, Value, attributes, time};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::DEAD;
 use crate::ir::{self, Bool, Elements, Input, Int, Op, Reduction, Scalar, Var, Vector};
@@ -49,7 +48,7 @@ impl Neighbours {
     }
 }
 
-/// What happened inside [`NodeContext::visit`].
+/// What happened inside [`visit`].
 pub struct Visited<R> {
     pub result: R,
     /// The final value of each attribute that was set; [`DEAD`] among them after a Delete.
@@ -85,222 +84,205 @@ impl Compiler<'_> {
     }
 }
 
-impl NodeContext<'_, '_> {
-    /// The cloud that a text input names; the node's own if it is empty.
-    pub fn cloud(&mut self, port: &str) -> Lowered<usize> {
-        let name = self.text(port)?;
-        let names = self.compiler.program.clouds.iter().map(|cloud| &*cloud.name);
-        match names.clone().position(|known| known == name) {
-            Some(cloud) => Ok(cloud),
-            None if name.is_empty() => Ok(self.own_cloud()),
-            None => {
-                let hint = hint(&name, "the clouds are", names);
-                Err(self.fail_at(port, format!("there is no cloud `{name}`{hint}")))
-            }
+pub fn own_cloud(cx: &NodeContext) -> usize {
+    cx.compiler.cloud()
+}
+
+/// What the node is being lowered for.
+pub fn current(cx: &NodeContext) -> Elements {
+    cx.compiler.scope().elements
+}
+
+/// A cloud's particles as this node sees them: at a birth, those that were there before.
+pub fn particles_of(cx: &NodeContext, cloud: usize) -> Elements {
+    cx.compiler.look();
+    let born = |scope: &Scope| scope.elements == Elements::Newborn(cloud);
+    if cx.compiler.scopes.iter().any(born) {
+        Elements::Elders(cloud)
+    } else {
+        Elements::Cloud(cloud)
+    }
+}
+
+/// Runs `lower`, which may only read, for other elements. What it gives belongs to those:
+/// bring it back with [`reduce`] or [`gather`].
+pub fn among<R>(
+    cx: &mut NodeContext,
+    elements: Elements,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> R {
+    cx.through(|compiler, lower| compiler.among(elements, lower), |cx| lower(cx))
+}
+
+/// Runs `lower` for `count` elements that have no attributes but those that it sets. What
+/// it gives can be passed to a builder, as whole columns.
+pub fn over<R>(cx: &mut NodeContext, count: Int, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+    let scope = Scope::new(Elements::Counted(count.0));
+    cx.through(|compiler, lower| compiler.within(scope, lower), |cx| lower(cx))
+}
+
+/// The element's place among the current ones, from 0.
+pub fn row(cx: &NodeContext) -> Int {
+    Int(add(Op::Row(cx.compiler.domain()), &[]))
+}
+
+/// The low 32 bits of the particle's id; the row of any other element.
+pub fn id(cx: &NodeContext) -> Int {
+    cx.compiler.id()
+}
+
+/// How many of the current elements there are, with those that are to be deleted.
+fn count(cx: &NodeContext) -> Int {
+    match current(cx) {
+        Elements::Counted(count) => Int(count),
+        _ => Int(add(Op::Input(Input::Count(cx.compiler.domain())), &[])),
+    }
+}
+
+/// One value from those of all the current elements where `mask` holds, the deleted apart.
+pub fn reduce(cx: &mut NodeContext, how: Reduction, value: Var, mask: Bool) -> Lowered<Var> {
+    let mask = mask & !attributes::dead(cx);
+    for var in [value, mask.0] {
+        attributes::check_own(cx, Bool(var).into())?;
+        if var.context() == Context::Neighbour {
+            return Err(cx.fail("what a cell sweep finds cannot be reduced; store it with a Set"));
         }
     }
+    Ok(match (how, value.known(), mask.0) {
+        (Reduction::IntSum, Some(1), Var::TRUE) => count(cx).0,
+        _ => add(Op::Reduce(how, cx.compiler.domain()), &[value, mask.0]),
+    })
+}
 
-    pub fn own_cloud(&self) -> usize {
-        self.compiler.cloud()
+/// What `value` is for the element at `row` among its own; zeros if there is no such row.
+pub fn gather(cx: &mut NodeContext, value: Value, row: Int) -> Lowered<Value> {
+    if value.context().max(row.0.context()) == Context::Neighbour {
+        return Err(cx.fail("it takes a value for each particle, not for each neighbour"));
     }
+    Ok(value.map(|var| match ir::with(|ir| ir[var].domain) {
+        Some(domain) => add(Op::Gather(domain), &[var, row.0]),
+        None => row.less(0).select(Var::ZERO, var),
+    }))
+}
 
-    /// What the node is being lowered for.
-    pub fn elements(&self) -> Elements {
-        self.compiler.scope().elements
-    }
-
-    /// A cloud's particles as this node sees them: at a birth, those that were there before.
-    pub fn particles_of(&self, cloud: usize) -> Elements {
-        self.compiler.look();
-        let born = |scope: &Scope| scope.elements == Elements::Newborn(cloud);
-        if self.compiler.scopes.iter().any(born) {
-            Elements::Elders(cloud)
-        } else {
-            Elements::Cloud(cloud)
-        }
-    }
-
-    /// Runs `lower`, which may only read, for other elements. What it gives belongs to those:
-    /// bring it back with [`Self::reduce`] or [`Self::gather`].
-    pub fn among<R>(&mut self, elements: Elements, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
-        self.through(|compiler, lower| compiler.among(elements, lower), |cx| lower(cx))
-    }
-
-    /// Runs `lower` for `count` elements that have no attributes but those that it sets. What
-    /// it gives can be passed to a builder, as whole columns.
-    pub fn over<R>(&mut self, count: Int, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
-        let scope = Scope::new(Elements::Counted(count.0));
-        self.through(|compiler, lower| compiler.within(scope, lower), |cx| lower(cx))
-    }
-
-    /// The element's place among the current ones, from 0.
-    pub fn row(&self) -> Int {
-        Int(add(Op::Row(self.compiler.domain()), &[]))
-    }
-
-    /// The low 32 bits of the particle's id; the row of any other element.
-    pub fn id(&self) -> Int {
-        self.compiler.id()
-    }
-
-    /// How many of the current elements there are, with those that are to be deleted.
-    pub fn count(&self) -> Int {
-        match self.elements() {
-            Elements::Counted(count) => Int(count),
-            _ => Int(add(Op::Input(Input::Count(self.compiler.domain())), &[])),
-        }
-    }
-
-    /// One value from those of all the current elements where `mask` holds, the deleted apart.
-    pub fn reduce(&mut self, how: Reduction, value: Var, mask: Bool) -> Lowered<Var> {
-        let mask = mask & !self.dead();
-        for var in [value, mask.0] {
-            self.check_own(Bool(var).into())?;
-            if var.context() == Context::Neighbour {
-                return Err(
-                    self.fail("what a cell sweep finds cannot be reduced; store it with a Set")
-                );
-            }
-        }
-        Ok(match (how, value.known(), mask.0) {
-            (Reduction::IntSum, Some(1), Var::TRUE) => self.count().0,
-            _ => add(Op::Reduce(how, self.compiler.domain()), &[value, mask.0]),
-        })
-    }
-
-    /// What `value` is for the element at `row` among its own; zeros if there is no such row.
-    pub fn gather(&mut self, value: Value, row: Int) -> Lowered<Value> {
-        if value.context().max(row.0.context()) == Context::Neighbour {
-            return Err(self.fail("it takes a value for each particle, not for each neighbour"));
-        }
-        Ok(value.map(|var| match ir::with(|ir| ir[var].domain) {
-            Some(domain) => add(Op::Gather(domain), &[var, row.0]),
-            None => row.less(0).select(Var::ZERO, var),
-        }))
-    }
-
-    /// Finds the particles of `cloud` within `radius` of `centre`: all of them, or with a
-    /// `nearest` above 0, that many. A particle is not its own neighbour. `others` runs for the
-    /// cloud's particles, and gives the radius that each adds and whether it can be found.
-    pub fn search(
-        &mut self,
-        cloud: usize,
-        (centre, radius, nearest): (Vector, Scalar, Int),
-        others: impl FnOnce(&mut NodeContext) -> Lowered<(Scalar, Bool)>,
-    ) -> Lowered<Neighbours> {
-        let own = Value::new(Type::Colour, centre.vars().into_iter().chain([radius.0]));
-        if own.context() == Context::Neighbour {
-            return Err(self.fail(
-                "it takes a position and a radius for each particle, not for each neighbour",
-            ));
-        }
-        let (other, theirs) = self.among(self.particles_of(cloud), |cx| {
-            let (radius, findable) = others(cx)?;
-            let findable = findable & !cx.dead();
-            cx.check_own(radius.into())?;
-            cx.check_own(findable.into())?;
-            let [x, y, z] = cx.get::<Vector>("position")?.vars();
-            Ok((cx.compiler.domain(), [x, y, z, radius.0, findable.0]))
-        })?;
-        self.prevents_loop("particles that react to one another need not repeat");
-        let operands = [own.vars(), &[nearest.0], &theirs].concat();
-        Ok(Neighbours(add(Op::Neighbours { own: self.compiler.domain(), other }, &operands)))
-    }
-
-    pub fn neighbours(&mut self, port: &str) -> Lowered<Neighbours> {
-        Ok(Neighbours(self.resource(port)?))
-    }
-
-    /// What `lower` gives for the neighbours' cloud, as a value of those particles.
-    pub fn among_neighbours(
-        &mut self,
-        neighbours: Neighbours,
-        lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
-    ) -> Lowered<Value> {
-        self.among(neighbours.other(), |cx| {
-            let value = lower(cx)?;
-            cx.check_own(value).map(|()| value)
-        })
-    }
-
-    /// What `lower` gives for each neighbour.
-    pub fn at_neighbour(
-        &mut self,
-        neighbours: Neighbours,
-        lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
-    ) -> Lowered<Value> {
-        Ok(self.among_neighbours(neighbours, lower)?.map(|var| match var.context() {
-            Context::Particle => add(Op::Other, &[neighbours.0, var]),
-            _ => var,
-        }))
-    }
-
-    /// Has `action` grow `cloud`, and then runs `birth` for the newborns. See [`Self::act`].
-    pub fn emit<A: Action>(
-        &mut self,
-        cloud: usize,
-        action: A,
-        arguments: A::Takes,
-        birth: impl FnOnce(&mut NodeContext) -> Lowered,
-    ) -> Lowered {
-        if !matches!(self.elements(), Elements::Cloud(_)) {
-            return Err(
-                self.fail("particles cannot be emitted from here; wire it to a cloud's steps")
-            );
-        }
-        self.act_on(cloud, action, arguments)?;
-        let scope = Scope::new(Elements::Newborn(cloud));
-        let result = self.through(
-            |compiler, birth| {
-                compiler.within(scope, |compiler| {
-                    compiler.begin_life();
-                    let result = birth(compiler);
-                    compiler.end_steps();
-                    result
-                })
-            },
-            |cx| birth(cx),
+/// Finds the particles of `cloud` within `radius` of `centre`: all of them, or with a
+/// `nearest` above 0, that many. A particle is not its own neighbour. `others` runs for the
+/// cloud's particles, and gives the radius that each adds and whether it can be found.
+pub fn search(
+    cx: &mut NodeContext,
+    cloud: usize,
+    (centre, radius, nearest): (Vector, Scalar, Int),
+    others: impl FnOnce(&mut NodeContext) -> Lowered<(Scalar, Bool)>,
+) -> Lowered<Neighbours> {
+    let own = Value::new(Type::Colour, centre.vars().into_iter().chain([radius.0]));
+    if own.context() == Context::Neighbour {
+        return Err(
+            cx.fail("it takes a position and a radius for each particle, not for each neighbour")
         );
-        self.compiler.push_stage(Stage::Settle(cloud));
-        self.compiler.restore_conditions();
-        result
     }
+    let (other, theirs) = among(cx, particles_of(cx, cloud), |cx| {
+        let (radius, findable) = others(cx)?;
+        let findable = findable & !attributes::dead(cx);
+        attributes::check_own(cx, radius.into())?;
+        attributes::check_own(cx, findable.into())?;
+        let [x, y, z] = cx.get::<Vector>("position")?.vars();
+        Ok((cx.compiler.domain(), [x, y, z, radius.0, findable.0]))
+    })?;
+    time::prevents_loop(cx, "particles that react to one another need not repeat");
+    let operands = [own.vars(), &[nearest.0], &theirs].concat();
+    Ok(Neighbours(add(Op::Neighbours { own: cx.compiler.domain(), other }, &operands)))
+}
 
-    /// Lowers a rule that an action will run itself, for one particle at a time, under no
-    /// condition. Inside, [`Self::foreign`] stands for what only the action can tell. Sets do not
-    /// reach the cloud: cut out the changes with [`ir::Fragment::of`], and let the action store them.
-    pub fn visit<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> Lowered<Visited<R>> {
-        self.check_barrier()?;
-        let tag = crate::base::hash::pair(self.site as u32, self.compiler.salt);
-        let visit = Some(add(Op::Visit(self.compiler.domain(), tag), &[]));
-        let scope = Scope { visit, ..self.compiler.scope().clone() };
-        let (result, mut changes) = self.through(
-            |compiler, lower| compiler.within(scope, lower),
-            |cx| (lower(cx), cx.compiler.scope().bindings.clone()),
-        );
-        changes.retain(|name, value| self.compiler.attribute(name) != Some(*value));
-        let probes = std::mem::take(&mut self.compiler.probing.inner);
-        Ok(Visited { result, changes: changes.into_iter().collect(), probes })
-    }
+/// What `lower` gives for the neighbours' cloud, as a value of those particles.
+pub fn among_neighbours(
+    cx: &mut NodeContext,
+    neighbours: Neighbours,
+    lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
+) -> Lowered<Value> {
+    among(cx, neighbours.other(), |cx| {
+        let value = lower(cx)?;
+        attributes::check_own(cx, value).map(|()| value)
+    })
+}
 
-    pub fn is_visiting(&self) -> bool {
-        self.compiler.scope().visit.is_some()
-    }
+/// What `lower` gives for each neighbour.
+pub fn at_neighbour(
+    cx: &mut NodeContext,
+    neighbours: Neighbours,
+    lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
+) -> Lowered<Value> {
+    Ok(among_neighbours(cx, neighbours, lower)?.map(|var| match var.context() {
+        Context::Particle => add(Op::Other, &[neighbours.0, var]),
+        _ => var,
+    }))
+}
 
-    /// A value that the action supplies during a visit, or `None` outside one. Two with the same
-    /// tag and operands are one.
-    pub fn foreign(&mut self, tag: u32, operands: &[Var]) -> Option<Var> {
-        let visit = self.compiler.scope().visit?;
-        Some(add(Op::Foreign(tag), &[&[visit], operands].concat()))
+/// Has `action` grow `cloud`, and then runs `birth` for the newborns. See [`NodeContext::act`].
+pub fn emit<A: Action>(
+    cx: &mut NodeContext,
+    cloud: usize,
+    action: A,
+    arguments: A::Takes,
+    birth: impl FnOnce(&mut NodeContext) -> Lowered,
+) -> Lowered {
+    if !matches!(current(cx), Elements::Cloud(_)) {
+        return Err(cx.fail("particles cannot be emitted from here; wire it to a cloud's steps"));
     }
+    cx.act_on(cloud, action, arguments)?;
+    let scope = Scope::new(Elements::Newborn(cloud));
+    let result = cx.through(
+        |compiler, birth| {
+            compiler.within(scope, |compiler| {
+                compiler.begin_life();
+                let result = birth(compiler);
+                compiler.end_steps();
+                result
+            })
+        },
+        |cx| birth(cx),
+    );
+    cx.compiler.push_stage(Stage::Settle(cloud));
+    cx.compiler.restore_conditions();
+    result
+}
 
-    /// Removes the particles that were deleted so far, now rather than at the end of the steps.
-    /// If there can be any, this is a barrier.
-    pub fn remove_dead(&mut self) -> Lowered {
-        self.check_barrier()?;
-        if self.compiler.standard::<Bool>(DEAD).0 != Var::ZERO {
-            self.compiler.end_pass();
-        }
-        Ok(())
+/// Lowers a rule that an action will run itself, for one particle at a time, under no
+/// condition. Inside, [`foreign`] stands for what only the action can tell. Sets do not
+/// reach the cloud: cut out the changes with [`ir::Fragment::of`], for the action to store.
+pub fn visit<R>(
+    cx: &mut NodeContext,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> Lowered<Visited<R>> {
+    cx.check_barrier()?;
+    let tag = crate::base::hash::pair(cx.site as u32, cx.compiler.salt);
+    let visit = Some(add(Op::Visit(cx.compiler.domain(), tag), &[]));
+    let scope = Scope { visit, ..cx.compiler.scope().clone() };
+    let (result, mut changes) = cx.through(
+        |compiler, lower| compiler.within(scope, lower),
+        |cx| (lower(cx), cx.compiler.scope().bindings.clone()),
+    );
+    changes.retain(|name, value| cx.compiler.attribute(name) != Some(*value));
+    let probes = std::mem::take(&mut cx.compiler.probing.inner);
+    Ok(Visited { result, changes: changes.into_iter().collect(), probes })
+}
+
+pub fn is_visiting(cx: &NodeContext) -> bool {
+    cx.compiler.scope().visit.is_some()
+}
+
+/// A value that the action supplies during a visit, or `None` outside one. Two with the same
+/// tag and operands are one.
+pub fn foreign(cx: &mut NodeContext, tag: u32, operands: &[Var]) -> Option<Var> {
+    let visit = cx.compiler.scope().visit?;
+    Some(add(Op::Foreign(tag), &[&[visit], operands].concat()))
+}
+
+/// Removes the particles that were deleted so far, now rather than at the end of the steps.
+/// If there can be any, this is a barrier.
+pub fn remove_dead(cx: &mut NodeContext) -> Lowered {
+    cx.check_barrier()?;
+    if cx.compiler.standard::<Bool>(DEAD).0 != Var::ZERO {
+        cx.compiler.end_pass();
     }
+    Ok(())
 }

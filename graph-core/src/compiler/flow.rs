@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::kind::Execute;
 use super::lower::Compiler;
 use super::schedule::Demand;
-use super::{Input, Lowered, NodeContext, Value};
+use super::{Input, Lowered, NodeContext, Value, attributes};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::{DEAD, OF_STEP};
 use crate::ir::{self, Bool, Branch, Var};
@@ -116,105 +116,99 @@ impl Compiler<'_> {
     }
 }
 
-impl NodeContext<'_, '_> {
-    /// Runs what is wired to an execute input, from top to bottom.
-    pub fn run(&mut self, port: &str) {
-        self.compiler.run_port(self.site, self.input_index(port));
-    }
+/// Runs `lower` for the elements where `condition` holds. Sets reach only those, and work
+/// may skip the others, so values read inside are only right there: join them with
+/// [`Value::choose`].
+pub fn when<R>(
+    cx: &mut NodeContext,
+    condition: Bool,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> R {
+    let at = cx.compiler.conditions.len();
+    cx.compiler.conditions.push(Condition { holds: condition.0, branch: None });
+    cx.compiler.enter(at);
+    let result = lower(cx);
+    cx.compiler.conditions.truncate(at);
+    cx.compiler.resume();
+    result
+}
 
-    /// Runs `lower` for the elements where `condition` holds. Sets reach only those, and work
-    /// may skip the others, so values read inside are only right there: join them with
-    /// [`Value::choose`].
-    pub fn when<R>(&mut self, condition: Bool, lower: impl FnOnce(&mut Self) -> R) -> R {
-        let at = self.compiler.conditions.len();
-        self.compiler.conditions.push(Condition { holds: condition.0, branch: None });
-        self.compiler.enter(at);
-        let result = lower(self);
-        self.compiler.conditions.truncate(at);
-        self.compiler.resume();
-        result
+/// Runs each execute input where its condition holds. The conditions are all judged first.
+pub fn run_where(cx: &mut NodeContext, cases: &[(Bool, Input<Execute>)]) -> Lowered {
+    cases.iter().try_for_each(|&(holds, _)| attributes::check_own(cx, holds.into()))?;
+    let first = cx.compiler.conditions.len();
+    let waiting = cases.iter().rev().map(|(holds, _)| Condition { holds: holds.0, branch: None });
+    cx.compiler.conditions.extend(waiting);
+    for (at, (_, port)) in (first..first + cases.len()).rev().zip(cases) {
+        cx.compiler.enter(at);
+        port.run(cx);
+        cx.compiler.conditions.truncate(at);
+        cx.compiler.resume();
     }
+    Ok(())
+}
 
-    /// Runs each execute input where its condition holds. The conditions are all judged first.
-    pub fn run_cases(&mut self, cases: &[(Bool, &str)]) -> Lowered {
-        let cases = cases.iter().map(|&(holds, port)| (holds, Input::at(self.input_index(port))));
-        self.run_where(&cases.collect::<Vec<_>>())
-    }
+/// Where the node runs: true outside any If.
+pub fn live(cx: &NodeContext) -> Bool {
+    cx.compiler.look();
+    Bool(ir::with(|ir| ir.mask(ir.branch)))
+}
 
-    /// Runs each execute input where its condition holds. The conditions are all judged first.
-    pub fn run_where(&mut self, cases: &[(Bool, Input<Execute>)]) -> Lowered {
-        cases.iter().try_for_each(|&(holds, _)| self.check_own(holds.into()))?;
-        let first = self.compiler.conditions.len();
-        let waiting =
-            cases.iter().rev().map(|(holds, _)| Condition { holds: holds.0, branch: None });
-        self.compiler.conditions.extend(waiting);
-        for (at, (_, port)) in (first..first + cases.len()).rev().zip(cases) {
-            self.compiler.enter(at);
-            port.run(self);
-            self.compiler.conditions.truncate(at);
-            self.compiler.resume();
-        }
-        Ok(())
+/// The same, for a node that happens once in a step or not at all.
+pub fn once_per_step(cx: &mut NodeContext) -> Lowered<Bool> {
+    if !is_once_per_step(cx) {
+        return Err(cx.fail(
+            "it happens once in a step, so it cannot run under a condition that differs \
+             between particles, or inside a cell sweep",
+        ));
     }
+    Ok(live(cx))
+}
 
-    /// Where the node runs: true outside any If.
-    pub fn live(&self) -> Bool {
-        self.compiler.look();
-        Bool(ir::with(|ir| ir.mask(ir.branch)))
-    }
+pub(super) fn is_once_per_step(cx: &NodeContext) -> bool {
+    live(cx).0.context() <= Context::Step && cx.compiler.scope().visit.is_none()
+}
 
-    /// The same, for a node that happens once in a step or not at all.
-    pub fn once_per_step(&mut self) -> Lowered<Bool> {
-        if !self.is_once_per_step() {
-            return Err(self.fail(
-                "it happens once in a step, so it cannot run under a condition that differs \
-                 between particles, or inside a cell sweep",
-            ));
-        }
-        Ok(self.live())
+/// Runs `lower` as one round of a loop, with random numbers and memories of its own.
+pub fn round(
+    cx: &mut NodeContext,
+    index: i32,
+    lower: impl FnOnce(&mut NodeContext) -> Lowered,
+) -> Lowered {
+    // Later rounds seldom set what the first does not.
+    if index > 0 && cx.compiler.scouting {
+        cx.compiler.left_out = true;
+        return Ok(());
     }
+    cx.compiler.spend()?;
+    let outer = cx.compiler.salt;
+    cx.compiler.salt = crate::base::hash::pair(index as u32, outer);
+    cx.compiler.forget();
+    let result = lower(cx);
+    cx.compiler.salt = outer;
+    cx.compiler.forget();
+    result
+}
 
-    pub(super) fn is_once_per_step(&self) -> bool {
-        self.live().0.context() <= Context::Step && self.compiler.scope().visit.is_none()
-    }
+/// Runs `lower` with something that the nodes under it can find with [`local`].
+pub fn with_local<T: Any, R>(
+    cx: &mut NodeContext,
+    local: T,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> R {
+    cx.compiler.locals.push(Rc::new(local));
+    let result = cx.through(|compiler, lower| compiler.apart(lower), |cx| lower(cx));
+    cx.compiler.locals.pop();
+    result
+}
 
-    /// Runs `lower` as one round of a loop, with random numbers and memories of its own.
-    pub fn round(&mut self, index: i32, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
-        // Later rounds seldom set what the first does not.
-        if index > 0 && self.compiler.scouting {
-            self.compiler.left_out = true;
-            return Ok(());
-        }
-        self.compiler.spend()?;
-        let outer = self.compiler.salt;
-        self.compiler.salt = crate::base::hash::pair(index as u32, outer);
-        self.compiler.forget();
-        let result = lower(self);
-        self.compiler.salt = outer;
-        self.compiler.forget();
-        result
-    }
+/// The innermost local of this type.
+pub fn local<T: Any>(cx: &NodeContext) -> Option<Rc<T>> {
+    cx.compiler.look();
+    cx.compiler.locals.iter().rev().find_map(|local| local.clone().downcast().ok())
+}
 
-    /// Runs `lower` with something that the nodes under it can find with [`Self::local`].
-    pub fn with_local<T: Any, R>(
-        &mut self,
-        local: T,
-        lower: impl FnOnce(&mut NodeContext) -> R,
-    ) -> R {
-        self.compiler.locals.push(Rc::new(local));
-        let result = self.through(|compiler, lower| compiler.apart(lower), |cx| lower(cx));
-        self.compiler.locals.pop();
-        result
-    }
-
-    /// The innermost local of this type.
-    pub fn local<T: Any>(&self) -> Option<Rc<T>> {
-        self.compiler.look();
-        self.compiler.locals.iter().rev().find_map(|local| local.clone().downcast().ok())
-    }
-
-    /// Has every node lowered anew when it is next read: call it after changing a local.
-    pub fn forget(&mut self) {
-        self.compiler.forget();
-    }
+/// Has every node lowered anew when it is next read: call it after changing a local.
+pub fn forget(cx: &mut NodeContext) {
+    cx.compiler.forget();
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::attributes::add;
 use super::kind::Text;
 use super::lower::Compiler;
-use super::{Input, Inputs, Lowered, NodeContext, Value};
+use super::{Input, Inputs, Lowered, NodeContext, Value, attributes, elements, flow};
 use crate::base::Resource;
 use crate::base::hash::Digest;
 use crate::base::types::{Context, Type};
@@ -219,7 +219,7 @@ impl NodeContext<'_, '_> {
     }
 
     /// A resource, built from per-step values, other resources, and the columns of
-    /// [`Self::over`]. It is built again only when those change.
+    /// [`super::elements::over`]. It is built again only when those change.
     pub fn build<B: Builder>(
         &mut self,
         builder: B,
@@ -294,13 +294,13 @@ impl NodeContext<'_, '_> {
         ))
     }
 
-    /// Runs an action on the node's cloud, whatever the conditions: pass it [`Self::live`].
+    /// Runs an action on the node's cloud, whatever the conditions: pass it [`super::flow::live`].
     ///
     /// This is a barrier: all that was set is stored first, and per-particle values from before
     /// it cannot be used after it. At a birth the action sees the whole cloud, with the newborns
     /// from [`crate::program::Cloud::first_newborn`] on.
     pub fn act<A: Action>(&mut self, action: A, arguments: A::Takes) -> Lowered {
-        self.act_on(self.own_cloud(), action, arguments)
+        self.act_on(elements::own_cloud(self), action, arguments)
     }
 
     pub(super) fn act_on<A: Action>(
@@ -311,8 +311,8 @@ impl NodeContext<'_, '_> {
     ) -> Lowered {
         let (action, arguments) = (Box::new(action), &operands(arguments));
         self.check_barrier()?;
-        arguments.iter().try_for_each(|&var| self.check_own(Int(var).into()))?;
-        let elements = self.elements();
+        arguments.iter().try_for_each(|&var| attributes::check_own(self, Int(var).into()))?;
+        let elements = elements::current(self);
         let compiler = &mut *self.compiler;
         let arguments = compiler.barrier(arguments);
         let (memory, name) = (compiler.program.memories.len(), compiler.lasting_name(self.site));
@@ -333,7 +333,7 @@ impl NodeContext<'_, '_> {
         kind: &'static str,
         fields: impl IntoIterator<Item = (S, Value)>,
     ) -> Lowered {
-        let shown = self.once_per_step()?;
+        let shown = flow::once_per_step(self)?;
         self.publish_when(shown, kind, fields)
     }
 
@@ -348,7 +348,7 @@ impl NodeContext<'_, '_> {
         if let Some((name, _)) = fields.iter().find(|(_, value)| value.context() > Context::Step) {
             return Err(self.fail(format!("`{name}` takes one value, not one for each particle")));
         }
-        let (site, cloud) = (self.site, self.own_cloud());
+        let (site, cloud) = (self.site, elements::own_cloud(self));
         let pending = &mut self.compiler.pending;
         pending
             .per_step

@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Input, Inputs, Lowered, Neighbours, NodeContext, Typed, Value};
+use super::{Input, Inputs, Lowered, Neighbours, NodeContext, Typed, Value, elements};
 use crate::base::Word;
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
@@ -193,7 +193,7 @@ impl Readable for Cloud {
         let names = cx.compiler.program.clouds.iter().map(|cloud| &*cloud.name);
         match names.clone().position(|known| known == name) {
             Some(cloud) => Ok(cloud),
-            None if name.is_empty() => Ok(cx.own_cloud()),
+            None if name.is_empty() => Ok(elements::own_cloud(cx)),
             None => {
                 let hint = hint(&name, "the clouds are", names);
                 Err(input.fail(cx, format!("there is no cloud `{name}`{hint}")))

@@ -330,19 +330,18 @@ impl<'d> Compiler<'d> {
         self.program.sites[site].1.get_or_insert(runner);
         self.probe_execution(site);
         if let Body::Native(_) = self.type_of(site).body {
-            return self.lower_native(site, true).map(drop);
+            return self.lower_native(site).map(drop);
         }
         let (through, input) = self.passed_on(site, output)?;
         self.run_port(through, input);
         Ok(())
     }
 
-    fn lower_native(&mut self, site: usize, executing: bool) -> Lowered<Outputs> {
+    fn lower_native(&mut self, site: usize) -> Lowered<Outputs> {
         let ty = self.type_of(site);
         let Body::Native(lower) = &ty.body else { unreachable!("the caller has checked") };
         let mut outputs: SmallVec<[_; 6]> = smallvec![None; ty.outputs.len()];
-        let mut result =
-            lower(&mut NodeContext { compiler: self, site, executing, outputs: &mut outputs });
+        let mut result = lower(&mut NodeContext { compiler: self, site, outputs: &mut outputs });
         if let Some(clash) = ir::with(|ir| ir.clash.take()) {
             result = Err(self.fail(site, None, clash));
         }
@@ -399,7 +398,7 @@ impl<'d> Compiler<'d> {
             return known;
         }
         let looks = self.looks.get();
-        let outputs = self.lower_native(site, false);
+        let outputs = self.lower_native(site);
         if let (Ok(outputs), true) = (outputs, self.looks.get() == looks) {
             self.lasting.insert(everywhere, outputs);
         } else {

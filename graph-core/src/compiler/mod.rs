@@ -1,31 +1,35 @@
 //! A document and a [`library`] of nodes in, a program out.
 //!
 //! `flatten` opens the compounds and checks the wiring. `lower` walks each cloud's execute ports
-//! and lets each node emit IR through a [`NodeContext`], whose methods are in `ports`,
-//! `attributes`, `flow`, `elements`, `time`, `moments`, `notes` and `intrinsics`; types and contexts are inferred on
-//! the way. At each barrier, `schedule` turns the IR so far into stages.
+//! and lets each node emit IR; types and contexts are inferred on the way. At each barrier,
+//! `schedule` turns the IR so far into stages.
+//!
+//! A node reaches its ports through [`Input`] and [`Output`], and its intrinsics through its
+//! [`NodeContext`]. The other parts take that context: [`attributes`], [`flow`], [`elements`],
+//! [`time`], [`moments`], [`random`] and [`Note`].
 
 mod assemble;
-mod attributes;
+pub mod attributes;
 mod check;
-mod elements;
+mod context;
+pub mod elements;
 mod flatten;
-mod flow;
-mod handles;
+pub mod flow;
 mod intrinsics;
 pub mod kind;
 mod least;
 pub mod library;
 mod lower;
-mod moments;
+pub mod moments;
 mod notes;
 mod pairs;
 mod ports;
 mod probes;
+pub mod random;
 mod rows;
 mod schedule;
 mod schema;
-mod time;
+pub mod time;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,9 +37,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use context::NodeContext;
 pub use elements::{Neighbours, Visited};
-pub use handles::{Input, Inputs, Output, Unified};
-pub use ports::NodeContext;
+pub use notes::Note;
+pub use ports::{Input, Inputs, Output, Unified};
 pub use probes::InnerProbe;
 pub use value::{Misfit, Mismatch, Typed, Value};
 

@@ -67,81 +67,79 @@ fn differ(a: Value, b: Value) -> Bool {
     parts.fold(false.into(), |any, (&a, &b)| any | !Int(a).equals(Int(b)))
 }
 
-impl NodeContext<'_, '_> {
-    /// The steps from the moment that is being read to the end of this one, if there are any.
-    pub fn lag(&mut self) -> Option<Scalar> {
-        if self.compiler.at_start { Some(1.0.into()) } else { self.compiler.steps_since_birth() }
-    }
+/// The steps from the moment that is being read to the end of this one, if there are any.
+pub fn lag(cx: &mut NodeContext) -> Option<Scalar> {
+    if cx.compiler.at_start { Some(1.0.into()) } else { cx.compiler.steps_since_birth() }
+}
 
-    /// At a birth, the seconds from it to the end of the step, which is when a mesh or a curve
-    /// stands as its wire gives it.
-    pub fn seconds_since_birth(&mut self) -> Option<Scalar> {
-        Some(self.compiler.steps_since_birth()? * self.settings().step_length())
-    }
+/// At a birth, the seconds from it to the end of the step, which is when a mesh or a curve
+/// stands as its wire gives it.
+pub fn seconds_since_birth(cx: &mut NodeContext) -> Option<Scalar> {
+    Some(cx.compiler.steps_since_birth()? * cx.settings().step_length())
+}
 
-    /// Runs `lower` with time, and all that follows it, as they were when the step began.
-    pub fn at_step_start<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
-        self.through(|compiler, lower| compiler.with_start(true, lower), |cx| lower(cx))
-    }
+/// Runs `lower` with time, and all that follows it, as they were when the step began.
+pub fn at_step_start<R>(cx: &mut NodeContext, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+    cx.through(|compiler, lower| compiler.with_start(true, lower), |cx| lower(cx))
+}
 
-    /// Runs `lower` with them as they are at its end, whatever the moment that is being read.
-    pub fn at_step_end<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
-        self.through(
-            |compiler, lower| compiler.with_start(false, |this| this.for_whole_step(lower)),
-            |cx| lower(cx),
-        )
-    }
+/// Runs `lower` with them as they are at its end, whatever the moment that is being read.
+pub fn at_step_end<R>(cx: &mut NodeContext, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+    cx.through(
+        |compiler, lower| compiler.with_start(false, |this| this.for_whole_step(lower)),
+        |cx| lower(cx),
+    )
+}
 
-    /// Whether things did not get here from where they were a step ago; see [`Input::Cut`].
-    pub fn is_cut(&self) -> Bool {
-        Bool(input(Input::Cut))
-    }
+/// Whether things did not get here from where they were a step ago; see [`Input::Cut`].
+pub fn is_cut() -> Bool {
+    Bool(input(Input::Cut))
+}
 
-    /// A value that is known only once in a step, such as a variable, at the moment that is being
-    /// read. One that changes in step after step is taken to move evenly; a lone change is a jump.
-    pub fn glide(
-        &mut self,
-        read: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
-    ) -> Lowered<Value> {
-        if self.lag().is_none() {
-            return read(self);
-        }
-        let now = self.through(|compiler, read| compiler.with_start(false, read), |cx| read(cx))?;
-        if now.context() != Context::Step || !now.ty.is_float(0) {
-            return Ok(now);
-        }
-        let memory = self.memory(now.vars());
-        let [before, changes] = [("value", now.ty), ("changes", Type::Integer)]
-            .map(|(part, ty)| self.recall(&memory, part, ty));
-        // 0 before the first step, 1 while it stands still, and 2 once it has changed.
-        let changes = Int(changes.vars()[0]);
-        let changed = differ(now, before) & !changes.equals(0);
-        self.remember(&memory, "value", now);
-        self.remember(&memory, "changes", (changed.to_int() + 1).into());
-        let before = || before.zip(now, |before, now| changes.equals(2).select(before, now));
-        Ok(self.compiler.between(before, now))
+/// A value that is known only once in a step, such as a variable, at the moment that is being
+/// read. One that changes in step after step is taken to move evenly; a lone change is a jump.
+pub fn glide(
+    cx: &mut NodeContext,
+    read: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
+) -> Lowered<Value> {
+    if lag(cx).is_none() {
+        return read(cx);
     }
-
-    /// A name for what this node keeps about `subject` from step to step. It survives edits.
-    pub fn memory(&mut self, subject: &[Var]) -> String {
-        let key = (self.site, subject.to_vec());
-        let known = self.compiler.pending.memories.get(&key).copied();
-        let name = known.unwrap_or_else(|| self.compiler.lasting_name(self.site));
-        self.compiler.pending.memories.insert(key, name);
-        format!(".memory {name:x}")
+    let now = cx.through(|compiler, read| compiler.with_start(false, read), |cx| read(cx))?;
+    if now.context() != Context::Step || !now.ty.is_float(0) {
+        return Ok(now);
     }
+    let memory = memory(cx, now.vars());
+    let [before, changes] = [("value", now.ty), ("changes", Type::Integer)]
+        .map(|(part, ty)| recall(cx, &memory, part, ty));
+    // 0 before the first step, 1 while it stands still, and 2 once it has changed.
+    let changes = Int(changes.vars()[0]);
+    let changed = differ(now, before) & !changes.equals(0);
+    remember(cx, &memory, "value", now);
+    remember(cx, &memory, "changes", (changed.to_int() + 1).into());
+    let before = || before.zip(now, |before, now| changes.equals(2).select(before, now));
+    Ok(cx.compiler.between(before, now))
+}
 
-    /// What [`Self::remember`] was given in the step before: at first, the type's initial value.
-    pub fn recall(&mut self, memory: &str, part: &str, ty: Type) -> Value {
-        let kept = self.compiler.kept(&format!("{memory} {part}")).filter(|kept| kept.ty == ty);
-        kept.unwrap_or_else(|| Value::constant(Datum::initial(ty)))
-    }
+/// A name for what this node keeps about `subject` from step to step. It survives edits.
+pub fn memory(cx: &mut NodeContext, subject: &[Var]) -> String {
+    let key = (cx.site, subject.to_vec());
+    let known = cx.compiler.pending.memories.get(&key).copied();
+    let name = known.unwrap_or_else(|| cx.compiler.lasting_name(cx.site));
+    cx.compiler.pending.memories.insert(key, name);
+    format!(".memory {name:x}")
+}
 
-    /// Keeps a per-step value for the next step, whatever the conditions.
-    pub fn remember(&mut self, memory: &str, part: &str, value: Value) {
-        let name = format!("{memory} {part}");
-        if schema::declare(&mut self.compiler.schema.variables, &name, value.ty) == value.ty {
-            self.compiler.variables.insert(name, value);
-        }
+/// What [`remember`] was given in the step before: at first, the type's initial value.
+pub fn recall(cx: &mut NodeContext, memory: &str, part: &str, ty: Type) -> Value {
+    let kept = cx.compiler.kept(&format!("{memory} {part}")).filter(|kept| kept.ty == ty);
+    kept.unwrap_or_else(|| Value::constant(Datum::initial(ty)))
+}
+
+/// Keeps a per-step value for the next step, whatever the conditions.
+pub fn remember(cx: &mut NodeContext, memory: &str, part: &str, value: Value) {
+    let name = format!("{memory} {part}");
+    if schema::declare(&mut cx.compiler.schema.variables, &name, value.ty) == value.ty {
+        cx.compiler.variables.insert(name, value);
     }
 }

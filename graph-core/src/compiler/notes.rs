@@ -4,45 +4,48 @@
 use super::{Lowered, NodeContext};
 use crate::ir::Scalar;
 
-impl NodeContext<'_, '_> {
-    pub fn note(&mut self, note: &'static str) {
-        let entry = (self.own_cloud(), note, self.site);
-        self.compiler.notes.insert(entry);
-        self.compiler.schema.notes.insert(entry);
+/// Something that nodes may say of their cloud, under a name that no other note has.
+#[derive(Clone, Copy)]
+pub struct Note(pub &'static str);
+
+impl Note {
+    pub fn make(self, cx: &mut NodeContext) {
+        let entry = (cx.compiler.cloud(), self.0, cx.site);
+        cx.compiler.notes.insert(entry);
+        cx.compiler.schema.notes.insert(entry);
     }
 
-    fn noters(&self, note: &'static str) -> impl Iterator<Item = usize> {
-        let cloud = self.own_cloud();
-        let notes = self.compiler.schema.notes.range((cloud, note, 0)..=(cloud, note, usize::MAX));
-        notes.map(|&(.., site)| site)
+    fn makers(self, cx: &NodeContext) -> impl Iterator<Item = usize> {
+        let at = |site| (cx.compiler.cloud(), self.0, site);
+        cx.compiler.schema.notes.range(at(0)..=at(usize::MAX)).map(|&(.., site)| site)
     }
 
-    /// Whether any node of the cloud makes the note.
-    pub fn is_noted(&self, note: &'static str) -> bool {
-        self.noters(note).next().is_some()
+    /// Whether any node of the cloud makes it.
+    pub fn is_made(self, cx: &NodeContext) -> bool {
+        self.makers(cx).next().is_some()
     }
 
     /// Whether all the notes are in. Do nothing lasting for the lack of one until they are.
-    pub fn knows_all_notes(&mut self) -> bool {
-        self.compiler.left_out |= self.compiler.scouting;
-        !self.compiler.scouting
+    pub fn all_are_in(cx: &mut NodeContext) -> bool {
+        cx.compiler.left_out |= cx.compiler.scouting;
+        !cx.compiler.scouting
     }
 
-    /// Whether nodes make the note, and all of them have run in this step.
-    pub fn is_past(&mut self, note: &'static str) -> bool {
-        let cloud = self.own_cloud();
-        self.is_noted(note)
-            && self.knows_all_notes()
-            && self.noters(note).all(|site| self.compiler.notes.contains(&(cloud, note, site)))
+    /// Whether nodes make it, and all of them have run in this step.
+    pub fn is_past(self, cx: &mut NodeContext) -> bool {
+        let cloud = cx.compiler.cloud();
+        self.is_made(cx)
+            && Self::all_are_in(cx)
+            && self.makers(cx).all(|site| cx.compiler.notes.contains(&(cloud, self.0, site)))
     }
 
-    /// The [answer](super::library::NodeType::answers) of each node that makes the note.
-    pub fn ask(&mut self, note: &'static str) -> Lowered<Vec<Scalar>> {
-        let sites: Vec<usize> = self.noters(note).collect();
-        let compiler = &mut *self.compiler;
+    /// The [answer](super::library::NodeType::answers) of each node that makes it.
+    pub fn ask(self, cx: &mut NodeContext) -> Lowered<Vec<Scalar>> {
+        let sites: Vec<usize> = self.makers(cx).collect();
+        let compiler = &mut *cx.compiler;
         let answers = sites.into_iter().filter_map(|site| {
             let answer = compiler.type_of(site).answer.as_ref()?;
-            Some(answer(&mut NodeContext { compiler, site, executing: false, outputs: &mut [] }))
+            Some(answer(&mut NodeContext { compiler, site, outputs: &mut [] }))
         });
         answers.collect()
     }

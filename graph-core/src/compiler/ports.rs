@@ -1,234 +1,220 @@
-//! How a node reads its inputs and gives its outputs.
+//! What declaring a port gives a node: the one way to read it, run it or give it.
+//!
+//! ```
+//! # use floe_graph_core::compiler::{Inputs, library::{NodeType, Port}};
+//! let node = &mut NodeType::new("scale_vector", "Scale Vector", "Multiplies a vector.");
+//! let vector = Port::vector("vector", "The vector.").input(node);
+//! let factor = Port::scalar("factor", "The number.").default(1).input(node);
+//! let result = Port::vector("result", "The product.").output(node);
+//! node.gives(result, move |cx| Ok(vector.read(cx)? * factor.read(cx)?));
+//! ```
+//!
+//! A port that is taken for another type does not compile:
+//!
+//! ```compile_fail
+//! # use floe_graph_core::compiler::{Inputs, library::{NodeType, Port}};
+//! # let node = &mut NodeType::new("", "", "");
+//! let (factor, result) = (Port::scalar("f", "").input(node), Port::vector("r", "").output(node));
+//! node.gives(result, move |cx| factor.read(cx));
+//! ```
 
 use std::fmt::Display;
+use std::marker::PhantomData;
 
 use super::flatten::Feed;
+use super::kind::{Execute, PerStep, Readable, Wired};
 use super::library::Port;
-use super::lower::Compiler;
-use super::{Failed, Fix, Lowered, Typed, Value};
-use crate::base::Word;
+use super::{Failed, Fix, Lowered, NodeContext, Typed, Value};
 use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};
-use crate::document::{Literal, Node, Settings, check_literal};
-use crate::ir::{Bool, Colour, Formula, Int, Location, Rotation, Scalar, Var, Vector};
+use crate::document::Node;
 
-/// What a node sees while it emits its instructions. Reading an input lowers whatever is wired
-/// to it, there and then, so it sees the attributes as they stand.
-pub struct NodeContext<'c, 'd> {
-    pub(super) compiler: &'c mut Compiler<'d>,
-    pub(super) site: usize,
-    pub(super) executing: bool,
-    pub(super) outputs: &'c mut [Option<Value>],
-}
+macro_rules! handles {
+    ($($(#[$about:meta])* $name:ident),*) => {$(
+        $(#[$about])*
+        pub struct $name<K> {
+            pub(super) index: usize,
+            kind: PhantomData<fn() -> K>,
+        }
 
-macro_rules! typed_inputs {
-    ($($name:ident: $ty:ident),*) => {$(
-        pub fn $name(&mut self, port: &str) -> Lowered<$ty> {
-            self.typed(port)
+        impl<K> $name<K> {
+            pub(super) fn at(index: usize) -> Self {
+                Self { index, kind: PhantomData }
+            }
+        }
+
+        impl<K> Copy for $name<K> {}
+
+        impl<K> Clone for $name<K> {
+            fn clone(&self) -> Self {
+                *self
+            }
         }
     )*};
 }
 
-impl<'d> NodeContext<'_, 'd> {
-    /// Reports a problem with this node. Return the result as the error.
-    pub fn fail(&mut self, message: impl Display) -> Failed {
-        self.compiler.fail(self.site, None, message.to_string())
+handles! {
+    /// An input of the node that declared it, of the [kind](super::kind) `K`.
+    Input,
+    Output
+}
+
+/// An input, or a tuple or an array of them, which is read from left to right.
+pub trait Inputs: Copy {
+    type Read;
+    /// Lowers whatever is wired in, there and then, so it sees the attributes as they stand.
+    fn read(self, cx: &mut NodeContext) -> Lowered<Self::Read>;
+}
+
+impl<K: Readable> Inputs for Input<K> {
+    type Read = K::Read;
+    fn read(self, cx: &mut NodeContext) -> Lowered<K::Read> {
+        K::read(self, cx)
+    }
+}
+
+impl<I: Inputs, const N: usize> Inputs for [I; N] {
+    type Read = [I::Read; N];
+    fn read(self, cx: &mut NodeContext) -> Lowered<Self::Read> {
+        let mut values = [const { None }; N];
+        for (value, input) in values.iter_mut().zip(self) {
+            *value = Some(input.read(cx)?);
+        }
+        Ok(values.map(|value| value.expect("each was read")))
+    }
+}
+
+macro_rules! tuples {
+    ($(($($name:ident $index:tt),*)),*) => {$(
+        impl<$($name: Inputs),*> Inputs for ($($name,)*) {
+            type Read = ($($name::Read,)*);
+            fn read(self, cx: &mut NodeContext) -> Lowered<Self::Read> {
+                Ok(($(self.$index.read(cx)?,)*))
+            }
+        }
+    )*};
+}
+
+tuples!(
+    (A 0, B 1), (A 0, B 1, C 2), (A 0, B 1, C 2, D 3), (A 0, B 1, C 2, D 3, E 4),
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+);
+
+/// Inputs that are brought to one type; see [`Value::unify`].
+#[derive(Clone, Copy)]
+pub struct Unified<const N: usize>(pub [Input<Value>; N]);
+
+impl<const N: usize> Inputs for Unified<N> {
+    type Read = [Value; N];
+    fn read(self, cx: &mut NodeContext) -> Lowered<[Value; N]> {
+        let mut values = self.0.read(cx)?;
+        Value::unify(&mut values).map_err(|why| cx.fail(format!("it {why}")))?;
+        Ok(values)
+    }
+}
+
+impl<K> Input<K> {
+    pub(super) fn cast<L>(self) -> Input<L> {
+        Input::at(self.index)
     }
 
-    pub fn fail_at(&mut self, port: &str, message: impl Display) -> Failed {
-        self.compiler.fail(self.site, Some(port), message.to_string())
+    pub fn port<'d>(self, cx: &NodeContext<'_, 'd>) -> &'d Port {
+        &cx.compiler.type_of(cx.site).inputs[self.index]
+    }
+
+    /// Reports a problem with this input. Return the result as the error.
+    pub fn fail(self, cx: &mut NodeContext, message: impl Display) -> Failed {
+        let port = self.port(cx);
+        cx.compiler.fail(cx.site, Some(&port.id), message)
     }
 
     /// Reports a problem that typing one value in would mend.
-    pub fn fail_with_fix(&mut self, port: &str, message: String, fix: Fix) -> Failed {
-        let node = self.compiler.site(self.site).path.clone();
-        let problem = Problem { node, port: Some(port.into()), message: message.clone() };
-        self.compiler.fixes.insert(problem, fix);
-        self.fail_at(port, message)
+    pub fn fail_with_fix(self, cx: &mut NodeContext, message: String, fix: Fix) -> Failed {
+        let (node, port) = (cx.compiler.site(cx.site).path.clone(), Some(self.port(cx).id.clone()));
+        cx.compiler.fixes.insert(Problem { node, port, message: message.clone() }, fix);
+        self.fail(cx, message)
     }
 
-    pub fn settings(&self) -> Settings {
-        self.compiler.given.settings
-    }
-
-    pub fn node(&self) -> &'d Node {
-        self.compiler.site(self.site).node
-    }
-
-    /// With those that follow from the node's values.
-    pub fn input_ports(&self) -> &'d [Port] {
-        &self.compiler.type_of(self.site).inputs
-    }
-
-    /// For a node with both kinds of output: whether it is being run rather than read.
-    pub fn executing(&self) -> bool {
-        self.executing
-    }
-
-    /// Runs `lower` with this node's context again, from inside a method of the compiler.
-    pub(super) fn through<R>(
-        &mut self,
-        around: impl FnOnce(&mut Compiler<'d>, &mut dyn FnMut(&mut Compiler<'d>) -> R) -> R,
-        lower: impl FnOnce(&mut NodeContext<'_, 'd>) -> R,
-    ) -> R {
-        let (site, executing, outputs) = (self.site, self.executing, &mut *self.outputs);
-        let mut lower = Some(lower);
-        around(self.compiler, &mut |compiler| {
-            let lower = lower.take().expect("it is called once");
-            lower(&mut NodeContext { compiler, site, executing, outputs })
-        })
-    }
-
-    pub(super) fn input_index(&self, port: &str) -> usize {
-        let index = self.input_ports().iter().position(|input| input.id == port);
-        index.unwrap_or_else(|| panic!("`{}` declares no input `{port}`", self.node().ty))
-    }
-
-    /// The feed of an input, followed out through the compounds that merely pass it in.
-    fn outermost_feed(&self, port: &str) -> (&'d Port, &'d Feed<'d>) {
-        let (mut site, mut input) = (self.site, self.input_index(port));
+    /// Its feed, followed out through the compounds that merely pass it in.
+    fn outermost_feed<'d>(self, cx: &NodeContext<'_, 'd>) -> (&'d Port, &'d Feed<'d>) {
+        let (mut site, mut input) = (cx.site, self.index);
         loop {
-            let feed = &self.compiler.site(site).feeds[input];
+            let feed = &cx.compiler.site(site).feeds[input];
             if let Feed::Wires(wires) = feed
                 && let [(source, output)] = wires[..]
-                && self.compiler.site(source).node.ty == Node::INPUTS
-                && let Some(parent) = self.compiler.site(source).parent
+                && cx.compiler.site(source).node.ty == Node::INPUTS
+                && let Some(parent) = cx.compiler.site(source).parent
             {
                 (site, input) = (parent, output);
             } else {
-                return (&self.compiler.type_of(site).inputs[input], feed);
+                return (&cx.compiler.type_of(site).inputs[input], feed);
             }
         }
     }
 
-    /// Whether an input has a wire, a parameter or a typed-in value. A wire from an empty
-    /// input of the compound around the node counts only if that input has a default.
-    pub fn is_given(&self, port: &str) -> bool {
-        let own = &self.compiler.site(self.site).feeds[self.input_index(port)];
-        match (own, self.outermost_feed(port)) {
+    /// Whether it has a wire, a parameter or a typed-in value. A wire from an empty input of the
+    /// compound around the node counts only if that input has a default.
+    pub fn is_given(self, cx: &NodeContext) -> bool {
+        match (&cx.compiler.site(cx.site).feeds[self.index], self.outermost_feed(cx)) {
             (Feed::Default, _) => false,
             (_, (outer, Feed::Default)) => outer.default.is_some() || outer.attribute.is_some(),
             _ => true,
         }
     }
 
-    /// An input of any type.
-    pub fn value(&mut self, port: &str) -> Lowered<Value> {
-        self.compiler.read(self.site, self.input_index(port))
-    }
-
-    pub fn typed<T: Typed>(&mut self, port: &str) -> Lowered<T> {
-        T::from_value(self.value(port)?).map_err(|message| self.fail_at(port, message))
-    }
-
-    typed_inputs!(
-        bool: Bool, integer: Int, scalar: Scalar, vector: Vector, rotation: Rotation,
-        colour: Colour, location: Location
-    );
-
-    /// Several inputs, brought to one type; see [`Value::unify`].
-    pub fn unified<const N: usize>(&mut self, ports: [&str; N]) -> Lowered<[Value; N]> {
-        let mut values = [Value::UNKNOWN; N];
-        for (value, port) in values.iter_mut().zip(ports) {
-            *value = self.value(port)?;
-        }
-        Value::unify(&mut values).map_err(|message| self.fail(format!("it {message}")))?;
-        Ok(values)
-    }
-
-    /// A geometry, curve, image or grid.
-    pub fn resource(&mut self, port: &str) -> Lowered<Var> {
-        Ok(self.value(port)?.vars()[0])
-    }
-
-    /// An input that must be one value in each step, as those of builders and records are.
-    pub fn per_step(&mut self, port: &str) -> Lowered<Value> {
-        let (site, input) = (self.site, self.input_index(port));
-        let value = self.compiler.for_whole_step(|compiler| compiler.read(site, input))?;
-        if value.context() > Context::Step {
-            let message = "it takes one value, but the wire carries one for each particle; \
-                reduce them with Sum, Average, Minimum or Maximum";
-            return Err(self.fail_at(port, message));
-        }
-        Ok(value)
-    }
-
-    /// The components of several per-step inputs in a row: a builder's arguments.
-    pub fn per_step_vars(&mut self, ports: &[&str]) -> Lowered<Vec<Var>> {
-        let mut vars = Vec::new();
-        for port in ports {
-            vars.extend(self.per_step(port)?.vars());
-        }
-        Ok(vars)
-    }
-
-    /// A bool, integer or scalar input that the program's shape depends on. It may come from
-    /// arithmetic on parameters, and changing those then compiles the graph again.
-    pub fn fixed<T: Word>(&mut self, port: &str) -> Lowered<T> {
-        let var = self.per_step(port)?.vars()[0];
-        self.fix(var).ok_or_else(|| {
-            self.fail_at(port, "it cannot change while the graph runs; type in a value, or use a parameter without keys")
-        })
-    }
-
-    /// The value of `var`, if only constants and parameters without keys decide it.
-    pub fn fix<T: Word>(&mut self, var: Var) -> Option<T> {
-        let (formula, frame) = (Formula::of(var)?, self.compiler.given.frame);
-        self.compiler.program.parameters.fix(&formula, frame).map(T::from_word)
-    }
-
-    /// A text, path, choice, ramp, gradient or points input.
-    pub fn setting(&mut self, port: &str) -> Lowered<Literal> {
-        let index = self.value(port)?.setting_index();
-        let literal = self.compiler.settings[index].clone();
-        let Port { ty, choices, .. } = &self.input_ports()[self.input_index(port)];
-        if *ty == Type::Choice {
-            check_literal(&literal, *ty, choices).map_err(|message| self.fail_at(port, message))?;
-        }
-        Ok(literal)
-    }
-
-    /// A text, path or choice input.
-    pub fn text(&mut self, port: &str) -> Lowered<String> {
-        Ok(self.setting(port)?.as_text().unwrap_or_default().into())
-    }
-
-    /// A ramp (`N` = 2), gradient (5) or points (3) input.
-    pub fn rows<const N: usize>(&mut self, port: &str) -> Lowered<Vec<[f32; N]>> {
-        let rows = self.setting(port)?.as_rows().unwrap_or_default();
-        Ok(rows.into_iter().map(|row| row.map(|number| number as f32)).collect())
-    }
-
-    /// A constant of any type, for an output or a record.
-    pub fn constant(&mut self, literal: impl Into<Literal>, ty: Type) -> Lowered<Value> {
-        self.compiler.literal(&literal.into(), ty).map_err(|message| self.fail(message))
-    }
-
-    /// The inputs of the node that is wired to `port`, by label: what it compared.
-    pub fn inputs_behind(&mut self, port: &str) -> Vec<(String, Value)> {
-        let Feed::Wires(wires) = self.outermost_feed(port).1 else { return Vec::new() };
+    /// The inputs of the node that is wired in, by id: what it compared.
+    pub fn inputs_behind(self, cx: &mut NodeContext) -> Vec<(String, Value)> {
+        let Feed::Wires(wires) = self.outermost_feed(cx).1 else { return Vec::new() };
         let source = wires[0].0;
-        let inputs = self.compiler.type_of(source).inputs.iter().enumerate();
+        let inputs = cx.compiler.type_of(source).inputs.iter().enumerate();
         let shown = inputs.filter(|(_, port)| port.ty.fits(Type::Any) && !port.deferred);
         let values = shown.filter_map(|(input, port)| {
-            let value = self.compiler.read(source, input).ok()?;
+            let value = cx.compiler.read(source, input).ok()?;
             (value.ty.is_data() && value.context() < Context::Neighbour)
                 .then(|| (port.id.clone(), value))
         });
         values.collect()
     }
+}
 
-    pub fn output(&mut self, port: &str, value: impl Into<Value>) -> Lowered {
-        let ty = self.compiler.type_of(self.site);
-        let index = ty.output_index(port);
-        let index = index.unwrap_or_else(|| panic!("`{}` declares no output `{port}`", ty.id));
-        let value = value.into().convert(ty.outputs[index].ty);
-        self.outputs[index] = Some(value.map_err(|message| self.fail_at(port, message))?);
+impl<K: Readable> Input<K> {
+    pub fn read_if_given(self, cx: &mut NodeContext) -> Lowered<Option<K::Read>> {
+        self.is_given(cx).then(|| self.read(cx)).transpose()
+    }
+}
+
+impl Input<Execute> {
+    /// Runs what is wired in, from top to bottom.
+    pub fn run(self, cx: &mut NodeContext) {
+        cx.compiler.run_port(cx.site, self.index);
+    }
+}
+
+impl Input<Value> {
+    /// For a node that finds out which type it needs.
+    pub fn read_as<T: Typed>(self, cx: &mut NodeContext) -> Lowered<T> {
+        T::from_value(self.read(cx)?).map_err(|misfit| self.fail(cx, misfit))
+    }
+}
+
+impl<K> Input<PerStep<K>> {
+    /// As a field of a record, under the port's id.
+    pub fn field(self, cx: &mut NodeContext) -> Lowered<(String, Value)> {
+        Ok((self.port(cx).id.clone(), self.cast::<PerStep<Value>>().read(cx)?))
+    }
+}
+
+impl<K: Wired> Output<K> {
+    pub fn give(self, cx: &mut NodeContext, value: K::Given) -> Lowered {
+        let port = &cx.compiler.type_of(cx.site).outputs[self.index];
+        let value = value.into().convert(port.ty);
+        let fail = |misfit| cx.compiler.fail(cx.site, Some(&port.id), misfit);
+        cx.outputs[self.index] = Some(value.map_err(fail)?);
         Ok(())
     }
 
-    /// Gives the first output.
-    pub fn result(&mut self, value: impl Into<Value>) -> Lowered {
-        self.output("", value)
+    /// Whether anything is wired to it.
+    pub fn is_read(self, cx: &NodeContext) -> bool {
+        cx.compiler.site(cx.site).wired >> self.index & 1 != 0
     }
 }

@@ -40,7 +40,7 @@ impl Compiler<'_> {
         let Some(together) = self.type_of(site).together else { return };
         self.in_row = true;
         let _ = self.at_site(site, |compiler| {
-            let cx = &mut NodeContext { compiler, site, executing: true, outputs: &mut [] };
+            let cx = &mut NodeContext { compiler, site, outputs: &mut [] };
             together(cx, &|cx| cx.compiler.run_each(row))
         });
         self.in_row = false;

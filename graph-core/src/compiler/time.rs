@@ -1,11 +1,10 @@
 //! What changes from step to step: time, ages, events and random numbers.
 
-use super::NodeContext;
 use super::attributes::add;
 use super::lower::Compiler;
-use crate::base::hash;
+use super::{NodeContext, attributes, moments};
 use crate::base::types::Type;
-use crate::document::attributes::{AGE, AGE_ERROR, BORN, KEY, SHARE};
+use crate::document::attributes::{AGE, AGE_ERROR, BORN, SHARE};
 use crate::ir::{Bool, Elements, Formula, Input, Int, Op, Scalar, Var, Vector};
 
 pub(super) fn input(input: Input) -> Var {
@@ -75,106 +74,80 @@ impl Compiler<'_> {
     }
 }
 
-impl NodeContext<'_, '_> {
-    /// Seconds that the particle lives in this step: less than a step for a newborn.
-    pub fn substep(&mut self) -> Scalar {
-        self.compiler.substep()
-    }
+/// Seconds that the particle lives in this step: less than a step for a newborn.
+pub fn substep(cx: &mut NodeContext) -> Scalar {
+    cx.compiler.substep()
+}
 
-    /// Whether the particle has not come past this point of the steps before.
-    pub fn is_newborn(&mut self) -> Bool {
-        self.declare(BORN, Type::Integer);
-        let born = self.compiler.standard::<Int>(BORN);
-        born.less(0) | Int::from(self.compiler.emissions).less(born)
-    }
+/// Whether the particle has not come past this point of the steps before.
+pub fn is_newborn(cx: &mut NodeContext) -> Bool {
+    attributes::declare(cx, BORN, Type::Integer);
+    let born = cx.compiler.standard::<Int>(BORN);
+    born.less(0) | Int::from(cx.compiler.emissions).less(born)
+}
 
-    /// Seconds at the end of the step; at a birth, the moment of that birth.
-    pub fn time(&mut self) -> Scalar {
-        let time = Scalar(input(Input::Time));
-        let step = self.settings().step_length();
-        self.lag().map_or(time, |back| time - back * step)
-    }
+/// Seconds at the end of the step; at a birth, the moment of that birth.
+pub fn now(cx: &mut NodeContext) -> Scalar {
+    let time = Scalar(input(Input::Time));
+    let step = cx.settings().step_length();
+    moments::lag(cx).map_or(time, |back| time - back * step)
+}
 
-    /// Lowers values as they were when each particle was `seconds` younger, or was born.
-    pub fn younger_by<R>(&mut self, seconds: f32, lower: impl FnOnce(&mut Self) -> R) -> R {
-        if self.compiler.stored(AGE).is_none() {
-            return lower(self);
-        }
-        let age: Scalar = self.compiler.standard(AGE);
-        self.compiler.bind(AGE, (age - seconds).max(0.0).into());
-        let lowered = lower(self);
-        self.compiler.bind(AGE, age.into());
-        lowered
+/// Lowers values as they were when each particle was `seconds` younger, or was born.
+pub fn younger_by<R>(
+    cx: &mut NodeContext,
+    seconds: f32,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> R {
+    if cx.compiler.stored(AGE).is_none() {
+        return lower(cx);
     }
+    let age: Scalar = cx.compiler.standard(AGE);
+    cx.compiler.bind(AGE, (age - seconds).max(0.0).into());
+    let lowered = lower(cx);
+    cx.compiler.bind(AGE, age.into());
+    lowered
+}
 
-    pub fn frame(&self) -> Int {
-        Int(input(if self.compiler.at_start { Input::PreviousFrame } else { Input::Frame }))
-    }
+pub fn frame(cx: &NodeContext) -> Int {
+    Int(input(if cx.compiler.at_start { Input::PreviousFrame } else { Input::Frame }))
+}
 
-    /// The step's number, wrapped by the loop period.
-    pub fn step(&self) -> Int {
-        Int(input(Input::Step))
-    }
+/// The step's number, wrapped by the loop period.
+pub fn step() -> Int {
+    Int(input(Input::Step))
+}
 
-    pub fn plain_step(&self) -> Int {
-        Int(input(Input::PlainStep))
-    }
+pub fn plain_step() -> Int {
+    Int(input(Input::PlainStep))
+}
 
-    /// Whether anything but constants and parameters decides a per-step value.
-    pub fn varies_in_time(&self, var: Var) -> bool {
-        Formula::of(var).is_none()
-    }
+/// Whether anything but constants and parameters decides a per-step value.
+pub fn varies(var: Var) -> bool {
+    Formula::of(var).is_none()
+}
 
-    /// Notes that this node may keep the effect from looping exactly.
-    pub fn prevents_loop(&mut self, why: &str) {
-        self.compiler.obstacle(self.site, why);
-    }
+/// Notes that this node may keep the effect from looping exactly.
+pub fn prevents_loop(cx: &mut NodeContext, why: &str) {
+    cx.compiler.obstacle(cx.site, why);
+}
 
-    /// Runs `lower` for a node that only looks, so that nothing it reads can prevent a loop.
-    pub fn observing<R>(&mut self, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
-        let observing = std::mem::replace(&mut self.compiler.observing, true);
-        let result = self.through(|compiler, lower| compiler.apart(lower), |cx| lower(cx));
-        self.compiler.observing = observing;
-        result
-    }
+/// Runs `lower` for a node that only looks, so that nothing it reads can prevent a loop.
+pub fn observing<R>(cx: &mut NodeContext, lower: impl FnOnce(&mut NodeContext) -> R) -> R {
+    let observing = std::mem::replace(&mut cx.compiler.observing, true);
+    let result = cx.through(|compiler, lower| compiler.apart(lower), |cx| lower(cx));
+    cx.compiler.observing = observing;
+    result
+}
 
-    /// Whether anything is wired to one of this node's outputs.
-    pub fn is_read(&self, output: &str) -> bool {
-        let index = self.compiler.type_of(self.site).output_index(output);
-        index.is_some_and(|index| self.compiler.site(self.site).wired >> index & 1 != 0)
-    }
-
-    /// How many events with this name there are in the step, and the last one's position and value.
-    pub fn event(&mut self, name: &str) -> (Int, Vector, Scalar) {
-        self.prevents_loop("events do not repeat");
-        let names = &mut self.compiler.program.event_names;
-        let name = names.iter().position(|known| known == name).unwrap_or_else(|| {
-            names.push(name.into());
-            names.len() - 1
-        });
-        let fields = [0, 1, 2, 3, 4].map(|field| input(Input::Event { name, field }));
-        (Int(fields[0]), Vector::from_vars(&fields[1..]), Scalar(fields[4]))
-    }
-
-    /// Random bits that belong to this node, in this round of any Repeat, with this seed.
-    pub fn stream(&self) -> u32 {
-        self.compiler.look();
-        let stream = self.compiler.site(self.site).stream;
-        hash::pair(hash::pair(stream, self.settings().seed), self.compiler.salt)
-    }
-
-    /// The random bits that the particle was born with; the row of any other element.
-    pub fn birth_key(&mut self) -> Int {
-        match self.elements() {
-            Elements::Counted(_) => self.row().hash(0),
-            _ => self.compiler.standard(KEY),
-        }
-    }
-
-    /// Random bits for this node and particle: the same in every step unless they are to `vary`.
-    /// For several numbers, take `bits.hash(0).unit()`, `bits.hash(1).unit()` and so on.
-    pub fn random_bits(&mut self, vary: bool) -> Int {
-        let stream = Int::from(self.stream() as i32);
-        self.birth_key().hash(if vary { self.step().hash(stream) } else { stream })
-    }
+/// How many events with this name there are in the step, and the last one's position and value.
+pub fn event(cx: &mut NodeContext, name: &str) -> (Int, Vector, Scalar) {
+    prevents_loop(cx, "events do not repeat");
+    let names = &mut cx.compiler.program.event_names;
+    let name = names.iter().position(|known| known == name).unwrap_or_else(|| {
+        names.push(name.into());
+        names.len() - 1
+    });
+    let fields = [0, 1, 2, 3, 4].map(|field| input(Input::Event { name, field }));
+    (Int(fields[0]), Vector::from_vars(&fields[1..]), Scalar(fields[4]))
 }

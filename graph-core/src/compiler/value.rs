@@ -123,7 +123,7 @@ impl Value {
     }
 
     /// `yes` where `condition` holds and `no` elsewhere. They have one type, and each need only
-    /// be right on its own side, as values read under [`super::NodeContext::when`] are.
+    /// be right on its own side, as values read under [`super::flow::when`] are.
     pub fn choose(condition: Bool, yes: Self, no: Self) -> Self {
         with(|ir| ir.need(condition.0, ir.branch));
         yes.zip(no, |yes, no| with(|ir| ir.choose(condition.0, yes, no, ir.branch)))

@@ -25,11 +25,11 @@ fn take_empty_cell() -> NodeType {
     let about = "Leave out newborns outside the grid. Otherwise they are an error.";
     let (grid, clip) = (grid_port().input(node), Port::bool("clip", about).per_step(node));
     node.runs(move |cx| {
-        if !matches!(cx.elements(), Elements::Newborn(_)) {
+        if !matches!(elements::current(cx), Elements::Newborn(_)) {
             return Err(cx.fail("it only works at a birth; wire it to an emitter's On Birth"));
         }
-        cx.remove_dead()?;
-        let arguments = (grid.read(cx)?, Each(cx.live()), clip.read(cx)?);
+        elements::remove_dead(cx)?;
+        let arguments = (grid.read(cx)?, Each(flow::live(cx)), clip.read(cx)?);
         cx.act(TakeEmptyCell, arguments)
     })
 }
@@ -83,18 +83,24 @@ where
     let refill = Port::bool("refill", about).per_step(node);
     let on_birth = Port::execute("on_birth", "Runs once for each new grain.").input(node);
     node.runs(move |cx| {
-        let (grid, runs, again) = (grid.read(cx)?, cx.once_per_step()?, refill.read(cx)?);
+        let (grid, runs, again) = (grid.read(cx)?, flow::once_per_step(cx)?, refill.read(cx)?);
         let (region, painting) = region(cx)?;
-        let fill = Fill { stream: cx.stream(), painting: painting.map(Arc::new) };
-        cx.prevents_loop("it fills only the cells that are empty");
-        cx.emit(cx.own_cloud(), fill, Filling { grid, runs, again, region }, |cx| {
-            if let Some(colour) = colour.filter(|colour| colour.is_given(cx)) {
-                let colour = colour.read(cx)?;
-                cx.set("colour", colour)?;
-            }
-            on_birth.run(cx);
-            Ok(())
-        })
+        let fill = Fill { stream: random::stream(cx), painting: painting.map(Arc::new) };
+        time::prevents_loop(cx, "it fills only the cells that are empty");
+        elements::emit(
+            cx,
+            elements::own_cloud(cx),
+            fill,
+            Filling { grid, runs, again, region },
+            |cx| {
+                if let Some(colour) = colour.filter(|colour| colour.is_given(cx)) {
+                    let colour = colour.read(cx)?;
+                    cx.set("colour", colour)?;
+                }
+                on_birth.run(cx);
+                Ok(())
+            },
+        )
     })
 }
 
@@ -115,7 +121,7 @@ fn from_image() -> NodeType {
     let (grid, image) = (grid_port().input(node), image_port().per_step(node));
     filler(node, (grid, None), move |cx| {
         let image = image.read(cx)?;
-        cx.columns("colour", Type::Colour).map(|_| ((None, Some(image)), None))
+        attributes::columns(cx, "colour", Type::Colour).map(|_| ((None, Some(image)), None))
     })
 }
 

@@ -20,19 +20,20 @@ pub fn land() -> NodeType {
     let grid = grid_port().input(node);
     let on_landing = Port::execute("on_landing", "Runs for each that has just landed.").input(node);
     node.runs(move |cx| {
-        if !matches!(cx.elements(), Elements::Cloud(_)) {
+        if !matches!(elements::current(cx), Elements::Cloud(_)) {
             return Err(cx.fail("particles cannot land from here; wire it to a cloud's steps"));
         }
-        cx.remove_dead()?;
-        cx.prevents_loop("grains that stand in one another's way need not repeat");
-        cx.columns(FLYING, Type::Bool)?;
-        let velocity = cx.columns("velocity", Type::Vector)?.start;
-        let landed = cx.columns(LANDED, Type::Bool)?.start;
-        let before = cx.get::<Vector>("position")? - cx.get::<Vector>("velocity")? * cx.substep();
-        let arguments = (grid.read(cx)?, Each(cx.live()), Each(before));
+        elements::remove_dead(cx)?;
+        time::prevents_loop(cx, "grains that stand in one another's way need not repeat");
+        attributes::columns(cx, FLYING, Type::Bool)?;
+        let velocity = attributes::columns(cx, "velocity", Type::Vector)?.start;
+        let landed = attributes::columns(cx, LANDED, Type::Bool)?.start;
+        let before =
+            cx.get::<Vector>("position")? - cx.get::<Vector>("velocity")? * time::substep(cx);
+        let arguments = (grid.read(cx)?, Each(flow::live(cx)), Each(before));
         cx.act(Land { velocity, landed }, arguments)?;
         let landed = cx.get(LANDED)?;
-        cx.run_where(&[(landed, on_landing)])
+        flow::run_where(cx, &[(landed, on_landing)])
     })
 }
 

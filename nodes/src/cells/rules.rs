@@ -25,7 +25,7 @@ fn sweep() -> NodeType {
     node.runs(move |cx| {
         let visit = |cx: &mut NodeContext, live: Bool| {
             let filter = filter.read(cx)?;
-            cx.run_where(&[(live & filter, rule)])
+            flow::run_where(cx, &[(live & filter, rule)])
         };
         lower_sweep(cx, |cx| (grid, direction).read(cx), visit)
     })
@@ -73,6 +73,6 @@ fn move_grain() -> NodeType {
     node.runs(move |cx| {
         let (cell, swap) = (Neighbour::at(cx, offset)?, swap.read(cx)?);
         let moved = cell.enter(cx, swap)?;
-        cx.run_where(&[(moved, then), (!moved, otherwise)])
+        flow::run_where(cx, &[(moved, then), (!moved, otherwise)])
     })
 }

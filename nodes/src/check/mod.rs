@@ -30,8 +30,8 @@ fn expect() -> NodeType {
     let message =
         Port::text("message", "What it means, for whoever reads the failure.").per_step(node);
     node.runs(move |cx| {
-        cx.observing(|cx| {
-            let (holds, live, frame) = (condition.read(cx)?, cx.live(), cx.frame());
+        time::observing(cx, |cx| {
+            let (holds, live, frame) = (condition.read(cx)?, flow::live(cx), time::frame(cx));
             let (first, last) = (first, last).read(cx)?;
             let due = match &*when.read(cx)? {
                 "frames" => !frame.less(first) & (last.equals(0) | !last.less(frame)),
@@ -51,12 +51,12 @@ type Fields = Vec<(String, Value)>;
 fn findings(cx: &mut NodeContext, fails: Bool, mut shown: Fields) -> Lowered<Fields> {
     let mut fields = Fields::new();
     if fails.0.context() > Context::Step {
-        let row = Int(cx.reduce(Reduction::Lowest, Var::constant(0f32), fails)?);
-        let failures = Int(cx.reduce(Reduction::IntSum, Var::constant(1), fails)?);
+        let row = Int(elements::reduce(cx, Reduction::Lowest, Var::constant(0f32), fails)?);
+        let failures = Int(elements::reduce(cx, Reduction::IntSum, Var::constant(1), fails)?);
         fields.push(("failures".into(), failures.into()));
-        fields.push(("id".into(), cx.gather(cx.id().into(), row)?));
+        fields.push(("id".into(), elements::gather(cx, elements::id(cx).into(), row)?));
         for (_, value) in &mut shown {
-            *value = cx.gather(*value, row)?;
+            *value = elements::gather(cx, *value, row)?;
         }
     } else {
         fields.push(("failures".into(), fails.to_int().into()));

@@ -27,14 +27,14 @@ pub fn node() -> NodeType {
     let about = "Those at exactly the same point part at right angles to this.";
     let up = Port::vector("up", about).default([0, 0, 1]).input(node);
     node.runs(move |cx| {
-        let (near, elements) = (over.read(cx)?, cx.elements());
+        let (near, elements) = (over.read(cx)?, elements::current(cx));
         if !matches!(elements, Elements::Cloud(_)) || !near.are_of(elements) {
             let message = "it takes neighbours in its own cloud, from the cloud's steps";
             return Err(over.fail(cx, message));
         }
         let balls = Balls {
             pairs: Each(near.pairs(which.read(cx)?)),
-            live: Each(cx.live() & !cx.dead()),
+            live: Each(flow::live(cx) & !attributes::dead(cx)),
             size: Each(size.read(cx)?),
             bounce: Each(bounce.read(cx)?),
             friction: Each(friction.read(cx)?),
@@ -45,11 +45,14 @@ pub fn node() -> NodeType {
         };
         let is_loaded = !balls.supports.is_empty();
         let solver = Bounce {
-            load: is_loaded.then(|| cx.columns(LOAD, Type::Vector)).transpose()?.map(|at| at.start),
-            position: cx.columns("position", Type::Vector)?.start,
-            velocity: cx.columns("velocity", Type::Vector)?.start,
+            load: is_loaded
+                .then(|| attributes::columns(cx, LOAD, Type::Vector))
+                .transpose()?
+                .map(|at| at.start),
+            position: attributes::columns(cx, "position", Type::Vector)?.start,
+            velocity: attributes::columns(cx, "velocity", Type::Vector)?.start,
             // A leap to where they meet could cross a thin wall unseen.
-            leaps: !cx.is_noted(SWEEPS),
+            leaps: !SWEEPS.is_made(cx),
         };
         cx.act(solver, balls)?;
         if is_loaded {

@@ -17,12 +17,12 @@ pub fn node() -> NodeType {
     let bounce = Port::scalar("bounce", bounce).default(1).range(0, 1).least(0).input(node);
     let size = size::input(node);
     node.runs(move |cx| {
-        cx.note(BOXED);
+        BOXED.make(cx);
         // The lowest and the highest, whichever way round they were given.
         let corners = |cx: &mut NodeContext| {
             (min, max).read(cx).map(|(a, b)| [a.zip(b, Scalar::min), a.zip(b, Scalar::max)])
         };
-        let (now, before) = (corners(cx)?, cx.at_step_start(corners)?);
+        let (now, before) = (corners(cx)?, moments::at_step_start(cx, corners)?);
         let (radius, bounce) = (size::radius(cx, size)?, bounce.read(cx)?);
         confine(cx, [before, now], radius, bounce)
     })
@@ -37,7 +37,7 @@ fn confine(
 ) -> Lowered {
     let gained = forces::gained(cx)?;
     let (mut position, mut velocity): (Vector, Vector) = (cx.get("position")?, cx.get("velocity")?);
-    let (step, seconds) = (cx.settings().step_length(), cx.substep());
+    let (step, seconds) = (cx.settings().step_length(), time::substep(cx));
     for axis in 0..3 {
         let [min, max] = now.map(|corner| corner.0[axis]);
         let is_limited = min.less(max);

@@ -99,14 +99,14 @@ pub fn collider(
     let friction = Port::scalar("friction", friction).default(0.1).range(0, 2).least(0).input(node);
     let (size, on_hit) = (size::input(node), Port::execute("on_hit", on_hit).input(node));
     node.together(resolve).runs(move |cx| {
-        let (stream, is_watched) = (cx.stream(), on_hit.is_given(cx));
-        match cx.local::<Request>().as_deref() {
+        let (stream, is_watched) = (random::stream(cx), on_hit.is_given(cx));
+        match flow::local::<Request>(cx).as_deref() {
             Some(Request::Earliest(path, earliest, watched)) => {
                 let (bounce, friction) = (bounce, friction).read(cx)?;
                 let radius = size::radius(cx, size)?;
                 let mut contact = sweep(cx, *path, radius)?;
                 // Only where this collider runs: it may be under an If of its own.
-                contact.found = contact.found & cx.live();
+                contact.found = contact.found & flow::live(cx);
                 let hit = Hit { contact, collider: (stream as i32).into(), bounce, friction };
                 earliest.set(Some(earliest.get().map_or(hit, |other| other.or_earlier(hit))));
                 watched.borrow_mut().extend(is_watched.then_some(stream));
@@ -127,10 +127,10 @@ pub fn together() -> NodeType {
     let colliders = Port::execute("colliders", about).input(node);
     node.together(resolve).runs(move |cx| {
         // A barrier would make the attributes read before it stale.
-        let before = cx.row();
+        let before = elements::row(cx);
         colliders.run(cx);
-        match cx.local::<Request>().as_deref() {
-            Some(Request::Earliest(_, earliest, _)) if cx.row() != before => {
+        match flow::local::<Request>(cx).as_deref() {
+            Some(Request::Earliest(_, earliest, _)) if elements::row(cx) != before => {
                 earliest.set(None);
                 let fault = "it takes only colliders; wire the rest to the cloud's steps";
                 Err(colliders.fail(cx, fault))
@@ -141,11 +141,11 @@ pub fn together() -> NodeType {
 }
 
 fn resolve(cx: &mut NodeContext, row: Row) -> Lowered {
-    cx.note(SWEEPS);
+    SWEEPS.make(cx);
     forces::apply(cx)?;
     let (origin, gained) = (cx.get("position")?, forces::gained(cx)?);
     round(cx, row, origin, gained, &[])?;
-    cx.with_local(Request::RunOnHit, row);
+    flow::with_local(cx, Request::RunOnHit, row);
     Ok(())
 }
 
@@ -166,13 +166,13 @@ fn round(
         is_last: earlier.len() + 1 == ROUNDS,
     };
     let request =
-        cx.with_local(Request::Earliest(path, Cell::new(None), RefCell::default()), |cx| {
+        flow::with_local(cx, Request::Earliest(path, Cell::new(None), RefCell::default()), |cx| {
             row(cx);
-            cx.local::<Request>()
+            flow::local::<Request>(cx)
         });
     let Some(Request::Earliest(_, earliest, watched)) = request.as_deref() else { return Ok(()) };
     let Some(hit) = earliest.get() else { return Ok(()) };
-    cx.when(hit.contact.found, |cx| {
+    flow::when(cx, hit.contact.found, |cx| {
         let Contact { normal, surface_velocity, .. } = hit.contact;
         let when = (1.0 - (steps * (1.0 - hit.contact.share)).over(share)).clamp(0.0, 1.0);
         let (velocity, rests, stays) = hit.answer(path.velocity, gained, when, earlier);
@@ -193,7 +193,7 @@ fn round(
         )?;
         for &stream in &*watched.borrow() {
             let is_own = hit.collider.equals(stream as i32);
-            cx.when(is_own, |cx| Watch::of(stream).strike(cx, normal, stays))?;
+            flow::when(cx, is_own, |cx| Watch::of(stream).strike(cx, normal, stays))?;
         }
         if path.is_last {
             return Ok(());
@@ -294,6 +294,6 @@ impl Watch {
         cx.set(&self.lay, is_known.select(lies, lay))?;
         cx.set(&self.struck, Bool::from(false))?;
         cx.set(&self.lies, Vector::from(0.0))?;
-        cx.run_where(&[(struck, on_hit)])
+        flow::run_where(cx, &[(struck, on_hit)])
     }
 }

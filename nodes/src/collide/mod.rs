@@ -25,10 +25,10 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 /// Notes: the cloud has a collider that takes note of its whole path; it has a Bounding Box.
-const SWEEPS: &str = "sweeps";
-const BOXED: &str = "boxed";
+const SWEEPS: Note = Note("sweeps");
+const BOXED: Note = Note("boxed");
 
 /// Whether a particle of the cloud may hit something as it moves.
 pub(crate) fn has_walls(cx: &NodeContext) -> bool {
-    cx.is_noted(SWEEPS) || cx.is_noted(BOXED)
+    SWEEPS.is_made(cx) || BOXED.is_made(cx)
 }

@@ -33,7 +33,7 @@ impl Approach {
 }
 
 /// A note: something reads the supports.
-const LEANS: &str = "leans";
+const LEANS: Note = Note("leans");
 
 /// The attributes that hold a surface's normal, its speed along that, and where along that the
 /// particle touches it. The normal halves in each step in which the two do not meet.
@@ -44,7 +44,7 @@ fn support(slot: usize) -> [String; 3] {
 /// A normal shorter than this is forgotten.
 const FADED: f32 = 0.2;
 
-/// Tells Bounce Apart of a surface that the particle touches at `level`, so that a heap stands on it.
+/// Tells Bounce Apart of a surface that the particle touches at `level`, for a heap to stand on.
 pub fn lean(
     cx: &mut NodeContext,
     touches: Bool,
@@ -52,7 +52,7 @@ pub fn lean(
     speed: Scalar,
     level: Scalar,
 ) -> Lowered {
-    if !cx.is_noted(LEANS) {
+    if !LEANS.is_made(cx) {
         return Ok(());
     }
     // With no force on it, it leans on nothing.
@@ -71,7 +71,7 @@ pub fn lean(
     let is_known = slots.iter().fold(Bool::from(false), |any, &(is_same, ..)| any | is_same);
     for (is_same, is_free, [normals, speeds, levels]) in slots {
         let takes = touches & is_known.select(is_same, is_free);
-        cx.when(takes, |cx| {
+        flow::when(cx, takes, |cx| {
             cx.set(&normals, normal)?;
             cx.set(&speeds, speed)?;
             cx.set(&levels, level)
@@ -83,7 +83,7 @@ pub fn lean(
 
 /// Each support's normal, and the least speed along that which keeps the particle out of it.
 pub fn supports(cx: &mut NodeContext) -> Lowered<Vec<Each<(Vector, Scalar)>>> {
-    cx.note(LEANS);
+    LEANS.make(cx);
     let (mut parts, step) = (Vec::new(), cx.settings().step_length());
     if !super::has_walls(cx) {
         return Ok(parts);

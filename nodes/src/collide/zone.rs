@@ -80,7 +80,7 @@ fn look(cx: &mut NodeContext, zone: Zone, position: Vector) -> Lowered<(Side, Ve
 
 /// How far the zone carries a point in the whole step, if it can move; and how many hollows it has.
 fn survey(cx: &mut NodeContext, zone: Zone, point: Vector) -> Lowered<(Option<Vector>, usize)> {
-    let (was, before) = cx.at_step_start(|cx| look(cx, zone, point))?;
+    let (was, before) = moments::at_step_start(cx, |cx| look(cx, zone, point))?;
     let (is, now) = look(cx, zone, point)?;
     let hollows = now.iter().map(|zone| zone.hollows.len()).sum();
     if was.distance == is.distance {

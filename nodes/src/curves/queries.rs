@@ -50,8 +50,9 @@ fn sampling(
     let along = Port::scalar("along", "The distance along the curve from its start.").output(node);
     move |cx, mut spot| {
         // A birth finds a moving curve between where it was and where it is.
-        if let Some(seconds) = cx.seconds_since_birth()
-            && let (curve, before) = (input.read(cx)?, cx.at_step_start(|cx| input.read(cx))?)
+        if let Some(seconds) = moments::seconds_since_birth(cx)
+            && let (curve, before) =
+                (input.read(cx)?, moments::at_step_start(cx, |cx| input.read(cx))?)
             && curve.0 != before.0
         {
             let lag = seconds / cx.settings().step_length();

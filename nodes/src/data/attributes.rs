@@ -22,7 +22,7 @@ fn get() -> NodeType {
     let value = Port::any("value", "Of the type that the attribute is set to.").output(node);
     node.gives(value, move |cx| {
         let attribute = name.read(cx)?;
-        match cx.find(&attribute) {
+        match attributes::find(cx, &attribute) {
             None if otherwise.is_given(cx) => otherwise.read(cx),
             _ => Ok(name.attribute(cx, &attribute)),
         }
@@ -47,8 +47,8 @@ fn get_id() -> NodeType {
     let node = &mut NodeType::new("get_id", "Get ID", about).aliases(&["Index", "ptnum"]);
     let id = Port::integer("id", "It wraps after 2147483647 births.").label("ID").output(node);
     node.gives(id, move |cx| {
-        cx.prevents_loop("ids never repeat");
-        Ok(cx.id())
+        time::prevents_loop(cx, "ids never repeat");
+        Ok(elements::id(cx))
     })
 }
 
@@ -56,7 +56,7 @@ fn get_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {
     let title = format!("Get {}", title_case(name));
     let node = &mut NodeType::new(&format!("get_{name}"), &title, &format!("Reads {meaning}."));
     let value = Port::of(name, initial.ty(), "As the Sets above have left it.").output(node);
-    node.gives(value, move |cx| Ok(cx.get_value(name, None)))
+    node.gives(value, move |cx| Ok(attributes::value(cx, name)))
 }
 
 fn set_named(&Standard { name, initial, meaning }: &Standard) -> NodeType {

@@ -14,7 +14,7 @@ fn get_variable() -> NodeType {
     let value = Port::any("value", "0, false or white until it is first set.").output(node);
     node.gives(value, move |cx| {
         let variable = name.read(cx)?;
-        cx.glide(|cx| Ok(name.variable(cx, &variable)))
+        moments::glide(cx, |cx| Ok(name.variable(cx, &variable)))
     })
 }
 
@@ -26,6 +26,6 @@ fn set_variable() -> NodeType {
     let value = Port::any("value", "One value, not one for each particle.").per_step(node);
     node.runs(move |cx| {
         let (name, value) = (name, value).read(cx)?;
-        cx.set_variable(&name, value)
+        attributes::set_variable(cx, &name, value)
     })
 }

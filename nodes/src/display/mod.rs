@@ -36,7 +36,7 @@ fn result() -> NodeType {
     let name = Port::text("name", "The column's heading.").default("result").per_step(node);
     let value = Port::any("value", "One value, such as a Count or an Average.").per_step(node);
     node.runs(move |cx| {
-        cx.observing(|cx| {
+        time::observing(cx, |cx| {
             let fields = [name.field(cx)?, value.field(cx)?];
             cx.publish("result", fields)
         })

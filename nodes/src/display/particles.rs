@@ -50,7 +50,7 @@ pub fn draw_particles() -> NodeType {
         None => Ok(f32::from(!["point", "streak"].contains(&&*shape.read(cx)?)).into()),
     });
     node.runs(move |cx| {
-        cx.note(DRAWS);
+        DRAWS.make(cx);
         let mut showing = Showing::default();
         let (name, additive) = (shape.read(cx)?, blend.read(cx)? == "additive");
         let (least, streak) = (showing.once(cx, min_pixels)?, showing.once(cx, streak)?);
@@ -60,7 +60,7 @@ pub fn draw_particles() -> NodeType {
         if name == "sprite" {
             // A life's frames end on the bounds between a flipbook's, and so each shows its middle.
             let half_a_frame = (0.5 / cx.settings().fps) as f32;
-            let phase = cx.younger_by(half_a_frame, |cx| phase.read(cx))?;
+            let phase = time::younger_by(cx, half_a_frame, |cx| phase.read(cx))?;
             look.phase = Some(showing.keep(cx, "phase", phase.into())?);
             let grid = [showing.once(cx, columns)?, showing.once(cx, rows)?];
             sprite = Some((showing.once(cx, image)?, grid));
@@ -114,7 +114,7 @@ pub fn draw_instances() -> NodeType {
     let mask = shown().input(node);
     node.answers(move |cx| Ok(size.read_if_given(cx)?.unwrap_or(1.0.into())));
     node.runs(move |cx| {
-        cx.note(DRAWS);
+        DRAWS.make(cx);
         let mut showing = Showing::default();
         let (mut mesh, mut poses) = (None, None);
         if file.read(cx)?.is_empty() {
@@ -190,10 +190,10 @@ impl Builder for BakePoses {
 }
 
 /// A note: the node draws the cloud's particles.
-const DRAWS: &str = "draws";
+const DRAWS: Note = Note("draws");
 
 /// The least width that a cloud with no `size` is drawn at: 0 for a point or a streak.
 pub fn least_size(cx: &mut NodeContext) -> Lowered<Scalar> {
-    cx.knows_all_notes();
-    Ok(cx.ask(DRAWS)?.into_iter().reduce(Scalar::min).unwrap_or(0.0.into()))
+    Note::all_are_in(cx);
+    Ok(DRAWS.ask(cx)?.into_iter().reduce(Scalar::min).unwrap_or(0.0.into()))
 }

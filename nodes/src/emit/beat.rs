@@ -20,7 +20,7 @@ fn by_rate() -> NodeType {
     let rate = Port::scalar("rate", about).default(100).unit("1/s").range(0, 10_000).least(0);
     let (rate, emitter) = (rate.per_step(node), Emitter::new(node, WHERE));
     node.runs(move |cx| {
-        let arguments = (cx.once_per_step()?, rate.read(cx)?, 1.into());
+        let arguments = (flow::once_per_step(cx)?, rate.read(cx)?, 1.into());
         beat(cx, emitter, arguments, false)
     })
 }
@@ -34,7 +34,7 @@ fn on_timer() -> NodeType {
     let count = count_port("Births on each tick.", 10, 1000).per_step(node);
     let emitter = Emitter::new(node, WHERE);
     node.runs(move |cx| {
-        let arguments = (cx.once_per_step()?, interval.read(cx)?, count.read(cx)?);
+        let arguments = (flow::once_per_step(cx)?, interval.read(cx)?, count.read(cx)?);
         beat(cx, emitter, arguments, true)
     })
 }
@@ -43,11 +43,11 @@ fn on_timer() -> NodeType {
 type Pace = (Bool, Scalar, Int);
 
 fn beat(cx: &mut NodeContext, emitter: Emitter, pace: Pace, by_interval: bool) -> Lowered {
-    if [pace.0.0, pace.1.0, pace.2.0].into_iter().any(|argument| cx.varies_in_time(argument)) {
-        cx.prevents_loop("its rate changes, so its births need not repeat");
+    if [pace.0.0, pace.1.0, pace.2.0].into_iter().any(time::varies) {
+        time::prevents_loop(cx, "its rate changes, so its births need not repeat");
     }
-    cx.columns(SHARE, Type::Scalar)?;
-    emitter.emit(cx, Beat { stream: cx.stream(), by_interval }, pace)
+    attributes::columns(cx, SHARE, Type::Scalar)?;
+    emitter.emit(cx, Beat { stream: random::stream(cx), by_interval }, pace)
 }
 
 struct Beat {

@@ -33,7 +33,7 @@ impl Birth {
             Self::Plain => [None, None],
             Self::Event => [Some(cx.get("position")?), None],
             Self::Spawned { parents, is_simulated, inherit } => {
-                cx.columns(SHARE, Type::Scalar)?;
+                attributes::columns(cx, SHARE, Type::Scalar)?;
                 let position = parent_position(cx, parents, is_simulated)?;
                 let velocity: Vector = of_parent(cx, parents, |cx| cx.get("velocity"))?;
                 [Some(position), inherit.read_if_given(cx)?.map(|share| velocity * share)]
@@ -44,7 +44,7 @@ impl Birth {
 
 /// A hidden attribute that the emitter fills in.
 fn told<T: Typed>(cx: &mut NodeContext, name: &str) -> Lowered<T> {
-    cx.columns(name, T::TYPE)?;
+    attributes::columns(cx, name, T::TYPE)?;
     cx.get(name)
 }
 
@@ -54,8 +54,8 @@ fn from_parent(
     read: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
 ) -> Lowered<Value> {
     let row = told(cx, origin::PARENT)?;
-    let value = cx.among(cx.particles_of(parents), read)?;
-    cx.gather(value, row)
+    let value = elements::among(cx, elements::particles_of(cx, parents), read)?;
+    elements::gather(cx, value, row)
 }
 
 fn of_parent<T: Typed>(
@@ -93,7 +93,7 @@ fn birth() -> NodeType {
     let about = "The number that came with the event, under Emit on Event.";
     let value = Port::scalar("event_value", about).output(node);
     node.lowers(move |cx| {
-        if cx.local::<Birth>().is_none() {
+        if flow::local::<Birth>(cx).is_none() {
             let message = "it only has values at a birth; wire what it feeds into an emitter";
             return Err(cx.fail(message));
         }
@@ -113,13 +113,13 @@ fn parent_value() -> NodeType {
     let value = Port::any("value", "Read for the parent: wire a Get to it.").deferred().input(node);
     let result = Port::any("result", "The parent's value.").output(node);
     node.gives(result, move |cx| {
-        let birth = cx.local::<Birth>();
+        let birth = flow::local::<Birth>(cx);
         let Some(&Birth::Spawned { parents, is_simulated, .. }) = birth.as_deref() else {
             let message = "only a spawned particle has a parent; wire what it feeds into a Spawn";
             return Err(cx.fail(message));
         };
         let value = from_parent(cx, parents, |cx| value.read(cx))?;
-        if value == from_parent(cx, parents, |cx| Ok(cx.get_value("position", None)))? {
+        if value == from_parent(cx, parents, |cx| Ok(attributes::value(cx, "position")))? {
             return parent_position(cx, parents, is_simulated).map(Value::from);
         }
         Ok(value)

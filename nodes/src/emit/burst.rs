@@ -19,9 +19,9 @@ pub fn node() -> NodeType {
     node.runs(move |cx| {
         let (timing, count, repeats) = (timing(cx)?, count.read(cx)?, repeats.read(cx)?);
         if !repeats {
-            cx.prevents_loop("it bursts only once");
+            time::prevents_loop(cx, "it bursts only once");
         }
-        emitter.emit(cx, Burst { stream: cx.stream(), repeats }, (timing, count))
+        emitter.emit(cx, Burst { stream: random::stream(cx), repeats }, (timing, count))
     })
 }
 
@@ -33,9 +33,9 @@ pub fn delay(node: &mut NodeType) -> impl Fn(&mut NodeContext) -> Lowered<Timing
     let delay = Port::scalar("delay", "From the start of the simulation, pre-roll included.");
     let delay = delay.unit("s").range(0, 10).least(0).per_step(node);
     move |cx| {
-        let (runs, delay) = (cx.once_per_step()?, delay.read(cx)?);
+        let (runs, delay) = (flow::once_per_step(cx)?, delay.read(cx)?);
         if delay.0.known() != Some(0f32) {
-            cx.columns(SHARE, Type::Scalar)?;
+            attributes::columns(cx, SHARE, Type::Scalar)?;
         }
         Ok((runs, delay))
     }

@@ -30,12 +30,14 @@ impl Emitter {
 
     /// Emits into the node's own cloud.
     pub fn emit<A: Action>(self, cx: &mut NodeContext, action: A, arguments: A::Takes) -> Lowered {
-        cx.emit(cx.own_cloud(), action, arguments, |cx| self.at_birth(cx, Birth::Plain))
+        elements::emit(cx, elements::own_cloud(cx), action, arguments, |cx| {
+            self.at_birth(cx, Birth::Plain)
+        })
     }
 
     /// The position and velocity inputs add to what the action has given.
     pub fn at_birth(self, cx: &mut NodeContext, birth: Birth) -> Lowered {
-        cx.with_local(birth, |cx| {
+        flow::with_local(cx, birth, |cx| {
             let inputs = [("position", self.position), ("velocity", self.velocity)];
             for ((name, input), inherited) in inputs.into_iter().zip(birth.inherited(cx)?) {
                 let own = input.read_if_given(cx)?;
@@ -56,7 +58,7 @@ pub fn count_port(about: &str, default: i32, most: i32) -> PortOf<Int> {
 /// One that is born during the step, below what moves its cloud, still flies for the rest of it:
 /// at once, or with its next move if it might hit something.
 pub fn catch_up(cx: &mut NodeContext) -> Lowered {
-    if !cx.is_past(flight::MOVES) || !cx.is_noted(flight::MOVES_ALL) {
+    if !flight::MOVES.is_past(cx) || !flight::MOVES_ALL.is_made(cx) {
         return Ok(());
     }
     let share = cx.get::<Scalar>(SHARE)?;

@@ -36,19 +36,19 @@ pub fn from_file() -> NodeType {
         let mut read = Vec::new();
         for attribute in file.table.attributes.iter().filter(|a| !skipped.contains(&a.name)) {
             let (name, ty) = (&attribute.name, attribute.ty);
-            let has = cx.declare(name, ty);
+            let has = attributes::declare(cx, name, ty);
             if !ty.fits(has) {
                 let message = format!("the file has `{name}` as {ty}, but here it is {has}");
                 return Err(path.fail(cx, message));
             }
             read.push(name.as_str());
         }
-        cx.prevents_loop("it emits only once");
-        let burst = Burst { stream: cx.stream(), repeats: false };
+        time::prevents_loop(cx, "it emits only once");
+        let burst = Burst { stream: random::stream(cx), repeats: false };
         let action = FromTable { burst, table: file.table.clone(), skipped };
         let placing = Placing { emitter, file: &file, read, is_z_up, is_centred };
-        cx.emit(cx.own_cloud(), action, timing, |cx| {
-            cx.with_local(Birth::Plain, |cx| {
+        elements::emit(cx, elements::own_cloud(cx), action, timing, |cx| {
+            flow::with_local(cx, Birth::Plain, |cx| {
                 placing.stand_up(cx)?;
                 placing.add_inputs(cx)?;
                 emitter.on_birth.run(cx);

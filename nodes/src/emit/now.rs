@@ -13,8 +13,8 @@ pub fn in_step() -> NodeType {
     let count = count_port("How many, in this step.", 1, 1000).per_step(node);
     let emitter = Emitter::new(node, WHERE);
     node.runs(move |cx| {
-        let arguments = (cx.once_per_step()?, count.read(cx)?);
-        emitter.emit(cx, Now { stream: cx.stream() }, arguments)
+        let arguments = (flow::once_per_step(cx)?, count.read(cx)?);
+        emitter.emit(cx, Now { stream: random::stream(cx) }, arguments)
     })
 }
 
@@ -41,10 +41,12 @@ pub fn on_event() -> NodeType {
     let count = count_port("Births for each event.", 1, 1000).per_step(node);
     let emitter = Emitter::new(node, "Added to the event's position.");
     node.runs(move |cx| {
-        let (arguments, name) = ((cx.once_per_step()?, count.read(cx)?), name.read(cx)?);
-        cx.event(&name);
-        let action = OnEvent { stream: cx.stream(), name };
-        cx.emit(cx.own_cloud(), action, arguments, |cx| emitter.at_birth(cx, Birth::Event))
+        let (arguments, name) = ((flow::once_per_step(cx)?, count.read(cx)?), name.read(cx)?);
+        time::event(cx, &name);
+        let action = OnEvent { stream: random::stream(cx), name };
+        elements::emit(cx, elements::own_cloud(cx), action, arguments, |cx| {
+            emitter.at_birth(cx, Birth::Event)
+        })
     })
 }
 

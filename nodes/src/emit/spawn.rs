@@ -29,16 +29,16 @@ fn spawner<K: 'static>(
     let inherit = Port::scalar("inherit", about).range(0, 1).deferred().input(node);
     let emitter = Emitter::new(node, "Added to the parent's position.");
     node.runs(move |cx| {
-        cx.note(flight::TRACED);
+        flight::TRACED.make(cx);
         let (cloud, mut litter) = (cloud.read(cx)?, litter(cx, amount)?);
-        let is_simulated = cx.is_noted(flight::MOVES) || !cx.knows_all_notes();
+        let is_simulated = flight::MOVES.is_made(cx) || !Note::all_are_in(cx);
         if !is_simulated {
             track(cx)?;
         }
-        litter.count = cx.live().select(litter.count, 0.into());
-        let arguments = Each((litter, cx.random_bits(true).0));
-        let birth = Birth::Spawned { parents: cx.own_cloud(), is_simulated, inherit };
-        cx.emit(cloud, Spawn, arguments, |cx| emitter.at_birth(cx, birth))
+        litter.count = flow::live(cx).select(litter.count, 0.into());
+        let arguments = Each((litter, random::bits(cx, true).0));
+        let birth = Birth::Spawned { parents: elements::own_cloud(cx), is_simulated, inherit };
+        elements::emit(cx, cloud, Spawn, arguments, |cx| emitter.at_birth(cx, birth))
     })
 }
 
@@ -71,7 +71,7 @@ impl Action for Spawn {
 
 /// Whether the node ran for the particle in the step before, too, with `holds` true then.
 fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
-    let (name, step) = (format!(".spawn {:x} {part}", cx.stream()), cx.plain_step());
+    let (name, step) = (format!(".spawn {:x} {part}", random::stream(cx)), time::plain_step());
     // Odd, so that it never equals the 0 that a particle starts with.
     let (last, stamp) = (cx.get::<Int>(&name)?, step * 2 + 1);
     cx.set(&name, holds.select(stamp, 0.into()))?;
@@ -81,7 +81,7 @@ fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
 /// Finds the [`DRIFT`] of a parent that the graph places in some way of its own.
 fn track(cx: &mut NodeContext) -> Lowered {
     let (name, position) =
-        (format!(".spawn {:x} place", cx.stream()), cx.get::<Vector>("position")?);
+        (format!(".spawn {:x} place", random::stream(cx)), cx.get::<Vector>("position")?);
     let drift = position - cx.get::<Vector>(&name)?;
     let drift = goes_on(cx, "placed", true.into())?.select(drift, 0.0.into());
     cx.set(&name, position)?;
@@ -105,7 +105,7 @@ fn spawn() -> NodeType {
         if count.0.known() == Some(1) {
             return Ok(Litter { count, first: latest, spacing: 0.0.into() });
         }
-        let is_steady = cx.live().0.known() == Some(true) && !cx.varies_in_time(count.0);
+        let is_steady = flow::live(cx).0.known() == Some(true) && !time::varies(count.0);
         let is_stream = match is_steady {
             true => true.into(),
             false => goes_on(cx, "stream", Int::from(0).less(count))?,
@@ -113,7 +113,7 @@ fn spawn() -> NodeType {
         let share = cx.get::<Scalar>(SHARE)?;
         let spacing = share.over(count.to_scalar());
         let has_moved =
-            if cx.is_noted(flight::MOVES) { flight::has_moved(cx)? } else { true.into() };
+            if flight::MOVES.is_made(cx) { flight::has_moved(cx)? } else { true.into() };
         let first = has_moved.select(share - spacing, share);
         let [first, spacing] = is_stream.select([first, spacing], [latest, 0.0.into()]);
         Ok(Litter { count, first, spacing })
@@ -127,10 +127,10 @@ fn by_rate() -> NodeType {
         NodeType::new("spawn_rate", "Spawn by Rate", about).aliases(&["Spawn Trails", "Trail"]);
     let rate = Port::scalar("rate", "Births for each parent, in each second.");
     spawner(node, rate.default(30).unit("1/s").range(0, 1000), |cx, rate| {
-        let name = format!(".spawn {:x} owed", cx.stream());
+        let name = format!(".spawn {:x} owed", random::stream(cx));
         let each_step = rate.read(cx)?.max(0.0) * cx.settings().step_length();
         let (owed, share) = (cx.get::<Scalar>(&name)?, cx.get::<Scalar>(SHARE)?);
-        let dead = cx.dead();
+        let dead = attributes::dead(cx);
         let lived = share - dead.select(flight::latest(cx)?, 0.0.into());
         let due = owed + each_step * lived;
         // Rounding must not put a birth off to the next step.

@@ -32,7 +32,7 @@ fn branch() -> NodeType {
     let otherwise = Port::execute("else", "Runs where it does not.").input(node);
     node.runs(move |cx| {
         let condition = condition.read(cx)?;
-        cx.run_where(&[(condition, then), (!condition, otherwise)])
+        flow::run_where(cx, &[(condition, then), (!condition, otherwise)])
     })
 }
 
@@ -52,13 +52,12 @@ fn if_value() -> NodeType {
 
 /// The value of the input whose condition holds. Exactly one does.
 fn choose(cx: &mut NodeContext, cases: &[(Bool, Input<Value>)]) -> Lowered<Value> {
-    let values = cases.iter().map(|&(holds, input)| cx.when(holds, |cx| input.read(cx)));
+    let values = cases.iter().map(|&(holds, input)| flow::when(cx, holds, |cx| input.read(cx)));
     let mut values: Vec<Value> = values.collect::<Lowered<_>>()?;
     // Widening one side's value must not make the other side compute it.
     let ty = Value::widest(&values);
     for (value, &(holds, input)) in values.iter_mut().zip(cases) {
-        *value = cx
-            .when(holds, |_| value.widen(ty))
+        *value = flow::when(cx, holds, |_| value.widen(ty))
             .map_err(|why| input.fail(cx, format!("it {why}")))?;
     }
     let (&last, others) = values.split_last().expect("there is always a last case");
@@ -100,7 +99,7 @@ fn select_case() -> NodeType {
     let about = "Runs one of several things, by number.";
     let node = &mut NodeType::new("select_case", "Select Case", about).aliases(&["Switch"]);
     Port::runs().output(node);
-    selector(node, Port::execute, |cx, cases| cx.run_where(cases))
+    selector(node, Port::execute, flow::run_where)
 }
 
 fn select_value() -> NodeType {
@@ -131,9 +130,11 @@ fn repeat() -> NodeType {
         }
         let round = |cx: &mut NodeContext| {
             let goes_on = goes_on.read(cx)?;
-            cx.run_where(&[(goes_on, steps)])
+            flow::run_where(cx, &[(goes_on, steps)])
         };
-        (0..rounds).try_for_each(|index| cx.round(index, |cx| cx.with_local(Round(index), round)))
+        (0..rounds).try_for_each(|index| {
+            flow::round(cx, index, |cx| flow::with_local(cx, Round(index), round))
+        })
     })
 }
 
@@ -143,6 +144,6 @@ fn repeat_index() -> NodeType {
     let index = Port::integer("index", "From 0.").output(node);
     node.gives(index, |cx| {
         let lost = "it only has a value under a Repeat; wire what it feeds into one's steps";
-        cx.local::<Round>().map(|round| round.0.into()).ok_or_else(|| cx.fail(lost))
+        flow::local::<Round>(cx).map(|round| round.0.into()).ok_or_else(|| cx.fail(lost))
     })
 }

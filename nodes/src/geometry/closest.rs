@@ -38,7 +38,7 @@ pub fn node() -> NodeType {
         let cutoff = cutoff.read(cx)?;
         let (at, mut point, gap) = cx.call_with_hint(Closest, (mesh, from, cutoff));
         let face = read(cx, Read::Normal, mesh, at);
-        if let Some(seconds) = cx.seconds_since_birth() {
+        if let Some(seconds) = moments::seconds_since_birth(cx) {
             point = point - read(cx, Read::Velocity, mesh, at) * seconds;
         }
         location.give(cx, at)?;

@@ -46,12 +46,12 @@ pub fn mesh_from_file() -> NodeType {
         let (model, scale) = (cx.ready(model)?, scale.read(cx)?);
         let moment = match playing {
             Some(_) => Some(Moment {
-                step: cx.step(),
+                step: time::step(),
                 speed: speed.read(cx)?,
                 start: start.read(cx)?,
                 added: progress(cx, None, |cx| speed.read(cx))?.offset,
-                is_cut: cx.is_cut(),
-                start_before: cx.at_step_start(|cx| start.read(cx))?,
+                is_cut: moments::is_cut(),
+                start_before: moments::at_step_start(cx, |cx| start.read(cx))?,
             }),
             None => None,
         };
@@ -106,7 +106,7 @@ impl Playing {
         if play == "still" || play == "rest" || (is_sequence && clip.duration() == 0.0) {
             return None;
         }
-        cx.prevents_loop("a mesh's animation need not fit the loop");
+        time::prevents_loop(cx, "a mesh's animation need not fit the loop");
         // A sequence shows its first file in frame 1, and its last file has a turn of its own.
         let (delay, last_turn) =
             if is_sequence { (1.0 / settings.fps, 1.0 / rate) } else { (0.0, 0.0) };

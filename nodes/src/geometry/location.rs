@@ -79,7 +79,7 @@ impl Kernel for Read {
 /// unless the result is used.
 pub fn read(cx: &mut NodeContext, what: Read, mesh: Shared<Mesh>, at: Location) -> Vector {
     let now = cx.call(what, (mesh, at));
-    match (what, cx.seconds_since_birth()) {
+    match (what, moments::seconds_since_birth(cx)) {
         (Read::Position, Some(seconds)) => now - read(cx, Read::Velocity, mesh, at) * seconds,
         (Read::Normal, Some(seconds)) => normal_before(cx, mesh, at, seconds),
         _ => now,
@@ -99,7 +99,7 @@ fn normal_before(cx: &mut NodeContext, mesh: Shared<Mesh>, at: Location, ago: Sc
 
 /// At a birth, how far the mesh near a point moves in the rest of the step.
 pub fn drift(cx: &mut NodeContext, mesh: Shared<Mesh>, point: Vector) -> Option<Vector> {
-    let seconds = cx.seconds_since_birth()?;
+    let seconds = moments::seconds_since_birth(cx)?;
     let velocity: Vector =
         cx.query("VelocityNear", (mesh, point), |(mesh, point)| velocity_near(&mesh, point));
     Some(velocity * seconds)

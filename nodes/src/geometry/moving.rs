@@ -13,7 +13,7 @@ pub fn nodes() -> Vec<NodeType> {
 /// The mesh with velocities: its own, or else those that took it there from where it was in the
 /// step before.
 pub(super) fn tracked(cx: &mut NodeContext, mesh: Shared<Mesh>) -> Lowered<Shared<Mesh>> {
-    cx.build(Track, (mesh, cx.step(), cx.settings().step_length().into(), cx.is_cut()))
+    cx.build(Track, (mesh, time::step(), cx.settings().step_length().into(), moments::is_cut()))
 }
 
 #[derive(Hash)]
@@ -54,7 +54,7 @@ fn transform() -> NodeType {
     node.gives(moved, move |cx| {
         let (mesh, seconds) = (mesh.read(cx)?, Scalar::from(cx.settings().step_length()));
         let arguments =
-            (mesh, seconds, placing.read(cx)?, cx.at_step_start(|cx| placing.read(cx))?);
+            (mesh, seconds, placing.read(cx)?, moments::at_step_start(cx, |cx| placing.read(cx))?);
         let mesh = cx.make("Transform", arguments, |(mesh, seconds, now, before)| {
             let [transform, earlier] = [now, before].map(|(position, rotation, scale)| {
                 Affine3A::from_scale_rotation_translation(scale, rotation, position)
@@ -95,9 +95,9 @@ fn deform() -> NodeType {
     node.gives(deformed, move |cx| {
         let mesh = mesh.read(cx)?;
         let vertices = cx.query("CountVertices", mesh, |mesh| mesh.positions().len() as i32);
-        let (is_cut, seconds) = (cx.is_cut(), Scalar::from(cx.settings().step_length()));
-        let places = cx.over(vertices, |cx| {
-            let vertex = (mesh, cx.row());
+        let (is_cut, seconds) = (moments::is_cut(), Scalar::from(cx.settings().step_length()));
+        let places = elements::over(cx, vertices, |cx| {
+            let vertex = (mesh, elements::row(cx));
             // Exact, so that vertices that coincide deform alike.
             let position: Vector = cx.query("VertexPosition", vertex, |(mesh, vertex)| {
                 mesh.positions().get(vertex as usize).copied().unwrap_or_default()
@@ -111,8 +111,8 @@ fn deform() -> NodeType {
                 cx.set(name, value)?;
             }
             // In other steps, the mesh of the step before is at hand.
-            let before = cx.when(is_cut, |cx| {
-                let offset = cx.at_step_start(|cx| offset.read(cx))?;
+            let before = flow::when(cx, is_cut, |cx| {
+                let offset = moments::at_step_start(cx, |cx| offset.read(cx))?;
                 Ok(position - read(cx, Read::Velocity, mesh, at) * seconds + offset)
             })?;
             let before = Value::choose(is_cut, before.into(), Vector::from(0.0).into());

@@ -82,7 +82,8 @@ fn measure() -> NodeType {
         let mesh = mesh.read(cx)?;
         let (min, max): (Vector, Vector) =
             cx.query("Bounds", mesh, |mesh| (mesh.bounds().min, mesh.bounds().max));
-        let mut glide = |to: Vector| Ok(Vector::from_vars(cx.glide(|_| Ok(to.into()))?.vars()));
+        let mut glide =
+            |to: Vector| Ok(Vector::from_vars(moments::glide(cx, |_| Ok(to.into()))?.vars()));
         let (min, max) = (glide(min)?, glide(max)?);
         let all_faces = cx.query("Area", mesh, |mesh| mesh.area() as f32);
         let fastest = cx.query("TopSpeed", mesh, |mesh| {

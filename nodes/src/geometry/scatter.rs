@@ -20,7 +20,7 @@ fn seed(node: &mut NodeType) -> Input<Int> {
 
 fn random_bits(cx: &mut NodeContext, seed: Input<Int>) -> Lowered<Int> {
     let seed = seed.read(cx)?;
-    Ok(cx.random_bits(false).hash(seed))
+    Ok(random::bits(cx, false).hash(seed))
 }
 
 fn on_surface() -> NodeType {

@@ -37,11 +37,11 @@ impl Drawing {
     fn draws(self, cx: &mut NodeContext) -> Lowered<impl Fn(usize) -> Scalar + use<>> {
         let Self(vary, shared, seed) = self;
         let (vary, seed, shared) = (vary, seed, shared).read(cx)?;
-        let stream = Int::from(cx.stream() as i32);
+        let stream = Int::from(random::stream(cx) as i32);
         let bits = match (shared, vary) {
-            (true, true) => cx.step().hash(stream),
+            (true, true) => time::step().hash(stream),
             (true, false) => stream,
-            (false, _) => cx.random_bits(vary),
+            (false, _) => random::bits(cx, vary),
         };
         Ok(move |index: usize| bits.hash(seed.hash(index as i32)).unit())
     }

@@ -60,7 +60,7 @@ impl Over {
     fn reduce(self, cx: &mut NodeContext, how: Reduction, value: Var) -> Lowered<Var> {
         match self.neighbours {
             Some(neighbours) => Ok(neighbours.reduce(how, value, self.mask)),
-            None => cx.reduce(how, value, self.mask),
+            None => elements::reduce(cx, how, value, self.mask),
         }
     }
 
@@ -112,7 +112,7 @@ impl Among {
             return reduce(Over { neighbours, mask: self.mask.read(cx)? }, cx);
         }
         let cloud = self.cloud.read(cx)?;
-        cx.among(cx.particles_of(cloud), |cx| {
+        elements::among(cx, elements::particles_of(cx, cloud), |cx| {
             reduce(Over { neighbours: None, mask: self.mask.read(cx)? }, cx)
         })
     }
@@ -126,7 +126,9 @@ fn of_values(
     let (value, among) = (value.input(&mut node), Among::new(&mut node));
     let result = Port::number("result", "0 if none takes part.").output(&mut node);
     node.gives(result, move |cx| {
-        cx.glide(|cx| among.run(cx, |over, cx| value.read(cx).and_then(|it| reduce(over, cx, it))))
+        moments::glide(cx, |cx| {
+            among.run(cx, |over, cx| value.read(cx).and_then(|it| reduce(over, cx, it)))
+        })
     })
 }
 
@@ -155,11 +157,11 @@ fn pick() -> NodeType {
         let score = score.read(cx)?;
         let row = Int(over.reduce(cx, Reduction::Lowest, score.0)?);
         let value = match over.neighbours {
-            Some(neighbours) => cx.among_neighbours(neighbours, |cx| value.read(cx))?,
+            Some(neighbours) => elements::among_neighbours(cx, neighbours, |cx| value.read(cx))?,
             None => value.read(cx)?,
         };
         found.give(cx, !row.less(0))?;
-        cx.gather(value, row)
+        elements::gather(cx, value, row)
     };
-    node.gives(result, move |cx| cx.glide(|cx| among.run(cx, pick)))
+    node.gives(result, move |cx| moments::glide(cx, |cx| among.run(cx, pick)))
 }

@@ -38,8 +38,9 @@ fn neighbours() -> NodeType {
         let radius =
             (radius.equals(0.0) & Int::from(0).less(nearest)).select(f32::MAX.into(), radius);
         let cloud = cloud.read(cx)?;
-        let found =
-            cx.search(cloud, (centre, radius, nearest), |cx| (their_radius, filter).read(cx))?;
+        let found = elements::search(cx, cloud, (centre, radius, nearest), |cx| {
+            (their_radius, filter).read(cx)
+        })?;
         neighbours.give(cx, found)?;
         offset.give(cx, found.offset())?;
         distance.give(cx, found.offset().length())
@@ -56,6 +57,6 @@ fn neighbour_value() -> NodeType {
     let result = Port::any("result", "One for each neighbour.").output(node);
     node.gives(result, move |cx| {
         let neighbours = neighbours.read(cx)?;
-        cx.at_neighbour(neighbours, |cx| value.read(cx))
+        elements::at_neighbour(cx, neighbours, |cx| value.read(cx))
     })
 }

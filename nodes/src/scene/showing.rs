@@ -38,10 +38,13 @@ shown! {
     Scalar => f32: |record, name| record.scalar(name);
     Vector => Vec3: |record, name| record.floats(name).map(Vec3::from).filter(|v| v.is_finite());
     Colour => Vec4: |record, name| record.floats(name).map(Vec4::from);
-    kind::Geometry => Arc<super::Mesh>: |record, name| record.resource(name);
-    kind::Curve => Arc<floe_graph_core::geometry::curves::Curve>: |record, name| record.resource(name);
-    kind::Image => Arc<floe_graph_core::geometry::image::Image>: |record, name| record.resource(name);
-    kind::Grid => Arc<floe_graph_core::geometry::grid::Grid>: |record, name| record.resource(name);
+}
+
+impl<T: Any + Send + Sync> Shown for Shared<T> {
+    type As = Arc<T>;
+    fn read(record: Record, name: &str) -> Option<Arc<T>> {
+        record.resource(name)
+    }
 }
 
 /// The values that a node's function will read.
@@ -67,7 +70,7 @@ impl Showing {
     /// The same for a resource that the node has made.
     pub fn made<T: Any + Send + Sync>(&mut self, name: &str, made: Shared<T>) -> Once<Arc<T>> {
         self.fields.push((name.into(), Value::new(Type::Geometry, [made.0])));
-        Once { name: name.into(), read: |record, name| record.resource(name) }
+        Once { name: name.into(), read: <Shared<T> as Shown>::read }
     }
 
     /// An input that may differ between particles, if anything is wired or typed into it.
@@ -86,7 +89,7 @@ impl Showing {
             self.fields.push((name.into(), value));
             return Ok(Each::Field(name.into()));
         }
-        let name = format!(".draw {:08x} {name}", cx.stream());
+        let name = format!(".draw {:08x} {name}", random::stream(cx));
         cx.set(&name, value)?;
         Ok(Each::Attribute(name))
     }
@@ -102,7 +105,7 @@ impl Showing {
         let colour = self.each(cx, colour)?;
         // A Set cannot reach particles that an If has left out. So those that are shown note the
         // frame, and the lister looks for that.
-        let (shown, frame) = (cx.live() & mask.read(cx)?, cx.frame());
+        let (shown, frame) = (flow::live(cx) & mask.read(cx)?, time::frame(cx));
         let shown_in = Some(self.keep(cx, "where", (shown.to_int() * frame).into())?);
         Ok(Look { colour, shown_in, ..Look::default() })
     }

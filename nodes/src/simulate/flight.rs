@@ -6,9 +6,9 @@ use crate::prelude::*;
 
 /// Notes: something moves the particles by their velocity; it moves all of them; something asks
 /// where they were during the step.
-pub const MOVES: &str = "moves";
-pub const MOVES_ALL: &str = "moves all";
-pub const TRACED: &str = "traced";
+pub const MOVES: Note = Note("moves");
+pub const MOVES_ALL: Note = Note("moves all");
+pub const TRACED: Note = Note("traced");
 
 /// What hits have used up of the particle's next move. Below 0, it is owed more.
 const SPENT: &str = ".pending spent";
@@ -30,10 +30,10 @@ pub fn spend(cx: &mut NodeContext, steps: Scalar) -> Lowered {
 
 /// Ends a move.
 pub fn arrive(cx: &mut NodeContext) -> Lowered {
-    cx.note(MOVES);
+    MOVES.make(cx);
     let flown = left(cx)?;
     cx.set(SPENT, Scalar::from(0.0))?;
-    if cx.is_noted(TRACED) {
+    if TRACED.is_made(cx) {
         cx.set(MOVED, Bool::from(true))?;
         cx.set(FLOWN, flown)?;
     }
@@ -42,7 +42,7 @@ pub fn arrive(cx: &mut NodeContext) -> Lowered {
 
 /// Says that the particle last turned only so long ago, after it has moved.
 pub fn turn(cx: &mut NodeContext, ago: Scalar) -> Lowered {
-    if !cx.is_noted(TRACED) {
+    if !TRACED.is_made(cx) {
         return Ok(());
     }
     let flown = cx.get::<Scalar>(FLOWN)?.min(ago);
@@ -65,11 +65,11 @@ pub fn flown(cx: &mut NodeContext) -> Lowered<Scalar> {
 
 /// Deletes the particles where `condition` holds, as of a moment.
 pub fn delete(cx: &mut NodeContext, condition: Bool, moment: Scalar) -> Lowered {
-    if cx.is_noted(TRACED) {
+    if TRACED.is_made(cx) {
         let died = cx.get::<Scalar>(DIED)?;
         cx.set(DIED, condition.select(died.max(moment + 1.0), died))?;
     }
-    cx.delete(condition)
+    attributes::delete(cx, condition)
 }
 
 /// The moment of its death, or else [`now`].

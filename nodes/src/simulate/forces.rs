@@ -12,10 +12,10 @@ pub fn nodes() -> Vec<NodeType> {
     vec![add_force(), damp(), apply_forces(), next_velocity()]
 }
 
-/// Notes: something applies the forces; a drag stands below all that do; something reads [`GAINED`].
-const APPLIES: &str = "applies forces";
-const DAMPS_LATE: &str = "damps late";
-const NEEDS_GAIN: &str = "needs gain";
+/// Something applies the forces; a drag stands below all that do; something reads [`GAINED`].
+const APPLIES: Note = Note("applies forces");
+const DAMPS_LATE: Note = Note("damps late");
+const NEEDS_GAIN: Note = Note("needs gain");
 /// The velocity that forces have given the particle in this step.
 const GAINED: &str = ".step gained";
 
@@ -91,7 +91,7 @@ impl Damping {
     }
 
     fn attributes(cx: &NodeContext) -> [String; 10] {
-        let prefix = if cx.is_noted(DAMPS_LATE) { PENDING } else { OF_STEP };
+        let prefix = if DAMPS_LATE.is_made(cx) { PENDING } else { OF_STEP };
         Self::NAMES.map(|name| [prefix, name].concat())
     }
 
@@ -114,8 +114,8 @@ impl Damping {
     }
 
     fn add(self, cx: &mut NodeContext) -> Lowered {
-        if cx.is_past(APPLIES) {
-            cx.note(DAMPS_LATE);
+        if APPLIES.is_past(cx) {
+            DAMPS_LATE.make(cx);
         }
         let parts = self.parts().into_iter().zip(Self::attributes(cx));
         for (part, name) in parts.filter(|&(part, _)| !is_none(part)) {
@@ -164,9 +164,9 @@ fn pending_acceleration(cx: &mut NodeContext) -> Lowered<Vector> {
 
 /// Applies the pending force and drags, clears them, and gives the velocity.
 pub(crate) fn apply(cx: &mut NodeContext) -> Lowered<Vector> {
-    cx.note(APPLIES);
+    APPLIES.make(cx);
     let (before, acceleration) = (cx.get("velocity")?, pending_acceleration(cx)?);
-    let (velocity, _) = Damping::take(cx)?.solve(before, acceleration, cx.substep());
+    let (velocity, _) = Damping::take(cx)?.solve(before, acceleration, time::substep(cx));
     cx.set("velocity", velocity)?;
     cx.set(FORCE, Vector::from(0.0))?;
     if velocity != before {
@@ -177,13 +177,13 @@ pub(crate) fn apply(cx: &mut NodeContext) -> Lowered<Vector> {
 
 /// Uses up the pending drags, but not the force, on some velocity.
 pub(crate) fn damped(cx: &mut NodeContext, velocity: Vector) -> Lowered<Vector> {
-    cx.note(APPLIES);
-    Ok(Damping::take(cx)?.solve(velocity, 0.0.into(), cx.substep()).0)
+    APPLIES.make(cx);
+    Ok(Damping::take(cx)?.solve(velocity, 0.0.into(), time::substep(cx)).0)
 }
 
 /// Counts a change of velocity as the work of a lasting force, and not as a blow.
 pub(crate) fn gain(cx: &mut NodeContext, change: Vector) -> Lowered {
-    if !cx.is_noted(NEEDS_GAIN) {
+    if !NEEDS_GAIN.is_made(cx) {
         return Ok(());
     }
     let gained = cx.get::<Vector>(GAINED)?.zip(change, plus);
@@ -192,8 +192,8 @@ pub(crate) fn gain(cx: &mut NodeContext, change: Vector) -> Lowered {
 
 /// What [`gain`] has counted in this step.
 pub(crate) fn gained(cx: &mut NodeContext) -> Lowered<Vector> {
-    cx.note(NEEDS_GAIN);
-    cx.knows_all_notes();
+    NEEDS_GAIN.make(cx);
+    Note::all_are_in(cx);
     cx.get(GAINED)
 }
 
@@ -223,8 +223,8 @@ fn add_force() -> NodeType {
 }
 
 fn damp() -> NodeType {
-    let about = "Holds the velocity back, whatever the mass. It is solved together with the forces, \
-        so a particle settles at the same speed at any frame rate.";
+    let about = "Holds the velocity back, whatever the mass. It is solved together with the \
+        forces, so a particle settles at the same speed at any frame rate.";
     let linear = "How fast the speed through the wind fades. At 1, 37% is left after a second.";
     let node = &mut NodeType::new("damp", "Damp", about).aliases(&["Damping", "Resistance"]);
     let linear = Port::scalar("linear", linear).unit("1/s").range(0, 10).input(node);
@@ -240,11 +240,11 @@ fn damp() -> NodeType {
         let [pull, gust] = [linear, quadratic].map(|rate| wind.map(|part| times(part, rate)));
         let pull = pull.zip(push.read(cx)?, plus);
         let damping = Damping { linear, pull, quadratic, gust, friction, ..Damping::none() };
-        if cx.is_noted(APPLIES) || !cx.knows_all_notes() {
+        if APPLIES.is_made(cx) || !Note::all_are_in(cx) {
             return damping.add(cx);
         }
         // The graph moves its particles by some way of its own.
-        let (velocity, _) = damping.solve(cx.get("velocity")?, 0.0.into(), cx.substep());
+        let (velocity, _) = damping.solve(cx.get("velocity")?, 0.0.into(), time::substep(cx));
         cx.set("velocity", velocity)
     })
 }
@@ -258,7 +258,7 @@ fn apply_forces() -> NodeType {
     node.runs(move |cx| {
         let (keeps_speed, before) = (keep_speed.read(cx)?, cx.get::<Vector>("velocity")?);
         let drags = Damping { fading: 0.0.into(), ..Damping::pending(cx)? };
-        let speed = drags.solve(before, 0.0.into(), cx.substep()).0.length();
+        let speed = drags.solve(before, 0.0.into(), time::substep(cx)).0.length();
         let velocity = apply(cx)?;
         let keeps_speed = keeps_speed & before.length().greater(0.0);
         cx.set("velocity", keeps_speed.select(velocity.normalise() * speed, velocity))
@@ -278,7 +278,7 @@ fn next_velocity() -> NodeType {
     let gained_out = Port::vector("gained", about).unit("/s").output(node);
     node.lowers(move |cx| {
         let (velocity, acceleration) = (cx.get("velocity")?, pending_acceleration(cx)?);
-        let (next, kept) = Damping::pending(cx)?.solve(velocity, acceleration, cx.substep());
+        let (next, kept) = Damping::pending(cx)?.solve(velocity, acceleration, time::substep(cx));
         if gained_out.is_read(cx) {
             let gained = gained(cx)?;
             gained_out.give(cx, gained)?;

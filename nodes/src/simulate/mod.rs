@@ -23,8 +23,8 @@ fn simulate() -> NodeType {
         let moved = forces::apply(cx)? * (flight::left(cx)? * cx.settings().step_length());
         let position = cx.get::<Vector>("position")? + moved;
         cx.set("position", position)?;
-        if cx.live().0.known() == Some(true) {
-            cx.note(flight::MOVES_ALL);
+        if flow::live(cx).0.known() == Some(true) {
+            flight::MOVES_ALL.make(cx);
         }
         flight::arrive(cx)
     })
@@ -70,10 +70,10 @@ fn life() -> NodeType {
             fraction.give(cx, age.over(lifetime).clamp(0.0, 1.0))?;
         }
         if newborn.is_read(cx) {
-            let is_newborn = cx.is_newborn();
+            let is_newborn = time::is_newborn(cx);
             newborn.give(cx, is_newborn)?;
         }
-        let dying = cx.dead();
+        let dying = attributes::dead(cx);
         dying_out.give(cx, dying)
     })
 }

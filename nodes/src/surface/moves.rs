@@ -25,7 +25,7 @@ pub fn step() -> NodeType {
             "fall" => Border::Fall,
             _ => Border::TurnBack,
         };
-        let (velocity, seconds) = (velocity.read(cx)?, cx.substep());
+        let (velocity, seconds) = (velocity.read(cx)?, time::substep(cx));
         let velocity = forces::damped(cx, velocity)?;
         flight::arrive(cx)?;
         let ((keeps_speed, mesh), from) = ((keep_speed, mesh).read(cx)?, cx.get("location")?);
@@ -63,7 +63,7 @@ pub fn push() -> NodeType {
     let offset = Port::vector("offset", "Only its part along the surface counts.").input(node);
     node.runs(move |cx| {
         let (offset, is_stuck) = (offset.read(cx)?, cx.get("stuck")?);
-        cx.when(is_stuck, |cx| slide(cx, mesh, offset))
+        flow::when(cx, is_stuck, |cx| slide(cx, mesh, offset))
     })
 }
 

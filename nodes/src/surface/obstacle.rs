@@ -42,10 +42,10 @@ fn push_clear(
     let clearance = |cx: &mut NodeContext| Ok(cx.get::<Vector>("position")?.dot(wall) - level);
     let was_inside = cx.get::<Bool>("stuck")? & distance.read(cx)?.less(margin);
     for index in 0..rounds {
-        cx.round(index, |cx| {
+        flow::round(cx, index, |cx| {
             let (gap, other_gap) = (distance.read(cx)? - margin, clearance(cx)?);
             let touches = if is_first { gap.less(0.0) } else { gap.min(other_gap).less(0.0) };
-            cx.when(was_inside & touches, |cx| {
+            flow::when(cx, was_inside & touches, |cx| {
                 let (surface, at) = (mesh.read(cx)?, cx.get("location")?);
                 let face = read(cx, Read::Normal, surface, at);
                 let away = normal.read(cx)?.reject(face);

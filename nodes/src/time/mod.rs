@@ -19,7 +19,7 @@ fn substep() -> NodeType {
     let about = "The whole step, which is the same for every particle.";
     let whole = Port::scalar("whole", about).unit("s").output(node);
     node.lowers(move |cx| {
-        let lived = cx.substep();
+        let lived = time::substep(cx);
         seconds.give(cx, lived)?;
         whole.give(cx, cx.settings().step_length().into())
     })
@@ -30,8 +30,8 @@ fn time() -> NodeType {
     let node = &mut NodeType::new("time", "Time", about).aliases(&["Current Time", "Scene Time"]);
     let seconds = Port::scalar("seconds", "Below 0 during the pre-roll.").unit("s").output(node);
     node.gives(seconds, |cx| {
-        cx.prevents_loop("time does not repeat; use Cycle");
-        Ok(cx.time())
+        time::prevents_loop(cx, "time does not repeat; use Cycle");
+        Ok(time::now(cx))
     })
 }
 
@@ -40,8 +40,8 @@ fn frame() -> NodeType {
     let node = &mut NodeType::new("frame", "Frame", about).aliases(&["Current Frame"]);
     let frame = Port::integer("frame", "From 1; 0 and below during the pre-roll.").output(node);
     node.gives(frame, |cx| {
-        cx.prevents_loop("frame numbers do not repeat; use Cycle");
-        Ok(cx.frame())
+        time::prevents_loop(cx, "frame numbers do not repeat; use Cycle");
+        Ok(time::frame(cx))
     })
 }
 
@@ -75,7 +75,7 @@ fn event() -> NodeType {
     let count = Port::integer("count", "How many there are.").output(node);
     node.lowers(move |cx| {
         let name = name.read(cx)?;
-        let (events, place, number) = cx.event(&name);
+        let (events, place, number) = time::event(cx, &name);
         happened.give(cx, !events.equals(0))?;
         position.give(cx, place)?;
         value.give(cx, number)?;

@@ -34,37 +34,38 @@ pub fn progress(
     least: Option<f32>,
     rate: impl FnOnce(&mut NodeContext) -> Lowered<Scalar>,
 ) -> Lowered<Progress> {
-    let (mut rate, settings) = (cx.at_step_end(rate)?, cx.settings());
-    let (mut steps, mut period, mut step) = (settings.steps_per_second(), None, cx.plain_step());
+    let (mut rate, settings) = (moments::at_step_end(cx, rate)?, cx.settings());
+    let (mut steps, mut period, mut step) = (settings.steps_per_second(), None, time::plain_step());
     if let Some((loop_steps, least)) = settings.loop_steps().zip(least) {
         let whole = (rate.abs() * (loop_steps as f64 / steps) as f32).round().max(least);
         (rate, steps, period, step) =
-            (whole * rate.sign(), loop_steps as f64, Some(whole), cx.step());
+            (whole * rate.sign(), loop_steps as f64, Some(whole), time::step());
     }
     if rate.0.known() == Some(0f32) {
         let (whole, part) = (0.into(), 0.0.into());
         return Ok(Progress { whole, part, offset: (whole, part), period });
     }
     let is_shared = rate.0.context() <= Context::Step;
-    let is_own = rate.0.context().max(cx.live().0.context()) == Context::Particle
-        && matches!(cx.elements(), Elements::Cloud(_))
-        && !cx.is_visiting();
-    let memory = cx.memory(&[rate.0]);
+    let is_own = rate.0.context().max(flow::live(cx).0.context()) == Context::Particle
+        && matches!(elements::current(cx), Elements::Cloud(_))
+        && !elements::is_visiting(cx);
+    let memory = moments::memory(cx, &[rate.0]);
     let [begun, old_rate, whole, part] = KEPT.map(|(part, ty)| match is_shared {
-        true => cx.recall(&memory, part, ty).vars()[0],
-        false => cx.find(&format!("{memory} {part}")).map_or(Var::constant(0), |of| of.vars()[0]),
+        true => moments::recall(cx, &memory, part, ty).vars()[0],
+        false => attributes::find(cx, &format!("{memory} {part}"))
+            .map_or(Var::constant(0), |of| of.vars()[0]),
     });
     let kept = (Bool(begun), Scalar(old_rate), Int(whole), Scalar(part));
     let ((whole, part), offset) = cx.call(Count { steps: steps.to_bits() }, (step, rate, kept));
     let next = [Var::constant(true), rate.0, offset.0.0, offset.1.0];
     for ((part, ty), var) in KEPT.into_iter().zip(next) {
         if is_shared {
-            cx.remember(&memory, part, Value::new(ty, [var]));
+            moments::remember(cx, &memory, part, Value::new(ty, [var]));
         } else if is_own {
             cx.set(&format!("{memory} {part}"), Value::new(ty, [var]))?;
         }
     }
-    let Some(lag) = cx.lag() else {
+    let Some(lag) = moments::lag(cx) else {
         return Ok(Progress { whole, part, offset, period });
     };
     let part = part - lag * (rate / steps as f32);

@@ -34,7 +34,7 @@ pub fn node() -> NodeType {
         let stencil = (image, threshold).read(cx).and_then(|given| cx.build(by, given))?;
         let (centre, rotation, width) = (centre, rotation, width).read(cx)?;
 
-        let arguments = (stencil, cx.random_bits(false).0);
+        let arguments = (stencil, random::bits(cx, false).0);
         let (x, y, tint): (Scalar, Scalar, Colour) =
             cx.query("ChoosePixel", arguments, |(stencil, bits)| stencil.choose(bits));
         point.give(cx, centre + rotation.rotate(Vector([x, y, 0.0.into()]) * width))?;

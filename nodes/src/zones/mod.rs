@@ -91,7 +91,7 @@ fn zone(
     let about = "The way out of the zone at the nearest part of its boundary.";
     let normal = Port::vector("normal", about).output(node);
     node.lowers(move |cx| {
-        let (position, bits) = (position.read(cx)?, cx.random_bits(false));
+        let (position, bits) = (position.read(cx)?, random::bits(cx, false));
         let (drawn, seen) = shape(cx, position, [0, 1, 2].map(|i| bits.hash(i).unit()))?;
         let side = seen.side;
         probe::report(cx, seen);

@@ -72,17 +72,24 @@ pub fn watch<R>(
     cx: &mut NodeContext,
     read: impl FnOnce(&mut NodeContext) -> R,
 ) -> (R, Vec<Sighting>) {
-    cx.with_local(Probe { elements: cx.elements(), sightings: RefCell::default() }, |cx| {
-        let result = read(cx);
-        (result, cx.local::<Probe>().map(|probe| probe.sightings.take()).unwrap_or_default())
-    })
+    flow::with_local(
+        cx,
+        Probe { elements: elements::current(cx), sightings: RefCell::default() },
+        |cx| {
+            let result = read(cx);
+            (
+                result,
+                flow::local::<Probe>(cx).map(|probe| probe.sightings.take()).unwrap_or_default(),
+            )
+        },
+    )
 }
 
 pub(super) fn report(cx: &mut NodeContext, sighting: Sighting) {
     let is_own =
         sighting.side.distance.0.context() < floe_graph_core::base::types::Context::Neighbour;
     if let Some(probe) =
-        cx.local::<Probe>().filter(|probe| is_own && probe.elements == cx.elements())
+        flow::local::<Probe>(cx).filter(|probe| is_own && probe.elements == elements::current(cx))
     {
         probe.sightings.borrow_mut().push(sighting);
     }

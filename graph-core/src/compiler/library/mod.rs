@@ -127,21 +127,6 @@ impl NodeType {
         self
     }
 
-    pub fn input(mut self, port: impl Into<Port>) -> Self {
-        self.inputs.push(port.into());
-        self
-    }
-
-    pub fn output(mut self, port: impl Into<Port>) -> Self {
-        self.outputs.push(port.into());
-        self
-    }
-
-    /// Gives the node the one output of a node that does something.
-    pub fn executes(self) -> Self {
-        self.output(Port::runs())
-    }
-
     pub fn answers(
         &mut self,
         answer: impl Fn(&mut NodeContext) -> Lowered<Scalar> + Send + Sync + 'static,
@@ -196,13 +181,6 @@ impl NodeType {
         Self { duty: Some(duty), ..self }
     }
 
-    pub fn lower(
-        self,
-        lower: impl Fn(&mut NodeContext) -> Lowered + Send + Sync + 'static,
-    ) -> Self {
-        Self { body: Body::Native(Arc::new(lower)), ..self }
-    }
-
     pub fn find_input(&self, id: &str) -> Option<&Port> {
         self.inputs.iter().find(|port| port.id == id)
     }
@@ -227,9 +205,10 @@ impl Default for Library {
     /// A library with nothing but the root of a cloud.
     fn default() -> Self {
         let mut library = Self { types: BTreeMap::new() };
-        let cloud = NodeType::new(Node::CLOUD, "Cloud", "A set of particles, and what they do.")
-            .aliases(&["ICE Tree", "Point Cloud", "POP Network"])
-            .input(Port::execute("steps", "Run from top to bottom in every substep."));
+        let mut cloud =
+            NodeType::new(Node::CLOUD, "Cloud", "A set of particles, and what they do.")
+                .aliases(&["ICE Tree", "Point Cloud", "POP Network"]);
+        Port::execute("steps", "Run from top to bottom in every substep.").input(&mut cloud);
         library.add("Flow", [cloud]);
         library
     }

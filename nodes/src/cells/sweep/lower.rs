@@ -35,7 +35,7 @@ impl Neighbour {
     /// The cell at an offset, which is rounded, as the grid stands at this point of the rule.
     pub fn at(cx: &mut NodeContext, offset: Input<Vector>) -> Lowered<Self> {
         let offset = offset.read(cx)?.0.map(|part| part.round().floor_to_int().0);
-        let last = cx.local::<LastMove>().map_or(Var::ZERO, |last| last.0.get());
+        let last = flow::local::<LastMove>(cx).map_or(Var::ZERO, |last| last.0.get());
         Ok(Self { look: foreign(cx, LOOK, &[&[last], &offset[..]].concat())?, offset })
     }
 
@@ -54,17 +54,18 @@ impl Neighbour {
         if own.ty == Type::Any {
             return Ok(own);
         }
-        let ty = cx.declare(name, own.ty);
-        let parts = cx.columns(name, ty)?.map(|column| self.ask(cx, READ + column as u32, &[]));
+        let ty = attributes::declare(cx, name, own.ty);
+        let parts = attributes::columns(cx, name, ty)?
+            .map(|column| self.ask(cx, READ + column as u32, &[]));
         Ok(Value::new(ty, parts.collect::<Lowered<Vec<_>>>()?))
     }
 
     /// Moves the grain there wherever the node runs, and says whether it went.
     pub fn enter(self, cx: &mut NodeContext, swap: Bool) -> Lowered<Bool> {
-        let when = cx.live();
+        let when = flow::live(cx);
         let moved = self.ask(cx, MOVE, &[when.0, swap.0])?;
-        cx.local::<LastMove>().into_iter().for_each(|last| last.0.set(moved));
-        cx.forget();
+        flow::local::<LastMove>(cx).into_iter().for_each(|last| last.0.set(moved));
+        flow::forget(cx);
         Ok(Bool(moved))
     }
 
@@ -74,7 +75,7 @@ impl Neighbour {
 }
 
 fn foreign(cx: &mut NodeContext, tag: u32, operands: &[Var]) -> Lowered<Var> {
-    cx.foreign(tag, operands).ok_or_else(|| {
+    elements::foreign(cx, tag, operands).ok_or_else(|| {
         cx.fail("it only works inside a Cell Sweep; wire what it feeds into a sweep's Rule")
     })
 }
@@ -86,15 +87,16 @@ pub fn lower_sweep(
     scan: impl FnOnce(&mut NodeContext) -> Lowered<(Shared<Grid>, Vector)>,
     rule: impl FnOnce(&mut NodeContext, Bool) -> Lowered,
 ) -> Lowered {
-    cx.remove_dead()?;
-    cx.prevents_loop("grains that stand in one another's way need not repeat");
-    let ((grid, direction), live) = (scan(cx)?, cx.live());
+    elements::remove_dead(cx)?;
+    time::prevents_loop(cx, "grains that stand in one another's way need not repeat");
+    let ((grid, direction), live) = (scan(cx)?, flow::live(cx));
     let always = Bool::from(true);
     let (runs, visits) =
         if live.0.context() > Context::Step { (always, live) } else { (live, always) };
     let last_move = Rc::new(Cell::new(Var::ZERO));
-    let visited =
-        cx.visit(|cx| cx.with_local(LastMove(last_move.clone()), |cx| rule(cx, visits)))?;
+    let visited = elements::visit(cx, |cx| {
+        flow::with_local(cx, LastMove(last_move.clone()), |cx| rule(cx, visits))
+    })?;
     visited.result?;
 
     // Each column that is set, with its value before and after.
@@ -104,9 +106,10 @@ pub fn lower_sweep(
             DEAD => delete = value.vars()[0],
             "position" => return Err(cx.fail("its rule sets `position`; use Move Grain for that")),
             _ => {
-                let (ty, old) = (cx.declare(&name, value.ty), cx.find(&name));
+                let (ty, old) =
+                    (attributes::declare(cx, &name, value.ty), attributes::find(cx, &name));
                 let old = |part: usize| old.and_then(|old| old.vars().get(part).copied());
-                let parts = cx.columns(&name, ty)?.zip(value.vars()).enumerate();
+                let parts = attributes::columns(cx, &name, ty)?.zip(value.vars()).enumerate();
                 stores.extend(parts.map(|(part, (column, &new))| (column, old(part), new)));
             }
         }

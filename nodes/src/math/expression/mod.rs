@@ -114,7 +114,7 @@ fn evaluate(
             Step::Input(input) => (Ok(input.read(cx)?), 0),
             Step::Id(input) => {
                 if !input.is_given(cx) {
-                    cx.prevents_loop("ids never repeat");
+                    time::prevents_loop(cx, "ids never repeat");
                 }
                 (Ok(input.read(cx)?), 0)
             }

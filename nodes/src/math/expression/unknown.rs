@@ -12,7 +12,7 @@ pub fn refuse(cx: &mut NodeContext, input: Input<Value>) -> Failed {
     let name = &*input.port(cx).id;
     let inputs = cx.input_ports().iter().map(|port| &*port.id);
     let inputs = inputs.filter(|&id| id != FORMULA && cx.node().gives(id));
-    let attributes = || cx.attribute_names().filter(|known| !is_standard(known));
+    let attributes = || attributes::names(cx).filter(|known| !is_standard(known));
     let meant = match attributes().find(|&known| known == name) {
         Some(attribute) => Some(format!("@{attribute}")),
         // One letter is no misspelling of another.

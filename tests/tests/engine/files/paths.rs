@@ -19,9 +19,10 @@ fn document(path: &str) -> Document {
 }
 
 fn rebased(path: &str, from: &Path, to: &Path) -> Document {
-    let reader = NodeType::new("reader", "", "");
+    let mut reader = NodeType::new("reader", "", "");
+    reader.inputs = vec![Port::path("file", "").into(), Port::text("name", "").into()];
     let mut library = Library::default();
-    library.add("", [reader.input(Port::path("file", "")).input(Port::text("name", ""))]);
+    library.add("", [reader]);
     let mut document = document(path);
     floe_graph_core::edit::rebase_assets(&mut document, &library, from, to);
     document
