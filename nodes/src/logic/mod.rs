@@ -4,46 +4,28 @@ use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     let node = NodeType::new;
+    let less = node("less", "Less Than", "Whether A < B.").aliases(&["<", "Compare"]);
+    let greater = node("greater", "Greater Than", "Whether A > B.").aliases(&[">", "Compare"]);
+    let at_most =
+        node("at_most", "At Most", "Whether A ≤ B.").aliases(&["<=", "Less Than or Equal"]);
+    let at_least =
+        node("at_least", "At Least", "Whether A ≥ B.").aliases(&[">=", "Greater Than or Equal"]);
+    let equal = node("equal", "Equal", "Whether A and B are the same, in every component.")
+        .aliases(&["=="]);
+    let not_equal = node("not_equal", "Not Equal", "Whether A and B differ, in any component.")
+        .aliases(&["!="]);
+    let exclusive_or = node("exclusive_or", "Exclusive Or", "Whether just one of A and B holds.")
+        .aliases(&["xor"]);
     vec![
-        order(
-            node("less", "Less Than", "Whether A < B.").aliases(&["<", "Compare"]),
-            |a, b| a.less(b),
-            |a, b| a.less(b),
-        ),
-        order(
-            node("greater", "Greater Than", "Whether A > B.").aliases(&[">", "Compare"]),
-            |a, b| a.greater(b),
-            |a, b| b.less(a),
-        ),
-        order(
-            node("at_most", "At Most", "Whether A ≤ B.").aliases(&["<=", "Less Than or Equal"]),
-            |a, b| a.at_most(b),
-            |a, b| !b.less(a),
-        ),
-        order(
-            node("at_least", "At Least", "Whether A ≥ B.")
-                .aliases(&[">=", "Greater Than or Equal"]),
-            |a, b| a.at_least(b),
-            |a, b| !a.less(b),
-        ),
-        equality(
-            node("equal", "Equal", "Whether A and B are the same, in every component.")
-                .aliases(&["=="]),
-            true,
-        ),
-        equality(
-            node("not_equal", "Not Equal", "Whether A and B differ, in any component.")
-                .aliases(&["!="]),
-            false,
-        ),
+        order(less, |a, b| a.less(b), |a, b| a.less(b)),
+        order(greater, |a, b| a.greater(b), |a, b| b.less(a)),
+        order(at_most, |a, b| a.at_most(b), |a, b| !b.less(a)),
+        order(at_least, |a, b| a.at_least(b), |a, b| !a.less(b)),
+        equality(equal, true),
+        equality(not_equal, false),
         gate(node("and", "And", "Whether A and B both hold."), true, |a, b| a & b),
         gate(node("or", "Or", "Whether A holds, or B, or both."), false, |a, b| a | b),
-        gate(
-            node("exclusive_or", "Exclusive Or", "Whether just one of A and B holds.")
-                .aliases(&["xor"]),
-            false,
-            |a, b| a ^ b,
-        ),
+        gate(exclusive_or, false, |a, b| a ^ b),
         not(),
         is_finite(),
     ]

@@ -10,39 +10,32 @@ use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     let node = NodeType::new;
+    let sum =
+        node("sum", "Sum", "Adds up a value.").aliases(&["Get Set Sum", "Get Array Sum", "Total"]);
+    let average = node("average", "Average", "The mean of a value.").aliases(&[
+        "Get Set Average",
+        "Get Array Average",
+        "Mean",
+        "Centre",
+    ]);
+    let minimum = node("minimum", "Minimum", "The least of a value, component by component.")
+        .aliases(&["Get Set Minimum", "Get Array Minimum"]);
+    let maximum = node("maximum", "Maximum", "The greatest of a value, component by component.")
+        .aliases(&["Get Set Maximum", "Get Array Maximum"]);
     let reductions = vec![
-        of_values(
-            node("sum", "Sum", "Adds up a value.").aliases(&[
-                "Get Set Sum",
-                "Get Array Sum",
-                "Total",
-            ]),
-            |over, cx, value| over.each(cx, value, Reduction::Sum, Reduction::IntSum),
-        ),
-        of_values(
-            node("average", "Average", "The mean of a value.").aliases(&[
-                "Get Set Average",
-                "Get Array Average",
-                "Mean",
-                "Centre",
-            ]),
-            |over, cx, value| {
-                let scalars = by_component([value], |[part]| part, None);
-                let (sum, count) =
-                    (over.each(cx, scalars, Reduction::Sum, Reduction::IntSum)?, over.count(cx)?);
-                Ok(by_component([sum], |[part]| part.over(count.to_scalar()), None))
-            },
-        ),
-        of_values(
-            node("minimum", "Minimum", "The least of a value, component by component.")
-                .aliases(&["Get Set Minimum", "Get Array Minimum"]),
-            |over, cx, value| over.each(cx, value, Reduction::Min, Reduction::IntMin),
-        ),
-        of_values(
-            node("maximum", "Maximum", "The greatest of a value, component by component.")
-                .aliases(&["Get Set Maximum", "Get Array Maximum"]),
-            |over, cx, value| over.each(cx, value, Reduction::Max, Reduction::IntMax),
-        ),
+        of_values(sum, |over, cx, value| over.each(cx, value, Reduction::Sum, Reduction::IntSum)),
+        of_values(average, |over, cx, value| {
+            let scalars = by_component([value], |[part]| part, None);
+            let (sum, count) =
+                (over.each(cx, scalars, Reduction::Sum, Reduction::IntSum)?, over.count(cx)?);
+            Ok(by_component([sum], |[part]| part.over(count.to_scalar()), None))
+        }),
+        of_values(minimum, |over, cx, value| {
+            over.each(cx, value, Reduction::Min, Reduction::IntMin)
+        }),
+        of_values(maximum, |over, cx, value| {
+            over.each(cx, value, Reduction::Max, Reduction::IntMax)
+        }),
         count(),
         pick(),
     ];
