@@ -12,6 +12,7 @@ const COLUMNS: i32 = 15;
 const ROWS: i32 = 20;
 
 fn main() {
+    floe::editor::keep_freed_memory();
     divan::main();
 }
 

@@ -12,6 +12,7 @@ use floe::editor::{Editor, Options};
 use tempfile::TempDir;
 
 fn main() {
+    floe::editor::keep_freed_memory();
     divan::main();
 }
 

@@ -16,6 +16,7 @@ mod file;
 mod gallery;
 mod graph;
 mod graphics;
+mod heap;
 mod help;
 mod menus;
 mod notice;
@@ -40,6 +41,7 @@ use eframe::egui::ViewportBuilder;
 #[doc(hidden)]
 pub use {
     graph::{Feedback, GraphEditor},
+    heap::keep_freed_memory,
     player::Overlay,
     theme::apply as apply_theme,
     window::{Editor, Options},
@@ -48,13 +50,9 @@ pub use {
 use crate::export::run::Failure;
 use preferences::{Home, Preferences};
 
-/// egui makes a frame's triangles anew, in megabytes. glibc would hand that much back to the kernel
-/// at once, and faulting it in again takes two thirds of a large graph's frame.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Opens the window on `file`, or on the gallery, and returns once it is closed.
 pub(crate) fn run(file: Option<PathBuf>) -> Result<(), Failure> {
+    keep_freed_memory();
     let home = Home::of_user();
     let viewport = ViewportBuilder::default()
         .with_title("Floe")

@@ -1,7 +1,5 @@
 //! Asking for memory before it is needed, since an allocation that fails ends the program.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-
 /// Says of a file or a thing that memory cannot be had for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("it does not fit in memory, as it may need another {} MiB", .0.div_ceil(1 << 20))]
@@ -14,14 +12,11 @@ impl From<NoRoom> for String {
 }
 
 /// Whether the system would now give `bytes_each` for `count` things. Nothing is touched or kept,
-/// so asking is quick whatever the amount. It passes over the program's own allocator, which may
-/// promise any amount.
-#[allow(unsafe_code)]
+/// so asking is quick whatever the amount.
 pub fn ask(count: usize, bytes_each: usize) -> Result<(), NoRoom> {
-    let bytes = count.saturating_mul(bytes_each);
-    let layout = Layout::array::<u8>(bytes.max(1)).map_err(|_| NoRoom(bytes))?;
-    // SAFETY: the size is not zero. The optimiser may take an unused allocation to have succeeded.
-    let room = std::hint::black_box(unsafe { System.alloc(layout) });
-    // SAFETY: it has just come from this allocator, with this layout.
-    (!room.is_null()).then(|| unsafe { System.dealloc(room, layout) }).ok_or(NoRoom(bytes))
+    let (mut room, bytes) = (Vec::<u8>::new(), count.saturating_mul(bytes_each));
+    let given = room.try_reserve_exact(bytes);
+    // The optimiser may take an allocation that is never used to have succeeded.
+    std::hint::black_box(&room);
+    given.map_err(|_| NoRoom(bytes))
 }
