@@ -44,16 +44,20 @@ fn gate() -> NodeType {
     let across = Port::vector("across", "From there to its left end.").output(node);
     let forward = Port::vector("forward", "The way through it, of length 1.").output(node);
     let along = Port::scalar("along", "Its distance along the route.").output(node);
+    let spacing =
+        Port::scalar("spacing", "How far its middle is from the one before.").output(node);
     node.lowers(move |cx| {
         let arguments = inputs.read(cx)?;
-        let (middle, side, way, distance): (Vector, Vector, Vector, Scalar) =
-            cx.query("Gate", arguments, |(route, number)| {
+        let (middle, side, way, distance, apart): (Vector, Vector, Vector, Scalar, Scalar) = cx
+            .query("Gate", arguments, |(route, number)| {
                 let gate = route.gate(number);
-                (gate.centre, gate.across, gate.forward, gate.distance)
+                let apart = gate.centre.distance(route.gate(number.saturating_sub(1)).centre);
+                (gate.centre, gate.across, gate.forward, gate.distance, apart)
             });
         centre.give(cx, middle)?;
         across.give(cx, side)?;
         forward.give(cx, way)?;
+        spacing.give(cx, apart)?;
         along.give(cx, distance)
     })
 }

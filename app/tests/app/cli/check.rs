@@ -71,7 +71,12 @@ fn the_graphs_of_format_1_still_load_whole_and_meet_their_expectations() {
     for folder in ["tests/fixtures/format-1", "tests/fixtures/format-1/benchmarks"] {
         let paths = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
         for path in paths.filter(|path| path.extension().is_some_and(|end| end == "floe")) {
-            let saved = format::to_string(&format::load(&path).unwrap());
+            let mut saved = format::to_string(&format::load(&path).unwrap());
+            // Format 1 gave a compound's port a handle by its name; now the file says so.
+            for handle in [r#""handle": "position", "#, r#""handle": "radius", "#] {
+                assert!(saved.contains(handle) || !path.ends_with("flock.floe"));
+                saved = saved.replace(handle, "");
+            }
             let old = fs::read_to_string(&path).unwrap();
             assert_eq!(saved, old.replacen(r#""floe": 1"#, r#""floe": 2"#, 1), "{path:?}");
         }
