@@ -74,10 +74,6 @@ impl<'a> Readable<'a> {
     }
 }
 
-fn told(fault: Fault) -> String {
-    fault.0.to_string()
-}
-
 impl Runner<'_> {
     pub fn step(&mut self, parameters: &Parameters) -> Result<(), Problem> {
         let Self { program, state, workspace, clock, .. } = self;
@@ -92,9 +88,9 @@ impl Runner<'_> {
 
         for (index, (stage, origin)) in program.stages.iter().enumerate() {
             let started = is_timed.then(Instant::now);
-            self.run(stage).map_err(|message| Problem {
+            self.run(stage).map_err(|Fault(error)| Problem {
                 node: program.sites[origin.site as usize].0.clone(),
-                ..Problem::new(format!("in frame {}, {message}", self.clock.frame()))
+                ..Problem::new(format!("in frame {}, {error}", self.clock.frame()))
             })?;
             if let Some(started) = started {
                 let seconds = started.elapsed().as_secs_f64();
@@ -133,7 +129,7 @@ impl Runner<'_> {
         Readable { state: self.state, temporaries: &self.workspace.temporaries }
     }
 
-    fn run(&mut self, stage: &Stage) -> Result<(), String> {
+    fn run(&mut self, stage: &Stage) -> Result<(), Fault> {
         let (to, word) = match *stage {
             Stage::Input { to, input } => (to, self.input(input)),
             Stage::Alu { to, alu, operands } => {
@@ -203,7 +199,7 @@ impl Runner<'_> {
         }
     }
 
-    fn build(&mut self, build: &Build) -> Result<(), String> {
+    fn build(&mut self, build: &Build) -> Result<(), Fault> {
         let State { values, resources, built_from, .. } = &mut *self.state;
         let columns = &self.workspace.temporaries;
         let arguments = Arguments { list: &build.arguments, values, resources, columns };
@@ -223,11 +219,11 @@ impl Runner<'_> {
             return Ok(());
         }
         let built = if build.builder.remembers() {
-            build.builder.build(arguments, resources[build.slot].as_ref()).map_err(told)?
+            build.builder.build(arguments, resources[build.slot].as_ref())?
         } else if let Some(built) = assets.built(build.name, key) {
             built
         } else {
-            let built = build.builder.build(arguments, None).map_err(told)?;
+            let built = build.builder.build(arguments, None)?;
             assets.keep_built(build.name, key, &built);
             built
         };
@@ -235,7 +231,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn pass(&mut self, Pass { elements, tape, uses }: &Pass) -> Result<(), String> {
+    fn pass(&mut self, Pass { elements, tape, uses }: &Pass) -> Result<(), Fault> {
         let rows = self.readable().rows(*elements);
         let Workspace { temporaries, machines, pointers, costs, .. } = &mut *self.workspace;
         let State { clouds, values, resources, .. } = &mut *self.state;
@@ -278,7 +274,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn search(&mut self, search: &Search) -> Result<(), String> {
+    fn search(&mut self, search: &Search) -> Result<(), Fault> {
         let Workspace { temporaries, neighbours, .. } = &mut *self.workspace;
         let readable = Readable { state: self.state, temporaries };
         neighbours.search(search, readable, self.threads, self.cancel)?;
@@ -288,7 +284,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn act(&mut self, act: &Act) -> Result<(), String> {
+    fn act(&mut self, act: &Act) -> Result<(), Fault> {
         let rows = self.readable().rows(act.elements).len();
         let State { clouds, memories, values, resources, .. } = &mut *self.state;
         let columns = &self.workspace.temporaries;
@@ -302,10 +298,10 @@ impl Runner<'_> {
             threads: self.threads,
             particle_limit: self.particle_limit,
         };
-        act.action.run(&mut step, arguments).map_err(told)
+        act.action.run(&mut step, arguments)
     }
 
-    fn remove(&mut self, elements: Elements, dead: Source) -> Result<(), String> {
+    fn remove(&mut self, elements: Elements, dead: Source) -> Result<(), Fault> {
         let Workspace { temporaries, rows: doomed, .. } = &mut *self.workspace;
         let readable = Readable { state: self.state, temporaries };
         let rows = readable.rows(elements);
