@@ -157,7 +157,7 @@ fn chunks_in_any_order_and_a_patch_leave_the_other_frames_and_name_them() {
     let bench = Bench::fountain();
     let chunk = |first: u32, rest: &str| {
         bench.change(|graph| graph["settings"]["first_frame"] = first.into());
-        bench.floe(&format!("run g.floe --out f/##.csv {rest}"))
+        bench.floe(format!("run g.floe --out f/##.csv {rest}").trim_end())
     };
     assert_eq!(chunk(9, "").err, "");
     chunk(1, "--frames 4").fails(0, &["warning: f/##.csv also has frames 9 to 12, which"]);
