@@ -86,6 +86,10 @@ impl<'a> Text<'a> {
                 "this is a Git LFS pointer; fetch the file with `git lfs pull`",
             );
         }
+        if let Some(index) = self.text.lines().position(|line| line.starts_with("```")) {
+            let message = "this is a Markdown fence; keep only what is between the fences";
+            return Error::new(Some(index + 1), message);
+        }
         if !self.text.trim_start().starts_with(['{', '/']) {
             return not_a_graph();
         }
@@ -103,7 +107,7 @@ impl<'a> Text<'a> {
 }
 
 pub(super) fn not_a_graph() -> Error {
-    Error::new(None, "this is not a Floe graph, which starts with { \"floe\": 1")
+    Error::new(None, "this is not a Floe graph, which starts with { \"floe\": 2")
 }
 
 /// Allows what has only one meaning. A missing comma or a stray escape may hide a mistake.

@@ -69,6 +69,7 @@ fn a_file_of_another_kind_is_named_as_such() {
     for (text, expected) in [
         (" \n", "the file is empty"),
         ("v 0 0 0\n", "not a Floe graph"),
+        ("```json\n{ \"floe\": 2 }\n```\n", "Markdown fence"),
         ("[1, 2]", "not a Floe graph"),
         (r#"{ "asset": {} }"#, "not a Floe graph"),
         (r#"{ "floe": 1, "outputs": [] }"#, "holds a compound"),
