@@ -76,3 +76,34 @@ fn names_of_files_and_folders_need_not_be_utf_8() {
     assert_eq!(particles(b"mesh=d\xe9.obj"), particles(b"mesh=cube.obj"));
     assert_ne!(particles(b"mesh=d\xe8.obj"), particles(b"mesh=cube.obj"));
 }
+
+#[test]
+fn a_mesh_that_rounding_would_deform_is_refused_with_the_way_to_move_it() {
+    const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 3\nproperty double x\n\
+        property double y\nproperty double z\nelement face 1\n\
+        property list uchar int vertex_indices\nend_header\nA\nB\nC\n3 0 1 2\n";
+    const STL: &str = "solid s\nfacet normal 0 0 1\nouter loop\n\
+        vertex A\nvertex B\nvertex C\nendloop\nendfacet\nendsolid s\n";
+    let crawl = root().join("examples/crawl.floe");
+    for (name, form) in [("m.obj", "v A\nv B\nv C\nf 1 2 3\n"), ("m.ply", PLY), ("m.stl", STL)] {
+        // Far and detailed; far and exact; printed from 32 bits; merely large.
+        for (from, to, is_refused) in [
+            ("4999999.13", "5000000.87", true),
+            ("4999999.5", "5000000.5", false),
+            ("100000.12", "100001.12", false),
+            ("0", "5000000.87", false),
+        ] {
+            let text = form.replace('A', &format!("{from} 0 0")).replace('B', &format!("{to} 0 0"));
+            let folder = folder_with(&[(name, &text.replace('C', &format!("{from} 2 0")))]);
+            let mut run = command(folder.path(), &["run", "--frames=1", "--set=count=1"]);
+            let Outcome { status, err, .. } =
+                Outcome::of(run.arg(format!("--set=mesh={name}")).arg(&crawl));
+            assert_eq!(status, i32::from(is_refused), "{name}, {from}: {err}");
+            assert_eq!(
+                err.contains("around [5000000, 1, 0]") && err.contains("0.130"),
+                is_refused,
+                "{err}"
+            );
+        }
+    }
+}

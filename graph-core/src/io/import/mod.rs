@@ -9,6 +9,7 @@ mod gltf;
 mod obj;
 mod ply;
 mod polygon;
+mod rounding;
 mod sequence;
 mod stl;
 mod svg;

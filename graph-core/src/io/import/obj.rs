@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Contents;
 use super::polygon::Triangulator;
+use super::rounding::Rounding;
 use super::words::{coordinate, quoted};
 use crate::base::memory;
 use crate::io::error::{ReadError, refuse};
@@ -31,6 +32,7 @@ struct Corner {
 #[derive(Default)]
 struct Statements {
     positions: Vec<Vec3>,
+    rounding: Rounding,
     /// As the file has them, for the vertices up to the last that has one.
     colours: Vec<Option<Vec3>>,
     uvs: Vec<Vec2>,
@@ -69,6 +71,7 @@ pub fn read(text: &str, wanted: Wanted) -> Result<Contents, ReadError> {
         }
         statements.add(&line, number, wanted).map_err(|cause| cause.at_line(number))?;
     }
+    statements.rounding.check(&statements.positions)?;
     statements.assemble()
 }
 
@@ -121,7 +124,8 @@ impl Statements {
     }
 
     fn add_vertex(&mut self, mut words: SplitAsciiWhitespace) -> Result<(), ReadError> {
-        let mut next = || coordinate(words.next().ok_or("a vertex needs three coordinates")?);
+        let mut next =
+            || self.rounding.coordinate(words.next().ok_or("a vertex needs three coordinates")?);
         self.positions.push(Vec3::new(next()?, next()?, next()?));
         let mut next = || words.next().and_then(|word| coordinate(word).ok());
         if let (Some(red), Some(green), Some(blue)) = (next(), next(), next()) {

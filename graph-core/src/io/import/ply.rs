@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Contents;
 use super::polygon::Triangulator;
+use super::rounding::Rounding;
 use crate::geometry::Mesh;
 use crate::io::error::{ReadError, refuse};
 use crate::io::points::colour::{ALPHAS, CHANNELS, OutOfRange, Range};
@@ -33,6 +34,11 @@ pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
         colours: colours(vertices).map_err(ReadError::new)?,
         ..Contents::default()
     };
+
+    let mut rounding = Rounding::default();
+    let axes = ["x", "y", "z"].into_iter().filter_map(|axis| vertices.scalar(&[axis]));
+    axes.flat_map(|axis| &axis.values).for_each(|&value| rounding.note(value));
+    rounding.check(&contents.positions)?;
 
     let count = contents.positions.len();
     let vertex = |&index: &f64| match index >= 0.0 && index < count as f64 {

@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::Contents;
-use super::words::coordinate;
+use super::rounding::Rounding;
 use crate::base::disk::decode_text;
 use crate::io::error::{ReadError, refuse};
 
@@ -71,7 +71,7 @@ fn starts_a_facet<'a>(words: impl Iterator<Item = &'a str>) -> bool {
 }
 
 fn from_text(text: &str) -> Result<Vec<Vec3>, ReadError> {
-    let mut positions = Vec::new();
+    let (mut positions, mut rounding) = (Vec::new(), Rounding::default());
     // Where the open facet's corners begin.
     let mut facet = None;
     for (number, line) in (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' })) {
@@ -84,7 +84,7 @@ fn from_text(text: &str) -> Result<Vec<Vec3>, ReadError> {
             } else if word.eq_ignore_ascii_case("vertex") {
                 facet.ok_or_else(|| at_line("a vertex lies outside any `outer loop`".into()))?;
                 let mut next =
-                    || coordinate(words.next().ok_or("a vertex needs three coordinates")?);
+                    || rounding.coordinate(words.next().ok_or("a vertex needs three coordinates")?);
                 let mut corner = || Ok(Vec3::new(next()?, next()?, next()?));
                 positions.push(corner().map_err(at_line)?);
             } else if word.eq_ignore_ascii_case("loop") {
@@ -97,7 +97,7 @@ fn from_text(text: &str) -> Result<Vec<Vec3>, ReadError> {
         }
     }
     match facet {
-        None => Ok(positions),
+        None => rounding.check(&positions).map(|()| positions),
         Some(_) => Err("it ends in the middle of a facet; the file is cut short".into()),
     }
 }

@@ -15,7 +15,7 @@ use crate::io::error::{ReadError, refuse};
 /// The hidden attribute that holds what rounding took from each position of a [`Far`] file.
 pub const REMAINDER: &str = ".file remainder";
 /// Rounding a coordinate by less than this loses no detail: a millimetre, in metres.
-const DETAIL: f64 = 0.001;
+pub const DETAIL: f64 = 0.001;
 
 /// All that a file holds.
 #[derive(Clone, Debug)]
@@ -134,10 +134,10 @@ pub fn assemble(
         DVec3::from(finite.map(|values| values.reduce(extreme).unwrap_or(0.0)))
     });
     let error = axes.iter().copied().flatten().fold(0.0, |most, &v| remainder(v).abs().max(most));
-    // Numbers that were printed from 32 bits have no more detail to lose.
-    let is_single = |&value: &f64| (value as f32).to_string().parse() == Ok(value);
-    let far = (error > DETAIL / 16.0 && !is_ours && !axes.iter().copied().flatten().all(is_single))
-        .then_some(Far { error });
+    let far = (error > DETAIL / 16.0
+        && !is_ours
+        && !axes.iter().copied().flatten().all(|&v| is_single(v)))
+    .then_some(Far { error });
     let remainders = far.map(|_| {
         let word = |value: Option<&f64>| value.map_or(0, |&v| (remainder(v) as f32).to_bits());
         let columns = axes.map(|values| (0..rows).map(|row| word(values.get(row))).collect());
@@ -147,6 +147,11 @@ pub fn assemble(
     attributes.extend(remainders);
     let unreadable = unreadable.into_iter().map(located).collect();
     Ok(PointFile { table: Arc::new(Table { rows, attributes }), far, unreadable, bounds })
+}
+
+/// Whether a number may have been printed from 32 bits, and so has no more detail to lose.
+pub fn is_single(value: f64) -> bool {
+    (value as f32).to_string().parse() == Ok(value)
 }
 
 fn remainder(value: f64) -> f64 {
