@@ -1,6 +1,6 @@
 //! A program's stages, in the names of the graph's clouds, attributes and nodes.
 
-use super::{Code, Pass, Place, Program, Stage, Tape};
+use super::{Attribute, Code, Pass, Place, Program, Stage, Tape};
 use crate::ir::{Alu, Elements, Origin};
 
 #[derive(Clone, Debug, Default)]
@@ -54,9 +54,9 @@ impl Program {
         match stage {
             Stage::Pass(Pass { elements, tape, uses }) => {
                 let written = uses.iter().filter(|(_, used)| used.written);
+                let stored = written.filter_map(|&(at, _)| Some(self.stored(at)?.0));
                 let mut sets: Vec<_> =
-                    written.filter_map(|&(at, _)| Some(self.stored(at)?.0)).collect();
-                sets.retain(|name| !name.starts_with('.'));
+                    stored.filter(|of| !of.is_hidden()).map(|of| &*of.name).collect();
                 sets.dedup();
                 let sets = if sets.is_empty() {
                     String::new()
@@ -90,10 +90,10 @@ impl Program {
     }
 
     /// The attribute that a column is of, and its component.
-    fn stored(&self, place: Place) -> Option<(&str, &str)> {
+    fn stored(&self, place: Place) -> Option<(&Attribute, &str)> {
         let Place::Stored { cloud, column } = place else { return None };
         let of = self.clouds[cloud].attributes.iter().find(|of| of.columns().contains(&column))?;
-        Some((&of.name, of.ty.components()[column - of.first_column]))
+        Some((of, of.ty.components()[column - of.first_column]))
     }
 
     /// A constant as its number. Nothing says whether one is a scalar, but its size shows it.
@@ -110,8 +110,8 @@ impl Program {
         let column = |column| {
             let place = uses.iter().find(|(_, used)| used.column == Some(column)).map(|of| of.0);
             match (place, place.and_then(|place| self.stored(place))) {
-                (_, Some((name, ""))) => name.into(),
-                (_, Some((name, component))) => format!("{name}.{component}"),
+                (_, Some((of, ""))) => of.name.clone(),
+                (_, Some((of, component))) => format!("{}.{component}", of.name),
                 (Some(Place::Temporary(index)), _) => format!("t{index}"),
                 _ => format!("c{column}"),
             }

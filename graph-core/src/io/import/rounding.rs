@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::words::coordinate;
+use super::words::{coordinate, number};
+use crate::geometry::Bounds;
 use crate::io::error::{ReadError, refuse};
-use crate::io::points::{DETAIL, is_single};
+use crate::io::points::{DETAIL, is_single, remainder};
 
 /// Nearer to 0, rounding moves a number by less than [`DETAIL`].
 const NEAR: f32 = 16_384.0;
@@ -15,8 +16,8 @@ pub struct Rounding(f64);
 
 impl Rounding {
     pub fn note(&mut self, value: f64) {
-        let error = (value - f64::from(value as f32)).abs();
-        if error > self.0.max(DETAIL) && error.is_finite() && !is_single(value) {
+        let error = remainder(value).abs();
+        if error > self.0.max(DETAIL) && !is_single(value) {
             self.0 = error;
         }
     }
@@ -24,7 +25,7 @@ impl Rounding {
     pub fn coordinate(&mut self, word: &str) -> Result<f32, ReadError> {
         let rounded = coordinate(word)?;
         if rounded.abs() >= NEAR {
-            self.note(word.replacen(',', ".", 1).parse().unwrap_or(0.0));
+            self.note(number(word).unwrap_or(0.0));
         }
         Ok(rounded)
     }
@@ -35,10 +36,9 @@ impl Rounding {
         if error == 0.0 {
             return Ok(());
         }
-        let [min, max] = [Vec3::min, Vec3::max]
-            .map(|extreme| positions.iter().copied().reduce(extreme).unwrap_or_default());
-        let middle = min.midpoint(max).round();
-        if middle.abs().max_element() > 4.0 * (max - min).max_element() {
+        let bounds = Bounds::of(positions.iter().copied());
+        let middle = bounds.centre().round();
+        if middle.abs().max_element() > 4.0 * bounds.size().max_element() {
             refuse!(
                 "it lies around {middle}, where 32 bits would move its vertices by up to \
                  {error:.3}; export it again with that taken from every vertex"

@@ -154,7 +154,8 @@ pub fn is_single(value: f64) -> bool {
     (value as f32).to_string().parse() == Ok(value)
 }
 
-fn remainder(value: f64) -> f64 {
+/// What rounding to 32 bits takes from a number, or 0 if that is not finite.
+pub fn remainder(value: f64) -> f64 {
     Some(value - f64::from(value as f32)).filter(|rest| rest.is_finite()).unwrap_or(0.0)
 }
 

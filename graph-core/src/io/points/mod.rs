@@ -14,7 +14,7 @@ mod table;
 mod tests;
 mod write;
 
-pub use assemble::{DETAIL, Far, PointFile, REMAINDER, Unreadable, is_single};
+pub use assemble::{DETAIL, Far, PointFile, REMAINDER, Unreadable, is_single, remainder};
 pub(crate) use column::Stored;
 pub use table::{Attribute, AttributeRef, Table};
 pub use write::{write_csv, write_ply};
