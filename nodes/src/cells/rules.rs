@@ -1,12 +1,12 @@
-//! The sweep, and the two nodes that its rules are wired from.
+//! The sweep, and the nodes that its rules are wired from.
 
 use super::board::Content;
 use super::grid_port;
-use super::sweep::{Neighbour, lower_sweep};
+use super::sweep::{Neighbour, lower_sweep, press};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![sweep(), check(), move_grain()]
+    vec![sweep(), check(), move_grain(), pass_on_pressure()]
 }
 
 fn sweep() -> NodeType {
@@ -75,4 +75,11 @@ fn move_grain() -> NodeType {
         let moved = cell.enter(cx, swap)?;
         flow::run_where(cx, &[(moved, then), (!moved, otherwise)])
     })
+}
+
+fn pass_on_pressure() -> NodeType {
+    let about = "In a Cell Sweep, makes the grain one body with those beside it that do the same. \
+        When the sweep ends, each body flows from its top to any lower empty cell that it touches.";
+    let aliases = ["Water Pressure", "U-Bend", "Communicating Vessels", "Find Level"];
+    NodeType::new("pass_on_pressure", "Pass On Pressure", about).aliases(&aliases).runs(press)
 }

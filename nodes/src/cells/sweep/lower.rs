@@ -21,8 +21,26 @@ const MOVE: u32 = 1;
 /// Plus the column. Operands: a look and its offset.
 const READ: u32 = 2;
 
-/// The latest move of the rule that is being lowered. It depends on all those before it.
-struct LastMove(Rc<Cell<Var>>);
+const OUTSIDE: &str = "it only works inside a Cell Sweep; wire what it feeds into a sweep's Rule";
+
+/// What the rule that is being lowered has done so far.
+struct SoFar {
+    /// It depends on all the moves before it.
+    last_move: Cell<Var>,
+    presses: Cell<Bool>,
+}
+
+fn so_far(cx: &mut NodeContext) -> Lowered<Rc<SoFar>> {
+    let so_far = flow::local::<Rc<SoFar>>(cx).filter(|_| elements::is_visiting(cx));
+    so_far.map(|so_far| Rc::clone(&*so_far)).ok_or_else(|| cx.fail(OUTSIDE))
+}
+
+/// Lets the grain pass on pressure wherever the node runs.
+pub fn press(cx: &mut NodeContext) -> Lowered {
+    let so_far = so_far(cx)?;
+    so_far.presses.set(so_far.presses.get() | flow::live(cx));
+    Ok(())
+}
 
 /// A cell near the grain that a sweep is visiting.
 #[derive(Clone, Copy)]
@@ -35,7 +53,7 @@ impl Neighbour {
     /// The cell at an offset, which is rounded, as the grid stands at this point of the rule.
     pub fn at(cx: &mut NodeContext, offset: Input<Vector>) -> Lowered<Self> {
         let offset = offset.read(cx)?.0.map(|part| part.round().floor_to_int().0);
-        let last = flow::local::<LastMove>(cx).map_or(Var::ZERO, |last| last.0.get());
+        let last = so_far(cx)?.last_move.get();
         Ok(Self { look: foreign(cx, LOOK, &[&[last], &offset[..]].concat())?, offset })
     }
 
@@ -64,7 +82,7 @@ impl Neighbour {
     pub fn enter(self, cx: &mut NodeContext, swap: Bool) -> Lowered<Bool> {
         let when = flow::live(cx);
         let moved = self.ask(cx, MOVE, &[when.0, swap.0])?;
-        flow::local::<LastMove>(cx).into_iter().for_each(|last| last.0.set(moved));
+        so_far(cx)?.last_move.set(moved);
         flow::forget(cx);
         Ok(Bool(moved))
     }
@@ -75,9 +93,7 @@ impl Neighbour {
 }
 
 fn foreign(cx: &mut NodeContext, tag: u32, operands: &[Var]) -> Lowered<Var> {
-    elements::foreign(cx, tag, operands).ok_or_else(|| {
-        cx.fail("it only works inside a Cell Sweep; wire what it feeds into a sweep's Rule")
-    })
+    elements::foreign(cx, tag, operands).ok_or_else(|| cx.fail(OUTSIDE))
 }
 
 /// Makes the node a sweep. `scan` gives the grid and the direction. `rule` lowers what a visit
@@ -93,10 +109,9 @@ pub fn lower_sweep(
     let always = Bool::from(true);
     let (runs, visits) =
         if live.0.context() > Context::Step { (always, live) } else { (live, always) };
-    let last_move = Rc::new(Cell::new(Var::ZERO));
-    let visited = elements::visit(cx, |cx| {
-        flow::with_local(cx, LastMove(last_move.clone()), |cx| rule(cx, visits))
-    })?;
+    let so_far = Rc::new(SoFar { last_move: Var::ZERO.into(), presses: Bool::from(false).into() });
+    let visited =
+        elements::visit(cx, |cx| flow::with_local(cx, so_far.clone(), |cx| rule(cx, visits)))?;
     visited.result?;
 
     // Each column that is set, with its value before and after.
@@ -114,7 +129,8 @@ pub fn lower_sweep(
             }
         }
     }
-    let mut results = vec![last_move.get(), delete];
+    let presses = so_far.presses.get().0;
+    let mut results = vec![so_far.last_move.get(), delete, presses];
     results.extend(stores.iter().map(|&(.., new)| new));
     results.extend(
         visited.probes.iter().flat_map(|probe| [&[probe.live], &probe.values[..]].concat()),
@@ -135,13 +151,14 @@ pub fn lower_sweep(
         }
     });
     let (instructions, results) = translate(&fragment, own.collect());
-    let (stored, mut probed) = (&results[2..], results[2 + stores.len()..].iter().copied());
+    let (stored, mut probed) = (&results[3..], results[3 + stores.len()..].iter().copied());
     let probes = visited.probes.into_iter().map(|probe| {
         let live = probed.next().unwrap_or_default();
         (probe.tap, live, probed.by_ref().take(probe.values.len()).collect())
     });
     let stores = stores.iter().zip(stored).map(|(&(column, ..), &value)| (column, value)).collect();
-    let rule = Rule { instructions, stores, delete: results[1], probes: probes.collect() };
+    let (delete, press) = (results[1], (presses != Var::ZERO).then_some(results[2]));
+    let rule = Rule { instructions, stores, delete, press, probes: probes.collect() };
     cx.act(Sweep(Arc::new(rule)), (grid, runs, direction, arguments))
 }
 

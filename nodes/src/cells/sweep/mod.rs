@@ -3,9 +3,11 @@
 //! [`lower`] cuts the rule in two: what does not depend on the grid is computed beforehand, for all
 //! grains at once, and the rest becomes a [`rule::Rule`]. [`visit`] says what that means. [`table`]
 //! and [`words`] reach the same result faster: the first turns it into a decision diagram, and the
-//! second sends 64 cells through that at once.
+//! second sends 64 cells through that at once. [`pressure`] ends the sweep of a rule that asks for it.
 
+mod bodies;
 mod lower;
+mod pressure;
 mod rule;
 mod scan;
 mod scene;
@@ -19,7 +21,8 @@ use std::sync::Arc;
 use floe_graph_core::geometry::grid::Grid;
 use floe_graph_core::program::{Cloud, Remembered};
 
-pub use lower::{Neighbour, lower_sweep};
+pub use lower::{Neighbour, lower_sweep, press};
+use pressure::Pressure;
 use rule::Rule;
 use scan::Scan;
 use scene::{Queue, Scene};
@@ -42,6 +45,7 @@ struct Memory {
     table: Option<Table>,
     queue: Queue,
     scan: Scan,
+    pressure: Pressure,
     gone: Vec<u32>,
 }
 
@@ -79,7 +83,8 @@ impl Action for Sweep {
             return Ok(());
         }
         let grid = grid.resource.get_shared::<Grid>().expect("it is held as one");
-        let Memory { born, board, entered, table, queue, scan, gone } = step.memory.get::<Memory>();
+        let Memory { born, board, entered, table, queue, scan, pressure, gone } =
+            step.memory.get::<Memory>();
 
         board.take_if(|board| board.grains.len() != grid.walls.len());
         let board = match board {
@@ -113,7 +118,11 @@ impl Action for Sweep {
         let columns = cloud.columns_mut(stored.chain(POSITION));
         let arguments = &arguments.iter().map(|rows| rows.0[0]).collect::<Vec<_>>();
         let reversed = direction.to_array().map(|along| along < 0.0);
-        scan.run(table, &mut Scene { board, queue, columns, arguments, gone }, reversed, &ids);
+        let scene = &mut Scene { board, queue, columns, arguments, gone };
+        scan.run(table, scene, reversed, &ids);
+        if self.0.press.is_some() {
+            pressure.run(scene, step.clock.wrapped_step() as u32);
+        }
 
         // The board has followed the moves, but not a Set of `flying` or the removals below.
         *entered = Some((Stamp { flying, ..Stamp::of(cloud) }, cloud.len()));

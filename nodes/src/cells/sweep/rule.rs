@@ -14,6 +14,8 @@ pub(super) struct Rule {
     /// Columns of the grain, and their new values.
     pub stores: Vec<(usize, Value)>,
     pub delete: Value,
+    /// Whether the grain passes on pressure, if any may.
+    pub press: Option<Value>,
     /// Where to record values, whether the grain reaches them, and the values.
     pub probes: Vec<(Tap, Value, Vec<Value>)>,
 }

@@ -111,8 +111,8 @@ fn look_up(table: &mut Table, scene: &mut Scene, row: usize, cell: Cell) -> Opti
         scene.store(column, row, source);
     }
     let hop = |here, &offset| scene.hop(row, here, add(cell, offset));
-    if let Some(end) = outcome.path.iter().try_fold(cell, hop).filter(|_| outcome.gone) {
-        scene.remove(row, end);
+    if let Some(end) = outcome.path.iter().try_fold(cell, hop) {
+        scene.end_visit(row, end, outcome.gone, outcome.presses);
     }
     Some(())
 }

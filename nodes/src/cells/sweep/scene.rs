@@ -29,6 +29,8 @@ pub(super) struct Queue {
     pub displaced: Vec<u64>,
     /// The rows of those grains.
     pub displaced_rows: FxHashMap<Cell, usize>,
+    /// The cells of the visited grains that pass on pressure, until they have done so.
+    pub pressing: Vec<u64>,
 }
 
 impl Queue {
@@ -36,6 +38,7 @@ impl Queue {
         self.due.clone_from(&board.grains);
         // Each turn clears its own bit, so a finished sweep leaves none.
         self.displaced.resize(self.due.len(), 0);
+        self.pressing.resize(self.due.len(), 0);
     }
 }
 
@@ -83,12 +86,39 @@ impl Scene<'_> {
                 self.queue.displaced[word] |= bit(to);
                 self.queue.displaced_rows.insert(to, other);
             }
+            if self.queue.pressing[word] & bit(to) != 0 {
+                self.queue.pressing[word] &= !bit(to);
+                self.press(from);
+            }
             self.put(other, from);
         } else {
             self.board.clear(from);
         }
         self.put(row, to);
         Some(to)
+    }
+
+    /// Moves a grain to an empty cell inside the grid.
+    #[inline]
+    pub fn slide(&mut self, row: usize, from: Cell, to: Cell) {
+        self.board.clear(from);
+        self.put(row, to);
+    }
+
+    #[inline]
+    pub fn end_visit(&mut self, row: usize, cell: Cell, is_deleted: bool, presses: bool) {
+        if is_deleted {
+            self.remove(row, cell);
+        } else if presses {
+            self.press(cell);
+        }
+    }
+
+    #[inline]
+    pub fn press(&mut self, cell: Cell) {
+        if let Place::Inside(cell) = self.board.grid.place(cell) {
+            self.queue.pressing[self.board.grid.word(cell)] |= bit(cell);
+        }
     }
 
     pub fn remove(&mut self, row: usize, cell: Cell) {

@@ -28,6 +28,7 @@ pub(super) struct Outcome {
     pub swaps: bool,
     /// Whether it then falls out or is deleted.
     pub gone: bool,
+    pub presses: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,13 +122,14 @@ impl Run<'_> {
             (_, true) => Vec::new(),
             _ => path.rev().take(1).filter(|&end| end != HERE).collect(),
         };
-        Ok(Outcome { stores, path, swaps, gone })
+        let presses = rule.press.filter(|_| !gone).map_or(Ok(0), |at| self.value(at))? != 0;
+        Ok(Outcome { stores, path, swaps, gone, presses })
     }
 
-    /// The known values that the moves to come, the stores and the deletion may read.
+    /// The known values that the moves to come and the end of the visit may read.
     fn still_needed(&self) -> Vec<(Value, u32)> {
         let mut needed = vec![false; self.values.len()];
-        needed[self.rule.delete] = true;
+        self.rule.press.into_iter().chain([self.rule.delete]).for_each(|at| needed[at] = true);
         self.rule.stores.iter().for_each(|&(_, value)| needed[value] = true);
         let mut known = Vec::new();
         for (at, &instruction) in self.rule.instructions.iter().enumerate().rev() {

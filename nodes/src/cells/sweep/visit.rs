@@ -49,7 +49,11 @@ pub(super) fn interpret(
     for &(column, value) in &rule.stores {
         scene.columns[column][row] = values[value];
     }
-    if let Some(cell) = here.filter(|_| values[rule.delete] != 0) {
-        scene.remove(row, cell);
-    }
+    let Some(cell) = here else { return };
+    scene.end_visit(
+        row,
+        cell,
+        values[rule.delete] != 0,
+        rule.press.is_some_and(|at| values[at] != 0),
+    );
 }

@@ -306,7 +306,7 @@ impl Together {
         let rows = scene.board.rows[word.index];
         scene.board.grains[word.index] &= !self.changes.vacated;
         for &(outcome, grains) in &self.choices {
-            let Outcome { stores, path, gone, .. } = &table.outcomes[outcome as usize];
+            let Outcome { stores, path, gone, presses, .. } = &table.outcomes[outcome as usize];
             let rows_of = || ones(grains).map(|x| rows[x as usize % 64] as usize);
             for &(column, source) in stores {
                 rows_of().for_each(|row| scene.store(column, row, source));
@@ -315,6 +315,10 @@ impl Together {
                 scene.gone.extend(rows_of().map(|row| row as u32));
             } else if let [offset] = path[..] {
                 shift(scene, add(word.first, offset), offset, grains, &rows);
+                let end = |x: u32| add(add(word.first, offset), [x as i32, 0, 0]);
+                ones(if *presses { grains } else { 0 }).for_each(|x| scene.press(end(x)));
+            } else if *presses {
+                scene.queue.pressing[word.index] |= grains;
             }
         }
     }

@@ -4,8 +4,7 @@ use super::*;
 
 /// Pours for `frames` into the top cell of a column, and lets the rule run.
 fn poured(rule: &str, size: Cell, column: i32, frames: i32) -> Graph {
-    let (top, nodes) =
-        (size[1] - 1, format!(r#""rule": {{"type": "{rule}", "wires": {{"grid": "grid"}}}}"#));
+    let (top, nodes) = (size[1] - 1, rule_node(rule));
     let nodes = format!(
         r#"{nodes}, "frame": {{"type": "frame"}},
         "open": {{"type": "at_most", "values": {{"b": {frames}}}, "wires": {{"a": "frame"}}}},
@@ -30,8 +29,8 @@ fn split(rule: &str) -> (f32, f32) {
 }
 
 #[test]
-fn sugar_and_water_drift_left_and_the_unbiased_rules_do_not() {
-    let (left, right) = split("water");
+fn sugar_and_classic_water_drift_left_and_the_unbiased_rules_do_not() {
+    let (left, right) = split("classic water");
     assert!(left > 3.0 * right, "{left} : {right}");
     let (left, right) = split("sugar");
     assert!(left > right, "{left} : {right}");
@@ -42,11 +41,16 @@ fn sugar_and_water_drift_left_and_the_unbiased_rules_do_not() {
 }
 
 #[test]
-fn only_sugar_and_water_leak_through_a_diagonal_wall() {
+fn only_sugar_and_classic_water_leak_through_a_diagonal_wall() {
     let walls: Vec<Cell> = (0..21).map(|x| [x, 5 + (x - 10i32).abs(), 0]).collect();
     let grains: Vec<Cell> = block([21, 3, 1]).iter().map(|&[x, y, _]| [x, y + 17, 0]).collect();
-    for (rule, leaks) in [("sugar", true), ("water", true), ("sand", false), ("level_water", false)]
-    {
+    for (rule, leaks) in [
+        ("sugar", true),
+        ("classic water", true),
+        ("water", false),
+        ("sand", false),
+        ("level_water", false),
+    ] {
         let end = cells(&ruled(rule, [21, 20, 1], &walls, &grains).run(100));
         assert_eq!(end.len(), grains.len());
         assert_eq!(end.iter().any(|&[x, y, _]| y < walls[x as usize][1]), leaks, "{rule}");

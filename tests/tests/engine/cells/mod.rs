@@ -3,6 +3,7 @@
 mod births;
 mod faults;
 mod materials;
+mod pressure;
 mod random_rules;
 mod scan;
 
@@ -31,8 +32,16 @@ fn scene(size: Cell, walls: &[Cell], grains: &[Cell], steps: &[&str], nodes: &st
 
 /// A scene that runs one of the library's rules.
 fn ruled(rule: &str, size: Cell, walls: &[Cell], grains: &[Cell]) -> Graph {
-    let node = format!(r#""rule": {{"type": "{rule}", "wires": {{"grid": "grid"}}}}"#);
-    scene(size, walls, grains, &["rule"], &node)
+    scene(size, walls, grains, &["rule"], &rule_node(rule))
+}
+
+/// The node `rule`: a compound by its id, or `classic water`.
+fn rule_node(rule: &str) -> String {
+    let (ty, values) = match rule.strip_prefix("classic ") {
+        Some(ty) => (ty, r#""classic": true"#),
+        None => (rule, ""),
+    };
+    format!(r#""rule": {{"type": "{ty}", "values": {{{values}}}, "wires": {{"grid": "grid"}}}}"#)
 }
 
 /// Each grain's cell, in id order. Panics if two share one, or one is off its centre.

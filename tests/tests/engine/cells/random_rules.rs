@@ -16,6 +16,7 @@ struct Wirer {
     layers: bool,
     /// Whether rules swap, delete and read attributes, which most often rules out whole words.
     rich: bool,
+    presses: bool,
 }
 
 impl Wirer {
@@ -118,7 +119,11 @@ impl Wirer {
     }
 
     fn actions(&mut self, depth: u32) -> Vec<String> {
-        (0..self.random.u32(1..=2)).map(|_| self.action(depth)).collect()
+        let mut actions: Vec<_> = (0..self.random.u32(1..=2)).map(|_| self.action(depth)).collect();
+        if self.presses && self.random.bool() {
+            actions.push(self.add("pass_on_pressure", json!({}), json!({})));
+        }
+        actions
     }
 }
 
@@ -142,8 +147,8 @@ fn the_fast_paths_equal_the_interpreter_for_random_rules() {
             [1, 1, 3][random.usize(..3)],
         ];
         let (walls, grains) = scatter(&mut random, size);
-        let mut wirer =
-            Wirer { random, nodes: Map::new(), layers: size[2] > 1, rich: seed % 2 == 0 };
+        let (layers, rich, presses) = (size[2] > 1, seed % 2 == 0, seed % 3 == 0);
+        let mut wirer = Wirer { random, nodes: Map::new(), layers, rich, presses };
         let steps = wirer.actions(2);
         wirer.nodes.insert("rule".into(), json!({"type": "execute", "wires": {"steps": steps}}));
         let nodes = Value::from(wirer.nodes).to_string();

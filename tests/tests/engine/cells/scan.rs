@@ -30,10 +30,10 @@ fn plain_scan(size: Cell, walls: &[Cell], grains: &mut [Cell], ways: &[[i32; 2]]
 }
 
 #[test]
-fn sugar_and_water_equal_a_plain_scan_grain_for_grain_at_every_step() {
+fn sugar_and_classic_water_equal_a_plain_scan_grain_for_grain_at_every_step() {
     let mut random = fastrand::Rng::with_seed(1);
     for width in [1, 2, 3, 7, 63, 64, 65, 127, 129, 201].repeat(2) {
-        for (rule, ways) in [("sugar", SUGAR), ("water", WATER)] {
+        for (rule, ways) in [("sugar", SUGAR), ("classic water", WATER)] {
             let size = [width, random.i32(1..14), 1];
             let (walls, mut grains) = scatter(&mut random, size);
             let mut simulation = ruled(rule, size, &walls, &grains).start();
