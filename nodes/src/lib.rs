@@ -29,6 +29,7 @@ mod flow;
 mod forces;
 mod geometry;
 mod life;
+mod links;
 mod logic;
 mod math;
 mod played;
@@ -81,6 +82,7 @@ pub fn library() -> &'static Library {
         library.add("Forces", forces::nodes());
         library.add("Geometry", geometry::nodes());
         library.add("Life", life::nodes());
+        library.add("Links", links::nodes());
         library.add("Logic", logic::nodes());
         library.add("Math", math::nodes());
         library.add("Random", random::nodes());

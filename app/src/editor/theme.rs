@@ -45,6 +45,7 @@ pub fn type_colour(ty: Type) -> Color32 {
         Type::Rotation => 0x84d6ea,
         Type::Colour => 0xec5454,
         Type::Location => 0x7f86f2,
+        Type::Reference(_) => 0xff8fa3,
         Type::Geometry => 0xde5cd6,
         Type::Curve => 0xf5a3c7,
         Type::Image => 0xb487f0,

@@ -8,7 +8,7 @@ use glam::{Quat, Vec3};
 pub fn number(ty: Type, component: usize, bits: u32) -> f64 {
     match (ty, component) {
         (Type::Bool, _) => (bits != 0).into(),
-        (Type::Integer, _) | (Type::Location, 0) => bits.cast_signed().into(),
+        (Type::Integer, _) | (Type::Location | Type::Reference(_), 0) => bits.cast_signed().into(),
         _ => f32::from_bits(bits).into(),
     }
 }
@@ -17,7 +17,9 @@ pub fn number(ty: Type, component: usize, bits: u32) -> f64 {
 pub fn component_text(ty: Type, component: usize, bits: u32, digits: i32) -> String {
     match (ty, component) {
         (Type::Bool, _) => (bits != 0).to_string(),
-        (Type::Integer, _) | (Type::Location, 0) => bits.cast_signed().to_string(),
+        (Type::Integer, _) | (Type::Location | Type::Reference(_), 0) => {
+            bits.cast_signed().to_string()
+        }
         _ => short(f32::from_bits(bits), digits),
     }
 }
@@ -29,7 +31,7 @@ pub fn text(value: Datum) -> String {
     let parts =
         (0..ty.components().len()).map(|part| component_text(ty, part, words[part], digits));
     match value {
-        Datum::Location(..0, _) => value.to_string(),
+        Datum::Location(..0, _) | Datum::Reference(..) => value.to_string(),
         _ => parts.collect::<Vec<_>>().join(", "),
     }
 }

@@ -16,8 +16,10 @@ pub const EXPANDED_NODES: usize = 200_000;
 pub const CHAIN: usize = 2_000;
 /// Nodes evaluated, and instructions made, while compiling, with every Repeat written out.
 pub const WORK: usize = 250_000;
-/// Rounds of one Repeat.
+/// Rounds of a Repeat that has to be written out.
 pub const REPEATS: i32 = 1_000;
+/// Rounds of any other.
+pub const ROUNDS: i32 = 1_000_000;
 /// Brackets and operators within one another in an expression.
 pub const EXPRESSION_DEPTH: usize = 200;
 /// Substeps in one frame.

@@ -19,6 +19,8 @@ pub enum Type {
     Colour,
     /// A triangle's index and two barycentric coordinates. The index is -1 for nowhere.
     Location,
+    /// The id of one particle, or -1 for nobody, in the cloud with this number.
+    Reference(u16),
     /// A triangle mesh.
     Geometry,
     /// A path through space.
@@ -49,7 +51,7 @@ pub enum Type {
     Any,
 }
 
-const NAMES: [(Type, &str); 21] = [
+const NAMES: [(Type, &str); 22] = [
     (Type::Bool, "bool"),
     (Type::Integer, "integer"),
     (Type::Scalar, "scalar"),
@@ -57,6 +59,7 @@ const NAMES: [(Type, &str); 21] = [
     (Type::Rotation, "rotation"),
     (Type::Colour, "colour"),
     (Type::Location, "location"),
+    (Type::REFERENCE, "reference"),
     (Type::Geometry, "geometry"),
     (Type::Curve, "curve"),
     (Type::Image, "image"),
@@ -74,13 +77,17 @@ const NAMES: [(Type, &str); 21] = [
 ];
 
 impl Type {
+    /// On a port: a reference into whichever cloud is wired.
+    pub const REFERENCE: Self = Self::Reference(u16::MAX);
+
     pub fn all() -> impl Iterator<Item = Self> {
         NAMES.into_iter().map(|(ty, _)| ty)
     }
 
     /// The name in files and messages.
     pub fn name(self) -> &'static str {
-        NAMES[self as usize].1
+        let ty = if let Self::Reference(_) = self { Self::REFERENCE } else { self };
+        NAMES.iter().find(|(known, _)| *known == ty).map_or("", |(_, name)| name)
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -90,7 +97,7 @@ impl Type {
     /// The suffix of each column of an attribute. Empty for a type that no attribute can have.
     pub fn components(self) -> &'static [&'static str] {
         match self {
-            Self::Bool | Self::Integer | Self::Scalar => &[""],
+            Self::Bool | Self::Integer | Self::Scalar | Self::Reference(_) => &[""],
             Self::Vector => &["x", "y", "z"],
             Self::Rotation => &["x", "y", "z", "w"],
             Self::Colour => &["r", "g", "b", "a"],
@@ -101,7 +108,10 @@ impl Type {
 
     /// Whether a component is an `f32`.
     pub fn is_float(self, component: usize) -> bool {
-        !matches!((self, component), (Self::Bool | Self::Integer, _) | (Self::Location, 0))
+        !matches!(
+            (self, component),
+            (Self::Bool | Self::Integer, _) | (Self::Location | Self::Reference(_), 0)
+        )
     }
 
     /// Whether an attribute can have this type.
@@ -124,6 +134,7 @@ impl Type {
             (Number, Integer | Scalar | Vector | Colour) => true,
             (Integer | Scalar | Vector | Colour, Number) => true,
             (Integer, Scalar) | (Integer | Scalar, Vector) => true,
+            (Reference(_), Reference(_)) => self == Self::REFERENCE || port == Self::REFERENCE,
             (Text | Choice, Text | Choice) => true,
             _ => false,
         }
@@ -139,6 +150,9 @@ impl Type {
                 "; put a To Scalar or an If Value between them"
             }
             (Self::Integer | Self::Scalar, Self::Colour) => "; look it up in a Colour Gradient",
+            (Self::Reference(_), Self::Reference(_)) => " into another cloud",
+            (Self::Integer, Self::Reference(_)) => "; put a Particle by ID between them",
+            (Self::Reference(_), _) if port != Self::Execute => "; read it with Read Particle",
             (_, Self::Execute) => "; store it with a Set node",
             _ => "",
         };

@@ -36,6 +36,14 @@ pub(crate) struct Plan<'a> {
     pub resources: &'a FxHashMap<Var, usize>,
 }
 
+/// See [`Code::Scatter`].
+#[derive(Clone, Copy)]
+pub(crate) struct Scatter {
+    pub how: Alu,
+    pub table: usize,
+    pub operands: [Var; 2],
+}
+
 /// Roughly, in simple instructions.
 fn cost(op: Op) -> usize {
     match op {
@@ -72,7 +80,7 @@ impl Plan<'_> {
         ends.map_or(0..0, |(first, last)| first.index()..last.index() + 1)
     }
 
-    fn fuse(&self) -> Vec<Fused> {
+    fn fuse(&self, kept: impl Iterator<Item = Var>) -> Vec<Fused> {
         // Of the products that are computed here.
         let mut uses = VarMap::<u32>::over(self.stretch());
         let is_product = |var: &Var| self.ir[*var].op == Op::Alu(Alu::Mul);
@@ -81,7 +89,7 @@ impl Plan<'_> {
             .map(|&var| Fused { var, op: self.ir[var].op, operands: self.operands(var) })
             .collect();
         let used = fused.iter().flat_map(|instruction| instruction.operands.iter().copied());
-        for var in used.chain(self.stores.iter().map(|&(_, var)| var)) {
+        for var in used.chain(kept) {
             if let Some(count) = uses.get(var) {
                 uses.insert(var, count + 1);
             }
@@ -114,7 +122,14 @@ impl Plan<'_> {
     }
 
     pub fn assemble(&self) -> Checked {
-        let fused = self.fuse();
+        self.assemble_with(&[])
+    }
+
+    /// Ends the tape with some writes to its tables.
+    pub fn assemble_with(&self, scatters: &[Scatter]) -> Checked {
+        let stored = self.stores.iter().map(|&(_, var)| var);
+        let kept = stored.chain(scatters.iter().flat_map(|scatter| scatter.operands));
+        let fused = self.fuse(kept.clone());
         let mut slots = VarMap::over(self.stretch());
         self.loads.iter().for_each(|(&var, &column)| slots.insert(var, Slot::Column(column)));
         let mut assembler = Assembler {
@@ -132,7 +147,7 @@ impl Plan<'_> {
                 assembler.results.insert((instruction.operands[0], index), instruction.var);
             }
         }
-        self.stores.iter().for_each(|&(_, var)| assembler.last_use.insert(var, usize::MAX));
+        kept.for_each(|var| assembler.last_use.insert(var, usize::MAX));
         let guards: Vec<_> =
             (0..).zip(&fused).map(|(at, code)| (at, code, assembler.guard(at, code.var))).collect();
         for branch in guards.chunk_by(|a, b| a.2 == b.2) {
@@ -150,6 +165,11 @@ impl Plan<'_> {
                 assembler.push(Code::Join, first.var);
             }
             assembler.tape.cost += cost;
+        }
+        for &Scatter { how, table, operands } in scatters {
+            let code =
+                Code::Scatter { how, table, operands: operands.map(|of| assembler.slot(of)) };
+            assembler.push(code, operands[1]);
         }
         assembler.store();
         assembler.finish().checked().unwrap_or_else(|flaw| panic!("{flaw}"))
@@ -313,6 +333,9 @@ impl Assembler<'_> {
             Code::Id { to } => Code::Id { to: number(to) },
             Code::Gather { to, table, row } => {
                 Code::Gather { to: number(to), table, row: number(row) }
+            }
+            Code::Scatter { how, table, operands } => {
+                Code::Scatter { how, table, operands: operands.map(number) }
             }
             Code::Skip { mask, join } => Code::Skip { mask: number(mask), join },
             Code::Join => Code::Join,

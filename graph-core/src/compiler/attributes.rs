@@ -156,14 +156,17 @@ impl Compiler<'_> {
         for (name, value) in std::mem::take(&mut self.scope_mut().bindings) {
             let old = self.loaded(&name);
             let initial = || Value::constant(Datum::initial(value.ty));
-            if old.or_else(|| schema::is_transient(&name).then(initial)) == Some(value) {
+            let is_same = old.or_else(|| schema::is_transient(&name).then(initial)) == Some(value);
+            let needs_column = name.starts_with(OF_STEP) && self.is_looped(&name, !is_same);
+            if is_same && !needs_column {
                 continue;
             }
             // The column of one that lasts a step holds nothing of use until it is stored whole.
             let mut is_stored = true;
             if name.starts_with(OF_STEP) {
                 let Elements::Cloud(cloud) = self.scope().elements else { continue };
-                let constant = (value.context() == Context::Constant).then_some(value);
+                let is_constant = value.context() == Context::Constant && !needs_column;
+                let constant = is_constant.then_some(value);
                 is_stored = self.carried.insert((cloud, name.clone()), constant) == Some(None);
                 if constant.is_some() {
                     continue;

@@ -40,7 +40,8 @@ impl Neighbours {
         self.other() == elements
     }
 
-    fn other(self) -> Elements {
+    /// Among whom they are found.
+    pub fn other(self) -> Elements {
         match ir::with(|ir| ir[self.0].op) {
             Op::Neighbours { other, .. } => other.elements,
             _ => unreachable!("it is a search"),
@@ -65,7 +66,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn within<R>(&mut self, scope: Scope, lower: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn within<R>(&mut self, scope: Scope, lower: impl FnOnce(&mut Self) -> R) -> R {
         self.look();
         self.scopes.push(scope);
         let result = self.unconditionally(|this| this.apart(lower));
@@ -154,15 +155,19 @@ pub fn reduce(cx: &mut NodeContext, how: Reduction, value: Var, mask: Bool) -> L
     })
 }
 
-/// What `value` is for the element at `row` among its own; zeros if there is no such row.
+/// What `value` is for the element at `row` among its own; for row -1, zeros, nobody or nowhere.
 pub fn gather(cx: &mut NodeContext, value: Value, row: Int) -> Lowered<Value> {
     if value.context().max(row.0.context()) == Context::Neighbour {
         return Err(cx.fail("it takes a value for each particle, not for each neighbour"));
     }
-    Ok(value.map(|var| match ir::with(|ir| ir[var].domain) {
+    let mut found = value.map(|var| match ir::with(|ir| ir[var].domain) {
         Some(domain) => add(Op::Gather(domain), &[var, row.0]),
         None => row.less(0).select(Var::ZERO, var),
-    }))
+    });
+    if let Type::Reference(_) | Type::Location = value.ty {
+        found.parts[0] = (Bool(found.parts[0]) | row.less(0)).0;
+    }
+    Ok(found)
 }
 
 /// Finds the particles of `cloud` within `radius` of `centre`: all of them, or with a
@@ -229,6 +234,7 @@ pub fn emit<A: Action>(
         return Err(cx.fail("particles cannot be emitted from here; wire it to a cloud's steps"));
     }
     cx.act_on(cloud, action, arguments)?;
+    cx.compiler.tell_rounds_apart();
     let scope = Scope::new(Elements::Newborn(cloud));
     let result = cx.through(
         |compiler, birth| {
@@ -254,7 +260,7 @@ pub fn visit<R>(
     lower: impl FnOnce(&mut NodeContext) -> R,
 ) -> Lowered<Visited<R>> {
     cx.check_barrier()?;
-    let tag = crate::base::hash::pair(cx.site as u32, cx.compiler.salt);
+    let tag = crate::base::hash::pair(cx.site as u32, cx.compiler.looping.first_salt);
     let visit = Some(add(Op::Visit(cx.compiler.domain(), tag), &[]));
     let scope = Scope { visit, ..cx.compiler.scope().clone() };
     let (result, mut changes) = cx.through(

@@ -1,4 +1,4 @@
-//! Conditions, repeats and barriers: the order in which things happen.
+//! Conditions and barriers: the order in which things happen.
 
 use std::any::Any;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use super::schedule::Demand;
 use super::{Input, Lowered, NodeContext, Value, attributes};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::{DEAD, OF_STEP};
-use crate::ir::{self, Bool, Branch, Var};
+use crate::ir::{self, Bool, Branch, Elements, Var};
 use crate::program::{Argument, Place, Source, Stage};
 
 /// A condition that nodes run under, or will.
@@ -47,6 +47,12 @@ impl Compiler<'_> {
         varies.then(|| format!(".condition {} {condition}", self.scopes.len()))
     }
 
+    pub fn allows_barrier(&self) -> bool {
+        let scope = self.scope();
+        let whole_cloud = matches!(scope.elements, Elements::Cloud(_) | Elements::Newborn(_));
+        whole_cloud && scope.visit.is_none() && self.additions.is_none()
+    }
+
     /// Ends the pass: stores what was set, and computes `arguments` for the stage that follows.
     pub fn barrier(&mut self, arguments: &[Var]) -> Vec<Argument> {
         let mut others = std::mem::take(&mut self.pending.per_step);
@@ -65,17 +71,31 @@ impl Compiler<'_> {
         let (domain, stores) = (self.domain(), self.take_stores());
         others.extend(self.variables.values().flat_map(Value::vars));
         others.append(&mut self.probing.taps);
-        let demand = Demand { domain, stores: &stores, arguments, others: &others };
-        let places = ir::with(|ir| {
-            arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS));
-            match self.is_settled() {
-                true => self.scheduler.flush(ir, &demand),
-                false => vec![Argument::Value(0); arguments.len()],
-            }
-        });
+        let places = self.meet(&Demand { domain, stores: &stores, arguments, others: &others });
         self.epoch += 1;
         self.restore_conditions();
         places
+    }
+
+    /// Computes some values without storing anything or ending the epoch, and says where they lie.
+    pub fn compute_once(&mut self, arguments: &[Var]) -> Vec<Argument> {
+        let demand = Demand { domain: self.domain(), stores: &[], arguments, others: &[] };
+        self.meet(&demand)
+    }
+
+    /// Likewise runs some calls that only observe.
+    pub fn observe(&mut self, others: &[Var]) {
+        self.meet(&Demand { domain: self.domain(), stores: &[], arguments: &[], others });
+    }
+
+    fn meet(&mut self, demand: &Demand) -> Vec<Argument> {
+        ir::with(|ir| {
+            demand.arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS));
+            match self.is_settled() {
+                true => self.scheduler.flush(ir, demand),
+                false => vec![Argument::Value(0); demand.arguments.len()],
+            }
+        })
     }
 
     /// Reads the conditions back after barriers.
@@ -159,35 +179,20 @@ pub fn once_per_step(cx: &mut NodeContext) -> Lowered<Bool> {
     if !is_once_per_step(cx) {
         return Err(cx.fail(
             "it happens once in a step, so it cannot run under a condition that differs \
-             between particles, or inside a cell sweep",
+             between particles, or inside a cell sweep or an In Turn",
         ));
     }
     Ok(live(cx))
 }
 
 pub(super) fn is_once_per_step(cx: &NodeContext) -> bool {
-    live(cx).0.context() <= Context::Step && cx.compiler.scope().visit.is_none()
+    let is_for_each = cx.compiler.scope().visit.is_some() || cx.compiler.additions.is_some();
+    live(cx).0.context() <= Context::Step && !is_for_each
 }
 
-/// Runs `lower` as one round of a loop, with random numbers and memories of its own.
-pub fn round(
-    cx: &mut NodeContext,
-    index: i32,
-    lower: impl FnOnce(&mut NodeContext) -> Lowered,
-) -> Lowered {
-    // Later rounds seldom set what the first does not.
-    if index > 0 && cx.compiler.scouting {
-        cx.compiler.left_out = true;
-        return Ok(());
-    }
-    cx.compiler.spend()?;
-    let outer = cx.compiler.salt;
-    cx.compiler.salt = crate::base::hash::pair(index as u32, outer);
-    cx.compiler.forget();
-    let result = lower(cx);
-    cx.compiler.salt = outer;
-    cx.compiler.forget();
-    result
+/// Has a per-step value computed from the particles as they now stand, for use after a barrier.
+pub fn keep(cx: &mut NodeContext, var: Var) {
+    cx.compiler.pending.per_step.push(var);
 }
 
 /// Runs `lower` with something that the nodes under it can find with [`local`].

@@ -29,7 +29,7 @@ pub(super) struct Pending {
     /// Each hinted call's kernel and arguments, its hidden attribute, and the call.
     hints: Vec<((usize, Vec<Var>), String, Var)>,
     hint_count: usize,
-    records: Vec<(Publication, Vec<(String, Value)>)>,
+    pub records: Vec<(Publication, Vec<(String, Value)>)>,
     kernels: FxHashMap<u64, usize>,
     builders: FxHashMap<u64, usize>,
     /// How often each site has asked for a name.
@@ -284,13 +284,12 @@ impl NodeContext<'_, '_> {
     }
 
     pub(super) fn check_barrier(&mut self) -> Lowered {
-        let scope = self.compiler.scope();
-        let whole_cloud = matches!(scope.elements, Elements::Cloud(_) | Elements::Newborn(_));
-        if whole_cloud && scope.visit.is_none() {
+        if self.compiler.allows_barrier() {
             return Ok(());
         }
         Err(self.fail(
-            "it works on a whole cloud, so it cannot run inside a cell sweep or a deformation",
+            "it works on a whole cloud, so it cannot run inside a cell sweep, a deformation or \
+             an In Turn",
         ))
     }
 
@@ -317,7 +316,8 @@ impl NodeContext<'_, '_> {
         let arguments = compiler.barrier(arguments);
         let (memory, name) = (compiler.program.memories.len(), compiler.lasting_name(self.site));
         compiler.program.memories.push(name);
-        compiler.push_stage(Stage::Act(Act { action, cloud, elements, arguments, memory }));
+        let act = Act { action, cloud, elements, arguments, memory, round: None };
+        compiler.push_stage(Stage::Act(act));
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Input, Inputs, Lowered, Neighbours, NodeContext, Typed, Value, elements};
+use super::{Input, Inputs, Lowered, Neighbours, NodeContext, Reference, Typed, Value, elements};
 use crate::base::Word;
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
@@ -57,6 +57,14 @@ impl Wired for Neighbours {
     type Given = Self;
     fn take(value: Value) -> Self {
         Self(value.parts[0])
+    }
+}
+
+impl Wired for Reference {
+    type Taken = Self;
+    type Given = Self;
+    fn take(value: Value) -> Self {
+        Self { ty: value.ty, id: Int(value.parts[0]) }
     }
 }
 

@@ -15,9 +15,11 @@ use super::flatten::{Feed, Flattened, Site};
 use super::flow::Condition;
 use super::intrinsics::Pending;
 use super::library::{Body, NodeType, Port};
+use super::loops::Looping;
 use super::probes::Probing;
 use super::schedule::Scheduler;
 use super::schema::{self, Schema};
+use super::turns::Addition;
 use super::{Carried, Compiled, Failed, Fixes, Lowered, NodeContext, Options, Value};
 use crate::base::limits;
 use crate::base::problem::Problem;
@@ -67,8 +69,9 @@ pub(super) struct Compiler<'d> {
     pub settings: Vec<Literal>,
     /// How many barriers there have been.
     pub epoch: u32,
-    /// Tells the rounds of the Repeats around a node apart.
-    pub salt: u32,
+    pub looping: Looping,
+    /// While particles take turns, what they have added to others.
+    pub additions: Option<Vec<Addition>>,
     /// While set, a newborn sees time and parameters as they are at the end of the step.
     pub whole_step: bool,
     /// While set, everything sees them as they were when the step began.
@@ -136,7 +139,8 @@ impl<'d> Compiler<'d> {
             variables: BTreeMap::new(),
             settings: Vec::new(),
             epoch: 0,
-            salt: 0,
+            looping: Looping::default(),
+            additions: None,
             whole_step: false,
             at_start: false,
             emissions: 0,
@@ -202,6 +206,12 @@ impl<'d> Compiler<'d> {
             (0..ir.len() as u32).map(|var| ir.as_constant(Var(var)).unwrap_or(0)).collect()
         });
         program.stages = self.scheduler.stages;
+        program.labels = vec![0; self.looping.labels];
+        for (at, (stage, _)) in program.stages.iter().enumerate() {
+            if let Stage::Label(label) = *stage {
+                program.labels[label] = at;
+            }
+        }
         program.resources = self.scheduler.resources.len();
         program.temporaries = self.scheduler.temporaries;
         program.events = document.events.clone();

@@ -6,7 +6,7 @@
 //!
 //! A node reaches its ports through [`Input`] and [`Output`], and its intrinsics through its
 //! [`NodeContext`]. The other parts take that context: [`attributes`], [`flow`], [`elements`],
-//! [`time`], [`moments`], [`random`] and [`Note`].
+//! [`loops`], [`references`], [`turns`], [`time`], [`moments`], [`random`] and [`Note`].
 
 mod assemble;
 pub mod attributes;
@@ -19,6 +19,7 @@ mod intrinsics;
 pub mod kind;
 mod least;
 pub mod library;
+pub mod loops;
 mod lower;
 pub mod moments;
 mod notes;
@@ -26,10 +27,12 @@ mod pairs;
 mod ports;
 mod probes;
 pub mod random;
+pub mod references;
 mod rows;
 mod schedule;
 mod schema;
 pub mod time;
+pub mod turns;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -42,6 +45,7 @@ pub use elements::{Neighbours, Visited};
 pub use notes::Note;
 pub use ports::{Input, Inputs, Output, Unified};
 pub use probes::InnerProbe;
+pub use references::Reference;
 pub use value::{Misfit, Mismatch, Typed, Value};
 
 use crate::base::problem::Problem;

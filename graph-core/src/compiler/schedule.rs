@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::assemble::Plan;
 use crate::base::types::Context;
-use crate::ir::{Domain, Elements, Ir, Op, Origin, Var, VarMap};
+use crate::ir::{Domain, Elements, Input, Ir, Op, Origin, Var, VarMap};
 use crate::program::{
     AnyBuilder, AnyKernel, Argument, Build, Call, Pass, Place, Source, Stage, Use,
 };
@@ -174,6 +174,12 @@ impl Segment<'_> {
                     continue;
                 }
                 (_, Context::Constant | Context::Particle | Context::Neighbour) => continue,
+                (Op::Input(Input::Assigned(_)), _) => continue,
+                (Op::Directory(Domain { elements, .. }), _) => {
+                    let slot = self.scheduler.resources.len();
+                    self.scheduler.resources.insert(var, slot);
+                    Stage::Directory { slot, elements }
+                }
                 (Op::Input(input), _) => Stage::Input { to, input },
                 (Op::Alu(alu), _) => {
                     let operand = |i: usize| operands.get(i).map_or(0, |var| var.index());

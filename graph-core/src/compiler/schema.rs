@@ -30,20 +30,23 @@ pub(super) struct Schema {
     pub variables: Declared,
     /// What nodes have said of their clouds: the cloud, the note and the site.
     pub notes: BTreeSet<(usize, &'static str, usize)>,
+    /// By cloud, the attributes of one step alone that a loop sets.
+    pub looped: BTreeSet<(usize, String)>,
 }
 
 impl Schema {
     pub fn new(clouds: usize) -> Self {
         let always = [("position", Type::Vector), ("velocity", Type::Vector), (KEY, Type::Integer)];
         let always = always.map(|(name, ty)| (name.into(), ty));
-        let (variables, notes) = Default::default();
-        Self { clouds: vec![always.into(); clouds], variables, notes }
+        let (variables, notes, looped) = Default::default();
+        Self { clouds: vec![always.into(); clouds], variables, notes, looped }
     }
 }
 
 /// Notes that `name` is given a value of type `ty`, and gives the type that it has.
 pub(super) fn declare(declared: &mut Declared, name: &str, ty: Type) -> Type {
-    let rank = |ty| [Type::Integer, Type::Scalar].iter().position(|&t| t == ty).unwrap_or(2);
+    let narrow = [Type::REFERENCE, Type::Integer, Type::Scalar];
+    let rank = |ty| narrow.iter().position(|&t| t == ty).unwrap_or(narrow.len());
     match declared.get_mut(name) {
         Some(known) if rank(ty) > rank(*known) => *known = ty,
         Some(known) => return *known,

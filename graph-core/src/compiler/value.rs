@@ -80,7 +80,9 @@ impl Value {
             (Type::Integer, Type::Scalar | Type::Vector) => {
                 Self::new(ty, [Int(first).to_scalar().0; 3])
             }
-            (Type::Scalar, Type::Vector) => Self::new(ty, [first; 3]),
+            (Type::Scalar, Type::Vector) | (Type::REFERENCE, Type::Reference(_)) => {
+                Self::new(ty, [first; 3])
+            }
             _ => self,
         })
     }
@@ -96,7 +98,7 @@ impl Value {
             Type::Any => 0,
             Type::Scalar if value.whole().is_some() => 1,
             Type::Integer => 2,
-            Type::Scalar => 3,
+            Type::Scalar | Type::REFERENCE => 3,
             _ => 4,
         };
         values.iter().rev().max_by_key(rank).map_or(Type::Scalar, |value| value.ty)

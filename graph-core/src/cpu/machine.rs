@@ -14,7 +14,7 @@ use super::native::{Native, SPREAD_CONSTANTS, Width};
 use crate::base::simd::vectorised;
 use crate::base::threads::share;
 use crate::base::{BLOCK, Column, Resource};
-use crate::ir::Apply;
+use crate::ir::{Alu, Apply};
 use crate::program::{CHUNK, Call, Checked, Chunk, Code, Pointer, Tape};
 
 /// Rows that a thread takes at a time.
@@ -46,6 +46,8 @@ pub(crate) struct Bound<'a> {
     columns: &'a mut Pointers,
     /// Here `stride` is the length.
     tables: &'a mut Pointers,
+    /// How many of those, from the first, may be written.
+    in_place: usize,
     pub ids: &'a [u64],
     pub values: &'a [u32],
     pub resources: &'a [Option<Resource>],
@@ -62,7 +64,7 @@ impl<'a> Bound<'a> {
     ) -> Self {
         columns.0.clear();
         tables.0.clear();
-        Self { rows, columns, tables, ids: &[], values, resources, cancel: None }
+        Self { rows, columns, tables, in_place: 0, ids: &[], values, resources, cancel: None }
     }
 
     /// Makes `column`, from `first_row` on, the tape's column number `index`. A tape may write up
@@ -76,7 +78,18 @@ impl<'a> Bound<'a> {
 
     /// Makes `words` the tape's table number `index`.
     pub fn table(&mut self, index: usize, words: &'a [u32]) {
+        assert!(index >= self.in_place);
         self.tables.set(index, Pointer { start: words.as_ptr().cast_mut(), stride: words.len() });
+    }
+
+    /// Makes `words` the tape's next table, which it may write. Such tables come first.
+    ///
+    /// # Safety
+    /// No word that the tape writes for one row may be read or written for another.
+    pub unsafe fn table_in_place(&mut self, words: &'a mut [u32]) {
+        assert!(self.tables.0.len() == self.in_place);
+        self.tables.0.push(Pointer { start: words.as_mut_ptr(), stride: words.len() });
+        self.in_place += 1;
     }
 
     /// Runs `tape` over every row, with one thread for each machine.
@@ -91,7 +104,7 @@ impl<'a> Bound<'a> {
         };
         let native = prepared.and_then(|prepared| prepared.as_ref()?.downcast_ref::<Native>());
         // Costly tapes go in smaller pieces, so that threads finish together.
-        let task = if tape.cost > 200 { TASK / 8 } else { TASK };
+        let task = if tape.cost > 200 || self.in_place > 0 { TASK / 8 } else { TASK };
         share(machines, self.rows.div_ceil(task), |machine, index| {
             if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
                 return;
@@ -288,6 +301,18 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
                 });
             }
         }
+        Code::Scatter { how, table, operands } => {
+            assert!(table < bound.in_place);
+            let (table, from) = (bound.tables.0[table], operands.map(|slot| slots[slot as usize]));
+            // SAFETY: passed on from the caller, and from that of `Bound::table_in_place`.
+            unsafe {
+                match how {
+                    Alu::Add => scatter(Alu::Add, table, from, len),
+                    Alu::IntAdd => scatter(Alu::IntAdd, table, from, len),
+                    _ => scatter(Alu::Copy, table, from, len),
+                }
+            }
+        }
         Code::Call(ref call) => {
             // SAFETY: the tape was checked, so a call's slots are registers or columns, and its
             // results have their own.
@@ -301,6 +326,22 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
             }
             if any(lanes.live()) {
                 call.kernel.run(&mut lanes);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// Both slots must hold `len` lanes, and no other thread may use the table at those rows.
+#[inline(always)]
+unsafe fn scatter(how: Alu, table: Pointer, [rows, values]: [Pointer; 2], len: usize) {
+    for lane in 0..len {
+        // SAFETY: passed on from the caller, and `at` is checked against the table's length.
+        unsafe {
+            let at = rows.start.add(lane & rows.stride).read() as usize;
+            if at < table.stride {
+                let (to, value) = (table.start.add(at), values.start.add(lane & values.stride));
+                to.write(how.accumulate(to.read(), value.read()));
             }
         }
     }

@@ -7,6 +7,7 @@ mod reduce;
 mod simulation;
 mod stages;
 mod state;
+mod turns;
 
 use machine::{Bound, Machine, Pointers};
 use reduce::reduce;

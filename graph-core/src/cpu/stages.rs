@@ -4,18 +4,20 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::turns::Prepared;
 use super::{Bound, Machine, Pointers, State, neighbours, reduce};
 use crate::base::OutOfMemory;
-use crate::base::hash::Digest;
+use crate::base::hash::{self, Digest};
 use crate::base::problem::Problem;
 use crate::base::threads::worth_waking;
-use crate::base::{Column, Word};
+use crate::base::{Column, Resource, Word, limits};
 use crate::document::Event;
+use crate::document::attributes::KEY;
 use crate::ir::{Elements, Input};
 use crate::program::Search;
 use crate::program::{
-    Act, Argument, Arguments, Build, Clock, Cloud, Fault, Parameters, Pass, Place, Program, Source,
-    Stage, Step, Use, Words,
+    Act, Argument, Arguments, Build, Clock, Cloud, Directory, Fault, Parameters, Pass, Place,
+    Program, Source, Stage, Step, Use, Words,
 };
 
 /// Memory that is reused from step to step, and whose contents do not matter between them.
@@ -26,11 +28,18 @@ pub(super) struct Workspace {
     pointers: [Pointers; 2],
     neighbours: neighbours::Workspace,
     rows: Vec<u32>,
+    /// For this step, by cloud: its births and rows, and the directory of those.
+    directories: Vec<(usize, (u64, usize, usize), Resource)>,
+    turns: Vec<Prepared>,
     /// While they are measured, the seconds spent for each execute node's site.
     pub costs: Option<Vec<f64>>,
     /// While they are timed, the seconds spent in each stage.
     pub stage_times: Option<Vec<f64>>,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("it would run {0} rounds, and the limit is {limit}", limit = limits::ROUNDS)]
+struct TooManyRounds(u32);
 
 pub(super) struct Runner<'a> {
     pub program: &'a Program,
@@ -85,9 +94,14 @@ impl Runner<'_> {
         let is_timed = workspace.costs.is_some() || workspace.stage_times.is_some();
         parameters.advance(&mut state.parameters, *clock);
         program.recorder.iter().for_each(|recorder| recorder.begin_step());
+        workspace.directories.clear();
+        workspace.turns.resize_with(program.turns.len(), Prepared::default);
+        workspace.turns.iter_mut().for_each(Prepared::forget);
 
-        for (index, (stage, origin)) in program.stages.iter().enumerate() {
-            let started = is_timed.then(Instant::now);
+        let mut next = 0;
+        while let Some((stage, origin)) = program.stages.get(next) {
+            let (index, started) = (next, is_timed.then(Instant::now));
+            next = self.jump(stage).map_or(index + 1, |label| program.labels[label]);
             self.run(stage).map_err(|Fault(error)| Problem {
                 node: program.sites[origin.site as usize].0.clone(),
                 ..Problem::new(format!("in frame {}, {error}", self.clock.frame()))
@@ -108,6 +122,18 @@ impl Runner<'_> {
         self.state.elapsed += 1;
         self.state.stepped = true;
         Ok(())
+    }
+
+    /// The label that a stage leads to, if not to the next.
+    fn jump(&mut self, stage: &Stage) -> Option<usize> {
+        match *stage {
+            Stage::Jump { unless, label } => (self.state.values[unless] == 0).then_some(label),
+            Stage::Reuse { turns, label } => {
+                let prepared = &mut self.workspace.turns[turns];
+                prepared.is_fresh(&self.program.turns[turns], self.state).then_some(label)
+            }
+            _ => None,
+        }
     }
 
     /// Shares a pass's time among its instructions' nodes, as the sampled chunks suggest.
@@ -154,6 +180,18 @@ impl Runner<'_> {
                 }
                 return Ok(());
             }
+            Stage::Assign { to, from } => (to, self.state.values[from]),
+            Stage::Rounds(count) if self.state.values[count] as i32 > limits::ROUNDS => {
+                return Err(TooManyRounds(self.state.values[count]).into());
+            }
+            Stage::Rounds(_) | Stage::Label(_) | Stage::Jump { .. } | Stage::Reuse { .. } => {
+                return Ok(());
+            }
+            Stage::Directory { slot, elements } => {
+                self.state.resources[slot] = Some(self.directory(elements));
+                return Ok(());
+            }
+            Stage::Turns(turns) => return self.turns(turns),
             Stage::Build(ref build) => return self.build(build),
             Stage::Pass(ref pass) => return self.pass(pass),
             Stage::Neighbours(ref search) => return self.search(search),
@@ -187,6 +225,7 @@ impl Runner<'_> {
             Input::Cut => self.state.parameters.cut.word(),
             Input::Variable(column) => self.state.variables.column(column)[0],
             Input::Count(domain) => self.readable().rows(domain.elements).len() as u32,
+            Input::Assigned(_) => unreachable!("it has no stage of its own"),
             Input::Event { name, field } => {
                 let name = &self.program.event_names[name];
                 let mut events = self.events.iter().filter(|event| event.name == *name);
@@ -274,6 +313,27 @@ impl Runner<'_> {
         Ok(())
     }
 
+    fn directory(&mut self, elements: Elements) -> Resource {
+        let index = elements.cloud().expect("only clouds have ids");
+        let (cloud, rows) = (&self.state.clouds[index], self.readable().rows(elements));
+        let (stamp, known) =
+            ((cloud.born(), cloud.len(), rows.len()), &mut self.workspace.directories);
+        known.retain(|(of, made_at, _)| *of != index || *made_at == stamp);
+        if known.iter().all(|(of, ..)| *of != index) {
+            known.push((index, stamp, Resource::new(Directory::new(&cloud.ids()[rows]))));
+        }
+        known.iter().find(|(of, ..)| *of == index).expect("it was just put there").2.clone()
+    }
+
+    fn turns(&mut self, index: usize) -> Result<(), Fault> {
+        let Workspace { temporaries, machines, pointers, turns, .. } = &mut *self.workspace;
+        let (plan, prepared) = (&self.program.turns[index], &mut turns[index]);
+        prepared.prepare(plan, self.state, temporaries)?;
+        machines.resize_with(machines.len().max(self.threads), Machine::default);
+        prepared.run(plan, self.state, (&mut machines[..self.threads], pointers), self.cancel);
+        Ok(())
+    }
+
     fn search(&mut self, search: &Search) -> Result<(), Fault> {
         let Workspace { temporaries, neighbours, .. } = &mut *self.workspace;
         let readable = Readable { state: self.state, temporaries };
@@ -289,16 +349,23 @@ impl Runner<'_> {
         let State { clouds, memories, values, resources, .. } = &mut *self.state;
         let columns = &self.workspace.temporaries;
         let arguments = Arguments { list: &act.arguments, values, resources, columns };
+        let (round, memory) = (act.round.map(|round| values[round]), &mut memories[act.memory]);
         let mut step = Step {
             cloud: &mut clouds[act.cloud],
             rows,
-            memory: &mut memories[act.memory],
+            memory: if let Some(round) = round { memory.of_round(round) } else { memory },
             clock: self.clock,
             events: self.events,
             threads: self.threads,
             particle_limit: self.particle_limit,
         };
-        act.action.run(&mut step, arguments)
+        act.action.run(&mut step, arguments)?;
+        if let Some((round, keys)) = round.zip(step.cloud.attribute(KEY)) {
+            let (keys, newborns) = (keys.first_column, step.cloud.first_newborn()..);
+            let keys = &mut step.cloud.columns_mut([])[keys][newborns];
+            keys.iter_mut().for_each(|key| *key = hash::pair(*key, round));
+        }
+        Ok(())
     }
 
     fn remove(&mut self, elements: Elements, dead: Source) -> Result<(), Fault> {

@@ -24,6 +24,8 @@ pub enum Datum {
     Colour([f32; 4]),
     /// A triangle, and two barycentric coordinates in it.
     Location(i32, [f32; 2]),
+    /// A cloud's number in running order, and the id of one of its particles: -1 for nobody.
+    Reference(u16, i32),
 }
 
 /// Why a typed-in value does not suit a type.
@@ -57,6 +59,7 @@ impl Datum {
             Type::Rotation => Self::Rotation(std::array::from_fn(float)),
             Type::Colour => Self::Colour(std::array::from_fn(float)),
             Type::Location => Self::Location(word(0) as i32, [float(1), float(2)]),
+            Type::Reference(cloud) => Self::Reference(cloud, word(0) as i32),
             _ => Self::Scalar(float(0)),
         }
     }
@@ -65,7 +68,7 @@ impl Datum {
     pub fn words(self) -> [u32; 4] {
         match self {
             Self::Bool(value) => [value.word(), 0, 0, 0],
-            Self::Integer(value) => [value.word(), 0, 0, 0],
+            Self::Integer(value) | Self::Reference(_, value) => [value.word(), 0, 0, 0],
             Self::Scalar(value) => [value.word(), 0, 0, 0],
             Self::Vector([x, y, z]) => [x, y, z, 0.0].map(f32::to_bits),
             Self::Rotation(parts) | Self::Colour(parts) => parts.map(f32::to_bits),
@@ -82,6 +85,7 @@ impl Datum {
             Self::Rotation(_) => Type::Rotation,
             Self::Colour(_) => Type::Colour,
             Self::Location(..) => Type::Location,
+            Self::Reference(cloud, _) => Type::Reference(cloud),
         }
     }
 
@@ -91,6 +95,7 @@ impl Datum {
             Type::Rotation => Self::Rotation([0.0, 0.0, 0.0, 1.0]),
             Type::Colour => Self::Colour([1.0; 4]),
             Type::Location => Self::Location(-1, [0.0; 2]),
+            Type::Reference(cloud) => Self::Reference(cloud, -1),
             _ => Self::from_words(ty, |_| 0),
         }
     }
@@ -159,6 +164,8 @@ impl fmt::Display for Datum {
             Self::Scalar(value) => value.fmt(f),
             Self::Vector(parts) => list(f, parts),
             Self::Rotation(parts) | Self::Colour(parts) => list(f, parts),
+            Self::Reference(_, -1) => f.write_str("nobody"),
+            Self::Reference(_, id) => write!(f, "particle {id}"),
             Self::Location(..0, _) => f.write_str("nowhere"),
             Self::Location(triangle, parts) => {
                 write!(f, "triangle {triangle} at ")?;

@@ -113,6 +113,16 @@ impl Alu {
         self.dispatch(Arity)
     }
 
+    /// What a write leaves of an `old` word: the sum for `Add` and `IntAdd`, and else the `new` one.
+    #[inline(always)]
+    pub(crate) fn accumulate(self, old: u32, new: u32) -> u32 {
+        match self {
+            Self::Add => (f32::from_bits(old) + f32::from_bits(new)).to_bits(),
+            Self::IntAdd => old.wrapping_add(new),
+            _ => new,
+        }
+    }
+
     /// The instruction's result for one element.
     #[inline]
     pub fn evaluate(self, operands: &[u32]) -> u32 {

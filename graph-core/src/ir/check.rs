@@ -33,7 +33,7 @@ impl Ir {
         let of_search = matches!(first, Some(Op::Neighbours { .. }));
         let fits = match *op {
             Op::Constant(_) | Op::Input(_) | Op::Load { .. } => operands.is_empty(),
-            Op::Row(_) | Op::Id(_) | Op::Visit(..) => operands.is_empty(),
+            Op::Row(_) | Op::Id(_) | Op::Directory(_) | Op::Visit(..) => operands.is_empty(),
             Op::Alu(alu) => operands.len() == alu.arity(),
             Op::Call { .. } | Op::Build(_) => true,
             Op::Result(index) => matches!(first, Some(Op::Call { results, .. }) if index < results),

@@ -91,6 +91,8 @@ pub enum Input {
     },
     /// The number of elements.
     Count(Domain),
+    /// Only a loop's own stages write it: its round, or a variable that it carries.
+    Assigned(u32),
 }
 
 /// How many values become one. With nothing to reduce, each gives 0, but `Lowest` gives -1.
@@ -121,6 +123,8 @@ pub enum Op {
     Row(Domain),
     /// The low 32 bits of the particle's id.
     Id(Domain),
+    /// A resource that finds the rows of a cloud's ids.
+    Directory(Domain),
     Alu(Alu),
     /// Runs one of the program's kernels. Its results are read through `Result`.
     Call {
@@ -308,7 +312,9 @@ impl Ir {
             one of them first, with Sum, Average, Minimum or Maximum";
         let (least, mut domain, joined) = match op {
             Op::Constant(_) => return (Context::Constant, None, None),
-            Op::Input(_) | Op::Build(_) | Op::Reduce(..) => return (Context::Step, None, None),
+            Op::Input(_) | Op::Build(_) | Op::Reduce(..) | Op::Directory(_) => {
+                return (Context::Step, None, None);
+            }
             Op::Load { domain, .. }
             | Op::Row(domain)
             | Op::Id(domain)

@@ -1,11 +1,12 @@
 //! A program's stages, in the names of the graph's clouds, attributes and nodes.
 
-use super::{Attribute, Code, Pass, Place, Program, Stage, Tape};
+use super::{Attribute, Code, Pass, Place, Program, Stage, Tape, Turns};
 use crate::ir::{Alu, Elements, Origin};
 
 #[derive(Clone, Debug, Default)]
 pub struct Explained {
-    /// `pass`, `search`, `action`, `build`, `reduce`, `remove`, or `value` for per-step arithmetic.
+    /// `pass`, `search`, `turns`, `action`, `build`, `reduce`, `remove`, or `value` for per-step
+    /// arithmetic and the jumps of loops.
     pub kind: &'static str,
     pub what: String,
     /// The top-level nodes that it works for. Work that several share counts for the first.
@@ -39,6 +40,10 @@ impl Program {
                     };
                     (search.tape.listing(|value| self.value(value), column), vec![origin])
                 }
+                &Stage::Turns(turns) => {
+                    let tape = &self.turns[turns].tape;
+                    (tape.listing(|value| self.value(value), |at| format!("c{at}")), vec![origin])
+                }
                 _ => (Vec::new(), vec![origin]),
             };
             let mut nodes = Vec::new();
@@ -68,6 +73,10 @@ impl Program {
             Stage::Neighbours(search) => {
                 let [own, other] = [search.own, search.other].map(|of| self.name(of));
                 ("search", format!("{own} among {other}: {} for each pair", work(&search.tape)))
+            }
+            &Stage::Turns(turns) => {
+                let Turns { cloud, tape, .. } = &self.turns[turns];
+                ("turns", format!("{}: {}", self.clouds[*cloud].name, work(tape)))
             }
             Stage::Act(act) => {
                 ("action", format!("{}: {}", self.clouds[act.cloud].name, act.action.name()))

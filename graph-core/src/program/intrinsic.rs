@@ -9,6 +9,7 @@
 //! passed as a resource.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt;
 use std::hash::Hash;
@@ -245,7 +246,25 @@ impl Clone for Memory {
     }
 }
 
+/// The memories of an emitter in a loop, by round.
+#[derive(Clone, Default)]
+struct Rounds(BTreeMap<u32, Memory>);
+
+impl Remembered for Rounds {
+    fn clone_boxed(&self) -> Box<dyn Remembered> {
+        Box::new(self.clone())
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.values().map(|memory| size_of_val(memory) + memory.bytes()).sum()
+    }
+}
+
 impl Memory {
+    pub(crate) fn of_round(&mut self, round: u32) -> &mut Self {
+        self.get::<Rounds>().0.entry(round).or_default()
+    }
+
     /// What was kept, or the default at first. It survives edits to the graph.
     pub fn get<T: Remembered + Default>(&mut self) -> &mut T {
         if self.peek::<T>().is_none() {

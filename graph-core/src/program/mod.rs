@@ -4,6 +4,7 @@
 
 mod clock;
 mod cloud;
+mod directory;
 mod explain;
 mod intrinsic;
 mod keys;
@@ -14,11 +15,14 @@ mod search;
 mod shared;
 mod signature;
 mod tape;
+mod turns;
 
 use std::sync::Arc;
 
 pub use clock::Clock;
 pub use cloud::{Attribute, Cloud, CloudLayout};
+pub use directory::Directory;
+pub(crate) use directory::Find;
 pub use explain::Explained;
 pub use intrinsic::{
     Action, Builder, Built, Fault, Given, Kernel, Memory, Remembered, Step, Words,
@@ -32,6 +36,7 @@ pub(crate) use search::{PairReduction, Search};
 pub use shared::{Held, Made, Shared};
 pub use signature::{Answer, Component, Each, Gives, Rows, Supply, Takes, signature};
 pub(crate) use tape::{Call, Checked, Code, Tape};
+pub(crate) use turns::{Turns, Watched};
 
 use crate::base::NodePath;
 use crate::base::problem::Problem;
@@ -50,6 +55,9 @@ pub struct Program {
     pub(crate) variables: Arc<CloudLayout>,
     /// Run in order in every step.
     pub(crate) stages: Vec<(Stage, Origin)>,
+    /// The stage that each label is.
+    pub(crate) labels: Vec<usize>,
+    pub(crate) turns: Vec<Turns>,
     /// The per-step values, by IR value, with the constants filled in.
     pub(crate) values: Vec<u32>,
     pub(crate) resources: usize,
@@ -111,6 +119,28 @@ pub(crate) enum Stage {
         variable_column: usize,
         from: usize,
     },
+    Directory {
+        slot: usize,
+        elements: Elements,
+    },
+    /// Writes an [`Input::Assigned`].
+    Assign {
+        to: usize,
+        from: usize,
+    },
+    /// Refuses a loop's count if that is past the limit.
+    Rounds(usize),
+    Label(usize),
+    Jump {
+        unless: usize,
+        label: usize,
+    },
+    /// Jumps over the stages that prepare some [`Turns`], if nothing that they read has changed.
+    Reuse {
+        turns: usize,
+        label: usize,
+    },
+    Turns(usize),
 }
 
 /// Where a value of some elements is read from.
@@ -159,6 +189,8 @@ pub(crate) struct Act {
     pub elements: Elements,
     pub arguments: Vec<Argument>,
     pub memory: usize,
+    /// For an emitter in a loop, the value that tells the rounds apart.
+    pub round: Option<usize>,
 }
 
 /// What a node tells the program that runs the graph.
@@ -196,13 +228,14 @@ impl Program {
 
     /// For each resource, the slot in `old` of the one that its builder remembers, if any.
     pub(crate) fn remembered_from(&self, old: &Self) -> impl Iterator<Item = Option<usize>> {
-        self.builds().map(|build| {
+        let mut slots = vec![None; self.resources];
+        for build in self.builds().filter(|build| build.builder.remembers()) {
             let same = |old: &&Build| (old.name, old.identity) == (build.name, build.identity);
-            build.builder.remembers().then(|| old.builds().find(same))?.map(|old| old.slot)
-        })
+            slots[build.slot] = old.builds().find(same).map(|old| old.slot);
+        }
+        slots.into_iter()
     }
 
-    /// In order of slot.
     fn builds(&self) -> impl Iterator<Item = &Build> {
         self.stages.iter().filter_map(|(stage, _)| match stage {
             Stage::Build(build) => Some(build),

@@ -180,7 +180,7 @@ impl Entry {
             values.try_for_each(|value| check_literal(value, *ty, &[]))?;
             return if keys.is_empty() { Ok(None) } else { Err(Unusable::Keyed(*ty)) };
         }
-        if !ty.is_data() || *ty == Type::Location {
+        if !ty.is_data() || matches!(ty, Type::Location | Type::Reference(_)) {
             return Err(Unusable::Type(*ty));
         }
         if !keys.is_sorted_by(|a, b| a.frame < b.frame) {

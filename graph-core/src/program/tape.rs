@@ -26,6 +26,13 @@ pub(crate) enum Code<S> {
         table: usize,
         row: S,
     },
+    /// Writes one of them, where the row exists: `how` is `Copy`, `Add` or `IntAdd`.
+    Scatter {
+        how: Alu,
+        table: usize,
+        /// The row and the value.
+        operands: [S; 2],
+    },
     Call(Box<Call<S>>),
     /// Goes on after the `Join` at `join` if no lane of the chunk has `mask`.
     Skip {
@@ -43,6 +50,7 @@ impl Code<u32> {
             Self::Alu { to, operands, .. } => (from_ref(to), operands, None),
             Self::Row { to } | Self::Id { to } => (from_ref(to), &[], None),
             Self::Gather { to, row, .. } => (from_ref(to), from_ref(row), None),
+            Self::Scatter { operands, .. } => (&[], operands, None),
             Self::Skip { mask, .. } => (&[], from_ref(mask), None),
             Self::Join => (&[], &[], None),
             Self::Call(call) => (&call.results[..], &call.arguments, call.live),
@@ -151,6 +159,10 @@ impl Tape {
             Code::Id { to } => format!("{} = Id()", name(to)),
             Code::Gather { to, table, row } => {
                 format!("{} = table{table}[{}]", name(to), name(row))
+            }
+            Code::Scatter { how, table, operands: [row, value] } => {
+                let sign = if how == Alu::Copy { "=" } else { "+=" };
+                format!("table{table}[{}] {sign} {}", name(row), name(value))
             }
             Code::Call(ref call) => {
                 let (to, from) = (names(&call.results), names(&call.arguments));

@@ -1,6 +1,5 @@
 //! What runs, for which particles, and how often.
 
-use floe_graph_core::base::limits;
 use floe_graph_core::document::Literal;
 
 use crate::prelude::*;
@@ -111,31 +110,17 @@ fn select_value() -> NodeType {
     selector(node, Port::any, move |cx, cases| choose(cx, cases).and_then(|it| result.give(cx, it)))
 }
 
-/// The round of the innermost Repeat.
-struct Round(i32);
-
 fn repeat() -> NodeType {
     let about = "Runs something several times. Each round sees what the one before has set.";
     let aliases = ["Loop", "For Loop", "While", "Repeat Zone"];
     let node = &mut NodeType::new("repeat", "Repeat", about).aliases(&aliases);
-    let about = "How many rounds. It cannot change while the graph runs.";
-    let count = Port::integer("count", about).least(0).default(2).range(0, 20).fixed(node);
-    let about = "Judged before each round; a particle skips the rounds in which it is false.";
+    let about = "How many rounds. It may differ from step to step, and between particles.";
+    let count = Port::integer("count", about).least(0).default(2).range(0, 20).input(node);
+    let about = "Judged before each round; a particle skips the rounds in which it is false, and \
+        the loop ends once all do.";
     let goes_on = Port::bool("while", about).default(true).deferred().input(node);
     let steps = Port::execute("steps", "What to run.").input(node);
-    node.runs(move |cx| {
-        let (rounds, limit) = (count.read(cx)?, limits::REPEATS);
-        if rounds > limit {
-            return Err(count.fail(cx, format!("it is {rounds}, and the limit is {limit}")));
-        }
-        let round = |cx: &mut NodeContext| {
-            let goes_on = goes_on.read(cx)?;
-            flow::run_where(cx, &[(goes_on, steps)])
-        };
-        (0..rounds).try_for_each(|index| {
-            flow::round(cx, index, |cx| flow::with_local(cx, Round(index), round))
-        })
-    })
+    node.runs(move |cx| loops::Repeat { count, goes_on, steps }.run(cx))
 }
 
 fn repeat_index() -> NodeType {
@@ -144,6 +129,6 @@ fn repeat_index() -> NodeType {
     let index = Port::integer("index", "From 0.").output(node);
     node.gives(index, |cx| {
         let lost = "it only has a value under a Repeat; wire what it feeds into one's steps";
-        flow::local::<Round>(cx).map(|round| round.0.into()).ok_or_else(|| cx.fail(lost))
+        loops::index(cx).ok_or_else(|| cx.fail(lost))
     })
 }

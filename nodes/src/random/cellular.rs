@@ -27,7 +27,7 @@ pub fn node() -> NodeType {
         let (position, centre, scale) = (position, centre, scale).read(cx)?;
         let (jitter, is_flat, seed) = (jitter, flat, seed).read(cx)?;
         let point = (position - centre) * Scalar::from(1.0).over(scale);
-        let seed = seed.hash(random::stream(cx) as i32);
+        let seed = seed.hash(random::source(cx));
         let found = cx.call(Cellular { is_flat }, (point, jitter.clamp(0.0, 1.0), seed));
         distance.give(cx, found.first)?;
         border.give(cx, found.second - found.first)?;

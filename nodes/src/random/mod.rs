@@ -37,7 +37,7 @@ impl Drawing {
     fn draws(self, cx: &mut NodeContext) -> Lowered<impl Fn(usize) -> Scalar + use<>> {
         let Self(vary, shared, seed) = self;
         let (vary, seed, shared) = (vary, seed, shared).read(cx)?;
-        let stream = Int::from(random::stream(cx) as i32);
+        let stream = random::source(cx);
         let bits = match (shared, vary) {
             (true, true) => time::step().hash(stream),
             (true, false) => stream,

@@ -54,7 +54,7 @@ fn sampling(node: &mut NodeType) -> impl Fn(&mut NodeContext) -> Lowered<Fields>
         let scale = amount.read(cx)?.over(sum);
         Ok([0, 1, 2].map(|field| {
             let layers = (0..).zip(&strengths).map(|(octave, &strength)| {
-                let stream = hash::pair(hash::pair(octave, field), random::stream(cx)) as i32;
+                let stream = Int::from(hash::pair(octave, field) as i32).hash(random::source(cx));
                 let [first, second] = slices.map(|slice| slice.hash(seed.hash(stream)).0);
                 // Shifted, so that the layers' lattices, on which each is zero, do not line up.
                 let shift = [0.371, 0.593, 0.137].map(|by| by * (3 * octave + field + 1) as f32);

@@ -41,32 +41,28 @@ fn push_clear(
     let is_first = wall == Vector::from(0.0);
     let clearance = |cx: &mut NodeContext| Ok(cx.get::<Vector>("position")?.dot(wall) - level);
     let was_inside = cx.get::<Bool>("stuck")? & distance.read(cx)?.less(margin);
-    for index in 0..rounds {
-        flow::round(cx, index, |cx| {
-            let (gap, other_gap) = (distance.read(cx)? - margin, clearance(cx)?);
-            let touches = if is_first { gap.less(0.0) } else { gap.min(other_gap).less(0.0) };
-            flow::when(cx, was_inside & touches, |cx| {
-                let (surface, at) = (mesh.read(cx)?, cx.get("location")?);
-                let face = read(cx, Read::Normal, surface, at);
-                let away = normal.read(cx)?.reject(face);
-                // On top of it, straight on is as good a way as any.
-                let onwards = cx.get::<Vector>("velocity")? + away;
-                let way = away.length().greater(0.05).select(away, onwards).normalise();
-                // A little further than need be, and more so in each round.
-                let needed =
-                    |gap: Scalar| (margin * 0.05 - gap).max(0.0) * (1.0 + index as f32 / 2.0);
-                let mut offset = way * (needed(gap) / away.length().max(0.3));
-                if !is_first {
-                    let aside = wall.reject(face).reject(way);
-                    let along =
-                        aside.length().greater(0.01).select(aside, face.cross(way)).normalise();
-                    let far = needed(other_gap + offset.dot(wall)) / aside.length().max(0.3);
-                    offset = offset + along * (far * wall.length());
-                }
-                slide(cx, mesh, offset)
-            })
-        })?;
-    }
+    loops::written_out(cx, rounds, |cx, index| {
+        let (gap, other_gap) = (distance.read(cx)? - margin, clearance(cx)?);
+        let touches = if is_first { gap.less(0.0) } else { gap.min(other_gap).less(0.0) };
+        flow::when(cx, was_inside & touches, |cx| {
+            let (surface, at) = (mesh.read(cx)?, cx.get("location")?);
+            let face = read(cx, Read::Normal, surface, at);
+            let away = normal.read(cx)?.reject(face);
+            // On top of it, straight on is as good a way as any.
+            let onwards = cx.get::<Vector>("velocity")? + away;
+            let way = away.length().greater(0.05).select(away, onwards).normalise();
+            // A little further than need be, and more so in each round.
+            let needed = |gap: Scalar| (margin * 0.05 - gap).max(0.0) * (1.0 + index as f32 / 2.0);
+            let mut offset = way * (needed(gap) / away.length().max(0.3));
+            if !is_first {
+                let aside = wall.reject(face).reject(way);
+                let along = aside.length().greater(0.01).select(aside, face.cross(way)).normalise();
+                let far = needed(other_gap + offset.dot(wall)) / aside.length().max(0.3);
+                offset = offset + along * (far * wall.length());
+            }
+            slide(cx, mesh, offset)
+        })
+    })?;
     let (gap, normal) = (distance.read(cx)? - margin, normal.read(cx)?);
     let is_nearest = wall.dot(wall).equals(0.0) | gap.less(clearance(cx)?);
     let own_level = cx.get::<Vector>("position")?.dot(normal) - gap;

@@ -46,7 +46,7 @@ pub(super) fn primvars(
         };
         match attribute.ty {
             Type::Bool => put("bool", "", &[]),
-            Type::Integer => put("int", "", &[]),
+            Type::Integer | Type::Reference(_) => put("int", "", &[]),
             Type::Location => put("int", "", &[]).and_then(|()| put("float2", "_uv", &[1, 2])),
             Type::Rotation => put("quatf", "", &[3, 0, 1, 2]),
             Type::Vector => put("float3", "", &[0, 1, 2]),

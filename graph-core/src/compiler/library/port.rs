@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::NodeType;
 use crate::base::types::Type;
-use crate::compiler::{Input, Neighbours, Output, Typed, Value, kind};
+use crate::compiler::{Input, Neighbours, Output, Reference, Typed, Value, kind};
 use crate::document::{CompoundPort, Handle, Literal};
 use crate::ir::{Bool, Colour, Int, Location, Rotation, Scalar, Vector};
 
@@ -74,6 +74,7 @@ impl Port {
     constructors!(
         bool: Bool as Bool, integer: Integer as Int, scalar: Scalar as Scalar,
         vector: Vector as Vector, rotation: Rotation as Rotation, colour: Colour as Colour,
+        reference: REFERENCE as Reference,
         location: Location as Location, number: Number as Value, any: Any as Value,
         neighbours: Neighbours as Neighbours, execute: Execute as kind::Execute,
         geometry: Geometry as kind::Geometry, curve: Curve as kind::Curve,

@@ -34,7 +34,10 @@ fn columns<'a>(attributes: &[AttributeRef<'a>]) -> Vec<Column<'a>> {
     for AttributeRef { name, ty, columns: parts } in attributes {
         for (&part, &values) in ty.components().iter().zip(parts) {
             columns.push(match part {
-                "" => Column { name: (*name).into(), ty: *ty, values },
+                "" if !matches!(ty, Type::Reference(_)) => {
+                    Column { name: (*name).into(), ty: *ty, values }
+                }
+                "" => Column { name: (*name).into(), ty: Type::Integer, values },
                 "triangle" => Column { name: format!("{name}.{part}"), ty: Type::Integer, values },
                 _ => Column { name: format!("{name}.{part}"), ty: Type::Scalar, values },
             });

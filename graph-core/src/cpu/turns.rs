@@ -1,0 +1,162 @@
+//! Runs [`Turns`] colour by colour. No two turns of one colour touch the same particle, so they can
+//! share a vector or be shared among threads, and still give what they would one after another.
+
+use std::sync::atomic::AtomicBool;
+
+use super::{Bound, Machine, Pointers, State};
+use crate::base::threads::worth_waking;
+use crate::base::{Column, OutOfMemory};
+use crate::program::{Argument, Turns, Watched, Words};
+
+/// What is kept of some turns from one time that they are taken to the next, within a step.
+#[derive(Default)]
+pub(super) struct Prepared {
+    /// How all that is watched stood.
+    stamps: Vec<[u64; 2]>,
+    is_stale: bool,
+    /// The cloud and the rows that each end had when they were coloured.
+    clouds: Vec<usize>,
+    ends: Vec<Vec<u32>>,
+    /// The rows by colour, and where each colour ends among them.
+    order: Vec<u32>,
+    cuts: Vec<usize>,
+    /// The tape's columns, in that order.
+    inputs: Vec<Column>,
+}
+
+impl Prepared {
+    /// The stamps mean nothing in another state.
+    pub fn forget(&mut self) {
+        self.stamps.clear();
+    }
+
+    /// Whether the inputs are still right. If not, the stages that follow compute them anew.
+    pub fn is_fresh(&mut self, turns: &Turns, state: &State) -> bool {
+        let stamps = turns.watched.iter().map(|&watched| match watched {
+            Watched::Value(index) => [state.values[index].into(), 0],
+            Watched::Resource(slot) => {
+                [state.resources[slot].as_ref().map_or(0, |r| r.serial()), 0]
+            }
+            Watched::Rows(cloud) => [state.clouds[cloud].born(), state.clouds[cloud].len() as u64],
+            Watched::Column { cloud, column } => [state.clouds[cloud].revision(column), 0],
+        });
+        self.is_stale = !stamps.clone().eq(self.stamps.iter().copied());
+        if self.is_stale {
+            self.stamps.clear();
+            self.stamps.extend(stamps);
+        }
+        !self.is_stale
+    }
+
+    pub fn prepare(
+        &mut self,
+        turns: &Turns,
+        state: &State,
+        temporaries: &[Column],
+    ) -> Result<(), OutOfMemory> {
+        if !self.is_stale {
+            return Ok(());
+        }
+        let rows = state.clouds[turns.cloud].len();
+        let ends = turns.ends.iter().map(|&(_, argument)| match argument {
+            Argument::Column(index) => Words::Each(&temporaries[index]),
+            Argument::Value(index) | Argument::Resource(index) => Words::One(state.values[index]),
+        });
+        let clouds = turns.ends.iter().map(|end| end.0);
+        let mut is_same =
+            self.order.len() == rows && clouds.clone().eq(self.clouds.iter().copied());
+        self.ends.resize_with(turns.ends.len(), Vec::new);
+        for (kept, end) in self.ends.iter_mut().zip(ends) {
+            if !(is_same && matches!(end, Words::Each(now) if now == kept)) {
+                kept.clear();
+                kept.extend((0..rows).map(|row| end.at::<u32>(row)));
+                is_same = false;
+            }
+        }
+        if !is_same {
+            let sizes = state.clouds.iter().map(|cloud| cloud.len());
+            self.clouds = clouds.clone().collect();
+            self.sort(&colours(rows, &Vec::from_iter(clouds.zip(&self.ends)), sizes));
+        }
+        self.inputs.resize_with(turns.inputs.len(), Column::default);
+        for (input, &from) in self.inputs.iter_mut().zip(&turns.inputs) {
+            input.set_len(rows)?;
+            let from = &*temporaries[from];
+            input.iter_mut().zip(&self.order).for_each(|(to, &row)| *to = from[row as usize]);
+        }
+        Ok(())
+    }
+
+    fn sort(&mut self, colours: &[u32]) {
+        self.cuts.clear();
+        self.cuts.resize(colours.iter().max().map_or(0, |&last| last as usize + 2), 0);
+        colours.iter().for_each(|&colour| self.cuts[colour as usize + 1] += 1);
+        (1..self.cuts.len()).for_each(|at| self.cuts[at] += self.cuts[at - 1]);
+        self.order.resize(colours.len(), 0);
+        for (row, &colour) in (0..).zip(colours) {
+            self.order[self.cuts[colour as usize]] = row;
+            self.cuts[colour as usize] += 1;
+        }
+        self.cuts.dedup();
+    }
+
+    #[allow(unsafe_code)]
+    pub fn run(
+        &mut self,
+        Turns { tables, tape, .. }: &Turns,
+        State { clouds, values, resources, .. }: &mut State,
+        (machines, pointers): (&mut [Machine], &mut [Pointers; 2]),
+        cancel: &AtomicBool,
+    ) {
+        /// What reading and writing a table in place costs, in simple instructions.
+        const ACCESS: usize = 48;
+        let mut start = 0;
+        for &end in &self.cuts {
+            let mut bound = Bound::new(end - start, pointers, values, resources);
+            bound.cancel = Some(cancel);
+            for (index, input) in self.inputs.iter_mut().enumerate() {
+                bound.column(index, input, start);
+            }
+            for (cloud, particles) in clouds.iter_mut().enumerate() {
+                let own = tables.iter().filter(|table| table.0 == cloud).map(|table| table.1);
+                let columns = particles.columns_mut(own.clone()).iter_mut().enumerate();
+                for (_, column) in columns.filter(|(at, _)| own.clone().any(|own| own == *at)) {
+                    // SAFETY: the tape reads and writes its tables only at a turn's ends, and the
+                    // turns of one colour have none in common.
+                    unsafe { bound.table_in_place(column) };
+                }
+            }
+            let cost = tape.cost + ACCESS * tables.len();
+            let threads = worth_waking(machines.len(), end - start, cost);
+            bound.run(tape, &mut machines[..threads]);
+            start = end;
+        }
+    }
+}
+
+/// Gives each turn, in row order, the first colour that none of its ends has yet.
+fn colours(
+    rows: usize,
+    ends: &[(usize, &Vec<u32>)],
+    sizes: impl Iterator<Item = usize>,
+) -> Vec<u32> {
+    /// A bit for each of a particle's first colours, and how many more it has past those.
+    type Taken = (u64, u32);
+    let is_touched = |cloud| ends.iter().any(|end| end.0 == cloud);
+    let each = |(cloud, size)| vec![(0, 0); if is_touched(cloud) { size } else { 0 }];
+    let mut taken: Vec<Vec<Taken>> = sizes.enumerate().map(each).collect();
+    let colour = |row: usize| {
+        let known = ends.iter().filter_map(|(cloud, of)| taken[*cloud].get(of[row] as usize));
+        let (bits, more) = known.fold((0, 0), |all: Taken, own| (all.0 | own.0, all.1.max(own.1)));
+        let first = bits.trailing_ones();
+        for (cloud, of) in ends {
+            match (taken[*cloud].get_mut(of[row] as usize), 1u64.checked_shl(first)) {
+                (Some(own), Some(bit)) => own.0 |= bit,
+                (Some(own), None) => own.1 = more + 1,
+                (None, _) => {}
+            }
+        }
+        if first < u64::BITS { first } else { first + more }
+    };
+    (0..rows).map(colour).collect()
+}
