@@ -195,6 +195,24 @@ pub fn keep(cx: &mut NodeContext, var: Var) {
     cx.compiler.pending.per_step.push(var);
 }
 
+/// Runs `lower` as a question: whatever it sets is undone. It gives `None` if that is anything but
+/// `expected`, or if there was a barrier.
+pub fn aside<R>(
+    cx: &mut NodeContext,
+    expected: &str,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> Option<R> {
+    let (epoch, before) = (cx.compiler.epoch, cx.compiler.scope().bindings.clone());
+    let result = lower(cx);
+    if cx.compiler.epoch != epoch {
+        return None;
+    }
+    let after = std::mem::replace(&mut cx.compiler.scope_mut().bindings, before.clone());
+    cx.compiler.forget();
+    let is_kept = |(name, value)| name == expected || before.get(name) == Some(value);
+    after.iter().all(is_kept).then_some(result)
+}
+
 /// Runs `lower` with something that the nodes under it can find with [`local`].
 pub fn with_local<T: Any, R>(
     cx: &mut NodeContext,

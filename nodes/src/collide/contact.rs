@@ -8,6 +8,8 @@ use std::cell::{Cell, RefCell};
 
 use floe_graph_core::document::attributes::SHARE;
 
+use super::path::{Contact, Path};
+use super::queries::{Around, Query, Surface};
 use super::rebound::{self, Approach};
 use super::{SWEEPS, size};
 use crate::prelude::*;
@@ -15,46 +17,6 @@ use crate::simulate::{flight, forces};
 
 /// Hits in one step. After the last, the particle waits out the step where it is.
 const ROUNDS: usize = 3;
-
-/// Where a particle is going in what is left of its step.
-#[derive(Clone, Copy)]
-pub struct Path {
-    /// Where it was before any hit.
-    pub origin: Vector,
-    pub position: Vector,
-    pub velocity: Vector,
-    pub duration: Scalar,
-    /// Whether the particle stays wherever this path's contact is.
-    pub is_last: bool,
-}
-
-signature! {
-    pub struct Contact {
-        found: Bool,
-        /// Of the path, from 0 to 1.
-        share: Scalar,
-        /// Clear of the surface, as that stands at the end of the step.
-        position: Vector,
-        /// On the particle's side.
-        normal: Vector,
-        surface_velocity: Vector,
-    }
-}
-
-impl Contact {
-    /// The earlier of two, and whether that is `other`.
-    pub fn or_earlier(self, other: Self) -> (Self, Bool) {
-        let first = other.found & (!self.found | other.share.less(self.share));
-        let contact = Self {
-            found: self.found | other.found,
-            share: first.select(other.share, self.share),
-            position: first.select(other.position, self.position),
-            normal: first.select(other.normal, self.normal),
-            surface_velocity: first.select(other.surface_velocity, self.surface_velocity),
-        };
-        (contact, first)
-    }
-}
 
 /// A contact, and the collider that it is with.
 #[derive(Clone, Copy)]
@@ -86,10 +48,12 @@ enum Request {
 
 type Row<'a> = &'a dyn Fn(&mut NodeContext);
 
-/// Completes a node whose `sweep` finds the first contact of a ball with this radius on a path.
+/// Completes a node whose `sweep` finds the first contact of a ball with this radius on a path,
+/// and whose `nearest` finds its surface for a solver.
 pub fn collider(
     node: &mut NodeType,
     sweep: impl Fn(&mut NodeContext, Path, Scalar) -> Lowered<Contact> + Send + Sync + 'static,
+    nearest: impl Fn(&mut NodeContext, Around) -> Lowered<Surface> + Send + Sync + 'static,
 ) -> NodeType {
     let bounce = "The share of its speed into the surface that a particle gets back.";
     let friction = "How much it grips: a particle rests on a slope whose rise over run is less.";
@@ -99,6 +63,10 @@ pub fn collider(
     let friction = Port::scalar("friction", friction).default(0.1).range(0, 2).least(0).input(node);
     let (size, on_hit) = (size::input(node), Port::execute("on_hit", on_hit).input(node));
     node.together(resolve).runs(move |cx| {
+        if let Some(query) = flow::local::<Query>(cx) {
+            let friction = friction.read(cx)?;
+            return query.answer(cx, friction, &sweep, &nearest);
+        }
         let (stream, is_watched) = (random::stream(cx), on_hit.is_given(cx));
         match flow::local::<Request>(cx).as_deref() {
             Some(Request::Earliest(path, earliest, watched)) => {
@@ -141,6 +109,10 @@ pub fn together() -> NodeType {
 }
 
 fn resolve(cx: &mut NodeContext, row: Row) -> Lowered {
+    if flow::local::<Query>(cx).is_some() {
+        row(cx);
+        return Ok(());
+    }
     SWEEPS.make(cx);
     forces::apply(cx)?;
     let (origin, gained) = (cx.get("position")?, forces::gained(cx)?);
@@ -158,11 +130,13 @@ fn round(
     earlier: &[(Contact, Bool)],
 ) -> Lowered {
     let (steps, share) = (flight::left(cx)?, cx.get::<Scalar>(SHARE)?);
+    let duration = steps * cx.settings().step_length();
     let path = Path {
         origin,
         position: cx.get("position")?,
         velocity: cx.get("velocity")?,
-        duration: steps * cx.settings().step_length(),
+        duration,
+        ahead: duration,
         is_last: earlier.len() + 1 == ROUNDS,
     };
     let request =

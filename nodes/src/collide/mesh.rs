@@ -3,8 +3,11 @@
 use floe_graph_core::geometry::Mesh;
 use glam::Vec3;
 
-use super::contact::{Contact, collider};
-use crate::geometry::location::velocity_near;
+use super::contact::collider;
+use super::path::{Contact, Path};
+use super::queries::{Around, Surface};
+use crate::geometry::location::{Read, read, velocity_near};
+use crate::geometry::{closest, top_speed};
 use crate::prelude::*;
 
 /// The gap left between a particle and what it hits, as a share of its coordinates: enough that
@@ -17,12 +20,38 @@ pub fn node() -> NodeType {
     let aliases = ["Bounce Off Surface", "Obstacle", "POP Collision"];
     let node = &mut NodeType::new("collide_mesh", "Collide with Mesh", about).aliases(&aliases);
     let mesh = Port::geometry("mesh", "It need not be closed.").input(node);
-    collider(node, move |cx, path, radius| {
-        let ball = (mesh.read(cx)?, path.position, path.velocity, path.duration, radius);
-        Ok(cx.query("SweepBall", ball, |(mesh, position, velocity, duration, radius)| {
-            sweep(&mesh, position, velocity, duration, radius).unwrap_or_default()
+    let first_contact = move |cx: &mut NodeContext, path: Path, radius| {
+        let ball =
+            (mesh.read(cx)?, path.position, path.velocity, (path.duration, path.ahead), radius);
+        Ok(cx.query("SweepBall", ball, |(mesh, position, velocity, times, radius)| {
+            sweep(&mesh, position, velocity, times, radius).unwrap_or_default()
         }))
-    })
+    };
+    collider(node, first_contact, move |cx, around| mesh.read(cx).map(|it| nearest(cx, it, around)))
+}
+
+fn nearest(cx: &mut NodeContext, mesh: Shared<Mesh>, around: Around) -> Surface {
+    let Around { position, reach, ago } = around;
+    // The mesh has moved on since, and would have carried the point along.
+    let furthest = top_speed(cx, mesh) * ago;
+    let moves = furthest.greater(0.0);
+    let carried = flow::when(cx, moves, |cx| {
+        let (at, ..) = closest::within(cx, mesh, position, reach + furthest);
+        position + read(cx, Read::Velocity, mesh, at) * ago
+    });
+    let point = Vector::from_vars(Value::choose(moves, carried.into(), position.into()).vars());
+    let (at, foot, distance) = closest::within(cx, mesh, point, reach);
+    let face = read(cx, Read::Normal, mesh, at);
+    let [x, y, z] = point.map(Scalar::abs).0;
+    // Nearer than this, rounding would turn the way to the foot.
+    let is_clear = distance.greater((x + y + z) * (100.0 * SKIN));
+    let side = (point - foot).dot(face).less(0.0).select(-face, face);
+    Surface {
+        found: !at.triangle.less(0),
+        distance,
+        normal: is_clear.select((point - foot).normalise(), side),
+        velocity: read(cx, Read::Velocity, mesh, at),
+    }
 }
 
 /// The centre's path is a ray, so it passes through nothing. The ball's rim is tested where the
@@ -31,12 +60,12 @@ fn sweep(
     mesh: &Mesh,
     position: Vec3,
     velocity: Vec3,
-    duration: f32,
+    (duration, ahead): (f32, f32),
     radius: f32,
 ) -> Option<Answer<Contact>> {
     // The mesh stands where it will be at the end of the step, so work in the frame of the surface.
     let surface_velocity = velocity_near(mesh, position);
-    let start = position + surface_velocity * duration;
+    let start = position + surface_velocity * ahead;
     let step = (velocity - surface_velocity) * duration;
     let skin = SKIN * (start.abs() + step.abs()).element_sum();
     let (length, gap) = (step.length(), radius + skin);

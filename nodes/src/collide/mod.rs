@@ -4,6 +4,8 @@ mod balls;
 mod bounding_box;
 mod contact;
 mod mesh;
+mod path;
+mod queries;
 mod rebound;
 mod size;
 mod solver;
@@ -20,6 +22,8 @@ pub fn nodes() -> Vec<NodeType> {
         balls::node(),
         bounding_box::node(),
         size::node(),
+        queries::nearest_surface(),
+        queries::keep_out(),
         compound!("wrap_around"),
     ]
 }

@@ -4,7 +4,9 @@
 
 use super::mesh::SKIN;
 
-use super::contact::{Contact, Path, collider};
+use super::contact::collider;
+use super::path::{Contact, Path};
+use super::queries::{Around, Surface};
 use crate::prelude::*;
 use crate::zones::Side;
 use crate::zones::probe::{self, Sighting};
@@ -22,13 +24,25 @@ pub fn node() -> NodeType {
     let normal = Port::vector("normal", "Wire the zone's Normal.").deferred().input(node);
     let side =
         Port::choice("side", &["outside", "inside"], "Where the particles are kept.").input(node);
-    collider(node, move |cx, path, radius| {
-        if distance.is_given(cx) && !normal.is_given(cx) {
-            return Err(normal.fail(cx, "wire the zone's Normal too"));
-        }
-        let contact = sweep(cx, Zone { distance, normal }, side, path, radius);
+    let zone = move |cx: &mut NodeContext| match distance.is_given(cx) && !normal.is_given(cx) {
+        true => Err(normal.fail(cx, "wire the zone's Normal too")),
+        false => Ok(Zone { distance, normal }),
+    };
+    let first_contact = move |cx: &mut NodeContext, path: Path, radius| {
+        let contact = zone(cx).and_then(|zone| sweep(cx, zone, side, path, radius));
         cx.set("position", path.position)?;
         contact
+    };
+    collider(node, first_contact, move |cx, Around { position, reach, ago }| {
+        let zone = zone(cx)?;
+        let velocity = survey(cx, zone, position)?.0.map(|it| it / cx.settings().step_length());
+        let point = velocity.map_or(position, |velocity| position + velocity * ago);
+        let Side { mut distance, mut normal } = look(cx, zone, point)?.0;
+        if side.read(cx)? == "inside" {
+            (distance, normal) = (-distance, -normal);
+        }
+        let velocity = velocity.unwrap_or(0.0.into());
+        Ok(Surface { found: distance.less(reach), distance, normal, velocity })
     })
 }
 
@@ -50,7 +64,7 @@ fn sweep(
     let surface_velocity = drift.map(|drift| drift / cx.settings().step_length());
     if let Some(velocity) = surface_velocity {
         (path.position, path.velocity) =
-            (path.position + velocity * path.duration, path.velocity - velocity);
+            (path.position + velocity * path.ahead, path.velocity - velocity);
     }
     let (stay_out, stay_in): (Method, Method) = (against_obstacle, against_container);
     let is_obstacle = side.read(cx)? == "outside";

@@ -52,8 +52,18 @@ impl Burst {
     pub fn fire(
         &self,
         step: &mut Step,
-        (runs, delay): (bool, f32),
+        timing: (bool, f32),
         count: u64,
+    ) -> Result<Range<usize>, Fault> {
+        self.fire_lazily(step, timing, |_| Ok(count))
+    }
+
+    /// The same where the count, given the particle limit, takes work to find.
+    pub fn fire_lazily(
+        &self,
+        step: &mut Step,
+        (runs, delay): (bool, f32),
+        count: impl FnOnce(usize) -> Result<u64, Fault>,
     ) -> Result<Range<usize>, Fault> {
         let (clock, tally) = (step.clock, step.memory.get::<Tally>());
         let moment = as_typed(delay) * clock.settings.steps_per_second();
@@ -63,7 +73,8 @@ impl Burst {
             None => tally.ticks == 0 && clock.elapsed >= at,
         };
         tally.ticks += u64::from(due && runs);
-        let rows = step.cloud.grow(if due && runs { count } else { 0 }, step.particle_limit)?;
+        let count = if due && runs { count(step.particle_limit)? } else { 0 };
+        let rows = step.cloud.grow(count, step.particle_limit)?;
         christen(step.cloud, rows.clone(), self.stream, 0);
         let share = (1.0 - (moment - at as f64)).clamp(LEAST_SHARE, 1.0);
         write(step.cloud, SHARE, rows.clone(), |_| share as f32);

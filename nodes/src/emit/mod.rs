@@ -3,11 +3,11 @@
 //! An emitter's action says how many are born and gives each a random key. Birth ports do the rest.
 
 mod beat;
-mod birth;
-mod burst;
-mod emitter;
+pub(crate) mod birth;
+pub(crate) mod burst;
+pub(crate) mod emitter;
 mod file;
-mod newborns;
+pub(crate) mod newborns;
 mod now;
 mod spawn;
 

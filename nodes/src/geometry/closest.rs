@@ -36,7 +36,7 @@ pub fn node() -> NodeType {
         let (mesh, from) = (mesh, from).read(cx)?;
         let from = drift(cx, mesh, from).map_or(from, |drift| from + drift);
         let cutoff = cutoff.read(cx)?;
-        let (at, mut point, gap) = cx.call_with_hint(Closest, (mesh, from, cutoff));
+        let (at, mut point, gap) = within(cx, mesh, from, cutoff);
         let face = read(cx, Read::Normal, mesh, at);
         if let Some(seconds) = moments::seconds_since_birth(cx) {
             point = point - read(cx, Read::Velocity, mesh, at) * seconds;
@@ -50,6 +50,10 @@ pub fn node() -> NodeType {
 }
 
 /// With nothing in reach, it gives nowhere, and the point and the cutoff themselves.
+pub fn within(cx: &mut NodeContext, mesh: Shared<Mesh>, point: Vector, cutoff: Scalar) -> Found {
+    cx.call_with_hint(Closest, (mesh, point, cutoff))
+}
+
 #[derive(Hash)]
 struct Closest;
 

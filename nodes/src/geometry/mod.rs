@@ -1,6 +1,6 @@
 //! Meshes: making them, moving them, and asking about them.
 
-mod closest;
+pub(crate) mod closest;
 mod file;
 mod image;
 pub(crate) mod location;
@@ -8,6 +8,8 @@ mod moving;
 mod queries;
 mod scatter;
 mod shapes;
+
+pub(crate) use queries::top_speed;
 
 use crate::prelude::*;
 

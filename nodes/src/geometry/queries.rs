@@ -86,10 +86,7 @@ fn measure() -> NodeType {
             |to: Vector| Ok(Vector::from_vars(moments::glide(cx, |_| Ok(to.into()))?.vars()));
         let (min, max) = (glide(min)?, glide(max)?);
         let all_faces = cx.query("Area", mesh, |mesh| mesh.area() as f32);
-        let fastest = cx.query("TopSpeed", mesh, |mesh| {
-            let speeds = mesh.velocities().into_iter().flatten().map(|v| v.length_squared());
-            speeds.fold(0.0, f32::max).sqrt()
-        });
+        let fastest = top_speed(cx, mesh);
         let count = cx.query("CountTriangles", mesh, |mesh| mesh.triangles().len() as i32);
         diagonal.give(cx, (max - min).length())?;
         centre.give(cx, (min + max) * Scalar::from(0.5))?;
@@ -99,5 +96,13 @@ fn measure() -> NodeType {
         area.give(cx, all_faces)?;
         speed.give(cx, fastest)?;
         triangles.give(cx, count)
+    })
+}
+
+/// That of the fastest vertex.
+pub fn top_speed(cx: &mut NodeContext, mesh: Shared<geometry::Mesh>) -> Scalar {
+    cx.query("TopSpeed", mesh, |mesh| {
+        let speeds = mesh.velocities().into_iter().flatten().map(|v| v.length_squared());
+        speeds.fold(0.0, f32::max).sqrt()
     })
 }
