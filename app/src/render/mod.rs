@@ -5,6 +5,7 @@
 
 mod cpu;
 mod ground;
+mod joints;
 mod order;
 mod picture;
 mod shadow;

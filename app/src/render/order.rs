@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use floe_nodes::scene::{Camera, Layer, Scene, Shape, View};
-use glam::Vec3;
+use floe_nodes::scene::{Camera, Layer, Profile, Scene, Shape, Strands, View};
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::ground::ground;
@@ -51,7 +51,13 @@ pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
             }
             _ if layer.on_top => [(false, Stage::Solid), (true, Stage::OnTop)],
             Shape::Sphere if !flat => [(some_opaque(), Stage::Solid), (!opaque, Stage::Blended)],
-            Shape::Point | Shape::Square | Shape::Arrow | Shape::Cell if !flat => {
+            Shape::Strands(Strands { profile: Profile::Flat | Profile::Round, .. })
+            | Shape::Point
+            | Shape::Square
+            | Shape::Arrow
+            | Shape::Cell
+                if !flat =>
+            {
                 [(opaque, Stage::Solid), (!opaque, Stage::Blended)]
             }
             _ => [(false, Stage::Solid), (true, Stage::Blended)],
@@ -96,9 +102,17 @@ pub(super) fn is_parted_by_glass(staged: &[(Stage, Layer)], camera: &Camera) -> 
 }
 
 #[inline]
-fn rising(value: f32) -> u32 {
+pub(super) fn rising(value: f32) -> u32 {
     let bits = (value + 0.0).to_bits();
     if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
+}
+
+/// The depth of the front of a ball, and a little more, so that the surface that it lies on does
+/// not cut it.
+#[inline]
+pub(super) fn lifted(view: &View, clip: Vec4, radius: f32) -> f32 {
+    let front = clip + view.projection.z_axis * (radius + 3.0 * clip.w / view.scale);
+    front.z / front.w.max(front.z)
 }
 
 /// Rises as a row comes nearer to the eye.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use floe_graph_core::geometry::{Bounds, Mesh};
 use glam::{Quat, Vec3, Vec4};
 
+use super::strands::Strands;
 use super::texture::Texture;
 
 /// A phase that falls this short of a sprite's next frame, in frames, was meant to reach it.
@@ -88,6 +89,8 @@ pub enum Shape {
     Line,
     /// Poses of one mesh, through which `phase` cycles.
     Mesh(Vec<Arc<Mesh>>),
+    /// Each row is a point of a strand, or an end of a link.
+    Strands(Strands),
 }
 
 impl PartialEq for Shape {
@@ -96,6 +99,7 @@ impl PartialEq for Shape {
             (Self::Sprite(a), Self::Sprite(b)) => Arc::ptr_eq(a, b),
             (Self::Streak(a), Self::Streak(b)) => a == b,
             (Self::Mesh(a), Self::Mesh(b)) => a.iter().map(|a| a.id()).eq(b.iter().map(|b| b.id())),
+            (Self::Strands(a), Self::Strands(b)) => a == b,
             _ => discriminant(self) == discriminant(other),
         }
     }
@@ -110,7 +114,7 @@ pub struct Segment {
     pub colour: Vec4,
 }
 
-/// Rows of a cloud, rising.
+/// Rows of a cloud, rising. The points of one strand all have the row of its particle.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rows {
     /// All of a range.

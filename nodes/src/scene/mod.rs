@@ -9,6 +9,7 @@ mod columns;
 mod layer;
 mod lister;
 mod showing;
+mod strands;
 mod texture;
 
 use floe_graph_core::base::hash::Digest;
@@ -20,6 +21,7 @@ pub use self::layer::{Column, Layer, Members, Rows, Segment, Shape};
 #[doc(hidden)]
 pub use self::lister::Lister;
 pub(crate) use self::showing::Showing;
+pub use self::strands::{Profile, Strands};
 pub use self::texture::Texture;
 #[doc(no_inline)]
 pub use floe_graph_core::geometry::{Bounds, Mesh};
@@ -91,6 +93,7 @@ impl Scene {
             }
             match &layer.shape {
                 Shape::Mesh(poses) => digest.bytes(bytemuck::cast_slice(poses[0].positions())),
+                Shape::Strands(strands) => digest.bytes(bytemuck::cast_slice(&strands.offsets)),
                 shape => digest.bytes(format!("{shape:?}").as_bytes()),
             }
         }

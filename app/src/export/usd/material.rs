@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
-use floe_nodes::scene::{Layer, Shape};
+use floe_nodes::scene::{Layer, Profile, Shape, Strands};
 
 /// The metadata of a prim that has a material.
 pub(super) const BINDS: &str = "prepend apiSchemas = [\"MaterialBindingAPI\"]";
 /// A soft disc covers a quarter of what a plain one does, and a point has two surfaces.
 pub(super) const SOFTNESS: f32 = 1.0 / 8.0;
+/// A soft ribbon covers 16/35 of what a plain one does.
+pub(super) const RIBBON_SOFTNESS: f32 = 8.0 / 35.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Material {
@@ -21,7 +23,10 @@ impl Material {
     pub fn of(layer: &Layer) -> Self {
         match layer.shape {
             Shape::Sphere | Shape::Mesh(_) if !layer.unlit => Self::Lit,
-            Shape::Soft | Shape::Ring => Self::Soft,
+            Shape::Strands(Strands { profile: Profile::Round, .. }) => Self::Lit,
+            Shape::Strands(Strands { profile: Profile::Soft, .. }) | Shape::Soft | Shape::Ring => {
+                Self::Soft
+            }
             _ => Self::Unlit,
         }
     }

@@ -124,7 +124,7 @@ impl Prototypes {
         out.colours(EACH, rows.map(|row| layer.colour(row)))?;
         let Some(members) = &layer.particles else { return Ok(()) };
         ids(&mut out, members, take)?;
-        primvars(&mut out, members, take, &["position", "velocity", "colour"])
+        primvars(&mut out, members, take, EACH, &["position", "velocity", "colour"])
     }
 
     /// `None` once there have been too many.

@@ -50,6 +50,8 @@ enum Role {
         painted: bool,
     },
     Curves,
+    /// Strands and links.
+    Strands,
     /// Lines with a real width, which are flat where USD's curves are round.
     Bands,
 }
@@ -82,6 +84,7 @@ fn roles(layer: &Layer) -> Vec<Role> {
         Shape::Mesh(_) => vec![Role::Instances],
         Shape::Line if layer.width(0) > 0.0 => vec![Role::Bands],
         Shape::Line => vec![Role::Curves],
+        Shape::Strands(_) => vec![Role::Strands],
         Shape::Streak(_) => vec![Role::Points, Role::Tails],
         _ => vec![Role::Points],
     }
@@ -131,6 +134,7 @@ impl Usd {
                     Role::Points => points::points(out, layer, take),
                     Role::Guide => points::guide(out, layer, take),
                     Role::Tails | Role::Curves => points::curves(out, layer, take),
+                    Role::Strands => points::strands(out, layer, take),
                     Role::Bands => meshes::bands(out, layer),
                     Role::Mesh { .. } => meshes::mesh(out, layer, take),
                     Role::Instances => prototypes.instances(out, layer, take),
@@ -181,7 +185,7 @@ impl Usd {
                 let Identity { role, material, .. } = part.identity;
                 let kind = match role {
                     Role::Points | Role::Guide => "Points",
-                    Role::Tails | Role::Curves => "BasisCurves",
+                    Role::Tails | Role::Curves | Role::Strands => "BasisCurves",
                     Role::Mesh { .. } | Role::Bands => "Mesh",
                     Role::Instances => "PointInstancer",
                 };

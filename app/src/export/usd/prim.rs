@@ -18,6 +18,8 @@ use crate::export::spool::scratch_file;
 
 /// The metadata of a primvar that has a value for each point, and of one that has one for all.
 pub(super) const EACH: &str = "interpolation = \"vertex\"";
+/// And of one that has a value for each curve.
+pub(super) const EACH_CURVE: &str = "interpolation = \"uniform\"";
 pub(super) const ALL: &str = "interpolation = \"constant\"";
 
 #[derive(Default)]

@@ -2,7 +2,8 @@
 //!
 //! The attribute `velocity` does not: a walker's is relative to its mesh, and a grain has none.
 
-use std::ops::RangeInclusive;
+use std::collections::HashMap;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use floe_graph_core::cpu::{Simulation, State};
@@ -117,18 +118,13 @@ impl Take {
         &self.now.view
     }
 
-    fn index(&self, members: &Members) -> usize {
-        let index = self.now.state.clouds().iter().position(|cloud| cloud.name() == members.cloud);
-        index.expect("a scene shows the clouds of its state")
-    }
-
     pub(super) fn cloud(&self, members: &Members) -> &Cloud {
-        &self.now.state.clouds()[self.index(members)]
+        cloud_of(&self.now.state, members).1
     }
 
     /// Each particle's motion over the last frame; a newborn's, by what the next shows.
     pub(super) fn velocities<'a>(&'a self, members: &'a Members) -> impl Iterator<Item = Vec3> {
-        let (index, cloud) = (self.index(members), self.cloud(members));
+        let (index, cloud) = cloud_of(&self.now.state, members);
         let velocity = vectors(cloud, "velocity");
         (0..members.rows.count()).map(move |row| {
             let row = members.rows.at(row);
@@ -149,21 +145,62 @@ impl Take {
         })
     }
 
+    /// A layer as it was in the frame before and will be in the next, with what a move from there
+    /// is multiplied by to give a velocity.
+    fn beside<'a>(&'a self, layer: &'a Layer) -> impl Iterator<Item = (&'a State, &'a Layer, f32)> {
+        let is_namesake = |other: &&Layer| other.name == layer.name;
+        let nth = self.scene().layers.iter().filter(is_namesake);
+        let (nth, fps) =
+            (nth.take_while(|&other| !std::ptr::eq(other, layer)).count(), self.fps() as f32);
+        [(&self.before, fps), (&self.after, -fps)].into_iter().filter_map(move |(frame, rate)| {
+            let Frame { state, scene, .. } = &**frame.as_ref()?;
+            Some((state, scene.layers.iter().filter(is_namesake).nth(nth)?, rate))
+        })
+    }
+
+    /// The motion of each point of a layer of strands, from the point at its place in the same
+    /// strand. One that has only just been added stands still.
+    pub(super) fn strand_velocities(&self, layer: &Layer) -> Vec<Vec3> {
+        let beside = self.beside(layer).map(|(state, then, rate)| {
+            (HashMap::<_, _>::from_iter(strands_by_id(then, state)), then, rate)
+        });
+        let (beside, mut velocities) = (Vec::from_iter(beside), vec![Vec3::ZERO; layer.count]);
+        for (id, rows) in strands_by_id(layer, &self.now.state) {
+            let found =
+                beside.iter().find_map(|(all, then, rate)| Some((all.get(&id)?, then, rate)));
+            let Some((others, then, &rate)) = found else { continue };
+            for (row, other) in rows.zip(others.clone()) {
+                let velocity = (layer.position(row) - then.position(other)) * rate;
+                velocities[row] = if velocity.is_finite() { velocity } else { Vec3::ZERO };
+            }
+        }
+        velocities
+    }
+
     /// The same for the vertices of one of a layer's poses. `None` if they stand still.
     pub(super) fn vertex_velocities(&self, layer: &Layer, pose: usize) -> Option<Vec<Vec3>> {
-        let (now, fps) = (pose_of(layer, pose)?, self.fps() as f32);
-        let nth = self.scene().layers.iter().filter(|other| other.name == layer.name);
-        let nth = nth.take_while(|&other| !std::ptr::eq(other, layer)).count();
-        let sides = [(&self.before, fps), (&self.after, -fps)];
-        let (then, rate) = sides.into_iter().find_map(|(frame, rate)| {
-            let layers = frame.as_ref()?.scene.layers.iter();
-            let then = pose_of(layers.filter(|other| other.name == layer.name).nth(nth)?, pose)?;
-            (then.rest_id() == now.rest_id()).then_some((then, rate))
+        let now = pose_of(layer, pose)?;
+        let (then, rate) = self.beside(layer).find_map(|(_, then, rate)| {
+            pose_of(then, pose).filter(|then| then.rest_id() == now.rest_id()).zip(Some(rate))
         })?;
         let pairs = now.positions().iter().zip(then.positions());
         let moves = then.id() != now.id() && then.positions() != now.positions();
         moves.then(|| pairs.map(|(&now, &then)| (now - then) * rate).collect())
     }
+}
+
+/// The id of each strand's particle, and the strand's rows.
+fn strands_by_id(layer: &Layer, state: &State) -> Vec<(u64, Range<usize>)> {
+    let (Shape::Strands(strands), Some(members)) = (&layer.shape, &layer.particles) else {
+        return Vec::new();
+    };
+    let ids = cloud_of(state, members).1.ids();
+    strands.rows().map(|rows| (ids[members.rows.at(rows.start)], rows)).collect()
+}
+
+fn cloud_of<'a>(state: &'a State, members: &Members) -> (usize, &'a Cloud) {
+    let found = state.clouds().iter().enumerate().find(|(_, cloud)| cloud.name() == members.cloud);
+    found.expect("a scene shows the clouds of its state")
 }
 
 fn pose_of(layer: &Layer, pose: usize) -> Option<&Mesh> {

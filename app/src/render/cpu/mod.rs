@@ -5,9 +5,11 @@
 //! depends on the bands or the threads. Meshes are multisampled; particles work out their own
 //! coverage.
 
+mod ink;
 mod light;
 mod mesh;
 mod stamp;
+mod strand;
 mod triangle;
 
 use std::ops::Range;
@@ -19,6 +21,7 @@ use rayon::prelude::*;
 use self::light::Shadows;
 use self::mesh::Meshes;
 use self::stamp::Stamps;
+use self::strand::Pieces;
 use self::triangle::Samples;
 use super::Picture;
 use super::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
@@ -92,14 +95,15 @@ struct Binned<'a> {
 enum Drawn<'a> {
     Meshes(Meshes<'a>),
     Stamps(Stamps<'a>),
+    Strands(Pieces),
 }
 
 impl Drawn<'_> {
     fn within(&self, band: &Band) -> &[u32] {
         match self {
-            Self::Meshes(Meshes { bins, .. }) | Self::Stamps(Stamps { bins, .. }) => {
-                &bins.0[band.index]
-            }
+            Self::Meshes(Meshes { bins, .. })
+            | Self::Stamps(Stamps { bins, .. })
+            | Self::Strands(Pieces { bins, .. }) => &bins.0[band.index],
         }
     }
 
@@ -107,6 +111,7 @@ impl Drawn<'_> {
         match self {
             Self::Meshes(meshes) => meshes.nearness(thing),
             Self::Stamps(stamps) => stamps.nearness(thing),
+            Self::Strands(pieces) => pieces.joints.nearness(thing),
         }
     }
 
@@ -114,6 +119,7 @@ impl Drawn<'_> {
         match self {
             Self::Meshes(meshes) => meshes.draw(band, things),
             Self::Stamps(stamps) => stamps.draw(band, things),
+            Self::Strands(pieces) => pieces.draw(band, things),
         }
     }
 }
@@ -132,6 +138,9 @@ impl<'a> Binned<'a> {
             let drawn = match &layer.shape {
                 Shape::Mesh(poses) => {
                     Drawn::Meshes(Meshes::new(layer, poses, *stage, sorts, view, shadows))
+                }
+                Shape::Strands(strands) => {
+                    Drawn::Strands(Pieces::new(layer, strands, *stage, sorts, view, crisp))
                 }
                 _ => Drawn::Stamps(Stamps::new(layer, *stage, sorts, view, crisp)),
             };

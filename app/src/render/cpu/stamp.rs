@@ -5,9 +5,10 @@ use floe_nodes::scene::{Column, Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
+use super::ink::{Ink, edge};
 use super::light::light;
-use super::{Band, Bins, is_on, span};
-use crate::render::order::{Side, Stage, back_to_front, is_opaque, is_pack};
+use super::{Band, Bins, span};
+use crate::render::order::{Stage, back_to_front, is_opaque, is_pack, lifted};
 
 /// In 2D, the depth at the rim of a sphere: nearer than any mesh.
 const PACK: f32 = 0.75;
@@ -36,12 +37,7 @@ impl Stamp {
     fn new(layer: &Layer, row: usize, view: &View) -> Option<Self> {
         let (at, width) = (view.local(layer.position(row)), layer.width(row));
         let least = 0.5 * layer.min_pixels * view.line_scale();
-        // At the depth of its front, so that the surface that it lies on does not cut it.
-        let lift_by = |clip: Vec4, radius: f32| {
-            let front = clip + view.projection.z_axis * (radius + 3.0 * clip.w / view.scale);
-            front.z / front.w.max(front.z)
-        };
-        let lift = |clip| lift_by(clip, 0.5 * width);
+        let lift = |clip| lifted(view, clip, 0.5 * width);
         let (mut head, mut tail) = (view.clip(at), view.clip(at));
         match layer.shape {
             Shape::Line => head = view.clip(at + view.turn * layer.velocity(row)),
@@ -76,12 +72,12 @@ impl Stamp {
             (step.xy() - head.xy() / head.w * step.w) / view.scale
         };
         match &layer.shape {
-            Shape::Point | Shape::Ring | Shape::Cell | Shape::Mesh(_) => {}
+            Shape::Point | Shape::Ring | Shape::Cell | Shape::Mesh(_) | Shape::Strands(_) => {}
             Shape::Sphere if view.camera.is_flat() => {
                 (stamp.depth, stamp.bulge) = (PACK, (1.0 - PACK) * radius / (radius + view.size.y));
             }
             Shape::Sphere => {
-                let rim = lift_by(head, 0.0);
+                let rim = lifted(view, head, 0.0);
                 (stamp.depth, stamp.bulge) = (rim, stamp.depth - rim);
             }
             Shape::Square => stamp.axis = seen(Vec3::X).normalize_or(Vec2::X),
@@ -143,9 +139,7 @@ pub(super) struct Stamps<'a> {
     pub bins: Bins,
     /// The world's +Y in the camera's axes.
     up: Vec3,
-    crisp: bool,
-    tests_depth: bool,
-    writes_depth: bool,
+    ink: Ink,
     /// Its depths hold only among its own stamps.
     is_pack: bool,
 }
@@ -175,9 +169,7 @@ impl<'a> Stamps<'a> {
             bins: Bins::new(view.size.y, spans),
             stamps,
             up: view.turn.y_axis,
-            crisp,
-            tests_depth: is_pack || (stage != Stage::OnTop && !view.camera.is_flat()),
-            writes_depth: is_pack || stage == Stage::Solid,
+            ink: Ink::new(layer, stage, view, crisp),
             is_pack,
         }
     }
@@ -205,13 +197,13 @@ impl<'a> Stamps<'a> {
             Shape::Sprite(texture) => self.fill(band, stamps, rectangle, |stamp, at| {
                 let at = if stamp.mirrored { vec2(at.x, -at.y) } else { at };
                 let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
-                stamp.colour * texture.sample(stamp.frame as usize, uv, pixels, self.crisp)
+                stamp.colour * texture.sample(stamp.frame as usize, uv, pixels, self.ink.crisp)
             }),
             Shape::Cell => self.fill(band, stamps, cell, plain),
             Shape::Streak(_) => {
                 self.fill(band, stamps, streak, |s, at| s.colour * tapering(s.half, at))
             }
-            Shape::Mesh(_) => {}
+            Shape::Mesh(_) | Shape::Strands(_) => {}
         }
         if self.is_pack {
             band.solid.fill(0.0);
@@ -227,10 +219,8 @@ impl<'a> Stamps<'a> {
         coverage: impl Fn(Vec2, Vec2) -> f32,
         colour: impl Fn(&Stamp, Vec2) -> Vec4,
     ) {
-        let hiding = if self.layer.additive { 0.0 } else { 1.0 };
         for &index in stamps {
             let stamp = &self.stamps[index as usize];
-            let is_plain = stamp.bulge == 0.0 && band.side == Side::Both;
             // Measured from here, the middles of pixels are whole numbers.
             let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
             for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
@@ -244,46 +234,16 @@ impl<'a> Stamps<'a> {
                 for x in span(centre.x + left, centre.x + right, &(0..band.width)) {
                     let offset = vec2(x as f32 - centre.x, down);
                     let at = vec2(axis.dot(offset), axis.perp_dot(offset));
-                    let mut cover = coverage(stamp.half, at);
-                    if self.crisp {
-                        cover = if cover >= 0.5 { 1.0 } else { 0.0 };
-                    }
-                    if cover <= 0.0 {
-                        continue;
-                    }
-                    let pixel = row + x;
-                    if self.tests_depth {
-                        let mut depth = stamp.depth + stamp.slope * at.x;
-                        if !is_plain {
-                            depth += stamp.bulge * height(stamp.half, at);
-                            if !is_on(band.side, &band.glass, pixel, depth) {
-                                continue;
-                            }
-                        }
-                        if depth < band.solid[pixel] {
-                            continue;
-                        }
-                        if self.writes_depth && cover >= 0.5 {
-                            band.solid[pixel] = depth;
-                        }
-                        if band.is_depth_only() {
-                            continue;
-                        }
-                        cover *= band.samples.share_behind(pixel, depth);
-                    }
-                    let mut source = colour(stamp, at) * cover;
-                    source.w *= hiding;
-                    band.colour[pixel] = source + band.colour[pixel] * (1.0 - source.w);
+                    let depth = || match stamp.depth + stamp.slope * at.x {
+                        depth if stamp.bulge == 0.0 => depth,
+                        depth => depth + stamp.bulge * height(stamp.half, at),
+                    };
+                    let cover = coverage(stamp.half, at);
+                    self.ink.lay(band, row + x, cover, depth, || colour(stamp, at));
                 }
             }
         }
     }
-}
-
-/// How much of a pixel is covered when its middle is `inside` pixels within an edge.
-#[inline(always)]
-fn edge(inside: f32) -> f32 {
-    (inside + 0.5).clamp(0.0, 1.0)
 }
 
 #[inline(always)]

@@ -6,12 +6,13 @@ use std::ops::Range;
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::{self, BindingResource, CommandEncoder, RenderPass, TextureUsages, TextureView};
-use floe_nodes::scene::{Layer, View};
+use floe_nodes::scene::{Layer, Shape, View};
 
 use super::Job;
-use super::parts::{Part, interleave, room};
+use super::parts::{Part, interleave, room, stretches};
 use super::pipelines::{BYTES, DEPTH, LIGHT, Passes, Pipelines, SAMPLES};
 use super::upload::{Batch, Kind, Setting, uniform};
+use crate::render::joints::Joints;
 use crate::render::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
 use crate::render::shadow::Lamp;
 
@@ -27,6 +28,7 @@ pub(super) struct Gpu {
     /// Bound in those maps' places while they are being drawn.
     no_map: TextureView,
     batches: Vec<Batch>,
+    lamp_strands: Vec<Batch>,
     targets: Option<Targets>,
 }
 
@@ -67,6 +69,7 @@ impl Gpu {
             glass: texture(&state.device, [1, 1], DEPTH, 1),
             no_map: texture(&state.device, [1, 1], DEPTH, 1),
             batches: Vec::new(),
+            lamp_strands: Vec::new(),
             targets: None,
         }
     }
@@ -83,20 +86,24 @@ impl Gpu {
                 queue.write_buffer(&self.settings[side as usize], 0, bytemuck::bytes_of(&setting));
             }
             let sorted = needs_sorting(&staged, camera);
-            self.upload(&staged, sorted, &view);
+            self.upload(&staged, sorted, &view, lamp.as_ref());
 
             let mut encoder = device.create_command_encoder(&Default::default());
             if let Some(lamp) = lamp {
                 let setting = Setting::new(scene, &lamp.view, None, Side::Both);
                 queue.write_buffer(&self.lamp_setting, 0, bytemuck::bytes_of(&setting));
                 resize(&device, &mut self.shadows, [lamp.view.size.x as u32; 2]);
-                self.map(&mut encoder, &self.shadows, &self.lamp_setting, Lamp::casts);
+                let casts =
+                    |batch: &&Batch| Lamp::casts(batch.stage) && batch.kind != Kind::Strands;
+                let casters = self.batches.iter().filter(casts).chain(&self.lamp_strands);
+                self.map(&mut encoder, &self.shadows, &self.lamp_setting, casters);
             }
             let parted = is_parted_by_glass(&staged, camera);
             if parted {
                 resize(&device, &mut self.glass, *size);
                 let setting = &self.settings[Side::Both as usize];
-                self.map(&mut encoder, &self.glass, setting, |stage| stage == Stage::Glass);
+                let panes = self.batches.iter().filter(|batch| batch.stage == Stage::Glass);
+                self.map(&mut encoder, &self.glass, setting, panes);
             }
             self.draw(&mut encoder, &targets, sorted, parted);
             self.finish(&mut encoder, &targets);
@@ -125,18 +132,20 @@ impl Gpu {
         }
     }
 
-    fn upload(&mut self, staged: &[(Stage, Layer)], sorted: bool, view: &View) {
-        let (mut used, room) = (0, room(&self.state.device.limits()));
-        for entry in staged {
-            for part in Part::all(&entry.1, room) {
-                if used == self.batches.len() {
-                    self.batches.push(Batch::new(&self.state.device));
-                }
-                self.batches[used].update(&self.state, entry, part, sorted, view);
-                used += 1;
-            }
-        }
-        self.batches.truncate(used);
+    /// Strands are sent as one view sees them, so the lamp needs its own.
+    fn upload(
+        &mut self,
+        staged: &[(Stage, Layer)],
+        sorted: bool,
+        view: &View,
+        lamp: Option<&Lamp>,
+    ) {
+        fill(&mut self.batches, &self.state, staged.iter(), sorted, view);
+        let strands = staged.iter().filter(|(stage, layer)| {
+            lamp.is_some() && Lamp::casts(*stage) && matches!(layer.shape, Shape::Strands(_))
+        });
+        let view = lamp.map_or(view, |lamp| &lamp.view);
+        fill(&mut self.lamp_strands, &self.state, strands, false, view);
     }
 
     fn passes(&self, batch: &Batch) -> &Passes {
@@ -144,22 +153,23 @@ impl Gpu {
             Kind::Stamps => &self.pipelines.stamp,
             Kind::Spheres | Kind::Pack => &self.pipelines.sphere,
             Kind::Meshes => &self.pipelines.mesh,
+            Kind::Strands => &self.pipelines.strand,
         }
     }
 
-    /// Draws the depths of some stages.
-    fn map(
+    /// Draws the depths of some batches.
+    fn map<'a>(
         &self,
         encoder: &mut CommandEncoder,
         map: &TextureView,
         setting: &wgpu::Buffer,
-        wanted: impl Fn(Stage) -> bool,
+        batches: impl Iterator<Item = &'a Batch>,
     ) {
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             depth_stencil_attachment: attach_depth(map, wgpu::StoreOp::Store),
             ..Default::default()
         });
-        for batch in self.batches.iter().filter(|batch| wanted(batch.stage)) {
+        for batch in batches {
             let bound = self.bind_batch(batch, setting, [&self.no_map; 2]);
             bound.draw(&mut pass, &self.passes(batch).map, 0..batch.copies);
         }
@@ -261,6 +271,34 @@ impl Gpu {
         let entries: Vec<_> = resources.into_iter().map(entry).collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
         self.state.device.create_bind_group(&descriptor)
+    }
+}
+
+/// Sends layers to the card, into the batches that are there and as many more as they need.
+fn fill<'a>(
+    batches: &mut Vec<Batch>,
+    state: &RenderState,
+    staged: impl Iterator<Item = &'a (Stage, Layer)>,
+    sorted: bool,
+    view: &View,
+) {
+    let (mut old, room) = (std::mem::take(batches).into_iter(), room(&state.device.limits()));
+    let mut add = |update: &dyn Fn(&mut Batch)| {
+        let mut batch = old.next().unwrap_or_else(|| Batch::new(&state.device));
+        update(&mut batch);
+        batches.push(batch);
+    };
+    for entry @ (_, layer) in staged {
+        if let Shape::Strands(strands) = &layer.shape {
+            let seen = (&Joints::new(layer, strands, view), strands.profile);
+            for part in stretches(seen.0.0.len(), room) {
+                add(&|batch| batch.update_strands(state, entry, seen, part.clone(), sorted, view));
+            }
+        } else {
+            for part in Part::all(layer, room) {
+                add(&|batch| batch.update(state, entry, part.clone(), sorted, view));
+            }
+        }
     }
 }
 

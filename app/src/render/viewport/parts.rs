@@ -6,10 +6,14 @@ use std::ops::Range;
 use eframe::wgpu;
 use floe_nodes::scene::{Layer, Mesh, Shape};
 
+use crate::render::joints::RIVALS;
+
 /// No buffer is larger, whatever the card allows: the shaders count in 32 bits.
 const LARGEST: u64 = 1 << 30;
 /// About the most draw calls that putting layers in order may take.
 const CALLS: usize = 4096;
+
+const JOINT_BYTES: usize = size_of::<[f32; 10]>();
 
 /// The bytes in the largest buffer.
 pub(super) fn room(limits: &wgpu::Limits) -> usize {
@@ -51,6 +55,15 @@ impl Part {
         let renumber = |vertex: &u32| used.partition_point(|used| used < vertex) as u32;
         (corners.iter().map(renumber).collect(), Some(used))
     }
+}
+
+/// For each part of a layer of strands: the joints whose pieces it draws, and the joints that it
+/// needs for that, which take in those pieces' rivals.
+pub(super) fn stretches(joints: usize, room: usize) -> impl Iterator<Item = [Range<usize>; 2]> {
+    let margin = (RIVALS + 1).min(room / JOINT_BYTES / 3);
+    ranges(joints, room / JOINT_BYTES - 2 * margin).map(move |own| {
+        [own.clone(), own.start.saturating_sub(margin)..joints.min(own.end + margin)]
+    })
 }
 
 fn ranges(count: usize, most: usize) -> impl Iterator<Item = Range<usize>> {

@@ -12,6 +12,7 @@ pub(super) const SAMPLES: u32 = 4;
 const SHADERS: &str = concat!(
     include_str!("common.wgsl"),
     include_str!("stamp.wgsl"),
+    include_str!("strand.wgsl"),
     include_str!("mesh.wgsl"),
     include_str!("finish.wgsl")
 );
@@ -23,6 +24,7 @@ pub(super) struct Pipelines {
     /// Apart from other stamps, which are quicker for not having a depth at each pixel.
     pub sphere: Passes,
     pub sphere_gone: wgpu::RenderPipeline,
+    pub strand: Passes,
     pub mesh: Passes,
     pub mesh_blended: wgpu::RenderPipeline,
     pub finish: wgpu::RenderPipeline,
@@ -122,6 +124,7 @@ impl Pipelines {
             stamp: passes("stamp_corner", "stamp_core", "stamp_pixel", false),
             sphere: passes("stamp_corner", "sphere_core", "sphere_pixel", false),
             sphere_gone: pipeline("stamp_corner", "sphere_gone", Some(&unchanged), Some(true)),
+            strand: passes("strand_corner", "strand_core", "strand_pixel", false),
             mesh: passes("mesh_corner", "mesh_depth", "mesh_pixel", true),
             mesh_blended: pipeline("mesh_corner", "mesh_blended", Some(&light), Some(false)),
             finish: pipeline("finish_corner", "finish_pixel", Some(&BYTES.into()), None),

@@ -41,6 +41,11 @@ fn direction(along: vec2f) -> vec2f {
     return select(vec2f(1.0, 0.0), normalize(along), dot(along, along) > 0.0);
 }
 
+// One of the six corners of two triangles.
+fn corner_of_square(corner: u32) -> vec2f {
+    return vec2f(f32((0x16u >> corner) & 1u), f32((0x34u >> corner) & 1u)) * 2.0 - 1.0;
+}
+
 fn seen(axis: vec3f, centre: vec2f) -> vec2f {
     let way = scene.projection * vec4f(to_camera(axis), 0.0);
     return (way.xy - centre * way.w) / scene.scale;
@@ -121,8 +126,7 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     }
 
     // Two triangles, wide enough to hold every sample of every pixel that the shape touches.
-    let side = vec2f(f32((0x16u >> corner) & 1u), f32((0x34u >> corner) & 1u)) * 2.0 - 1.0;
-    let at = side * (stamp.halves + 1.1);
+    let at = corner_of_square(corner) * (stamp.halves + 1.1);
     let pixel = stamp.centre + stamp.axis * at.x + vec2f(-stamp.axis.y, stamp.axis.x) * at.y;
     stamp.depths = vec3f(depth, slope, bulge);
     depth = select(saturate(depth + slope * at.x), 1.0, has(IN_FRONT));

@@ -3,15 +3,17 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
-use floe_nodes::scene::{Column, Layer, Mesh, Scene, Shape, View};
+use floe_nodes::scene::{Column, Layer, Mesh, Profile, Scene, Shape, View};
 use glam::{Mat4, Vec3, Vec4};
 
 use super::parts::{Part, room};
+use crate::render::joints::{Joint, Joints};
 use crate::render::order::{Side, Stage, back_to_front, is_pack};
 use crate::render::shadow::Lamp;
 
@@ -141,6 +143,7 @@ pub(super) enum Kind {
     /// Opaque spheres in 2D.
     Pack,
     Meshes,
+    Strands,
 }
 
 impl Batch {
@@ -224,12 +227,44 @@ impl Batch {
         };
         let (opaque, turned) = (stage <= Stage::Solid, layer.orientation != Column::same(Vec4::W));
         let flags = [layer.additive, sorted, in_front, layer.unlit, opaque, turned, closed];
-        style.flags = (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum();
+        style.flags = bits(&flags);
         (style.tint, style.scale, style.min_pixels) = (layer.tint, layer.scale, layer.min_pixels);
         (style.shape, style.counts) = (code(&layer.shape), self.counts);
         if let Shape::Streak(seconds) = layer.shape {
             style.seconds = seconds;
         }
+        state.queue.write_buffer(&self.style, 0, bytes_of(&style));
+    }
+
+    /// The same for one of the [`stretches`](super::parts::stretches) of a layer of strands.
+    pub fn update_strands(
+        &mut self,
+        state: &RenderState,
+        (stage, layer): &(Stage, Layer),
+        (joints, profile): (&Joints, Profile),
+        [own, needed]: [Range<usize>; 2],
+        sorted: bool,
+        view: &View,
+    ) {
+        let sorted = sorted && *stage == Stage::Blended;
+        let mut pieces = joints.pieces(own, view, sorted);
+        self.nearness.clear();
+        self.nearness.extend(pieces.iter().filter(|_| sorted).map(|&piece| joints.nearness(piece)));
+        pieces.iter_mut().for_each(|piece| *piece -= needed.start as u32);
+        self.order.fill(state, &[cast_slice(&pieces)]);
+        let floats = |&Joint { centre, radius, depth, colour: c, bulge, goes_on, .. }: &Joint| {
+            [centre.x, centre.y, radius, depth, c.x, c.y, c.z, c.w, bulge, goes_on.into()]
+        };
+        let sent = Vec::from_iter(joints.0[needed].iter().map(floats));
+        self.points.fill(state, &[cast_slice(&sent)]);
+
+        (self.held, self.begins_layer) = (None, true);
+        (self.stage, self.kind) = (*stage, Kind::Strands);
+        (self.corners, self.copies) = (6, pieces.len() as u32);
+        let in_front = *stage == Stage::OnTop || view.camera.is_flat();
+        let (counts, flags) =
+            ([sent.len() as u32, profile as u32, 0], [layer.additive, sorted, in_front]);
+        let style = Style { counts, flags: bits(&flags), ..Style::zeroed() };
         state.queue.write_buffer(&self.style, 0, bytes_of(&style));
     }
 
@@ -264,6 +299,11 @@ impl Batch {
     }
 }
 
+/// In the order of the constants in `common.wgsl`.
+fn bits(flags: &[bool]) -> u32 {
+    (0..).zip(flags).map(|(bit, &flag)| u32::from(flag) << bit).sum()
+}
+
 fn pick<'a, T: Pod>(all: &'a [T], used: &Option<Vec<u32>>) -> Cow<'a, [u8]> {
     let Some(used) = used else { return Cow::Borrowed(cast_slice(all)) };
     used.iter().flat_map(|&vertex| bytes_of(&all[vertex as usize])).copied().collect()
@@ -292,5 +332,6 @@ fn code(shape: &Shape) -> u32 {
         Shape::Streak(_) => 8,
         Shape::Line => 9,
         Shape::Mesh(_) => 10,
+        Shape::Strands(_) => 11,
     }
 }

@@ -11,6 +11,7 @@ mod pictures;
 mod renderer;
 mod scenes;
 #[cfg(unix)]
+mod strands;
 mod sweep_records;
 mod sweeps;
 mod usd;

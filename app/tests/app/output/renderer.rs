@@ -20,17 +20,17 @@ fn one(shape: Shape, at: Vec3, size: f32, colour: Vec4) -> Layer {
 }
 
 /// 100 by 100, with a pixel for each unit and the origin in the middle.
-fn flat(layers: Vec<Layer>, background: Vec4) -> Picture {
+pub fn flat(layers: Vec<Layer>, background: Vec4) -> Picture {
     let list = Scene { layers, background, ..Default::default() };
     render(&list, &Camera::flat(Vec2::ZERO, Vec2::splat(100.0)), [100, 100])
 }
 
-fn from_the_front(layers: Vec<Layer>) -> Picture {
+pub fn from_the_front(layers: Vec<Layer>) -> Picture {
     let list = Scene { layers, background: Vec4::ZERO, ..Default::default() };
     render(&list, &Camera::looking(Vec3::Z * 10.0, Vec3::ZERO, 30.0), [100, 100])
 }
 
-fn covered(picture: &Picture) -> f32 {
+pub fn covered(picture: &Picture) -> f32 {
     picture.rgba.iter().map(|pixel| pixel[3] as f32 / 255.0).sum()
 }
 

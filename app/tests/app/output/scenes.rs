@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use floe_graph_core::geometry::shapes;
 use floe_graph_core::io::picture;
-use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape, Texture};
+use floe_nodes::scene::{Camera, Column, Layer, Profile, Scene, Segment, Shape, Strands, Texture};
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
 pub fn png(size: [u32; 2], rgba: &[u8]) -> Vec<u8> {
@@ -27,8 +27,15 @@ pub fn checks() -> Arc<Texture> {
     Arc::new(Texture::new(&picture::decode(&png([64, 32], &rgba)).unwrap(), UVec2::new(2, 1)))
 }
 
+/// Joins `count` rows, so many to a strand.
+pub fn strands(profile: Profile, count: usize, each: usize) -> Shape {
+    Shape::Strands(Strands { profile, offsets: (0..=count as u32).step_by(each).collect() })
+}
+
 /// Particles of every size, colour and heading, scattered through a box.
 pub fn scatter(shape: Shape, count: usize, centre: Vec3, half: Vec3, seed: u64) -> Layer {
+    let shape =
+        if let Shape::Strands(old) = shape { strands(old.profile, count, 5) } else { shape };
     let mut random = fastrand::Rng::with_seed(seed);
     let mut vectors = || -> Vec<Vec3> {
         (0..count).map(|_| vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0).collect()
@@ -60,6 +67,9 @@ pub fn every_shape(flat: bool) -> Vec<(&'static str, Scene)> {
         ("cells", Shape::Cell),
         ("streaks", Shape::Streak(0.4)),
         ("instances", Shape::Mesh(vec![Arc::new(cube), Arc::new(squashed)])),
+        ("ribbons", strands(Profile::Flat, 0, 5)),
+        ("soft ribbons", strands(Profile::Soft, 0, 5)),
+        ("tubes", strands(Profile::Round, 0, 5)),
     ];
     let camera = match flat {
         true => Camera::flat(Vec2::ZERO, vec2(3.0, 2.4)),

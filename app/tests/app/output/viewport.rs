@@ -6,10 +6,11 @@ use eframe::wgpu::{DeviceDescriptor, Limits};
 use egui_kittest::Harness;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
 use floe::render::{Painter, Picture, render};
-use floe_nodes::scene::Scene;
+use floe_nodes::scene::{Profile, Scene};
 
 use super::drawn::{self, case, dense_spheres, overlaps};
 use super::scenes::every_shape;
+use super::strands;
 
 const SIZE: [u32; 2] = [320, 240];
 
@@ -51,13 +52,6 @@ fn assert_the_viewport_agrees(
         let outliers = cpu.rgba.iter().zip(&gpu.rgba).filter(|&pair| far_apart(pair)).count();
         let (mean, outliers) = (cpu.difference(&gpu), outliers as f64 / cpu.rgba.len() as f64);
         println!("{name}: mean difference {mean:.3}, {:.2}% of pixels far apart", 100.0 * outliers);
-        println!(
-            "TEMP {:?} {:?} {:?} {:?}",
-            cpu.pixel(160, 120),
-            gpu.pixel(160, 120),
-            cpu.pixel(160, 167),
-            gpu.pixel(160, 167)
-        );
         assert!(mean < most_mean && outliers < most_outliers, "{name}");
     }
 }
@@ -87,6 +81,16 @@ fn the_viewport_draws_every_example_as_the_cpu_does() {
         1.2,
         0.005,
     );
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_viewport_joins_strands_as_the_cpu_does() {
+    let scenes = strands::awkward().into_iter().enumerate().map(|(index, points)| {
+        let layer = strands::layer(Profile::Flat, &points, points.len(), glam::Vec4::splat(0.5));
+        (format!("path {index}"), Scene { layers: vec![layer], ..Scene::default() })
+    });
+    assert_the_viewport_agrees(scenes, Limits::default(), 0.3, 0.0001);
 }
 
 fn small(bytes: u64) -> Limits {

@@ -1,0 +1,32 @@
+//! The shape whose rows are the points of strands.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+/// What a strand is like across its width. Its ends and bends are round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    /// A ribbon of plain colour that faces the camera.
+    Flat,
+    /// Such a ribbon, fading from its middle to nothing at its edges.
+    Soft,
+    /// A lit tube.
+    Round,
+}
+
+/// How a layer's rows are joined. Width and colour blend from each point to the next.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Strands {
+    /// The same for all.
+    pub profile: Profile,
+    /// The first row of each strand, rising from 0, and then the layer's count. A strand has at
+    /// least two points.
+    pub offsets: Arc<[u32]>,
+}
+
+impl Strands {
+    /// The layer's rows for each strand.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+        self.offsets.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    }
+}
