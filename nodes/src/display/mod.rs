@@ -4,6 +4,7 @@
 mod cells;
 mod particles;
 mod scenery;
+mod strands;
 mod view;
 
 pub(crate) use particles::least_size;
@@ -17,6 +18,7 @@ pub fn nodes() -> Vec<NodeType> {
     vec![
         particles::draw_particles(),
         particles::draw_instances(),
+        strands::draw_links(),
         cells::draw_cells(),
         scenery::draw_mesh(),
         scenery::draw_curve(),

@@ -20,7 +20,8 @@ pub fn draw_mesh() -> NodeType {
         let mesh = showing.once(cx, mesh)?;
         let (colour, lit) = (showing.once(cx, colour)?, showing.once(cx, lit)?);
         showing.show(cx, move |canvas| {
-            let mesh = canvas.get(&mesh)?;
+            // A mesh of no faces is a single point.
+            let mesh = canvas.get(&mesh).filter(|mesh| mesh.bounds().diagonal() > 0.0)?;
             *canvas.lowest = canvas.lowest.min(mesh.bounds().min.y);
             let layer = Layer::mesh(mesh, canvas.get(&colour)?);
             canvas.add(Layer { unlit: !canvas.get(&lit)?, ..layer });

@@ -1,6 +1,7 @@
 //! Meshes: making them, moving them, and asking about them.
 
 pub(crate) mod closest;
+mod faces;
 mod file;
 mod image;
 pub(crate) mod location;
@@ -16,7 +17,7 @@ use crate::prelude::*;
 pub fn nodes() -> Vec<NodeType> {
     let places = vec![closest::node(), location::node()];
     let groups = [shapes::nodes(), moving::nodes(), places, queries::nodes(), scatter::nodes()];
-    [groups.concat(), image::nodes(), vec![file::mesh_from_file()]].concat()
+    [groups.concat(), image::nodes(), vec![file::mesh_from_file(), faces::node()]].concat()
 }
 
 fn unlimited_if_zero(limit: f32) -> f32 {

@@ -70,7 +70,8 @@ pub(crate) struct Canvas<'a> {
     pub lister: &'a mut Lister,
     /// Where the ground is, unless the graph says.
     pub lowest: &'a mut f32,
-    record: Record<'a>,
+    pub(super) record: Record<'a>,
+    pub(super) state: &'a State,
     frame: u32,
     ids: Range<u64>,
 }
@@ -109,7 +110,7 @@ impl Lister {
             if let Some(show) = record.resource::<Show>(SHOW) {
                 let (scene, lowest) = (&mut scene, &mut lowest);
                 let (frame, ids) = (state.frame(), ids(record.cloud()));
-                show.0(&mut Canvas { scene, lister: self, lowest, record, frame, ids });
+                show.0(&mut Canvas { scene, lister: self, lowest, record, state, frame, ids });
             }
         }
         for cloud in state.clouds() {

@@ -5,6 +5,7 @@
 //! `glam` crate; `to_array` makes plain numbers of them.
 
 mod camera;
+mod chains;
 mod columns;
 mod layer;
 mod lister;
@@ -16,8 +17,10 @@ use floe_graph_core::base::hash::Digest;
 use glam::Vec4;
 
 pub use self::camera::{Camera, Sight, View};
+pub(crate) use self::chains::End;
 pub(crate) use self::columns::Look;
 pub use self::layer::{Column, Layer, Members, Rows, Segment, Shape};
+pub(crate) use self::lister::Canvas;
 #[doc(hidden)]
 pub use self::lister::Lister;
 pub(crate) use self::showing::Showing;

@@ -180,9 +180,10 @@ impl Take {
     /// The same for the vertices of one of a layer's poses. `None` if they stand still.
     pub(super) fn vertex_velocities(&self, layer: &Layer, pose: usize) -> Option<Vec<Vec3>> {
         let now = pose_of(layer, pose)?;
-        let (then, rate) = self.beside(layer).find_map(|(_, then, rate)| {
+        let same_faces = self.beside(layer).find_map(|(_, then, rate)| {
             pose_of(then, pose).filter(|then| then.rest_id() == now.rest_id()).zip(Some(rate))
-        })?;
+        });
+        let Some((then, rate)) = same_faces else { return now.velocities().map(Vec::from) };
         let pairs = now.positions().iter().zip(then.positions());
         let moves = then.id() != now.id() && then.positions() != now.positions();
         moves.then(|| pairs.map(|(&now, &then)| (now - then) * rate).collect())

@@ -13,6 +13,30 @@ KEY = (-0.48, 0.64, 0.6)
 ROWS, COLUMNS = 45, 80
 
 
+def counts_agree(prim: Any, frame: int) -> None:
+    """Curves and meshes have as many of everything as their topology in that frame needs."""
+    from pxr import UsdGeom
+
+    def get(name: str) -> Any:
+        return prim.GetAttribute(name).Get(frame) or []
+
+    where = f"{prim.GetPath()}, frame {frame}"
+    points = len(get("points"))
+    if prim.IsA(UsdGeom.BasisCurves):
+        parts = get("curveVertexCounts")
+        assert sum(parts) == points == len(get("widths")) and min(parts, default=2) >= 2, where
+    elif prim.IsA(UsdGeom.Mesh):
+        parts = get("faceVertexCounts")
+        assert UsdGeom.Mesh.ValidateTopology(get("faceVertexIndices"), parts, points)[0], where
+        assert len(get("normals")) in (0, points), where
+    else:
+        return
+    assert len(get("velocities")) in (0, points), where
+    for primvar in UsdGeom.PrimvarsAPI(prim).GetPrimvarsWithAuthoredValues():
+        needed = {"vertex": points, "uniform": len(parts)}.get(primvar.GetInterpolation())
+        assert needed in (None, len(primvar.Get(frame))), f"{where}, {primvar.GetName()}"
+
+
 def usd_core(file: Path) -> None:
     from pxr import Usd, UsdGeom, UsdValidation
 
@@ -24,6 +48,7 @@ def usd_core(file: Path) -> None:
         for prim in stage.Traverse():
             if not prim.IsA(UsdGeom.Boundable):
                 continue
+            counts_agree(prim, frame)
             boundable = UsdGeom.Boundable(prim)
             if prim.IsA(UsdGeom.Curves):
                 # USD pads every curve by the widest, which is more than is needed.

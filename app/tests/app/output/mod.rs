@@ -6,6 +6,7 @@ mod drawn;
 mod examples;
 #[cfg(unix)]
 mod keeping;
+mod links;
 mod loops;
 mod pictures;
 mod renderer;

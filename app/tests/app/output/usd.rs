@@ -6,14 +6,14 @@ use super::bench::{Bench, add_step, peer, root};
 use super::drawn::case;
 use crate::cli::Outcome;
 
-fn export(bench: &Bench) -> String {
+pub fn export(bench: &Bench) -> String {
     bench.floe("run g.floe --out a.usda").ok();
     bench.text("a.usda")
 }
 
 /// A property's value in a frame that has a sample, or its only value.
 #[track_caller]
-fn numbers(usd: &str, prim: &str, property: &str, frame: u32) -> Vec<f32> {
+pub fn numbers(usd: &str, prim: &str, property: &str, frame: u32) -> Vec<f32> {
     let prim = usd.split("\n    def ").find(|text| text.split('"').nth(1) == Some(prim)).unwrap();
     // Its own come after those of its prototypes.
     let own = prim.rsplit("rel prototypes").next().unwrap();
@@ -120,6 +120,7 @@ fn a_mesh_that_stands_still_is_written_once_and_one_that_comes_late_is_hidden_un
 fn check(python: &str, mode: &str, examples: &[&str]) {
     let bench = Bench::fountain();
     bench.floe("examples .").ok();
+    std::fs::copy(root("app/tests/app/output/cases/net.floe"), bench.path("net.floe")).unwrap();
     for example in examples {
         let (name, options) = example.split_once(' ').unwrap();
         bench.floe(&format!("run {name}.floe {options} --out {name}.usda")).ok();
@@ -143,11 +144,11 @@ const SCENES: [&str; 5] = [
 #[test]
 #[ignore = "needs Python with usd-core"]
 fn usd_core_finds_the_scenes_valid_and_within_their_extents() {
-    check("pipeline/bin/python", "usd-core", &SCENES);
+    check("pipeline/bin/python", "usd-core", &[&SCENES[..], &["net --frames 7"]].concat());
 }
 
 #[test]
 #[ignore = "needs Blender"]
 fn blender_renders_the_usd_as_floe_draws_it() {
-    check("blender/bin/python", "blender", &SCENES);
+    check("blender/bin/python", "blender", &[&SCENES[..], &["net --frames 4"]].concat());
 }

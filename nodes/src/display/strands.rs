@@ -1,0 +1,82 @@
+//! Drawing what is long and thin: links between particles, and strands.
+
+use crate::prelude::*;
+use crate::scene::{Canvas, Column, End, Layer, Look, Profile, Showing};
+
+/// The ports that say what a strand or a link is like.
+#[derive(Clone, Copy)]
+struct Style {
+    shape: Input<kind::Text>,
+    width: Input<Scalar>,
+    colour: Input<Colour>,
+    blend: Input<kind::Text>,
+    mask: Input<Bool>,
+    pixels: Input<kind::PerStep<Scalar>>,
+}
+
+impl Style {
+    fn ports(node: &mut NodeType, width: &str, colour: &str) -> Self {
+        let about = "A line's width is in pixels. A ribbon faces the camera, a soft one fades to \
+            its edges as a glow does, and a tube is lit.";
+        let shape = Port::choice("shape", &["line", "ribbon", "soft", "tube"], about).input(node);
+        let width = Port::scalar("width", width).least(0).or_attribute("size").input(node);
+        let colour = Port::colour("colour", colour).or_attribute("colour").input(node);
+        let about = "Additive ones add their light, as sparks and lightning do.";
+        let blend = Port::choice("blend", &["normal", "additive"], about).input(node);
+        let mask = super::particles::shown().input(node);
+        let about = "For lines: their width in the picture.";
+        let pixels = Port::scalar("pixels", about).least(0).default(1.5).range(0, 8).per_step(node);
+        Self { shape, width, colour, blend, mask, pixels }
+    }
+
+    /// Gives the profile, and what gives a layer the rest of the style.
+    fn read(
+        self,
+        cx: &mut NodeContext,
+        showing: &mut Showing,
+    ) -> Lowered<(Profile, impl Fn(&Canvas, Layer) -> Option<Layer> + use<>)> {
+        let (shape, additive) = (self.shape.read(cx)?, self.blend.read(cx)? == "additive");
+        let pixels = (shape == "line").then(|| showing.once(cx, self.pixels)).transpose()?;
+        let profile = match &*shape {
+            "soft" => Profile::Soft,
+            "tube" => Profile::Round,
+            _ => Profile::Flat,
+        };
+        Ok((profile, move |canvas: &Canvas, layer| {
+            let layer = Layer { additive, ..layer };
+            let Some(pixels) = &pixels else { return Some(layer) };
+            Some(Layer { size: Column::Same(0.0), min_pixels: canvas.get(pixels)?, ..layer })
+        }))
+    }
+}
+
+pub fn draw_links() -> NodeType {
+    let about = "Shows each particle as a link between the two that it names, where those end the \
+        frame. One whose end is gone is left out.";
+    let aliases = ["Draw Springs", "Draw Constraints", "Draw Edges", "Draw Rope", "Plexus"];
+    let node = &mut NodeType::new("draw_links", "Draw Links", about).aliases(&aliases);
+    let style = Style::ports(
+        node,
+        "The full width, but for lines. Where nothing sets it, the sizes of its two ends.",
+        "Alpha is opacity. Where nothing sets it, it blends between the colours of its two ends.",
+    );
+    let ends = [("a", "Where it starts."), ("b", "Where it ends.")]
+        .map(|(id, about)| Port::reference(id, about).or_attribute(id).input(node));
+    node.runs(move |cx| {
+        let mut showing = Showing::default();
+        let (profile, styled) = style.read(cx, &mut showing)?;
+        let size = showing.each(cx, style.width)?;
+        let look = Look { size, ..showing.particles(cx, style.colour, style.mask)? };
+        let [a, b] = ends.read(cx)?;
+        let mut end = |name, of: Reference| {
+            showing.keep(cx, name, of.id.into()).map(|id| End { cloud: of.cloud(), id })
+        };
+        let ends = [end("a", a)?, end("b", b)?];
+        showing.show(cx, move |canvas| {
+            let layer = canvas.links(&look, &ends, profile);
+            let layer = styled(canvas, layer)?;
+            canvas.add(layer);
+            Some(())
+        })
+    })
+}
