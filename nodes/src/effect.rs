@@ -18,7 +18,7 @@ use floe_graph_core::document::{
 };
 use floe_graph_core::io::AssetSource;
 use floe_graph_core::io::assets::Assets;
-use floe_graph_core::program::Cloud;
+use floe_graph_core::program::{Arrays, Cloud};
 
 use self::error::Origin;
 pub use self::error::{Error, Problem};
@@ -322,7 +322,8 @@ impl<'a> Particles<'a> {
         self.0.ids()
     }
 
-    /// The names of the attributes: `position`, `velocity`, and those that the graph sets.
+    /// The names of the attributes: `position`, `velocity`, and those that the graph sets to one
+    /// value for each particle.
     pub fn attributes(self) -> impl Iterator<Item = &'a str> {
         self.0.attributes().map(|attribute| &*attribute.name)
     }
@@ -333,9 +334,19 @@ impl<'a> Particles<'a> {
         self.0.floats(spelt(attribute))
     }
 
-    /// An integer attribute, or a bool as 0 and -1.
+    /// An integer attribute, a bool as 0 and -1, or a reference as ids and -1.
     pub fn integers(self, attribute: &str) -> Option<&'a [i32]> {
         self.0.integers(attribute)
+    }
+
+    /// The names of the attributes that hold an array for each particle, such as `strand`.
+    pub fn array_attributes(self) -> impl Iterator<Item = &'a str> {
+        self.0.array_attributes().map(|(name, _)| name)
+    }
+
+    /// One of those.
+    pub fn arrays(self, attribute: &str) -> Option<&'a Arrays> {
+        self.0.arrays(attribute)
     }
 
     /// One attribute of the particle at `row` in the slices.

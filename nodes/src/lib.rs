@@ -14,6 +14,7 @@
 //! are internal. Each folder of this crate's source is one menu of the editor.
 #![warn(missing_docs, missing_debug_implementations)]
 
+mod arrays;
 mod cells;
 mod check;
 mod collide;
@@ -53,6 +54,8 @@ use floe_graph_core::compiler::library::Library;
 pub use floe_graph_core::document::Datum;
 #[doc(inline)]
 pub use floe_graph_core::io::{AssetSource, MemoryFiles};
+#[doc(inline)]
+pub use floe_graph_core::program::Arrays;
 #[doc(no_inline)]
 pub use scene::Scene;
 
@@ -68,6 +71,7 @@ pub fn library() -> &'static Library {
     static LIBRARY: OnceLock<Library> = OnceLock::new();
     LIBRARY.get_or_init(|| {
         let mut library = Library::default();
+        library.add("Arrays", arrays::nodes());
         library.add("Cells", cells::nodes());
         library.add("Check", check::nodes());
         library.add("Collide", collide::nodes());

@@ -5,7 +5,9 @@ pub use floe_graph_core::compiler::library::{Duty, NodeType, Port, PortOf};
 pub use floe_graph_core::compiler::{
     Input, Inputs, Lowered, NodeContext, Note, Output, Reference, Typed, Unified, Value, kind,
 };
-pub use floe_graph_core::compiler::{attributes, elements, flow, loops, moments, random, time};
+pub use floe_graph_core::compiler::{
+    arrays, attributes, elements, flow, loops, moments, random, time,
+};
 pub use floe_graph_core::document::Handle;
 pub use floe_graph_core::ir::{Bool, Colour, Int, Rotation, Scalar, Var, Vector};
 pub use floe_graph_core::program::{

@@ -49,7 +49,7 @@ pub fn type_colour(ty: Type) -> Color32 {
         Type::Geometry => 0xde5cd6,
         Type::Curve => 0xf5a3c7,
         Type::Image => 0xb487f0,
-        Type::Neighbours => 0x3cc4b2,
+        Type::Neighbours | Type::Over => 0x3cc4b2,
         Type::Grid => 0xc79a6b,
         Type::Execute => 0xa3a8b1,
         Type::Number | Type::Any => 0xe4e8ee,

@@ -12,6 +12,7 @@ use super::player::{Overlay, Particle, Snapshot};
 use super::{theme, values, widgets};
 
 const MOST_LINES: usize = 300;
+const MOST_ELEMENTS: usize = 4;
 
 struct Line {
     depth: usize,
@@ -72,10 +73,14 @@ fn attributes(ui: &mut Ui, shown: &Snapshot, particle: &Particle) {
         ui.weak("It is not alive at the end of this frame.");
         return;
     };
-    for attribute in cloud.attributes() {
-        let text = cloud.value(&attribute.name, row).map(values::text).unwrap_or_default();
+    let plain = cloud.attributes().filter_map(|attribute| {
+        Some((&*attribute.name, values::text(cloud.value(&attribute.name, row)?)))
+    });
+    let arrays = cloud.array_attributes();
+    let arrays = arrays.map(|(name, of)| (name, values::list_text(of.values(row), MOST_ELEMENTS)));
+    for (name, text) in plain.chain(arrays) {
         ui.horizontal_wrapped(|ui| {
-            ui.label(RichText::new(&attribute.name).weak().size(11.5));
+            ui.label(RichText::new(name).weak().size(11.5));
             ui.add(egui::Label::new(RichText::new(text).size(11.5)).wrap());
         });
     }

@@ -17,9 +17,9 @@ pub fn number(ty: Type, component: usize, bits: u32) -> f64 {
 pub fn component_text(ty: Type, component: usize, bits: u32, digits: i32) -> String {
     match (ty, component) {
         (Type::Bool, _) => (bits != 0).to_string(),
-        (Type::Integer, _) | (Type::Location | Type::Reference(_), 0) => {
-            bits.cast_signed().to_string()
-        }
+        (Type::Reference(_), _) if bits == u32::MAX => "nobody".into(),
+        (Type::Reference(_), _) => format!("#{bits}"),
+        (Type::Integer, _) | (Type::Location, 0) => bits.cast_signed().to_string(),
         _ => short(f32::from_bits(bits), digits),
     }
 }
@@ -31,9 +31,20 @@ pub fn text(value: Datum) -> String {
     let parts =
         (0..ty.components().len()).map(|part| component_text(ty, part, words[part], digits));
     match value {
-        Datum::Location(..0, _) | Datum::Reference(..) => value.to_string(),
+        Datum::Location(..0, _) => value.to_string(),
         _ => parts.collect::<Vec<_>>().join(", "),
     }
+}
+
+/// An array, or a value for each neighbour: how many there are, and the first `most`.
+pub fn list_text(values: impl ExactSizeIterator<Item = Datum>, most: usize) -> String {
+    let count = values.len();
+    let item = |value: Datum| match value.ty().components() {
+        [_] => text(value),
+        _ => format!("({})", text(value)),
+    };
+    let items = values.take(most).map(item).chain((count > most).then(|| "…".into()));
+    format!("[{count}] {}", Vec::from_iter(items).join(", ")).trim_end().into()
 }
 
 /// The first three components of a vector or a colour.

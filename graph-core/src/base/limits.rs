@@ -4,6 +4,8 @@
 pub const PARTICLES: usize = 50_000_000;
 /// The most that the particle limit can be raised to: rows are indexed by `i32`.
 pub const PARTICLES_AT_MOST: usize = i32::MAX as usize - 1024;
+/// Elements in all the arrays of one attribute or wire.
+pub const ELEMENTS: usize = 100_000_000;
 /// Cells in one grid.
 pub const CELLS: usize = 1 << 28;
 /// Nodes in one file.

@@ -49,9 +49,11 @@ pub enum Type {
     Number,
     /// On a port: any type that an attribute can have.
     Any,
+    /// On a port: what a reduction runs over, which is neighbours or an array.
+    Over,
 }
 
-const NAMES: [(Type, &str); 22] = [
+const NAMES: [(Type, &str); 23] = [
     (Type::Bool, "bool"),
     (Type::Integer, "integer"),
     (Type::Scalar, "scalar"),
@@ -74,6 +76,7 @@ const NAMES: [(Type, &str); 22] = [
     (Type::Points, "points"),
     (Type::Number, "number"),
     (Type::Any, "any"),
+    (Type::Over, "neighbours or array"),
 ];
 
 impl Type {
@@ -129,6 +132,7 @@ impl Type {
         use Type::*;
         match (self, port) {
             _ if self == port => true,
+            (_, Over) => self == Neighbours || self.fits(Any),
             (Any, _) => port.is_data() || port == Number,
             (_, Any) => self.is_data() || self == Number,
             (Number, Integer | Scalar | Vector | Colour) => true,
@@ -174,4 +178,6 @@ pub enum Context {
     Particle,
     /// Per neighbour, or per visit of a cell sweep.
     Neighbour,
+    /// Per element of an array.
+    Element,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::lower::Compiler;
 use super::schema;
-use super::{Lowered, NodeContext, Typed, Value, elements, flow, time};
+use super::{Lowered, NodeContext, Typed, Value, arrays, elements, flow, time};
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
@@ -83,7 +83,7 @@ impl Compiler<'_> {
         if let Some(&bound) = self.scope().bindings.get(name) {
             return Some(bound);
         }
-        let loaded = self.loaded(name);
+        let loaded = self.loaded_array(name).or_else(|| self.loaded(name));
         if loaded.is_none() && name.starts_with('.') && !name.starts_with(OF_STEP) {
             self.missed.push((self.cloud(), name.into()));
         }
@@ -108,7 +108,9 @@ impl Compiler<'_> {
     fn never_set(&self, name: &str) -> String {
         let cloud = &self.program.clouds[self.cloud()];
         let known = cloud.attributes.iter().filter(|known| !known.is_hidden());
-        let hint = hint(name, "it has", known.map(|known| &*known.name));
+        let arrays =
+            cloud.arrays.iter().map(|(name, _)| &**name).filter(|name| !name.starts_with('.'));
+        let hint = hint(name, "it has", known.map(|known| &*known.name).chain(arrays));
         format!("nothing sets the attribute `{name}` in the cloud `{}`{hint}", cloud.name)
     }
 
@@ -188,7 +190,7 @@ impl Compiler<'_> {
 }
 
 /// `new` where the current branch is taken, and elsewhere `old` or else the initial value.
-fn where_live(new: Value, old: Option<Value>) -> Value {
+pub(super) fn where_live(new: Value, old: Option<Value>) -> Value {
     let old = old.and_then(|old| old.convert(new.ty).ok());
     let old = old.unwrap_or_else(|| Value::constant(Datum::initial(new.ty)));
     old.need(Branch::ALWAYS);
@@ -232,6 +234,13 @@ impl NodeContext<'_, '_> {
         if value.ty == Type::Any {
             return Ok(());
         }
+        if value.is_array() && standard(name).is_some() && !name.starts_with('.') {
+            return Err(self
+                .fail(format!("`{name}` is one value for each particle, and cannot be an array")));
+        }
+        if value.is_array() && !name.starts_with('.') || self.compiler.holds_arrays(name) {
+            return arrays::set(self, name, value);
+        }
         check_own(self, value)?;
         let known = self.compiler.stored(name).map(|stored| stored.ty);
         let value = known.and_then(|ty| value.convert(ty).ok()).unwrap_or(value);
@@ -271,6 +280,9 @@ pub fn value(cx: &mut NodeContext, name: &str) -> Value {
 /// Checks that `value` is, at its widest, one for each of the current elements.
 pub(super) fn check_own(cx: &mut NodeContext, value: Value) -> Lowered {
     let (domain, visit) = (cx.compiler.domain(), cx.compiler.scope().visit);
+    if value.is_array() {
+        return Err(cx.fail(ir::TAKES_NO_ARRAY));
+    }
     for &var in value.vars() {
         let (of, inner) = ir::with(|ir| (ir[var].domain, ir[var].inner));
         if inner.is_some() && inner != visit {
@@ -294,6 +306,9 @@ pub fn declare(cx: &mut NodeContext, name: &str, ty: Type) -> Type {
 /// Gives an attribute columns, for an action to read and write, and says which.
 pub fn columns(cx: &mut NodeContext, name: &str, ty: Type) -> Lowered<Range<usize>> {
     let has = cx.compiler.declare(name, ty);
+    if cx.compiler.holds_arrays(name) {
+        return Err(cx.fail(format!("it needs `{name}` to be one value, but it holds arrays")));
+    }
     if has != ty {
         return Err(cx.fail(format!("it needs `{name}` to be {ty}, but it is {has}")));
     }

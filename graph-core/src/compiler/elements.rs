@@ -3,7 +3,7 @@
 
 use super::attributes::{Scope, add};
 use super::lower::Compiler;
-use super::{InnerProbe, Lowered, NodeContext, Value, attributes, time};
+use super::{InnerProbe, Lowered, NodeContext, Value, arrays, attributes, time};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::DEAD;
 use crate::ir::{self, Bool, Elements, Input, Int, Op, Reduction, Scalar, Var, Vector};
@@ -157,6 +157,9 @@ pub fn reduce(cx: &mut NodeContext, how: Reduction, value: Var, mask: Bool) -> L
 
 /// What `value` is for the element at `row` among its own; for row -1, zeros, nobody or nowhere.
 pub fn gather(cx: &mut NodeContext, value: Value, row: Int) -> Lowered<Value> {
+    if value.is_array() {
+        return arrays::carried(cx, value, |cx, value| gather(cx, value, row));
+    }
     if value.context().max(row.0.context()) == Context::Neighbour {
         return Err(cx.fail("it takes a value for each particle, not for each neighbour"));
     }
@@ -206,7 +209,7 @@ pub fn among_neighbours(
 ) -> Lowered<Value> {
     among(cx, neighbours.other(), |cx| {
         let value = lower(cx)?;
-        attributes::check_own(cx, value).map(|()| value)
+        arrays::check_owner(cx, value).map(|()| value)
     })
 }
 
@@ -216,10 +219,16 @@ pub fn at_neighbour(
     neighbours: Neighbours,
     lower: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
 ) -> Lowered<Value> {
-    Ok(among_neighbours(cx, neighbours, lower)?.map(|var| match var.context() {
-        Context::Particle => add(Op::Other, &[neighbours.0, var]),
-        _ => var,
-    }))
+    let carry = |value: Value| {
+        value.map(|var| match var.context() {
+            Context::Particle => add(Op::Other, &[neighbours.0, var]),
+            _ => var,
+        })
+    };
+    match among_neighbours(cx, neighbours, lower)? {
+        array if array.is_array() => arrays::carried(cx, array, |_, value| Ok(carry(value))),
+        value => Ok(carry(value)),
+    }
 }
 
 /// Has `action` grow `cloud`, and then runs `birth` for the newborns. See [`NodeContext::act`].

@@ -68,10 +68,13 @@ impl Compiler<'_> {
             }
         }
         self.bind_hints();
+        let arrays = self.take_arrays();
+        others.extend(arrays.iter().map(|&(_, made)| made));
         let (domain, stores) = (self.domain(), self.take_stores());
         others.extend(self.variables.values().flat_map(Value::vars));
         others.append(&mut self.probing.taps);
         let places = self.meet(&Demand { domain, stores: &stores, arguments, others: &others });
+        self.store_arrays(&arrays);
         self.epoch += 1;
         self.restore_conditions();
         places

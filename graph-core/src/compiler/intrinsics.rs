@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::arrays::Packed;
 use super::attributes::add;
 use super::kind::Text;
 use super::lower::Compiler;
@@ -32,6 +33,8 @@ pub(super) struct Pending {
     pub records: Vec<(Publication, Vec<(String, Value)>)>,
     kernels: FxHashMap<u64, usize>,
     builders: FxHashMap<u64, usize>,
+    /// Where the arrays lie that are read straight from memory.
+    pub packed: FxHashMap<(Type, [Var; 4]), Packed>,
     /// How often each site has asked for a name.
     names: FxHashMap<usize, u64>,
     /// The name under which each site remembers something of each value.
@@ -125,6 +128,17 @@ impl Compiler<'_> {
     pub fn call<K: Kernel>(&mut self, kernel: K, arguments: K::Takes) -> K::Gives {
         let op = Op::Call { kernel: self.kernel(kernel), results: K::Gives::WORDS };
         results(add(op, &operands(arguments)))
+    }
+
+    /// Runs a builder that [passes](Builder::PASSES), and so needs no name.
+    pub fn pass<B: Builder>(&mut self, builder: B, arguments: B::Takes) -> Shared<B::Makes> {
+        const { assert!(B::PASSES) }
+        let (identity, builders) = (identity(&builder), &mut self.scheduler.builders);
+        let index = *self.pending.builders.entry(identity).or_insert_with(|| {
+            builders.push((Arc::new(builder), identity, 0));
+            builders.len() - 1
+        });
+        Shared(add(Op::Build(index), &operands(arguments)), PhantomData)
     }
 
     /// A name for something of a site's that stays the same when other nodes are edited.

@@ -101,6 +101,9 @@ impl<K: Wired> Readable for PerStep<K> {
     fn read(input: Input<Self>, cx: &mut NodeContext) -> Lowered<K::Taken> {
         let site = cx.site;
         let value = cx.compiler.for_whole_step(|compiler| compiler.read(site, input.index))?;
+        if value.is_array() {
+            return Err(input.fail(cx, "it takes one value, but the wire carries an array"));
+        }
         if value.context() > Context::Step {
             let message = "it takes one value, but the wire carries one for each particle; \
                 reduce them with Sum, Average, Minimum or Maximum";

@@ -13,7 +13,7 @@ use crate::base::types::Context;
 use crate::base::{hash, limits};
 use crate::document::Datum;
 use crate::ir::{self, Bool, Int, Reduction, Var};
-use crate::program::{Argument, Stage};
+use crate::program::{Argument, Stage, Transfer};
 
 /// The most rounds that are written out for speed's sake.
 const SHORT: i32 = 16;
@@ -321,7 +321,9 @@ impl Compiler<'_> {
                 Stage::Reduce { to, .. } | Stage::Pick { to, .. } => drop(values.insert(to)),
                 Stage::Call { ref to, .. } => values.extend(to.iter().flatten()),
                 Stage::Build(ref build) => drop(resources.insert(build.slot)),
-                Stage::Directory { slot, .. } => drop(resources.insert(slot)),
+                Stage::Directory { slot, .. } | Stage::LoadArrays(Transfer { slot, .. }) => {
+                    resources.insert(slot);
+                }
                 _ => {}
             }
             varies

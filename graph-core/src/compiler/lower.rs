@@ -110,13 +110,14 @@ impl<'d> Compiler<'d> {
     pub fn new(given: Given<'d>, schema: &'d mut Schema, scouting: bool) -> Self {
         let sites = &given.flat.sites;
         let (parameters, faults) = Parameters::new(&given.document.parameters);
-        let clouds = given.roots.iter().zip(&schema.clouds);
-        let clouds =
-            clouds.map(|(&root, declared)| schema::layout(&sites[root].path.0[0], declared));
+        let clouds = given.roots.iter().zip(&schema.clouds).zip(&schema.arrays);
+        let clouds = clouds.map(|((&root, declared), arrays)| {
+            schema::layout(&sites[root].path.0[0], declared, arrays)
+        });
         let program = Program {
             settings: given.settings,
             clouds: clouds.map(Arc::new).collect(),
-            variables: Arc::new(schema::layout("", &schema.variables)),
+            variables: Arc::new(schema::layout("", &schema.variables, &BTreeSet::new())),
             parameters,
             sites: vec![Default::default(); sites.len()],
             ..Program::default()

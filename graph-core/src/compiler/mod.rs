@@ -5,9 +5,10 @@
 //! `schedule` turns the IR so far into stages.
 //!
 //! A node reaches its ports through [`Input`] and [`Output`], and its intrinsics through its
-//! [`NodeContext`]. The other parts take that context: [`attributes`], [`flow`], [`elements`],
+//! [`NodeContext`]. The other parts take that context: [`attributes`], [`arrays`], [`flow`], [`elements`],
 //! [`loops`], [`references`], [`turns`], [`time`], [`moments`], [`random`] and [`Note`].
 
+pub mod arrays;
 mod assemble;
 pub mod attributes;
 mod check;

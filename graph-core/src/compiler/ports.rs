@@ -207,7 +207,7 @@ impl<K> Input<PerStep<K>> {
 impl<K: Wired> Output<K> {
     pub fn give(self, cx: &mut NodeContext, value: K::Given) -> Lowered {
         let port = &cx.compiler.type_of(cx.site).outputs[self.index];
-        let value = value.into().convert(port.ty);
+        let value = super::arrays::even(value.into()).convert(port.ty);
         let fail = |misfit| cx.compiler.fail(cx.site, Some(&port.id), misfit);
         cx.outputs[self.index] = Some(value.map_err(fail)?);
         Ok(())

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Value;
 use super::attributes::add;
 use super::intrinsics::operands;
 use super::lower::Compiler;
+use super::{Value, arrays};
 use crate::base::types::{Context, Type};
-use crate::ir::{self, Bool, Branch, Op, Var};
+use crate::ir::{self, Bool, Branch, Int, Op, Var};
 use crate::program::Kernel;
 use crate::program::probes::{Interest, Probes, Recorder, Tap};
 
@@ -70,34 +70,78 @@ impl Compiler<'_> {
             return;
         }
 
-        let live = ir::with(|ir| ir.mask(ir.branch));
-        if !self.probing.seen.insert((site, output, value.vars().to_vec(), live)) {
+        // A condition that is judged for each neighbour or element applies only to their values.
+        let visit = self.scope().visit;
+        let search = ir::with(|ir| value.vars().iter().find_map(|&var| ir[var].inner));
+        let search = search.filter(|&search| Some(search) != visit);
+        let innermost = |inner: Option<Var>, of_array: bool| {
+            ir::with(|ir| {
+                let fits = |&mask: &Var| {
+                    (ir[mask].inner.is_none() || ir[mask].inner == inner)
+                        && (of_array || !ir[mask].is_of_array())
+                };
+                Bool(ir.masks_around(ir.branch).find(fits).unwrap_or(Var::TRUE))
+            })
+        };
+        let live = innermost(search.or(visit), value.is_array());
+        if !self.probing.seen.insert((site, output, value.vars().to_vec(), live.0)) {
             return;
         }
-        let all = || value.vars().iter().copied().chain([live]);
-        let inner = all().find_map(|var| ir::with(|ir| ir[var].inner));
-        if inner.is_some() && inner != self.scope().visit {
-            return;
-        }
-        // An execute node is always judged particle by particle, since there may be none.
-        let per_particle = output.is_none() || all().any(|var| var.context() > Context::Step);
-        let tap = recorder.add(path, cloud, (value.ty, value.context()), interest, per_particle);
-        if inner.is_some() {
-            return self.probing.inner.push(InnerProbe {
-                live,
-                values: value.vars().to_vec(),
-                tap,
-            });
-        }
-        let id = if per_particle { add(Op::Id(self.domain()), &[]) } else { Var::ZERO };
-        let op = Op::Call { kernel: self.kernel(tap), results: 0 };
-        let parts = std::array::from_fn(|part| value.vars()[part % value.vars().len()]);
-        let operands = operands::<<Tap as Kernel>::Takes>((Bool(live), id, parts));
-        let (call, clash) = ir::with(|ir| {
-            let earlier = ir.clash.take();
-            let call = ir.add_guarded(op, &operands, Branch::ALWAYS);
-            (call, std::mem::replace(&mut ir.clash, earlier))
+        let is_visited = ir::with(|ir| {
+            visit.is_some()
+                && value.vars().iter().chain([&live.0]).any(|&var| ir[var].inner == visit)
         });
-        self.probing.taps.extend(clash.is_none().then_some(call));
+        if value.is_array() && (search.is_some() || is_visited) {
+            return;
+        }
+        // Every particle's neighbours are far too many to keep.
+        let interest = match search {
+            Some(_) if interest.particle.is_none() => return,
+            Some(_) => Interest { particle: interest.particle, ..Interest::default() },
+            None => interest,
+        };
+        // An execute node is always judged particle by particle, since there may be none.
+        let per_particle =
+            output.is_none() || value.context().max(live.0.context()) > Context::Step;
+        let tap = recorder.add(path, cloud, (value.ty, value.context()), interest, per_particle);
+        if is_visited {
+            let values = value.vars().to_vec();
+            return self.probing.inner.push(InnerProbe { live: live.0, values, tap });
+        }
+        let earlier = ir::with(|ir| ir.clash.take());
+        let id = Int(if per_particle { add(Op::Id(self.domain()), &[]) } else { Var::ZERO });
+        let calls = if search.is_some() || value.is_array() {
+            let chosen = interest.particle.map_or(false.into(), |chosen| id.equals(chosen as i32));
+            let (reached, (reaches, elements)) = (innermost(None, false), tap.for_list());
+            let (value, live) = match search {
+                Some(search) => {
+                    let rows = self.neighbours_rows(search, chosen);
+                    let live = arrays::through_neighbours(live.into(), rows).vars()[0];
+                    (arrays::through_neighbours(value, rows), Bool(live))
+                }
+                None => (value, live),
+            };
+            let wanted = reached & (chosen | (interest.shown || interest.non_finite));
+            let length = wanted.select(arrays::length(value).unwrap_or(0.into()), 0.into());
+            let flat = self.flat(length, Some(self.domain()));
+            let each = operands(((live, id.0, four(value)), arrays::indices(length)));
+            let reached = operands((reached, id.0, [Var::ZERO; 4]));
+            vec![self.tap(reaches, &reached), self.tap(elements, &flat.of(&each))]
+        } else {
+            vec![self.tap(tap, &operands((live, id.0, four(value))))]
+        };
+        if ir::with(|ir| std::mem::replace(&mut ir.clash, earlier)).is_none() {
+            self.probing.taps.extend(calls);
+        }
     }
+
+    fn tap(&mut self, tap: impl Kernel<Gives = ()>, operands: &[Var]) -> Var {
+        let op = Op::Call { kernel: self.kernel(tap), results: 0 };
+        ir::with(|ir| ir.add_guarded(op, operands, Branch::ALWAYS))
+    }
+}
+
+/// The components, repeated to make four.
+fn four(value: Value) -> [Var; 4] {
+    std::array::from_fn(|part| value.vars()[part % value.vars().len()])
 }

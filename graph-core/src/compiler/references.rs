@@ -69,7 +69,7 @@ impl Reference {
         let row = self.row(cx, theirs)?;
         let (value, dead) = elements::among(cx, theirs, |cx| {
             let value = lower(cx)?;
-            attributes::check_own(cx, value).map(|()| (value, attributes::dead(cx)))
+            super::arrays::check_owner(cx, value).map(|()| (value, attributes::dead(cx)))
         })?;
         let dead = Bool(elements::gather(cx, dead.into(), row)?.vars()[0]);
         Ok((elements::gather(cx, value, row)?, !(row.less(0) | dead)))

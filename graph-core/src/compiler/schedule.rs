@@ -14,7 +14,7 @@ use super::assemble::Plan;
 use crate::base::types::Context;
 use crate::ir::{Domain, Elements, Input, Ir, Op, Origin, Var, VarMap};
 use crate::program::{
-    AnyBuilder, AnyKernel, Argument, Build, Call, Pass, Place, Source, Stage, Use,
+    AnyBuilder, AnyKernel, Argument, Build, Call, Pass, Place, Source, Stage, Transfer, Use,
 };
 
 #[derive(Default)]
@@ -175,6 +175,12 @@ impl Segment<'_> {
                 }
                 (_, Context::Constant | Context::Particle | Context::Neighbour) => continue,
                 (Op::Input(Input::Assigned(_)), _) => continue,
+                (Op::Arrays(domain, array), _) => {
+                    let cloud = domain.elements.cloud().expect("only clouds have attributes");
+                    let slot = self.scheduler.resources.len();
+                    self.scheduler.resources.insert(var, slot);
+                    Stage::LoadArrays(Transfer { cloud, array, slot })
+                }
                 (Op::Directory(Domain { elements, .. }), _) => {
                     let slot = self.scheduler.resources.len();
                     self.scheduler.resources.insert(var, slot);

@@ -27,6 +27,8 @@ pub(super) type Declared = BTreeMap<String, Type>;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Schema {
     pub clouds: Vec<Declared>,
+    /// By cloud, those of its attributes that are set to arrays.
+    pub arrays: Vec<BTreeSet<String>>,
     pub variables: Declared,
     /// What nodes have said of their clouds: the cloud, the note and the site.
     pub notes: BTreeSet<(usize, &'static str, usize)>,
@@ -39,7 +41,13 @@ impl Schema {
         let always = [("position", Type::Vector), ("velocity", Type::Vector), (KEY, Type::Integer)];
         let always = always.map(|(name, ty)| (name.into(), ty));
         let (variables, notes, looped) = Default::default();
-        Self { clouds: vec![always.into(); clouds], variables, notes, looped }
+        Self {
+            clouds: vec![always.into(); clouds],
+            arrays: vec![BTreeSet::new(); clouds],
+            variables,
+            notes,
+            looped,
+        }
     }
 }
 
@@ -55,10 +63,12 @@ pub(super) fn declare(declared: &mut Declared, name: &str, ty: Type) -> Type {
     ty
 }
 
-pub(super) fn layout(name: &str, declared: &Declared) -> CloudLayout {
-    let mut names: Vec<_> = declared.iter().collect();
+pub(super) fn layout(name: &str, declared: &Declared, arrays: &BTreeSet<String>) -> CloudLayout {
+    let (arrays, mut names): (Vec<_>, Vec<_>) =
+        declared.iter().partition(|(name, _)| arrays.contains(*name));
+    let arrays = arrays.into_iter().map(|(name, &ty)| (name.clone(), ty)).collect();
     names.sort_by_key(|&(name, _)| (name != "position", name != "velocity"));
-    let mut layout = CloudLayout { name: name.into(), attributes: Vec::new() };
+    let mut layout = CloudLayout { name: name.into(), attributes: Vec::new(), arrays };
     names.into_iter().for_each(|(name, &ty)| append(&mut layout, name, ty));
     layout
 }

@@ -59,6 +59,10 @@ impl Value {
         self.vars().iter().map(|var| var.context()).max().unwrap_or(Context::Constant)
     }
 
+    pub fn is_array(&self) -> bool {
+        self.context() == Context::Element
+    }
+
     pub fn map(self, function: impl FnMut(Var) -> Var) -> Self {
         Self::new(self.ty, self.vars().iter().copied().map(function))
     }

@@ -17,7 +17,7 @@ use crate::ir::{Elements, Input};
 use crate::program::Search;
 use crate::program::{
     Act, Argument, Arguments, Build, Clock, Cloud, Directory, Fault, Parameters, Pass, Place,
-    Program, Source, Stage, Step, Use, Words,
+    Program, Source, Stage, Step, Transfer, Use, Words,
 };
 
 /// Memory that is reused from step to step, and whose contents do not matter between them.
@@ -28,6 +28,8 @@ pub(super) struct Workspace {
     pointers: [Pointers; 2],
     neighbours: neighbours::Workspace,
     rows: Vec<u32>,
+    /// The slots of the resources that last only until the step ends.
+    passing: Vec<usize>,
     /// For this step, by cloud: its births and rows, and the directory of those.
     directories: Vec<(usize, (u64, usize, usize), Resource)>,
     turns: Vec<Prepared>,
@@ -95,6 +97,7 @@ impl Runner<'_> {
         parameters.advance(&mut state.parameters, *clock);
         program.recorder.iter().for_each(|recorder| recorder.begin_step());
         workspace.directories.clear();
+        workspace.passing.clear();
         workspace.turns.resize_with(program.turns.len(), Prepared::default);
         workspace.turns.iter_mut().for_each(Prepared::forget);
 
@@ -115,6 +118,7 @@ impl Runner<'_> {
                 break;
             }
         }
+        self.workspace.passing.drain(..).for_each(|slot| self.state.resources[slot] = None);
         if self.cancel.load(Ordering::Relaxed) {
             return Err(Problem::new("the simulation was cancelled"));
         }
@@ -191,6 +195,15 @@ impl Runner<'_> {
                 self.state.resources[slot] = Some(self.directory(elements));
                 return Ok(());
             }
+            Stage::LoadArrays(Transfer { cloud, array, slot }) => {
+                self.hold(slot, Resource::new(self.state.clouds[cloud].arrays_at(array).clone()));
+                return Ok(());
+            }
+            Stage::StoreArrays(Transfer { cloud, array, slot }) => {
+                let made = self.state.resources[slot].as_ref().and_then(Resource::get);
+                let made = made.expect("arrays are made before they are stored");
+                return Ok(self.state.clouds[cloud].store_arrays(array, made)?);
+            }
             Stage::Turns(turns) => return self.turns(turns),
             Stage::Build(ref build) => return self.build(build),
             Stage::Pass(ref pass) => return self.pass(pass),
@@ -238,10 +251,22 @@ impl Runner<'_> {
         }
     }
 
+    /// Keeps a resource until the step ends.
+    fn hold(&mut self, slot: usize, resource: Resource) {
+        if self.state.resources[slot].replace(resource).is_none() {
+            self.workspace.passing.push(slot);
+        }
+    }
+
     fn build(&mut self, build: &Build) -> Result<(), Fault> {
         let State { values, resources, built_from, .. } = &mut *self.state;
         let columns = &self.workspace.temporaries;
         let arguments = Arguments { list: &build.arguments, values, resources, columns };
+        if build.builder.passes() {
+            let built = build.builder.build(arguments, None)?;
+            self.hold(build.slot, built);
+            return Ok(());
+        }
         let mut digest = Digest::default();
         digest.word(build.identity);
         for &argument in &build.arguments {

@@ -34,6 +34,8 @@ impl Ir {
         let fits = match *op {
             Op::Constant(_) | Op::Input(_) | Op::Load { .. } => operands.is_empty(),
             Op::Row(_) | Op::Id(_) | Op::Directory(_) | Op::Visit(..) => operands.is_empty(),
+            Op::Arrays(..) | Op::Index => operands.is_empty(),
+            Op::Element => operands.len() == 2,
             Op::Alu(alu) => operands.len() == alu.arity(),
             Op::Call { .. } | Op::Build(_) => true,
             Op::Result(index) => matches!(first, Some(Op::Call { results, .. }) if index < results),

@@ -4,9 +4,11 @@
 //! constant ones folded as they are added, and operands always come before their users.
 
 mod alu;
+mod arrays;
 mod check;
 mod formula;
 mod fragment;
+mod reduction;
 mod scalars;
 mod simplify;
 mod slope;
@@ -21,6 +23,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 pub use alu::{Alu, Apply};
+pub(crate) use arrays::TAKES_NO_ARRAY;
 pub(crate) use check::Flaw;
 pub use formula::Formula;
 pub use fragment::{Fragment, Operand, Operation};
@@ -110,6 +113,9 @@ pub enum Reduction {
     /// rows of both particles of each pair. A particle's pairs stand together, and there are at
     /// most [`crate::base::limits::CONTACTS`] of them.
     Pairs,
+    /// The same with no limit for one particle, but only to just past
+    /// [`crate::base::limits::ELEMENTS`] in all.
+    AllPairs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,6 +131,12 @@ pub enum Op {
     Id(Domain),
     /// A resource that finds the rows of a cloud's ids.
     Directory(Domain),
+    /// A resource: one of a cloud's array attributes, by its place among them.
+    Arrays(Domain, usize),
+    /// The index of an array's element, whichever that is. See `arrays`.
+    Index,
+    /// An array. Operands: its length, and its element at `Index`.
+    Element,
     Alu(Alu),
     /// Runs one of the program's kernels. Its results are read through `Result`.
     Call {
@@ -263,6 +275,7 @@ impl Ir {
     }
 
     pub(crate) fn add(&mut self, op: Op, operands: &[Var]) -> Var {
+        let operands = &self.admitted(op, operands)[..];
         let var = self.add_guarded(op, operands, self.branch);
         // These read other elements than their own, whichever branch those take.
         let whole = match op {
@@ -312,7 +325,7 @@ impl Ir {
             one of them first, with Sum, Average, Minimum or Maximum";
         let (least, mut domain, joined) = match op {
             Op::Constant(_) => return (Context::Constant, None, None),
-            Op::Input(_) | Op::Build(_) | Op::Reduce(..) | Op::Directory(_) => {
+            Op::Input(_) | Op::Build(_) | Op::Reduce(..) | Op::Directory(_) | Op::Arrays(..) => {
                 return (Context::Step, None, None);
             }
             Op::Load { domain, .. }
@@ -330,6 +343,7 @@ impl Ir {
             Op::Offset(_) | Op::Other | Op::Foreign(_) => {
                 return (Context::Neighbour, self[operands[0]].domain, Some(operands[0]));
             }
+            Op::Index | Op::Element => (Context::Element, None, operands),
             Op::Gather(_) => (Context::Step, None, &operands[1..]),
             Op::Alu(_) | Op::Call { .. } | Op::Result(_) => (Context::Step, None, operands),
         };
@@ -369,16 +383,22 @@ impl Ir {
         self.branches[branch.0 as usize].1
     }
 
-    /// Masks outside each of which `var` is not needed, from the narrowest to one of all elements.
-    pub(crate) fn masks(&self, var: Var) -> impl Iterator<Item = Var> {
-        let of = &self[var];
+    /// The masks of a branch and of those around it, from the narrowest to one of all elements.
+    pub(crate) fn masks_around(&self, branch: Branch) -> impl Iterator<Item = Var> {
         let parent = |&branch: &Branch| {
             (branch != Branch::ALWAYS).then(|| self.branches[branch.0 as usize].0)
         };
-        let masks = std::iter::successors(Some(of.needed), parent).map(|branch| self.mask(branch));
-        masks.filter(move |&mask| {
+        std::iter::successors(Some(branch), parent).map(|branch| self.mask(branch))
+    }
+
+    /// Those outside each of which `var` is not needed.
+    pub(crate) fn masks(&self, var: Var) -> impl Iterator<Item = Var> {
+        let of = &self[var];
+        self.masks_around(of.needed).filter(move |&mask| {
             let Instruction { domain, inner, .. } = self[mask];
-            (domain.is_none() || domain == of.domain) && (inner.is_none() || inner == of.inner)
+            (domain.is_none() || domain == of.domain)
+                && (inner.is_none() || inner == of.inner)
+                && !self[mask].is_of_array()
         })
     }
 

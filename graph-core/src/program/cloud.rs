@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::arrays::{Arrays, TooLong, digest_column, first_non_finite};
 use crate::base::hash::Digest;
 use crate::base::threads::{for_each, worth_waking};
 use crate::base::types::Type;
@@ -38,6 +39,8 @@ pub struct CloudLayout {
     pub name: String,
     /// `position`, `velocity`, and then the rest by name; hidden ones may stand anywhere.
     pub attributes: Vec<Attribute>,
+    /// The name and the elements' type of each attribute that holds arrays, by name.
+    pub arrays: Vec<(String, Type)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +48,7 @@ pub struct Cloud {
     layout: Arc<CloudLayout>,
     ids: Vec<u64>,
     columns: Vec<Column>,
+    arrays: Vec<Arrays>,
     revisions: Vec<u64>,
     removals: u64,
     born: u64,
@@ -91,7 +95,7 @@ impl Cloud {
         self.born
     }
 
-    /// The attributes that users see, in export order.
+    /// The attributes that users see, in export order, but for those that hold arrays.
     pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
         self.layout.attributes.iter().filter(|attribute| !attribute.is_hidden())
     }
@@ -99,6 +103,25 @@ impl Cloud {
     /// Finds hidden attributes too.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.layout.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// The attributes that users see and that hold arrays, by name.
+    pub fn array_attributes(&self) -> impl Iterator<Item = (&str, &Arrays)> {
+        let names = self.layout.arrays.iter().map(|(name, _)| &**name);
+        names.zip(&self.arrays).filter(|(name, _)| !name.starts_with('.'))
+    }
+
+    /// Finds hidden attributes too.
+    pub fn arrays(&self, name: &str) -> Option<&Arrays> {
+        self.arrays.get(self.layout.arrays.iter().position(|(known, _)| known == name)?)
+    }
+
+    pub(crate) fn arrays_at(&self, index: usize) -> &Arrays {
+        &self.arrays[index]
+    }
+
+    pub(crate) fn store_arrays(&mut self, index: usize, last: &Arrays) -> Result<(), TooLong> {
+        self.arrays[index].end_with(last)
     }
 
     #[inline]
@@ -135,7 +158,9 @@ impl Cloud {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.ids) + self.columns.iter().map(Column::bytes).sum::<usize>()
+        let (columns, arrays) = (self.columns.iter(), self.arrays.iter());
+        size_of_val(&*self.ids)
+            + columns.map(Column::bytes).chain(arrays.map(Arrays::bytes)).sum::<usize>()
     }
 
     #[inline]
@@ -181,7 +206,7 @@ impl Cloud {
         let len = wanted as usize;
         let grown = self.ids.try_reserve(len - start).map_err(|_| OutOfMemory(len));
         if let Err(error) = grown.and_then(|()| self.fit_columns(len)) {
-            self.columns.iter_mut().for_each(|column| column.truncate(start));
+            self.truncate_columns(start);
             return Err(error.into());
         }
         self.ids.extend(self.born..self.born + count);
@@ -195,7 +220,12 @@ impl Cloud {
                 self.columns[column].resize(len, word)?;
             }
         }
-        Ok(())
+        self.arrays.iter_mut().try_for_each(|arrays| arrays.resize(len))
+    }
+
+    fn truncate_columns(&mut self, len: usize) {
+        self.columns.iter_mut().for_each(|column| column.truncate(len));
+        self.arrays.iter_mut().for_each(|arrays| arrays.truncate(len));
     }
 
     /// Removes the given rows, which are in rising order.
@@ -211,6 +241,7 @@ impl Cloud {
         let ids = [(bytemuck::cast_slice_mut(&mut self.ids), 2)].into_iter();
         let lists = ids.chain(self.columns.iter_mut().map(|column| (&mut **column, 1)));
         for_each(threads, lists, |(words, width)| close_gaps(words, width, rows));
+        self.arrays.iter_mut().for_each(|arrays| arrays.remove(rows));
         self.ids.truncate(len);
         self.columns.iter_mut().for_each(|column| column.truncate(len));
         self.removals += u64::from((rows[0] as usize) < self.first_newborn);
@@ -234,12 +265,17 @@ impl Cloud {
             let mut next = || kept.next().map(|i| std::mem::take(&mut old[i])).unwrap_or_default();
             self.columns.extend(attribute.columns().map(|_| next()));
         }
+        let kept = |(name, ty): &(String, Type)| {
+            let kept = self.arrays(name).filter(|kept| kept.ty() == *ty);
+            kept.cloned().unwrap_or_else(|| Arrays::none(*ty))
+        };
+        self.arrays = layout.arrays.iter().map(kept).collect();
         self.layout = layout.clone();
         self.revisions = vec![0; self.columns.len()];
         self.removals += 1;
         self.fit_columns(self.len()).inspect_err(|_| {
             self.ids.clear();
-            self.columns.iter_mut().for_each(|column| column.truncate(0));
+            self.truncate_columns(0);
         })
     }
 
@@ -259,24 +295,28 @@ impl Cloud {
         for attribute in self.attributes() {
             digest.bytes(attribute.name.as_bytes());
             for (component, column) in attribute.columns().enumerate() {
-                let float = attribute.ty.is_float(component);
-                for &word in self.column(column) {
-                    let nan = float && f32::from_bits(word).is_nan();
-                    digest.word(if nan { 0x7fc0_0000 } else { word.into() });
-                }
+                digest_column(digest, self.column(column), attribute.ty.is_float(component));
             }
+        }
+        for (name, arrays) in self.array_attributes() {
+            digest.bytes(name.as_bytes());
+            arrays.digest(digest);
         }
     }
 
-    /// The first attribute that holds a NaN or an infinity, and the row.
-    pub fn first_non_finite(&self) -> Option<(&Attribute, usize)> {
-        let bad = |word: &u32| !f32::from_bits(*word).is_finite();
-        self.attributes().find_map(|attribute| {
-            let floats = attribute.columns().enumerate().filter(|(i, _)| attribute.ty.is_float(*i));
-            // The fold has no early exit, so it vectorises.
-            let columns = floats.map(|(_, column)| self.column(column));
-            let mut columns = columns.filter(|words| words.iter().fold(false, |a, w| a | bad(w)));
-            Some((attribute, columns.next()?.iter().position(bad)?))
+    /// The name of the first attribute that holds a NaN or an infinity, the row, and the value.
+    pub fn first_non_finite(&self) -> Option<(&str, usize, Datum)> {
+        let plain = self.attributes().find_map(|attribute| {
+            let mut floats =
+                attribute.columns().enumerate().filter(|(i, _)| attribute.ty.is_float(*i));
+            let row = floats.find_map(|(_, column)| first_non_finite(self.column(column)))?;
+            Some((&*attribute.name, row, self.value(&attribute.name, row)?))
+        });
+        plain.or_else(|| {
+            self.array_attributes().find_map(|(name, arrays)| {
+                let row = arrays.first_non_finite()?;
+                Some((name, row, arrays.values(row).find(|value| !value.is_finite())?))
+            })
         })
     }
 }

@@ -36,6 +36,9 @@ pub trait Builder: Hash + Send + Sync + Sized + 'static {
     type Makes: Any + Send + Sync;
     /// Whether it is asked to [`Self::rebuild`] what it made last.
     const REMEMBERS: bool = false;
+    /// Whether what it makes is of use in one step alone. It then runs in every step, and nothing
+    /// is compared or kept.
+    const PASSES: bool = false;
 
     fn build(&self, given: Given<Self::Takes>) -> Built<Self>;
 
@@ -85,6 +88,7 @@ pub(crate) trait AnyKernel: Send + Sync {
 pub(crate) trait AnyBuilder: Send + Sync {
     fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, Fault>;
     fn remembers(&self) -> bool;
+    fn passes(&self) -> bool;
     fn name(&self) -> &'static str;
 }
 
@@ -120,6 +124,10 @@ impl<B: Builder> AnyBuilder for B {
 
     fn remembers(&self) -> bool {
         B::REMEMBERS
+    }
+
+    fn passes(&self) -> bool {
+        B::PASSES
     }
 
     fn name(&self) -> &'static str {

@@ -2,6 +2,7 @@
 //! tapes, and the layout of the clouds that they work on. It is immutable, and shared by every
 //! simulation of it.
 
+mod arrays;
 mod clock;
 mod cloud;
 mod directory;
@@ -19,6 +20,8 @@ mod turns;
 
 use std::sync::Arc;
 
+pub(crate) use arrays::Transfer;
+pub use arrays::{Arrays, TooLong};
 pub use clock::Clock;
 pub use cloud::{Attribute, Cloud, CloudLayout};
 pub use directory::Directory;
@@ -119,6 +122,9 @@ pub(crate) enum Stage {
         variable_column: usize,
         from: usize,
     },
+    LoadArrays(Transfer),
+    /// In place of as many rows at the cloud's end: all of them, or the newborns.
+    StoreArrays(Transfer),
     Directory {
         slot: usize,
         elements: Elements,

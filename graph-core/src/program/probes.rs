@@ -14,7 +14,7 @@ use crate::base::NodePath;
 use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
-use crate::ir::{Bool, Var};
+use crate::ir::{Bool, Int, Var};
 
 /// A node, and the id of one of its outputs.
 pub type OutputPath = (NodePath, String);
@@ -30,12 +30,14 @@ pub struct Probes {
     pub non_finite: bool,
 }
 
-/// What the probes saw in the last substep. Per-neighbour values are seen once they are reduced.
+/// What the probes saw in the last substep.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub shown: BTreeMap<OutputPath, Shown>,
     /// The chosen particle's value on each output that it read: the first, if it read several.
     pub values: BTreeMap<OutputPath, Datum>,
+    /// The same for outputs that carry an array, or a value for each neighbour in id order.
+    pub lists: BTreeMap<OutputPath, Vec<Datum>>,
     /// The execute nodes that ran for it.
     pub taken: BTreeSet<NodePath>,
     /// The first since the last report, in any substep.
@@ -47,9 +49,10 @@ pub struct Report {
 pub struct Shown {
     pub cloud: String,
     pub ty: Type,
-    /// The low 32 bits of each particle's id, in rising order. Empty for a per-step value.
+    /// The low 32 bits of each particle's id, in rising order. Empty for a per-step value, and for
+    /// an array.
     pub ids: Vec<u32>,
-    /// One for each id, or the one per-step value.
+    /// One for each id, the one per-step value, or the elements of every array.
     pub values: Vec<Datum>,
 }
 
@@ -86,6 +89,8 @@ struct Seen {
     cloud: String,
     ty: Type,
     varies: bool,
+    /// For a list, the chosen particle's elements, each with its index.
+    list: Option<Vec<(i32, Datum)>>,
     all: Vec<(u32, Datum)>,
     particle: Option<Datum>,
     non_finite: Option<(u32, Datum)>,
@@ -114,16 +119,17 @@ impl Recorder {
         interest: Interest,
         per_particle: bool,
     ) -> Tap {
-        let (ty, varies) = (ty, context > Context::Step);
+        let (varies, list) = (context > Context::Step, None);
         let probes = &mut self.lock().probes;
         let (cloud, all) = (cloud.into(), Vec::new());
-        probes.push(Seen { path, cloud, ty, varies, all, particle: None, non_finite: None });
+        probes.push(Seen { path, cloud, ty, varies, list, all, particle: None, non_finite: None });
         Tap { recorder: self.clone(), index: probes.len() - 1, ty, interest, per_particle }
     }
 
     pub fn begin_step(&self) {
         for seen in &mut self.lock().probes {
             seen.all.clear();
+            seen.list.iter_mut().for_each(Vec::clear);
             (seen.particle, seen.non_finite) = (None, None);
         }
     }
@@ -145,22 +151,32 @@ impl Recorder {
         for seen in &recording.probes {
             match seen.particle {
                 Some(_) if seen.path.1.is_empty() => drop(report.taken.insert(seen.path.0.clone())),
+                Some(_) if let Some(mut list) = seen.list.clone() => {
+                    list.sort_by_key(|&(index, _)| index);
+                    list.dedup_by_key(|&mut (index, _)| index);
+                    let list = list.into_iter().map(|(_, value)| value);
+                    report.lists.entry(seen.path.clone()).or_insert_with(|| list.collect());
+                }
                 Some(value) => drop(report.values.entry(seen.path.clone()).or_insert(value)),
                 None => {}
             }
             if !seen.all.is_empty() {
                 // One output can be read under several conditions, each for some particles.
                 let (first, all) = shown.entry(&seen.path).or_insert((seen, Vec::new()));
-                if (&first.cloud, first.ty, first.varies) == (&seen.cloud, seen.ty, seen.varies) {
+                let is_alike =
+                    (&first.cloud, first.ty, first.varies) == (&seen.cloud, seen.ty, seen.varies);
+                if is_alike && (all.is_empty() || first.list.is_none() && seen.list.is_none()) {
                     all.extend(&seen.all);
                 }
             }
         }
         for (path, (seen, mut all)) in shown {
             all.sort_by_key(|&(id, _)| id);
-            all.dedup_by_key(|&mut (id, _)| if seen.varies { id } else { 0 });
+            if seen.list.is_none() {
+                all.dedup_by_key(|&mut (id, _)| if seen.varies { id } else { 0 });
+            }
             let (ids, values): (Vec<_>, _) = all.into_iter().unzip();
-            let ids = if seen.varies { ids } else { Vec::new() };
+            let ids = if seen.varies && seen.list.is_none() { ids } else { Vec::new() };
             let shown = Shown { cloud: seen.cloud.clone(), ty: seen.ty, ids, values };
             report.shown.insert(path.clone(), shown);
         }
@@ -193,6 +209,13 @@ impl Tap {
     #[inline]
     pub fn wants(&self, id: u64) -> bool {
         self.interest.shown || self.interest.non_finite || self.is_chosen(id as u32)
+    }
+
+    /// For a list: a tap that notes whether the chosen particle gets there, and one for the elements.
+    pub(crate) fn for_list(self) -> (Self, ListTap) {
+        self.recorder.lock().probes[self.index].list = Some(Vec::new());
+        let interest = Interest { particle: self.interest.particle, ..Interest::default() };
+        (Self { interest, ..self.clone() }, ListTap(self))
     }
 
     pub fn record(&self, id: u64, words: &[u32]) {
@@ -245,6 +268,28 @@ impl Kernel for Tap {
         if wanted {
             let seen = |lane: usize| (ids[lane], Datum::from_words(self.ty, |i| parts[i][lane]));
             self.record_all((0..ids.len()).filter(|&lane| live[lane] != 0).map(seen));
+        }
+    }
+}
+
+#[derive(Hash)]
+pub(crate) struct ListTap(Tap);
+
+impl Kernel for ListTap {
+    /// What a [`Tap`] takes, and the element's index.
+    type Takes = (<Tap as Kernel>::Takes, Int);
+    type Gives = ();
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let (Self(tap), ((([live], [ids], parts), [indices]), ())) = (self, lanes.columns());
+        let lanes = (0..ids.len()).filter(|&lane| live[lane] != 0);
+        let value = |lane: usize| Datum::from_words(tap.ty, |i| parts[i][lane]);
+        tap.record_all(lanes.clone().map(|lane| (ids[lane], value(lane))));
+        let mut chosen = lanes.filter(|&lane| tap.is_chosen(ids[lane])).peekable();
+        if chosen.peek().is_some()
+            && let Some(list) = &mut tap.recorder.lock().probes[tap.index].list
+        {
+            list.extend(chosen.map(|lane| (indices[lane] as i32, value(lane))));
         }
     }
 }

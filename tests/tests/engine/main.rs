@@ -1,5 +1,6 @@
 //! Tests of the engine and the node library, in one binary so that it links once.
 
+mod arrays;
 mod cells;
 mod crowds;
 mod editing;

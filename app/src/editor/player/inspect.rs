@@ -14,6 +14,7 @@ use super::snapshot::{Overlay, Sample, Subject, Summary, positions};
 use crate::editor::values::{self, magnitude};
 
 const BINS: usize = 24;
+const MOST_LISTED: usize = 64;
 /// Motive nodes keep their vectors in attributes that start with this.
 const MOTIVE: &str = "motive_";
 
@@ -43,7 +44,10 @@ pub fn read_report(
     overlay: &mut Overlay,
 ) -> Vec<Sample> {
     let values = report.values.into_iter().map(|(output, value)| (output, values::text(value)));
-    overlay.values = values.collect();
+    let lists = report.lists.into_iter();
+    let lists =
+        lists.map(|(output, list)| (output, values::list_text(list.into_iter(), MOST_LISTED)));
+    overlay.values = values.chain(lists).collect();
     overlay.taken = is_tracing.then_some(report.taken);
     let mut samples = Vec::new();
     for (output, shown) in report.shown {

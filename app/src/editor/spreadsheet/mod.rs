@@ -1,7 +1,8 @@
-//! A table of one cloud's attributes. Sorting and filtering have a thread of their own, and only
-//! the cells in view are drawn, so the number of rows does not matter.
+//! A table of one cloud's attributes, or of the elements of its arrays. Sorting and filtering have
+//! a thread of their own, and only the cells in view are drawn, so the number of rows does not matter.
 
 mod query;
+mod sheet;
 mod table;
 
 use std::sync::Arc;
@@ -11,20 +12,28 @@ use eframe::egui::{ComboBox, Context, TextEdit, Ui};
 use super::background::Background;
 use super::player::{Particle, Snapshot};
 use super::{theme, widgets};
-use query::{Column, Query};
+use query::Query;
+use sheet::Sheet;
 use table::{Click, Table};
 
 #[derive(Clone)]
 struct Question {
     shown: Arc<Snapshot>,
     cloud: usize,
+    array: Option<String>,
     query: Query,
+}
+
+impl Question {
+    fn sheet(&self) -> Sheet<'_> {
+        Sheet::new(&self.shown.state.clouds()[self.cloud], self.array.as_deref())
+    }
 }
 
 impl PartialEq for Question {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shown, &other.shown)
-            && (self.cloud, &self.query) == (other.cloud, &other.query)
+            && (self.cloud, &self.array, &self.query) == (other.cloud, &other.array, &other.query)
     }
 }
 
@@ -32,6 +41,8 @@ type Answer = (Question, Result<Vec<u32>, query::BadFilter>);
 
 pub struct Spreadsheet {
     cloud: usize,
+    /// The attribute whose elements are the rows, if the particles are not.
+    array: Option<String>,
     query: Query,
     table: Table,
     sorter: Background<Question, Answer>,
@@ -39,16 +50,27 @@ pub struct Spreadsheet {
     answer: Option<Answer>,
     /// The traced particle that the table was last scrolled to.
     followed: Option<Particle>,
+    shown_array: Option<String>,
 }
 
 impl Spreadsheet {
     pub fn new(ctx: &Context) -> Self {
         let sorter = Background::spawn(ctx, |question: Question, errand| {
-            let rows = question.query.rows(&question.shown.state.clouds()[question.cloud]);
+            let rows = question.query.rows(question.sheet());
             errand.tell((question, rows));
         });
         let (query, table) = Default::default();
-        Self { cloud: 0, query, table, sorter, asked: None, answer: None, followed: None }
+        Self {
+            cloud: 0,
+            array: None,
+            query,
+            table,
+            sorter,
+            asked: None,
+            answer: None,
+            followed: None,
+            shown_array: None,
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -74,28 +96,29 @@ impl Spreadsheet {
 
         // Sorted rows belong to the snapshot that they were sorted from, which may be a little old.
         let answer = self.answer.take();
-        let (snapshot, cloud, rows) = match &answer {
-            Some((asked, Ok(rows))) => (&asked.shown, asked.cloud, Some(&rows[..])),
-            _ => (shown, self.cloud, None),
+        let array = self.array.clone();
+        let (sheet, rows) = match &answer {
+            Some((asked, Ok(rows))) => (asked.sheet(), Some(&rows[..])),
+            _ => (Sheet::new(&shown.state.clouds()[self.cloud], array.as_deref()), None),
         };
-        let cloud = &snapshot.state.clouds()[cloud];
-        self.controls(ui, &names, rows.map(<[u32]>::len), cloud.len());
+        self.controls(ui, &names, sheet, rows.map(<[u32]>::len));
         if let Some((_, Err(error))) = &answer {
             widgets::toolbar(ui, |ui| ui.colored_label(theme::WARNING, widgets::sentence(error)));
         }
-        let traced_row =
-            traced.as_ref().filter(|p| p.cloud == cloud.name()).and_then(|p| cloud.row_of(p.id));
-        if let Some(row) = traced_row.filter(|_| newly_traced.is_some()) {
-            self.table.scroll_to(
-                rows.map_or(Some(row), |rows| rows.iter().position(|&r| r as usize == row)),
-            );
+        let particle = traced.as_ref().filter(|particle| particle.cloud == sheet.cloud.name());
+        let marked = particle.map_or(0..0, |particle| sheet.rows_of(particle.id));
+        if !marked.is_empty() && (newly_traced.is_some() || array != self.shown_array) {
+            let is_marked = |&row: &u32| marked.contains(&(row as usize));
+            self.table
+                .scroll_to(rows.map_or(Some(marked.start), |rows| rows.iter().position(is_marked)));
         }
-        let columns = Column::all(cloud);
-        let count = rows.map_or(cloud.len(), <[u32]>::len);
+        self.shown_array = array;
+        let columns = sheet.columns();
+        let count = rows.map_or(sheet.rows(), <[u32]>::len);
         let row_at = |line: usize| rows.map_or(line, |rows| rows[line] as usize);
-        match self.table.show(ui, &columns, count, &row_at, &self.query.sort, traced_row) {
+        match self.table.show(ui, &columns, count, &row_at, &self.query.sort, marked) {
             Some(Click::Row(row)) => {
-                *traced = Some(Particle { cloud: cloud.name().into(), id: cloud.ids()[row] })
+                *traced = Some(Particle { cloud: sheet.cloud.name().into(), id: sheet.id(row) })
             }
             Some(Click::Heading(name)) => {
                 self.query.sort = match self.query.sort.take().filter(|(old, _)| *old == name) {
@@ -112,8 +135,12 @@ impl Spreadsheet {
 
     fn ask(&mut self, shown: &Arc<Snapshot>) {
         self.answer = std::iter::from_fn(|| self.sorter.answer()).last().or(self.answer.take());
-        let question =
-            Question { shown: shown.clone(), cloud: self.cloud, query: self.query.clone() };
+        let question = Question {
+            shown: shown.clone(),
+            cloud: self.cloud,
+            array: self.array.clone(),
+            query: self.query.clone(),
+        };
         if self.query.is_plain() {
             (self.asked, self.answer) = (None, None);
         } else if self.asked.as_ref() != Some(&question) {
@@ -121,7 +148,8 @@ impl Spreadsheet {
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, clouds: &[&str], matching: Option<usize>, all: usize) {
+    fn controls(&mut self, ui: &mut Ui, clouds: &[&str], sheet: Sheet, matching: Option<usize>) {
+        let all = sheet.rows();
         widgets::toolbar(ui, |ui| {
             if clouds.len() > 1 {
                 ComboBox::from_id_salt("cloud").show_index(
@@ -130,6 +158,24 @@ impl Spreadsheet {
                     clouds.len(),
                     |i| clouds[i],
                 );
+            }
+            let arrays = Vec::from_iter(sheet.cloud.array_attributes().map(|(name, _)| name));
+            if !arrays.is_empty() {
+                let title = |array: Option<&str>| {
+                    array.map_or("Particles".into(), |name| format!("Elements of {name}"))
+                };
+                let chosen = self.array.as_deref().filter(|name| arrays.contains(name));
+                let menu =
+                    ComboBox::from_id_salt("rows").selected_text(title(chosen)).show_ui(ui, |ui| {
+                        for array in [None].into_iter().chain(arrays.into_iter().map(Some)) {
+                            ui.selectable_value(
+                                &mut self.array,
+                                array.map(String::from),
+                                title(array),
+                            );
+                        }
+                    });
+                widgets::named(menu.response, "What the rows are");
             }
             let width = (ui.available_size_before_wrap().x - 140.0).clamp(80.0, 360.0);
             let field = TextEdit::singleline(&mut self.query.filter).desired_width(width);

@@ -1,62 +1,9 @@
-//! Which rows of a cloud the spreadsheet shows, and in what order.
+//! Which rows of a sheet the spreadsheet shows, and in what order.
 
 use floe_graph_core::base::problem::did_you_mean;
-use floe_graph_core::base::types::Type;
-use floe_graph_core::program::Cloud;
 use rayon::prelude::*;
 
-use crate::editor::values;
-
-/// The ids, or one component of an attribute.
-pub struct Column<'a> {
-    pub name: String,
-    pub ty: Type,
-    cells: Cells<'a>,
-}
-
-enum Cells<'a> {
-    Ids(&'a [u64]),
-    Component(usize, &'a [u32]),
-}
-
-impl<'a> Column<'a> {
-    /// Named as in a CSV file.
-    pub fn all(cloud: &'a Cloud) -> Vec<Self> {
-        let mut columns =
-            vec![Self { name: "id".into(), ty: Type::Integer, cells: Cells::Ids(cloud.ids()) }];
-        for attribute in cloud.attributes() {
-            let parts = attribute.ty.components().iter().zip(attribute.columns()).enumerate();
-            columns.extend(parts.map(|(index, (suffix, cells))| Self {
-                name: match *suffix {
-                    "" => attribute.name.clone(),
-                    _ => format!("{}.{suffix}", attribute.name),
-                },
-                ty: attribute.ty,
-                cells: Cells::Component(index, cloud.column(cells)),
-            }));
-        }
-        columns
-    }
-
-    pub fn number(&self, row: usize) -> f64 {
-        match self.cells {
-            Cells::Ids(ids) => ids[row] as f64,
-            Cells::Component(index, cells) => values::number(self.ty, index, cells[row]),
-        }
-    }
-
-    pub fn text(&self, row: usize) -> String {
-        match self.cells {
-            Cells::Ids(ids) => ids[row].to_string(),
-            Cells::Component(index, cells) => values::component_text(self.ty, index, cells[row], 5),
-        }
-    }
-
-    /// What a typed number would be in this column, so that `size = 0.1` finds 0.1.
-    fn stored(&self, number: f64) -> f64 {
-        if self.ty == Type::Integer { number } else { f64::from(number as f32) }
-    }
-}
+use super::sheet::{Column, Sheet};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Query {
@@ -99,8 +46,8 @@ impl Query {
     }
 
     /// Rows that tie stay in id order.
-    pub fn rows(&self, cloud: &Cloud) -> Result<Vec<u32>, BadFilter> {
-        let columns = Column::all(cloud);
+    pub fn rows(&self, sheet: Sheet) -> Result<Vec<u32>, BadFilter> {
+        let columns = sheet.columns();
         let parse = |all: &str| -> Result<Vec<_>, BadFilter> {
             let clauses = all.split(" and ").filter(|clause| !clause.trim().is_empty());
             clauses.map(|clause| comparison(clause, &columns)).collect()
@@ -111,7 +58,7 @@ impl Query {
                 all.iter().all(|(column, test, value)| test(column.number(row as usize), *value))
             })
         };
-        let mut rows: Vec<u32> = (0..cloud.len() as u32).into_par_iter().filter(passes).collect();
+        let mut rows: Vec<u32> = (0..sheet.rows() as u32).into_par_iter().filter(passes).collect();
         if let Some((name, descending)) = &self.sort
             && let Some(column) = columns.iter().find(|column| column.name == *name)
         {
@@ -139,6 +86,7 @@ fn comparison<'a>(
         let names = columns.iter().map(|column| column.name.as_str());
         BadFilter::Column { name: name.into(), guess: did_you_mean(name, names) }
     })?;
+    let value = if value == "nobody" { "-1" } else { value };
     let number = value.parse::<bool>().map(f64::from).or_else(|_| value.parse());
     Ok((column, test, column.stored(number.map_err(|_| BadFilter::Number(value.into()))?)))
 }

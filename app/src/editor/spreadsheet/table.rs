@@ -5,7 +5,7 @@ use eframe::egui::{
     WidgetType, pos2, vec2,
 };
 
-use super::query::Column;
+use super::sheet::Column;
 use crate::editor::theme;
 
 const ROW: f32 = 19.0;
@@ -36,7 +36,7 @@ impl Table {
         count: usize,
         row_at: &dyn Fn(usize) -> usize,
         sort: &Option<(String, bool)>,
-        marked: Option<usize>,
+        marked: std::ops::Range<usize>,
     ) -> Option<Click> {
         let whole = ui.available_rect_before_wrap();
         let (area, bar) = whole.split_left_right_at_x(whole.right() - SCROLL_BAR);
@@ -70,7 +70,7 @@ impl Table {
                     )
                 });
                 let fill = match line % 2 {
-                    _ if marked == Some(row_at(line)) => theme::ACCENT_FILL,
+                    _ if marked.contains(&row_at(line)) => theme::ACCENT_FILL,
                     _ if row.hovered() => theme::CONTROL,
                     0 => Color32::TRANSPARENT,
                     _ => ui.visuals().faint_bg_color,
@@ -89,12 +89,17 @@ impl Table {
                 if heading(ui, Rect::from_x_y_ranges(x, head.y_range()), column, sort) {
                     click = Some(Click::Heading(column.name.clone()));
                 }
+                let cells = painter.with_clip_rect(Rect::from_x_y_ranges(x, body.y_range()));
                 for line in lines.clone() {
                     let is_finite = column.number(row_at(line)).is_finite();
                     let colour = if is_finite { theme::TEXT } else { theme::ERROR };
                     let (at, text) =
                         (pos2(x.max - 8.0, y_of(line) + ROW / 2.0), column.text(row_at(line)));
-                    painter.text(at, Align2::RIGHT_CENTER, text, FontId::monospace(11.0), colour);
+                    let (at, anchor) = match column.holds_arrays() {
+                        true => (pos2(x.min + 12.0, at.y), Align2::LEFT_CENTER),
+                        false => (at, Align2::RIGHT_CENTER),
+                    };
+                    cells.text(at, anchor, text, FontId::monospace(11.0), colour);
                 }
             }
             click
@@ -121,7 +126,11 @@ impl Table {
 }
 
 fn width(column: &Column) -> f32 {
-    let least = if column.name == "id" { 62.0 } else { 82.0 };
+    let least = match &*column.name {
+        _ if column.holds_arrays() => 270.0,
+        "id" => 62.0,
+        _ => 82.0,
+    };
     (column.name.chars().count() as f32 * 6.2 + 26.0).max(least)
 }
 
@@ -137,8 +146,17 @@ fn heading(ui: &Ui, rect: Rect, column: &Column, sort: &Option<(String, bool)>) 
         }
         _ => ("", if response.hovered() { theme::TEXT_STRONG } else { theme::TEXT_WEAK }),
     };
-    let (at, text) = (rect.right_center() - vec2(8.0, 0.0), format!("{mark}{}", column.name));
-    ui.painter().text(at, Align2::RIGHT_CENTER, text, FontId::proportional(11.5), colour);
+    let (at, anchor) = match column.holds_arrays() {
+        true => (rect.left_center() + vec2(12.0, 0.0), Align2::LEFT_CENTER),
+        false => (rect.right_center() - vec2(8.0, 0.0), Align2::RIGHT_CENTER),
+    };
+    ui.painter().text(
+        at,
+        anchor,
+        format!("{mark}{}", column.name),
+        FontId::proportional(11.5),
+        colour,
+    );
     let underline = theme::type_colour(column.ty).gamma_multiply(0.55);
     ui.painter().hline(rect.x_range().shrink(3.0), rect.bottom() - 0.5, (1.0, underline));
     response.clicked()

@@ -53,9 +53,8 @@ impl Watch {
 }
 
 fn non_finite(cloud: &Cloud, frame: u32) -> Option<Problem> {
-    let (attribute, row) = cloud.first_non_finite()?;
-    let (name, id) = (&attribute.name, cloud.ids()[row]);
-    let value = cloud.value(name, row)?;
+    let (name, row, value) = cloud.first_non_finite()?;
+    let id = cloud.ids()[row];
     let message = format!("`{name}` is {value} for particle {id} in frame {frame}");
     Some(Problem { node: NodePath::default().join(cloud.name()), ..Problem::new(message) })
 }

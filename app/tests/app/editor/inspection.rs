@@ -197,3 +197,35 @@ fn a_misspelt_name_in_a_formula_is_mended_with_one_click() {
     assert_eq!(formula.as_text(), Some("length(velocity) + velocity.x"));
     rig.wait_until(|rig| rig.shows("No problems."));
 }
+
+/// Particle `i` is at `x = i`, with the first `i` squares, and notes its nearest neighbour.
+const SQUARES: &str = r#"{
+    "floe": 2,
+    "clouds": ["row"],
+    "nodes": {
+        "row": { "type": "cloud", "wires": { "steps": ["emit", "keep", "note"] } },
+        "emit": { "type": "emit_burst", "values": { "count": 4 }, "wires": { "position": "place" } },
+        "id": { "type": "get_id" },
+        "place": { "type": "make_vector", "wires": { "x": "id" } },
+        "index": { "type": "array_indices", "wires": { "count": "id" } },
+        "square": { "type": "multiply", "wires": { "a": "index", "b": "index" } },
+        "keep": { "type": "set", "values": { "name": "squares" }, "wires": { "value": "square" } },
+        "near": { "type": "neighbours", "values": { "radius": 2.5 } },
+        "me": { "type": "myself" },
+        "nearest": { "type": "pick", "wires": { "score": "near.distance", "value": "me", "over": "near" } },
+        "note": { "type": "set", "values": { "name": "friend" }, "wires": { "value": "nearest" } }
+    }
+}"#;
+
+#[test]
+fn a_clicked_particle_shows_its_arrays_and_its_neighbours_and_the_spreadsheet_their_elements() {
+    let mut rig = Rig::with_graph(SQUARES);
+    rig.click("What the rows are");
+    rig.click("Elements of squares");
+    assert_eq!(listed_ids(&rig), [1, 2, 2, 3, 3, 3]);
+    rig.click_at(rig.in_viewport([3.0, 0.0, 0.0]));
+    assert_eq!(rig.traced_value(&["square"]), "[3] 0, 1, 4");
+    assert_eq!(rig.traced_value(&["nearest"]), "#2");
+    let distance = (NodePath(vec!["near".into()]), "distance".to_string());
+    assert_eq!(rig.state().overlay().unwrap().values[&distance], "[2] 2, 1");
+}

@@ -21,7 +21,6 @@ use smallvec::SmallVec;
 use super::Readable;
 use crate::base::threads::{for_each, share, worth_waking};
 use crate::base::{Column, OutOfMemory};
-use crate::ir::Reduction;
 use crate::program::{Search, Source, Words};
 use grid::Grid;
 use survey::{Bounds, Points, Surveyor};
@@ -96,7 +95,7 @@ impl Workspace {
         self.tasks.iter_mut().flat_map(|task| &mut task.listed).for_each(Vec::clear);
         self.reduce(search, readable, threads, cancel)?;
         let lists = search.reductions.iter().zip(&mut self.results).enumerate();
-        for (index, (_, result)) in lists.filter(|(_, (of, _))| of.how == Reduction::Pairs) {
+        for (index, (_, result)) in lists.filter(|(_, (of, _))| of.how.lists()) {
             let parts = self.tasks.iter().filter_map(|task| task.listed.get(index));
             result.set_len(parts.clone().map(|part| 2 * part.len()).sum())?;
             let mut rest = &mut result[..];

@@ -123,7 +123,7 @@ impl Task {
             _ => vectorised!(simd => self.queries.read::<_, 3>(simd, job, range.clone())),
         };
         let mut next = 0;
-        while next < asking {
+        while next < asking && !self.has_listed_too_many(job) {
             self.pairs.clear();
             next = match job.plan.nearest {
                 true => self.list_nearest(job, range.start, next..asking)?,
@@ -140,6 +140,12 @@ impl Task {
             }
         }
         Ok(())
+    }
+
+    /// Whoever takes such a list refuses it, so the rest of the search can be spared.
+    fn has_listed_too_many(&self, job: &Job) -> bool {
+        let mut lists = job.plan.search.reductions.iter().zip(&self.listed);
+        lists.any(|(of, list)| of.how == Reduction::AllPairs && list.len() > limits::ELEMENTS)
     }
 
     /// Lists a batch of pairs where some queries want only their nearest, and says where it stopped.
@@ -208,7 +214,7 @@ impl Task {
         let Pairs { groups, columns, len, .. } = &self.pairs;
         self.listed.resize_with(self.listed.len().max(reductions.len()), Vec::new);
         let lists = reductions.iter().zip(&mut self.listed);
-        for (reduction, list) in lists.filter(|(of, _)| of.how == Reduction::Pairs) {
+        for (reduction, list) in lists.filter(|(of, _)| of.how.lists()) {
             let (slots, mask) =
                 (&*columns[Search::SLOT_COLUMN], reduction.mask.map(|at| &*columns[at]));
             let mut end = list.len();
@@ -218,7 +224,11 @@ impl Task {
                 let query = first_query + query;
                 let (own, most) = (
                     if job.plan.by_slot { rows[query] } else { query as u32 },
-                    end + limits::CONTACTS,
+                    if reduction.how == Reduction::Pairs {
+                        end + limits::CONTACTS
+                    } else {
+                        usize::MAX
+                    },
                 );
                 for pair in pairs {
                     list[end] = [own, rows[slots[pair] as usize]];
@@ -252,7 +262,7 @@ impl Task {
                 Reduction::Sum => {
                     vectorised!(simd => groups.sum::<_, true, 1>(simd, [part(0)], mask))
                 }
-                Reduction::Pairs => {}
+                Reduction::Pairs | Reduction::AllPairs => {}
                 Reduction::IntSum => {
                     vectorised!(simd => groups.sum::<_, false, 1>(simd, [part(0)], mask))
                 }

@@ -126,7 +126,8 @@ fn evaluate(
             }
         };
         stack.truncate(stack.len() - taken);
-        stack.push(value.map_err(|message| formula.fail(cx, Error { column, message }))?);
+        let value = value.map_err(|message| formula.fail(cx, Error { column, message }))?;
+        stack.push(arrays::even(value));
     }
     Ok(stack[0])
 }

@@ -215,6 +215,9 @@ pub(super) fn port_shape(
         (Type::Execute, _) => &[[-0.85, -1.1], [1.2, 0.0], [-0.85, 1.1]],
         (_, Some(Context::Particle)) => &[[0.0, -1.3], [1.3, 0.0], [0.0, 1.3], [-1.3, 0.0]],
         (_, Some(Context::Neighbour)) => &[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]],
+        (_, Some(Context::Element)) => {
+            &[[-0.65, -1.45], [0.65, -1.45], [0.65, 1.45], [-0.65, 1.45]]
+        }
         _ => return egui::epaint::CircleShape { center: at, radius, fill, stroke }.into(),
     };
     let corners = corners.iter().map(|&corner| at + Vec2::from(corner) * radius);

@@ -32,6 +32,7 @@ pub fn port_tip(ui: &mut Ui, scene: &Scene, pin: Pin, feedback: &Feedback) {
         Some(Context::Step) => ", one value per step",
         Some(Context::Particle) => ", per particle",
         Some(Context::Neighbour) => ", per neighbour",
+        Some(Context::Element) => ", an array",
         None => "",
     };
     ui.horizontal(|ui| {
