@@ -74,7 +74,12 @@ fn check_table(table: &Table) {
         let columns: Vec<&[u32]> = attribute.columns.iter().map(Vec::as_slice).collect();
         assert_eq!(columns.len(), attribute.ty.components().len());
         assert!(columns.iter().all(|column| column.len() == table.rows));
-        attributes.push(AttributeRef { name: &attribute.name, ty: attribute.ty, columns });
+        attributes.push(AttributeRef {
+            offsets: None,
+            name: &attribute.name,
+            ty: attribute.ty,
+            columns,
+        });
     }
     let ids: Vec<u64> = (0..table.rows as u64).collect();
     let (mut csv, mut ply) = (Vec::new(), Vec::new());

@@ -123,9 +123,16 @@ impl<'a> Cache<'a> {
 
 fn attributes(cloud: &Cloud) -> Vec<AttributeRef<'_>> {
     let all = cloud.attributes().map(|attribute| AttributeRef {
+        offsets: None,
         name: &attribute.name,
         ty: attribute.ty,
         columns: attribute.columns().map(|column| cloud.column(column)).collect(),
     });
-    all.collect()
+    let arrays = cloud.array_attributes().map(|(name, arrays)| AttributeRef {
+        offsets: Some(arrays.offsets()),
+        name,
+        ty: arrays.ty(),
+        columns: (0..arrays.ty().components().len()).map(|part| arrays.column(part)).collect(),
+    });
+    all.chain(arrays).collect()
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use floe_graph_core::base::Word;
 use floe_graph_core::io::points::{self, PointFile, REMAINDER, Table};
+use floe_graph_core::program::Arrays;
 use glam::Vec3;
 
 use super::birth::Birth;
@@ -45,12 +46,14 @@ pub fn from_file() -> NodeType {
         }
         time::prevents_loop(cx, "it emits only once");
         let burst = Burst { stream: random::stream(cx), repeats: false };
-        let action = FromTable { burst, table: file.table.clone(), skipped };
+        let action = FromTable { burst, table: file.table.clone(), skipped: skipped.clone() };
         let placing = Placing { emitter, file: &file, read, is_z_up, is_centred };
         elements::emit(cx, elements::own_cloud(cx), action, timing, |cx| {
             flow::with_local(cx, Birth::Plain, |cx| {
+                let in_file = cx.get("position")?;
                 placing.stand_up(cx)?;
                 placing.add_inputs(cx)?;
+                placing.set_arrays(cx, in_file, &skipped)?;
                 emitter.on_birth.run(cx);
                 catch_up(cx)
             })
@@ -107,7 +110,8 @@ fn skipped(
         let advice = format!("to do without it, put `{}` in Skip", column.attribute);
         return Err(path_input.fail(cx, format!("`{path}`: {column}; {advice}")));
     }
-    let names = file.table.attributes.iter().map(|attribute| attribute.name.clone());
+    let attributes = file.table.attributes.iter().chain(file.arrays.iter().map(|of| &of.elements));
+    let names = attributes.map(|attribute| attribute.name.clone());
     Ok(names.filter(|name| is_named(name)).collect())
 }
 
@@ -135,6 +139,25 @@ impl Placing<'_> {
                 let Vector([x, y, z]) = cx.get(name)?;
                 cx.set(name, Vector([x, z, Scalar::from(0.0) - y]))?;
             }
+        }
+        Ok(())
+    }
+
+    /// A strand goes wherever its particle has, from its place `in_file`.
+    fn set_arrays(&self, cx: &mut NodeContext, in_file: Vector, skipped: &[String]) -> Lowered {
+        for of in self.file.arrays.iter().filter(|of| !skipped.contains(&of.elements.name)) {
+            let points::Attribute { name, ty, columns } = of.elements.clone();
+            let layout =
+                Arrays::of_lengths(of.lengths.iter().copied()).map_err(|why| cx.fail(why))?;
+            let row = elements::row(cx);
+            let mut array = arrays::ready(cx, layout.holding(ty, columns), row)?;
+            let position: Vector = cx.get("position")?;
+            if name == "strand" && ty == Type::Vector && position.vars() != in_file.vars() {
+                let Vector([x, y, z]) = Vector::from_vars(array.vars()) - in_file;
+                array =
+                    (position + Vector(if self.is_z_up { [x, z, -y] } else { [x, y, z] })).into();
+            }
+            cx.set(&name, array)?;
         }
         Ok(())
     }

@@ -88,9 +88,13 @@ pub fn write_points(path: &Path, particles: impl Iterator<Item = Particle>) {
         let values = particle.iter().flat_map(|vector| vector.as_vec3().to_array());
         columns.iter_mut().flatten().zip(values).for_each(|(all, one)| all.push(one.to_bits()));
     }
-    let attributes = [("position", &columns[0]), ("velocity", &columns[1])].map(|(name, parts)| {
-        AttributeRef { name, ty: Type::Vector, columns: parts.iter().map(Vec::as_slice).collect() }
-    });
+    let attributes =
+        [("position", &columns[0]), ("velocity", &columns[1])].map(|(name, parts)| AttributeRef {
+            offsets: None,
+            name,
+            ty: Type::Vector,
+            columns: parts.iter().map(Vec::as_slice).collect(),
+        });
     let ids: Vec<u64> = (0..columns[0][0].len() as u64).collect();
     write_atomically_with(path, |file| write_ply(file, &ids, &attributes)).unwrap();
 }

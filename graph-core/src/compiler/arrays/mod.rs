@@ -9,8 +9,8 @@ mod intrinsics;
 mod packed;
 mod stored;
 
-pub use packed::Packed;
 pub(super) use packed::owners;
+pub use packed::{Packed, ready};
 pub use stored::{check_owner, set};
 
 use super::attributes::add;

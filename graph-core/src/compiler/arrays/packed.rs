@@ -148,3 +148,9 @@ impl Packed {
         self.arrays
     }
 }
+
+/// One of some arrays that exist while compiling, such as a file's.
+pub fn ready(cx: &mut NodeContext, arrays: Arrays, row: Int) -> Lowered<Value> {
+    let (ty, arrays) = (arrays.ty(), cx.ready(arrays.into())?);
+    Ok(cx.compiler.unpack(Packed { ty, arrays, row }))
+}

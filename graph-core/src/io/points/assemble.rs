@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
+use super::arrays::ArrayAttribute;
 use super::column::{Column, Fault};
 use super::headings::{POSITION, is_standard, standard_type};
 use super::table::{Attribute, Table};
@@ -21,6 +22,7 @@ pub const DETAIL: f64 = 0.001;
 #[derive(Clone, Debug)]
 pub struct PointFile {
     pub table: Arc<Table>,
+    pub arrays: Vec<ArrayAttribute>,
     pub far: Option<Far>,
     /// What the table lacks. Whoever uses it must report these, or have been told to skip them.
     pub unreadable: Vec<Unreadable>,
@@ -146,7 +148,13 @@ pub fn assemble(
     let mut attributes = group(rows, columns)?;
     attributes.extend(remainders);
     let unreadable = unreadable.into_iter().map(located).collect();
-    Ok(PointFile { table: Arc::new(Table { rows, attributes }), far, unreadable, bounds })
+    Ok(PointFile {
+        table: Arc::new(Table { rows, attributes }),
+        arrays: Vec::new(),
+        far,
+        unreadable,
+        bounds,
+    })
 }
 
 /// Whether a number may have been printed from 32 bits, and so has no more detail to lose.

@@ -1,6 +1,7 @@
 //! Reads and writes particles as CSV and PLY. What is written reads back with the same names and
 //! values. So do the types, except that in CSV a column of whole numbers is one of integers.
 
+mod arrays;
 mod assemble;
 pub(crate) mod colour;
 mod column;
@@ -14,6 +15,7 @@ mod table;
 mod tests;
 mod write;
 
+pub use arrays::ArrayAttribute;
 pub use assemble::{DETAIL, Far, PointFile, REMAINDER, Unreadable, is_single, remainder};
 pub(crate) use column::Stored;
 pub use table::{Attribute, AttributeRef, Table};

@@ -6,14 +6,15 @@ use super::assemble::{Place, PointFile, assemble};
 use super::column::{Column, Fault, is_integer};
 use super::headings::{self, SCREEN_CHANNELS};
 use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
-use super::{foreign, ply};
+use super::{arrays, foreign, ply};
 use crate::base::types::Type;
 use crate::io::error::ReadError;
 
 pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
     let mut file = ply::parse(bytes)?;
     let comments = std::mem::take(&mut file.comments);
-    let vertices = file.elements.into_iter().find(|e| e.name.eq_ignore_ascii_case("vertex"));
+    let mut elements = file.elements.into_iter();
+    let vertices = elements.find(|e| e.name.eq_ignore_ascii_case("vertex"));
     let mut vertices = vertices.ok_or("the file has no `vertex` element")?;
     let is_ours = comments.iter().any(|comment| comment == OUR_COMMENT);
     let bools: BTreeSet<&str> =
@@ -47,7 +48,9 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
         foreign::adopt(&mut columns);
     }
     let place = |row: Option<usize>| row.map_or(Place::Header, Place::Vertex);
-    assemble(vertices.rows, columns, is_ours, place)
+    let arrays = arrays::of_ply(elements.filter(|_| is_ours).collect(), vertices.rows);
+    let file = assemble(vertices.rows, columns, is_ours, place)?;
+    Ok(PointFile { arrays: arrays.map_err(ReadError::new)?, ..file })
 }
 
 fn our_name(property: &str) -> String {

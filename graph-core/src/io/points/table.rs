@@ -24,4 +24,6 @@ pub struct AttributeRef<'a> {
     pub name: &'a str,
     pub ty: Type,
     pub columns: Vec<&'a [u32]>,
+    /// If it holds arrays: where each particle's elements start in the columns, and the last's end.
+    pub offsets: Option<&'a [u32]>,
 }

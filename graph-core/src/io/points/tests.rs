@@ -49,9 +49,13 @@ fn random_table(rows: usize) -> Table {
 fn what_is_written_reads_back_with_the_same_names_types_and_bits() {
     for rows in [20, 500] {
         let table = random_table(rows);
-        let attributes = table.attributes.iter().map(|Attribute { name, ty, columns }| {
-            AttributeRef { name, ty: *ty, columns: columns.iter().map(Vec::as_slice).collect() }
-        });
+        let attributes =
+            table.attributes.iter().map(|Attribute { name, ty, columns }| AttributeRef {
+                offsets: None,
+                name,
+                ty: *ty,
+                columns: columns.iter().map(Vec::as_slice).collect(),
+            });
         let attributes: Vec<_> = attributes.collect();
         let ids: Vec<u64> = (0..rows as u64).map(|row| row << 30).collect();
         let (mut csv, mut ply) = (Vec::new(), Vec::new());

@@ -1,5 +1,6 @@
 //! Arrays on each particle, strands, and sorting.
 
+mod files;
 mod nodes;
 mod order;
 mod state;

@@ -42,6 +42,7 @@ fn an_attribute_that_is_set_and_never_read_is_stored_hashed_and_exported() {
         let (run, mut csv) = (run(tag), Vec::new());
         let cloud = run.first();
         let attributes = cloud.attributes().map(|attribute| points::AttributeRef {
+            offsets: None,
             name: &attribute.name,
             ty: attribute.ty,
             columns: attribute.columns().map(|column| cloud.column(column)).collect(),

@@ -17,6 +17,7 @@ use numbers::Decimal;
 use rows::Row;
 use totals::Totals;
 
+use super::arrays::CsvArrays;
 use super::assemble::{Place, PointFile, assemble};
 use super::foreign;
 use crate::base::disk::decode_text;
@@ -44,6 +45,10 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
     let mut readers: Vec<_> = header.names.iter().map(|name| ColumnReader::new(name)).collect();
     let (mut reader, mut record) = (records(&body, header.delimiter), StringRecord::new());
     let (mut starts, mut cells, mut totals) = (Vec::new(), Vec::new(), Totals::default());
+    let mut arrays = match header.is_written_by_floe() {
+        true => CsvArrays::new(&header.record, &header.names),
+        false => CsvArrays::default(),
+    };
     while reader.read_record(&mut record).map_err(ReadError::new)? {
         let start = record.position().map_or(0, csv::Position::byte) as usize;
         let refusal = |cause: &dyn std::fmt::Display| ReadError::of_line(line_at(start), cause);
@@ -56,6 +61,7 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
         {
             continue;
         }
+        arrays.push(&record).map_err(|cause| refusal(&cause))?;
         for (index, column) in readers.iter_mut().enumerate() {
             column.push(row.cell(index), row.text(index), starts.len())?;
         }
@@ -65,14 +71,16 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
     if !header.is_written_by_floe() {
         totals.check_last().map_err(|(start, cause)| ReadError::of_line(line_at(start), cause))?;
     }
-    let columns = readers.into_iter().zip(&header.record);
+    let columns = readers.into_iter().zip(&header.record).enumerate();
+    let columns = columns.filter_map(|(index, column)| (!arrays.has(index)).then_some(column));
     let mut columns = columns.flat_map(|(reader, heading)| reader.finish(heading.trim())).collect();
     if !header.is_written_by_floe() {
         foreign::adopt(&mut columns);
     }
     let place =
         |row: Option<usize>| Place::Line(row.map_or(header.line, |row| line_at(starts[row])));
-    assemble(starts.len(), columns, header.is_written_by_floe(), place)
+    let file = assemble(starts.len(), columns, header.is_written_by_floe(), place)?;
+    Ok(PointFile { arrays: arrays.finish().map_err(ReadError::new)?, ..file })
 }
 
 fn decimal_mark(body: &str, delimiter: u8) -> Decimal {
