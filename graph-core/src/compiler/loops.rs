@@ -12,8 +12,8 @@ use super::{Input, Inputs, Lowered, NodeContext, Value, attributes, flow};
 use crate::base::types::Context;
 use crate::base::{hash, limits};
 use crate::document::Datum;
-use crate::ir::{self, Bool, Int, Reduction, Var};
-use crate::program::{Argument, Stage, Transfer};
+use crate::ir::{self, Bool, Int, Reduction, Scalar, Var};
+use crate::program::{Argument, Stage, TooManyRounds, Transfer};
 
 /// The most rounds that are written out for speed's sake.
 const SHORT: i32 = 16;
@@ -29,6 +29,8 @@ pub(super) struct Looping {
     salt: Option<Int>,
     /// Whether one of the loops could not have been written out.
     is_open: bool,
+    /// Inside a loop, the product of the loops' counts.
+    rounds: Option<Scalar>,
     streams: Cell<u32>,
     pub labels: usize,
     assigned: u32,
@@ -108,7 +110,13 @@ impl Repeat {
         if is_own {
             cx.set(&own, count)?;
         }
-        let open = cx.compiler.enter_loop(rounds);
+        let outer = cx.compiler.looping.rounds;
+        let in_all = rounds.max(0).to_scalar() * outer.unwrap_or(1.0.into());
+        if let Some(all) = in_all.0.known::<f32>().filter(|&all| all > limits::ROUNDS as f32) {
+            return Err(self.count.fail(cx, TooManyRounds(all)));
+        }
+        let open = cx.compiler.enter_loop(rounds, in_all);
+        cx.compiler.looping.rounds = Some(in_all);
         let was_open = cx.compiler.looping.is_open;
         cx.compiler.looping.is_open |= is_open;
         let result = in_round(cx, open.round, |cx| {
@@ -130,7 +138,7 @@ impl Repeat {
             cx.compiler.barrier(&[]);
             Ok(())
         });
-        cx.compiler.looping.is_open = was_open;
+        (cx.compiler.looping.is_open, cx.compiler.looping.rounds) = (was_open, outer);
         cx.compiler.close_loop(open);
         result
     }
@@ -231,7 +239,7 @@ impl Compiler<'_> {
         self.push_stage(Stage::Jump { unless: holds.0.index(), label });
     }
 
-    fn enter_loop(&mut self, rounds: Int) -> Open {
+    fn enter_loop(&mut self, rounds: Int, in_all: Scalar) -> Open {
         let cloud = self.cloud();
         for (_, name) in self.before.looped.clone().into_iter().filter(|(of, _)| *of == cloud) {
             let initial = self.stored(&name).map(|of| Value::constant(Datum::initial(of.ty)));
@@ -239,8 +247,8 @@ impl Compiler<'_> {
                 self.bind(&name, value);
             }
         }
-        self.barrier(&[rounds.0]);
-        self.push_stage(Stage::Rounds(rounds.0.index()));
+        self.barrier(&[rounds.0, in_all.0]);
+        self.push_stage(Stage::Rounds(in_all.0.index()));
         let mut variables = Vec::new();
         for name in self.program.variables.clone().attributes.iter().map(|kept| &kept.name) {
             let before = self.variables.get(name).copied();

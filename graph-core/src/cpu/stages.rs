@@ -14,11 +14,11 @@ use crate::base::{Column, Resource, Word, limits};
 use crate::document::Event;
 use crate::document::attributes::KEY;
 use crate::ir::{Elements, Input};
-use crate::program::Search;
 use crate::program::{
     Act, Argument, Arguments, Build, Clock, Cloud, Directory, Fault, Parameters, Pass, Place,
     Program, Source, Stage, Step, Transfer, Use, Words,
 };
+use crate::program::{Search, TooManyRounds};
 
 /// Memory that is reused from step to step, and whose contents do not matter between them.
 #[derive(Default)]
@@ -38,10 +38,6 @@ pub(super) struct Workspace {
     /// While they are timed, the seconds spent in each stage.
     pub stage_times: Option<Vec<f64>>,
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error("it would run {0} rounds, and the limit is {limit}", limit = limits::ROUNDS)]
-struct TooManyRounds(u32);
 
 pub(super) struct Runner<'a> {
     pub program: &'a Program,
@@ -185,12 +181,12 @@ impl Runner<'_> {
                 return Ok(());
             }
             Stage::Assign { to, from } => (to, self.state.values[from]),
-            Stage::Rounds(count) if self.state.values[count] as i32 > limits::ROUNDS => {
-                return Err(TooManyRounds(self.state.values[count]).into());
+            Stage::Rounds(count) => {
+                let rounds = f32::from_bits(self.state.values[count]);
+                let is_allowed = rounds <= limits::ROUNDS as f32;
+                return if is_allowed { Ok(()) } else { Err(TooManyRounds(rounds).into()) };
             }
-            Stage::Rounds(_) | Stage::Label(_) | Stage::Jump { .. } | Stage::Reuse { .. } => {
-                return Ok(());
-            }
+            Stage::Label(_) | Stage::Jump { .. } | Stage::Reuse { .. } => return Ok(()),
             Stage::Directory { slot, elements } => {
                 self.state.resources[slot] = Some(self.directory(elements));
                 return Ok(());

@@ -134,7 +134,7 @@ pub(crate) enum Stage {
         to: usize,
         from: usize,
     },
-    /// Refuses a loop's count if that is past the limit.
+    /// Refuses a loop if its rounds, as a scalar and with those of the loops round it, are too many.
     Rounds(usize),
     Label(usize),
     Jump {
@@ -148,6 +148,13 @@ pub(crate) enum Stage {
     },
     Turns(usize),
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "with any Repeats round it, it runs {0} rounds, and the limit is {limit}",
+    limit = crate::base::limits::ROUNDS
+)]
+pub(crate) struct TooManyRounds(pub f32);
 
 /// Where a value of some elements is read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

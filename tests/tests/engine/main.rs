@@ -7,6 +7,7 @@ mod editing;
 mod files;
 mod language;
 mod layers;
+mod links;
 mod meshes;
 mod motion;
 mod reading;

@@ -131,9 +131,14 @@ fn repeats_are_limited_alone_and_within_one_another() {
         "b": {"type": "repeat", "values": {"count": 1000}, "wires": {"steps": "c"}},
         "c": {"type": "repeat", "values": {"count": 1000}}"#;
     let graph = Graph::of(&["a"], nodes);
-    assert_says(&graph, &["more than 250000 operations"]);
+    assert_says(&graph, &["`c`", "it runs 1000000000 rounds, and the limit is 1000000"]);
     assert_says(
-        &graph.value("a", "count", 1001),
-        &["port `count`: it is 1001, and the limit is 1000"],
+        &graph.value("a", "count", 1_000_001),
+        &["port `count`: it is 1000001, and the limit is 1000000"],
     );
+    // Each round has an emitter of its own, so these are written out.
+    let nodes = r#""a": {"type": "repeat", "values": {"count": 1000}, "wires": {"steps": "b"}},
+        "b": {"type": "repeat", "values": {"count": 1000}, "wires": {"steps": "c"}},
+        "c": {"type": "emit_burst"}"#;
+    assert_says(&Graph::of(&["a"], nodes), &["more than 250000 operations"]);
 }

@@ -131,7 +131,7 @@ fn random_statements(random: &mut Rng, wires: usize, depth: u32) -> Vec<Statemen
         let mut inner = || random_statements(&mut inner, wires, depth + 1);
         match random.u8(..20) {
             0..4 if depth < 2 => Statement::If((a, b), inner(), inner()),
-            4 if depth < 2 => Statement::Repeat(random.i32(0..3), inner()),
+            4 | 7 if depth < 2 => Statement::Repeat(random.i32(0..6), inner()),
             5 if depth > 0 => Statement::Delete((a, b)),
             6 => Statement::Barrier,
             _ => Statement::Set(random.usize(..ATTRIBUTES.len()), a.max(b)),
@@ -233,7 +233,22 @@ impl Writer {
             }
             Statement::Repeat(count, steps) => {
                 let steps = self.steps(steps);
-                self.node("repeat", &[("count", (*count).into())], &[("steps", &steps)])
+                if *count < 3 {
+                    return self.node(
+                        "repeat",
+                        &[("count", (*count).into())],
+                        &[("steps", &steps)],
+                    );
+                }
+                // From 0 again, but not known until the step runs, so that it is a real loop.
+                let formula = format!("min(frame, 0) + {}", count - 3);
+                let frame = self.node("frame", &[], &[]);
+                let count = self.node(
+                    "expression",
+                    &[("formula", (&*formula).into())],
+                    &[("frame", &frame)],
+                );
+                self.node("repeat", &[], &[("count", &count), ("steps", &steps)])
             }
             Statement::Delete(condition) => {
                 let condition = self.condition(*condition);
@@ -373,7 +388,9 @@ impl Reference<'_> {
                     self.run(yes, &and(&holds, true));
                     self.run(no, &and(&holds, false));
                 }
-                Statement::Repeat(count, steps) => (0..*count).for_each(|_| self.run(steps, live)),
+                Statement::Repeat(count, steps) => {
+                    (0..*count % 3).for_each(|_| self.run(steps, live))
+                }
                 Statement::Delete(condition) => {
                     let doomed = and(&self.holds(*condition), true);
                     self.particles

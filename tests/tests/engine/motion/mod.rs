@@ -19,7 +19,7 @@ const RATES: [u32; 3] = [24, 60, 240];
 
 /// A node. An input that starts with `<` is wired to the ids that follow, and one that starts with
 /// `$` follows a parameter.
-fn n(ty: &str, inputs: Value) -> Value {
+pub(crate) fn n(ty: &str, inputs: Value) -> Value {
     let mut node = json!({ "type": ty });
     for (port, given) in inputs.as_object().unwrap() {
         match given.as_str().and_then(|text| text.split_at_checked(1)) {
@@ -31,7 +31,7 @@ fn n(ty: &str, inputs: Value) -> Value {
     node
 }
 
-fn plain(ty: &str) -> Value {
+pub(crate) fn plain(ty: &str) -> Value {
     n(ty, json!({}))
 }
 

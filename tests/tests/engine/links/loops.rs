@@ -1,0 +1,71 @@
+use super::*;
+
+/// `body` is repeated `count` times; `count` may be wired to `three`, which only the step knows.
+fn repeated(count: Value, goes_on: Value, body: &str) -> Graph {
+    let nodes = json!({
+        "emit": n("emit_burst", json!({ "count": 300 })), "index": plain("repeat_index"),
+        "three": x("min(frame, 1) * 3", "frame"), "forty": x("min(frame, 1) * 40", "frame"),
+        "own": x("mod(id, 5)", ""),
+        "dice": plain("random"), "noise": n("noise", json!({ "position": "<dice" })),
+        "stirred": x("@x * 0.5 + dice + noise + index", "dice noise index"), "stir": set("x", "stirred"),
+        "more": x("@n + 1", ""), "tick": set("n", "more"),
+        "kept": n("get_variable", json!({ "name": "v" })), "double": x("kept * 2 + 1", "kept"),
+        "grow": n("set_variable", json!({ "name": "v", "value": "<double" })), "note": set("v", "double"),
+        "drag": n("damp", json!({ "linear": 0.5 })), "fall": plain("gravity"), "move": plain("simulate"),
+        "few": x("@n < mod(id, 9)", ""), "small": x("kept < 100", "kept"), "even": x("mod(index, 2) == 0", "index"),
+        "spot": plain("random"), "born": n("emit_now", json!({ "count": 2, "position": "<spot" })),
+        "burst": n("emit_burst", json!({ "count": 2, "position": "<spot" })),
+        "loop": n("repeat", json!({ "count": count, "while": goes_on, "steps": format!("<{body}") })),
+    });
+    let after = if body.contains("grow") { " note" } else { "" };
+    graph(&[("p", &format!("emit loop fall move{after}"))], nodes)
+}
+
+#[test]
+fn a_loop_gives_the_bits_of_its_rounds_written_out() {
+    for goes_on in [json!(true), json!("<few"), json!("<even")] {
+        for body in ["tick stir", "drag tick", "fall tick move drag"] {
+            let [written, looped] = [json!(3), json!("<three")]
+                .map(|count| on_any_threads(&repeated(count, goes_on.clone(), body), 3));
+            assert_eq!(written.state().hash(), looped.state().hash(), "{body} while {goes_on}");
+        }
+    }
+}
+
+#[test]
+fn a_count_may_be_huge_or_differ_between_particles_and_while_ends_it() {
+    let run = repeated(json!("<own"), json!(true), "tick").run(2);
+    assert_eq!(run.integers("n"), Vec::from_iter((0..300).map(|id| 2 * (id % 5))));
+    let run = repeated(json!(1_000_000), json!("<few"), "tick").run(200);
+    assert_eq!(run.integers("n"), Vec::from_iter((0..300).map(|id| id % 9)));
+    assert_eq!(repeated(json!(5000), json!(true), "tick").run(1).integers("n"), [5000; 300]);
+}
+
+#[test]
+fn a_variable_goes_from_round_to_round_and_out_of_the_loop() {
+    let run = repeated(json!("<forty"), json!("<small"), "grow").run(2);
+    assert_eq!(run.state().variable("v").unwrap().to_string(), "127");
+    assert_eq!(run.first().value("v", 0).unwrap().to_string(), "255");
+}
+
+#[test]
+fn an_emitter_gives_other_particles_in_each_round() {
+    for count in [json!(40), json!("<forty")] {
+        for (emitter, born) in [("born", 160), ("burst", 80)] {
+            let run = repeated(count.clone(), json!(true), emitter).run(2);
+            let mut places =
+                Vec::from_iter(run.vectors("position")[300..].iter().map(|p| p.x.to_bits()));
+            places.sort_unstable();
+            places.dedup();
+            assert_eq!(places.len(), born, "{emitter} × {count}");
+        }
+    }
+}
+
+#[test]
+fn too_many_rounds_are_refused_before_the_first() {
+    let mut graph = repeated(json!("<forty"), json!(true), "tick");
+    graph = graph.value("forty", "formula", "frame * 2000000");
+    let problem = graph.start().step().unwrap_err().to_string();
+    assert!(problem.contains("`loop`") && problem.contains("limit is 1000000"), "{problem}");
+}

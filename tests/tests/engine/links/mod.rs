@@ -1,0 +1,77 @@
+//! Particles that know each other: references, links, loops, and the solver of rope and cloth.
+
+mod cloth;
+mod loops;
+mod making;
+mod references;
+mod rope;
+
+use floe_graph_core::cpu::Simulation;
+use floe_graph_core::program::Cloud;
+use floe_tests::{Graph, Running, vectors};
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use crate::motion::{n, plain};
+
+/// `clouds` holds each one's name and steps. Beside `nodes` there are `me`, `frame` and `life`.
+fn graph(clouds: &[(&str, &str)], mut nodes: Value) -> Graph {
+    (nodes["me"], nodes["frame"], nodes["life"]) = (plain("myself"), plain("frame"), plain("life"));
+    for &(name, steps) in clouds {
+        nodes[name] = match steps {
+            "" => plain("cloud"),
+            _ => n("cloud", json!({ "steps": format!("<{steps}") })),
+        };
+    }
+    let names = Vec::from_iter(clouds.iter().map(|cloud| cloud.0));
+    Graph::parse(&json!({ "floe": 2, "clouds": names, "nodes": nodes }).to_string())
+}
+
+/// An Expression. Each of `wired` is a name, and a node of that id or `name=source`.
+fn x(formula: &str, wired: &str) -> Value {
+    let mut inputs = json!({ "formula": formula });
+    for wire in wired.split_whitespace() {
+        let (name, source) = wire.split_once('=').unwrap_or((wire, wire));
+        inputs[name] = format!("<{source}").into();
+    }
+    n("expression", inputs)
+}
+
+fn set(name: &str, source: &str) -> Value {
+    n("set", json!({ "name": name, "value": format!("<{source}") }))
+}
+
+fn get(name: &str) -> Value {
+    n("get", json!({ "name": name }))
+}
+
+fn cloud<'a>(simulation: &'a Simulation, name: &str) -> &'a Cloud {
+    simulation.state().cloud(name).unwrap()
+}
+
+/// The ids that each link of a cloud joins.
+fn ends(links: &Cloud) -> Vec<[i32; 2]> {
+    let [a, b] = ["a", "b"].map(|end| links.integers(end).unwrap());
+    a.iter().zip(b).map(|(&a, &b)| [a, b]).collect()
+}
+
+/// Runs it on one thread and on several, and gives the run if they agree.
+fn on_any_threads(graph: &Graph, frames: u32) -> Simulation {
+    let [one, many] = [1, 5].map(|threads| {
+        let mut simulation = graph.start();
+        simulation.set_threads(threads);
+        simulation.run(frames);
+        simulation
+    });
+    assert_eq!(one.state().hash(), many.state().hash());
+    many
+}
+
+fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let values = Vec::from_iter(values);
+    values.iter().sum::<f32>() / values.len() as f32
+}
+
+fn top_speed(simulation: &Simulation) -> f32 {
+    simulation.vectors("velocity").into_iter().map(Vec3::length).fold(0.0, f32::max)
+}
