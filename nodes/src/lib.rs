@@ -17,6 +17,7 @@
 mod arrays;
 mod cells;
 mod check;
+mod cloth;
 mod collide;
 mod colour;
 mod counters;
@@ -74,6 +75,7 @@ pub fn library() -> &'static Library {
         library.add("Arrays", arrays::nodes());
         library.add("Cells", cells::nodes());
         library.add("Check", check::nodes());
+        library.add("Cloth", cloth::nodes());
         library.add("Collide", collide::nodes());
         library.add("Colour", colour::nodes());
         library.add("Counters", counters::nodes());

@@ -48,6 +48,7 @@ pub(crate) struct Scatter {
 fn cost(op: Op) -> usize {
     match op {
         Op::Call { .. } => 100,
+        Op::Gather(_) => 6,
         Op::Alu(Alu::Pow | Alu::Atan2 | Alu::IntModulo) => 40,
         Op::Alu(Alu::Sin | Alu::Cos | Alu::Exp | Alu::Ln) => 20,
         _ => 1,

@@ -11,10 +11,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::native::{Native, SPREAD_CONSTANTS, Width};
+use super::tables::Access;
 use crate::base::simd::vectorised;
 use crate::base::threads::share;
 use crate::base::{BLOCK, Column, Resource};
-use crate::ir::{Alu, Apply};
+use crate::ir::Apply;
 use crate::program::{CHUNK, Call, Checked, Chunk, Code, Pointer, Tape};
 
 /// Rows that a thread takes at a time.
@@ -225,6 +226,12 @@ impl Machine {
                         }
                     }
                     Code::Join => {}
+                    Code::Gather { .. } | Code::Scatter { .. } => {
+                        let (tables, in_place) = (&bound.tables.0[..], bound.in_place);
+                        let access = Access { slots, tables, in_place, len };
+                        // SAFETY: passed on from the caller, and from `Bound::table_in_place`.
+                        index += unsafe { access.run(&tape.code[index..]) } - 1;
+                    }
                     // SAFETY: passed on from the caller.
                     _ => unsafe { run_other(code, slots, bound, row, len) },
                 }
@@ -281,37 +288,12 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
         (0..len).for_each(|lane| unsafe { to.start.add(lane).write(word(lane)) });
     }
     match *code {
-        Code::Alu { .. } | Code::Skip { .. } | Code::Join => {
-            unreachable!("`Machine::run` runs these")
-        }
         // SAFETY: passed on from the caller.
         Code::Row { to } => unsafe { fill(slots[to as usize], len, |lane| (row + lane) as u32) },
         Code::Id { to } => {
             let ids = &bound.ids[row..row + len];
             // SAFETY: likewise.
             unsafe { fill(slots[to as usize], len, |lane| ids[lane] as u32) }
-        }
-        Code::Gather { to, table, row } => {
-            let (table, rows) = (bound.tables.0[table], slots[row as usize]);
-            // SAFETY: likewise, and `at` is checked against the table's length.
-            unsafe {
-                fill(slots[to as usize], len, |lane| {
-                    let at = rows.start.add(lane & rows.stride).read() as usize;
-                    if at < table.stride { table.start.add(at).read() } else { 0 }
-                });
-            }
-        }
-        Code::Scatter { how, table, operands } => {
-            assert!(table < bound.in_place);
-            let (table, from) = (bound.tables.0[table], operands.map(|slot| slots[slot as usize]));
-            // SAFETY: passed on from the caller, and from that of `Bound::table_in_place`.
-            unsafe {
-                match how {
-                    Alu::Add => scatter(Alu::Add, table, from, len),
-                    Alu::IntAdd => scatter(Alu::IntAdd, table, from, len),
-                    _ => scatter(Alu::Copy, table, from, len),
-                }
-            }
         }
         Code::Call(ref call) => {
             // SAFETY: the tape was checked, so a call's slots are registers or columns, and its
@@ -328,22 +310,7 @@ unsafe fn run_other(code: &Code<u32>, slots: &[Pointer], bound: &Bound, row: usi
                 call.kernel.run(&mut lanes);
             }
         }
-    }
-}
-
-/// # Safety
-/// Both slots must hold `len` lanes, and no other thread may use the table at those rows.
-#[inline(always)]
-unsafe fn scatter(how: Alu, table: Pointer, [rows, values]: [Pointer; 2], len: usize) {
-    for lane in 0..len {
-        // SAFETY: passed on from the caller, and `at` is checked against the table's length.
-        unsafe {
-            let at = rows.start.add(lane & rows.stride).read() as usize;
-            if at < table.stride {
-                let (to, value) = (table.start.add(at), values.start.add(lane & values.stride));
-                to.write(how.accumulate(to.read(), value.read()));
-            }
-        }
+        _ => unreachable!("`Machine::run` runs these"),
     }
 }
 

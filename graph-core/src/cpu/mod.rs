@@ -7,6 +7,7 @@ mod reduce;
 mod simulation;
 mod stages;
 mod state;
+mod tables;
 mod turns;
 
 use machine::{Bound, Machine, Pointers};

@@ -349,7 +349,7 @@ impl Runner<'_> {
     fn turns(&mut self, index: usize) -> Result<(), Fault> {
         let Workspace { temporaries, machines, pointers, turns, .. } = &mut *self.workspace;
         let (plan, prepared) = (&self.program.turns[index], &mut turns[index]);
-        prepared.prepare(plan, self.state, temporaries)?;
+        prepared.prepare(plan, self.state, temporaries, self.threads)?;
         machines.resize_with(machines.len().max(self.threads), Machine::default);
         prepared.run(plan, self.state, (&mut machines[..self.threads], pointers), self.cancel);
         Ok(())

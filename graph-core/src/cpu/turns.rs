@@ -4,7 +4,7 @@
 use std::sync::atomic::AtomicBool;
 
 use super::{Bound, Machine, Pointers, State};
-use crate::base::threads::worth_waking;
+use crate::base::threads::{for_each, worth_waking};
 use crate::base::{Column, OutOfMemory};
 use crate::program::{Argument, Turns, Watched, Words};
 
@@ -53,6 +53,7 @@ impl Prepared {
         turns: &Turns,
         state: &State,
         temporaries: &[Column],
+        threads: usize,
     ) -> Result<(), OutOfMemory> {
         if !self.is_stale {
             return Ok(());
@@ -79,11 +80,12 @@ impl Prepared {
             self.sort(&colours(rows, &Vec::from_iter(clouds.zip(&self.ends)), sizes));
         }
         self.inputs.resize_with(turns.inputs.len(), Column::default);
-        for (input, &from) in self.inputs.iter_mut().zip(&turns.inputs) {
-            input.set_len(rows)?;
+        self.inputs.iter_mut().try_for_each(|input| input.set_len(rows))?;
+        let (order, threads) = (&self.order, worth_waking(threads, rows, 8 * turns.inputs.len()));
+        for_each(threads, self.inputs.iter_mut().zip(&turns.inputs), |(input, &from)| {
             let from = &*temporaries[from];
-            input.iter_mut().zip(&self.order).for_each(|(to, &row)| *to = from[row as usize]);
-        }
+            input.iter_mut().zip(order).for_each(|(to, &row)| *to = from[row as usize]);
+        });
         Ok(())
     }
 
@@ -108,8 +110,8 @@ impl Prepared {
         (machines, pointers): (&mut [Machine], &mut [Pointers; 2]),
         cancel: &AtomicBool,
     ) {
-        /// What reading and writing a table in place costs, in simple instructions.
-        const ACCESS: usize = 48;
+        /// What writing a table costs, in simple instructions.
+        const ACCESS: usize = 24;
         let mut start = 0;
         for &end in &self.cuts {
             let mut bound = Bound::new(end - start, pointers, values, resources);

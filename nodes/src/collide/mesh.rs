@@ -33,7 +33,8 @@ pub fn node() -> NodeType {
 fn nearest(cx: &mut NodeContext, mesh: Shared<Mesh>, around: Around) -> Surface {
     let Around { position, reach, ago } = around;
     // The mesh has moved on since, and would have carried the point along.
-    let furthest = top_speed(cx, mesh) * ago;
+    let top_speed = top_speed(cx, mesh);
+    let furthest = top_speed * ago;
     let moves = furthest.greater(0.0);
     let carried = flow::when(cx, moves, |cx| {
         let (at, ..) = closest::within(cx, mesh, position, reach + furthest);
@@ -51,6 +52,7 @@ fn nearest(cx: &mut NodeContext, mesh: Shared<Mesh>, around: Around) -> Surface 
         distance,
         normal: is_clear.select((point - foot).normalise(), side),
         velocity: read(cx, Read::Velocity, mesh, at),
+        top_speed,
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Surface {
     pub distance: Scalar,
     pub normal: Vector,
     pub velocity: Vector,
+    /// Of any part, found or not.
+    pub top_speed: Scalar,
 }
 
 /// A question to each collider, and the best answer so far, with its friction.
@@ -51,6 +53,7 @@ impl Query {
                     distance: wins.select(own.distance, other.distance),
                     normal: wins.select(own.normal, other.normal),
                     velocity: wins.select(own.velocity, other.velocity),
+                    top_speed: other.top_speed.max(live.select(own.top_speed, 0.0.into())),
                 };
                 best.set(Some((surface, wins.select(friction, theirs))));
             }
@@ -83,7 +86,8 @@ impl Query {
 impl Surface {
     fn none(around: Around) -> Self {
         let none = Vector::from(0.0);
-        Self { found: false.into(), distance: around.reach, normal: none, velocity: none }
+        let (found, distance, top_speed) = (false.into(), around.reach, 0.0.into());
+        Self { found, distance, normal: none, velocity: none, top_speed }
     }
 }
 
@@ -112,6 +116,8 @@ pub fn nearest_surface() -> NodeType {
     let normal = Port::vector("normal", "The way out. Without a surface, 0.").output(node);
     let velocity = Port::vector("velocity", "That of the surface.").unit("/s").output(node);
     let friction = Port::scalar("friction", "That of its collider.").output(node);
+    let about = "Of the fastest part of any collider, within the reach or not.";
+    let top_speed = Port::scalar("top_speed", about).unit("/s").output(node);
     node.lowers(move |cx| {
         let (position, reach, ago) = (position, reach, ago).read(cx)?;
         let around = Around { position, reach: reach.max(f32::MIN_POSITIVE), ago };
@@ -124,6 +130,7 @@ pub fn nearest_surface() -> NodeType {
         distance.give(cx, surface.distance)?;
         normal.give(cx, surface.normal)?;
         velocity.give(cx, surface.velocity)?;
+        top_speed.give(cx, surface.top_speed)?;
         friction.give(cx, grip)
     })
 }

@@ -42,7 +42,13 @@ pub fn node() -> NodeType {
             (distance, normal) = (-distance, -normal);
         }
         let velocity = velocity.unwrap_or(0.0.into());
-        Ok(Surface { found: distance.less(reach), distance, normal, velocity })
+        Ok(Surface {
+            found: distance.less(reach),
+            distance,
+            normal,
+            velocity,
+            top_speed: velocity.length(),
+        })
     })
 }
 

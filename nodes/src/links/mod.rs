@@ -10,5 +10,6 @@ mod shapes;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    [references::nodes(), shapes::nodes(), vec![neighbours::node()]].concat()
+    let by_rule = vec![neighbours::node(), compound!("add_link"), compound!("add_face")];
+    [references::nodes(), shapes::nodes(), by_rule, vec![compound!("link_ends")]].concat()
 }

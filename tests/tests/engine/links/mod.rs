@@ -8,7 +8,7 @@ mod rope;
 
 use floe_graph_core::cpu::Simulation;
 use floe_graph_core::program::Cloud;
-use floe_tests::{Graph, Running, vectors};
+use floe_tests::{Graph, Running};
 use glam::Vec3;
 use serde_json::{Value, json};
 

@@ -30,7 +30,7 @@ fn with_step(mut graph: Graph, before: &str, step: &str, nodes: &str) -> Graph {
 }
 
 /// The mesh as an OBJ file, for a graph to read.
-fn saved(mesh: &Mesh) -> NamedTempFile {
+pub(crate) fn saved(mesh: &Mesh) -> NamedTempFile {
     let vertices = mesh.positions().iter().map(|p| format!("v {} {} {}\n", p.x, p.y, p.z));
     let faces =
         mesh.triangles().iter().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1));
@@ -40,7 +40,7 @@ fn saved(mesh: &Mesh) -> NamedTempFile {
 }
 
 /// An example on the mesh in a file.
-fn example_on(name: &str, file: impl AsRef<std::path::Path>) -> Graph {
+pub(crate) fn example_on(name: &str, file: impl AsRef<std::path::Path>) -> Graph {
     Graph::example(name).parameter("mesh", file.as_ref().to_str().unwrap())
 }
 
