@@ -25,6 +25,12 @@ impl Neighbours {
         Vector([0, 1, 2].map(|axis| Scalar(add(Op::Offset(axis), &[self.0]))))
     }
 
+    /// The same search, which keeps its list through the step. `margin` is one value for all.
+    pub fn kept(self, margin: Scalar) -> Self {
+        let (op, operands) = ir::with(|ir| (ir[self.0].op, ir[self.0].operands.to_vec()));
+        Self(add(op, &[&operands[..], &[margin.0]].concat()))
+    }
+
     /// One value for each particle, from those of its neighbours where `mask` holds.
     pub fn reduce(self, how: Reduction, value: Var, mask: Bool) -> Var {
         add(Op::ReduceNeighbours(how), &[self.0, value, mask.0])

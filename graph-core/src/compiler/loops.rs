@@ -34,6 +34,16 @@ pub(super) struct Looping {
     streams: Cell<u32>,
     pub labels: usize,
     assigned: u32,
+    /// Under Substeps.
+    pub slice: Option<Slice>,
+}
+
+/// The part of the step that is running, in steps.
+#[derive(Clone, Copy)]
+pub(super) struct Slice {
+    pub length: Scalar,
+    /// What is left of the step after it.
+    pub rest: Scalar,
 }
 
 impl Looping {
@@ -63,7 +73,8 @@ pub fn index(cx: &NodeContext) -> Option<Int> {
 #[derive(Clone, Copy)]
 pub struct Repeat {
     pub count: Input<Int>,
-    pub goes_on: Input<Bool>,
+    /// Without it, every round runs, for an equal slice of the step.
+    pub goes_on: Option<Input<Bool>>,
     pub steps: Input<Execute>,
 }
 
@@ -71,6 +82,11 @@ impl Repeat {
     pub fn run(self, cx: &mut NodeContext) -> Lowered {
         let read = |cx: &mut NodeContext| self.count.read(cx);
         let count = cx.through(|compiler, read| compiler.for_whole_step(read), read)?;
+        if self.goes_on.is_none() && count.0.context() > Context::Step {
+            return Err(self
+                .count
+                .fail(cx, "it takes one value for the whole cloud; wire a Maximum"));
+        }
         let Some(rounds) = cx.fix::<i32>(count.0) else {
             cx.check_barrier()?;
             return self.as_loop(cx, true);
@@ -85,9 +101,11 @@ impl Repeat {
             return self.as_loop(cx, true);
         }
         if rounds <= SHORT || !loops {
-            return written_out(cx, rounds, |cx, _| {
-                let goes_on = self.goes_on.read(cx)?;
-                flow::run_where(cx, &[(goes_on, self.steps)])
+            return written_out(cx, rounds, |cx, index| {
+                let goes_on = self.goes_on(cx)?;
+                self.in_slice(cx, index.into(), rounds.into(), |cx| {
+                    flow::run_where(cx, &[(goes_on, self.steps)])
+                })
             });
         }
         let streams = cx.compiler.looping.streams.get();
@@ -95,6 +113,29 @@ impl Repeat {
         if cx.compiler.looping.streams.get() != streams {
             cx.compiler.schema.notes.insert(note);
         }
+        result
+    }
+
+    fn goes_on(self, cx: &mut NodeContext) -> Lowered<Bool> {
+        self.goes_on.map_or(Ok(true.into()), |goes_on| goes_on.read(cx))
+    }
+
+    fn in_slice<R>(
+        self,
+        cx: &mut NodeContext,
+        index: Int,
+        count: Int,
+        lower: impl FnOnce(&mut NodeContext) -> R,
+    ) -> R {
+        let outer = cx.compiler.looping.slice;
+        if self.goes_on.is_none() {
+            let whole = outer.unwrap_or(Slice { length: 1.0.into(), rest: 0.0.into() });
+            let length = whole.length / count.to_scalar();
+            let rest = whole.rest + (count - index - 1).to_scalar() * length;
+            cx.compiler.looping.slice = Some(Slice { length, rest });
+        }
+        let result = lower(cx);
+        cx.compiler.looping.slice = outer;
         result
     }
 
@@ -120,7 +161,7 @@ impl Repeat {
         let was_open = cx.compiler.looping.is_open;
         cx.compiler.looping.is_open |= is_open;
         let result = in_round(cx, open.round, |cx| {
-            let goes_on = self.goes_on.read(cx)?;
+            let goes_on = self.goes_on(cx)?;
             // Once nobody goes on, nothing changes any more: unless the round itself decides.
             let can_end = goes_on.0 != Var::TRUE
                 && !ir::with(|ir| ir.sources(goes_on.0).contains(&open.round.0));
@@ -133,7 +174,7 @@ impl Repeat {
                 if can_end {
                     cx.compiler.leave_unless(any, open.end);
                 }
-                self.steps.run(cx);
+                self.in_slice(cx, open.round, count, |cx| self.steps.run(cx));
             });
             cx.compiler.barrier(&[]);
             Ok(())

@@ -45,7 +45,11 @@ impl Compiler<'_> {
 
     pub fn substep(&mut self) -> Scalar {
         let share = if self.whole_step { 1.0.into() } else { self.standard::<Scalar>(SHARE) };
-        share * self.given.settings.step_length()
+        self.sliced(share) * self.given.settings.step_length()
+    }
+
+    fn sliced(&self, steps: Scalar) -> Scalar {
+        self.looping.slice.map_or(steps, |slice| steps * slice.length)
     }
 
     /// At a birth, the steps from the moment of birth to the end of this one.
@@ -77,6 +81,16 @@ impl Compiler<'_> {
 /// Seconds that the particle lives in this step: less than a step for a newborn.
 pub fn substep(cx: &mut NodeContext) -> Scalar {
     cx.compiler.substep()
+}
+
+/// Some share of the step, or under Substeps the same share of the slice, in steps.
+pub fn sliced(cx: &NodeContext, share: Scalar) -> Scalar {
+    cx.compiler.sliced(share)
+}
+
+/// Seconds before the end of the step, from those before the end of any slice of it.
+pub fn before_step_end(cx: &NodeContext, ago: Scalar) -> Scalar {
+    cx.compiler.looping.slice.map_or(ago, |slice| ago + slice.rest * cx.settings().step_length())
 }
 
 /// Whether the particle has not come past this point of the steps before.

@@ -90,6 +90,7 @@ impl Runner<'_> {
         workspace.costs.iter_mut().for_each(|costs| costs.resize(program.sites.len().max(1), 0.0));
         workspace.stage_times.iter_mut().for_each(|times| times.resize(program.stages.len(), 0.0));
         let is_timed = workspace.costs.is_some() || workspace.stage_times.is_some();
+        workspace.neighbours.begin_step();
         parameters.advance(&mut state.parameters, *clock);
         program.recorder.iter().for_each(|recorder| recorder.begin_step());
         workspace.directories.clear();

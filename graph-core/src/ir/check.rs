@@ -40,7 +40,9 @@ impl Ir {
             Op::Call { .. } | Op::Build(_) => true,
             Op::Result(index) => matches!(first, Some(Op::Call { results, .. }) if index < results),
             Op::Reduce(..) | Op::Gather(_) => operands.len() == 2,
-            Op::Neighbours { .. } => operands.len() == 2 * Op::FIRST_OF_OTHERS,
+            Op::Neighbours { .. } => {
+                (0..2).any(|margin| operands.len() == 2 * Op::FIRST_OF_OTHERS + margin)
+            }
             Op::Offset(axis) => of_search && axis < 3,
             Op::Other => of_search && operands.len() == 2,
             Op::ReduceNeighbours(_) => of_search && operands.len() == 3,

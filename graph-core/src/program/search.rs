@@ -15,6 +15,8 @@ pub(crate) struct Search {
     pub operands: [Source; 10],
     /// Which particles search.
     pub live: Source,
+    /// How much further a list that is kept for later searches should reach.
+    pub margin: Option<Source>,
     pub of_others: Vec<Source>,
     pub of_own: Vec<Source>,
     pub tape: Checked,

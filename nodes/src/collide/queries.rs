@@ -120,6 +120,7 @@ pub fn nearest_surface() -> NodeType {
     let top_speed = Port::scalar("top_speed", about).unit("/s").output(node);
     node.lowers(move |cx| {
         let (position, reach, ago) = (position, reach, ago).read(cx)?;
+        let ago = time::before_step_end(cx, ago);
         let around = Around { position, reach: reach.max(f32::MIN_POSITIVE), ago };
         let best = match &*Query::Nearest(around, Cell::new(None)).ask(cx, colliders)? {
             Query::Nearest(_, best) => best.get(),
@@ -228,7 +229,7 @@ pub fn keep_out() -> NodeType {
             position: from,
             velocity: (to - from) * (1.0 / duration),
             duration,
-            ahead: duration + ago,
+            ahead: duration + time::before_step_end(cx, ago),
             is_last: false,
         };
         let slide = Slide::unhindered(to).along(cx, colliders, (path, size * 0.5), SLIDES)?;

@@ -5,7 +5,16 @@ use floe_graph_core::document::Literal;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![execute(), branch(), if_value(), select_case(), select_value(), repeat(), repeat_index()]
+    vec![
+        execute(),
+        branch(),
+        if_value(),
+        select_case(),
+        select_value(),
+        repeat(),
+        substeps(),
+        repeat_index(),
+    ]
 }
 
 fn execute() -> NodeType {
@@ -120,7 +129,18 @@ fn repeat() -> NodeType {
         the loop ends once all do.";
     let goes_on = Port::bool("while", about).default(true).deferred().input(node);
     let steps = Port::execute("steps", "What to run.").input(node);
-    node.runs(move |cx| loops::Repeat { count, goes_on, steps }.run(cx))
+    node.runs(move |cx| loops::Repeat { count, goes_on: Some(goes_on), steps }.run(cx))
+}
+
+fn substeps() -> NodeType {
+    let about = "Cuts the step into equal slices, and runs something for each. Inside, forces, \
+        Simulate Particles, solvers and Substep see only the slice. Keep emitters outside.";
+    let node =
+        &mut NodeType::new("substeps", "Substeps", about).aliases(&["Subframes", "Time Slices"]);
+    let about = "How many slices. It may differ from step to step.";
+    let count = Port::integer("count", about).least(1).default(4).range(1, 20).input(node);
+    let steps = Port::execute("steps", "What to run.").input(node);
+    node.runs(move |cx| loops::Repeat { count, goes_on: None, steps }.run(cx))
 }
 
 fn repeat_index() -> NodeType {

@@ -1,5 +1,7 @@
 //! Finding neighbours, and reading their values.
 
+use floe_graph_core::base::types::Context;
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -29,6 +31,10 @@ fn neighbours() -> NodeType {
     let about = "Read for that cloud's particles: how much further away each is still found. One \
         whose radius is negative is never found.";
     let their_radius = Port::scalar("their_radius", about).range(0, 10).deferred().input(node);
+    let about = "For speed in a loop. Above 0, the pairs are listed this much further, and the \
+        list serves the rest of the step, or until particles have moved half as far. The same \
+        neighbours are found whatever it is.";
+    let margin = Port::scalar("margin", about).least(0).range(0, 1).input(node);
     let about = "Wire it to a reduction's Over, and to Neighbour Value.";
     let neighbours = Port::neighbours("neighbours", about).output(node);
     let offset = Port::vector("offset", "From the centre to the neighbour.").output(node);
@@ -38,9 +44,16 @@ fn neighbours() -> NodeType {
         let radius =
             (radius.equals(0.0) & Int::from(0).less(nearest)).select(f32::MAX.into(), radius);
         let cloud = cloud.read(cx)?;
-        let found = elements::search(cx, cloud, (centre, radius, nearest), |cx| {
+        let mut found = elements::search(cx, cloud, (centre, radius, nearest), |cx| {
             (their_radius, filter).read(cx)
         })?;
+        let kept_for = margin.read(cx)?;
+        if kept_for.0.context() > Context::Step {
+            return Err(margin.fail(cx, "it takes one value for the whole cloud; wire a Maximum"));
+        }
+        if kept_for.0.known() != Some(0f32) {
+            found = found.kept(kept_for);
+        }
         neighbours.give(cx, found)?;
         offset.give(cx, found.offset())?;
         distance.give(cx, found.offset().length())

@@ -20,7 +20,8 @@ const DIED: &str = ".step died";
 
 /// The length of its next move.
 pub fn left(cx: &mut NodeContext) -> Lowered<Scalar> {
-    Ok(cx.get::<Scalar>(SHARE)? - cx.get::<Scalar>(SPENT)?)
+    let share = cx.get(SHARE)?;
+    Ok(time::sliced(cx, share) - cx.get::<Scalar>(SPENT)?)
 }
 
 pub fn spend(cx: &mut NodeContext, steps: Scalar) -> Lowered {

@@ -11,7 +11,7 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn substep() -> NodeType {
-    let about = "The length of this step. Multiply a rate per second by it.";
+    let about = "The length of this step, or under Substeps of its slice. Multiply a rate per second by it.";
     let aliases = ["Simulation Step", "Delta Time", "TimeInc", "dt"];
     let node = &mut NodeType::new("substep", "Substep", about).aliases(&aliases);
     let about = "For a particle born during the step, only the part that it lives through.";
@@ -21,7 +21,8 @@ fn substep() -> NodeType {
     node.lowers(move |cx| {
         let lived = time::substep(cx);
         seconds.give(cx, lived)?;
-        whole.give(cx, cx.settings().step_length().into())
+        let length = time::sliced(cx, 1.0.into()) * cx.settings().step_length();
+        whole.give(cx, length)
     })
 }
 

@@ -3,10 +3,12 @@
 //! The particles that can be found are counted (`survey`) and sorted (`order`) into cells (`grid`).
 //! Each thread then takes some queries (`task`), lists their pairs as columns (`pairs`, `nearest`),
 //! runs the ordinary tape over those, and reduces each query's part (`groups`). So per-neighbour
-//! math is as vectorised as any other, and no list of all pairs is ever kept.
+//! math is as vectorised as any other, and no list of all pairs is held.
+//! Only a search with a margin holds one (`kept`).
 
 mod grid;
 mod groups;
+mod kept;
 mod lanes;
 mod nearest;
 mod order;
@@ -23,6 +25,7 @@ use crate::base::threads::{for_each, share, worth_waking};
 use crate::base::{Column, OutOfMemory};
 use crate::program::{Search, Source, Words};
 use grid::Grid;
+use kept::Kept;
 use survey::{Bounds, Points, Surveyor};
 use task::{QUERIES, Task};
 
@@ -37,6 +40,7 @@ pub(crate) struct Workspace {
     /// The same in the grid's staged order.
     staged: Vec<Column>,
     tasks: Vec<Task>,
+    kept: Kept,
 }
 
 /// What the survey has found out about a search.
@@ -85,6 +89,11 @@ impl<'a> Job<'a> {
 }
 
 impl Workspace {
+    /// Drops the lists that searches have kept.
+    pub fn begin_step(&mut self) {
+        self.kept.forget();
+    }
+
     pub fn search(
         &mut self,
         search: &Search,
@@ -92,6 +101,9 @@ impl Workspace {
         threads: usize,
         cancel: &AtomicBool,
     ) -> Result<(), OutOfMemory> {
+        if self.kept.search(search, readable, &mut self.results, (threads, cancel))? {
+            return Ok(());
+        }
         self.tasks.iter_mut().flat_map(|task| &mut task.listed).for_each(Vec::clear);
         self.reduce(search, readable, threads, cancel)?;
         let lists = search.reductions.iter().zip(&mut self.results).enumerate();
