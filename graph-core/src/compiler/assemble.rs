@@ -101,6 +101,16 @@ impl Plan<'_> {
         };
         let mut absorbed = VarMap::over(self.stretch());
         for Fused { op, operands, .. } in &mut fused {
+            // A select is three machine instructions, but only one if a side is zero.
+            match (*op, &**operands) {
+                (Op::Alu(Alu::Select), &[mask, yes, Var::ZERO]) => {
+                    (*op, *operands) = (Op::Alu(Alu::And), smallvec![mask, yes]);
+                }
+                (Op::Alu(Alu::Select), &[mask, Var::ZERO, no]) => {
+                    (*op, *operands) = (Op::Alu(Alu::Unless), smallvec![mask, no]);
+                }
+                _ => {}
+            }
             let (Op::Alu(alu @ (Alu::Add | Alu::Sub)), &[left, right]) = (*op, &**operands) else {
                 continue;
             };

@@ -11,6 +11,7 @@ mod tables;
 mod turns;
 
 use machine::{Bound, Machine, Pointers};
+pub use neighbours::touching::{SlotPairs, Touching};
 use reduce::reduce;
 pub use simulation::Simulation;
 use stages::Readable;

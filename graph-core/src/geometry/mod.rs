@@ -30,6 +30,7 @@ pub use bounds::Bounds;
 pub use closest::{Closest, NO_HINT};
 pub use location::Location;
 pub use mesh::{Mesh, MeshData, MeshError};
+pub use prefetch::prefetch;
 pub use ray::Hit;
 pub use scatter::WeightedSurface;
 pub use walk::{Border, Walked};

@@ -99,13 +99,14 @@ instructions! {
     /// A hash as a scalar from 0 up to, but not including, 1.
     Unit(a: u32) = (a >> 8) as i32 as f32 * (1.0 / 16_777_216.0);
 
-    /// This and the instructions after it only appear in tapes, where they save trips to memory.
+    /// This and the instructions after it only appear in tapes, where they save work.
     /// Each rounds exactly as its parts would.
     MulAdd(a, b, c: f32) = a * b + c;
     MulSub(a, b, c: f32) = a * b - c;
     SubMul(a, b, c: f32) = c - a * b;
     MulAddMul(a, b, c, d: f32) = a * b + c * d;
     MulSubMul(a, b, c, d: f32) = a * b - c * d;
+    Unless(mask, a: u32) = a & !mask;
 }
 
 impl Alu {

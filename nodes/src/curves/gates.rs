@@ -1,5 +1,8 @@
 //! Waylines, and the queries that Follow Waylines is made of.
 
+use floe_graph_core::base::Word;
+use floe_graph_core::geometry::curves::Curve;
+
 use super::curve_port;
 use crate::prelude::*;
 
@@ -48,18 +51,32 @@ fn gate() -> NodeType {
         Port::scalar("spacing", "How far its middle is from the one before.").output(node);
     node.lowers(move |cx| {
         let arguments = inputs.read(cx)?;
-        let (middle, side, way, distance, apart): (Vector, Vector, Vector, Scalar, Scalar) = cx
-            .query("Gate", arguments, |(route, number)| {
-                let gate = route.gate(number);
-                let apart = gate.centre.distance(route.gate(number.saturating_sub(1)).centre);
-                (gate.centre, gate.across, gate.forward, gate.distance, apart)
-            });
-        centre.give(cx, middle)?;
-        across.give(cx, side)?;
-        forward.give(cx, way)?;
-        spacing.give(cx, apart)?;
-        along.give(cx, distance)
+        let gate = cx.call(Gate, arguments);
+        centre.give(cx, gate.centre)?;
+        across.give(cx, gate.across)?;
+        forward.give(cx, gate.forward)?;
+        spacing.give(cx, gate.spacing)?;
+        along.give(cx, gate.along)
     })
+}
+
+signature! {
+    struct Laid { centre: Vector, along: Scalar, forward: Vector, spacing: Scalar, across: Vector }
+}
+
+#[derive(Hash)]
+struct Gate;
+
+impl Kernel for Gate {
+    type Takes = (Shared<Curve>, Int);
+    type Gives = Laid;
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let ((route, [numbers]), room) = lanes.columns();
+        let ([a, b, c], [d], [e, f, g], [h], [i, j, k]) =
+            (room.centre, room.along, room.forward, room.spacing, room.across);
+        route.read_gates(numbers, [a, b, c, d, e, f, g, h, i, j, k]);
+    }
 }
 
 fn next_gate() -> NodeType {
@@ -79,14 +96,28 @@ fn next_gate() -> NodeType {
     let finished = Port::bool("finished", about).output(node);
     node.lowers(move |cx| {
         let arguments = inputs.read(cx)?;
-        let (next, is_past): (Int, Bool) =
-            cx.query("NextGate", arguments, |(route, number, position, depth)| {
-                let next = route.next_gate(number, position, depth);
-                (next, next == route.gates().len() as i32 && !route.is_closed())
-            });
+        let (next, is_past) = cx.call(NextGate, arguments);
         number.give(cx, next)?;
         finished.give(cx, is_past)
     })
+}
+
+#[derive(Hash)]
+struct NextGate;
+
+impl Kernel for NextGate {
+    type Takes = (Shared<Curve>, Int, Vector, Scalar);
+    type Gives = (Int, Bool);
+
+    fn run(&self, lanes: Lanes<Self>) {
+        let live = lanes.live();
+        let ((route, [numbers], [x, y, z], [depths]), ([next], [is_past])) = lanes.columns();
+        route.next_gates((numbers, live), [x, y, z, depths].map(bytemuck::cast_slice), next);
+        let (end, is_open) = (route.gates().len() as u32, !route.is_closed());
+        for (is_past, &next) in is_past.iter_mut().zip(&*next) {
+            *is_past = ((next == end) & is_open).word();
+        }
+    }
 }
 
 fn gate_after() -> NodeType {

@@ -43,16 +43,34 @@ fn look() -> NodeType {
     let rotation = Port::rotation("rotation", "The rotation.").output(node);
     node.gives(rotation, move |cx| {
         let (heading, up, otherwise) = (heading, up, otherwise).read(cx)?;
-        let [x, y] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].map(|axis| otherwise.rotate(axis.into()));
-        let rotation = if exact.read(cx)? == "up" {
-            let (y, x) = frame([up, y], [heading, x]);
-            Rotation::from_axes(x, y)
-        } else {
-            let (x, y) = frame([heading, x], [up, y]);
-            // At rest it is left bit for bit, so that it cannot creep.
-            has_direction(heading).select(Rotation::from_axes(x, y), otherwise)
+        let is_up_exact = exact.read(cx)? == "up";
+        let (first, second) = if is_up_exact { (up, heading) } else { (heading, up) };
+        let along = first.normalise();
+        let (wanted, is_usable) = towards(second, along);
+        // The last axes are seldom needed, and cost as much as all the rest.
+        let is_open = match is_up_exact {
+            true => !(has_direction(first) & is_usable),
+            false => has_direction(first) & !is_usable,
         };
-        Ok(rotation)
+        let settled = flow::when(cx, is_open, |_| {
+            let [x, y] =
+                [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].map(|axis| otherwise.rotate(axis.into()));
+            match is_up_exact {
+                true => settle(has_direction(up).select(up, y).normalise(), heading, [y, x]),
+                false => settle(along, up, [x, y]),
+            }
+        });
+        let [along, across] = [(settled.0, along), (settled.1, wanted)].map(|(settled, plain)| {
+            Vector::from_vars(Value::choose(is_open, settled.into(), plain.into()).vars())
+        });
+        Ok(match is_up_exact {
+            true => Rotation::from_axes(across.normalise(), along),
+            // At rest it is left bit for bit, so that it cannot creep.
+            false => {
+                let turned = Rotation::from_axes(along, across.normalise());
+                has_direction(heading).select(turned, otherwise)
+            }
+        })
     })
 }
 
@@ -61,17 +79,19 @@ fn has_direction(vector: Vector) -> Bool {
     vector.dot(vector).greater(1e-30)
 }
 
-/// Two unit vectors at right angles: along `first`, and towards `second`. Each comes with a
-/// unit vector to fall back on; those two are at right angles.
-fn frame([first, old_first]: [Vector; 2], [second, old_second]: [Vector; 2]) -> (Vector, Vector) {
-    let along = has_direction(first).select(first, old_first).normalise();
-    let (wanted, old) = (second.reject(along), old_second.reject(along));
+/// The part of `second` at right angles to a unit vector, and whether it has a direction.
+fn towards(second: Vector, along: Vector) -> (Vector, Bool) {
+    let wanted = second.reject(along);
+    (wanted, wanted.dot(wanted).greater(second.dot(second) * 1e-8) & has_direction(wanted))
+}
+
+/// `along`, and a vector at right angles to it: towards `second`, or else after the old axes.
+fn settle(along: Vector, second: Vector, [old_first, old_second]: [Vector; 2]) -> (Vector, Vector) {
+    let ((wanted, is_usable), old) = (towards(second, along), old_second.reject(along));
     // The old second axis is of no use only after a quarter turn onto it, and then the old
     // first one has taken its place.
     let turned = old_first.reject(along) * -old_second.dot(along).sign();
-    let old = old.dot(old).greater(1e-4).select(old, turned);
-    let usable = wanted.dot(wanted).greater(second.dot(second) * 1e-8) & has_direction(wanted);
-    (along, usable.select(wanted, old).normalise())
+    (along, is_usable.select(wanted, old.dot(old).greater(1e-4).select(old, turned)))
 }
 
 fn split() -> NodeType {

@@ -56,6 +56,7 @@ pub fn steps(alu: Alu, to: u32, operands: [u32; 4]) -> Option<Vec<Step>> {
         Alu::IntToScalar => vec![one(INT_TO_FLOAT, to, a)],
         Alu::Select => vec![two(XOR, s, b, c), two(AND, s, s, a), two(XOR, to, s, c)],
         Alu::And => binary(AND, a, b),
+        Alu::Unless => binary(UNLESS, a, b),
         Alu::Or => binary(OR, a, b),
         Alu::Xor => binary(XOR, a, b),
         Alu::Add => binary(ADD, a, b),

@@ -144,6 +144,7 @@ mod tests {
         let integers = [
             Select,
             And,
+            Unless,
             Or,
             Xor,
             IntAdd,

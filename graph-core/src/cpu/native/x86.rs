@@ -21,6 +21,8 @@ pub const LOAD: Opcode = Opcode(0, 1, 0x10, None);
 pub const STORE: Opcode = Opcode(0, 1, 0x11, None);
 pub const SQRT: Opcode = Opcode(0, 1, 0x51, None);
 pub const AND: Opcode = Opcode(0, 1, 0x54, None);
+/// The second operand, where the first is not set.
+pub const UNLESS: Opcode = Opcode(0, 1, 0x55, None);
 pub const OR: Opcode = Opcode(0, 1, 0x56, None);
 pub const XOR: Opcode = Opcode(0, 1, 0x57, None);
 pub const ADD: Opcode = Opcode(0, 1, 0x58, None);

@@ -12,7 +12,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 
-use super::lanes::{WIDTH, count, floats, lanes, load, store};
+use super::lanes::{WIDTH, chosen, count, floats, lanes, load, store};
 use super::order::Order;
 use super::survey::{Points, Summary, with_margin};
 use crate::base::hash::scramble;
@@ -158,7 +158,7 @@ impl Shape {
                 store(findable.select(found, u32x8::splat(simd, self.buckets)), buckets, len);
                 len += WIDTH.min(range.end - at);
             } else {
-                store(numbers.compress(findable), rows, len);
+                store(chosen(simd, findable) + at as u32, rows, len);
                 store(found.compress(findable), buckets, len);
                 len += count(findable);
             }
@@ -178,7 +178,20 @@ impl Grid {
         all: bool,
         threads: usize,
     ) -> Result<(), OutOfMemory> {
-        let (bounds, radius) = (findable.bounds, asking.mean_radius() + findable.widest);
+        let radius = asking.mean_radius() + findable.widest;
+        self.sort_for(radius, points, [findable, asking], all, threads)
+    }
+
+    /// The same for queries that mostly look as far as `radius`.
+    pub fn sort_for(
+        &mut self,
+        radius: f32,
+        points: &Points,
+        [findable, asking]: [&Summary; 2],
+        all: bool,
+        threads: usize,
+    ) -> Result<(), OutOfMemory> {
+        let bounds = findable.bounds;
         let extent = (0..3).map(|axis| bounds.high[axis] - bounds.low[axis]).fold(0.0, f32::max);
         // A little over the radius, so that a query covers three cells and not four.
         let mut side = if radius > 0.0 { radius * 1.002 } else { 1.0 };
@@ -292,6 +305,21 @@ impl Grid {
     /// The world's axes that are the grid's: two or three.
     pub fn axes(&self) -> &'static [usize] {
         self.shape.axes
+    }
+
+    #[inline(always)]
+    pub fn cells<S: Simd>(&self, axis: usize, coordinates: f32x8<S>) -> i32x8<S> {
+        self.shape.cells(axis, coordinates)
+    }
+
+    /// Of a dense grid: the buckets in a row of cells, and in a layer.
+    pub fn strides(&self) -> Option<[u32; 2]> {
+        self.shape.strides
+    }
+
+    #[inline(always)]
+    pub fn buckets<S: Simd>(&self, cells: [i32x8<S>; 3]) -> Option<u32x8<S>> {
+        Some(self.shape.all_dense(cells, self.shape.strides?))
     }
 
     /// The first and last cell along an axis that can hold a point within `radius`.

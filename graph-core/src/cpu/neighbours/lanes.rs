@@ -61,12 +61,12 @@ pub(super) struct Packing<S: Simd> {
     simd: S,
     lanes: u32,
     /// Where each lane comes from, if there are eight.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     sources: [u32; 8],
 }
 
+/// The numbers of the bits that are set among the lowest eight, and then zeros.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(simd: S, lanes: u32) -> Packing<S> {
+pub(super) fn set_lanes(lanes: u32) -> &'static [u32; 8] {
     #[repr(align(32))]
     struct Sources([[u32; 8]; 256]);
     static SOURCES: Sources = {
@@ -81,10 +81,30 @@ pub(super) fn pack<S: Simd>(simd: S, lanes: u32) -> Packing<S> {
         }
         Sources(all)
     };
-    Packing { simd, lanes, sources: SOURCES.0[lanes as usize % 256] }
+    &SOURCES.0[lanes as usize % 256]
+}
+
+/// The numbers of the lanes that are set, and then zeros.
+#[inline(always)]
+pub(super) fn chosen<S: Simd>(simd: S, mask: mask32x8<S>) -> u32x8<S> {
+    u32x8::from_slice(simd, set_lanes(mask.to_bitmask() as u32))
+}
+
+#[inline(always)]
+pub(super) fn pack<S: Simd>(simd: S, lanes: u32) -> Packing<S> {
+    Packing { simd, lanes, sources: *set_lanes(lanes) }
 }
 
 impl<S: Simd> Packing<S> {
+    /// [`Self::store`] for `numbers` that count up from `first`.
+    #[inline(always)]
+    pub fn store_numbers(self, (numbers, first): (S::u32s, u32), to: &mut [u32]) {
+        match to.len() {
+            WIDTH => store(u32x8::from_slice(self.simd, &self.sources) + first, to, 0),
+            _ => self.store(numbers, to),
+        }
+    }
+
     /// The lanes after the chosen ones get no particular value. `compress` clears them, which with
     /// AVX2 takes longer than the rest of a distance test.
     #[inline(always)]

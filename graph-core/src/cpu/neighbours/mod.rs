@@ -5,6 +5,8 @@
 //! runs the ordinary tape over those, and reduces each query's part (`groups`). So per-neighbour
 //! math is as vectorised as any other, and no list of all pairs is held.
 //! Only a search with a margin holds one (`kept`).
+//!
+//! `touching` uses the same grid to list, for an action, the balls that may collide.
 
 mod grid;
 mod groups;
@@ -15,6 +17,7 @@ mod order;
 mod pairs;
 mod survey;
 mod task;
+pub(super) mod touching;
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 

@@ -143,7 +143,7 @@ impl Pairs {
                                 packing
                                     .store(along[axis].bitcast(), &mut offsets[axis][to.clone()]);
                             }
-                            packing.store(slot, &mut slots[to]);
+                            packing.store_numbers((slot, at), &mut slots[to]);
                         }
                         len += near.count_ones();
                         (at, slot) = (at + width as u32, slot + width as u32);

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, u32x8};
 
 use super::Job;
-use super::lanes::{WIDTH, count, lanes, load, store};
+use super::lanes::{WIDTH, chosen, count, lanes, load, store};
 use super::nearest::Candidates;
 use super::pairs::{BATCH, Pairs};
 use super::survey::{Bounds, FARTHEST, Points};
@@ -88,7 +88,7 @@ impl Queries {
                 (false, false) => u32x8::splat(simd, u32::MAX),
             };
             store(own_rows, &mut self.own_rows, at);
-            store((lanes(simd) + at as u32).compress(asks), &mut self.asking, asking);
+            store(chosen(simd, asks) + at as u32, &mut self.asking, asking);
             asking += count(asks);
             at += WIDTH;
         }

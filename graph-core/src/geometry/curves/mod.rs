@@ -117,7 +117,7 @@ impl Curve {
             gates.pop();
         }
         let tree = Tree::new(&segments);
-        Ok(Self { segments, strands: lines, tree, length: length as f32, closed, gates })
+        Ok(Self { segments, strands: lines, tree, length: length as f32, closed, gates }.spaced())
     }
 
     /// The curve and its gates, scaled, then turned, then moved.
@@ -142,6 +142,8 @@ impl Curve {
             forward: rotation * old.forward,
             across: rotation * (old.across * scale),
             distance: old.distance * scale,
+            spacing: old.spacing * scale,
+            ..*old
         };
         let segments: Vec<Segment> = self.segments.iter().map(segment).collect();
         check_reach(&segments)?;

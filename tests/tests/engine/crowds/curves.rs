@@ -135,6 +135,32 @@ fn the_next_gate_is_never_one_that_lies_behind() {
 }
 
 #[test]
+fn gates_are_the_same_for_many_agents_at_once_as_for_each() {
+    let random = &mut Rng::with_seed(3);
+    for len in 0..80 {
+        let points: Vec<Vec3> = (0..5).map(|_| anywhere(random)).collect();
+        let route = through(&points, 1.0, len % 3 == 0).with_gates(9, 2.0, Vec3::Z, 0.0).unwrap();
+        let numbers: Vec<u32> = (0..len).map(|_| random.i32(-12..24) as u32).collect();
+        let agents: Vec<_> = (0..len).map(|_| anywhere(random).extend(random.f32())).collect();
+        let parts = [0, 1, 2, 3].map(|part| Vec::from_iter(agents.iter().map(|of| of[part])));
+        let (mut next, mut columns) = (vec![0; len], [(); 11].map(|()| vec![0; len]));
+        route.next_gates((&numbers, &vec![1; len]), parts.each_ref().map(|of| &of[..]), &mut next);
+        route.read_gates(&numbers, columns.each_mut().map(|of| &mut of[..]));
+        for (at, agent) in agents.iter().enumerate() {
+            let number = numbers[at] as i32;
+            assert_eq!(next[at] as i32, route.next_gate(number, agent.truncate(), agent.w));
+            let (gate, before) = (route.gate(number), route.gate(number - 1));
+            let [centre, forward] = [
+                gate.centre.extend(gate.distance).to_array(),
+                gate.forward.extend(gate.centre.distance(before.centre)).to_array(),
+            ];
+            let read = columns.each_ref().map(|column| f32::from_bits(column[at]));
+            assert_eq!(read[..], [&centre[..], &forward, &gate.across.to_array()].concat());
+        }
+    }
+}
+
+#[test]
 fn the_curve_nodes_read_a_strand_of_a_file_move_it_and_measure_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("lines.svg");

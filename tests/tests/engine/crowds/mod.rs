@@ -6,6 +6,7 @@ mod forces;
 mod neighbours;
 mod routes;
 mod states;
+mod touching;
 mod zones;
 
 use floe_tests::Graph;

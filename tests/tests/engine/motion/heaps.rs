@@ -1,8 +1,9 @@
 //! Particles against one another.
 
+use floe_graph_core::cpu::Simulation;
 use floe_tests::{Graph, Running};
 use glam::Vec3;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{RATES, assert_near, graph, n, one, run_for};
 
@@ -98,4 +99,86 @@ fn a_blow_runs_down_a_row_of_balls_and_a_bullet_hits_where_it_should() {
     {
         assert_near(velocity, Vec3::X * expected, 1e-3);
     }
+}
+
+#[test]
+fn a_crowd_of_many_batches_keeps_its_momentum_and_parts_alike_on_any_number_of_threads() {
+    for (depth, size) in [(0.0, 0.1), (10.0, 0.4)] {
+        let nodes = json!({
+            "place": n("box_zone", json!({ "size": [10, 10, depth] })),
+            "aim": n("random_direction", json!({ "length": 1, "flat": depth == 0.0 })),
+            "size": n("set_size", json!({ "size": size })),
+            "emit": n("emit_burst", json!({ "count": 5000, "position": "<place", "velocity": "<aim" })),
+            "balls": n("collide_particles", json!({ "bounce": 0, "friction": 0.2 }))
+        });
+        let momentum = |of: &Simulation| of.vectors("velocity").into_iter().sum::<Vec3>();
+        let [one, three] = [1, 3].map(|threads| {
+            let mut simulation = graph("emit size balls move", nodes.clone()).start();
+            simulation.set_threads(threads);
+            simulation.run(60);
+            simulation
+        });
+        assert_eq!(one.state().hash(), three.state().hash());
+        assert_near(momentum(&one), momentum(&graph("emit move", nodes).run(1)), 0.01);
+        let mut places = one.vectors("position");
+        places.sort_by(|a, b| a.x.total_cmp(&b.x));
+        for (row, place) in places.iter().enumerate() {
+            let mut near = places[row + 1..].iter().take_while(|other| other.x < place.x + size);
+            assert!(near.all(|other| other.distance(*place) > 0.6 * size), "at {place}");
+        }
+    }
+}
+
+#[test]
+fn a_boulder_pushes_every_grain_that_it_meets() {
+    let nodes = json!({
+        "boulder": one([-6.0, 0.0, 0.0], [3.0, 0.0, 0.0]),
+        "place": n("box_zone", json!({ "size": [1, 6, 6] })),
+        "grains": n("emit_burst", json!({ "count": 3000, "position": "<place" })),
+        "width": n("expression", json!({ "formula": "id == 0 ? 10 : 0.02" })),
+        "weight": n("expression", json!({ "formula": "id == 0 ? 1e6 : 1" })),
+        "size": n("set_size", json!({ "size": "<width" })), "weigh": n("set_mass", json!({ "mass": "<weight" })),
+        "balls": n("collide_particles", json!({ "bounce": 0 }))
+    });
+    let mut simulation = graph("boulder grains size weigh balls move", nodes).start();
+    for _ in 0..60 {
+        simulation.run(1);
+        let places = simulation.vectors("position");
+        assert!(places[1..].iter().all(|grain| grain.distance(places[0]) > 4.85));
+    }
+}
+
+#[test]
+fn a_ball_yields_only_to_those_that_it_is_told_of() {
+    let pair = |steps: &str, mut nodes: Value| {
+        nodes["left"] = one([-2.0, 0.0, 0.0], [4.0, 0.0, 0.0]);
+        nodes["right"] = one([2.0, 0.0, 0.0], [-2.0, 0.0, 0.0]);
+        nodes["is_left"] = n("expression", json!({ "formula": "id == 0" }));
+        nodes["near"] = n("neighbours", json!({ "radius": 1.5 }));
+        nodes["sees_left"] =
+            n("neighbour_value", json!({ "neighbours": "<near", "value": "<is_left" }));
+        nodes["some"] = n("if", json!({ "condition": "<is_left", "then": "<balls" }));
+        let velocities =
+            graph(&format!("left right {steps} move"), nodes).run(60).vectors("velocity");
+        velocities.iter().map(|velocity| (velocity.x * 1e3).round() / 1e3).collect::<Vec<_>>()
+    };
+    let with = |ty: &str, mut inputs: Value| {
+        inputs["bounce"] = json!(1);
+        json!({ "balls": n(ty, inputs) })
+    };
+    let (both, only_left, only_right) = ([-2.0, 4.0], [-8.0, -2.0], [4.0, 10.0]);
+    assert_eq!(pair("balls", with("collide_particles", json!({}))), both);
+    assert_eq!(pair("some", with("collide_particles", json!({}))), only_left);
+    assert_eq!(
+        pair("balls", with("collide_particles", json!({ "among": "<is_left" }))),
+        only_right
+    );
+    assert_eq!(
+        pair("some", with("collide_particles", json!({ "among": "<is_left" }))),
+        [4.0, -2.0]
+    );
+    assert_eq!(pair("balls", with("bounce_apart", json!({ "over": "<near" }))), both);
+    assert_eq!(pair("some", with("bounce_apart", json!({ "over": "<near" }))), only_left);
+    let filtered = json!({ "over": "<near", "where": "<sees_left" });
+    assert_eq!(pair("balls", with("bounce_apart", filtered)), only_right);
 }
