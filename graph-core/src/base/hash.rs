@@ -26,6 +26,11 @@ pub fn text(text: &str) -> u32 {
 pub struct Digest(u64);
 
 impl Digest {
+    pub fn of(bytes: &[u8]) -> u64 {
+        let mut digest = Self::default();
+        digest.bytes(bytes);
+        digest.finish()
+    }
     #[inline]
     pub fn word(&mut self, word: u64) {
         let x = (self.0 ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);

@@ -5,12 +5,6 @@
 #[error("it does not fit in memory, as it may need another {} MiB", .0.div_ceil(1 << 20))]
 pub struct NoRoom(usize);
 
-impl From<NoRoom> for String {
-    fn from(error: NoRoom) -> Self {
-        error.to_string()
-    }
-}
-
 /// Whether the system would now give `bytes_each` for `count` things. Nothing is touched or kept,
 /// so asking is quick whatever the amount.
 pub fn ask(count: usize, bytes_each: usize) -> Result<(), NoRoom> {

@@ -7,6 +7,11 @@ use std::fmt;
 pub struct NodePath(pub Vec<String>);
 
 impl NodePath {
+    /// Whether it is `outer`, or inside that at any depth.
+    pub fn lies_in(&self, outer: &Self) -> bool {
+        self.0.starts_with(&outer.0)
+    }
+
     pub fn join(&self, id: &str) -> Self {
         Self(self.0.iter().cloned().chain([id.into()]).collect())
     }

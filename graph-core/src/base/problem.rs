@@ -5,7 +5,7 @@ use std::fmt;
 use super::NodePath;
 
 /// One fault or warning, tied to the node and port that cause it where there are any.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub struct Problem {
     /// Empty if the problem is with the document as a whole.
     pub node: NodePath,
@@ -30,8 +30,6 @@ impl fmt::Display for Problem {
         f.write_str(&self.message)
     }
 }
-
-impl std::error::Error for Problem {}
 
 /// "; did you mean `x`?" for the known name nearest to a misspelt one, or nothing.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -30,11 +30,16 @@ pub(super) struct Site<'d> {
     pub broken: bool,
 }
 
+/// A site, and the index of one of its outputs.
+type Output = (usize, usize);
+
+/// The sites of one graph, by their nodes' ids.
+type Ids<'d> = BTreeMap<&'d str, usize>;
+
 /// Where an input's value comes from.
 #[derive(Clone)]
 pub(super) enum Feed<'d> {
-    /// Sites and their outputs.
-    Wires(Vec<(usize, usize)>),
+    Wires(Vec<Output>),
     Parameter(&'d str),
     Literal(&'d Literal),
     Default,
@@ -43,7 +48,7 @@ pub(super) enum Feed<'d> {
 }
 
 impl Feed<'_> {
-    pub fn wires(&self) -> &[(usize, usize)] {
+    pub fn wires(&self) -> &[Output] {
         match self {
             Self::Wires(wires) => wires,
             _ => &[],
@@ -54,7 +59,7 @@ impl Feed<'_> {
 pub(super) struct Flattened<'d> {
     pub sites: Vec<Site<'d>>,
     /// The sites of the document's own graph.
-    pub top: BTreeMap<&'d str, usize>,
+    pub top: Ids<'d>,
     pub problems: BTreeSet<Problem>,
     document: &'d Document,
     library: &'d Library,
@@ -97,23 +102,15 @@ impl<'d> Flattened<'d> {
             inside.into_values().filter(|&site| self.sites[site].node.ty == Node::OUTPUTS);
         let outputs: Vec<usize> = outputs.collect();
         for &extra in outputs.iter().skip(1) {
-            self.report(
-                extra,
-                None,
-                "a compound has only one Outputs node; delete this one".into(),
-            );
+            let message = "a compound has only one Outputs node; delete this one";
+            self.report(extra, None, message.into());
         }
         if let Some(parent) = parent {
             self.sites[parent].outputs = outputs.first().copied();
         }
     }
 
-    fn add_graph(
-        &mut self,
-        graph: &'d Graph,
-        at: &NodePath,
-        parent: Option<usize>,
-    ) -> BTreeMap<&'d str, usize> {
+    fn add_graph(&mut self, graph: &'d Graph, at: &NodePath, parent: Option<usize>) -> Ids<'d> {
         let first = self.sites.len();
         let outer_stream = parent.map_or(0, |parent| self.sites[parent].stream);
         let known = parent.and_then(|at| self.library.types_in(self.sites[at].node, self.document));
@@ -174,7 +171,7 @@ impl<'d> Flattened<'d> {
         self.report(site, None, refusal);
     }
 
-    fn resolve(&mut self, site: usize, ids: &BTreeMap<&'d str, usize>) {
+    fn resolve(&mut self, site: usize, ids: &Ids<'d>) {
         let Site { node, ref ty, .. } = self.sites[site];
         let Some(ty) = ty else { return self.report(site, None, self.unknown_type(node)) };
         let mut faults = Vec::new();
@@ -208,13 +205,9 @@ impl<'d> Flattened<'d> {
         } else if ty == Node::INPUTS || ty == Node::OUTPUTS {
             format!("an `{ty}` node belongs inside a compound")
         } else {
-            match did_you_mean(ty, self.library.types().map(|known| &*known.id)) {
-                hint if hint.is_empty() => format!(
-                    "unknown node type `{ty}`; it may come from a newer Floe (`floe nodes` lists \
-                     this one's)"
-                ),
-                hint => format!("unknown node type `{ty}`{hint}"),
-            }
+            let hint = did_you_mean(ty, self.library.types().map(|known| &*known.id));
+            let newer = "; it may come from a newer Floe (`floe nodes` lists this one's)";
+            format!("unknown node type `{ty}`{}", if hint.is_empty() { newer } else { &hint })
         }
     }
 
@@ -222,15 +215,13 @@ impl<'d> Flattened<'d> {
         &self,
         node: &'d Node,
         port: &Port,
-        ids: &BTreeMap<&'d str, usize>,
+        ids: &Ids<'d>,
         fault: &mut dyn FnMut(String),
     ) -> Option<Feed<'d>> {
         if let Some(wires) = node.wires.get(&port.id).filter(|wires| !wires.is_empty()) {
             if wires.len() > 1 && port.ty != Type::Execute {
-                fault(format!(
-                    "only an execute port takes several wires, and it has {}",
-                    wires.len()
-                ));
+                let count = wires.len();
+                fault(format!("only an execute port takes several wires, and it has {count}"));
                 return None;
             }
             let sources = wires.iter().filter_map(|wire| {
@@ -241,42 +232,29 @@ impl<'d> Flattened<'d> {
         }
         if let Some(name) = node.parameters.get(&port.id) {
             let parameters = &self.document.parameters;
-            match parameters.get(name) {
-                Some(parameter) if parameter.ty.fits(port.ty) => {
-                    return Some(Feed::Parameter(name));
+            fault(match parameters.get(name).map(|parameter| parameter.ty) {
+                Some(ty) if ty.fits(port.ty) => return Some(Feed::Parameter(name)),
+                Some(ty) => {
+                    format!("this port takes {}, but the parameter `{name}` is {ty}", port.ty)
                 }
-                Some(parameter) => fault(format!(
-                    "this port takes {}, but the parameter `{name}` is {}",
-                    port.ty, parameter.ty
-                )),
                 None => {
                     let hint = hint(name, "the parameters are", parameters.keys().map(|k| &**k));
-                    fault(format!("there is no parameter `{name}`{hint}"));
+                    format!("there is no parameter `{name}`{hint}")
                 }
-            }
+            });
             return None;
         }
         let Some(literal) = node.values.get(&port.id) else { return Some(Feed::Default) };
-        check_literal(literal, port.ty, &port.choices)
-            .map_err(|error| fault(error.to_string()))
-            .ok()?;
-        Some(Feed::Literal(literal))
+        let checked = check_literal(literal, port.ty, &port.choices);
+        checked.map(|()| Feed::Literal(literal)).map_err(|error| fault(error.to_string())).ok()
     }
 
     /// The error is `None` if the fault is the other node's.
-    fn source(
-        &self,
-        wire: &Source,
-        port: &Port,
-        ids: &BTreeMap<&'d str, usize>,
-    ) -> Result<(usize, usize), Option<String>> {
+    fn source(&self, wire: &Source, port: &Port, ids: &Ids<'d>) -> Result<Output, Option<String>> {
         let Source { node: id, port: output } = wire;
         let &site = ids.get(&**id).ok_or_else(|| {
-            let hint = if ids.len() < 1000 {
-                did_you_mean(id, ids.keys().copied())
-            } else {
-                String::new()
-            };
+            let hint = (ids.len() < 1000).then(|| did_you_mean(id, ids.keys().copied()));
+            let hint = hint.unwrap_or_default();
             format!("the wire comes from `{id}`, and there is no such node{hint}")
         })?;
         let ty = self.sites[site].ty.as_ref().ok_or(None)?;

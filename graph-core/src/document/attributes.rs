@@ -16,6 +16,7 @@ pub const STANDARD: [Standard; 8] = {
         Standard { name, initial, meaning }
     }
     let (zero, one) = (Datum::Vector([0.0; 3]), Datum::Scalar(1.0));
+    let newborn = Datum::Scalar(0.0);
     let unturned = Datum::Rotation([0.0, 0.0, 0.0, 1.0]);
     [
         of("position", zero, "where the particle is"),
@@ -25,11 +26,7 @@ pub const STANDARD: [Standard; 8] = {
         of("size", one, "the particle's full width, which starts as 1"),
         of("colour", Datum::Colour([1.0; 4]), "the particle's colour, which starts as white"),
         of("orientation", unturned, "the rotation that turns +X onto the particle's heading"),
-        of(
-            AGE,
-            Datum::Scalar(0.0),
-            "the seconds from the particle's birth to the end of this step",
-        ),
+        of(AGE, newborn, "the seconds from the particle's birth to the end of this step"),
     ]
 };
 

@@ -61,6 +61,13 @@ impl Node {
             || self.values.contains_key(port)
     }
 
+    /// Removes whatever it gives to an input.
+    pub(crate) fn forget(&mut self, port: &str) {
+        self.wires.remove(port);
+        self.parameters.remove(port);
+        self.values.remove(port);
+    }
+
     /// The node's share of its random stream: the saved one, or else a hash of its id.
     ///
     /// A node's whole stream is the wrapping sum of its share and those of the compound nodes

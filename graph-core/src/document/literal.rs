@@ -58,41 +58,24 @@ impl Literal {
     }
 }
 
-impl From<bool> for Literal {
-    fn from(value: bool) -> Self {
-        Self::Bool(value)
-    }
+macro_rules! literals {
+    ($($value:ident: $ty:ty => $literal:expr;)*) => {$(
+        impl From<$ty> for Literal {
+            fn from($value: $ty) -> Self {
+                $literal
+            }
+        }
+    )*};
 }
 
-impl From<i32> for Literal {
-    fn from(value: i32) -> Self {
-        Self::Number(value.into())
-    }
-}
-
-impl From<f64> for Literal {
-    fn from(value: f64) -> Self {
-        Self::Number(value)
-    }
-}
-
-impl From<f32> for Literal {
-    /// Goes through the shortest decimal, so that `0.1` is saved as `0.1`.
-    fn from(value: f32) -> Self {
-        Self::Number(value.to_string().parse().unwrap_or(value.into()))
-    }
-}
-
-impl From<&str> for Literal {
-    fn from(value: &str) -> Self {
-        Self::Text(value.into())
-    }
-}
-
-impl From<String> for Literal {
-    fn from(value: String) -> Self {
-        Self::Text(value)
-    }
+literals! {
+    flag: bool => Self::Bool(flag);
+    number: i32 => Self::Number(number.into());
+    number: f64 => Self::Number(number);
+    // Through the shortest decimal, so that `0.1` is saved as `0.1`.
+    number: f32 => Self::Number(number.to_string().parse().unwrap_or(number.into()));
+    text: &str => Self::Text(text.into());
+    text: String => Self::Text(text);
 }
 
 impl<T: Into<Literal>, const N: usize> From<[T; N]> for Literal {

@@ -9,7 +9,7 @@ mod graph;
 mod keys;
 mod literal;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use check::check_literal;
 pub use datum::{Datum, LiteralError};
@@ -33,6 +33,35 @@ pub struct Document {
     pub compounds: BTreeMap<String, Compound>,
     /// Recorded input, in frame order.
     pub events: Vec<Event>,
+}
+
+impl Document {
+    /// Those of its compounds, and its own.
+    pub fn graphs(&self) -> impl Iterator<Item = &Graph> {
+        self.compounds.values().map(|compound| &compound.graph).chain([&self.graph])
+    }
+
+    pub fn graphs_mut(&mut self) -> impl Iterator<Item = &mut Graph> {
+        self.compounds.values_mut().map(|compound| &mut compound.graph).chain([&mut self.graph])
+    }
+
+    pub(crate) fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.graphs_mut().flat_map(|graph| graph.nodes.values_mut())
+    }
+
+    /// The names of the compounds that some nodes use, at any depth.
+    pub(crate) fn used_by<'a>(&'a self, nodes: impl Iterator<Item = &'a Node>) -> BTreeSet<String> {
+        let (mut used, mut pending) = (BTreeSet::new(), Vec::from_iter(nodes));
+        while let Some(node) = pending.pop() {
+            if let Some(name) = node.ty.strip_prefix(Node::LOCAL)
+                && used.insert(name.to_owned())
+                && let Some(compound) = self.compounds.get(name)
+            {
+                pending.extend(compound.graph.nodes.values());
+            }
+        }
+        used
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +127,11 @@ pub enum Ease {
     Linear,
     Smooth,
     Hold,
+}
+
+impl Ease {
+    pub const NAMES: [(Self, &str); 3] =
+        [(Self::Linear, "linear"), (Self::Smooth, "smooth"), (Self::Hold, "hold")];
 }
 
 /// A click, a key or a host program's call, seen by the graph in the first substep of its frame.

@@ -31,13 +31,8 @@ impl Stamp {
         }
     }
 
-    /// The same file as it is now.
-    pub fn renewed(&self) -> Self {
-        Self::of(&self.path)
-    }
-
     pub fn is_current(&self) -> bool {
-        self.renewed() == *self
+        Self::of(&self.path) == *self
     }
 }
 

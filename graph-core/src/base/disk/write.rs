@@ -25,6 +25,11 @@ pub struct WriteError {
     pub cause: io::Error,
 }
 
+/// Writes what a file is to hold.
+pub trait Contents: FnOnce(&mut dyn Write) -> io::Result<()> {}
+
+impl<F: FnOnce(&mut dyn Write) -> io::Result<()>> Contents for F {}
+
 /// Makes missing folders, then replaces the file whole or not at all. It keeps its permissions and
 /// owner, and a link keeps leading to it.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -33,10 +38,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// [`write_atomically`] for what is too large to hold in memory. If `write` fails, the old file
 /// stays.
-pub fn write_atomically_with(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
+pub fn write_atomically_with(path: &Path, write: impl Contents) -> io::Result<()> {
     let real = prepare_to_write(path)?;
     if real.file_name().unwrap_or_default().len() <= LONGEST_DIRECT_NAME {
         return fill(AtomicWriteFile::open(real)?, write)?.commit();
@@ -60,10 +62,7 @@ pub fn prepare_to_write(path: &Path) -> io::Result<PathBuf> {
     Ok(real)
 }
 
-fn fill(
-    file: AtomicWriteFile,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<AtomicWriteFile> {
+fn fill(file: AtomicWriteFile, write: impl Contents) -> io::Result<AtomicWriteFile> {
     let mut file = BufWriter::with_capacity(1 << 16, file);
     write(&mut file)?;
     Ok(file.into_inner()?)
@@ -86,11 +85,7 @@ struct Change {
 }
 
 impl Batch {
-    pub fn write(
-        &mut self,
-        path: &Path,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), WriteError> {
+    pub fn write(&mut self, path: &Path, write: impl Contents) -> Result<(), WriteError> {
         let mut change = Change::writing(path, write).map_err(at(path))?;
         if self.changes.len() >= MOST_OPEN {
             change.close().map_err(at(path))?;
@@ -130,10 +125,7 @@ impl Batch {
 }
 
 impl Change {
-    fn writing(
-        path: &Path,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<Self> {
+    fn writing(path: &Path, write: impl Contents) -> io::Result<Self> {
         let real = prepare_to_write(path)?;
         let new = free_name_beside(&real)?;
         let file = AtomicWriteFile::open(&new)?;

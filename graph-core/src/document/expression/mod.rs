@@ -8,8 +8,6 @@ mod parser;
 mod tests;
 mod tokens;
 
-use std::fmt;
-
 use tokens::Token;
 
 /// One step of a formula. It takes its operands from the top of the stack, the last one topmost.
@@ -37,20 +35,13 @@ pub enum Kind<'a> {
     Call(&'a str, usize),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("column {column}: {message}")]
 pub struct Error {
     /// Counted in letters, from 1.
     pub column: usize,
     pub message: String,
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "column {}: {}", self.column, self.message)
-    }
-}
-
-impl std::error::Error for Error {}
 
 /// Evaluating the terms in order leaves exactly one value on the stack.
 pub fn parse(text: &str) -> Result<Vec<Term<'_>>, Error> {

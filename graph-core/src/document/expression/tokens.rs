@@ -14,36 +14,11 @@ pub(super) enum Token<'a> {
     End,
 }
 
-/// Each spelling and its meaning, the longer ones first.
-const SYMBOLS: [(&str, &str); 27] = [
-    ("<=", "<="),
-    (">=", ">="),
-    ("==", "=="),
-    ("!=", "!="),
-    ("&&", "&&"),
-    ("||", "||"),
-    ("**", "^"),
-    ("+", "+"),
-    ("-", "-"),
-    ("\u{2212}", "-"),
-    ("*", "*"),
-    ("×", "*"),
-    ("/", "/"),
-    ("%", "%"),
-    ("^", "^"),
-    ("<", "<"),
-    (">", ">"),
-    ("≤", "<="),
-    ("≥", ">="),
-    ("!", "!"),
-    ("?", "?"),
-    (":", ":"),
-    (",", ","),
-    ("(", "("),
-    (")", ")"),
-    ("[", "["),
-    ("]", "]"),
-];
+/// The longer ones first.
+const SYMBOLS: &str = "<= >= == != && || + - * / % ^ < > ! ? : , ( ) [ ]";
+/// Other spellings of some of them.
+const RESPELT: [(&str, &str); 5] =
+    [("**", "^"), ("\u{2212}", "-"), ("×", "*"), ("≤", "<="), ("≥", ">=")];
 
 /// Each token with its column. The last is always `End`.
 pub(super) fn split(text: &str) -> Vec<(Token<'_>, usize)> {
@@ -74,7 +49,8 @@ fn next(text: &str, first: char) -> (Token<'_>, usize) {
     if !name.is_empty() {
         return (named(name), name.len());
     }
-    if let Some((spelling, symbol)) = SYMBOLS.iter().find(|(start, _)| text.starts_with(start)) {
+    let mut symbols = RESPELT.into_iter().chain(SYMBOLS.split(' ').map(|symbol| (symbol, symbol)));
+    if let Some((spelling, symbol)) = symbols.find(|(start, _)| text.starts_with(start)) {
         return (Token::Symbol(symbol), spelling.len());
     }
     let after = word(after);
@@ -92,9 +68,7 @@ fn next(text: &str, first: char) -> (Token<'_>, usize) {
 }
 
 fn word(text: &str) -> &str {
-    &text[..text
-        .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
-        .unwrap_or(text.len())]
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or("")
 }
 
 fn named(name: &str) -> Token<'_> {

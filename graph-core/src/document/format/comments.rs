@@ -1,14 +1,14 @@
 //! Finds what each `//` and `/* */` comment of a file is about, so that saving can put it there.
 //!
-//! A comment belongs to the entry that it stands in, else to the one whose line it ends, else to the
-//! next. An entry is whatever has a line to itself when saved: a node, a parameter, a port, or one
-//! of the [`SECTIONS`].
+//! A comment belongs to the entry that it stands in, else to the one whose line it ends, else to
+//! the next. An entry is whatever has a line to itself when saved: a node, a parameter, a port, or
+//! one of the [`SECTIONS`].
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use jsonc_parser::ast::{Comment, Object, ObjectProp, Value};
-use jsonc_parser::common::Ranged;
+use jsonc_parser::common::{self, Ranged};
 
 use super::json::Text;
 use crate::document::{Anchor, Compound, Graph};
@@ -42,26 +42,22 @@ enum Owner<'a> {
     Graph(Anchor),
 }
 
-/// What was read from a file.
-pub(super) struct Commented<'a> {
-    pub graph: &'a mut Graph,
-    pub compounds: &'a mut BTreeMap<String, Compound>,
-    /// A compound may join a document, so it takes no comments on what it would then lack.
-    pub is_compound: bool,
-}
+/// A file's own graph and its compounds.
+pub(super) type Commented<'a> = (&'a mut Graph, &'a mut BTreeMap<String, Compound>);
 
-/// Gives each comment to the graph or the compounds that were read from `root`.
+/// Gives each comment to the graph or the compounds that were read from `root`. A compound may join
+/// a document, so it takes no comments on what it would then lack.
 pub(super) fn attach(
     text: &Text,
     root: &Object,
     comments: &[Comment],
-    Commented { graph, compounds, is_compound }: Commented,
+    (graph, compounds): Commented,
+    is_compound: bool,
 ) {
     if comments.is_empty() {
         return;
     }
-    let mut entries = Vec::new();
-    list_entries(&mut entries, root.range.start, root, None);
+    let mut entries = entries_in(root, root.range.start, None);
     let end = Owner::Graph(Anchor::End);
     entries.push(Entry { range: usize::MAX..usize::MAX, compound: None, owner: end, value: None });
     for comment in comments {
@@ -89,25 +85,12 @@ pub(super) fn attach(
 }
 
 /// In the order of the text. `start` is that of the graph's key, if it has one.
-fn list_entries<'a>(
-    entries: &mut Vec<Entry<'a>>,
-    start: usize,
-    graph: &'a Object<'a>,
-    compound: Option<&'a str>,
-) {
-    let opening = |start, value: usize, anchor| Entry {
-        range: start..value + 1,
-        compound,
-        owner: Owner::Graph(anchor),
-        value: None,
-    };
-    let whole = |range: jsonc_parser::common::Range, value, owner| Entry {
-        range: range.start..range.end,
-        compound,
-        owner,
-        value: Some(value),
-    };
-    entries.push(opening(start, graph.range.start, Anchor::Start));
+fn entries_in<'a>(graph: &'a Object, start: usize, compound: Option<&'a str>) -> Vec<Entry<'a>> {
+    let entry = |range, owner, value| Entry { range, compound, owner, value };
+    let opening = |start, value: usize, anchor| entry(start..value + 1, Owner::Graph(anchor), None);
+    let whole =
+        |range: common::Range, value, owner| entry(range.start..range.end, owner, Some(value));
+    let mut entries = vec![opening(start, graph.range.start, Anchor::Start)];
     for ObjectProp { range, name, value } in &graph.properties {
         let section = SECTIONS.into_iter().find(|section| *section == name.as_str());
         let anchor = section.map_or(Anchor::Start, Anchor::Section);
@@ -118,7 +101,7 @@ fn list_entries<'a>(
                     let name = name.as_str();
                     match (section, value) {
                         ("compounds", Value::Object(inner)) => {
-                            list_entries(entries, range.start, inner, Some(name));
+                            entries.extend(entries_in(inner, range.start, Some(name)));
                         }
                         ("nodes", _) => entries.push(whole(*range, value, Owner::Node(name))),
                         _ => {
@@ -139,6 +122,7 @@ fn list_entries<'a>(
             _ => entries.push(whole(*range, value, Owner::Graph(anchor))),
         }
     }
+    entries
 }
 
 /// With the key inside it whose line the comment ends, since saving joins that line to others.

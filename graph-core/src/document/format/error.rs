@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// Everything that is wrong with one file. It prints as a `path:line: message` for each fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Error {
     pub path: Option<PathBuf>,
     /// At least one, in line order.
@@ -19,12 +19,17 @@ pub struct Fault {
 }
 
 impl Error {
-    pub(super) fn new(line: Option<usize>, message: impl Into<String>) -> Self {
-        Self { path: None, faults: vec![Fault { line, message: message.into() }] }
+    /// With the file as a whole.
+    pub(super) fn new(message: impl fmt::Display) -> Self {
+        Self::at(None, message)
+    }
+
+    pub(super) fn at(line: Option<usize>, message: impl fmt::Display) -> Self {
+        Self { path: None, faults: vec![Fault { line, message: message.to_string() }] }
     }
 
     pub fn unreadable(path: &Path, cause: std::io::Error) -> Self {
-        Self::new(None, format!("cannot be read: {cause}")).in_file(path)
+        Self::new(format!("cannot be read: {cause}")).in_file(path)
     }
 
     pub fn in_file(self, path: &Path) -> Self {
@@ -49,5 +54,3 @@ impl fmt::Display for Error {
         Ok(())
     }
 }
-
-impl std::error::Error for Error {}

@@ -43,7 +43,7 @@ impl<'a> Faults<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
     pub key: &'a str,
-    value: &'a Value<'a>,
+    pub value: &'a Value<'a>,
     faults: &'a Faults<'a>,
 }
 
@@ -76,10 +76,6 @@ impl<'a> Field<'a> {
         None
     }
 
-    pub fn is_list(self) -> bool {
-        matches!(self.value, Value::Array(_))
-    }
-
     pub fn flag(self) -> Option<bool> {
         self.value.as_boolean_lit().map(|flag| flag.value).or_else(|| self.wanted("true or false"))
     }
@@ -94,19 +90,6 @@ impl<'a> Field<'a> {
             Some(Ok(number)) if number.is_finite() => Some(number),
             Some(_) => self.wanted("a finite number"),
             None => self.wanted("a number"),
-        }
-    }
-
-    /// Read straight from the digits: going through `f64` would round twice.
-    pub fn single(self) -> Option<f32> {
-        let number = self.value.as_number_lit().and_then(|number| number.value.parse().ok());
-        number.filter(|number: &f32| number.is_finite()).or_else(|| self.wanted("a finite number"))
-    }
-
-    pub fn whole(self, least: u32, most: u32) -> Option<u32> {
-        match self.number()? {
-            n if n.fract() == 0.0 && n >= least.into() && n <= most.into() => Some(n as u32),
-            _ => self.wanted(&format!("a whole number from {least} to {most}")),
         }
     }
 
@@ -136,19 +119,6 @@ impl<'a> Field<'a> {
         Some(list.elements.iter().map(|value| Self { value, ..self }).filter_map(item).collect())
     }
 
-    pub fn array<T, const N: usize>(self, item: impl Fn(Self) -> Option<T>) -> Option<[T; N]> {
-        match self.value.as_array() {
-            Some(list) if list.elements.len() == N => self.list(item)?.try_into().ok(),
-            _ => self.wanted(&format!("a list of {N} numbers")),
-        }
-    }
-
-    /// An object whose keys are the user's names.
-    pub fn map<T>(self, mut item: impl FnMut(Self) -> Option<T>) -> Option<BTreeMap<String, T>> {
-        let fields = self.fields()?.into_values();
-        Some(fields.filter_map(|field| Some((field.key.into(), item(field)?))).collect())
-    }
-
     pub fn fields(self) -> Option<BTreeMap<&'a str, Self>> {
         let object = self.value.as_object().or_else(|| self.wanted("an object in { }"))?;
         let mut fields = BTreeMap::new();
@@ -166,10 +136,10 @@ impl<'a> Field<'a> {
 }
 
 pub(super) fn advice<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    match did_you_mean(name, known.clone()) {
-        guess if guess.is_empty() => {
-            format!("; use one of {}", known.collect::<Vec<_>>().join(", "))
-        }
-        guess => guess,
+    let guess = did_you_mean(name, known.clone());
+    if guess.is_empty() {
+        format!("; use one of {}", Vec::from_iter(known).join(", "))
+    } else {
+        guess
     }
 }

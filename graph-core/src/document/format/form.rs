@@ -20,6 +20,9 @@ pub(super) struct Form<T> {
     pub schema: Value,
 }
 
+/// Gives the lines that go above a named entry.
+type Above<T> = fn(&str, &T, &Comments) -> String;
+
 /// How a list or an object is set out.
 #[derive(Clone, Copy)]
 pub(super) enum Set {
@@ -90,7 +93,11 @@ impl<T: 'static> Form<T> {
             Set::OneLine.out('[', items.iter().map(|item| write(item, comments)), ']')
         };
         let schema = json!({ "type": "array", "items": schema, "minItems": N, "maxItems": N });
-        Form::new(schema, move |all| all.array(&read), write)
+        let read = move |all: Field| match all.value.as_array().map(|list| list.elements.len()) {
+            Some(length) if length == N => all.list(&read)?.try_into().ok(),
+            _ => all.wanted(&format!("a list of {N} numbers")),
+        };
+        Form::new(schema, read, write)
     }
 
     /// An object whose keys are the user's names.
@@ -99,11 +106,7 @@ impl<T: 'static> Form<T> {
     }
 
     /// The same, with the lines that `above` gives before each entry.
-    pub fn map_under(
-        self,
-        set: Set,
-        above: fn(&str, &T, &Comments) -> String,
-    ) -> Form<BTreeMap<String, T>> {
+    pub fn map_under(self, set: Set, above: Above<T>) -> Form<BTreeMap<String, T>> {
         let Self { read, write, schema } = self;
         let write = move |map: &BTreeMap<String, T>, comments: &Comments| {
             let entry = |(name, value): (&String, &T)| {
@@ -113,7 +116,12 @@ impl<T: 'static> Form<T> {
             set.out('{', map.iter().filter_map(entry), '}')
         };
         let schema = json!({ "type": "object", "additionalProperties": schema });
-        Form::new(schema, move |all| all.map(&read), write)
+        let entry = move |field: Field| Some((field.key.into(), read(field)?));
+        Form::new(
+            schema,
+            move |all| Some(all.fields()?.into_values().filter_map(&entry).collect()),
+            write,
+        )
     }
 }
 
@@ -149,17 +157,26 @@ pub(super) fn choice<T: Copy + PartialEq + Sync>(options: &'static [(T, &'static
 
 pub(super) fn whole(least: u32, most: u32) -> Form<u32> {
     let schema = json!({ "type": "integer", "minimum": least, "maximum": most });
-    Form::new(schema, move |field| field.whole(least, most), |number, _| number.to_string())
+    let read = move |field: Field| match field.number()? {
+        n if n.fract() == 0.0 && n >= least.into() && n <= most.into() => Some(n as u32),
+        _ => field.wanted(&format!("a whole number from {least} to {most}")),
+    };
+    Form::new(schema, read, |number, _| number.to_string())
 }
 
 pub(super) fn number() -> Form<f64> {
     Form::new(json!({ "type": "number" }), |field| field.number(), |&n, _| double(n))
 }
 
+/// Read straight from the digits: going through `f64` would round twice.
 pub(super) fn single() -> Form<f32> {
+    let read = |field: Field| {
+        let number = field.value.as_number_lit().and_then(|number| number.value.parse().ok());
+        number.filter(|n: &f32| n.is_finite()).or_else(|| field.wanted("a finite number"))
+    };
     let write =
         |n: &f32, _: &Comments| decimal(if n.is_nan() { 0.0 } else { n.clamp(f32::MIN, f32::MAX) });
-    Form::new(number().schema, |field| field.single(), write)
+    Form::new(number().schema, read, write)
 }
 
 /// JSON has no NaN or infinity, and what is saved must load again.

@@ -26,10 +26,9 @@ impl<'a> Text<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
         if bytes.len() as u64 > limits::GRAPH_BYTES {
             let limit = limits::GRAPH_BYTES >> 20;
-            return Err(Error::new(None, format!("a graph may be at most {limit} MiB")));
+            return Err(Error::new(format!("a graph may be at most {limit} MiB")));
         }
-        let mut text = decode_exactly(bytes)
-            .map_err(|cause| Error::new(Some(cause.line), cause.to_string()))?;
+        let mut text = decode_exactly(bytes).map_err(|cause| Error::at(Some(cause.line), cause))?;
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
@@ -38,9 +37,9 @@ impl<'a> Text<'a> {
         if values > VALUES {
             let advice = "keep long lists of points in a CSV or PLY file";
             let message = format!("a graph may hold at most {VALUES} values and lines; {advice}");
-            return Err(Error::new(None, message));
+            return Err(Error::new(message));
         }
-        memory::ask(values, VALUE_BYTES).map_err(|cause| Error::new(None, cause))?;
+        memory::ask(values, VALUE_BYTES).map_err(Error::new)?;
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset as u32).collect();
         Ok(Self { text, line_ends })
     }
@@ -69,28 +68,26 @@ impl<'a> Text<'a> {
         match parsed.value {
             Some(Value::Object(root)) => Ok((root, comments)),
             Some(_) => Err(not_a_graph()),
-            None => Err(Error::new(None, "the file is empty")),
+            None => Err(Error::new("the file is empty")),
         }
     }
 
     fn explain(&self, error: &ParseError) -> Error {
-        let is_marker =
-            |line: &str| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|m| line.starts_with(m));
-        if let Some(index) = self.text.lines().position(is_marker) {
+        let starting = |marks: &[&str]| {
+            let is_marked = |line: &str| marks.iter().any(|mark| line.starts_with(mark));
+            self.text.lines().position(is_marked).map(|index| index + 1)
+        };
+        if let line @ Some(_) = starting(&["<<<<<<<", "=======", ">>>>>>>"]) {
             let message = "this is a merge-conflict marker; resolve the conflict, keeping one side";
-            return Error::new(Some(index + 1), message);
-        }
-        if is_lfs_pointer(self.text.as_bytes()) {
-            return Error::new(
-                None,
-                "this is a Git LFS pointer; fetch the file with `git lfs pull`",
+            return Error::at(line, message);
+        } else if is_lfs_pointer(self.text.as_bytes()) {
+            return Error::new("this is a Git LFS pointer; fetch the file with `git lfs pull`");
+        } else if let line @ Some(_) = starting(&["```"]) {
+            return Error::at(
+                line,
+                "this is a Markdown fence; keep only what is between the fences",
             );
-        }
-        if let Some(index) = self.text.lines().position(|line| line.starts_with("```")) {
-            let message = "this is a Markdown fence; keep only what is between the fences";
-            return Error::new(Some(index + 1), message);
-        }
-        if !self.text.trim_start().starts_with(['{', '/']) {
+        } else if !self.text.trim_start().starts_with(['{', '/']) {
             return not_a_graph();
         }
         let offset = error.range().start;
@@ -102,12 +99,12 @@ impl<'a> Text<'a> {
             _ if cause.contains("unterminated") => "; is the file cut short?",
             _ => "",
         };
-        Error::new(Some(self.line(offset)), format!("this is not valid JSON: {cause}{advice}"))
+        Error::at(Some(self.line(offset)), format!("this is not valid JSON: {cause}{advice}"))
     }
 }
 
 pub(super) fn not_a_graph() -> Error {
-    Error::new(None, "this is not a Floe graph, which starts with { \"floe\": 2")
+    Error::new("this is not a Floe graph, which starts with { \"floe\": 2")
 }
 
 /// Allows what has only one meaning. A missing comma or a stray escape may hide a mistake.

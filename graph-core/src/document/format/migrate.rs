@@ -6,38 +6,38 @@ use std::collections::BTreeMap;
 
 use crate::base::types::Type;
 use crate::document::expression::{self, Kind};
-use crate::document::{Compound, Graph, Handle, Literal, Node, Parameter};
+use crate::document::{Compound, CompoundPort, Graph, Handle, Literal, Node, Parameter};
 
-/// `graphs` are all those of one file.
-pub(super) fn graphs(
-    version: u32,
-    mut graphs: Vec<&mut Graph>,
-    parameters: &BTreeMap<String, Parameter>,
-) {
-    if version < 2 {
-        let is_own = has_own_color(&graphs, parameters);
-        for node in graphs.iter_mut().flat_map(|graph| graph.nodes.values_mut()) {
-            type_in_zeros(node, is_own);
-            drop_reach(node);
-            if is_own {
-                rename_color(node);
-            }
+type Parameters = BTreeMap<String, Parameter>;
+
+/// All of one file: its compounds and, unless it is a compound's, its own graph.
+pub(super) fn from_1(compounds: Vec<&mut Compound>, own: Option<&mut Graph>, given: &Parameters) {
+    let mut graphs = Vec::from_iter(own);
+    for Compound { inputs, graph, .. } in compounds {
+        inputs.iter_mut().for_each(give_handle);
+        graphs.push(graph);
+    }
+    let is_own = has_own_color(&graphs, given);
+    for node in graphs.iter_mut().flat_map(|graph| graph.nodes.values_mut()) {
+        type_in_zeros(node, is_own);
+        // Collide Particles now looks as far as each particle's speed calls for.
+        if node.ty == "collide_particles" {
+            node.forget("reach");
+        }
+        if is_own {
+            rename_color(node);
         }
     }
 }
 
 /// In format 1, an input had a handle if it had one of these ids.
-pub(super) fn ports(version: u32, compound: &mut Compound) {
-    for port in compound.inputs.iter_mut().filter(|_| version < 2) {
-        port.handle = port.handle.or(match (port.ty, port.id.as_str()) {
-            (Type::Vector, "centre" | "point" | "start" | "end" | "target") => {
-                Some(Handle::Position)
-            }
-            (Type::Vector, "direction" | "axis" | "normal") => Some(Handle::Direction),
-            (Type::Scalar, "radius") => Some(Handle::Radius),
-            _ => None,
-        });
-    }
+fn give_handle(port: &mut CompoundPort) {
+    port.handle = port.handle.or(match (port.ty, port.id.as_str()) {
+        (Type::Vector, "centre" | "point" | "start" | "end" | "target") => Some(Handle::Position),
+        (Type::Vector, "direction" | "axis" | "normal") => Some(Handle::Direction),
+        (Type::Scalar, "radius") => Some(Handle::Radius),
+        _ => None,
+    });
 }
 
 fn text<'a>(node: &'a Node, port: &str) -> Option<&'a str> {
@@ -61,18 +61,9 @@ fn type_in_zeros(node: &mut Node, has_own_color: bool) {
     }
 }
 
-/// Collide Particles now looks as far as each particle's speed calls for.
-fn drop_reach(node: &mut Node) {
-    if node.ty == "collide_particles" {
-        node.values.remove("reach");
-        node.parameters.remove("reach");
-        node.wires.remove("reach");
-    }
-}
-
 /// In format 1, `color` was an attribute like any other. Now it is `colour`, which is what was
 /// meant unless it holds something else, or the file sets both.
-fn has_own_color(graphs: &[&mut Graph], parameters: &BTreeMap<String, Parameter>) -> bool {
+fn has_own_color(graphs: &[&mut Graph], parameters: &Parameters) -> bool {
     let nodes = || graphs.iter().flat_map(|all| all.nodes.values().map(move |node| (&**all, node)));
     let sets = |node: &Node, name| node.ty == "set" && text(node, "name") == Some(name);
     let sets_colour = nodes().any(|(_, node)| {
@@ -83,12 +74,7 @@ fn has_own_color(graphs: &[&mut Graph], parameters: &BTreeMap<String, Parameter>
 }
 
 /// Whether an input plainly gets a colour: from the node, or from the one that is wired to it.
-fn takes_colour(
-    graph: &Graph,
-    node: &Node,
-    port: &str,
-    parameters: &BTreeMap<String, Parameter>,
-) -> bool {
+fn takes_colour(graph: &Graph, node: &Node, port: &str, parameters: &Parameters) -> bool {
     let is_four = |value: &Literal| value.as_numbers::<4>().is_some();
     let Some(wire) = node.wires.get(port).and_then(|wires| wires.first()) else {
         return match node.parameters.get(port) {

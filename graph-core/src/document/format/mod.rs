@@ -25,7 +25,7 @@ pub use read::{holds_compound, parse, parse_compound};
 pub use records::schema;
 pub use write::{compound_to_string, to_string};
 
-use super::{Compound, Document, Node};
+use super::{Compound, Document};
 use crate::base::disk::{read_limited, write_atomically};
 use crate::base::limits;
 
@@ -43,21 +43,11 @@ pub struct CompoundFile {
 impl CompoundFile {
     /// One of a document's compounds, with all those that it needs.
     pub fn extract(document: &Document, name: &str) -> Option<Self> {
-        let compound = document.compounds.get(name)?;
-        let mut nested = BTreeMap::new();
-        let mut waiting = vec![compound];
-        while let Some(outer) = waiting.pop() {
-            let types = outer.graph.nodes.values().map(|node| &node.ty);
-            for name in types.filter_map(|ty| ty.strip_prefix(Node::LOCAL)) {
-                if let Some(inner) = document.compounds.get(name)
-                    && !nested.contains_key(name)
-                {
-                    nested.insert(name.to_owned(), inner.clone());
-                    waiting.push(inner);
-                }
-            }
-        }
-        Some(Self { compound: compound.clone(), nested })
+        let compound = document.compounds.get(name)?.clone();
+        let used = document.used_by(compound.graph.nodes.values());
+        let mut nested = document.compounds.clone();
+        nested.retain(|name, _| used.contains(name));
+        Some(Self { compound, nested })
     }
 }
 
@@ -74,7 +64,7 @@ pub fn load_compound(path: &Path) -> Result<CompoundFile, Error> {
     parse_compound(&read(path)?).map_err(|error| error.in_file(path))
 }
 
-/// Replaces the file whole or not at all. To save in another folder, call `edit::rebase_assets` first.
+/// Replaces the file whole or not at all. For another folder, call `edit::rebase_assets` first.
 pub fn save(document: &Document, path: &Path) -> Result<(), Error> {
     save_text(&to_string(document), path)
 }
@@ -85,5 +75,5 @@ pub fn save_compound(file: &CompoundFile, path: &Path) -> Result<(), Error> {
 
 fn save_text(text: &str, path: &Path) -> Result<(), Error> {
     write_atomically(path, text.as_bytes())
-        .map_err(|error| Error::new(None, format!("cannot be saved: {error}")).in_file(path))
+        .map_err(|error| Error::new(format!("cannot be saved: {error}")).in_file(path))
 }

@@ -6,6 +6,9 @@ use super::fields::{Field, advice};
 use super::form::{Comments, Form, Set, Write, comment, named};
 use crate::document::{Anchor, Graph};
 
+/// Finds the `V` in a `T`, to read it and to change it.
+pub(super) type Part<T, V> = (fn(&T) -> &V, fn(&mut T) -> &mut V);
+
 type ReadInto<T> = Box<dyn Fn(Field, &mut T) -> bool + Send + Sync>;
 
 /// One key of an object that stands for a `T`.
@@ -48,7 +51,7 @@ impl<V: 'static> Key<V> {
     }
 
     /// As a key of something that a `V` is part of.
-    pub fn within<T: 'static>(self, part: fn(&T) -> &V, part_mut: fn(&mut T) -> &mut V) -> Key<T> {
+    pub fn within<T: 'static>(self, (part, part_mut): Part<T, V>) -> Key<T> {
         let Self { name, read, write, schema, is_required, is_always_written } = self;
         let read: ReadInto<T> = Box::new(move |field, whole| read(field, part_mut(whole)));
         let write: Write<T> = Box::new(move |whole, comments| write(part(whole), comments));

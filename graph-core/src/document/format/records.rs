@@ -10,7 +10,7 @@ use super::fields::Field;
 use super::form::Set::{Block, OneLine};
 use super::form::{Comments, Form, choice, comment, flag, literal, named, number, quoted};
 use super::form::{single, text, whole};
-use super::record::{Key, Record};
+use super::record::{Key, Part, Record};
 use super::{CompoundFile, VERSION, comments, spelling};
 use crate::base::limits::{FRAMES, SUBSTEPS};
 use crate::base::types::Type;
@@ -25,7 +25,7 @@ macro_rules! keys {
     ($of:ty; $($field:ident $(as $name:literal)? $([$need:ident])?: $form:expr, $doc:expr;)*) => {
         vec![$(
             Key::new([$($name,)? stringify!($field)][0], $form, $doc)$(.$need())?
-                .within::<$of>(|it| &it.$field, |it| &mut it.$field)
+                .within::<$of>((|it| &it.$field, |it| &mut it.$field))
         ),*]
     };
 }
@@ -62,7 +62,7 @@ pub(super) static EFFECT_FILE: LazyLock<Record<Document>> = LazyLock::new(|| {
         comment(comments, &Anchor::Item("parameters", name.into()))
     });
     let events = EVENT.form().list(Block).then(|all, _| all.sort_by_key(|event| event.frame));
-    let mut keys = head::<Document>(|it| &it.compounds, |it| &mut it.compounds);
+    let mut keys = head::<Document>((|it| &it.compounds, |it| &mut it.compounds));
     keys.extend(keys! { Document;
         description: text(), "A few sentences for the gallery.";
         settings: SETTINGS.form(), "Time and randomness.";
@@ -70,7 +70,7 @@ pub(super) static EFFECT_FILE: LazyLock<Record<Document>> = LazyLock::new(|| {
         clouds [always_written]: texts(), "The ids of the cloud nodes, in running order.";
         events: events, "Recorded input, which a run replays.";
     });
-    keys.extend(graph_keys::<Document>(|it| &it.graph, |it| &mut it.graph));
+    keys.extend(graph_keys::<Document>((|it| &it.graph, |it| &mut it.graph)));
     Record {
         read_in: &["floe", "$schema", "nodes", "layout", "clouds", "events", "*", "compounds"],
         written_in: &["*", "nodes", "compounds", "events", "layout"],
@@ -91,9 +91,9 @@ pub(super) static EFFECT_FILE: LazyLock<Record<Document>> = LazyLock::new(|| {
 });
 
 pub(super) static COMPOUND_FILE: LazyLock<Record<CompoundFile>> = LazyLock::new(|| {
-    let mut keys = head::<CompoundFile>(|it| &it.nested, |it| &mut it.nested);
+    let mut keys = head::<CompoundFile>((|it| &it.nested, |it| &mut it.nested));
     for key in compound_keys() {
-        keys.push(key.within::<CompoundFile>(|it| &it.compound, |it| &mut it.compound));
+        keys.push(key.within::<CompoundFile>((|it| &it.compound, |it| &mut it.compound)));
     }
     Record {
         read_in: &["*", "compounds"],
@@ -110,13 +110,8 @@ static COMPOUND: LazyLock<Record<Compound>> = LazyLock::new(|| Record {
     ..Record::new("compound", "compound `{}`", Compound::default(), compound_keys())
 });
 
-type Compounds = BTreeMap<String, Compound>;
-
 /// The keys that both kinds of file have.
-fn head<T: 'static>(
-    part: fn(&T) -> &Compounds,
-    part_mut: fn(&mut T) -> &mut Compounds,
-) -> Vec<Key<T>> {
+fn head<T: 'static>(part: Part<T, BTreeMap<String, Compound>>) -> Vec<Key<T>> {
     let version = whole(1, VERSION);
     let compounds = COMPOUND.form().map_under(Block, |_, compound, _| {
         comment(&compound.graph.layout.comments, &Anchor::Start)
@@ -125,7 +120,7 @@ fn head<T: 'static>(
     vec![
         Key::unkept("floe", version, VERSION.to_string(), "The format's version.").required(),
         Key::unkept("$schema", text(), String::new(), "For text editors. Saving drops it."),
-        Key::new("compounds", compounds, meaning).within(part, part_mut),
+        Key::new("compounds", compounds, meaning).within(part),
     ]
 }
 
@@ -138,14 +133,11 @@ fn compound_keys() -> Vec<Key<Compound>> {
         outputs [always_written]: ports("outputs"),
             "A node of the type outputs takes these inside.";
     };
-    keys.extend(graph_keys::<Compound>(|it| &it.graph, |it| &mut it.graph));
+    keys.extend(graph_keys::<Compound>((|it| &it.graph, |it| &mut it.graph)));
     keys
 }
 
-fn graph_keys<T: 'static>(
-    part: fn(&T) -> &Graph,
-    part_mut: fn(&mut T) -> &mut Graph,
-) -> Vec<Key<T>> {
+fn graph_keys<T: 'static>(part: Part<T, Graph>) -> Vec<Key<T>> {
     let read = |field: Field| {
         if field.key.is_empty() || field.key.contains(['.', '/']) {
             let advice = "one that is not empty and has no `.` or `/`";
@@ -161,7 +153,7 @@ fn graph_keys<T: 'static>(
         nodes [always_written]: nodes, "By id.";
         layout: LAYOUT.form(), "Never affects a result.";
     };
-    keys.into_iter().map(|key| key.within(part, part_mut)).collect()
+    keys.into_iter().map(|key| key.within(part)).collect()
 }
 
 static SETTINGS: LazyLock<Record<Settings>> = LazyLock::new(|| {
@@ -209,11 +201,10 @@ static PARAMETER: LazyLock<Record<Parameter>> = LazyLock::new(|| {
 });
 
 static KEYFRAME: LazyLock<Record<Keyframe>> = LazyLock::new(|| {
-    let ease = choice(&[(Ease::Linear, "linear"), (Ease::Smooth, "smooth"), (Ease::Hold, "hold")]);
     let keys = keys! { Keyframe;
         frame [required]: number(), "When.";
         value [required]: literal(), "The value then.";
-        ease: ease, "How it goes on to the next key.";
+        ease: choice(&Ease::NAMES), "How it goes on to the next key.";
     };
     let blank = Keyframe { frame: 0.0, value: 0.into(), ease: Ease::default() };
     Record::new("keyframe", "a keyframe", blank, keys)
@@ -312,7 +303,8 @@ fn ports(side: &'static str) -> Form<Vec<CompoundPort>> {
 
 fn wires() -> Form<Vec<Source>> {
     let read = |field: Field| {
-        let all = if field.is_list() { field.list(Field::text)? } else { vec![field.text()?] };
+        let is_list = field.value.as_array().is_some();
+        let all = if is_list { field.list(Field::text)? } else { vec![field.text()?] };
         (!all.is_empty()).then(|| all.iter().map(|source| source.as_str().into()).collect())
     };
     let write = |sources: &Vec<Source>, _: &Comments| {

@@ -32,10 +32,9 @@ fn british(id: &str) -> String {
 
 /// Where both spellings stand, both stay, and the compiler reports the one that is no port.
 fn respell_ports<T>(ports: &mut BTreeMap<String, T>) {
-    let american = ports.keys().filter(|id| id.contains("color"));
-    let american: Vec<String> =
-        american.filter(|id| !ports.contains_key(&british(id))).cloned().collect();
-    for id in american {
+    let american =
+        ports.keys().filter(|id| id.contains("color") && !ports.contains_key(&british(id)));
+    for id in Vec::from_iter(american.cloned()) {
         let given = ports.remove(&id).map(|given| (british(&id), given));
         ports.extend(given);
     }
