@@ -36,12 +36,8 @@ pub struct Closest {
 impl Mesh {
     /// The closest point, unless it is further than `cutoff` or `point` is not finite.
     pub fn closest(&self, point: Vec3, cutoff: f32) -> Option<Closest> {
-        let mut answer = None;
-        self.closest_each(
-            &mut [NO_HINT],
-            |_| Some((point, cutoff)),
-            |_, found| answer = Some(found),
-        );
+        let (mut answer, query) = (None, |_| Some((point, cutoff)));
+        self.closest_each(&mut [NO_HINT], query, |_, found| answer = Some(found));
         answer
     }
 
@@ -72,7 +68,7 @@ impl Mesh {
                 next += 1;
             }
             if block.len > 0 {
-                block.run(self.tree(), self.nearby());
+                block.run(self.tree(), &self.derived.nearby);
             }
             for (i, &index) in indices[..block.len].iter().enumerate() {
                 hints[index] = block.best[i].hint();

@@ -8,7 +8,6 @@ use crate::base::hash;
 pub(super) struct Lottery(Vec<f64>);
 
 impl Lottery {
-    /// There must be at least one weight.
     pub fn new(mut weights: Vec<f64>) -> Self {
         let mut total = 0.0;
         for weight in &mut weights {
@@ -18,9 +17,10 @@ impl Lottery {
         Self(weights)
     }
 
+    /// The index that 32 random bits pick. There must be at least one weight.
     #[inline]
-    pub fn pick(&self, dice: &mut Dice) -> usize {
-        let (last, draw) = (self.0.len() - 1, dice.fine());
+    pub fn pick(&self, bits: u32) -> usize {
+        let (last, draw) = (self.0.len() - 1, f64::from(bits) / (1u64 << 32) as f64);
         if self.0[last] == 0.0 {
             return (draw * self.0.len() as f64) as usize;
         }
@@ -40,7 +40,7 @@ impl Dice {
     }
 
     #[inline]
-    fn bits(&mut self) -> u32 {
+    pub fn bits(&mut self) -> u32 {
         self.throws += 1;
         hash::pair(self.key, hash::scramble(self.throws))
     }
@@ -49,12 +49,6 @@ impl Dice {
     #[inline]
     pub fn unit(&mut self) -> f32 {
         (self.bits() >> 8) as f32 / (1 << 24) as f32
-    }
-
-    /// Likewise, but fine enough to choose fairly among millions.
-    #[inline]
-    pub fn fine(&mut self) -> f64 {
-        f64::from(self.bits()) / (1u64 << 32) as f64
     }
 
     #[inline]

@@ -72,12 +72,13 @@ struct Rest {
 
 /// What is built for one pose when it is first needed.
 #[derive(Default)]
-struct Derived {
+pub(super) struct Derived {
     tree: OnceLock<Tree>,
-    nearby: LazyNearby,
+    pub nearby: LazyNearby,
     area: OnceLock<f64>,
     areas: OnceLock<Lottery>,
-    volume: OnceLock<Vec<(u32, bool)>>,
+    /// It takes queries to fill, so `scatter` does that.
+    pub volume: OnceLock<Vec<(u32, bool)>>,
     smooth_normals: OnceLock<Vec<Vec3>>,
     shading_normals: OnceLock<Vec<Vec3>>,
 }
@@ -89,7 +90,7 @@ pub struct Mesh {
     positions: Arc<[Vec3]>,
     velocities: Vec<Vec3>,
     bounds: Bounds,
-    derived: Derived,
+    pub(super) derived: Derived,
 }
 
 impl Mesh {
@@ -107,22 +108,13 @@ impl Mesh {
             }
         }
         let optional = [("normals", normals.len()), ("UVs", uvs.len()), ("colours", colours.len())];
-        for (what, found) in optional {
-            if found != 0 && found != count {
-                return Err(MeshError::WrongCount { what, expected: count, found });
-            }
+        if let Some((what, found)) = optional.into_iter().find(|(_, n)| ![0, count].contains(n)) {
+            return Err(MeshError::WrongCount { what, expected: count, found });
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        let (id, positions) = (fresh_id(), Arc::<[Vec3]>::from(positions));
-        let rest = Rest {
-            id,
-            positions: positions.clone(),
-            normals,
-            triangles,
-            uvs,
-            colours,
-            ..Rest::default()
-        };
+        let (id, positions) = (fresh_id(), positions.into());
+        let rest = Rest { id, positions, normals, triangles, uvs, colours, ..Rest::default() };
+        let positions = rest.positions.clone();
         Self::pose(Arc::new(rest), positions)
     }
 
@@ -136,9 +128,8 @@ impl Mesh {
     }
 
     fn pose(rest: Arc<Rest>, positions: Arc<[Vec3]>) -> Result<Self, MeshError> {
-        if let Some(vertex) =
-            positions.iter().position(|p| !p.abs().cmplt(Vec3::splat(REACH)).all())
-        {
+        let is_beyond = |p: &Vec3| !p.abs().cmplt(Vec3::splat(REACH)).all();
+        if let Some(vertex) = positions.iter().position(is_beyond) {
             return Err(MeshError::OutOfReach { vertex, position: positions[vertex] });
         }
         let used = rest.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
@@ -176,11 +167,7 @@ impl Mesh {
 
     fn check_count(&self, what: &'static str, found: usize) -> Result<(), MeshError> {
         let expected = self.positions.len();
-        if found == expected {
-            Ok(())
-        } else {
-            Err(MeshError::WrongCount { what, expected, found })
-        }
+        (found == expected).then_some(()).ok_or(MeshError::WrongCount { what, expected, found })
     }
 
     /// Differs between any two poses, for caches. It is not the same from run to run.
@@ -211,11 +198,8 @@ impl Mesh {
         }
         let groups = &self.rest.shading_groups;
         let groups = groups.get_or_init(|| normals::shading_groups(&self.topology().welded, given));
-        Some(
-            self.derived
-                .shading_normals
-                .get_or_init(|| normals::averaged(&self.positions, self.triangles(), groups)),
-        )
+        let average = || normals::averaged(&self.positions, self.triangles(), groups);
+        Some(self.derived.shading_normals.get_or_init(average))
     }
 
     #[inline]
@@ -253,9 +237,7 @@ impl Mesh {
         let areas = (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle));
         *self.derived.area.get_or_init(|| areas.sum())
     }
-}
 
-impl Mesh {
     /// Where its velocities say that it was.
     pub fn positions_before(&self, seconds: f32) -> impl Iterator<Item = Vec3> {
         let velocities =
@@ -310,15 +292,6 @@ impl Mesh {
     pub(super) fn areas(&self) -> &Lottery {
         let areas = (0..self.triangles().len()).map(|triangle| self.triangle_area(triangle));
         self.derived.areas.get_or_init(|| Lottery::new(areas.collect()))
-    }
-
-    pub(super) fn nearby(&self) -> &LazyNearby {
-        &self.derived.nearby
-    }
-
-    /// It takes queries to fill, so `scatter` does that.
-    pub(super) fn volume(&self) -> &OnceLock<Vec<(u32, bool)>> {
-        &self.derived.volume
     }
 }
 

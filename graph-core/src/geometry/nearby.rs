@@ -1,4 +1,4 @@
-//! For each leaf, the leaves around it: a short cut past the tree for a point that has not gone far.
+//! For each leaf, the leaves around it: a short cut past the tree for a point that moved little.
 //!
 //! Each list has a region that no leaf outside the list reaches into. If the ball round a point,
 //! out to the nearest triangle found, lies within the region, then the list held the answer.

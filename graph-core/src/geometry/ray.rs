@@ -24,9 +24,8 @@ impl Mesh {
         let mut first: Option<Hit> = None;
         self.cast(origin, direction, reach, &mut |hit| {
             let rank = |hit: Hit| (hit.distance, hit.location.triangle);
-            first
-                .filter(|&first| rank(first) < rank(hit))
-                .map_or_else(|| first.insert(hit).distance, |first| first.distance)
+            let nearer = first.filter(|&first| rank(first) < rank(hit)).unwrap_or(hit);
+            first.insert(nearer).distance
         });
         first
     }

@@ -16,16 +16,18 @@ impl Mesh {
     /// Uniform by area. If the mesh has no area, uniform by triangle.
     pub fn random_location(&self, key: u32) -> Location {
         let mut dice = Dice::new(key);
-        let triangle = self.areas().pick(&mut dice);
+        let triangle = self.areas().pick(dice.bits());
         let Vec2 { x: u, y: v } = dice.in_triangle();
         Location { triangle: triangle as u32, u, v }
     }
 
     /// Uniform by volume. If the mesh encloses next to nothing, a point on its surface.
     pub fn random_inside(&self, key: u32) -> Vec3 {
-        let (cells, mut dice) = (self.volume().get_or_init(|| filled_cells(self)), Dice::new(key));
+        let cells = self.derived.volume.get_or_init(|| filled_cells(self));
+        let mut dice = Dice::new(key);
         for _ in 0..if cells.is_empty() { 0 } else { TRIES } {
-            let (cell, is_full) = cells[(dice.fine() * cells.len() as f64) as usize];
+            let (cell, is_full) =
+                cells[((u64::from(dice.bits()) * cells.len() as u64) >> 32) as usize];
             let point = self.in_cell(cell, Vec3::new(dice.unit(), dice.unit(), dice.unit()));
             if is_full || self.contains(point) {
                 return point;
@@ -71,9 +73,8 @@ impl WeightedSurface {
             let area = mesh.triangle_area(triangle);
             let cuts = (area * patches_per_area).sqrt().ceil() as u32;
             let side = 1.0 / cuts as f32;
-            for (row, place) in
-                (0..cuts).flat_map(|row| (0..2 * (cuts - row) - 1).map(move |i| (row, i)))
-            {
+            let places = |row| (0..2 * (cuts - row) - 1).map(move |place| (row, place));
+            for (row, place) in (0..cuts).flat_map(places) {
                 let (third, way) =
                     if place % 2 == 0 { (1.0 / 3.0, side) } else { (2.0 / 3.0, -side) };
                 let (u, v) = (((place / 2) as f32 + third) * side, (row as f32 + third) * side);
@@ -91,7 +92,7 @@ impl WeightedSurface {
     /// Given the same weight again, it never returns a location where that is zero.
     pub fn random_location(&self, key: u32, weight: impl Fn(Location) -> f32) -> Location {
         let mut dice = Dice::new(key);
-        let (centre, side) = self.patches[self.weights.pick(&mut dice)];
+        let (centre, side) = self.patches[self.weights.pick(dice.bits())];
         let draws = std::iter::repeat_with(|| (dice.in_triangle() - 1.0 / 3.0) * side);
         let mut spots =
             draws.take(8).map(|d| Location { u: centre.u + d.x, v: centre.v + d.y, ..centre });

@@ -183,10 +183,8 @@ impl<'a> Walker<'a> {
         }
         // It is joined to nothing, so look for a proper face that passes through the same point.
         let reach = self.mesh.bounds().diagonal() * 1e-4;
-        let nudges = (0..8).map(|i| {
-            Vec3::new(0.8, 0.5, 0.3)
-                * Vec3::from([1, 2, 4].map(|bit| if i & bit == 0 { reach } else { -reach }))
-        });
+        let signed = |i: u32| [1, 2, 4].map(|bit| if i & bit == 0 { reach } else { -reach });
+        let nudges = (0..8).map(|i| Vec3::new(0.8, 0.5, 0.3) * Vec3::from(signed(i)));
         let found =
             nudges.filter_map(|nudge| self.mesh.closest(point.as_vec3() + nudge, 2.0 * reach));
         for Location { triangle, u, v } in found.map(|found| found.location) {

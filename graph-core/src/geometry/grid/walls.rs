@@ -10,8 +10,8 @@ use crate::geometry::image::{Edge, Image};
 const SLACK: f32 = 1.000_1;
 
 /// A wall is never thinner than one cell, so has no gaps.
-fn radius(thickness: f32) -> f32 {
-    if thickness > 1.0 { thickness / 2.0 } else { 0.5 }
+fn radius(width: f32) -> f32 {
+    if width > 1.0 { width / 2.0 } else { 0.5 }
 }
 
 impl Grid {
@@ -25,13 +25,8 @@ impl Grid {
     }
 
     /// The cells under a line with round ends.
-    pub fn cells_along(
-        &self,
-        start: Vec3,
-        end: Vec3,
-        thickness: f32,
-    ) -> impl Iterator<Item = Cell> {
-        let radius = radius(thickness);
+    pub fn cells_along(&self, start: Vec3, end: Vec3, width: f32) -> impl Iterator<Item = Cell> {
+        let radius = radius(width);
         let along = end - start;
         let (low, high) = (start.min(end) - radius, start.max(end) + radius);
         self.cells_between(low.into(), high.into()).filter(move |&cell| {
@@ -42,14 +37,9 @@ impl Grid {
         })
     }
 
-    /// The cells whose centres are within `thickness / 2` of a mesh or, if it is `filled`, in it.
-    pub fn cells_on(
-        &self,
-        mesh: &Mesh,
-        thickness: f32,
-        filled: bool,
-    ) -> impl Iterator<Item = Cell> {
-        let (radius, bounds) = (radius(thickness) * SLACK, mesh.bounds());
+    /// The cells whose centres are within `width / 2` of a mesh or, if it is `filled`, in it.
+    pub fn cells_on(&self, mesh: &Mesh, width: f32, filled: bool) -> impl Iterator<Item = Cell> {
+        let (radius, bounds) = (radius(width) * SLACK, mesh.bounds());
         let cells = self.cells_between((bounds.min - radius).into(), (bounds.max + radius).into());
         cells.filter(move |&cell| {
             let centre = IVec3::from(cell).as_vec3();

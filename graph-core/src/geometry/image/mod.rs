@@ -6,6 +6,8 @@ mod chooser;
 use std::fmt;
 use std::sync::LazyLock;
 
+use glam::Vec4;
+
 pub use chooser::PixelChooser;
 
 /// At least one pixel, at the depth that the file had or that its colours need.
@@ -74,20 +76,14 @@ impl Image {
             (at.floor() as i32, if at.is_finite() { at - at.floor() } else { 0.0 })
         };
         let ((x, right), (y, up)) = (split(u, self.width), split(v, self.height));
-        let mut sum = [0.0; 4];
+        let mut sum = Vec4::ZERO;
         for (y, row_weight) in [(y, 1.0 - up), (y.saturating_add(1), up)] {
             for (x, weight) in [(x, 1.0 - right), (x.saturating_add(1), right)] {
                 let [r, g, b, a] = self.beyond(x, y, edge);
-                let weight = weight * row_weight * a;
-                sum = [
-                    sum[0] + r * weight,
-                    sum[1] + g * weight,
-                    sum[2] + b * weight,
-                    sum[3] + weight,
-                ];
+                sum += Vec4::new(r, g, b, 1.0) * (weight * row_weight * a);
             }
         }
-        let [r, g, b, a] = sum;
+        let [r, g, b, a] = sum.to_array();
         if a > 0.0 { [r / a, g / a, b / a, a] } else { [0.0; 4] }
     }
 
@@ -103,9 +99,8 @@ impl Image {
             Edge::Repeat => Some(at.rem_euclid(size as i32) as u32),
             Edge::Transparent => Some(at as u32).filter(|&at| at < size),
         };
-        inside(x, self.width)
-            .zip(inside(y, self.height))
-            .map_or([0.0; 4], |(x, y)| self.pixel(x, y))
+        let at = inside(x, self.width).zip(inside(y, self.height));
+        at.map_or([0.0; 4], |(x, y)| self.pixel(x, y))
     }
 
     /// Sixteen-bit RGBA, with the row counted from the top.
