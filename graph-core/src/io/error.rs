@@ -12,6 +12,9 @@ pub struct AssetError {
     pub cause: ReadError,
 }
 
+/// What a reader gives.
+pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
+
 /// What a reader finds wrong with some bytes, whose file it does not know.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]

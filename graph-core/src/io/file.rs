@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::error::{AssetError, ReadError, refuse};
+use super::error::{AssetError, ReadError, Result, refuse};
 use super::source::{AssetSource, Disk};
 use crate::base::disk::{Stamp, folder_of, is_lfs_pointer};
 use crate::base::limits;
@@ -66,15 +66,12 @@ impl AssetFile {
     }
 
     /// What `parse` makes of the bytes.
-    pub fn read<T>(
-        &self,
-        parse: impl FnOnce(&[u8]) -> Result<T, ReadError>,
-    ) -> Result<T, AssetError> {
+    pub fn read<T>(&self, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T, AssetError> {
         let parsed = self.bytes().and_then(|bytes| parse(&bytes));
         parsed.map_err(|cause| AssetError { path: self.path.clone(), cause })
     }
 
-    pub(super) fn bytes(&self) -> Result<Cow<'_, [u8]>, ReadError> {
+    pub(super) fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         self.stamps().extend(self.source.stamp(&self.path));
         match self.source.read(&self.path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {

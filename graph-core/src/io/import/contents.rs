@@ -32,10 +32,7 @@ impl Contents {
     pub fn into_mesh(self, file: &AssetFile) -> Result<Mesh, AssetError> {
         let Self { positions, triangles, normals, mut uvs, mut colours, .. } = self;
         uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
-        colours
-            .iter_mut()
-            .filter(|colour| !colour.is_finite())
-            .for_each(|colour| *colour = Vec4::ONE);
+        colours.iter_mut().filter(|rgba| !rgba.is_finite()).for_each(|rgba| *rgba = Vec4::ONE);
         Mesh::new(MeshData { positions, triangles, normals, uvs, colours })
             .map_err(|cause| file.error(cause))
     }

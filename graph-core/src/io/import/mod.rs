@@ -78,8 +78,8 @@ impl Model {
     /// of a sequence of files.
     pub fn open(file: impl Into<AssetFile>) -> Result<Self, AssetError> {
         let file = file.into();
-        let (contents, motion) = match Sequence::find(&file).transpose()? {
-            Some(sequence) => (sequence.first().clone(), Motion::Sequence(sequence)),
+        let (contents, motion) = match Sequence::find(&file)? {
+            Some(sequence) => (Contents::clone(&sequence.first), Motion::Sequence(sequence)),
             None => {
                 let (contents, rig) = formats::read_mesh(&file)?;
                 (contents, rig.map_or(Motion::None, Motion::Rig))

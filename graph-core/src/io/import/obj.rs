@@ -14,9 +14,9 @@ use super::polygon::Triangulator;
 use super::rounding::Rounding;
 use super::words::{coordinate, quoted};
 use crate::base::memory;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 use crate::io::points::Stored;
-use crate::io::points::colour::{OutOfRange, Range};
+use crate::io::points::colour::Range;
 
 /// The most that a word of the file takes once it is read, where every corner needs a copy.
 const WORD_BYTES: usize = 64;
@@ -55,7 +55,7 @@ pub enum Wanted {
     Lines,
 }
 
-pub fn read(text: &str, wanted: Wanted) -> Result<Contents, ReadError> {
+pub fn read(text: &str, wanted: Wanted) -> Result<Contents> {
     let pairs = text.bytes().zip(text.bytes().skip(1));
     memory::ask(pairs.filter(|&(last, next)| (last > b' ') & (next <= b' ')).count(), WORD_BYTES)?;
     let mut statements = Statements::default();
@@ -85,7 +85,7 @@ fn names_a_file(line: &str) -> bool {
 }
 
 impl Statements {
-    fn add(&mut self, line: &str, number: usize, wanted: Wanted) -> Result<(), ReadError> {
+    fn add(&mut self, line: &str, number: usize, wanted: Wanted) -> Result<()> {
         let mut words = line.split_ascii_whitespace();
         match words.next() {
             Some("v") => self.add_vertex(words)?,
@@ -113,17 +113,17 @@ impl Statements {
                 self.elements.push(Element { line: number, is_face: keyword == "f", corners });
             }
             Some("surf") if matches!(wanted, Wanted::Faces) => {
-                return Err("Floe reads no NURBS surface; export it as polygons".into());
+                refuse!("Floe reads no NURBS surface; export it as polygons");
             }
             Some("curv") if matches!(wanted, Wanted::Lines) => {
-                return Err("Floe reads no NURBS curve; export it as lines, or as a mesh".into());
+                refuse!("Floe reads no NURBS curve; export it as lines, or as a mesh");
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn add_vertex(&mut self, mut words: SplitAsciiWhitespace) -> Result<(), ReadError> {
+    fn add_vertex(&mut self, mut words: SplitAsciiWhitespace) -> Result<()> {
         let mut next =
             || self.rounding.coordinate(words.next().ok_or("a vertex needs three coordinates")?);
         self.positions.push(Vec3::new(next()?, next()?, next()?));
@@ -137,7 +137,7 @@ impl Statements {
 
     /// Keeps the file's vertex order, and adds a copy of a vertex for each further texture
     /// coordinate or normal that it is used with.
-    fn assemble(mut self) -> Result<Contents, ReadError> {
+    fn assemble(mut self) -> Result<Contents> {
         let count = self.positions.len();
         let mut contents =
             Contents { positions: std::mem::take(&mut self.positions), ..Contents::default() };
@@ -150,14 +150,11 @@ impl Statements {
             let at_line = |cause: ReadError| cause.at_line(element.line);
             let originals = corners.iter().map(|corner| corner.position as usize);
             if let Some(missing) = originals.clone().find(|&original| original >= count) {
-                let number = missing + 1;
-                let cause = format!("vertex {number} is used, but there are {count}");
+                let cause = format!("vertex {} is used, but there are {count}", missing + 1);
                 return Err(at_line(ReadError::new(cause)));
             }
             if !element.is_face {
-                contents
-                    .lines
-                    .push(originals.map(|original| contents.positions[original]).collect());
+                contents.lines.push(originals.map(|vertex| contents.positions[vertex]).collect());
                 continue;
             }
             contents.note_face(originals);
@@ -174,19 +171,13 @@ impl Statements {
                 }
                 face.push(vertex as u32);
             }
-            triangulator
-                .cut(&face, &contents.positions, &mut contents.triangles)
-                .map_err(at_line)?;
+            triangulator.cut(&face, &mut contents).map_err(at_line)?;
         }
-        self.add_vertex_data(&sources, &mut contents).map_err(ReadError::new)?;
+        self.add_vertex_data(&sources, &mut contents)?;
         Ok(contents)
     }
 
-    fn add_vertex_data(
-        &self,
-        sources: &[Option<Corner>],
-        contents: &mut Contents,
-    ) -> Result<(), OutOfRange> {
+    fn add_vertex_data(&self, sources: &[Option<Corner>], contents: &mut Contents) -> Result<()> {
         if !self.uvs.is_empty() {
             let uv = |source: &Option<Corner>| self.uvs.get((*source)?.uv as usize).copied();
             contents.uvs = sources.iter().map(|source| uv(source).unwrap_or_default()).collect();
@@ -204,12 +195,9 @@ impl Statements {
             let channels =
                 self.colours.iter().flatten().flat_map(|colour| colour.as_dvec3().to_array());
             let range = Range::of(Stored::Text, channels)?;
-            let colour = |original: usize| match self.colours.get(original) {
-                Some(&Some(colour)) => {
-                    colour.map(|channel| range.light(channel.into())).extend(1.0)
-                }
-                _ => Vec4::ONE,
-            };
+            let light = |rgb: Vec3| rgb.map(|channel| range.light(channel.into())).extend(1.0);
+            let colour =
+                |at: usize| self.colours.get(at).copied().flatten().map_or(Vec4::ONE, light);
             let copies = contents.copies.iter().map(|&original| original as usize);
             contents.colours =
                 (0..sources.len() - copies.len()).chain(copies).map(colour).collect();
@@ -219,15 +207,12 @@ impl Statements {
 }
 
 /// Files count from 1, or backwards from the latest of the `count` items so far.
-fn index(word: &str, count: usize) -> Result<u32, ReadError> {
+fn index(word: &str, count: usize) -> Result<u32> {
     match word.parse::<i32>() {
         Ok(number @ 1..) => Ok(number as u32 - 1),
         Ok(0) => Err("vertex 0 is used, but vertices count from 1".into()),
-        Ok(number) => (count as u32).checked_add_signed(number).ok_or_else(|| {
-            ReadError::new(format!(
-                "vertex {number} is used, but only {count} come before this line"
-            ))
-        }),
+        Ok(back) if let Some(index) = (count as u32).checked_add_signed(back) => Ok(index),
+        Ok(back) => refuse!("vertex {back} is used, but only {count} come before this line"),
         Err(_) => refuse!("{} is not a vertex's number", quoted(word)),
     }
 }

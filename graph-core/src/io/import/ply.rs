@@ -7,13 +7,13 @@ use super::Contents;
 use super::polygon::Triangulator;
 use super::rounding::Rounding;
 use crate::geometry::Mesh;
-use crate::io::error::{ReadError, refuse};
-use crate::io::points::colour::{ALPHAS, CHANNELS, OutOfRange, Range};
+use crate::io::error::{ReadError, Result, refuse};
+use crate::io::points::colour::{ALPHAS, CHANNELS, Range};
 use crate::io::points::ply::{self, Element, Property};
 
 const INDICES: [&str; 2] = ["vertex_indices", "vertex_index"];
 
-pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
+pub fn read(bytes: &[u8]) -> Result<Contents> {
     let ply = ply::parse(bytes)?;
     let vertices = ply.element("vertex").ok_or("it has no `vertex` element")?;
     let positions =
@@ -23,15 +23,13 @@ pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
     // No valid face has fewer than one triangle for three corners.
     Mesh::check_size((corners[0] + corners[1]) / 3, vertices.rows).map_err(ReadError::new)?;
     let normals = rows(vertices, [&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]]);
-    let uvs = rows(
-        vertices,
-        [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]],
-    );
+    let (u, v) = (["s", "u", "texture_u", "texture_s"], ["t", "v", "texture_v", "texture_t"]);
+    let uvs = rows(vertices, [&u, &v]);
     let mut contents = Contents {
         positions: positions.map(Vec3::from).collect(),
         normals: normals.into_iter().flatten().map(Vec3::from).collect(),
         uvs: uvs.into_iter().flatten().map(Vec2::from).collect(),
-        colours: colours(vertices).map_err(ReadError::new)?,
+        colours: colours(vertices)?,
         ..Contents::default()
     };
 
@@ -47,7 +45,7 @@ pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
     };
     let lists = |element| list(element).into_iter().flat_map(Property::lists);
     let (mut triangulator, mut face) = (Triangulator::default(), Vec::new());
-    let mut painter = Painter::new(ply.element("face"), &mut contents).map_err(ReadError::new)?;
+    let mut painter = Painter::new(ply.element("face"), &mut contents)?;
     for (row, corners) in lists("face").enumerate() {
         let in_face = |cause: ReadError| cause.after(format_args!("face {row}:"));
         face.clear();
@@ -55,8 +53,8 @@ pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
             face.push(vertex(corner).map_err(in_face)?);
         }
         contents.note_face(face.iter().map(|&corner| corner as usize));
-        painter.paint(row, &mut face, &mut contents).map_err(ReadError::new).map_err(in_face)?;
-        triangulator.cut(&face, &contents.positions, &mut contents.triangles).map_err(in_face)?;
+        painter.paint(row, &mut face, &mut contents).map_err(in_face)?;
+        triangulator.cut(&face, &mut contents).map_err(in_face)?;
     }
     // In a list of strips, -1 starts the next strip.
     for strip in lists("tristrips").flat_map(|all| all.split(|&i| i == -1.0)) {
@@ -78,7 +76,7 @@ fn rows<'a, const N: usize>(
 }
 
 /// One for each row, or none.
-fn colours(element: &Element) -> Result<Vec<Vec4>, OutOfRange> {
+fn colours(element: &Element) -> Result<Vec<Vec4>> {
     let channels = CHANNELS.iter().find_map(|names| {
         let [red, green, blue] = names.map(|name| element.scalar(&[name]));
         Some([red?, green?, blue?])
@@ -88,7 +86,7 @@ fn colours(element: &Element) -> Result<Vec<Vec4>, OutOfRange> {
         Range::of(channels[0].kind.into(), channels.iter().flat_map(|c| &c.values).copied())?;
     // Some programs write an alpha of 0 for one that was never set.
     let alpha = element.scalar(&ALPHAS).filter(|alpha| alpha.values.iter().any(|&a| a != 0.0));
-    let alpha = alpha.map(|alpha| Ok((range_of(alpha)?, &alpha.values))).transpose()?;
+    let alpha = alpha.map(|it| range_of(it).map(|range| (range, &it.values))).transpose()?;
     let colour = |row: usize| {
         let light = Vec3::from(channels.map(|channel| range.light(channel.values[row])));
         light.extend(alpha.map_or(1.0, |(range, values)| range.share(values[row])))
@@ -96,16 +94,8 @@ fn colours(element: &Element) -> Result<Vec<Vec4>, OutOfRange> {
     Ok((0..element.rows).map(colour).collect())
 }
 
-fn range_of(property: &Property) -> Result<Range, OutOfRange> {
+fn range_of(property: &Property) -> Result<Range> {
     Range::of(property.kind.into(), property.values.iter().copied())
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("it has {corners} corners, but {numbers} numbers in its `{list}`")]
-struct WrongLength {
-    list: &'static str,
-    corners: usize,
-    numbers: usize,
 }
 
 /// Gives vertices the colours and UVs that the file keeps on faces, copying those that two faces
@@ -122,13 +112,13 @@ struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    fn new(faces: Option<&'a Element>, contents: &mut Contents) -> Result<Self, OutOfRange> {
+    fn new(faces: Option<&'a Element>, contents: &mut Contents) -> Result<Self> {
         let Some(faces) = faces else { return Ok(Self::default()) };
         let list = |names| faces.list(names).filter(|list| !list.values.is_empty());
         let corner_uvs: Vec<_> =
             list(&["texcoord", "texcoords"]).into_iter().flat_map(Property::lists).collect();
         let corner_colours =
-            list(&["color"]).map(|list| Ok((range_of(list)?, list.lists().collect())));
+            list(&["color"]).map(|it| range_of(it).map(|range| (range, it.lists().collect())));
         let (corner_colours, mut face_colours) = (corner_colours.transpose()?, colours(faces)?);
         // MeshLab writes both, of which one is a filler. If neither is, vertices say more.
         let varies = |colours: &[Vec4]| colours.iter().any(|colour| *colour != colours[0]);
@@ -150,23 +140,18 @@ impl<'a> Painter<'a> {
     }
 
     /// Replaces each corner of a face with a vertex that has the corner's paint.
-    fn paint(
-        &mut self,
-        row: usize,
-        face: &mut [u32],
-        contents: &mut Contents,
-    ) -> Result<(), WrongLength> {
-        if self.face_colours.is_empty()
-            && self.corner_uvs.is_empty()
-            && self.corner_colours.is_none()
-        {
+    fn paint(&mut self, row: usize, face: &mut [u32], contents: &mut Contents) -> Result<()> {
+        let has_colours = !self.face_colours.is_empty() || self.corner_colours.is_some();
+        if !has_colours && self.corner_uvs.is_empty() {
             return Ok(());
         }
         let corners = face.len();
         let checked = |list, numbers: Option<&&'a [f64]>, each: usize| match numbers {
             None | Some([]) => Ok(&[][..]),
             Some(&numbers) if numbers.len() == each * corners => Ok(numbers),
-            Some(numbers) => Err(WrongLength { list, corners, numbers: numbers.len() }),
+            Some(all) => {
+                refuse!("it has {corners} corners, but {} numbers in its `{list}`", all.len())
+            }
         };
         let uvs = checked("texcoord", self.corner_uvs.get(row), 2)?.as_chunks::<2>().0;
         let colours = self.corner_colours.as_ref().and_then(|(_, lists)| lists.get(row));

@@ -3,7 +3,8 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::io::error::{ReadError, refuse};
+use super::Contents;
+use crate::io::error::{Result, refuse};
 
 /// Ear clipping takes quadratic time or worse on a tangled outline.
 const MOST_CORNERS: usize = 20_000;
@@ -17,28 +18,22 @@ pub struct Triangulator {
 }
 
 impl Triangulator {
-    /// Appends triangles that cover the polygon and face the way that it does. `corners` index
-    /// `positions`. Fewer than three corners cover nothing.
-    pub fn cut(
-        &mut self,
-        corners: &[u32],
-        positions: &[Vec3],
-        triangles: &mut Vec<[u32; 3]>,
-    ) -> Result<(), ReadError> {
-        if corners.len() > MOST_CORNERS {
-            refuse!(
-                "a face has {} corners, and the limit is {MOST_CORNERS}; export it as triangles",
-                corners.len()
-            );
+    /// Adds triangles that cover the polygon and face the way that it does. `corners` index the
+    /// positions. Fewer than three corners cover nothing.
+    pub fn cut(&mut self, corners: &[u32], contents: &mut Contents) -> Result<()> {
+        let (Contents { positions, triangles, .. }, count) = (contents, corners.len());
+        if count > MOST_CORNERS {
+            let advice = "export it as triangles";
+            refuse!("a face has {count} corners, and the limit is {MOST_CORNERS}; {advice}");
         }
         self.cut.clear();
-        if corners.len() > 3 && self.flatten(corners, positions) && !self.is_convex() {
+        if count > 3 && self.flatten(corners, positions) && !self.is_convex() {
             self.earcut.earcut(self.flat.iter().map(DVec2::to_array), &[], &mut self.cut);
         }
         let cut = self.with_every_corner();
         // A small, warped face can cross itself when laid flat; ear clipping then leaves a hole.
-        if cut.is_empty() || (corners.len() <= 6 && cut.len() + 2 < corners.len()) {
-            triangles.extend((2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]));
+        if cut.is_empty() || (count <= 6 && cut.len() + 2 < count) {
+            triangles.extend((2..count).map(|i| [corners[0], corners[i - 1], corners[i]]));
         } else {
             triangles.extend(cut.iter().map(|triangle| triangle.map(|i| corners[i as usize])));
         }
@@ -64,9 +59,8 @@ impl Triangulator {
                 let mut onward = (1..=count).map(|step| (from + step) % count);
                 to != (from + 1) % count && onward.find(|&i| used[i as usize]) == Some(to)
             };
-            let Some([from, to, opposite]) =
-                [[a, b, c], [b, c, a], [c, a, b]].into_iter().find(skips)
-            else {
+            let sides = [[a, b, c], [b, c, a], [c, a, b]];
+            let Some([from, to, opposite]) = sides.into_iter().find(skips) else {
                 next += 1;
                 continue;
             };

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::words::{coordinate, number};
 use crate::geometry::Bounds;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{Result, refuse};
 use crate::io::points::{DETAIL, is_single, remainder};
 
 /// Nearer to 0, rounding moves a number by less than [`DETAIL`].
@@ -22,7 +22,7 @@ impl Rounding {
         }
     }
 
-    pub fn coordinate(&mut self, word: &str) -> Result<f32, ReadError> {
+    pub fn coordinate(&mut self, word: &str) -> Result<f32> {
         let rounded = coordinate(word)?;
         if rounded.abs() >= NEAR {
             self.note(number(word).unwrap_or(0.0));
@@ -31,7 +31,7 @@ impl Rounding {
     }
 
     /// Passes a shape that is merely large, since it would be no more exact at the origin.
-    pub fn check(&self, positions: &[Vec3]) -> Result<(), ReadError> {
+    pub fn check(&self, positions: &[Vec3]) -> Result<()> {
         let Self(error) = *self;
         if error == 0.0 {
             return Ok(());

@@ -15,7 +15,7 @@ const KEPT: usize = 4;
 pub struct Sequence {
     /// In rising order of number. Numbers may be missing, as when every second frame is saved.
     files: Vec<(u32, PathBuf)>,
-    first: Arc<Contents>,
+    pub first: Arc<Contents>,
     /// Takes note of what the later files lead to, such as their buffers.
     pattern: AssetFile,
     /// The files read last, by index, oldest first. A long sequence never has to fit in memory.
@@ -24,18 +24,12 @@ pub struct Sequence {
 
 impl Sequence {
     /// `None` unless the name stands for numbered files.
-    pub fn find(pattern: &AssetFile) -> Option<Result<Self, AssetError>> {
+    pub fn find(pattern: &AssetFile) -> Result<Option<Self>, AssetError> {
         // A file that really has the name comes first.
-        Numbered::new(&pattern.path)
-            .filter(|_| !pattern.exists())
-            .map(|numbered| Self::open(pattern, &numbered))
-    }
-
-    fn open(pattern: &AssetFile, numbered: &Numbered) -> Result<Self, AssetError> {
-        let files = pattern
-            .neighbours()
-            .map(|paths| numbered.among(paths))
-            .map_err(|cause| pattern.error(format!("its folder cannot be read: {cause}")))?;
+        let numbered = Numbered::new(&pattern.path).filter(|_| !pattern.exists());
+        let Some(numbered) = numbered else { return Ok(None) };
+        let unlisted = |cause| pattern.error(format!("its folder cannot be read: {cause}"));
+        let files = numbered.among(pattern.neighbours().map_err(unlisted)?);
         if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             let [a, b] = [0, 1].map(|i| pair[i].1.display());
             let cause = format!("`{a}` and `{b}` have the same number; remove one of them");
@@ -47,11 +41,7 @@ impl Sequence {
             return Err(pattern.error(cause));
         };
         let first = Arc::new(at_rest(&pattern.other(first.clone()))?);
-        Ok(Self { first, files, pattern: pattern.clone(), recent: Mutex::default() })
-    }
-
-    pub fn first(&self) -> &Contents {
-        &self.first
+        Ok(Some(Self { first, files, pattern: pattern.clone(), recent: Mutex::default() }))
     }
 
     /// The last file's number less the first's.

@@ -8,24 +8,24 @@ use glam::Vec3;
 use super::Contents;
 use super::rounding::Rounding;
 use crate::base::disk::decode_text;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 
 const HEADER: usize = 84;
 /// A normal, three corners and two spare bytes.
 const RECORD: usize = 50;
 
-pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
+pub fn read(bytes: &[u8]) -> Result<Contents> {
     let claimed = bytes.get(80..).and_then(<[u8]>::first_chunk).map(|&n| u32::from_le_bytes(n));
     let held = bytes.len().saturating_sub(HEADER) / RECORD;
+    let miscounted = |count: usize, advice: &str| {
+        refuse!("its header claims {count} triangles, but the file holds {held}; {advice}")
+    };
     // Four bytes of text make a count far larger than the file could hold.
     let positions = match claimed.map(|count| count as usize) {
         Some(count) if (1..=held).contains(&count) => {
             let rest = &bytes[HEADER + count * RECORD..];
             if rest.len().is_multiple_of(RECORD) && rest.iter().any(|&byte| byte > b' ') {
-                refuse!(
-                    "its header claims {count} triangles, but the file holds {held}; \
-                     export it again"
-                );
+                return miscounted(count, "export it again");
             }
             binary(bytes, count)
         }
@@ -35,13 +35,8 @@ pub fn read(bytes: &[u8]) -> Result<Contents, ReadError> {
                 _ if is_text(&text) => from_text(&text)?,
                 // A writer that streams its triangles cannot go back to count them.
                 Some(0) => binary(bytes, held),
-                Some(count) => {
-                    refuse!(
-                        "its header claims {count} triangles, but the file holds {held}; \
-                         it is cut short, or is not an STL file"
-                    );
-                }
-                None => return Err("it is too short to be an STL file".into()),
+                Some(count) => return miscounted(count, "it is cut short, or is not an STL file"),
+                None => refuse!("it is too short to be an STL file"),
             }
         }
     };
@@ -70,7 +65,7 @@ fn starts_a_facet<'a>(words: impl Iterator<Item = &'a str>) -> bool {
     words.zip(start).take_while(fits).count() == start.len()
 }
 
-fn from_text(text: &str) -> Result<Vec<Vec3>, ReadError> {
+fn from_text(text: &str) -> Result<Vec<Vec3>> {
     let (mut positions, mut rounding) = (Vec::new(), Rounding::default());
     // Where the open facet's corners begin.
     let mut facet = None;

@@ -1,13 +1,13 @@
 //! The words of a text file, as numbers and in messages.
 
-use crate::io::error::ReadError;
+use crate::io::error::{ReadError, Result};
 
 /// A number in a text file. Exporters that follow the user's locale write a decimal comma.
 pub fn number<T: std::str::FromStr>(word: &str) -> Option<T> {
     word.parse().or_else(|_| word.replacen(',', ".", 1).parse()).ok()
 }
 
-pub fn coordinate(word: &str) -> Result<f32, ReadError> {
+pub fn coordinate(word: &str) -> Result<f32> {
     number::<f32>(word)
         .filter(|number| number.is_finite())
         .ok_or_else(|| ReadError::new(format!("{} is not a finite number", quoted(word))))

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use moxcms::{Chromaticity, ColorPrimaries, ColorProfile, ToneReprCurve, XyY};
-use png::{Info, ScaledFloat, Transformations};
+use png::{Info, Transformations};
 
 use super::error::{PictureError, check_size};
 use super::space::Space;
@@ -57,11 +57,9 @@ fn space(info: &Info) -> Result<Space, PictureError> {
         None
     } else {
         if let Some(corners) = info.chrm_chunk {
-            let point = |(x, y): (ScaledFloat, ScaledFloat)| {
-                Chromaticity::new(x.into_value(), y.into_value())
-            };
             let [white, red, green, blue] =
-                [corners.white, corners.red, corners.green, corners.blue].map(point);
+                [corners.white, corners.red, corners.green, corners.blue]
+                    .map(|(x, y)| Chromaticity::new(x.into_value(), y.into_value()));
             let white = XyY { x: white.x.into(), y: white.y.into(), yb: 1.0 };
             profile.update_rgb_colorimetry(white, ColorPrimaries { red, green, blue });
         }
@@ -69,9 +67,8 @@ fn space(info: &Info) -> Result<Space, PictureError> {
         let gamma = info.gama_chunk.map(|gamma| 1.0 / gamma.into_value());
         gamma.filter(|gamma| gamma.is_finite() && (gamma - 2.2).abs() > 0.03)
     };
-    let curve = gamma.map_or(ColorProfile::new_srgb().red_trc, |gamma| {
-        Some(ToneReprCurve::Parametric(vec![gamma]))
-    });
+    let curve = gamma.map(|gamma| ToneReprCurve::Parametric(vec![gamma]));
+    let curve = curve.or(ColorProfile::new_srgb().red_trc);
     [profile.red_trc, profile.green_trc, profile.blue_trc] = [curve.clone(), curve.clone(), curve];
     Space::of(&profile)
 }

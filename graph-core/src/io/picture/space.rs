@@ -68,11 +68,9 @@ impl Space {
         let mut samples = Vec::with_capacity(image.width as usize * image.height as usize * 8);
         for (x, row) in (0..image.height).flat_map(|row| (0..image.width).map(move |x| (x, row))) {
             let stored = image.stored(x, row);
-            let own =
-                Vec3::from([0, 1, 2].map(|channel| light[channel][usize::from(stored[channel])]));
-            let rgb = (self.matrix * own)
-                .to_array()
-                .map(|light| shown[usize::from(nearest(light.sqrt()))]);
+            let own = [0, 1, 2].map(|channel| light[channel][usize::from(stored[channel])]);
+            let linear = (self.matrix * Vec3::from(own)).to_array();
+            let rgb = linear.map(|light| shown[usize::from(nearest(light.sqrt()))]);
             samples.extend(rgb.into_iter().chain([stored[3]]).flat_map(u16::to_be_bytes));
         }
         Image { samples, grey: false, deep: true, ..image }

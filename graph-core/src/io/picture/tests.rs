@@ -123,12 +123,8 @@ fn a_profile_or_primaries_are_brought_to_srgb() {
     let with_profile = |profile: Vec<u8>| {
         described([1, 1], &orange_in_p3, |info| info.icc_profile = Some(profile.into()))
     };
-    let corners = ::png::SourceChromaticities::new(
-        (0.3127, 0.329),
-        (0.68, 0.32),
-        (0.265, 0.69),
-        (0.15, 0.06),
-    );
+    let (white, red, green, blue) = ((0.3127, 0.329), (0.68, 0.32), (0.265, 0.69), (0.15, 0.06));
+    let corners = ::png::SourceChromaticities::new(white, red, green, blue);
     for image in [
         with_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()),
         described([1, 1], &orange_in_p3, |info| info.source_chromaticities = Some(corners)),

@@ -10,7 +10,7 @@ use super::headings::{POSITION, is_standard, standard_type};
 use super::table::{Attribute, Table};
 use crate::base::memory;
 use crate::base::types::Type;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 
 /// The hidden attribute that holds what rounding took from each position of a [`Far`] file.
 pub const REMAINDER: &str = ".file remainder";
@@ -65,7 +65,7 @@ impl Unreadable {
 
 impl PointFile {
     /// The table, if it lacks nothing.
-    pub fn whole(self) -> Result<Table, ReadError> {
+    pub fn whole(self) -> Result<Table> {
         if let Some(column) = self.unreadable.first() {
             return Err(column.refusal());
         }
@@ -101,7 +101,7 @@ pub fn assemble(
     mut columns: Vec<Column>,
     is_ours: bool,
     place: impl Fn(Option<usize>) -> Place,
-) -> Result<PointFile, ReadError> {
+) -> Result<PointFile> {
     // For the table, with the parts that the file leaves out.
     memory::ask(rows, 32 + 4 * columns.len())?;
     columns.retain(|column| column.name != "id");
@@ -134,10 +134,8 @@ pub fn assemble(
         DVec3::from(finite.map(|values| values.reduce(extreme).unwrap_or(0.0)))
     });
     let error = axes.iter().copied().flatten().fold(0.0, |most, &v| remainder(v).abs().max(most));
-    let far = (error > DETAIL / 16.0
-        && !is_ours
-        && !axes.iter().copied().flatten().all(|&v| is_single(v)))
-    .then_some(Far { error });
+    let are_single = || axes.iter().copied().flatten().all(|&v| is_single(v));
+    let far = (error > DETAIL / 16.0 && !is_ours && !are_single()).then_some(Far { error });
     let remainders = far.map(|_| {
         let word = |value: Option<&f64>| value.map_or(0, |&v| (remainder(v) as f32).to_bits());
         let columns = axes.map(|values| (0..rows).map(|row| word(values.get(row))).collect());
@@ -166,7 +164,7 @@ fn stem(name: &str) -> &str {
 }
 
 /// Groups columns such as `spin.x`, `spin.y` and `spin.z` into attributes, in the file's order.
-fn group(rows: usize, columns: Vec<Column>) -> Result<Vec<Attribute>, ReadError> {
+fn group(rows: usize, columns: Vec<Column>) -> Result<Vec<Attribute>> {
     let order: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
     let mut left = BTreeMap::new();
     for column in columns {

@@ -2,6 +2,7 @@
 
 use super::column::Stored;
 use crate::geometry::image::srgb_to_linear;
+use crate::io::error::{Result, refuse};
 
 /// Names for red, green and blue, the most usual first.
 pub const CHANNELS: [[&str; 3]; 8] = [
@@ -17,17 +18,13 @@ pub const CHANNELS: [[&str; 3]; 8] = [
 pub const ALPHAS: [&str; 7] =
     ["alpha", "diffuse_alpha", "a", "af", "color_alpha", "colour_alpha", "rgb.w"];
 
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("a colour reaches {0}, but colours run to 1, 255 or 65535")]
-pub struct OutOfRange(f64);
-
 /// The value that means 1 in some channels of one colour.
 #[derive(Clone, Copy)]
 pub struct Range(f64);
 
 impl Range {
     /// Alpha has its own, since it may run to 1 beside colours that run to 255.
-    pub fn of(stored: Stored, values: impl Iterator<Item = f64>) -> Result<Self, OutOfRange> {
+    pub fn of(stored: Stored, values: impl Iterator<Item = f64>) -> Result<Self> {
         let finite = values.filter(|value| value.is_finite());
         let (largest, all_whole) = finite.fold((0.0, true), |(largest, all_whole), value| {
             (value.max(largest), all_whole && value.fract() == 0.0)
@@ -39,7 +36,7 @@ impl Range {
             (Stored::Float | Stored::Text, ..=2.0) if !all_whole => 1.0,
             (_, ..256.0) => 255.0,
             (_, ..65_536.0) => 65_535.0,
-            _ => return Err(OutOfRange(largest)),
+            _ => refuse!("a colour reaches {largest}, but colours run to 1, 255 or 65535"),
         }))
     }
 

@@ -46,33 +46,28 @@ fn adopt_colour(columns: &mut [Column]) {
             // Light is not counted in whole numbers that pass 1.
             let values = || channels.iter().flat_map(|&channel| &columns[channel].values);
             if values().all(|&value| is_integer(value)) && values().any(|&value| value > 1.0) {
-                convert(columns, &channels, Range::light, &LINEAR);
+                convert(columns, &channels, 0);
             }
         }
         (None, Some(channels)) if find(columns, LINEAR[0]).is_none() => {
-            convert(columns, &channels, Range::light, &LINEAR);
+            convert(columns, &channels, 0);
         }
         _ => return,
     }
-    convert(columns, alpha.as_slice(), Range::share, &LINEAR[3..]);
+    convert(columns, alpha.as_slice(), 3);
 }
 
-fn convert(
-    columns: &mut [Column],
-    channels: &[usize],
-    read: fn(Range, f64) -> f32,
-    names: &[&str],
-) {
+/// Makes these columns the channels of `colour` from number `start` on.
+fn convert(columns: &mut [Column], channels: &[usize], start: usize) {
     let Some(&first) = channels.first() else { return };
     let values = channels.iter().flat_map(|&channel| &columns[channel].values);
+    let read = if start < 3 { Range::light } else { Range::share };
     let range = Range::of(columns[first].stored, values.copied());
-    for (&channel, &name) in channels.iter().zip(names) {
+    for (&channel, &name) in channels.iter().zip(&LINEAR[start..]) {
         let column = &mut columns[channel];
         (column.name, column.ty) = (name.into(), Type::Scalar);
-        match range {
-            Ok(range) => {
-                column.values.iter_mut().for_each(|value| *value = read(range, *value).into())
-            }
+        match &range {
+            Ok(range) => column.values.iter_mut().for_each(|it| *it = read(*range, *it).into()),
             Err(cause) => column.fault = Some(Fault { row: None, cause: cause.to_string() }),
         }
     }

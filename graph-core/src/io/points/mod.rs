@@ -21,7 +21,7 @@ pub use write::{write_csv, write_ply};
 
 use super::{AssetError, AssetFile};
 use crate::base::disk::extension;
-use crate::io::error::ReadError;
+use crate::io::error::Result;
 
 /// Reads CSV or PLY, whichever the file holds.
 pub fn read(file: impl Into<AssetFile>) -> Result<PointFile, AssetError> {
@@ -37,11 +37,11 @@ pub fn read(file: impl Into<AssetFile>) -> Result<PointFile, AssetError> {
 }
 
 /// Every column of a CSV file.
-pub fn parse_csv(bytes: &[u8]) -> Result<Table, ReadError> {
+pub fn parse_csv(bytes: &[u8]) -> Result<Table> {
     csv::parse(bytes)?.whole()
 }
 
 /// Every property of a PLY file's vertices.
-pub fn parse_ply(bytes: &[u8]) -> Result<Table, ReadError> {
+pub fn parse_ply(bytes: &[u8]) -> Result<Table> {
     read_ply::parse(bytes)?.whole()
 }

@@ -8,9 +8,9 @@ use super::headings::{self, SCREEN_CHANNELS};
 use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
 use super::{foreign, ply};
 use crate::base::types::Type;
-use crate::io::error::ReadError;
+use crate::io::error::Result;
 
-pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
+pub fn parse(bytes: &[u8]) -> Result<PointFile> {
     let mut file = ply::parse(bytes)?;
     let comments = std::mem::take(&mut file.comments);
     let vertices = file.elements.into_iter().find(|e| e.name.eq_ignore_ascii_case("vertex"));

@@ -1,14 +1,14 @@
 //! A glTF file's clips: keys that move, turn, scale and morph its nodes.
 
 use glam::Vec3;
-use gltf::json::animation::{Interpolation, Property};
-use gltf::json::validation::Checked;
-use gltf::json::{self, Root};
+use gltf::json;
+use gltf::json::animation::{Channel as Keys, Interpolation, Property};
+use gltf::json::validation::Checked::Valid;
 
 use super::data::Data;
 use super::file::item;
 use super::hierarchy::{NodeState, unit};
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{Result, refuse};
 
 pub struct Animation {
     pub name: String,
@@ -29,16 +29,11 @@ struct Channel {
 }
 
 impl Animation {
-    pub fn read(
-        animation: &json::Animation,
-        index: usize,
-        root: &Root,
-        data: &Data,
-    ) -> Result<Self, ReadError> {
+    pub fn read(animation: &json::Animation, index: usize, data: &Data) -> Result<Self> {
         let name = animation.name.clone().filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("clip {}", index + 1));
-        let channels = animation.channels.iter().map(|c| Channel::read(c, animation, root, data));
-        let channels: Result<Vec<_>, ReadError> = channels.filter_map(Result::transpose).collect();
+        let channels = animation.channels.iter().map(|c| Channel::read(c, animation, data));
+        let channels: Result<Vec<_>> = channels.filter_map(Result::transpose).collect();
         let channels =
             channels.map_err(|cause| cause.after(format_args!("in the clip `{name}`,")))?;
         let ends = channels.iter().map(|channel| channel.times[channel.times.len() - 1]);
@@ -63,20 +58,14 @@ impl Animation {
 
 impl Channel {
     /// `None` for a channel without keys, or one that only an extension understands.
-    fn read(
-        channel: &json::animation::Channel,
-        animation: &json::Animation,
-        root: &Root,
-        data: &Data,
-    ) -> Result<Option<Self>, ReadError> {
-        let sampler = item(&animation.samplers, channel.sampler, "sampler")?;
-        item(&root.nodes, channel.target.node, "node")?;
-        let (Checked::Valid(property), Checked::Valid(interpolation)) =
-            (channel.target.path, sampler.interpolation)
+    fn read(channel: &Keys, clip: &json::Animation, data: &Data) -> Result<Option<Self>> {
+        let sampler = item(&clip.samplers, channel.sampler, "sampler")?;
+        item(&data.file.root.nodes, channel.target.node, "node")?;
+        let (Valid(property), Valid(interpolation)) = (channel.target.path, sampler.interpolation)
         else {
             return Ok(None);
         };
-        let times = data.vectors::<1>(sampler.input)?.into_flattened();
+        let times = data.flat::<1>(sampler.input)?;
         if times.is_empty() {
             return Ok(None);
         }
@@ -85,16 +74,11 @@ impl Channel {
         }
         let rows = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         let (values, width) = match property {
-            Property::Translation | Property::Scale => {
-                (data.vectors::<3>(sampler.output)?.into_flattened(), 3)
-            }
-            Property::Rotation => (data.vectors::<4>(sampler.output)?.into_flattened(), 4),
-            Property::MorphTargetWeights => {
-                let values = data.vectors::<1>(sampler.output)?.into_flattened();
-                let width = values.len() / rows;
-                (values, width)
-            }
+            Property::Translation | Property::Scale => (data.flat::<3>(sampler.output)?, Some(3)),
+            Property::Rotation => (data.flat::<4>(sampler.output)?, Some(4)),
+            Property::MorphTargetWeights => (data.flat::<1>(sampler.output)?, None),
         };
+        let width = width.unwrap_or(values.len() / rows);
         if values.len() != rows * width {
             refuse!("{} key times do not match {} numbers", times.len(), values.len());
         }

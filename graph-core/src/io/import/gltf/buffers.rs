@@ -9,13 +9,14 @@ use super::file::File;
 use crate::base::limits;
 use crate::base::memory::NoRoom;
 use crate::io::AssetFile;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 use crate::io::import::words::quoted;
 
 #[derive(Default)]
 pub struct Buffers {
     buffers: Vec<Vec<u8>>,
-    bytes: usize,
+    /// In all of them.
+    pub bytes: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +34,7 @@ pub enum BufferError {
 }
 
 impl Buffers {
-    pub fn load(file: &mut File, origin: &AssetFile) -> Result<Self, ReadError> {
+    pub fn load(file: &mut File, origin: &AssetFile) -> Result<Self> {
         let mut all = Self::default();
         for (index, buffer) in file.root.buffers.iter().enumerate() {
             // It stands for what compressed views unpack to.
@@ -70,11 +71,6 @@ impl Buffers {
         Ok(view)
     }
 
-    /// In all buffers.
-    pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
     /// `None` if the view reaches beyond its buffer.
     pub fn view(&self, view: &View) -> Option<&[u8]> {
         let start = usize::try_from(view.byte_offset.map_or(0, |offset| offset.0)).ok()?;
@@ -83,7 +79,7 @@ impl Buffers {
     }
 }
 
-fn load_uri(uri: &str, origin: &AssetFile) -> Result<Vec<u8>, ReadError> {
+fn load_uri(uri: &str, origin: &AssetFile) -> Result<Vec<u8>> {
     if uri.starts_with("data:") {
         let damaged = |cause| ReadError::after(cause, "an embedded buffer is damaged:");
         let data = DataUrl::process(uri).map_err(ReadError::new).map_err(damaged)?;

@@ -2,9 +2,9 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::file::{File, item};
+use super::file::{item, parse};
 use super::hierarchy::Hierarchy;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{Result, refuse};
 
 /// Where a file's camera stands, unanimated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,8 +28,9 @@ pub enum Lens {
 }
 
 /// The first camera in the default scene.
-pub fn first(file: &File) -> Result<Camera, ReadError> {
-    let (root, hierarchy) = (&file.root, Hierarchy::new(file)?);
+pub fn read_camera(bytes: &[u8]) -> Result<Camera> {
+    let file = parse(bytes)?;
+    let (root, hierarchy) = (&file.root, Hierarchy::new(&file)?);
     let (node, camera) = (hierarchy.shown.iter())
         .find_map(|&node| Some((node, root.nodes[node].camera?)))
         .ok_or("it has no camera; export it with cameras included")?;

@@ -5,13 +5,13 @@
 use std::cell::Cell;
 
 use gltf::json::accessor::ComponentType;
-use gltf::json::validation::Checked;
-use gltf::json::{Accessor, Index, Root, buffer};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Index, buffer};
 
 use super::buffers::Buffers;
-use super::file::item;
+use super::file::{File, item};
 use crate::base::{limits, memory};
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 
 /// Accessors may overlap or be sparse, so a small file can describe a vast amount of numbers.
 /// Hundreds of sparse morph targets stay well within this many for each byte.
@@ -19,42 +19,38 @@ const NUMBERS_PER_BYTE: usize = 256;
 
 /// Reads accessors.
 pub struct Data<'a> {
-    root: &'a Root,
+    pub file: &'a File,
     buffers: Buffers,
     /// How many more numbers may be read.
     budget: Cell<usize>,
 }
 
 impl<'a> Data<'a> {
-    pub fn new(root: &'a Root, buffers: Buffers) -> Self {
-        Self { root, budget: Cell::new(buffers.bytes().saturating_mul(NUMBERS_PER_BYTE)), buffers }
+    pub fn new(file: &'a File, buffers: Buffers) -> Self {
+        Self { file, budget: Cell::new(buffers.bytes.saturating_mul(NUMBERS_PER_BYTE)), buffers }
     }
 
     /// An accessor's elements, `N` numbers each. Narrower ones are padded with ones, which is
     /// what a colour without alpha needs.
-    pub fn vectors<const N: usize>(
-        &self,
-        index: Index<Accessor>,
-    ) -> Result<Vec<[f32; N]>, ReadError> {
+    pub fn vectors<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
         let vectors = self.any_vectors(index)?;
         if !vectors.as_flattened().iter().all(|number| number.is_finite()) {
-            refuse!("accessor {} holds a number that is not finite", index.value());
+            refuse!("accessor {index} holds a number that is not finite");
         }
         Ok(vectors)
     }
 
+    /// The numbers of [`Self::vectors`] in one list.
+    pub fn flat<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<f32>> {
+        self.vectors::<N>(index).map(Vec::into_flattened)
+    }
+
     /// [`Self::vectors`], finite or not.
-    pub fn any_vectors<const N: usize>(
-        &self,
-        index: Index<Accessor>,
-    ) -> Result<Vec<[f32; N]>, ReadError> {
+    pub fn any_vectors<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
         self.read(index, [1.0; N], |number| number as f32)
     }
 
-    pub fn integers<const N: usize>(
-        &self,
-        index: Index<Accessor>,
-    ) -> Result<Vec<[u32; N]>, ReadError> {
+    pub fn integers<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[u32; N]>> {
         self.read(index, [0; N], |number| number as u32)
     }
 
@@ -63,19 +59,15 @@ impl<'a> Data<'a> {
         index: Index<Accessor>,
         padding: [T; N],
         convert: impl Fn(f64) -> T,
-    ) -> Result<Vec<[T; N]>, ReadError> {
-        let accessor = item(&self.root.accessors, index, "accessor")?;
-        let named = |cause: ReadError| cause.after(format_args!("accessor {}", index.value()));
-        let (Checked::Valid(component), Checked::Valid(shape)) =
-            (accessor.component_type, accessor.type_)
-        else {
-            return Err(named("has a type that glTF does not define".into()));
+    ) -> Result<Vec<[T; N]>> {
+        let accessor = item(&self.file.root.accessors, index, "accessor")?;
+        let named = |cause: ReadError| cause.after(format_args!("accessor {index}"));
+        let (Valid(component), Valid(shape)) = (accessor.component_type, accessor.type_) else {
+            refuse!("accessor {index} has a type that glTF does not define");
         };
         let (component, width) = (component.0, shape.multiplicity());
         if width > N {
-            return Err(named(ReadError::new(format!(
-                "has {width} numbers in each element where {N} are needed"
-            ))));
+            refuse!("accessor {index} has {width} numbers in each element where {N} are needed");
         }
         let size = component.size() * width;
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
@@ -83,11 +75,10 @@ impl<'a> Data<'a> {
         let stored = accessor.buffer_view.map(|view| self.elements(view, offset, count, size));
         let stored = stored.transpose().map_err(named)?;
         let left = (self.budget.get() as u64).checked_sub(count.saturating_mul(N as u64));
-        let left = left.filter(|_| count <= 3 * limits::TRIANGLES as u64);
-        let too_many = || {
-            named(ReadError::new(format!("claims {count} elements, far more than the file holds")))
+        let Some(left) = left.filter(|_| count <= 3 * limits::TRIANGLES as u64) else {
+            refuse!("accessor {index} claims {count} elements, far more than the file holds");
         };
-        self.budget.set(left.ok_or_else(too_many)? as usize);
+        self.budget.set(left as usize);
         // With room for what is made of them.
         memory::ask(count as usize, 4 * size_of::<[T; N]>())?;
 
@@ -103,8 +94,8 @@ impl<'a> Data<'a> {
             None => vec![decode(&[0; 64][..size]); count as usize],
         };
         if let Some(sparse) = &accessor.sparse {
-            let Checked::Valid(kind) = sparse.indices.component_type else {
-                return Err(named("has sparse indices of a type that glTF does not define".into()));
+            let Valid(kind) = sparse.indices.component_type else {
+                refuse!("accessor {index} has sparse indices of a type that glTF does not define");
             };
             let (rows, values, count) = (&sparse.indices, &sparse.values, sparse.count.0);
             let rows = self.elements(rows.buffer_view, rows.byte_offset.0, count, kind.0.size());
@@ -125,8 +116,8 @@ impl<'a> Data<'a> {
         offset: u64,
         count: u64,
         size: usize,
-    ) -> Result<impl Iterator<Item = &[u8]>, ReadError> {
-        let view = item(&self.root.buffer_views, view, "buffer view")
+    ) -> Result<impl Iterator<Item = &[u8]>> {
+        let view = item(&self.file.root.buffer_views, view, "buffer view")
             .map_err(|cause| cause.after("is damaged:"))?;
         let stride = view.byte_stride.map_or(size, |stride| stride.0.max(size));
         let within = || {
@@ -137,12 +128,8 @@ impl<'a> Data<'a> {
             };
             bytes.get(usize::try_from(offset).ok()?..)?.get(..length)
         };
-        let Some(bytes) = within() else {
-            refuse!(
-                "claims {count} elements, more than its buffer holds; \
-                 a file is cut short or damaged"
-            )
-        };
+        let cause = "more than its buffer holds; a file is cut short or damaged";
+        let Some(bytes) = within() else { refuse!("claims {count} elements, {cause}") };
         Ok(bytes.chunks(stride).map(move |element| &element[..size]))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use draco_core::{DecodeLimits, DecoderBuffer, DracoError, Mesh, MeshDecoder};
 use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf::json::buffer::View;
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{Accessor, Index};
@@ -23,10 +24,8 @@ struct Packing {
 }
 
 /// Points each compressed primitive at new accessors that hold it unpacked.
-pub fn unpack(
-    File { root, json, .. }: &mut File,
-    buffers: &mut Buffers,
-) -> Result<(), BufferError> {
+pub fn unpack(file: &mut File, buffers: &mut Buffers) -> Result<(), BufferError> {
+    let File { root, json, .. } = file;
     for (mesh, listed) in root.meshes.iter_mut().enumerate() {
         for (index, primitive) in listed.primitives.iter_mut().enumerate() {
             let extensions = &json["meshes"][mesh]["primitives"][index]["extensions"];
@@ -41,20 +40,15 @@ pub fn unpack(
                 root.buffer_views.get(packing.buffer_view).and_then(|view| buffers.view(view));
             let decoded = decode(packed.ok_or_else(mismatch)?)
                 .map_err(|cause| BufferError::Draco(mesh, cause))?;
-            let mut add =
-                |accessors: &mut Vec<Accessor>, words: Vec<u32>, component, shape: Type| {
-                    let view =
-                        buffers.add(words.iter().flat_map(|word| word.to_le_bytes()).collect())?;
-                    let view = Index::push(&mut root.buffer_views, view);
-                    let count = words.len() / shape.multiplicity();
-                    Ok::<_, BufferError>(Index::push(
-                        accessors,
-                        accessor(view, count, component, shape),
-                    ))
-                };
+            let mut add = |words: Vec<u32>, component, shape: Type| {
+                let view =
+                    buffers.add(words.iter().flat_map(|word| word.to_le_bytes()).collect())?;
+                let view = Index::push(&mut root.buffer_views, view);
+                Ok::<_, BufferError>(accessor(view, words.len(), component, shape))
+            };
             let corners = decoded.faces().as_flattened().iter().map(|point| point.0).collect();
-            primitive.indices =
-                Some(add(&mut root.accessors, corners, ComponentType::U32, Type::Scalar)?);
+            let indices = add(corners, ComponentType::U32, Type::Scalar)?;
+            primitive.indices = Some(Index::push(&mut root.accessors, indices));
             primitive.mode = Valid(Mode::Triangles);
             for (semantic, id) in packing.attributes {
                 let (Valid(_), Some(slot)) = (&semantic, primitive.attributes.get_mut(&semantic))
@@ -74,7 +68,7 @@ pub fn unpack(
                 memory::ask(decoded.num_points(), 12 * shape.multiplicity())?;
                 let numbers = values.read_f32s(decoded.num_points(), shape.multiplicity());
                 let words = numbers.into_iter().map(|number| (number / full).to_bits()).collect();
-                *slot = add(&mut root.accessors, words, ComponentType::F32, shape)?;
+                *slot = Index::push(&mut root.accessors, add(words, ComponentType::F32, shape)?);
             }
         }
     }
@@ -89,16 +83,11 @@ fn decode(packed: &[u8]) -> Result<Mesh, DracoError> {
     Ok(mesh)
 }
 
-fn accessor(
-    view: Index<gltf::json::buffer::View>,
-    count: usize,
-    component: ComponentType,
-    shape: Type,
-) -> Accessor {
+fn accessor(view: Index<View>, numbers: usize, component: ComponentType, shape: Type) -> Accessor {
     Accessor {
         buffer_view: Some(view),
         byte_offset: None,
-        count: count.into(),
+        count: (numbers / shape.multiplicity()).into(),
         component_type: Valid(GenericComponentType(component)),
         type_: Valid(shape),
         normalized: false,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::base::disk::decode_text;
 use crate::base::memory;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 use crate::io::import::words::quoted;
 
 /// Extensions that we read, and the starts of those that change only how a model looks.
@@ -42,7 +42,7 @@ pub struct File {
     pub chunk: Option<Vec<u8>>,
 }
 
-pub fn parse(bytes: &[u8]) -> Result<File, ReadError> {
+pub fn parse(bytes: &[u8]) -> Result<File> {
     let (json, chunk) =
         if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes.into(), None) };
     let text = decode_text(&json);
@@ -58,10 +58,8 @@ pub fn parse(bytes: &[u8]) -> Result<File, ReadError> {
     let required = json["extensionsRequired"].as_array().into_iter().flatten();
     let is_known = |name: &&str| KNOWN.iter().any(|start| name.starts_with(start));
     if let Some(name) = required.filter_map(Value::as_str).find(|name| !is_known(name)) {
-        refuse!(
-            "it requires the glTF extension {}, which Floe lacks; export it without",
-            quoted(name)
-        );
+        let name = quoted(name);
+        refuse!("it requires the glTF extension {name}, which Floe lacks; export it without");
     }
     make_whole(&mut json);
     keep_to_geometry(&mut json);
@@ -74,7 +72,7 @@ fn old_version(version: &str) -> ReadError {
     ReadError::new(format!("it is glTF version {}; export it as glTF 2.0", quoted(version)))
 }
 
-fn split_glb(bytes: &[u8]) -> Result<(Vec<u8>, Option<Vec<u8>>), ReadError> {
+fn split_glb(bytes: &[u8]) -> Result<(Vec<u8>, Option<Vec<u8>>)> {
     let word =
         |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map(|&w| u32::from_le_bytes(w));
     match (word(4), word(8)) {
@@ -110,26 +108,21 @@ fn pointed_at(channel: &Value) -> Option<Value> {
     Some(json!({ "node": node.parse::<u32>().ok()?, "path": path }))
 }
 
+/// Those in a list, if it is one.
+fn objects(list: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
+    list.and_then(Value::as_array_mut).into_iter().flatten().filter(|item| item.is_object())
+}
+
 /// Removes what we do not read, and fills in what the standard allows to be missing, so that
 /// neither can make the typed parse fail.
 fn keep_to_geometry(json: &mut Value) {
-    fn objects<'a>(
-        json: &'a mut Value,
-        key: &str,
-    ) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-        json.get_mut(key)
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten()
-            .filter(|v| v.is_object())
-    }
     if let Some(root) = json.as_object_mut() {
         root.retain(|key, _| !matches!(key.as_str(), "images" | "textures" | "samplers"));
     }
-    for scene in objects(json, "scenes").filter(|scene| scene["nodes"].is_null()) {
+    for scene in objects(json.get_mut("scenes")).filter(|scene| scene["nodes"].is_null()) {
         scene["nodes"] = Value::Array(Vec::new());
     }
-    for animation in objects(json, "animations") {
+    for animation in objects(json.get_mut("animations")) {
         if let Some(channels) = animation["channels"].as_array_mut() {
             for channel in channels.iter_mut() {
                 if let Some(target) = pointed_at(channel) {
@@ -142,9 +135,7 @@ fn keep_to_geometry(json: &mut Value) {
 }
 
 /// The item that an index in the file refers to.
-pub fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, ReadError> {
-    let (index, count) = (index.value(), items.len());
-    items
-        .get(index)
-        .ok_or_else(|| ReadError::new(format!("{kind} {index} is used, but there are {count}")))
+pub fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
+    let missing = || format!("{kind} {index} is used, but there are {}", items.len());
+    items.get(index.value()).ok_or_else(|| ReadError::new(missing()))
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{Node, Root};
 
 use super::file::{File, item};
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{Result, refuse};
 
 /// What an animation can change about a node.
 #[derive(Clone)]
@@ -29,14 +29,14 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(File { root, json, .. }: &File) -> Result<Self, ReadError> {
+    pub fn new(File { root, json, .. }: &File) -> Result<Self> {
         let count = root.nodes.len();
         let mut parents = vec![None; count];
         for (parent, node) in root.nodes.iter().enumerate() {
             for &child in node.children.iter().flatten() {
                 item(&root.nodes, child, "node")?;
                 if parents[child.value()].replace(parent).is_some() {
-                    refuse!("node {} has two parents", child.value());
+                    refuse!("node {child} has two parents");
                 }
             }
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::data::Data;
 use super::hierarchy::unit;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 
 #[derive(Clone, Copy)]
 pub struct Instance {
@@ -17,7 +17,7 @@ pub struct Instance {
 }
 
 /// A node without the extension has one copy, `None`.
-pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>, ReadError> {
+pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>> {
     let attributes = &node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
     let translations = attribute::<3>(&attributes["TRANSLATION"], data)?;
     let rotations = attribute::<4>(&attributes["ROTATION"], data)?;
@@ -39,7 +39,7 @@ pub fn read(node: &Value, data: &Data) -> Result<Vec<Option<Instance>>, ReadErro
     Ok((0..count).map(instance).map(Some).collect())
 }
 
-fn attribute<const N: usize>(accessor: &Value, data: &Data) -> Result<Vec<[f32; N]>, ReadError> {
+fn attribute<const N: usize>(accessor: &Value, data: &Data) -> Result<Vec<[f32; N]>> {
     let accessor = Option::<Index<_>>::deserialize(accessor)
         .map_err(|cause| ReadError::new(cause).after("the instances are damaged:"))?;
     accessor.map_or(Ok(Vec::new()), |accessor| data.vectors(accessor))

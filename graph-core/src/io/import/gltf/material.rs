@@ -36,11 +36,10 @@ impl Material {
         // Quantised UVs are restored by a transform on whichever textures there are.
         let mut used = json["extensionsUsed"].as_array().into_iter().flatten();
         if texture.is_null() && used.any(|name| name == "KHR_mesh_quantization") {
-            let others = ["normalTexture", "emissiveTexture", "occlusionTexture"]
-                .map(|name| &material[name]);
             let rough = base("specularGlossinessTexture", "metallicRoughnessTexture");
-            texture =
-                [rough].into_iter().chain(others).find(|other| !other.is_null()).unwrap_or(texture);
+            let others = ["normalTexture", "emissiveTexture", "occlusionTexture"];
+            let mut all = [rough].into_iter().chain(others.map(|name| &material[name]));
+            texture = all.find(|other| !other.is_null()).unwrap_or(texture);
         }
         let transform = &texture["extensions"]["KHR_texture_transform"];
         Self {

@@ -2,7 +2,8 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use gltf::json::buffer::View;
-use optimesh::{indexcodec, vertexcodec, vertexfilter};
+use optimesh::indexcodec::{decode_index_buffer, decode_index_sequence};
+use optimesh::{vertexcodec, vertexfilter};
 use serde::Deserialize;
 
 use super::buffers::{BufferError, Buffers};
@@ -48,24 +49,16 @@ impl Packing {
         // Words, so that they can be seen as numbers of any width.
         let mut words = vec![0_u32; size.div_ceil(4)];
         let is_triangles = self.mode == "TRIANGLES" && count.is_multiple_of(3);
+        let all = &mut words[..];
         match (self.mode.as_str(), stride) {
             ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => {
-                vertexcodec::decode_vertex_buffer(
-                    cast_slice_mut(&mut words),
-                    count,
-                    stride,
-                    packed,
-                )
-                .ok()?;
+                vertexcodec::decode_vertex_buffer(cast_slice_mut(all), count, stride, packed)
+                    .ok()?
             }
-            (_, 2) if is_triangles => {
-                indexcodec::decode_index_buffer(shorts(&mut words, count), packed).ok()?
-            }
-            (_, 4) if is_triangles => indexcodec::decode_index_buffer(&mut words, packed).ok()?,
-            ("INDICES", 2) => {
-                indexcodec::decode_index_sequence(shorts(&mut words, count), packed).ok()?
-            }
-            ("INDICES", 4) => indexcodec::decode_index_sequence(&mut words, packed).ok()?,
+            (_, 2) if is_triangles => decode_index_buffer(shorts(all, count), packed).ok()?,
+            (_, 4) if is_triangles => decode_index_buffer(all, packed).ok()?,
+            ("INDICES", 2) => decode_index_sequence(shorts(all, count), packed).ok()?,
+            ("INDICES", 4) => decode_index_sequence(all, packed).ok()?,
             _ => return None,
         }
         match (self.filter.as_deref().unwrap_or("NONE"), stride) {

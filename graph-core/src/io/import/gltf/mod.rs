@@ -16,20 +16,19 @@ use std::sync::Arc;
 
 pub use animation::Animation;
 use buffers::Buffers;
-pub use camera::{Camera, Lens};
+pub use camera::{Camera, Lens, read_camera};
 use data::Data;
 use file::{File, item};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use gltf::json::{self, Root};
+use gltf::json;
 use hierarchy::Hierarchy;
 use instances::Instance;
-use material::Material;
 use primitive::Primitive;
 
 use super::Contents;
 use crate::geometry::Mesh;
 use crate::io::AssetFile;
-use crate::io::error::ReadError;
+use crate::io::error::{ReadError, Result, refuse};
 
 /// A scene, with all that can move it.
 pub struct Rig {
@@ -55,24 +54,20 @@ impl Part {
     }
 }
 
-pub fn read_camera(bytes: &[u8]) -> Result<Camera, ReadError> {
-    camera::first(&file::parse(bytes)?)
-}
-
 impl Rig {
     /// Any buffers that the file keeps apart lie beside `origin`.
-    pub fn read(bytes: &[u8], origin: &AssetFile) -> Result<Self, ReadError> {
+    pub fn read(bytes: &[u8], origin: &AssetFile) -> Result<Self> {
         let mut file = file::parse(bytes)?;
         let mut buffers = Buffers::load(&mut file, origin)?;
         meshopt::unpack(&mut file, &mut buffers).map_err(ReadError::new)?;
         draco::unpack(&mut file, &mut buffers).map_err(ReadError::new)?;
         let (root, hierarchy) = (&file.root, Hierarchy::new(&file)?);
-        let data = Data::new(root, buffers);
-        let skins = root.skins.iter().map(|skin| read_skin(skin, root, &data));
+        let data = Data::new(&file, buffers);
+        let skins = root.skins.iter().map(|skin| read_skin(skin, &data));
         let skins = skins.collect::<Result<Vec<_>, _>>()?;
-        let parts = read_parts(&hierarchy, &file, &data)?;
+        let parts = read_parts(&hierarchy, &data)?;
         let animations = root.animations.iter().enumerate();
-        let animations = animations.map(|(index, clip)| Animation::read(clip, index, root, &data));
+        let animations = animations.map(|(index, clip)| Animation::read(clip, index, &data));
         Ok(Self { hierarchy, parts, skins, animations: animations.collect::<Result<_, _>>()? })
     }
 
@@ -144,15 +139,11 @@ impl Rig {
     }
 }
 
-fn read_skin(
-    skin: &json::Skin,
-    root: &Root,
-    data: &Data,
-) -> Result<Vec<(usize, Affine3A)>, ReadError> {
+fn read_skin(skin: &json::Skin, data: &Data) -> Result<Vec<(usize, Affine3A)>> {
     let matrices = skin.inverse_bind_matrices.map(|matrices| data.vectors::<16>(matrices));
     let matrices = matrices.transpose()?.unwrap_or_default();
     let joint = |(index, &node): (usize, &json::Index<json::Node>)| {
-        item(&root.nodes, node, "node")?;
+        item(&data.file.root.nodes, node, "node")?;
         let matrix = matrices.get(index).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
         Ok((node.value(), Affine3A::from_mat4(matrix)))
     };
@@ -160,8 +151,8 @@ fn read_skin(
 }
 
 /// Reads each mesh once, however many nodes show it.
-fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Part>, ReadError> {
-    let root = &file.root;
+fn read_parts(hierarchy: &Hierarchy, data: &Data) -> Result<Vec<Part>> {
+    let File { root, json, .. } = data.file;
     let mut meshes: Vec<Option<Vec<Arc<Primitive>>>> = vec![None; root.meshes.len()];
     let (mut parts, mut vertices, mut triangles) = (Vec::new(), 0, 0);
     for &node in hierarchy.shown.iter().filter(|&&node| !hierarchy.is_hidden[node]) {
@@ -172,22 +163,17 @@ fn read_parts(hierarchy: &Hierarchy, file: &File, data: &Data) -> Result<Vec<Par
         if meshes[index.value()].is_none() {
             let mut primitives = Vec::new();
             for primitive in &mesh.primitives {
-                let read = Primitive::read(primitive, &Material::of(primitive, file), data)
-                    .map_err(in_mesh)?;
-                let read = read.filter(|read| !read.triangles.is_empty());
-                primitives.extend(read.map(Arc::new));
+                let read = Primitive::read(primitive, data).map_err(in_mesh)?;
+                primitives.extend(read.filter(|read| !read.triangles.is_empty()).map(Arc::new));
             }
             meshes[index.value()] = Some(primitives);
         }
-        let instances = instances::read(&file.json["nodes"][node], data).map_err(in_mesh)?;
+        let instances = instances::read(&json["nodes"][node], data).map_err(in_mesh)?;
         let joints = skin.map(|skin| item(&root.skins, skin, "skin")).transpose()?;
+        let count = joints.map_or(usize::MAX, |skin| skin.joints.len());
         for primitive in meshes[index.value()].iter().flatten() {
-            let needed = primitive.joints_needed;
-            if let Some(count) =
-                joints.map(|skin| skin.joints.len()).filter(|&count| count < needed)
-            {
-                let cause = format!("joint {} is used, but there are {count}", needed - 1);
-                return Err(in_mesh(ReadError::new(cause)));
+            if let Some(last) = primitive.last_joint.filter(|&last| last as usize >= count) {
+                refuse!("in mesh {name}, joint {last} is used, but there are {count}");
             }
             let add =
                 |sum: usize, each: usize| sum.saturating_add(each.saturating_mul(instances.len()));

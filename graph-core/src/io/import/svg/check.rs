@@ -84,11 +84,9 @@ pub fn check(document: &Document) -> Result<(), SvgError> {
 
 fn check_element(element: Node) -> Result<(), Fault> {
     let attribute = |name| element.attribute(name).unwrap_or("");
-    check_style(Declaration {
-        name: "transform",
-        value: attribute("transform"),
-        important: false,
-    })?;
+    let is_elsewhere = |link: &&str| !link.is_empty() && !link.starts_with('#');
+    let value = attribute("transform");
+    check_style(Declaration { name: "transform", value, important: false })?;
     DeclarationTokenizer::from(attribute("style")).try_for_each(check_style)?;
     match element.tag_name().name() {
         "style" => {
@@ -96,12 +94,9 @@ fn check_element(element: Node) -> Result<(), Fault> {
             let rules = sheets.flat_map(|sheet| sheet.rules);
             rules.flat_map(|rule| rule.declarations).try_for_each(check_style)
         }
-        "use" => match link(element) {
-            Some(link) if !link.is_empty() && !link.starts_with('#') => {
-                Err(Fault::Elsewhere(quoted(link)))
-            }
-            _ => Ok(()),
-        },
+        "use" if let Some(link) = link(element).filter(is_elsewhere) => {
+            Err(Fault::Elsewhere(quoted(link)))
+        }
         "path" if attribute("d") != "none" => check_path(attribute("d")),
         "circle" | "ellipse" | "rect" => {
             let radii = ["r", "rx", "ry"].map(|name| attribute(name).parse::<svgtypes::Length>());
@@ -145,10 +140,8 @@ fn check_path(data: &str) -> Result<(), Fault> {
 }
 
 fn link<'a>(element: Node<'a, '_>) -> Option<&'a str> {
-    element
-        .attributes()
-        .find(|attribute| attribute.name() == "href")
-        .map(|link| link.value().trim())
+    let link = element.attributes().find(|attribute| attribute.name() == "href")?;
+    Some(link.value().trim())
 }
 
 /// Measures a drawing as it is once each `use` has been copied.

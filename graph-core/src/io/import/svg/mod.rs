@@ -108,20 +108,17 @@ fn add_path(path: &usvg::Path, transform: DAffine2, strands: &mut Vec<Strand>) {
         |Point { x, y }| transform.transform_point2(DVec2::new(x.into(), y.into())).extend(0.0);
     let mut start = place(Point::zero());
     for segment in path.data().segments() {
-        match (segment, strands.last_mut()) {
-            (PathSegment::MoveTo(point), _) => {
-                start = place(point);
-                strands.push(Strand::starting_at(start));
-            }
-            (PathSegment::LineTo(end), Some(strand)) => strand.line_to(place(end)),
-            (PathSegment::QuadTo(control, end), Some(strand)) => {
-                strand.quadratic_to(place(control), place(end))
-            }
-            (PathSegment::CubicTo(first, second, end), Some(strand)) => {
-                strand.cubic_to(place(first), place(second), place(end));
-            }
-            (PathSegment::Close, Some(strand)) => strand.line_to(start),
-            (_, None) => unreachable!("a path begins with a move"),
+        if let PathSegment::MoveTo(point) = segment {
+            start = place(point);
+            strands.push(Strand::starting_at(start));
+        }
+        let strand = strands.last_mut().expect("a path begins with a move");
+        match segment {
+            PathSegment::MoveTo(_) => {}
+            PathSegment::LineTo(end) => strand.line_to(place(end)),
+            PathSegment::QuadTo(control, end) => strand.quadratic_to(place(control), place(end)),
+            PathSegment::CubicTo(a, b, end) => strand.cubic_to(place(a), place(b), place(end)),
+            PathSegment::Close => strand.line_to(start),
         }
     }
 }

@@ -45,23 +45,19 @@ impl ColumnReader {
             _ => None,
         };
         let fault = |cause: String| Fault { row: Some(row), cause };
+        let wrong = |what: &str| fault(format!("`{text:.40}` {what}"));
         match (value, cell) {
             (Some(_), _) if self.gap.is_some() => column.fault = self.gap.take(),
             (Some((holds, value)), _) if *self.holds.get_or_insert(holds) == holds => {
                 column.values.try_reserve(1).map_err(|_| "it does not fit in memory")?;
                 column.values.push(value);
             }
-            (Some(_), _) => {
-                column.fault =
-                    Some(fault(format!("`{text:.40}` is of another kind than those above")));
-            }
-            (None, Cell::Refused(cause)) => {
-                column.fault = Some(fault(format!("`{text:.40}` {cause}")))
-            }
+            (Some(_), _) => column.fault = Some(wrong("is of another kind than those above")),
+            (None, Cell::Refused(cause)) => column.fault = Some(wrong(cause)),
             (None, _) => {
                 self.gap.get_or_insert_with(|| match text {
                     "" => fault("the value is missing; fill it in or remove the row".into()),
-                    _ => fault(format!("`{text:.40}` is not a number")),
+                    _ => wrong("is not a number"),
                 });
                 if self.required || self.holds.is_some() {
                     column.fault = self.gap.take();

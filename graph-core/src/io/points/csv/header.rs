@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{Result, refuse};
 use crate::io::points::headings;
 use crate::io::points::write::unguard;
 
@@ -24,7 +24,7 @@ pub struct Header {
 
 impl Header {
     /// The first line that names positions, and the text below it.
-    pub fn find(text: &str) -> Result<(Self, &str), ReadError> {
+    pub fn find(text: &str) -> Result<(Self, &str)> {
         let mut rest = text;
         for line in 1..=LINES_SEARCHED {
             let length = rest.find(['\r', '\n']).unwrap_or(rest.len());
@@ -42,17 +42,17 @@ impl Header {
             }
         }
         let first = text.lines().map(str::trim).find(|line| !line.is_empty());
-        Err(match first {
-            None => "the file is empty; it needs a header such as `x,y,z`".into(),
-            Some(_) if text.contains('\0') => {
-                "this is not text in UTF-8; save it as CSV in UTF-8".into()
+        match first {
+            None => refuse!("the file is empty; it needs a header such as `x,y,z`"),
+            _ if text.contains('\0') => {
+                refuse!("this is not text in UTF-8; save it as CSV in UTF-8")
             }
             Some(first) => refuse!(
                 "no line names the positions; put a header such as `x,y,z` or \
                  `position.x,position.y,position.z` above the numbers \
                  (the file starts `{first:.60}`)"
             ),
-        })
+        }
     }
 
     fn read(text: &str, delimiter: u8, line: usize) -> Option<Self> {

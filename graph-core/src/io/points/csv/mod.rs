@@ -20,13 +20,13 @@ use totals::Totals;
 use super::assemble::{Place, PointFile, assemble};
 use super::foreign;
 use crate::base::disk::decode_text;
-use crate::io::error::ReadError;
+use crate::io::error::{ReadError, Result};
 
 /// How many rows are asked for their decimal mark.
 const ROWS_ASKED: usize = 1_000;
 
 /// The error names the line, but not the file.
-pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
+pub fn parse(bytes: &[u8]) -> Result<PointFile> {
     let text = decode_text(bytes);
     let (header, body) = Header::find(&text)?;
     let body = match header.delimiter {
@@ -62,12 +62,10 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
         starts.try_reserve(1).map_err(|_| "it does not fit in memory")?;
         starts.push(start);
     }
-    if !header.is_written_by_floe() {
-        totals.check_last().map_err(|(start, cause)| ReadError::of_line(line_at(start), cause))?;
-    }
     let columns = readers.into_iter().zip(&header.record);
     let mut columns = columns.flat_map(|(reader, heading)| reader.finish(heading.trim())).collect();
     if !header.is_written_by_floe() {
+        totals.check_last().map_err(|(start, cause)| ReadError::of_line(line_at(start), cause))?;
         foreign::adopt(&mut columns);
     }
     let place =

@@ -121,16 +121,12 @@ impl Totals {
 impl Tally {
     fn add(&mut self, position: Position) {
         for (axis, value) in self.axes.iter_mut().zip(position.map(Option::unwrap_or_default)) {
-            let (least, most) = match self.rows {
+            (axis.least, axis.most) = match self.rows {
                 0.0 => (value, value),
                 _ => (axis.least.min(value), axis.most.max(value)),
             };
-            *axis = Axis {
-                sum: axis.sum + value,
-                magnitude: axis.magnitude + value.abs(),
-                least,
-                most,
-            };
+            axis.sum += value;
+            axis.magnitude += value.abs();
         }
         self.rows += 1.0;
     }

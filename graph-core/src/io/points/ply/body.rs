@@ -2,7 +2,7 @@
 
 use super::{Element, Kind, Property};
 use crate::base::memory;
-use crate::io::error::{ReadError, refuse};
+use crate::io::error::{ReadError, Result, refuse};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -47,7 +47,7 @@ pub(super) struct Body<'a> {
 }
 
 impl Body<'_> {
-    pub fn read(mut self, elements: &mut [Element]) -> Result<(), ReadError> {
+    pub fn read(mut self, elements: &mut [Element]) -> Result<()> {
         for Element { name, rows, properties } in elements {
             if properties.is_empty() {
                 *rows = 0;
@@ -71,9 +71,9 @@ impl Body<'_> {
                 if self.format == Format::Ascii {
                     let line = self.lines.find(|line| !line.is_empty()).ok_or_else(cut_short)?;
                     let number = self.lines.number;
-                    text_row(line, properties).map_err(|cause| {
-                        ReadError::of_line(number, format!("(a `{name}`) {cause}"))
-                    })?;
+                    let in_row =
+                        |cause| ReadError::of_line(number, format!("(a `{name}`) {cause}"));
+                    text_row(line, properties).map_err(in_row)?;
                 } else {
                     read_row(properties, |kind| self.binary(kind)).ok_or_else(cut_short)?;
                 }
@@ -83,7 +83,7 @@ impl Body<'_> {
     }
 
     /// Rows beyond the header's counts would be lost.
-    fn check_end(mut self) -> Result<(), ReadError> {
+    fn check_end(mut self) -> Result<()> {
         let advice = "the counts in the header are too low, so export it again";
         if self.format == Format::Ascii {
             let is_row = |line: &&[u8]| matches!(line.first(), Some(b'0'..=b'9' | b'-' | b'.'));
@@ -153,7 +153,7 @@ fn read_row(properties: &mut [Property], mut next: impl FnMut(Kind) -> Option<f6
     Some(())
 }
 
-fn text_row(line: &[u8], properties: &mut [Property]) -> Result<(), ReadError> {
+fn text_row(line: &[u8], properties: &mut [Property]) -> Result<()> {
     let line = String::from_utf8_lossy(line);
     let mut words = line.split_whitespace();
     let mut wrong = None;

@@ -2,10 +2,10 @@
 
 use super::body::{Body, Format, Lines};
 use super::{Element, Kind, List, Ply, Property};
-use crate::io::error::ReadError;
+use crate::io::error::{ReadError, Result};
 
 /// Gives the elements, with the rows that the header claims and no values yet.
-pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), ReadError> {
+pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>)> {
     let mut lines = Lines::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     if !lines.next().is_some_and(|line| line.eq_ignore_ascii_case(b"ply")) {
         return Err("this is not a PLY file: its first line is not `ply`".into());
@@ -14,20 +14,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Ply, Body<'_>), ReadError> {
     let mut format = None;
     while let Some(line) = lines.next() {
         let line = String::from_utf8_lossy(line);
-        let words: Vec<&str> = line
-            .split([' ', '\t', '\0', '\u{a0}'])
-            .filter(|word| !word.is_empty())
-            .take(64)
-            .collect();
+        let words = line.split([' ', '\t', '\0', '\u{a0}']).filter(|word| !word.is_empty());
+        let words: Vec<&str> = words.take(64).collect();
         let fault = |advice: &str| {
-            let line: String = line.chars().take(80).collect();
-            ReadError::of_line(lines.number, format!("of the header reads `{line}`; {advice}"))
+            ReadError::of_line(lines.number, format!("of the header reads `{line:.80}`; {advice}"))
         };
-        let kind = |name: &str| {
-            kind(name).ok_or_else(|| {
-                fault("the types are char, uchar, short, ushort, int, uint, float and double")
-            })
-        };
+        let types = "the types are char, uchar, short, ushort, int, uint, float and double";
+        let kind = |name: &str| kind(name).ok_or_else(|| fault(types));
         let Some((keyword, rest)) = words.split_first() else { continue };
         match (keyword.to_ascii_lowercase().as_str(), rest) {
             ("comment", _) => ply.comments.push(line[keyword.len()..].trim().into()),

@@ -6,7 +6,7 @@
 mod body;
 mod header;
 
-use crate::io::error::ReadError;
+use crate::io::error::Result;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ply {
@@ -55,7 +55,7 @@ pub enum Kind {
 }
 
 /// Reads ASCII, or binary in either byte order. The error names the line or row.
-pub fn parse(bytes: &[u8]) -> Result<Ply, ReadError> {
+pub fn parse(bytes: &[u8]) -> Result<Ply> {
     let (mut ply, body) = header::parse(bytes)?;
     body.read(&mut ply.elements)?;
     Ok(ply)
@@ -80,11 +80,8 @@ impl Element {
     }
 
     fn find(&self, names: &[&str], list: bool) -> Option<&Property> {
-        names.iter().find_map(|name| {
-            self.properties
-                .iter()
-                .find(|p| p.is_list() == list && p.name.eq_ignore_ascii_case(name))
-        })
+        let properties = || self.properties.iter().filter(|property| property.is_list() == list);
+        names.iter().find_map(|name| properties().find(|it| it.name.eq_ignore_ascii_case(name)))
     }
 }
 
