@@ -18,9 +18,8 @@ pub fn nodes() -> Vec<NodeType> {
 fn expect() -> NodeType {
     let about = "States what must hold, for every particle or for a reduction. `floe test` judges \
         it at the end of each chosen frame; elsewhere it costs nothing.";
-    let node = &mut NodeType::new("expect", "Expect", about)
-        .aliases(&["Assert", "Test"])
-        .duty(Duty::Judges);
+    let node = NodeType::new("expect", "Expect", about).aliases(&["Assert", "Test"]);
+    let node = &mut node.duty(Duty::Judges);
     let about = "What must hold. A failure shows the inputs of the node wired here.";
     let condition = Port::bool("condition", about).default(true).input(node);
     let about = "In every frame, from First to Last, or in the document's last frame.";
@@ -90,10 +89,9 @@ pub fn verdicts(state: &State) -> impl Iterator<Item = Verdict> {
         if let Some(meaning) = record.text("message").filter(|meaning| !meaning.is_empty()) {
             message += &format!(": {meaning}");
         }
-        let values = record
-            .data()
-            .filter_map(|(name, value)| Some(format!("{} = {value}", name.strip_prefix(SHOWN)?)));
-        let values: Vec<String> = values.collect();
+        let show =
+            |(name, value): (&str, _)| Some(format!("{} = {value}", name.strip_prefix(SHOWN)?));
+        let values: Vec<String> = record.data().filter_map(show).collect();
         if !values.is_empty() {
             message += &format!(" ({})", values.join(", "));
         }

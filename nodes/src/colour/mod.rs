@@ -11,8 +11,8 @@ pub fn nodes() -> Vec<NodeType> {
 
 fn make() -> NodeType {
     let about = "A colour from its channels, in linear light.";
-    let node = &mut NodeType::new("make_colour", "Make Colour", about)
-        .aliases(&["RGBA to Color", "Combine Color"]);
+    let node = NodeType::new("make_colour", "Make Colour", about);
+    let node = &mut node.aliases(&["RGBA to Color", "Combine Color"]);
     let channels =
         CHANNELS.map(|id| Port::scalar(id, "One channel.").default(1).range(0, 1).input(node));
     let colour = Port::colour("colour", "The colour.").output(node);
@@ -56,9 +56,8 @@ fn hsv() -> NodeType {
 }
 
 fn gradient() -> NodeType {
-    let node =
-        &mut NodeType::new("gradient", "Colour Gradient", "Looks a colour up in a gradient.")
-            .aliases(&["Gradient", "Color Ramp", "Ramp Parameter"]);
+    let node = NodeType::new("gradient", "Colour Gradient", "Looks a colour up in a gradient.");
+    let node = &mut node.aliases(&["Gradient", "Color Ramp", "Ramp Parameter"]);
     let about = "The place along the gradient. Past its ends, it stays the same.";
     let value = Port::scalar("value", about).range(0, 1).input(node);
     let gradient = Port::gradient("gradient", "The colour stops.").input(node);

@@ -16,14 +16,12 @@ pub const DRIFT: &str = ".step drift";
 /// The kind of birth whose ports are being lowered.
 #[derive(Clone, Copy)]
 pub enum Birth {
+    /// With nothing to inherit.
     Plain,
+    /// Where an event happened.
     Event,
-    Spawned {
-        parents: usize,
-        /// Whether their velocity is what moves them.
-        is_simulated: bool,
-        inherit: Input<Scalar>,
-    },
+    /// From the cloud `parents`, which `is_simulated` if their velocity is what moves them.
+    Spawned { parents: usize, is_simulated: bool, inherit: Input<Scalar> },
 }
 
 impl Birth {
@@ -42,12 +40,15 @@ impl Birth {
     }
 }
 
+type Read<T> = fn(&mut NodeContext) -> Lowered<T>;
+
 /// A hidden attribute that the emitter fills in.
 fn told<T: Typed>(cx: &mut NodeContext, name: &str) -> Lowered<T> {
     attributes::columns(cx, name, T::TYPE)?;
     cx.get(name)
 }
 
+/// What `read` gives for a newborn's parent, in the cloud `parents`.
 fn from_parent(
     cx: &mut NodeContext,
     parents: usize,
@@ -58,11 +59,7 @@ fn from_parent(
     elements::gather(cx, value, row)
 }
 
-fn of_parent<T: Typed>(
-    cx: &mut NodeContext,
-    parents: usize,
-    read: impl FnOnce(&mut NodeContext) -> Lowered<T>,
-) -> Lowered<T> {
+fn of_parent<T: Typed>(cx: &mut NodeContext, parents: usize, read: Read<T>) -> Lowered<T> {
     let value = from_parent(cx, parents, |cx| read(cx).map(Into::into))?;
     T::from_value(value).map_err(|message| cx.fail(message))
 }

@@ -30,7 +30,7 @@ pub fn from_file() -> NodeType {
     node.runs(move |cx| {
         let (timing, file) = (timing(cx)?, cx.load(path, points::read)?);
         let (is_z_up, is_centred) = (up.read(cx)? == "z", centre.read(cx)?);
-        let mut skipped = skipped(cx, &file, [path, skip])?;
+        let mut skipped = skipped(cx, &file, path, skip)?;
         let is_moved = is_centred || emitter.position.is_given(cx);
         skipped.extend((!is_moved).then(|| REMAINDER.into()));
         let mut read = Vec::new();
@@ -90,22 +90,20 @@ impl Action for FromTable {
     }
 }
 
+type Text = Input<kind::Text>;
+
 /// The attributes that Skip names. It must name all that cannot be read.
-fn skipped(
-    cx: &mut NodeContext,
-    file: &PointFile,
-    inputs: [Input<kind::Text>; 2],
-) -> Lowered<Vec<String>> {
-    let ([path_input, skip_input], [path, skip]) = (inputs, inputs.read(cx)?);
+fn skipped(cx: &mut NodeContext, file: &PointFile, path: Text, skip: Text) -> Lowered<Vec<String>> {
+    let (saved, named) = (path, skip).read(cx)?;
     let is_named =
-        |name: &str| skip.split(',').any(|word| word.trim().to_lowercase() == name.to_lowercase());
+        |name: &str| named.split(',').any(|word| word.trim().to_lowercase() == name.to_lowercase());
     if is_named("position") {
-        return Err(skip_input.fail(cx, "positions cannot be left out"));
+        return Err(skip.fail(cx, "positions cannot be left out"));
     }
     let mut unreadable = file.unreadable.iter();
     if let Some(column) = unreadable.find(|c| !is_named(&c.attribute) && !is_named(&c.heading)) {
         let advice = format!("to do without it, put `{}` in Skip", column.attribute);
-        return Err(path_input.fail(cx, format!("`{path}`: {column}; {advice}")));
+        return Err(path.fail(cx, format!("`{saved}`: {column}; {advice}")));
     }
     let names = file.table.attributes.iter().map(|attribute| attribute.name.clone());
     Ok(names.filter(|name| is_named(name)).collect())

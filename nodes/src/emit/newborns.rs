@@ -43,12 +43,9 @@ impl Remembered for Tally {
     }
 }
 
-pub fn write<T: Word>(
-    cloud: &mut Cloud,
-    name: &str,
-    rows: Range<usize>,
-    value: impl Fn(usize) -> T,
-) {
+pub type Rows = Range<usize>;
+
+pub fn write<T: Word>(cloud: &mut Cloud, name: &str, rows: Rows, value: impl Fn(usize) -> T) {
     write_component(cloud, name, 0, rows, value);
 }
 
@@ -57,7 +54,7 @@ pub fn write_component<T: Word>(
     cloud: &mut Cloud,
     name: &str,
     component: usize,
-    rows: Range<usize>,
+    rows: Rows,
     value: impl Fn(usize) -> T,
 ) {
     if let Some(column) = cloud.attribute(name).and_then(|found| found.columns().nth(component)) {
@@ -67,7 +64,7 @@ pub fn write_component<T: Word>(
 }
 
 /// Gives keys and places to one batch of newborns.
-pub fn christen(cloud: &mut Cloud, rows: Range<usize>, stream: u32, first_serial: u64) {
+pub fn christen(cloud: &mut Cloud, rows: Rows, stream: u32, first_serial: u64) {
     let key = |index: usize| hash::pair((first_serial + index as u64) as u32, stream);
     write(cloud, KEY, rows.clone(), key);
     write(cloud, origin::INDEX, rows.clone(), |index| index as u32);

@@ -123,12 +123,12 @@ fn deform() -> NodeType {
         let mesh = cx.make("Deform", arguments, |(mesh, now, before, is_cut, seconds)| {
             let vertices = 0..mesh.positions().len();
             let pose = mesh.deformed(vertices.clone().map(|vertex| now.at(vertex)).collect())?;
-            match is_cut.then(|| vertices.map(|vertex| before.at(vertex)).collect::<Vec<Vec3>>()) {
-                Some(before) if before != pose.positions() => {
-                    Ok(pose.moving_from(&before, seconds)?)
-                }
-                _ => Ok(pose),
-            }
+            let before =
+                is_cut.then(|| vertices.map(|vertex| before.at(vertex)).collect::<Vec<Vec3>>());
+            let Some(before) = before.filter(|before| before != pose.positions()) else {
+                return Ok(pose);
+            };
+            Ok(pose.moving_from(&before, seconds)?)
         })?;
         tracked(cx, mesh)
     })

@@ -70,10 +70,8 @@ struct Weighted {
 
 /// The mean of red, green and blue, times alpha.
 fn brightness(mesh: &Mesh, image: Option<&Image>, at: Location) -> f32 {
-    let colour = image.map_or_else(
-        || mesh.colour_at(at),
-        |image| Vec4::from(image.nearest(mesh.uv_at(at).x, mesh.uv_at(at).y, Edge::Repeat)),
-    );
+    let texel = |image: &Image| image.nearest(mesh.uv_at(at).x, mesh.uv_at(at).y, Edge::Repeat);
+    let colour = image.map(texel).map_or_else(|| mesh.colour_at(at), Vec4::from);
     colour.truncate().element_sum() / 3.0 * colour.w
 }
 
@@ -109,11 +107,8 @@ impl Builder for Weigh {
 
     fn rebuild(&self, (mesh, image): Given<Self::Takes>, old: Held<Weighted>) -> Built<Self> {
         let [was, is] = [old.image.as_deref(), image.as_deref()].map(|it| it.map(from_ref));
-        if (old.rest_id, was) == (mesh.rest_id(), is) {
-            Ok(old.keep())
-        } else {
-            self.build((mesh, image))
-        }
+        let is_same = (old.rest_id, was) == (mesh.rest_id(), is);
+        if is_same { Ok(old.keep()) } else { self.build((mesh, image)) }
     }
 }
 

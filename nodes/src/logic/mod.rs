@@ -31,11 +31,9 @@ pub fn nodes() -> Vec<NodeType> {
     ]
 }
 
-fn order(
-    mut node: NodeType,
-    scalars: fn(Scalar, Scalar) -> Bool,
-    integers: fn(Int, Int) -> Bool,
-) -> NodeType {
+type Test<T> = fn(T, T) -> Bool;
+
+fn order(mut node: NodeType, scalars: Test<Scalar>, integers: Test<Int>) -> NodeType {
     let [a, b] = ["a", "b"].map(|id| Port::number(id, "An integer or a scalar.").input(&mut node));
     let result = Port::bool("result", "False if either is NaN.").output(&mut node);
     node.gives(result, move |cx| match Unified([a, b]).read(cx)?.map(Int::from_value) {
@@ -67,7 +65,7 @@ pub(crate) fn are_equal([a, b]: [Value; 2], tolerance: Scalar) -> Bool {
     })
 }
 
-fn gate(mut node: NodeType, default: bool, function: fn(Bool, Bool) -> Bool) -> NodeType {
+fn gate(mut node: NodeType, default: bool, function: Test<Bool>) -> NodeType {
     let a = Port::bool("a", "The first condition.").default(default).input(&mut node);
     let b = Port::bool("b", "The second.").default(default).input(&mut node);
     let result = Port::bool("result", "The answer.").output(&mut node);

@@ -96,12 +96,8 @@ impl Cellular {
                 }
             }
         }
-        Nearest {
-            first: first.sqrt(),
-            second: second.sqrt(),
-            site: corner + found.0,
-            bits: found.1,
-        }
+        let (site, bits) = found;
+        Nearest { first: first.sqrt(), second: second.sqrt(), site: corner + site, bits }
     }
 }
 

@@ -81,11 +81,8 @@ fn add_corner(
 }
 
 #[inline(always)]
-fn contribution(
-    [x, y, z]: [f32; 3],
-    corner: u32,
-    [(a, weight_a), (b, weight_b)]: [(u32, f32); 2],
-) -> [f32; 4] {
+fn contribution([x, y, z]: [f32; 3], corner: u32, fields: [(u32, f32); 2]) -> [f32; 4] {
+    let [(a, weight_a), (b, weight_b)] = fields;
     let (a, b) = (scramble(corner ^ a), scramble(corner ^ b));
     let signed = |bits: u32| bits as i32 as f32 * (1.0 / 2_147_483_648.0);
     let slope = |shift: u32| signed(a << shift) * weight_a + signed(b << shift) * weight_b;

@@ -10,12 +10,8 @@ use crate::math::by_component;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    [
-        vec![random(), integer(), chance(), direction(), normal()],
-        noise::nodes(),
-        vec![cellular::node()],
-    ]
-    .concat()
+    let draws = vec![random(), integer(), chance(), direction(), normal()];
+    [draws, noise::nodes(), vec![cellular::node()]].concat()
 }
 
 /// The inputs that say how numbers are drawn.

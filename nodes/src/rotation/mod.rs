@@ -8,8 +8,8 @@ pub fn nodes() -> Vec<NodeType> {
 
 fn axis_angle() -> NodeType {
     let about = "A rotation about an axis, anticlockwise as seen from its tip.";
-    let node = &mut NodeType::new("axis_angle", "Axis and Angle", about)
-        .aliases(&["Axis and Angle to Rotation", "Quaternion"]);
+    let node = NodeType::new("axis_angle", "Axis and Angle", about);
+    let node = &mut node.aliases(&["Axis and Angle to Rotation", "Quaternion"]);
     let axis = Port::vector("axis", "Of any length.").default([0, 1, 0]).input(node);
     let angle = Port::scalar("angle", "How far it turns.").unit("°").range(-180, 180).input(node);
     let rotation = Port::rotation("rotation", "The rotation.").output(node);
@@ -20,9 +20,8 @@ fn axis_angle() -> NodeType {
 }
 
 fn angles() -> NodeType {
-    let node =
-        &mut NodeType::new("euler_angles", "Euler Angles", "A rotation about X, then Y, then Z.")
-            .aliases(&["Euler to Rotation", "Euler to Quaternion"]);
+    let node = NodeType::new("euler_angles", "Euler Angles", "A rotation about X, then Y, then Z.");
+    let node = &mut node.aliases(&["Euler to Rotation", "Euler to Quaternion"]);
     let angles = Port::vector("angles", "About each axis.").unit("°").input(node);
     let rotation = Port::rotation("rotation", "The rotation.").output(node);
     node.gives(rotation, move |cx| {
@@ -44,15 +43,13 @@ fn look() -> NodeType {
     node.gives(rotation, move |cx| {
         let (heading, up, otherwise) = (heading, up, otherwise).read(cx)?;
         let [x, y] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].map(|axis| otherwise.rotate(axis.into()));
-        let rotation = if exact.read(cx)? == "up" {
+        if exact.read(cx)? == "up" {
             let (y, x) = frame([up, y], [heading, x]);
-            Rotation::from_axes(x, y)
-        } else {
-            let (x, y) = frame([heading, x], [up, y]);
-            // At rest it is left bit for bit, so that it cannot creep.
-            has_direction(heading).select(Rotation::from_axes(x, y), otherwise)
-        };
-        Ok(rotation)
+            return Ok(Rotation::from_axes(x, y));
+        }
+        let (x, y) = frame([heading, x], [up, y]);
+        // At rest it is left bit for bit, so that it cannot creep.
+        Ok(has_direction(heading).select(Rotation::from_axes(x, y), otherwise))
     })
 }
 
@@ -75,9 +72,8 @@ fn frame([first, old_first]: [Vector; 2], [second, old_second]: [Vector; 2]) -> 
 }
 
 fn split() -> NodeType {
-    let node =
-        &mut NodeType::new("split_rotation", "Split Rotation", "A rotation's axis and angle.")
-            .aliases(&["Rotation to Axis and Angle"]);
+    let node = NodeType::new("split_rotation", "Split Rotation", "A rotation's axis and angle.");
+    let node = &mut node.aliases(&["Rotation to Axis and Angle"]);
     let rotation = Port::rotation("rotation", "The rotation.").input(node);
     let axis_out = Port::vector("axis", "Of length 1; zero if it does not turn.").output(node);
     let angle_out = Port::scalar("angle", "From 0 to 180.").unit("°").output(node);
@@ -90,8 +86,8 @@ fn split() -> NodeType {
 
 fn combine() -> NodeType {
     let about = "One rotation, and then another.";
-    let node = &mut NodeType::new("combine_rotations", "Combine Rotations", about)
-        .aliases(&["Multiply Quaternions", "Rotate Rotation"]);
+    let node = NodeType::new("combine_rotations", "Combine Rotations", about);
+    let node = &mut node.aliases(&["Multiply Quaternions", "Rotate Rotation"]);
     let first = Port::rotation("first", "Happens first.").input(node);
     let then = Port::rotation("then", "Happens next, about the world's axes.").input(node);
     let rotation = Port::rotation("rotation", "Both in one.").output(node);

@@ -26,17 +26,15 @@ pub fn node() -> NodeType {
     let rounds = Port::integer("rounds", about).default(8).range(1, 20).least(0).fixed(node);
     node.runs(move |cx| {
         let (margin, rounds) = (margin, rounds).read(cx)?;
-        push_clear(cx, mesh, (distance, normal), margin, rounds.min(limits::REPEATS))
+        push_clear(cx, (mesh, distance, normal), margin, rounds.min(limits::REPEATS))
     })
 }
 
-fn push_clear(
-    cx: &mut NodeContext,
-    mesh: Input<kind::Geometry>,
-    (distance, normal): (Input<Scalar>, Input<Vector>),
-    margin: Scalar,
-    rounds: i32,
-) -> Lowered {
+/// The mesh, and the obstacle's distance and normal.
+type Ports = (Input<kind::Geometry>, Input<Scalar>, Input<Vector>);
+
+fn push_clear(cx: &mut NodeContext, ports: Ports, margin: Scalar, rounds: i32) -> Lowered {
+    let (mesh, distance, normal) = ports;
     let (wall, level): (Vector, Scalar) = (cx.get(WALL)?, cx.get(LEVEL)?);
     let is_first = wall == Vector::from(0.0);
     let clearance = |cx: &mut NodeContext| Ok(cx.get::<Vector>("position")?.dot(wall) - level);

@@ -3,58 +3,37 @@
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
+    let alone = vec![scale(), length(), normalise(), limit_length(), make(), split()];
+    [of_two_vectors(), alone].concat()
+}
+
+fn of_two_vectors() -> Vec<NodeType> {
     let node = NodeType::new;
+    let sub = node("sub_vectors", "Sub Vectors", "A − B: the vector from B to A.");
+    let dot = "The lengths of A and B, times the cosine of the angle between them.";
+    let cross = node("cross", "Cross Product", "A vector at right angles to A and B.");
+    let distance = node("distance", "Distance", "The distance between two points.");
+    let angle = "The angle between two vectors, from 0 to 180 degrees.";
+    let angle = node("angle_between", "Angle Between", angle);
+    let project = node("project", "Project", "The part of A that lies along B.");
+    let flatten = node("flatten", "Flatten", "The part of A in the plane whose normal is B.");
+    let reflect = node("reflect", "Reflect", "A, mirrored in the plane whose normal is B.");
     vec![
         of_two(node("add_vectors", "Add Vectors", "A + B."), |a, b| a + b),
-        of_two(
-            node("sub_vectors", "Sub Vectors", "A − B: the vector from B to A.")
-                .aliases(&["Subtract Vectors"]),
-            |a, b| a - b,
-        ),
-        of_two(
-            node(
-                "dot",
-                "Dot Product",
-                "The lengths of A and B, times the cosine of the angle between them.",
-            ),
-            Vector::dot,
-        ),
-        of_two(
-            node("cross", "Cross Product", "A vector at right angles to A and B."),
-            Vector::cross,
-        ),
-        of_two(
-            node("distance", "Distance", "The distance between two points.")
-                .aliases(&["Get Distance Between"]),
-            |a, b| (a - b).length(),
-        ),
-        of_two(
-            node(
-                "angle_between",
-                "Angle Between",
-                "The angle between two vectors, from 0 to 180 degrees.",
-            ),
-            |a, b| a.cross(b).length().atan2(a.dot(b)).to_degrees(),
-        ),
-        of_two(node("project", "Project", "The part of A that lies along B."), |a, b| {
-            b * a.dot(b).over(b.dot(b))
-        }),
-        of_two(
-            node("flatten", "Flatten", "The part of A in the plane whose normal is B.")
-                .aliases(&["Reject", "Project onto Plane"]),
-            |a, b| a - b * a.dot(b).over(b.dot(b)),
-        ),
-        of_two(
-            node("reflect", "Reflect", "A, mirrored in the plane whose normal is B."),
-            |a, b| a - b * (a.dot(b).over(b.dot(b)) * 2.0),
-        ),
-        scale(),
-        length(),
-        normalise(),
-        limit_length(),
-        make(),
-        split(),
+        of_two(sub.aliases(&["Subtract Vectors"]), |a, b| a - b),
+        of_two(node("dot", "Dot Product", dot), Vector::dot),
+        of_two(cross, Vector::cross),
+        of_two(distance.aliases(&["Get Distance Between"]), |a, b| (a - b).length()),
+        of_two(angle, |a, b| a.cross(b).length().atan2(a.dot(b)).to_degrees()),
+        of_two(project, |a, b| b * share(a, b)),
+        of_two(flatten.aliases(&["Reject", "Project onto Plane"]), |a, b| a - b * share(a, b)),
+        of_two(reflect, |a, b| a - b * (share(a, b) * 2.0)),
     ]
+}
+
+/// The multiple of `b` that is nearest to `a`.
+fn share(a: Vector, b: Vector) -> Scalar {
+    a.dot(b).over(b.dot(b))
 }
 
 fn of_two<T: Typed + 'static>(mut node: NodeType, function: fn(Vector, Vector) -> T) -> NodeType {
@@ -65,9 +44,8 @@ fn of_two<T: Typed + 'static>(mut node: NodeType, function: fn(Vector, Vector) -
 }
 
 fn scale() -> NodeType {
-    let node =
-        &mut NodeType::new("scale_vector", "Scale Vector", "Multiplies a vector by a number.")
-            .aliases(&["Multiply by Scalar"]);
+    let node = NodeType::new("scale_vector", "Scale Vector", "Multiplies a vector by a number.");
+    let node = &mut node.aliases(&["Multiply by Scalar"]);
     let vector = Port::vector("vector", "The vector.").input(node);
     let factor = Port::scalar("factor", "The number.").default(1).input(node);
     let result = Port::vector("result", "Vector × Factor.").output(node);
@@ -75,8 +53,8 @@ fn scale() -> NodeType {
 }
 
 fn length() -> NodeType {
-    let node = &mut NodeType::new("length", "Length", "The length of a vector.")
-        .aliases(&["Magnitude", "Speed"]);
+    let node = NodeType::new("length", "Length", "The length of a vector.");
+    let node = &mut node.aliases(&["Magnitude", "Speed"]);
     let vector = Port::vector("vector", "The vector.").input(node);
     let length = Port::scalar("length", "Its length.").output(node);
     let squared = Port::scalar("squared", "The square of that, which is quicker.").output(node);
@@ -102,8 +80,8 @@ fn normalise() -> NodeType {
 
 fn limit_length() -> NodeType {
     let about = "Keeps a vector's length between two numbers. A zero vector stays zero.";
-    let node = &mut NodeType::new("limit_length", "Limit Length", about)
-        .aliases(&["Clamp Length", "Truncate"]);
+    let node = NodeType::new("limit_length", "Limit Length", about);
+    let node = &mut node.aliases(&["Clamp Length", "Truncate"]);
     let vector = Port::vector("vector", "The vector.").input(node);
     let min = Port::scalar("min", "The least length.").least(0).input(node);
     let max = Port::scalar("max", "The greatest length.").least(0).default(1).input(node);
@@ -118,16 +96,16 @@ fn limit_length() -> NodeType {
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 fn make() -> NodeType {
-    let node = &mut NodeType::new("make_vector", "Make Vector", "A vector from three numbers.")
-        .aliases(&["Scalar to 3D Vector", "Combine XYZ", "Float to Vector"]);
+    let node = NodeType::new("make_vector", "Make Vector", "A vector from three numbers.");
+    let node = &mut node.aliases(&["Scalar to 3D Vector", "Combine XYZ", "Float to Vector"]);
     let parts = AXES.map(|axis| Port::scalar(axis, "One component. Y is up.").input(node));
     let vector = Port::vector("vector", "The vector.").output(node);
     node.gives(vector, move |cx| parts.read(cx).map(Vector))
 }
 
 fn split() -> NodeType {
-    let node = &mut NodeType::new("split_vector", "Split Vector", "A vector's three numbers.")
-        .aliases(&["3D Vector to Scalar", "Separate XYZ", "Vector to Float"]);
+    let node = NodeType::new("split_vector", "Split Vector", "A vector's three numbers.");
+    let node = &mut node.aliases(&["3D Vector to Scalar", "Separate XYZ", "Vector to Float"]);
     let vector = Port::vector("vector", "The vector.").input(node);
     let axes = AXES.map(|axis| Port::scalar(axis, "One component. Y is up.").output(node));
     node.lowers(move |cx| {

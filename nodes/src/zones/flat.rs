@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::probe::{Facing, Sighting};
-use super::{Side, axes, centre, cuboid, from_line, in_ring, inner, radius, rotation, zone};
+use super::{Side, axes, centre, cuboid, from_line, in_ring, radii, rotation, zone};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -11,15 +11,13 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 fn reach() -> PortOf<Scalar> {
-    Port::scalar("reach", "How near counts as inside. It does not spread the random points.")
-        .range(0, 1)
-        .least(0)
+    let about = "How near counts as inside. It does not spread the random points.";
+    Port::scalar("reach", about).range(0, 1).least(0)
 }
 
 fn axis() -> PortOf<Vector> {
-    Port::vector("axis", "At right angles to the zone's plane.")
-        .default([0, 0, 1])
-        .handle(Handle::Direction)
+    let axis = Port::vector("axis", "At right angles to the zone's plane.");
+    axis.default([0, 0, 1]).handle(Handle::Direction)
 }
 
 fn point() -> NodeType {
@@ -38,10 +36,10 @@ fn line() -> NodeType {
     let about = "A straight line between two points: in 2D, a wall.";
     let aliases = ["Emit from Line", "Segment", "Capsule", "Wall"];
     let node = &mut NodeType::new("line_zone", "Line Zone", about).aliases(&aliases);
-    let start =
-        Port::vector("start", "One end.").default([-1, 0, 0]).handle(Handle::Position).input(node);
-    let end =
-        Port::vector("end", "The other.").default([1, 0, 0]).handle(Handle::Position).input(node);
+    let place =
+        |id, about, x: i32| Port::vector(id, about).default([x, 0, 0]).handle(Handle::Position);
+    let (start, end) =
+        (place("start", "One end.", -1).input(node), place("end", "The other.", 1).input(node));
     let reach = reach().input(node);
     zone(node, move |cx, position, [along, ..]| {
         let start = start.read(cx)?;
@@ -59,12 +57,11 @@ fn disc() -> NodeType {
     let aliases = ["Emit from Disc", "Circle", "Ring", "Disk"];
     let node = &mut NodeType::new("disc_zone", "Disc Zone", about).aliases(&aliases);
     let centre = centre().input(node);
-    let radius = radius().input(node);
-    let inner = inner().input(node);
+    let radii = radii(node);
     let axis = axis().input(node);
     zone(node, move |cx, position, [outward, turns, _]| {
         let (centre, [axis, x, y]) = (centre.read(cx)?, axes(axis.read(cx)?));
-        let (inner, outer) = (inner, radius).read(cx)?;
+        let [inner, outer] = radii.read(cx)?;
         let core = Side::away((position - centre).reject(axis), x);
         let seen = Sighting::new(core.shell(inner, outer), centre, Facing::Axis(axis));
         Ok((centre + in_ring([x, y], [inner, outer], outward, turns), seen.bored(core, inner)))
@@ -77,14 +74,13 @@ fn sector() -> NodeType {
     let aliases = ["DiscSectorZone", "Arc", "Wedge"];
     let node = &mut NodeType::new("sector_zone", "Sector Zone", about).aliases(&aliases);
     let centre = centre().input(node);
-    let radius = radius().input(node);
-    let inner = inner().input(node);
+    let radii = radii(node);
     let from = angle("from", "Where the slice starts, anticlockwise from +X.").input(node);
     let to = angle("to", "Where it ends, going on anticlockwise.").default(90).input(node);
     let axis = axis().input(node);
     zone(node, move |cx, position, [outward, round, _]| {
         let (centre, [axis, x, y]) = (centre.read(cx)?, axes(axis.read(cx)?));
-        let (inner, outer) = (inner, radius).read(cx)?;
+        let [inner, outer] = radii.read(cx)?;
         let (from, to) = (from.read(cx)? / 360.0, to.read(cx)? / 360.0);
         let to = to + (from - to).ceil().max(0.0);
         let (middle, half) = ((from + to) * 0.5, ((to - from) * 0.5).min(0.5));

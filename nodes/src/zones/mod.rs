@@ -106,41 +106,31 @@ fn centre() -> PortOf<Vector> {
     Port::vector("centre", "The middle of the zone.").handle(Handle::Position)
 }
 
-fn radius() -> PortOf<Scalar> {
-    Port::scalar("radius", "From the middle to the edge.")
-        .default(1)
-        .range(0, 10)
-        .least(0)
-        .handle(Handle::Radius)
-}
-
-fn inner() -> PortOf<Scalar> {
+/// Adds Radius and then Inner. They are read from the inside out.
+fn radii(node: &mut NodeType) -> [Input<Scalar>; 2] {
+    let radius = Port::scalar("radius", "From the middle to the edge.").default(1);
+    let radius = radius.range(0, 10).least(0).handle(Handle::Radius).input(node);
     let about = "The radius of a hole in the middle. Equal to Radius, only the rim is left.";
-    Port::scalar("inner", about).range(0, 10).least(0)
+    [Port::scalar("inner", about).range(0, 10).least(0).input(node), radius]
 }
 
 fn rotation() -> PortOf<Rotation> {
     Port::rotation("rotation", "Turns the zone about its centre.")
 }
 
-/// `axis` at length 1, and two unit vectors at right angles to it. For +Z those are
-/// +X and +Y.
+/// `axis` at length 1, and two unit vectors at right angles to it. For +Z those are +X and +Y.
 fn axes(axis: Vector) -> [Vector; 3] {
     let axis = Side::away(axis, [0.0, 0.0, 1.0].into()).normal;
     let (first, second) = axis.perpendiculars();
     [axis, first, second]
 }
 
-/// A point of a ring in the plane of `first` and `second`, evenly spread by area as `outward`
-/// and `turns` go from 0 to 1.
-fn in_ring(
-    [first, second]: [Vector; 2],
-    [inner, outer]: [Scalar; 2],
-    outward: Scalar,
-    turns: Scalar,
-) -> Vector {
+/// A point of a ring in the plane of `x` and `y`, evenly spread by area as `outward` and `turns`
+/// go from 0 to 1.
+fn in_ring([x, y]: [Vector; 2], radii: [Scalar; 2], outward: Scalar, turns: Scalar) -> Vector {
+    let [inner, outer] = radii;
     let radius = (inner * inner).blend(outer * outer, outward).sqrt();
-    first * ((turns * TAU).cos() * radius) + second * ((turns * TAU).sin() * radius)
+    x * ((turns * TAU).cos() * radius) + y * ((turns * TAU).sin() * radius)
 }
 
 /// The offset to `point` from the nearest point of the line from the origin to `end`.

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use floe_graph_core::base::types::Context;
 use floe_graph_core::ir::Elements;
 
 use super::Side;
@@ -24,8 +25,8 @@ impl Sighting {
     /// Cuts out all that is nearer than `inner` to what `core` was measured to.
     pub(super) fn bored(mut self, core: Side, inner: Scalar) -> Self {
         if inner.0.known() != Some(0f32) {
-            self.hollows
-                .push(Side { distance: core.distance - inner, ..core }.only(inner.greater(0.0)));
+            let hollow = Side { distance: core.distance - inner, ..core };
+            self.hollows.push(hollow.only(inner.greater(0.0)));
         }
         self
     }
@@ -72,25 +73,17 @@ pub fn watch<R>(
     cx: &mut NodeContext,
     read: impl FnOnce(&mut NodeContext) -> R,
 ) -> (R, Vec<Sighting>) {
-    flow::with_local(
-        cx,
-        Probe { elements: elements::current(cx), sightings: RefCell::default() },
-        |cx| {
-            let result = read(cx);
-            (
-                result,
-                flow::local::<Probe>(cx).map(|probe| probe.sightings.take()).unwrap_or_default(),
-            )
-        },
-    )
+    let probe = Probe { elements: elements::current(cx), sightings: RefCell::default() };
+    flow::with_local(cx, probe, |cx| {
+        let result = read(cx);
+        (result, flow::local::<Probe>(cx).map(|probe| probe.sightings.take()).unwrap_or_default())
+    })
 }
 
 pub(super) fn report(cx: &mut NodeContext, sighting: Sighting) {
-    let is_own =
-        sighting.side.distance.0.context() < floe_graph_core::base::types::Context::Neighbour;
-    if let Some(probe) =
-        flow::local::<Probe>(cx).filter(|probe| is_own && probe.elements == elements::current(cx))
-    {
+    let is_own = sighting.side.distance.0.context() < Context::Neighbour;
+    let probe = flow::local::<Probe>(cx).filter(|probe| probe.elements == elements::current(cx));
+    if is_own && let Some(probe) = probe {
         probe.sightings.borrow_mut().push(sighting);
     }
 }

@@ -1,7 +1,7 @@
 //! Zones with a volume.
 
 use super::probe::{Facing, Sighting};
-use super::{Side, axes, centre, cuboid, from_line, in_ring, inner, radius, rotation, zone};
+use super::{Side, axes, centre, cuboid, from_line, in_ring, radii, rotation, zone};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -17,9 +17,8 @@ fn height() -> PortOf<Scalar> {
 }
 
 fn block() -> NodeType {
-    let node =
-        &mut NodeType::new("box_zone", "Box Zone", "A box. With one side of 0, a thin plate.")
-            .aliases(&["Emit from Box", "Cube", "Volume"]);
+    let node = NodeType::new("box_zone", "Box Zone", "A box. With one side of 0, a thin plate.");
+    let node = &mut node.aliases(&["Emit from Box", "Cube", "Volume"]);
     let centre = centre().input(node);
     let about = "Its full width along each axis.";
     let size = Port::vector("size", about).default([2, 2, 2]).least(0).input(node);
@@ -30,13 +29,12 @@ fn block() -> NodeType {
 }
 
 fn sphere() -> NodeType {
-    let node = &mut NodeType::new("sphere_zone", "Sphere Zone", "A ball, or a hollow one.")
-        .aliases(&["Emit from Sphere", "Ball", "Shell"]);
+    let node = NodeType::new("sphere_zone", "Sphere Zone", "A ball, or a hollow one.");
+    let node = &mut node.aliases(&["Emit from Sphere", "Ball", "Shell"]);
     let centre = centre().input(node);
-    let radius = radius().input(node);
-    let inner = inner().input(node);
+    let radii = radii(node);
     zone(node, move |cx, position, [outward, turns, up]| {
-        let (centre, inner, outer) = (centre, inner, radius).read(cx)?;
+        let (centre, [inner, outer]) = (centre, radii).read(cx)?;
         let (y, angle) = (up * 2.0 - 1.0, turns * std::f32::consts::TAU);
         let ring = (1.0 - y * y).sqrt();
         let radius = inner.abs().pow(3.0).blend(outer.abs().pow(3.0), outward).pow(1.0 / 3.0);
@@ -47,16 +45,15 @@ fn sphere() -> NodeType {
 }
 
 fn cylinder() -> NodeType {
-    let node = &mut NodeType::new("cylinder_zone", "Cylinder Zone", "A cylinder or a pipe.")
-        .aliases(&["Emit from Cylinder", "Tube", "Pillar"]);
+    let node = NodeType::new("cylinder_zone", "Cylinder Zone", "A cylinder or a pipe.");
+    let node = &mut node.aliases(&["Emit from Cylinder", "Tube", "Pillar"]);
     let centre = centre().input(node);
     let axis = axis("From one flat end to the other.").input(node);
-    let radius = radius().input(node);
-    let inner = inner().input(node);
+    let radii = radii(node);
     let height = height().input(node);
     zone(node, move |cx, position, [outward, turns, along]| {
         let (centre, [axis, x, y]) = (centre.read(cx)?, axes(axis.read(cx)?));
-        let (inner, outer, height) = (inner, radius, height).read(cx)?;
+        let ([inner, outer], height) = (radii, height).read(cx)?;
         let point =
             in_ring([x, y], [inner, outer], outward, turns) + axis * (height * (along - 0.5));
         let core = Side::away((position - centre).reject(axis), x);
@@ -66,8 +63,8 @@ fn cylinder() -> NodeType {
 }
 
 fn cone() -> NodeType {
-    let node = &mut NodeType::new("cone_zone", "Cone Zone", "A cone with a flat base.")
-        .aliases(&["Emit from Cone", "Funnel"]);
+    let node = NodeType::new("cone_zone", "Cone Zone", "A cone with a flat base.");
+    let node = &mut node.aliases(&["Emit from Cone", "Funnel"]);
     let tip =
         Port::vector("tip", "Where it comes to a point.").handle(Handle::Position).input(node);
     let axis = axis("From the tip towards the base.").input(node);
@@ -91,9 +88,7 @@ fn cone() -> NodeType {
         let inside =
             Side { distance: -outside.distance, normal: base_is_nearer.select(axis, past_wall) };
         let is_inside = offset.dot(past_wall).less(0.0) & offset.dot(axis).less(height);
-        Ok((
-            point,
-            Sighting::new(Side::choose(is_inside, inside, outside), tip, Facing::Axis(axis)),
-        ))
+        let side = Side::choose(is_inside, inside, outside);
+        Ok((point, Sighting::new(side, tip, Facing::Axis(axis))))
     })
 }
