@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::files::{for_each_graph, open_effect};
-use crate::export::run::{Failure, Run, print, start_threads};
+use crate::export::run::{Result, Run, print, start_threads};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,12 +12,12 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result {
     start_threads(None)?;
-    for_each_graph(&arguments.paths, |path| match open_effect(path)? {
-        Some(job) => Run::start(&job).and_then(|_| print(format_args!("{}: ok", path.display()))),
-        None => {
-            print(format_args!("{}: a compound, checked only where it is used", path.display()))
-        }
+    for_each_graph(&arguments.paths, |path| {
+        let run = open_effect(path)?.map(|job| Run::start(&job)).transpose()?;
+        let verdict =
+            if run.is_some() { "ok" } else { "a compound, checked only where it is used" };
+        print(format_args!("{}: {verdict}", path.display()))
     })
 }

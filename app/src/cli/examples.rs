@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::export::run::{Failure, print};
+use floe_examples::File;
+
+use crate::export::run::{Failure, Result, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -14,16 +16,11 @@ pub struct Arguments {
     force: bool,
 }
 
-pub fn run(Arguments { dir, force }: &Arguments) -> Result<(), Failure> {
-    let differs = |file: &floe_examples::File| {
-        fs::read(dir.join(file.path)).is_ok_and(|old| old != file.bytes)
-    };
+pub fn run(Arguments { dir, force }: &Arguments) -> Result {
+    let differs = |file: &File| fs::read(dir.join(file.path)).is_ok_and(|old| old != file.bytes);
     if !force && let Some(file) = floe_examples::files().find(differs) {
-        let advice = "choose another folder, or replace it with --force";
-        return Err(Failure::at(
-            &dir.join(file.path),
-            format!("differs from the example; {advice}"),
-        ));
+        let cause = "differs from the example; choose another folder, or replace it with --force";
+        return Err(Failure::at(&dir.join(file.path), cause));
     }
     floe_examples::write_to(dir)
         .map_err(|error| Failure::at(dir, format!("cannot be written: {error}")))?;

@@ -3,7 +3,7 @@
 use floe_graph_core::program::Explained;
 use serde_json::{Value, json};
 
-use crate::export::run::{Failure, Options, Run, print, progress};
+use crate::export::run::{Options, Result, Run, print, progress};
 
 #[derive(clap::Args)]
 #[command(mut_arg("cloud", |cloud| cloud.hide(true)))]
@@ -15,7 +15,7 @@ pub struct Arguments {
     code: bool,
 }
 
-pub fn run(Arguments { options, code }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { options, code }: &Arguments) -> Result {
     let job = options.open()?;
     let (mut run, last) = (Run::start(&job)?, job.document.settings.last_frame);
     // Earlier frames build meshes and fill the clouds.

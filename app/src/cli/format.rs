@@ -7,7 +7,7 @@ use floe_graph_core::document::format;
 use floe_graph_core::edit;
 
 use super::files::for_each_graph;
-use crate::export::run::{Failure, print};
+use crate::export::run::{Failure, Result, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,11 +25,11 @@ pub struct Arguments {
     drop_comments: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result {
     for_each_graph(&arguments.paths, |path| format_file(path, arguments))
 }
 
-fn format_file(path: &Path, arguments: &Arguments) -> Result<(), Failure> {
+fn format_file(path: &Path, arguments: &Arguments) -> Result {
     let old = format::read(path)?;
     let new = canonical(&old, arguments).map_err(|error| error.in_file(path))?;
     if new.as_bytes() == old {
@@ -61,8 +61,7 @@ fn canonical(bytes: &[u8], arguments: &Arguments) -> Result<String, format::Erro
         edit::tidy_document(&mut document, floe_nodes::library());
     }
     if arguments.drop_comments {
-        document.graph.drop_comments();
-        document.compounds.values_mut().for_each(|compound| compound.graph.drop_comments());
+        document.graphs_mut().for_each(|graph| graph.drop_comments());
     }
     Ok(format::to_string(&document))
 }

@@ -16,8 +16,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::document::format::schema;
 
-use crate::export::run::{Failure, catch_interrupt, print, report};
+#[cfg(feature = "editor")]
+use crate::editor::run as edit;
+use crate::export::run::{Failure, Result, catch_interrupt, print, report};
 
 /// A node-graph editor and command line for particle effects
 #[derive(Parser)]
@@ -55,35 +58,24 @@ enum Command {
 
 /// Runs the program. Exits 0 for success, 1 for bad input and 2 for wrong usage.
 pub fn main() -> ExitCode {
-    let outcome = misspelt_command().map_or_else(|| Arguments::parse().run(), Err);
-    outcome
-        .inspect_err(report)
-        .map_or_else(|failure| failure.status().into(), |()| ExitCode::SUCCESS)
+    let outcome = misspelt_command().map_or_else(|| dispatch(Arguments::parse()), Err);
+    ExitCode::from(outcome.inspect_err(report).map_or_else(|failure| failure.status(), |()| 0))
 }
 
-impl Arguments {
-    fn run(self) -> Result<(), Failure> {
-        self.command.map_or_else(|| edit(self.file), |command| command.run())
-    }
-}
-
-impl Command {
-    fn run(&self) -> Result<(), Failure> {
-        catch_interrupt();
-        match self {
-            Self::Run(arguments) => run::run(arguments),
-            Self::Render(arguments) => render::run(arguments),
-            Self::Sweep(arguments) => sweep::run(arguments),
-            Self::Explain(arguments) => explain::run(arguments),
-            Self::Check(arguments) => check::run(arguments),
-            Self::Test(arguments) => test::run(arguments),
-            Self::Format(arguments) => format::run(arguments),
-            Self::Nodes(arguments) => nodes::run(arguments),
-            Self::Examples(arguments) => examples::run(arguments),
-            Self::Schema => {
-                print(format_args!("{:#}", floe_graph_core::document::format::schema()))
-            }
-        }
+fn dispatch(Arguments { file, command }: Arguments) -> Result {
+    let Some(command) = &command else { return edit(file) };
+    catch_interrupt();
+    match command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Render(arguments) => render::run(arguments),
+        Command::Sweep(arguments) => sweep::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Test(arguments) => test::run(arguments),
+        Command::Format(arguments) => format::run(arguments),
+        Command::Nodes(arguments) => nodes::run(arguments),
+        Command::Examples(arguments) => examples::run(arguments),
+        Command::Schema => print(format_args!("{:#}", schema())),
     }
 }
 
@@ -97,17 +89,11 @@ fn misspelt_command() -> Option<Failure> {
         return None;
     }
     let guess = did_you_mean(&word, commands());
-    Some(Failure::usage(format_args!("there is no command or file `{word}`{guess}")))
-}
-
-#[cfg(feature = "editor")]
-fn edit(file: Option<PathBuf>) -> Result<(), Failure> {
-    crate::editor::run(file)
+    Some(Failure::usage(format!("there is no command or file `{word}`{guess}")))
 }
 
 #[cfg(not(feature = "editor"))]
-fn edit(_: Option<PathBuf>) -> Result<(), Failure> {
-    Err(Failure::new(
-        "this build has no editor; use `floe run FILE` or `floe render FILE --out PATH`",
-    ))
+fn edit(_: Option<PathBuf>) -> Result {
+    let advice = "use `floe run FILE` or `floe render FILE --out PATH`";
+    Err(Failure::new(format!("this build has no editor; {advice}")))
 }

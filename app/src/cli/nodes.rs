@@ -7,7 +7,7 @@ use floe_graph_core::compiler::library::{Body, Library, NodeType, Port};
 use floe_graph_core::document::Literal;
 use serde_json::{Value, json};
 
-use crate::export::run::{Failure, print};
+use crate::export::run::{Failure, Result, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +21,7 @@ pub struct Arguments {
     markdown: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result {
     let library = floe_nodes::library();
     print(match (&arguments.name, arguments.json) {
         (Some(name), true) => format!("{:#}", as_json(find(library, name)?)),
@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     })
 }
 
-fn find<'a>(library: &'a Library, name: &str) -> Result<&'a NodeType, Failure> {
+fn find<'a>(library: &'a Library, name: &str) -> Result<&'a NodeType> {
     let plain = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
     let is_it = |other: &String| plain(other) == plain(name);
     (library.types().find(|ty| is_it(&ty.id)))
@@ -40,7 +40,7 @@ fn find<'a>(library: &'a Library, name: &str) -> Result<&'a NodeType, Failure> {
         .or_else(|| library.types().find(|ty| ty.aliases.iter().any(is_it)))
         .ok_or_else(|| {
             let guess = did_you_mean(name, library.types().map(|ty| ty.id.as_str()));
-            Failure::new(format_args!("there is no node `{name}` (`floe nodes` lists them){guess}"))
+            Failure::new(format!("there is no node `{name}` (`floe nodes` lists them){guess}"))
         })
 }
 
@@ -79,17 +79,13 @@ fn details(ty: &NodeType) -> String {
 
 fn reference(library: &Library) -> String {
     let categories = by_category(library);
-    let anchor = |title: &str| title.to_lowercase().replace(' ', "-");
     let mut page = String::from(
         "# Nodes\n\nEvery node in the library, under its menu. `floe nodes NAME` prints one, and \
          `floe nodes --markdown` made this page.\n\n| Menu | Nodes |\n|---|---|",
     );
     for (category, types) in &categories {
-        let link = |ty: &&NodeType| format!("[{}](#{})", ty.title, anchor(&ty.id));
-        page += &format!(
-            "\n| {category} | {} |",
-            types.iter().map(link).collect::<Vec<_>>().join(", ")
-        );
+        let links = types.iter().map(|ty| format!("[{}](#{})", ty.title, ty.id));
+        page += &format!("\n| {category} | {} |", Vec::from_iter(links).join(", "));
     }
     for (category, types) in &categories {
         page += &format!("\n\n## The {category} menu");
@@ -97,9 +93,8 @@ fn reference(library: &Library) -> String {
             page += &format!("\n\n### `{}`\n\n**{}.** {}", ty.id, ty.title, about(ty));
             page += "\n\n| Port | Type | Default | Meaning |\n|---|---|---|---|";
             let inputs = ty.inputs.iter().map(|port| ("", port, default(port)));
-            for (arrow, port, default) in
-                inputs.chain(ty.outputs.iter().map(|port| ("→ ", port, None)))
-            {
+            let outputs = ty.outputs.iter().map(|port| ("→ ", port, None));
+            for (arrow, port, default) in inputs.chain(outputs) {
                 let (default, about) =
                     (default.unwrap_or_default(), about_port(port).replace('|', "\\|"));
                 page += &format!("\n| {arrow}`{}` | {} | {default} | {about} |", port.id, port.ty);
@@ -122,15 +117,9 @@ fn about(ty: &NodeType) -> String {
 
 fn about_port(port: &Port) -> String {
     let mut text = port.description.clone();
-    if !port.choices.is_empty() {
-        text += &format!(" One of {}.", port.choices.join(", "));
-    }
-    if let Some(least) = port.least {
-        text += &format!(" At least {least}.");
-    }
-    if !port.unit.is_empty() {
-        text += &format!(" Unit: {}.", port.unit);
-    }
+    text.extend(port.choices.first().map(|_| format!(" One of {}.", port.choices.join(", "))));
+    text.extend(port.least.map(|least| format!(" At least {least}.")));
+    text.extend((!port.unit.is_empty()).then(|| format!(" Unit: {}.", port.unit)));
     text
 }
 

@@ -10,7 +10,9 @@ use floe_nodes::scene::Camera;
 use glam::{DVec4, Vec4};
 use serde_json::json;
 
-use crate::export::run::{Failure, Job, Options, count, parse_size, parse_value, print, warn};
+use crate::export::run::{
+    Failure, Job, Options, Result, count, parse_size, parse_value, print, warn,
+};
 use crate::export::{Export, OtherFrames, Progress, Report, export_pictures};
 
 #[derive(clap::Args)]
@@ -43,16 +45,13 @@ pub struct Arguments {
     crisp: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result {
     let job = arguments.options.open()?;
     let camera = arguments.camera.as_deref().map(|path| camera(&job, path));
     let is_whole = arguments.loop_frames.is_some() || arguments.options.runs_every_frame(&job);
+    let usual_size = if arguments.sheet { Export::SHEET_SIZE } else { Export::SIZE };
     let export = Export {
-        size: arguments.size.unwrap_or(if arguments.sheet {
-            Export::SHEET_SIZE
-        } else {
-            Export::SIZE
-        }),
+        size: arguments.size.unwrap_or(usual_size),
         sheet: arguments.sheet,
         loop_frames: arguments.loop_frames,
         background: arguments.background,
@@ -78,18 +77,18 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 /// Read as one of the job's assets, so that no output replaces it or its buffers.
-fn camera(job: &Job, path: &Path) -> Result<Camera, Failure> {
+fn camera(job: &Job, path: &Path) -> Result<Camera> {
     let path = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
     let read = |file| read_camera(file).map(Camera::from);
     let camera = job.assets.load(&path_to_text(path), read).map_err(Failure::new)?;
     Ok(*camera.get().expect("it was loaded as one"))
 }
 
-fn parse_background(text: &str) -> Result<Vec4, Failure> {
+fn parse_background(text: &str) -> Result<Vec4> {
     if text.eq_ignore_ascii_case("transparent") {
         return Ok(Vec4::ZERO);
     }
-    let advice = |wanted| Failure::usage(format_args!("give `transparent`, or {wanted}"));
+    let advice = |wanted| Failure::usage(format!("give `transparent`, or {wanted}"));
     let colour = parse_value(Type::Colour, text).map_err(advice)?;
     Ok(DVec4::from(colour.as_numbers().unwrap_or_default()).as_vec4())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::export::run::{Failure, Job, Options, Run, Summary, print, progress, warn};
+use crate::export::run::{Job, Options, Result, Run, Summary, print, progress, warn};
 use crate::export::{Export, OtherFrames, Progress, export_cache};
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Arguments {
     keep_frames: bool,
 }
 
-pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result {
     let job = options.open()?;
     let summary = match out {
         Some(path) => {
@@ -32,7 +32,7 @@ pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result<(), Fa
     if options.json { print(summary.json()) } else { print(summary) }
 }
 
-fn simulate(job: &Job) -> Result<Summary, Failure> {
+fn simulate(job: &Job) -> Result<Summary> {
     let (mut run, frames) = (Run::start(job)?, job.document.settings.last_frame);
     progress(frames.into()).wrap_iter(0..frames).try_for_each(|_| run.step())?;
     Ok(run.summary())

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use floe_graph_core::base::disk::real_path;
 use serde_json::json;
 
-use crate::export::run::{Failure, Options, Resources, any_text, parse_size, print, report};
+use crate::export::run::{
+    Failure, Options, Overrides, Resources, Result, any_text, parse_size, print, report,
+};
 use crate::export::{Plan, Sweep, shell_word};
 
 const PICTURE_SIZE: [u32; 2] = [320, 180];
@@ -41,33 +43,24 @@ pub struct Arguments {
     no_fail: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result {
     let sweep = open(arguments)?;
     let (count, folder) = (sweep.plan.count(), sweep.folder.as_path());
     if arguments.farm {
         let [slurm, openjd] = sweep.write_jobs(arguments.options.resources.threads)?;
-        return print(match arguments.options.json {
-            true => json!({ "variations": count, "slurm": slurm, "openjd": openjd }).to_string(),
-            false => {
-                let paths = [slurm, openjd].map(|path| path.display().to_string());
-                let [slurm, openjd] = paths.each_ref().map(|path| shell_word(path));
-                format!(
-                    "{count} variations. Start them with one of:\n  \
-                     sbatch {slurm}\n  openjd run {openjd}"
-                )
-            }
-        });
+        if arguments.options.json {
+            return print(json!({ "variations": count, "slurm": slurm, "openjd": openjd }));
+        }
+        let paths = [slurm, openjd].map(|path| path.display().to_string());
+        let [slurm, openjd] = paths.each_ref().map(|path| shell_word(path));
+        let commands = format!("\n  sbatch {slurm}\n  openjd run {openjd}");
+        return print(format!("{count} variations. Start them with one of:{commands}"));
     }
 
-    let numbers: Vec<usize> = match arguments.only {
-        Some(number) if (1..=count).contains(&number) => vec![number],
-        Some(number) => {
-            return Err(Failure::usage(format_args!(
-                "--only {number}: the variations are 1 to {count}"
-            )));
-        }
-        None => (1..=count).collect(),
-    };
+    if let Some(number) = arguments.only.filter(|number| !(1..=count).contains(number)) {
+        return Err(Failure::usage(format!("--only {number}: the variations are 1 to {count}")));
+    }
+    let numbers = Vec::from_iter(arguments.only.map_or(1..=count, |number| number..=number));
     let ran = if arguments.gather { 0 } else { sweep.run_all(&numbers)? };
     if arguments.only.is_none() || sweep.is_complete() {
         sweep.gather()?;
@@ -77,56 +70,46 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     for &number in &numbers {
         if let Some(error) = sweep.error(number) {
             let values = sweep.caption(number).join(", ");
-            report(&Failure::new(format_args!("variation {number} ({values}): {error}")));
+            report(&Failure::new(format!("variation {number} ({values}): {error}")));
             failed += 1;
         }
     }
     let asked = numbers.len();
-    print(match arguments.options.json {
-        true => json!({ "variations": asked, "ran": ran, "failed": failed }).to_string(),
-        false => format!(
-            "{asked} of {count} variations: {ran} run now, {failed} failed. Results are in {}",
-            folder.display()
-        ),
-    })?;
+    if arguments.options.json {
+        print(json!({ "variations": asked, "ran": ran, "failed": failed }))?;
+    } else {
+        let done = format!("{asked} of {count} variations: {ran} run now, {failed} failed");
+        print(format!("{done}. Results are in {}", folder.display()))?;
+    }
     match failed == 0 || arguments.no_fail {
         true => Ok(()),
-        false => Err(Failure::new(format_args!("{failed} of {asked} variations gave no result"))),
+        false => Err(Failure::new(format!("{failed} of {asked} variations gave no result"))),
     }
 }
 
-fn open(arguments: &Arguments) -> Result<Sweep, Failure> {
-    let Options { file, frames, fps, substeps, seed, set, resources, .. } = &arguments.options;
+fn open(arguments: &Arguments) -> Result<Sweep> {
+    let Options { file, overrides, resources, .. } = &arguments.options;
     let Resources { threads, max_particles } = resources;
     if let Some(folder) = &arguments.out {
         let plan =
             Plan::new(&arguments.options, &arguments.vary, arguments.size.unwrap_or(PICTURE_SIZE))?;
-        return Sweep::begin(plan, real_path(folder), *threads);
+        return Sweep::open(plan, real_path(folder), *threads, true);
     }
     if !file.is_dir() {
         return Err(Failure::usage("a new sweep needs --vary NAME=VALUES and --out DIR"));
     }
-    if frames.or(*substeps).or(*seed).is_some()
-        || fps.is_some()
-        || max_particles.is_some()
-        || !set.is_empty()
-    {
-        return Err(Failure::usage(
-            "a sweep keeps its settings; to change them, give the graph, --vary and --out again",
-        ));
+    if *overrides != Overrides::default() || max_particles.is_some() {
+        let advice = "to change them, give the graph, --vary and --out again";
+        return Err(Failure::usage(format!("a sweep keeps its settings; {advice}")));
     }
     let (plan, folder) = (Plan::load(file)?, real_path(file));
     if arguments.plan.as_ref().is_some_and(|id| *id != plan.id()) {
-        return Err(Failure::at(
-            file,
-            "another sweep has been planned here since this job was made",
-        ));
+        let cause = "another sweep has been planned here since this job was made";
+        return Err(Failure::at(file, cause));
     }
-    std::env::set_current_dir(&plan.working_folder).map_err(|error| {
-        Failure::at(
-            &plan.working_folder,
-            format_args!("cannot enter the folder in which the sweep was planned: {error}"),
-        )
-    })?;
-    Sweep::resume(plan, folder, *threads)
+    if let Err(error) = std::env::set_current_dir(&plan.working_folder) {
+        let cause = format!("cannot enter the folder in which the sweep was planned: {error}");
+        return Err(Failure::at(&plan.working_folder, cause));
+    }
+    Sweep::open(plan, folder, *threads, false)
 }

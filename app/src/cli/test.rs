@@ -9,7 +9,7 @@ use floe_graph_core::compiler::Options;
 use floe_graph_core::compiler::library::Duty;
 
 use super::files::{for_each_graph, open_effect};
-use crate::export::run::{Failure, Job, Resources, Run, print, progress, warn};
+use crate::export::run::{Failure, Job, Resources, Result, Run, print, progress, warn};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +20,7 @@ pub struct Arguments {
     resources: Resources,
 }
 
-pub fn run(Arguments { paths, resources }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { paths, resources }: &Arguments) -> Result {
     for_each_graph(paths, |path| {
         let Some(mut job) = open_effect(path)? else { return Ok(()) };
         resources.give_to(&mut job)?;
@@ -30,7 +30,7 @@ pub fn run(Arguments { paths, resources }: &Arguments) -> Result<(), Failure> {
 }
 
 /// How many Expect nodes held, or else the first failure of each that did not.
-fn judge(job: &Job) -> Result<usize, Failure> {
+fn judge(job: &Job) -> Result<usize> {
     let options = Options { expect: true, ..Options::default() };
     let mut run = Run::new(job.clone(), job.simulation(&options)?);
     let frames = job.document.settings.last_frame;

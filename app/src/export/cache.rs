@@ -1,124 +1,72 @@
 //! Particles for other programs: CSV, PLY and USD, frame by frame as they are simulated.
 
-use std::path::Path;
-
 use floe_graph_core::base::disk::{extension, write_atomically_with};
 use floe_graph_core::base::problem::did_you_mean;
-use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::io::points::{AttributeRef, write_csv, write_ply};
 use floe_graph_core::program::Cloud;
 
-use super::run::Failure;
+use super::reel::Reel;
+use super::run::{Failure, Result};
 use super::target::Target;
-use super::unwritten;
 use super::usd::{Take, Takes, Usd};
+use super::{Export, unwritten};
 
-pub(super) struct Cache<'a> {
-    target: &'a Target<'a>,
-    format: Format,
-    /// The cloud that CSV and PLY hold.
-    cloud: usize,
-    /// The one USD file of all frames, if that is what is being written.
-    whole: Option<Usd>,
-    /// For USD, which gets each frame once the next is known.
-    takes: Option<Takes<'a>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Csv,
-    Ply,
-    Usd,
-}
-
-impl<'a> Cache<'a> {
-    /// Refuses at once whatever is sure to fail, rather than after the simulation.
-    pub fn create(
-        target: &'a Target,
-        simulation: &Simulation,
-        takes: impl FnOnce() -> Takes<'a>,
-    ) -> Result<Self, Failure> {
-        let (path, cloud) = (&target.export.path, target.export.cloud.as_deref());
-        let format = match extension(path).as_str() {
-            "csv" => Format::Csv,
-            "ply" => Format::Ply,
-            "usda" => Format::Usd,
-            _ => {
-                let reason =
-                    "the name must end in .csv, .ply or .usda; for pictures, use `floe render`";
-                return Err(Failure::usage(format_args!("{}: {reason}", path.display())));
-            }
-        };
-        let names: Vec<&str> = simulation.state().clouds().iter().map(Cloud::name).collect();
-        if names.is_empty() {
-            return Err(Failure::at(path, "not written: the graph has no cloud"));
-        }
-        let Some(index) = names.iter().position(|name| cloud.is_none_or(|wanted| wanted == *name))
-        else {
-            let (wanted, known) = (cloud.unwrap_or_default(), names.join(", "));
-            let guess = did_you_mean(wanted, names);
-            return Err(Failure::new(format_args!(
-                "there is no cloud `{wanted}` (the graph has {known}){guess}"
-            )));
-        };
-        target.check()?;
-        let whole = format == Format::Usd && !target.is_sequence();
-        let whole = whole.then(|| Usd::new(path, simulation.program().settings.fps));
-        let whole = whole.transpose().map_err(unwritten(path))?;
-        let takes = (format == Format::Usd).then(takes);
-        Ok(Self { target, format, cloud: index, whole, takes })
+/// Refuses at once whatever is sure to fail, rather than after the simulation.
+pub(super) fn write(target: &Target, reel: &mut Reel) -> Result {
+    let (path, kind) = (&target.export.path, extension(&target.export.path));
+    if !["csv", "ply", "usda"].contains(&&*kind) {
+        let reason = "the name must end in .csv, .ply or .usda; for pictures, use `floe render`";
+        return Err(Failure::usage(format!("{}: {reason}", path.display())));
     }
-
-    /// Takes the frame before the first, which shows how things move into that.
-    pub fn precede(&mut self, simulation: &Simulation) {
-        if let Some(takes) = &mut self.takes {
-            takes.push(simulation);
-        }
+    let cloud = chosen_cloud(reel.state().clouds(), target.export)?;
+    target.check()?;
+    if kind == "usda" {
+        return write_usd(target, reel);
     }
-
-    /// Takes the frame that has just been simulated.
-    pub fn frame(&mut self, simulation: &Simulation) -> Result<(), Failure> {
-        let state = simulation.state();
-        if let Some(takes) = &mut self.takes {
-            return takes.push(simulation).map_or(Ok(()), |take| self.take(&take));
-        }
-        let target = self.target;
-        match target.is_sequence() {
-            true => target.write(state.frame(), |path| self.write(path, state)),
-            false => Ok(()),
-        }
-    }
-
-    /// A file that is not numbered appears only now.
-    pub fn finish(mut self, simulation: &Simulation) -> Result<(), Failure> {
-        if let Some(take) = self.takes.as_mut().and_then(Takes::finish) {
-            self.take(&take)?;
-        }
-        let target = self.target;
-        match self.whole.take() {
-            Some(usd) => target.write_whole(|path| usd.finish().map_err(unwritten(path))),
-            None if target.is_sequence() => Ok(()),
-            None => target.write_whole(|path| self.write(path, simulation.state())),
-        }
-    }
-
-    fn take(&mut self, take: &Take) -> Result<(), Failure> {
-        let write = |path: &Path| Usd::write_one(path, take).map_err(unwritten(path));
-        match &mut self.whole {
-            Some(usd) => usd.frame(take).map_err(unwritten(&self.target.export.path)),
-            None => self.target.write(take.number(), write),
-        }
-    }
-
-    fn write(&mut self, path: &Path, state: &State) -> Result<(), Failure> {
-        let cloud = &state.clouds()[self.cloud];
+    target.progress.begin("simulating", *target.frames.end());
+    for frame in target.stills() {
+        reel.go_to(frame)?;
+        let cloud = &reel.state().clouds()[cloud];
         let (ids, attributes) = (cloud.ids(), attributes(cloud));
-        let written = match self.format {
-            Format::Csv => write_atomically_with(path, |out| write_csv(out, ids, &attributes)),
+        target.write(frame, |path| match &*kind {
+            "csv" => write_atomically_with(path, |out| write_csv(out, ids, &attributes)),
             _ => write_atomically_with(path, |out| write_ply(out, ids, &attributes)),
-        };
-        written.map_err(unwritten(path))
+        })?;
     }
+    Ok(())
+}
+
+/// USD gets each frame once the next is known. A file that is not numbered appears only at the end.
+fn write_usd(target: &Target, reel: &mut Reel) -> Result {
+    let Target { job, export: export @ Export { path, .. }, progress, frames, .. } = target;
+    let whole = (!target.is_sequence()).then(|| Usd::new(path, job.document.settings.fps));
+    let mut whole = whole.transpose().map_err(unwritten(path))?;
+    let mut keep = |take: Take| match &mut whole {
+        Some(usd) => usd.frame(&take).map_err(unwritten(path)),
+        None => target.write(take.number(), |path| Usd::write_one(path, &take)),
+    };
+    let mut takes = Takes::new(job, export, frames.clone(), progress);
+    progress.begin("simulating", *frames.end());
+    // The frame before the first shows how things move into that.
+    for frame in frames.start().saturating_sub(1).max(1)..=*frames.end() {
+        reel.go_to(frame)?;
+        takes.push(reel.run.simulation()).map_or(Ok(()), &mut keep)?;
+    }
+    takes.finish().map_or(Ok(()), keep)?;
+    whole.map_or(Ok(()), |usd| target.write(*frames.end(), |_| usd.finish()))
+}
+
+/// The index of the cloud that CSV and PLY hold.
+fn chosen_cloud(clouds: &[Cloud], Export { path, cloud, .. }: &Export) -> Result<usize> {
+    let names: Vec<&str> = clouds.iter().map(Cloud::name).collect();
+    let Some(&first) = names.first() else {
+        return Err(Failure::at(path, "not written: the graph has no cloud"));
+    };
+    let wanted = cloud.as_deref().unwrap_or(first);
+    names.iter().position(|name| *name == wanted).ok_or_else(|| {
+        let (known, guess) = (names.join(", "), did_you_mean(wanted, names.clone()));
+        Failure::new(format!("there is no cloud `{wanted}` (the graph has {known}){guess}"))
+    })
 }
 
 fn attributes(cloud: &Cloud) -> Vec<AttributeRef<'_>> {

@@ -33,17 +33,17 @@ pub use request::{Export, OtherFrames};
 pub(crate) use sweep::{Plan, Sweep, shell_word};
 pub use writing::{Report, export, export_cache, export_pictures};
 
-use run::Failure;
+use run::{Failure, Result};
 
 /// Whether a picture is within the limit, and there is memory for the few that a loop holds.
-fn check_size([width, height]: [u32; 2]) -> Result<(), Failure> {
+fn check_size([width, height]: [u32; 2]) -> Result {
     if ![width, height].iter().all(|side| (1..=PICTURE_SIDE).contains(side)) {
-        return Err(Failure::new(format_args!(
-            "a picture has 1 to {PICTURE_SIDE} pixels a side, not {width}x{height}"
-        )));
+        let message =
+            format!("a picture has 1 to {PICTURE_SIDE} pixels a side, not {width}x{height}");
+        return Err(Failure::new(message));
     }
     memory::ask(width as usize * height as usize, 4 * size_of::<[u8; 4]>())
-        .map_err(|cause| Failure::new(format_args!("a picture of {width}x{height}: {cause}")))
+        .map_err(|cause| Failure::new(format!("a picture of {width}x{height}: {cause}")))
 }
 
 /// Says that a file could not be written, and what to do about it.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::ProgressBar;
 
-use super::run::{self, Failure};
+use super::run::{self, Failure, Result};
 
 /// Clones share one state: give one to the work, and watch another.
 #[derive(Clone)]
@@ -52,12 +52,12 @@ impl Progress {
     }
 
     /// Counts one unit of work, or fails if the work should stop.
-    pub(super) fn advance(&self) -> Result<(), Failure> {
+    pub(super) fn advance(&self) -> Result {
         self.bar.inc(1);
         self.check()
     }
 
-    pub(super) fn check(&self) -> Result<(), Failure> {
+    pub(super) fn check(&self) -> Result {
         match self.is_cancelled() {
             true => Err(Failure::new("interrupted; every file that was written is whole")),
             false => Ok(()),

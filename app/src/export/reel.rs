@@ -2,48 +2,63 @@
 
 use std::ops::RangeInclusive;
 
-use floe_graph_core::cpu::Simulation;
+use floe_graph_core::cpu::State;
 use floe_graph_core::geometry::Bounds;
 use floe_nodes::scene::{Camera, Lister, Scene, Shape};
 use glam::{UVec2, Vec2};
 
-use super::run::{Failure, Job, Run, Summary};
+use super::run::{Job, Result, Run, Summary};
+use super::target::Target;
 use super::{Export, Progress, check_size};
 use crate::render::{Picture, render};
 
 pub(super) struct Reel<'a> {
-    run: Run,
+    pub run: Run,
     lister: Lister,
     progress: &'a Progress,
-    frame: u32,
 }
 
 impl<'a> Reel<'a> {
-    pub fn new(job: &Job, progress: &'a Progress) -> Result<Self, Failure> {
-        Ok(Self { run: Run::start(job)?, lister: Lister::default(), progress, frame: 0 })
+    pub fn new(job: &Job, progress: &'a Progress) -> Result<Self> {
+        Ok(Self { run: Run::start(job)?, lister: Lister::default(), progress })
     }
 
     /// Simulates on to the end of `frame`.
-    pub fn go_to(&mut self, frame: u32) -> Result<(), Failure> {
-        while self.frame < frame {
+    pub fn go_to(&mut self, frame: u32) -> Result {
+        while self.state().frame() < frame {
             self.progress.advance()?;
             self.run.step()?;
-            self.frame += 1;
         }
         Ok(())
     }
 
-    pub fn simulation(&self) -> &Simulation {
-        self.run.simulation()
+    pub fn state(&self) -> &State {
+        self.run.simulation().state()
     }
 
     pub fn list(&mut self) -> Scene {
         self.lister.list(self.run.simulation())
     }
+}
 
-    pub fn summary(&self) -> Summary {
-        self.run.summary()
+/// Draws some frames of a job from a camera that frames them all, and hands each to `take`.
+pub(super) fn film(
+    job: &Job,
+    frames: RangeInclusive<u32>,
+    Target { export, progress, .. }: &Target,
+    mut take: impl FnMut(u32, Picture) -> Result,
+) -> Result<Summary> {
+    let mut framing = Framing::new(export);
+    if frames.start() != frames.end() {
+        framing.scout(job, frames.clone(), progress)?;
     }
+    let mut reel = Reel::new(job, progress)?;
+    progress.begin("drawing", *frames.end());
+    for frame in frames {
+        reel.go_to(frame)?;
+        take(frame, framing.render(reel.list())?)?;
+    }
+    Ok(reel.run.summary())
 }
 
 /// Draws lists as an export asks. Those with no camera get one that frames all that it has seen.
@@ -71,12 +86,7 @@ impl<'a> Framing<'a> {
     }
 
     /// Runs through the frames once to see where the effect goes, unless it has a camera.
-    pub fn scout(
-        &mut self,
-        job: &Job,
-        frames: RangeInclusive<u32>,
-        progress: &Progress,
-    ) -> Result<(), Failure> {
+    pub fn scout(&mut self, job: &Job, frames: RangeInclusive<u32>, progress: &Progress) -> Result {
         let mut reel = Reel::new(job, progress)?;
         progress.begin("framing", *frames.end());
         for frame in frames {
@@ -99,9 +109,8 @@ impl<'a> Framing<'a> {
         let Export { size, camera, .. } = *self.export;
         let mut camera =
             camera.or(list.camera).unwrap_or_else(|| Camera::framing(self.bounds, self.flat));
-        if self.export.camera.is_none()
-            && list.layers.iter().any(|layer| layer.shape == Shape::Cell)
-        {
+        let has_cells = list.layers.iter().any(|layer| layer.shape == Shape::Cell);
+        if has_cells && self.export.camera.is_none() {
             if list.camera.is_none() && self.flat {
                 // Snapping leaves margin enough.
                 camera.extent = self.bounds.size().truncate().max(Vec2::ONE);
@@ -111,7 +120,7 @@ impl<'a> Framing<'a> {
         camera
     }
 
-    pub fn render(&mut self, mut list: Scene) -> Result<Picture, Failure> {
+    pub fn render(&mut self, mut list: Scene) -> Result<Picture> {
         let Export { size, background, crisp, .. } = *self.export;
         let camera = self.camera(&list);
         list.background = background.unwrap_or(list.background);

@@ -6,7 +6,7 @@ use floe_graph_core::base::disk::Batch;
 use floe_graph_core::base::limits::PICTURE_SIDE;
 use serde_json::{Map, json};
 
-use super::run::Failure;
+use super::run::{Failure, Result};
 use super::{check_size, png};
 use crate::render::Picture;
 
@@ -20,7 +20,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(frame: [u32; 2], count: u32) -> Result<Self, Failure> {
+    pub fn new(frame: [u32; 2], count: u32) -> Result<Self> {
         let [width, height] = frame.map(u64::from);
         let size = |columns: u32| {
             [u64::from(columns) * width, u64::from(count.div_ceil(columns)) * height]
@@ -58,7 +58,7 @@ impl Sheet {
         self.numbers.push(number);
     }
 
-    pub fn finish(self, path: &Path, fps: f64) -> Result<(), Failure> {
+    pub fn finish(self, path: &Path, fps: f64) -> Result {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let names: Vec<_> = self.numbers.iter().map(|n| format!("{stem}_{n:04}.png")).collect();
         let [w, h] = self.frame;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use file_id::{FileId, get_file_id};
 use floe_graph_core::base::disk::{Numbered, Stamp, folder_of, real_path};
 
-use super::run::{Failure, Job};
+use super::run::{Failure, Job, Result};
 
 /// Files are known by what they are, not by how they are spelt, so links of either kind, `..`, a
 /// second mount or other capitals do not disguise one.
@@ -36,7 +36,7 @@ impl Sources {
     }
 
     /// Fails if writing `output` would change what is read.
-    pub fn spare(&self, output: &Path) -> Result<(), Failure> {
+    pub fn spare(&self, output: &Path) -> Result {
         let real = real_path(output);
         let refuse = |fault: &str, source: &Path| {
             let source = source.display();

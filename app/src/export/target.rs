@@ -7,21 +7,23 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use floe_graph_core::base::disk::{Numbered, folder_of, prepare_to_write, real_path};
+use floe_graph_core::document::Settings;
 
-use super::run::{Failure, Job};
+use super::run::{Failure, Job, Result};
 use super::sources::Sources;
 use super::spool::scratch_file;
-use super::{Export, OtherFrames, unwritten};
+use super::{Export, OtherFrames, Progress, unwritten};
 
 /// The folder, beside a sequence, for the frames that an export has not replaced.
 const OLD_FRAMES: &str = "old-frames";
 
 pub(super) struct Target<'a> {
+    pub job: &'a Job,
     pub export: &'a Export,
-    job: &'a Job,
+    pub progress: &'a Progress,
     sequence: Option<Numbered<'a>>,
     /// The numbers that are to be written, in order.
-    frames: RangeInclusive<u32>,
+    pub frames: RangeInclusive<u32>,
     last_written: Cell<Option<u32>>,
     /// As they were known before the first frame.
     sources: Sources,
@@ -29,21 +31,19 @@ pub(super) struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// The job must have read its assets.
-    pub fn new(job: &'a Job, export: &'a Export, frames: RangeInclusive<u32>) -> Self {
+    pub fn new(job: &'a Job, export: &'a Export, progress: &'a Progress) -> Self {
+        let Settings { first_frame, last_frame, .. } = job.document.settings;
+        let frames = first_frame.min(last_frame)..=last_frame;
         let (sequence, sources) = (Numbered::new(&export.path), Sources::of(job));
-        Self { export, job, sequence, frames, last_written: Cell::new(None), sources }
+        Self { job, export, progress, sequence, frames, last_written: Cell::new(None), sources }
     }
 
     pub fn is_sequence(&self) -> bool {
         self.sequence.is_some()
     }
 
-    pub fn frame_count(&self) -> u32 {
-        self.frames.end() - self.frames.start() + 1
-    }
-
     /// Refuses at once whatever is sure to fail, rather than after the simulation.
-    pub fn check(&self) -> Result<(), Failure> {
+    pub fn check(&self) -> Result {
         for (number, file) in self.existing_frames() {
             if self.frames.contains(&number) {
                 self.sources.spare(&file)?;
@@ -62,37 +62,36 @@ impl<'a> Target<'a> {
     }
 
     /// The same for one file. It looks afresh, since a sequence's later buffers are read late.
-    pub fn check_file(&self, path: &Path) -> Result<(), Failure> {
+    pub fn check_file(&self, path: &Path) -> Result {
         Sources::of(self.job).spare(path)?;
         prepare_to_write(path).map(drop).map_err(unwritten(path))
     }
 
     /// Gives `write` the path of a frame, or the one path if frames are not numbered.
-    pub fn write(
-        &self,
-        frame: u32,
-        write: impl FnOnce(&Path) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        if !self.is_sequence() {
-            return self.write_whole(write);
-        }
+    pub fn write(&self, frame: u32, write: impl FnOnce(&Path) -> io::Result<()>) -> Result {
         let path = self.path(frame);
-        self.sources.spare(&path).and_then(|()| write(&path))?;
+        if self.is_sequence() {
+            self.sources.spare(&path)?
+        } else {
+            self.check_file(&path)?
+        }
+        write(&path).map_err(unwritten(&path))?;
         self.last_written.set(Some(frame));
         Ok(())
     }
 
-    /// Gives `write` the path of a file that is not numbered.
-    pub fn write_whole(
-        &self,
-        write: impl FnOnce(&Path) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        self.check_file(&self.export.path).and_then(|()| write(&self.export.path))
+    /// Those of the frames that are kept, if a file holds only one.
+    pub fn stills(&self) -> RangeInclusive<u32> {
+        if self.is_sequence() {
+            self.frames.clone()
+        } else {
+            *self.frames.end()..=*self.frames.end()
+        }
     }
 
     /// Once some frames are new, moves the rest into a new folder or leaves them, and says which.
     /// They play as part of the sequence if they stay, and may be someone's work.
-    pub fn settle_other_frames(&self) -> Result<Option<String>, Failure> {
+    pub fn settle_other_frames(&self) -> Result<Option<String>> {
         let Some(last) = self.last_written.get() else { return Ok(None) };
         let mut old = self.existing_frames();
         old.retain(|(number, _)| !(*self.frames.start()..=last).contains(number));

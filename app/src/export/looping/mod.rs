@@ -9,11 +9,11 @@ mod repeat;
 
 use std::fmt;
 
-use super::pictures::Pictures;
-use super::reel::{Framing, Reel};
+use super::reel::film;
 use super::spool::Spool;
-use super::{Export, Progress, unwritten};
-use crate::export::run::{Failure, Job, Summary};
+use super::target::Target;
+use super::unwritten;
+use crate::export::run::{Result, Summary};
 use crate::render::Picture;
 
 /// How much larger than any other step an overlay's seam may be, and still be put down to chance.
@@ -55,13 +55,11 @@ pub struct Loop {
 
 impl Loop {
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        let still = (self.largest_other == 0.0).then(|| {
-            format!(
-                "nothing moves by frame {}; to loop an earlier part, end the run there",
-                self.start
-            )
-        });
-        self.obstacles.iter().map(|obstacle| format!("not an exact loop: {obstacle}")).chain(still)
+        let advice = "to loop an earlier part, end the run there";
+        let still = format!("nothing moves by frame {}; {advice}", self.start);
+        let inexact =
+            self.obstacles.iter().map(|obstacle| format!("not an exact loop: {obstacle}"));
+        inexact.chain((self.largest_other == 0.0).then_some(still))
     }
 }
 
@@ -69,34 +67,29 @@ impl fmt::Display for Loop {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { method, start, seam, largest_other, .. } = self;
         write!(f, "loop: {}, from frame {start}; ", method.name())?;
-        write!(
-            f,
-            "the seam changes the picture by {seam:.3}, other frames by up to {largest_other:.3}"
-        )
+        write!(f, "the seam changes the picture by {seam:.3}, ")?;
+        write!(f, "other frames by up to {largest_other:.3}")
     }
 }
 
 /// What the methods share. Each leaves the loop's pictures in `spool`.
 struct Attempt<'a> {
-    job: &'a Job,
-    export: &'a Export,
+    target: &'a Target<'a>,
     period: u32,
     spool: Spool,
-    progress: &'a Progress,
 }
 
 /// The frame with which a method's loop begins, and the summary of its run.
 type Made = (u32, Summary);
 
+/// Hands `keep` the loop's pictures, with their numbers.
 pub(super) fn write(
-    job: &Job,
-    export: &Export,
-    period: u32,
-    files: &mut Pictures,
-    progress: &Progress,
-) -> Result<(Summary, Loop), Failure> {
+    target: &Target,
+    mut keep: impl FnMut(u32, Picture) -> Result,
+) -> Result<(Summary, Loop)> {
+    let (Target { export, progress, .. }, period) = (target, *target.frames.end());
     let spool = Spool::new(&export.path, export.size).map_err(unwritten(&export.path))?;
-    let mut attempt = Attempt { job, export, period, spool, progress };
+    let mut attempt = Attempt { target, period, spool };
     let (obstacles, repeated) = attempt.repeat()?;
     let (method, (start, summary)) = if let Some(made) = repeated {
         (if obstacles.is_empty() { Method::Exact } else { Method::Cycle }, made)
@@ -120,8 +113,7 @@ pub(super) fn write(
     progress.begin("writing", period);
     for index in 0..period {
         progress.advance()?;
-        let picture = attempt.spool.get((index + turn as u32) % period);
-        files.push(index + 1, &picture.map_err(unwritten(&export.path))?)?;
+        keep(index + 1, attempt.kept((index + turn as u32) % period)?)?;
     }
     Ok((summary, Loop { method, start: start + turn as u32, seam, largest_other, obstacles }))
 }
@@ -132,41 +124,38 @@ fn seam_and_rest(changes: &[f64]) -> (f64, f64) {
 
 impl Attempt<'_> {
     /// The change that leads to each picture, the first of which follows the last.
-    fn changes(&mut self) -> Result<Vec<f64>, Failure> {
-        let mut read = |index| self.spool.get(index).map_err(unwritten(&self.export.path));
-        let (mut before, mut changes) = (read(self.period - 1)?, Vec::new());
+    fn changes(&mut self) -> Result<Vec<f64>> {
+        let (mut before, mut changes) = (self.kept(self.period - 1)?, Vec::new());
         for index in 0..self.period {
-            let picture = read(index)?;
+            let picture = self.kept(index)?;
             changes.push(picture.difference(&before));
             before = picture;
         }
         Ok(changes)
     }
 
-    fn keep(&mut self, index: u32, picture: &Picture) -> Result<(), Failure> {
-        self.spool.set(index, picture).map_err(unwritten(&self.export.path))
+    fn keep(&mut self, index: u32, picture: &Picture) -> Result {
+        self.spool.set(index, picture).map_err(unwritten(&self.target.export.path))
+    }
+
+    fn kept(&mut self, index: u32) -> Result<Picture> {
+        self.spool.get(index).map_err(unwritten(&self.target.export.path))
     }
 
     /// The loop begins in the second period after the last frame, and fades into the first, whose
     /// end leads on to that beginning.
-    fn cross_fade(&mut self) -> Result<Made, Failure> {
-        let Self { job, period, progress, .. } = *self;
-        let earlier = job.document.settings.last_frame;
+    fn cross_fade(&mut self) -> Result<Made> {
+        let Self { target, period, .. } = *self;
+        let earlier = target.job.document.settings.last_frame;
         let (later, end) = (earlier + period, earlier + 2 * period - 1);
-        let mut framing = Framing::new(self.export);
-        framing.scout(job, earlier..=end, progress)?;
-        let mut reel = Reel::new(job, progress)?;
-        progress.begin("drawing", end);
-        for frame in earlier..=end {
-            reel.go_to(frame)?;
-            let (index, mut picture) = ((frame - earlier) % period, framing.render(reel.list())?);
+        let summary = film(target.job, earlier..=end, target, |frame, mut picture| {
+            let index = (frame - earlier) % period;
             if frame >= later {
                 let along = (index as f32 + 0.5) / period as f32;
-                let first = self.spool.get(index).map_err(unwritten(&self.export.path))?;
-                picture = picture.mixed(&first, along * along * (3.0 - 2.0 * along));
+                picture = picture.mixed(&self.kept(index)?, along * along * (3.0 - 2.0 * along));
             }
-            self.keep(index, &picture)?;
-        }
-        Ok((later, reel.summary()))
+            self.keep(index, &picture)
+        })?;
+        Ok((later, summary))
     }
 }

@@ -5,7 +5,8 @@ use floe_nodes::scene::{Lister, Scene};
 
 use super::{Attempt, Made};
 use crate::export::reel::{Framing, Reel};
-use crate::export::run::Failure;
+use crate::export::run::Result;
+use crate::export::target::Target;
 
 /// How long the period's particles are given to die, in seconds.
 const LONGEST_LIFE: f64 = 60.0;
@@ -14,18 +15,14 @@ const ROWS: usize = 20_000_000;
 
 impl Attempt<'_> {
     /// `None` if nothing is born in the period after the last frame, or if what is does not die.
-    pub(super) fn overlay(&mut self) -> Result<Option<Made>, Failure> {
-        let Self { job, period, progress, .. } = *self;
+    pub(super) fn overlay(&mut self) -> Result<Option<Made>> {
+        let (&Target { job, export, progress, .. }, period) = (self.target, self.period);
         let start = job.document.settings.last_frame + 1;
         let end = start + period + (LONGEST_LIFE * job.document.settings.fps).min(1e5) as u32;
         let mut reel = Reel::new(job, progress)?;
         progress.begin("following one period's births", end);
-        let mut born_by = |frame| {
-            reel.go_to(frame)?;
-            Ok::<_, Failure>(Vec::from_iter(
-                reel.simulation().state().clouds().iter().map(Cloud::born),
-            ))
-        };
+        let born = |reel: &Reel| Vec::from_iter(reel.state().clouds().iter().map(Cloud::born));
+        let mut born_by = |frame| reel.go_to(frame).map(|()| born(&reel));
         // Which clouds have births in the period is known only at its end, hence this first run.
         let (before, after) = (born_by(start - 1)?, born_by(start + period - 1)?);
         if before == after {
@@ -42,7 +39,7 @@ impl Attempt<'_> {
         let (mut lists, mut rows): (Vec<Scene>, usize) = (Vec::new(), 0);
         for frame in start.. {
             reel.go_to(frame)?;
-            let state = reel.simulation().state();
+            let state = reel.state();
             if frame < start + period {
                 // Scenery, and clouds that have no births, show once.
                 lists.push(lister.list_some(state, births_or_all));
@@ -65,13 +62,13 @@ impl Attempt<'_> {
             }
         }
 
-        let mut framing = Framing::new(self.export);
+        let mut framing = Framing::new(export);
         lists.iter().for_each(|list| _ = framing.include(list));
         progress.begin("drawing", period);
         for (index, list) in (0..).zip(lists) {
             progress.advance()?;
             self.keep(index, &framing.render(list)?)?;
         }
-        Ok(Some((start, reel.summary())))
+        Ok(Some((start, reel.run.summary())))
     }
 }

@@ -1,10 +1,13 @@
 //! Why a command stops, and the exit status that says so.
 
+use std::fmt;
+use std::io::ErrorKind::*;
 use std::path::Path;
-use std::{fmt, io};
 
 use floe_graph_core::base::disk::WriteError;
 use floe_graph_core::document::format;
+
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -48,13 +51,9 @@ impl From<format::Error> for Failure {
 impl From<WriteError> for Failure {
     fn from(WriteError { path, cause }: WriteError) -> Self {
         let advice = match cause.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "; free some space",
-            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                "; choose another folder"
-            }
-            io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
-                "; a file is in the way of its folder"
-            }
+            StorageFull | QuotaExceeded => "; free some space",
+            PermissionDenied | ReadOnlyFilesystem => "; choose another folder",
+            AlreadyExists | NotADirectory => "; a file is in the way of its folder",
             _ => "",
         };
         Self::at(&path, format_args!("not written: {cause}{advice}"))

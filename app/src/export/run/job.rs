@@ -12,7 +12,7 @@ use floe_graph_core::document::Document;
 use floe_graph_core::document::format::{self, Fault, Lines};
 use floe_graph_core::io::assets::Assets;
 
-use super::{Failure, parse_value, terminal};
+use super::{Failure, Result, parse_value, terminal};
 
 #[derive(Clone)]
 pub struct Job {
@@ -26,7 +26,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn open(path: &Path) -> Result<Self, Failure> {
+    pub fn open(path: &Path) -> Result<Self> {
         let bytes = format::read(path)?;
         Ok(Self {
             path: path.into(),
@@ -39,7 +39,7 @@ impl Job {
 
     /// A bare simulation with the job's threads and limit, which Ctrl-C stops. Fails with every
     /// problem that the graph has.
-    pub fn simulation(&self, options: &Options) -> Result<Simulation, Failure> {
+    pub fn simulation(&self, options: &Options) -> Result<Simulation> {
         let compiled = compile(&self.document, floe_nodes::library(), &self.assets, options);
         if !compiled.problems.is_empty() {
             return Err(self.locate(&compiled.problems));
@@ -66,9 +66,9 @@ impl Job {
     }
 
     /// Sets an exposed parameter, or the seed, from text. A keyframed parameter loses its keys.
-    pub fn set(&mut self, name: &str, text: &str) -> Result<(), Failure> {
+    pub fn set(&mut self, name: &str, text: &str) -> Result {
         let ty = self.parameter_type(name)?;
-        let misfit = |wanted| Failure::new(format_args!("`{name}` takes {wanted}, not `{text}`"));
+        let misfit = |wanted| Failure::new(format!("`{name}` takes {wanted}, not `{text}`"));
         if let Some(parameter) = self.document.parameters.get_mut(name) {
             parameter.set(parse_value(ty, text).map_err(misfit)?);
         } else {
@@ -80,7 +80,7 @@ impl Job {
     }
 
     /// Fails for a name that [`Job::set`] does not know, with those that it does.
-    pub fn parameter_type(&self, name: &str) -> Result<Type, Failure> {
+    pub fn parameter_type(&self, name: &str) -> Result<Type> {
         let parameters = &self.document.parameters;
         let seed = (name == "seed").then_some(Type::Integer);
         parameters.get(name).map(|parameter| parameter.ty).or(seed).ok_or_else(|| {

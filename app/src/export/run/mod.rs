@@ -11,9 +11,9 @@ mod terminal;
 mod value;
 mod warnings;
 
-pub use failure::Failure;
+pub use failure::{Failure, Result};
 pub use job::Job;
-pub use options::{Options, Resources, any_text, count, start_threads};
+pub use options::{Options, Overrides, Resources, any_text, count, start_threads};
 pub use running::Run;
 pub use summary::Summary;
 pub use terminal::{catch_interrupt, interrupted, interruption, print, progress, report, warn};

@@ -6,8 +6,9 @@ use clap::builder::{OsStringValueParser, RangedU64ValueParser, TypedValueParser}
 use clap::{Args, value_parser};
 use floe_graph_core::base::disk::path_to_text;
 use floe_graph_core::base::limits;
+use serde::{Deserialize, Serialize};
 
-use super::{Failure, Job};
+use super::{Failure, Job, Result};
 
 /// More threads than any machine has cores, and few enough to start.
 const THREADS: u64 = 1024;
@@ -16,21 +17,8 @@ const THREADS: u64 = 1024;
 pub struct Options {
     /// The graph to simulate
     pub file: PathBuf,
-    /// Simulate frames 1 to N [default: the file's last frame]
-    #[arg(long, value_name = "N", value_parser = count(1, limits::FRAMES))]
-    pub frames: Option<u32>,
-    /// Frames in a second, in place of the file's
-    #[arg(long, value_name = "F", value_parser = frame_rate)]
-    pub fps: Option<f64>,
-    /// Substeps in a frame, in place of the file's
-    #[arg(long, value_name = "S", value_parser = count(1, limits::SUBSTEPS))]
-    pub substeps: Option<u32>,
-    /// The random seed, in place of the file's
-    #[arg(long, value_name = "S")]
-    pub seed: Option<u32>,
-    /// Set an exposed parameter, as in count=500, wind=1,0,0 or mesh=cow.obj
-    #[arg(long, value_name = "NAME=VALUE", value_parser = any_text().try_map(assignment))]
-    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub overrides: Overrides,
     #[command(flatten)]
     pub resources: Resources,
     /// The cloud that CSV and PLY files hold [default: the first]
@@ -41,24 +29,44 @@ pub struct Options {
     pub json: bool,
 }
 
+/// What takes the place of the file's own settings and values.
+#[derive(Args, Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Overrides {
+    /// Simulate frames 1 to N [default: the file's last frame]
+    #[arg(long, value_name = "N", value_parser = count(1, limits::FRAMES))]
+    frames: Option<u32>,
+    /// Frames in a second, in place of the file's
+    #[arg(long, value_name = "F", value_parser = frame_rate)]
+    fps: Option<f64>,
+    /// Substeps in a frame, in place of the file's
+    #[arg(long, value_name = "S", value_parser = count(1, limits::SUBSTEPS))]
+    substeps: Option<u32>,
+    /// The random seed, in place of the file's
+    #[arg(long, value_name = "S")]
+    seed: Option<u32>,
+    /// Set an exposed parameter, as in count=500, wind=1,0,0 or mesh=cow.obj
+    #[arg(long, value_name = "NAME=VALUE", value_parser = any_text().try_map(assignment))]
+    set: Vec<(String, String)>,
+}
+
 impl Options {
     /// Starts the threads, loads the file and applies the overrides.
-    pub fn open(&self) -> Result<Job, Failure> {
+    pub fn open(&self) -> Result<Job> {
         let mut job = Job::open(&self.file)?;
         let settings = &mut job.document.settings;
-        settings.last_frame = self.frames.unwrap_or(settings.last_frame);
+        settings.last_frame = self.overrides.frames.unwrap_or(settings.last_frame);
         settings.first_frame = settings.first_frame.min(settings.last_frame);
-        settings.fps = self.fps.unwrap_or(settings.fps);
-        settings.substeps = self.substeps.unwrap_or(settings.substeps);
-        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.fps = self.overrides.fps.unwrap_or(settings.fps);
+        settings.substeps = self.overrides.substeps.unwrap_or(settings.substeps);
+        settings.seed = self.overrides.seed.unwrap_or(settings.seed);
         self.resources.give_to(&mut job)?;
-        self.set.iter().try_for_each(|(name, value)| job.set(name, value))?;
+        self.overrides.set.iter().try_for_each(|(name, value)| job.set(name, value))?;
         Ok(job)
     }
 
     /// Whether no range of frames was chosen, by `--frames` or by the graph's first frame.
     pub fn runs_every_frame(&self, job: &Job) -> bool {
-        self.frames.is_none() && job.document.settings.first_frame == 1
+        self.overrides.frames.is_none() && job.document.settings.first_frame == 1
     }
 }
 
@@ -74,18 +82,18 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn give_to(&self, job: &mut Job) -> Result<(), Failure> {
+    pub fn give_to(&self, job: &mut Job) -> Result {
         job.max_particles = self.max_particles.unwrap_or(job.max_particles);
         start_threads(self.threads)
     }
 }
 
 /// Left to itself, the pool would panic on first use where threads cannot be had.
-pub fn start_threads(count: Option<usize>) -> Result<(), Failure> {
+pub fn start_threads(count: Option<usize>) -> Result {
     match rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).build_global() {
         // An error with no source says only that the pool has been started before.
         Err(error) if std::error::Error::source(&error).is_some() => {
-            Err(Failure::new(format_args!("cannot start threads: {error}; lower --threads")))
+            Err(Failure::new(format!("cannot start threads: {error}; lower --threads")))
         }
         _ => Ok(()),
     }

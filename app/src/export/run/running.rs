@@ -6,7 +6,7 @@ use floe_graph_core::compiler::Options;
 use floe_graph_core::cpu::Simulation;
 
 use super::warnings::Watch;
-use super::{Failure, Job, Summary, interrupted, warn};
+use super::{Failure, Job, Result, Summary, interrupted, warn};
 
 pub struct Run {
     job: Job,
@@ -16,7 +16,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn start(job: &Job) -> Result<Self, Failure> {
+    pub fn start(job: &Job) -> Result<Self> {
         Ok(Self::new(job.clone(), job.simulation(&Options::default())?))
     }
 
@@ -33,7 +33,7 @@ impl Run {
     }
 
     /// Simulates the next frame.
-    pub fn step(&mut self) -> Result<(), Failure> {
+    pub fn step(&mut self) -> Result {
         let frame = self.simulation.state().frame() + 1;
         let began = Instant::now();
         let outcome = self.simulation.step();

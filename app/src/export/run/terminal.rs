@@ -10,15 +10,15 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::Failure;
+use super::{Failure, Result};
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Writes a line of results. A reader that has had enough, such as `head`, is no failure.
-pub fn print(line: impl Display) -> Result<(), Failure> {
+pub fn print(line: impl Display) -> Result {
     match writeln!(io::stdout().lock(), "{line}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new(format_args!("cannot write the results: {error}")))
+            Err(Failure::new(format!("cannot write the results: {error}")))
         }
         _ => Ok(()),
     }

@@ -60,8 +60,8 @@ fn rows(text: &str, length: usize) -> Option<Literal> {
 
 fn colour(text: &str) -> Option<Literal> {
     let Some(digits) = text.strip_prefix('#') else {
-        return row(text, 4)
-            .or_else(|| row(&format!("{},1", text.trim_end_matches([']', ')'])), 4));
+        let opaque = format!("{},1", text.trim_end_matches([']', ')']));
+        return row(text, 4).or_else(|| row(&opaque, 4));
     };
     let bytes = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6)?.to_be_bytes();
     let [_, r, g, b] = bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0));

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::folder::{self, LOGS, OPENJD, SLURM};
 use super::variation::Sweep;
-use crate::export::run::Failure;
+use crate::export::run::{Failure, Result};
 use crate::export::unwritten;
 
 /// Slurm refuses a longer array unless it has been told otherwise.
@@ -20,7 +20,7 @@ const SLURM_TASKS: usize = 1000;
 
 impl Sweep {
     /// Writes the jobs for Slurm and for Open Job Description, and gives their paths.
-    pub fn write_jobs(&self, threads: Option<usize>) -> Result<[PathBuf; 2], Failure> {
+    pub fn write_jobs(&self, threads: Option<usize>) -> Result<[PathBuf; 2]> {
         let text = |path: &Path| {
             let text = path.to_str().map(str::to_owned);
             text.ok_or_else(|| Failure::at(path, "a job script needs a path that is valid Unicode"))

@@ -12,7 +12,7 @@ use floe_graph_core::io::assets::Assets;
 
 use super::contact;
 use super::plan::Plan;
-use crate::export::run::{Failure, Job};
+use crate::export::run::{Failure, Job, Result};
 use crate::export::sources::Sources;
 use crate::export::{png, unwritten};
 
@@ -40,47 +40,44 @@ fn numbered(pattern: &Path) -> Vec<(u32, PathBuf)> {
     Numbered::new(pattern).and_then(|pattern| pattern.files().ok()).unwrap_or_default()
 }
 
-/// Makes `plan` the folder's, unless another sweep is running there. Gives the lock to hold.
-pub(super) fn claim(folder: &Path, plan: &Plan, base: &Job) -> Result<File, Failure> {
+/// Makes `plan` the folder's, unless another sweep is running there.
+pub(super) fn claim(folder: &Path, plan: &Plan, base: &Job) -> Result {
     let old = Plan::load(folder).ok();
-    if old.as_ref() != Some(plan) {
-        let mut outputs = Vec::from([RESULTS, SLURM, OPENJD].map(|name| folder.join(name)));
-        outputs.push(contact_sheet(folder, 1));
-        outputs.extend(contact_sheets_after(folder, 1));
-        outputs.extend(numbered(&folder.join(LOGS).join("#.log")).into_iter().map(|log| log.1));
-        outputs.push(Plan::path(folder));
-        outputs.retain(|path| path.is_file());
-        if !outputs.is_empty() {
-            let sources = sources(plan, base);
-            outputs.iter().try_for_each(|output| sources.spare(output))?;
-        }
-        let lock = lock_file(folder)?;
-        if !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
-            let mut batch = Batch::default();
-            // With no plan beside them, the files are not a sweep's.
-            outputs.retain(|path| old.is_some() && *path != Plan::path(folder));
-            outputs.iter().for_each(|path| batch.remove(path));
-            plan.save(folder, batch)?;
-        }
+    if old.as_ref() == Some(plan) {
+        return Ok(());
     }
-    join(folder, plan)
+    let mut outputs = Vec::from([RESULTS, SLURM, OPENJD].map(|name| folder.join(name)));
+    outputs.push(contact_sheet(folder, 1));
+    outputs.extend(contact_sheets_after(folder, 1));
+    outputs.extend(numbered(&folder.join(LOGS).join("#.log")).into_iter().map(|log| log.1));
+    outputs.push(Plan::path(folder));
+    outputs.retain(|path| path.is_file());
+    if !outputs.is_empty() {
+        let sources = sources(plan, base);
+        outputs.iter().try_for_each(|output| sources.spare(output))?;
+    }
+    let lock = lock_file(folder)?;
+    if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Ok(());
+    }
+    let mut batch = Batch::default();
+    // With no plan beside them, the files are not a sweep's.
+    outputs.retain(|path| old.is_some() && *path != Plan::path(folder));
+    outputs.iter().for_each(|path| batch.remove(path));
+    plan.save(folder, batch)
 }
 
 /// Keeps `plan` the folder's for as long as the lock that it gives is held.
-pub(super) fn join(folder: &Path, plan: &Plan) -> Result<File, Failure> {
+pub(super) fn join(folder: &Path, plan: &Plan) -> Result<File> {
     let lock = lock_file(folder)?;
     // Some farms' file systems have no locks. Each record is right without them.
     _ = lock.lock_shared();
-    match Plan::load(folder).is_ok_and(|stored| stored == *plan) {
-        true => Ok(lock),
-        false => Err(Failure::at(
-            folder,
-            "another sweep is running in this folder; wait for it, or choose another",
-        )),
-    }
+    let is_ours = Plan::load(folder).is_ok_and(|stored| stored == *plan);
+    let cause = "another sweep is running in this folder; wait for it, or choose another";
+    if is_ours { Ok(lock) } else { Err(Failure::at(folder, cause)) }
 }
 
-fn lock_file(folder: &Path) -> Result<File, Failure> {
+fn lock_file(folder: &Path) -> Result<File> {
     let records = folder.join(RECORDS);
     let open = |()| File::options().create(true).append(true).read(true).open(records.join("lock"));
     fs::create_dir_all(&records).and_then(open).map_err(unwritten(&records))

@@ -47,8 +47,7 @@ impl Digests {
     fn of(&self, path: &Path) -> (Stamp, String) {
         let fresh = || {
             let stamp = Stamp::of(path);
-            let digest = contents(&stamp.files());
-            (stamp, digest)
+            (stamp.clone(), contents(&stamp.files()))
         };
         self.lock().entry(path.into()).or_insert_with(fresh).clone()
     }
@@ -71,15 +70,9 @@ fn contents(files: &[PathBuf]) -> String {
             file.consume(length);
         }
     }
-    hexadecimal(digest)
+    format!("{:016x}", digest.finish())
 }
 
 pub(super) fn digest_of(bytes: &[u8]) -> String {
-    let mut digest = Digest::default();
-    digest.bytes(bytes);
-    hexadecimal(digest)
-}
-
-fn hexadecimal(digest: Digest) -> String {
-    format!("{:016x}", digest.finish())
+    format!("{:016x}", Digest::of(bytes))
 }

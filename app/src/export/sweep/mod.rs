@@ -27,7 +27,7 @@ use self::variation::Outcome;
 pub(crate) use self::variation::Sweep;
 use super::sources::Sources;
 use super::{Progress, png};
-use crate::export::run::Failure;
+use crate::export::run::Result;
 
 /// How often a variation is run while its files keep changing.
 const ATTEMPTS: usize = 4;
@@ -47,7 +47,7 @@ impl Sweep {
 
     /// Runs those that have no current result, and again those whose files changed meanwhile.
     /// Gives how many variations that was.
-    pub fn run_all(&self, numbers: &[usize]) -> Result<usize, Failure> {
+    pub fn run_all(&self, numbers: &[usize]) -> Result<usize> {
         let among = |wanted: &dyn Fn(usize) -> bool| {
             Vec::from_iter(numbers.iter().copied().filter(|&number| wanted(number)))
         };
@@ -66,7 +66,7 @@ impl Sweep {
     }
 
     /// One to a thread.
-    fn run_once(&self, waiting: &[usize]) -> Result<(), Failure> {
+    fn run_once(&self, waiting: &[usize]) -> Result {
         let (progress, next) = (Progress::on_terminal(), AtomicUsize::new(0));
         progress.begin("variations", waiting.len() as u64);
         let work = |_: rayon::BroadcastContext| {
@@ -79,7 +79,7 @@ impl Sweep {
     }
 
     /// Writes `results.csv` and the contact sheets together, from what has run.
-    pub fn gather(&self) -> Result<(), Failure> {
+    pub fn gather(&self) -> Result {
         let Self { plan, folder, .. } = self;
         let outcomes: Vec<Option<Outcome>> = (1..=plan.count()).map(|n| self.outcome(n)).collect();
         let inputs = outcomes.iter().flatten().flat_map(|outcome| &outcome.inputs);

@@ -7,20 +7,17 @@ use floe_graph_core::base::limits::GRAPH_BYTES;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::digest_of;
-use super::vary::{self, Axis};
+use super::vary::{self, Axis, MOST};
 use crate::export::check_size;
-use crate::export::run::{Failure, Job, Options, Resources};
+use crate::export::run::{Failure, Job, Options, Overrides, Resources, Result};
 
 #[derive(PartialEq, Deserialize, Serialize)]
 pub(crate) struct Plan {
     /// Where the sweep was asked for: relative paths among the values start from here.
     pub working_folder: PathBuf,
     graph: PathBuf,
-    frames: Option<u32>,
-    fps: Option<f64>,
-    substeps: Option<u32>,
-    seed: Option<u32>,
-    set: Vec<(String, String)>,
+    #[serde(flatten)]
+    overrides: Overrides,
     max_particles: Option<usize>,
     pub(super) vary: Vec<Axis>,
     /// Of each variation's picture.
@@ -28,47 +25,32 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(options: &Options, vary: &[String], size: [u32; 2]) -> Result<Self, Failure> {
+    pub fn new(options: &Options, vary: &[String], size: [u32; 2]) -> Result<Self> {
         check_size(size)?;
         let job = options.open()?;
         let vary: Vec<_> =
             vary.iter().map(|text| Axis::parse(text, &job)).collect::<Result<_, _>>()?;
         for (index, Axis { name, .. }) in vary.iter().enumerate() {
             if vary[..index].iter().any(|earlier| earlier.name == *name) {
-                return Err(Failure::usage(format_args!(
-                    "`{name}` is varied twice; list all its values once"
-                )));
+                let message = format!("`{name}` is varied twice; list all its values once");
+                return Err(Failure::usage(message));
             }
         }
         if vary::count(&vary).is_none() {
-            return Err(Failure::new(format_args!(
-                "a sweep has at most {} variations; vary less",
-                vary::MOST
-            )));
+            return Err(Failure::new(format!("a sweep has at most {MOST} variations; vary less")));
         }
-        let Options { file, frames, fps, substeps, seed, set, resources, .. } = options.clone();
+        let Options { file, overrides, resources, .. } = options.clone();
         let max_particles = resources.max_particles;
         let working_folder = std::env::current_dir().map_err(|error| Failure::at(&file, error))?;
         let graph = working_folder.join(file);
-        Ok(Self {
-            working_folder,
-            graph,
-            frames,
-            fps,
-            substeps,
-            seed,
-            set,
-            max_particles,
-            vary,
-            size,
-        })
+        Ok(Self { working_folder, graph, overrides, max_particles, vary, size })
     }
 
     pub(super) fn path(folder: &Path) -> PathBuf {
         folder.join("sweep.json")
     }
 
-    pub fn load(folder: &Path) -> Result<Self, Failure> {
+    pub fn load(folder: &Path) -> Result<Self> {
         let path = Self::path(folder);
         let advice = "`floe sweep FILE --vary ... --out DIR` writes it";
         let broken =
@@ -76,14 +58,13 @@ impl Plan {
         let bytes = read_limited(&path, GRAPH_BYTES).map_err(|error| broken(&error))?;
         let plan: Self = serde_json::from_slice(&bytes).map_err(|error| broken(&error))?;
         check_size(plan.size).map_err(|cause| Failure::at(&path, cause))?;
-        match vary::count(&plan.vary).is_some() {
-            true => Ok(plan),
-            false => Err(broken(&"its number of variations is out of range")),
-        }
+        vary::count(&plan.vary)
+            .ok_or_else(|| broken(&"its number of variations is out of range"))?;
+        Ok(plan)
     }
 
     /// Together with whatever else `batch` changes.
-    pub(super) fn save(&self, folder: &Path, mut batch: Batch) -> Result<(), Failure> {
+    pub(super) fn save(&self, folder: &Path, mut batch: Batch) -> Result {
         batch.write(&Self::path(folder), |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             writeln!(out)
@@ -101,11 +82,10 @@ impl Plan {
     }
 
     /// The graph before anything is varied.
-    pub fn open(&self, threads: Option<usize>) -> Result<Job, Failure> {
-        let Self { frames, fps, substeps, seed, max_particles, .. } = *self;
-        let (file, set) = (self.graph.clone(), self.set.clone());
-        let resources = Resources { threads, max_particles };
-        Options { file, frames, fps, substeps, seed, set, resources, ..Options::default() }.open()
+    pub fn open(&self, threads: Option<usize>) -> Result<Job> {
+        let (file, overrides) = (self.graph.clone(), self.overrides.clone());
+        let resources = Resources { threads, max_particles: self.max_particles };
+        Options { file, overrides, resources, ..Options::default() }.open()
     }
 
     /// Each varied parameter with its value in one variation.

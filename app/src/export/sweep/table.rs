@@ -3,14 +3,10 @@
 use std::io::{self, Write};
 
 use super::plan::Plan;
-use super::variation::Outcome;
+use super::variation::{Outcome, unique};
 
 /// `outcomes` has an entry for every variation: `None` for one that has not run.
-pub(super) fn write(
-    out: &mut dyn Write,
-    plan: &Plan,
-    outcomes: &[Option<Outcome>],
-) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, plan: &Plan, outcomes: &[Option<Outcome>]) -> io::Result<()> {
     let mut measures: Vec<&str> = Vec::new();
     for (name, _) in outcomes.iter().flatten().flat_map(|outcome| &outcome.measures) {
         if !measures.contains(&name.as_str()) {
@@ -18,19 +14,9 @@ pub(super) fn write(
         }
     }
     let mut header: Vec<String> = Vec::new();
-    let varied = plan.vary.iter().map(|axis| axis.name.as_str());
-    for name in ["variation"]
-        .into_iter()
-        .chain(varied)
-        .chain(["hash"])
-        .chain(measures.iter().copied())
-        .chain(["error"])
-    {
-        let mut name = name.to_string();
-        while header.contains(&name) {
-            name.push('_');
-        }
-        header.push(name);
+    let varied = Vec::from_iter(plan.vary.iter().map(|axis| axis.name.as_str()));
+    for name in [&["variation"], &varied[..], &["hash"], &measures, &["error"]].concat() {
+        header.push(unique(name.into(), |name| header.contains(name)));
     }
 
     let mut table = csv::Writer::from_writer(out);
@@ -38,13 +24,11 @@ pub(super) fn write(
     let missing = Outcome { error: "not run".into(), ..Outcome::default() };
     for (number, outcome) in (1..).zip(outcomes) {
         let Outcome { hash, measures: measured, error, .. } = outcome.as_ref().unwrap_or(&missing);
-        let value = |name: &&str| {
-            measured.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone())
-        };
+        let value = |name| measured.iter().find(|(own, _)| own == name).map(|(_, value)| value);
         let mut row = vec![number.to_string()];
         row.extend(plan.settings(number).map(|(_, value)| inert(value)));
         row.push(hash.clone());
-        row.extend(measures.iter().map(|name| value(name).unwrap_or_default()));
+        row.extend(measures.iter().map(|name| value(name).cloned().unwrap_or_default()));
         row.push(inert(&error.replace('\n', "; ")));
         table.write_record(row)?;
     }

@@ -10,13 +10,14 @@ use std::sync::OnceLock;
 use floe_graph_core::base::disk::{Batch, real_path};
 use floe_graph_core::cpu::State;
 use floe_graph_core::document::format;
+use floe_graph_core::program::Cloud;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, RECORDS};
 use super::inputs::{Digests, Input, digest_of};
 use super::plan::Plan;
 use crate::export::reel::{Framing, Reel};
-use crate::export::run::{Failure, Job};
+use crate::export::run::{Job, Result};
 use crate::export::sources::Sources;
 use crate::export::{Export, Progress, png, unwritten};
 use crate::render::Picture;
@@ -44,22 +45,16 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    /// Stores the plan in `folder`, in place of any other and of that one's results.
-    pub fn begin(plan: Plan, folder: PathBuf, threads: Option<usize>) -> Result<Self, Failure> {
+    /// Goes on with the plan that was loaded from `folder`. One that `is_new` is stored there
+    /// first, in place of any other and of that one's results.
+    pub fn open(plan: Plan, folder: PathBuf, threads: Option<usize>, is_new: bool) -> Result<Self> {
         let base = plan.open(threads)?;
-        let lock = folder::claim(&folder, &plan, &base)?;
-        Ok(Self::new(plan, folder, base, lock))
-    }
-
-    /// Goes on with the plan that was loaded from `folder`.
-    pub fn resume(plan: Plan, folder: PathBuf, threads: Option<usize>) -> Result<Self, Failure> {
-        let (base, lock) = (plan.open(threads)?, folder::join(&folder, &plan)?);
-        Ok(Self::new(plan, folder, base, lock))
-    }
-
-    fn new(plan: Plan, folder: PathBuf, base: Job, _lock: File) -> Self {
+        if is_new {
+            folder::claim(&folder, &plan, &base)?;
+        }
+        let _lock = folder::join(&folder, &plan)?;
         let fingerprints = vec![OnceLock::new(); plan.count()];
-        Self { plan, folder, base, digests: Digests::default(), fingerprints, _lock }
+        Ok(Self { plan, folder, base, digests: Digests::default(), fingerprints, _lock })
     }
 
     pub fn caption(&self, number: usize) -> Vec<String> {
@@ -82,7 +77,7 @@ impl Sweep {
 
     /// A fault of the variation's own goes into its record. Only Ctrl-C or the disk fails this.
     /// A run during which one of its files changed leaves no record.
-    pub(super) fn run(&self, number: usize) -> Result<(), Failure> {
+    pub(super) fn run(&self, number: usize) -> Result {
         let (progress, assets) = (Progress::default(), self.base.assets.with_log());
         let job = self.job(number).map(|job| Job { assets: assets.clone(), ..job });
         let ran = job.and_then(|job| self.simulate(&job, &progress));
@@ -107,18 +102,18 @@ impl Sweep {
         Ok(batch.commit()?)
     }
 
-    fn simulate(&self, job: &Job, progress: &Progress) -> Result<(Outcome, Picture), Failure> {
+    fn simulate(&self, job: &Job, progress: &Progress) -> Result<(Outcome, Picture)> {
         let mut reel = Reel::new(job, progress)?;
         reel.go_to(job.document.settings.last_frame)?;
         let mut list = reel.list();
         list.background.w = 1.0;
         let picture =
             Framing::new(&Export { size: self.plan.size, ..Export::new("") }).render(list)?;
-        let (hash, measures) = (reel.summary().hash, measures(reel.simulation().state()));
+        let (hash, measures) = (reel.run.summary().hash, measures(reel.state()));
         Ok((Outcome { hash, measures, ..Outcome::default() }, picture))
     }
 
-    fn job(&self, number: usize) -> Result<Job, Failure> {
+    fn job(&self, number: usize) -> Result<Job> {
         let mut job = self.base.clone();
         self.plan.settings(number).try_for_each(|(name, value)| job.set(name, value))?;
         Ok(job)
@@ -132,8 +127,7 @@ impl Sweep {
     fn fingerprint(&self, number: usize) -> String {
         let graph = match self.job(number) {
             Ok(Job { mut document, .. }) => {
-                let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
-                for graph in inner.chain([&mut document.graph]) {
+                for graph in document.graphs_mut() {
                     graph.drop_comments();
                     graph.layout = Default::default();
                 }
@@ -149,24 +143,24 @@ impl Sweep {
 }
 
 fn measures(state: &State) -> Vec<(String, String)> {
-    let counts = state
-        .clouds()
-        .iter()
-        .map(|cloud| (format!("{}.count", cloud.name()), cloud.len().to_string()));
-    let mut measures: Vec<_> = counts.collect();
+    let count = |cloud: &Cloud| (format!("{}.count", cloud.name()), cloud.len().to_string());
+    let mut measures: Vec<_> = state.clouds().iter().map(count).collect();
     for (name, value) in floe_nodes::results(state) {
         for (index, (part, word)) in value.ty().components().iter().zip(value.words()).enumerate() {
-            let (mut heading, text) = match (*part, value.ty().is_float(index)) {
+            let (heading, text) = match (*part, value.ty().is_float(index)) {
                 ("", false) => (name.to_string(), value.to_string()),
                 ("", true) => (name.to_string(), f32::from_bits(word).to_string()),
                 (_, false) => (format!("{name}.{part}"), (word as i32).to_string()),
                 (_, true) => (format!("{name}.{part}"), f32::from_bits(word).to_string()),
             };
-            while measures.iter().any(|(known, _)| *known == heading) {
-                heading.push('_');
-            }
+            let heading = unique(heading, |name| measures.iter().any(|(known, _)| known == name));
             measures.push((heading, text));
         }
     }
     measures
+}
+
+/// A heading, with as many underscores after it as set it apart.
+pub(super) fn unique(heading: String, is_taken: impl Fn(&String) -> bool) -> String {
+    if is_taken(&heading) { unique(heading + "_", is_taken) } else { heading }
 }

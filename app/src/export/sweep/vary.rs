@@ -3,7 +3,7 @@
 use floe_graph_core::base::types::Type;
 use serde::{Deserialize, Serialize};
 
-use crate::export::run::{Failure, Job};
+use crate::export::run::{Failure, Job, Result};
 
 /// Variations in one sweep.
 pub(super) const MOST: usize = 100_000;
@@ -27,8 +27,8 @@ enum Misuse {
 
 impl Axis {
     /// Reads `NAME=a,b,c` or `NAME=from:to:count`, and checks every value against the graph.
-    pub fn parse(text: &str, job: &Job) -> Result<Self, Failure> {
-        let misuse = |reason| Failure::usage(format_args!("--vary {text}: {reason}"));
+    pub fn parse(text: &str, job: &Job) -> Result<Self> {
+        let misuse = |reason| Failure::usage(format!("--vary {text}: {reason}"));
         let (name, list) = text.split_once('=').ok_or(Misuse::Name).map_err(misuse)?;
         let name = name.trim();
         let ty = job.parameter_type(name)?;
@@ -77,11 +77,9 @@ pub(super) fn count(axes: &[Axis]) -> Option<usize> {
 /// The values of the variation with this number, counting from 1. The last axis turns fastest.
 pub(super) fn values(axes: &[Axis], number: usize) -> Vec<&str> {
     let mut rest = number - 1;
-    let mut values = Vec::new();
-    for axis in axes.iter().rev() {
-        values.push(axis.values[rest % axis.values.len()].as_str());
-        rest /= axis.values.len();
+    let mut values = vec![""; axes.len()];
+    for (value, axis) in values.iter_mut().zip(axes).rev() {
+        (*value, rest) = (&axis.values[rest % axis.values.len()], rest / axis.values.len());
     }
-    values.reverse();
     values
 }
