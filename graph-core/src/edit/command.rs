@@ -1,14 +1,10 @@
 //! The list of everything that can be done to a document.
 
 use super::draft::Draft;
-use super::{Fragment, parameters, reorder};
+use super::{Fragment, Outcome, Scope, parameters, reorder};
 use crate::base::NodePath;
-use crate::base::problem::Problem;
 use crate::compiler::library::Library;
 use crate::document::{CompoundPort, Document, Event, Key, Literal, Node, Settings, Source};
-
-/// The ids of the nodes that a command made, or why it was refused.
-pub(super) type Outcome = Result<Vec<String>, Problem>;
 
 /// One step of the history.
 #[derive(Clone, Debug)]
@@ -19,47 +15,28 @@ pub enum Command {
     /// Several commands, of which all or none happen.
     All(Vec<Command>),
     /// Gives an input a value wherever it takes its value from: the node, or its parameter.
-    SetInput {
-        node: NodePath,
-        port: String,
-        value: Literal,
-        frame: u32,
-    },
+    SetInput { node: NodePath, port: String, value: Literal, frame: u32 },
     /// Sets the parameter's value, or its key at `frame` if it has keys.
-    SetParameter {
-        name: String,
-        value: Literal,
-        frame: u32,
-    },
-    DescribeParameter {
-        name: String,
-        description: String,
-        range: Option<[f64; 2]>,
-    },
-    RenameParameter {
-        name: String,
-        to: String,
-    },
+    SetParameter { name: String, value: Literal, frame: u32 },
+    /// Sets its tooltip and the ends of its slider.
+    DescribeParameter { name: String, description: String, range: Option<[f64; 2]> },
+    /// The inputs that use the parameter follow it.
+    RenameParameter { name: String, to: String },
     /// The inputs that used the parameter keep its value.
     RemoveParameter(String),
     /// Adds a key, or replaces the one at its frame.
-    SetKey {
-        name: String,
-        key: Key,
-    },
-    RemoveKey {
-        name: String,
-        frame: f64,
-    },
+    SetKey { name: String, key: Key },
+    /// The last key to go leaves its value behind.
+    RemoveKey { name: String, frame: f64 },
     /// Changes when a cloud runs.
-    MoveCloud {
-        from: usize,
-        to: usize,
-    },
+    MoveCloud { from: usize, to: usize },
+    /// Takes them as they are; the compiler reports any that are out of range.
     SetSettings(Settings),
+    /// Sets the effect's words in the gallery.
     SetDescription(String),
     /// Adds an event after the others of its frame.
     RecordEvent(Event),
+    /// Replaces all recorded events, and puts them in frame order.
     SetEvents(Vec<Event>),
     /// Exactly this document, with what the Edit menu calls the step.
     Replace(Box<Document>, &'static str),
@@ -68,100 +45,63 @@ pub enum Command {
 /// A change to one graph. Strings are ids of its nodes unless they are named otherwise.
 #[derive(Clone, Debug)]
 pub enum Edit {
-    Add {
-        node: Node,
-        at: [i32; 2],
-    },
+    /// Adds a node under a new id, with its top left corner at `at`.
+    Add { node: Node, at: [i32; 2] },
     /// Adds copies of nodes, with the top left corner of them all at `at`.
-    Paste {
-        fragment: Fragment,
-        at: [i32; 2],
-    },
+    Paste { fragment: Fragment, at: [i32; 2] },
     /// Adds copies that keep their wires from nodes that are not copied.
     Duplicate(Vec<String>),
+    /// Removes nodes with their wires. A compound's Inputs and Outputs stay.
     Delete(Vec<String>),
+    /// Gives nodes new top left corners.
     Move(Vec<(String, [i32; 2])>),
+    /// Mutes or unmutes nodes, but never a compound's Inputs or Outputs.
     Mute(Vec<String>, bool),
     /// Sets a node's label, a cloud's name, or the title of one of the document's compounds.
-    Rename {
-        node: String,
-        to: String,
-    },
+    Rename { node: String, to: String },
     /// Sets what the file says about a node in `//` comments.
-    Annotate {
-        node: String,
-        comment: String,
-    },
+    Annotate { node: String, comment: String },
     /// `None` goes back to the port's default.
-    SetValue {
-        node: String,
-        port: String,
-        value: Option<Literal>,
-    },
+    SetValue { node: String, port: String, value: Option<Literal> },
     /// Makes a parameter of the input's value.
-    ExposeAsParameter {
-        node: String,
-        port: String,
-    },
+    ExposeAsParameter { node: String, port: String },
     /// Makes the input follow a parameter, or with `None` keep that parameter's value instead.
-    Bind {
-        node: String,
-        port: String,
-        parameter: Option<String>,
-    },
-
+    Bind { node: String, port: String, parameter: Option<String> },
     /// Replaces the wire of a data port, or inserts one into an execute port's list.
-    Connect {
-        from: Source,
-        to: Input,
-    },
+    Connect { from: Source, to: Input },
+    /// Removes the wire that ends there.
     Disconnect(Input),
     /// Gives one of an execute port's wires another place in its list.
-    Reorder {
-        wire: Input,
-        to: usize,
-    },
+    Reorder { wire: Input, to: usize },
     /// Sends a wire through a node.
-    Splice {
-        node: String,
-        wire: Input,
-    },
-
+    Splice { node: String, wire: Input },
+    /// Makes a compound of nodes, with no change to any result.
     Group(Vec<String>),
+    /// Replaces a compound's node by those inside it, likewise.
     Ungroup(String),
     /// Makes every use of the node's compound use the one in a fragment instead.
-    ReplaceCompound {
-        node: String,
-        with: Fragment,
-    },
+    ReplaceCompound { node: String, with: Fragment },
     /// This and the next five apply to the compound whose graph is being edited.
-    Describe {
-        title: String,
-        description: String,
-    },
+    Describe { title: String, description: String },
+    /// Adds an input that is like this one, and feeds it.
     ExposeInput(Input),
+    /// Adds an output that passes this one on.
     ExposeOutput(Source),
     /// Replaces the port that has the same id.
     SetPort(Side, CompoundPort),
-    MovePort {
-        side: Side,
-        from: usize,
-        to: usize,
-    },
+    /// Gives a port another place among those of its side.
+    MovePort { side: Side, from: usize, to: usize },
+    /// What the port fed keeps the port's default.
     RemovePort(Side, String),
-
+    /// Draws a comment frame round nodes, which leave any other.
     AddFrame(Vec<String>),
-    DescribeFrame {
-        index: usize,
-        title: String,
-        text: String,
-    },
+    /// Sets a frame's words.
+    DescribeFrame { index: usize, title: String, text: String },
+    /// Its nodes stay.
     RemoveFrame(usize),
     /// Moves nodes into a frame, or with `None` out of theirs.
-    Reframe {
-        nodes: Vec<String>,
-        frame: Option<usize>,
-    },
+    Reframe { nodes: Vec<String>, frame: Option<usize> },
+    /// Places every node afresh.
     Tidy,
 }
 
@@ -217,8 +157,15 @@ impl Command {
                 }
                 return Ok(made);
             }
-            Self::SetInput { node, port, value, frame } => {
-                parameters::set_input(document, library, node, &port, value, frame)?;
+            Self::SetInput { mut node, port, value, frame } => {
+                let id = node.0.pop().unwrap_or_default();
+                let scope = Scope::at(document, library, &node.0);
+                match scope.and_then(|scope| scope.node(&id)?.parameters.get(&port).cloned()) {
+                    Some(name) => parameters::set(document, &name, value, frame)?,
+                    None => {
+                        Draft::open(document, library, &node)?.set_value(&id, &port, Some(value))?
+                    }
+                }
             }
             Self::SetParameter { name, value, frame } => {
                 parameters::set(document, &name, value, frame)?;
@@ -285,7 +232,9 @@ impl Edit {
         draft.pin_positions();
         match self {
             Self::Add { node, at } => return Ok(vec![draft.add(node, at)?]),
-            Self::Paste { fragment, at } => return draft.paste(fragment, at),
+            Self::Paste { fragment, at } => {
+                return Ok(draft.paste(fragment, at)?.into_values().collect());
+            }
             Self::Duplicate(ids) => return draft.duplicate(&ids),
             Self::Group(ids) => return Ok(vec![draft.group(&ids)?]),
             Self::Ungroup(id) => return draft.ungroup(&id),

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::scope::compounds_used;
-use super::{Scope, free_name, identifier, layout};
+use super::{Outcome, Scope, free_name, layout, refuse};
 use crate::base::problem::Problem;
 use crate::base::{NodePath, hash};
 use crate::compiler::library::Library;
@@ -20,14 +19,10 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    /// Enters the compound nodes of `place`, making a local copy of each that is built in.
-    pub fn open(
-        document: &'a mut Document,
-        library: &'a Library,
-        place: &NodePath,
-    ) -> Result<Self, Problem> {
+    /// Enters the compound nodes on the way to `at`, making a local copy of each that is built in.
+    pub fn open(document: &'a mut Document, library: &'a Library, at: &NodePath) -> Outcome<Self> {
         let mut draft = Self { document, library, owner: None };
-        for id in &place.0 {
+        for id in &at.0 {
             let ty = draft.node_mut(id)?.ty.clone();
             let inner = draft.scope().enter(id).and_then(|scope| scope.compound);
             let inner = inner.ok_or_else(|| Problem::new(format!("`{id}` is not a compound")))?;
@@ -37,8 +32,7 @@ impl<'a> Draft<'a> {
                     let copy = inner.clone();
                     let name = draft.free_compound_name(&ty);
                     draft.document.compounds.insert(name.clone(), copy);
-                    let node = draft.node_mut(id)?;
-                    node.ty = local_type(&name);
+                    draft.node_mut(id)?.ty = local_type(&name);
                     name
                 }
             });
@@ -62,7 +56,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn node_mut(&mut self, id: &str) -> Result<&mut Node, Problem> {
+    pub fn node_mut(&mut self, id: &str) -> Outcome<&mut Node> {
         let missing = || Problem::new(format!("there is no node `{id}`"));
         self.graph_mut().nodes.get_mut(id).ok_or_else(missing)
     }
@@ -85,14 +79,11 @@ impl<'a> Draft<'a> {
     }
 
     /// Refuses nodes that would make the open compound contain itself.
-    pub fn check_not_recursive<'n>(
-        &'n self,
-        nodes: impl IntoIterator<Item = &'n Node>,
-    ) -> Result<(), Problem> {
-        let used = compounds_used(&self.document.compounds, nodes);
+    pub fn check_not_recursive<'n>(&'n self, nodes: impl Iterator<Item = &'n Node>) -> Outcome<()> {
+        let used = self.document.used_by(nodes);
         match &self.owner {
             Some(name) if used.contains(name) => {
-                Err(Problem::new(format!("the compound `{name}` cannot contain itself")))
+                refuse!("the compound `{name}` cannot contain itself")
             }
             _ => Ok(()),
         }
@@ -108,32 +99,19 @@ pub(super) fn local_type(name: &str) -> String {
     format!("{}{name}", Node::LOCAL)
 }
 
-/// The document's own graph and those of its compounds.
-pub(super) fn graphs_mut(document: &mut Document) -> impl Iterator<Item = &mut Graph> {
-    let inner = document.compounds.values_mut().map(|compound| &mut compound.graph);
-    inner.chain([&mut document.graph])
-}
-
-pub(super) fn nodes_mut(document: &mut Document) -> impl Iterator<Item = &mut Node> {
-    graphs_mut(document).flat_map(|graph| graph.nodes.values_mut())
-}
-
 /// Hands out node ids. An id decides its node's random stream, and grouping keeps streams, so an
 /// id is free only if no node anywhere in the document has it or its stream.
-pub(super) struct Ids {
-    streams: BTreeSet<u32>,
-}
+pub(super) struct Ids(BTreeSet<u32>);
 
 impl Ids {
     pub fn of(document: &Document) -> Self {
-        let inner = document.compounds.values().map(|compound| &compound.graph);
-        let nodes = inner.chain([&document.graph]).flat_map(|graph| &graph.nodes);
+        let nodes = document.graphs().flat_map(|graph| &graph.nodes);
         let streams = nodes.flat_map(|(id, node)| [hash::text(id), node.stream_or_default(id)]);
-        Self { streams: streams.collect() }
+        Self(streams.collect())
     }
 
     pub fn stream_is_free(&self, stream: u32) -> bool {
-        !self.streams.contains(&stream)
+        !self.0.contains(&stream)
     }
 
     pub fn take(&mut self, wanted: &str) -> String {
@@ -143,13 +121,7 @@ impl Ids {
 
     /// Takes exactly this id, for a node whose stream is settled already.
     pub fn reserve(&mut self, id: &str) -> String {
-        self.streams.insert(hash::text(id));
+        self.0.insert(hash::text(id));
         id.into()
-    }
-
-    /// An id made from the node's type.
-    pub fn take_for(&mut self, node: &Node) -> String {
-        let wanted = identifier(node.ty.strip_prefix(Node::LOCAL).unwrap_or(&node.ty));
-        self.take(if wanted.is_empty() { "node" } else { &wanted })
     }
 }

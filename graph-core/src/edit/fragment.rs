@@ -3,20 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::command::Outcome;
-use super::draft::{Draft, Ids, local_type, nodes_mut};
-use super::layout::{Area, add, subtract};
+use super::draft::{Draft, Ids, local_type};
+use super::layout::{add, corner, subtract};
 use super::nodes::is_boundary;
+use super::paths::make_paths_absolute;
 use super::ports::retype;
-use super::scope::compounds_used;
-use super::standalone::lift_all_parameters;
-use super::wiring::retain_wires;
-use super::{Scope, free_name, identifier, parameters, positions};
-use crate::base::disk::{path_to_text, resolve_path};
+use super::wiring::rewire;
+use super::{Outcome, Scope, free_name, identifier, parameters, positions, refuse};
 use crate::base::problem::Problem;
 use crate::compiler::library::Library;
 use crate::document::format::{self, CompoundFile};
-use crate::document::{Document, Frame, Node};
+use crate::document::{Document, Frame, Node, Source};
 
 /// How far a duplicate lies from its original.
 const DUPLICATE_OFFSET: [i32; 2] = [30, 30];
@@ -32,7 +29,7 @@ impl Fragment {
         part.graph.nodes = copies.filter(|(_, node)| !is_boundary(node)).collect();
         let kept: BTreeSet<String> = part.graph.nodes.keys().cloned().collect();
         for node in part.graph.nodes.values_mut() {
-            retain_wires(node, |source| kept.contains(&source.node));
+            rewire(node, |source| kept.contains(&source.node).then_some(source));
         }
         part.graph.layout.positions = positions(scope);
         part.graph.layout.positions.retain(|id, _| kept.contains(id));
@@ -42,10 +39,10 @@ impl Fragment {
         let whole = scope.document;
         part.clouds = whole.clouds.iter().filter(|id| kept.contains(*id)).cloned().collect();
         part.clouds.retain(|id| part.graph.nodes[id].ty == Node::CLOUD);
-        let used = compounds_used(&whole.compounds, part.graph.nodes.values());
+        let used = whole.used_by(part.graph.nodes.values());
         part.compounds = whole.compounds.clone();
         part.compounds.retain(|name, _| used.contains(name));
-        let bindings = nodes_mut(&mut part).flat_map(|node| node.parameters.values().cloned());
+        let bindings = part.nodes_mut().flat_map(|node| node.parameters.values().cloned());
         let bound: BTreeSet<String> = bindings.collect();
         part.parameters = whole.parameters.clone();
         part.parameters.retain(|name, _| bound.contains(name));
@@ -90,28 +87,16 @@ impl From<CompoundFile> for Fragment {
     }
 }
 
-pub(super) fn make_paths_absolute(document: &mut Document, library: &Library, folder: &Path) {
-    super::visit_asset_paths(document, library, |saved| {
-        if let Ok(path) = std::path::absolute(resolve_path(folder, saved)) {
-            *saved = path_to_text(path);
-        }
-    });
-}
-
 /// Whether all the frame's nodes are among `ids`.
 pub(super) fn lies_in(frame: &Frame, ids: &BTreeSet<String>) -> bool {
     !frame.nodes.is_empty() && frame.nodes.iter().all(|id| ids.contains(id))
 }
 
 impl Draft<'_> {
-    pub fn paste(&mut self, fragment: Fragment, at: [i32; 2]) -> Outcome {
-        Ok(self.paste_renaming(fragment, at)?.into_values().collect())
-    }
-
     pub fn duplicate(&mut self, ids: &[String]) -> Outcome {
         let fragment = Fragment::copy(self.scope(), ids);
         let at = add(corner(&fragment.0.graph.layout.positions), DUPLICATE_OFFSET);
-        let copies = self.paste_renaming(fragment, at)?;
+        let copies = self.paste(fragment, at)?;
         for (original, copy) in &copies {
             let mut wires = self.node_mut(original)?.wires.clone();
             for source in wires.values_mut().flatten() {
@@ -122,21 +107,20 @@ impl Draft<'_> {
         Ok(copies.into_values().collect())
     }
 
-    pub fn replace_compound(&mut self, id: &str, with: Fragment) -> Result<(), Problem> {
+    pub fn replace_compound(&mut self, id: &str, with: Fragment) -> Outcome<()> {
         let name = |node: &Node| node.ty.strip_prefix(Node::LOCAL).map(str::to_owned);
         let old = name(self.node_mut(id)?);
         let part = self.import(*with.0);
         let new = part.graph.nodes.values().find_map(name);
         let (old, new) = old.zip(new).ok_or_else(|| Problem::new("this is not a compound"))?;
-        let uses = compounds_used(&self.document.compounds, part.graph.nodes.values());
+        let uses = self.document.used_by(part.graph.nodes.values());
         if old != new && uses.contains(&old) {
-            return Err(Problem::new(format!("the compound `{old}` cannot contain itself")));
+            refuse!("the compound `{old}` cannot contain itself");
         }
         // The library's has inputs where this one used parameters, and they go on feeding it.
-        let lifted = lift_all_parameters(self.document, self.library, &old);
-        let inputs =
-            self.document.compounds.get(&new).map(|it| it.inputs.clone()).unwrap_or_default();
-        for user in nodes_mut(self.document).filter(|node| node.ty == local_type(&old)) {
+        let lifted = self.lift_all_parameters(&old);
+        let inputs = self.document.compounds.get(&new).map_or(Vec::new(), |it| it.inputs.clone());
+        for user in self.document.nodes_mut().filter(|node| node.ty == local_type(&old)) {
             let has = |port: &String| inputs.iter().any(|input| input.id == *port);
             user.parameters.retain(|port, _| has(port) || !lifted.contains_key(port));
         }
@@ -145,17 +129,12 @@ impl Draft<'_> {
     }
 
     /// Gives the new id of each node by its id in the fragment.
-    fn paste_renaming(
-        &mut self,
-        fragment: Fragment,
-        at: [i32; 2],
-    ) -> Result<BTreeMap<String, String>, Problem> {
+    pub fn paste(&mut self, fragment: Fragment, at: [i32; 2]) -> Outcome<BTreeMap<String, String>> {
         let places =
             positions(Scope { document: &fragment.0, library: self.library, compound: None });
         let shift = subtract(at, corner(&places));
         let mut ids = Ids::of(self.document);
-        let streams_are_free = (fragment.0.compounds.values().map(|compound| &compound.graph))
-            .chain([&fragment.0.graph])
+        let streams_are_free = (fragment.0.graphs())
             .flat_map(|graph| graph.nodes.iter().map(|(id, node)| node.stream_or_default(id)))
             .all(|stream| stream == 0 || ids.stream_is_free(stream));
         let mut part = self.import(*fragment.0);
@@ -169,10 +148,9 @@ impl Draft<'_> {
         for (id, mut node) in nodes {
             // Nodes that were cut keep their random numbers; a copy gets its own.
             node.stream = node.stream.filter(|_| streams_are_free);
-            retain_wires(&mut node, |source| renamed.contains_key(&source.node));
-            for source in node.wires.values_mut().flatten() {
-                source.node = renamed[&source.node].clone();
-            }
+            rewire(&mut node, |from| {
+                Some(Source { node: renamed.get(&from.node)?.clone(), ..from })
+            });
             self.insert(&renamed[&id], node, add(places[&id], shift))?;
         }
         for mut frame in part.graph.layout.frames {
@@ -194,14 +172,14 @@ impl Draft<'_> {
                 names.insert(name, new);
             }
         }
-        for bound in nodes_mut(&mut part).flat_map(|node| node.parameters.values_mut()) {
+        for bound in part.nodes_mut().flat_map(|node| node.parameters.values_mut()) {
             *bound = names.get(bound).unwrap_or(bound).clone();
         }
 
         // Innermost first, since two compounds are the same only if those within them are.
         let mut order: Vec<String> = part.compounds.keys().cloned().collect();
         let inner = |name: &String| part.compounds[name].graph.nodes.values();
-        order.sort_by_cached_key(|name| compounds_used(&part.compounds, inner(name)).len());
+        order.sort_by_cached_key(|name| part.used_by(inner(name)).len());
         let mut types: BTreeMap<String, String> = BTreeMap::new();
         let translate = |node: &mut Node, types: &BTreeMap<String, String>| {
             node.ty = types.get(&node.ty).unwrap_or(&node.ty).clone();
@@ -217,9 +195,4 @@ impl Draft<'_> {
         part.graph.nodes.values_mut().for_each(|node| translate(node, &types));
         part
     }
-}
-
-/// The top left corner of some positions.
-pub(super) fn corner(positions: &BTreeMap<String, [i32; 2]>) -> [i32; 2] {
-    positions.values().map(|&at| Area::new(at, [0, 0])).reduce(Area::union).unwrap_or_default().min
 }

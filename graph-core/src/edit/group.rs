@@ -7,9 +7,9 @@ use super::draft::{Draft, Ids, local_type};
 use super::fragment::lies_in;
 use super::layout::Area;
 use super::nodes::is_boundary;
-use super::ports::exposed;
-use super::{Scope, free_name};
-use crate::base::problem::Problem;
+use super::ports::expose;
+use super::standalone::lift_parameters;
+use super::{Outcome, Scope, free_name, refuse};
 use crate::base::types::Type;
 use crate::compiler::library::{Port, title_case};
 use crate::document::{Compound, CompoundPort, Node, Source};
@@ -63,23 +63,20 @@ impl Crossings {
         let named = output.as_ref().filter(telling).or(input).filter(|port| port.ty == carried);
         let plain = || Port::new(output.as_ref().map_or("value", |port| &port.id), carried, "");
         let like = Port { attribute: None, ..named.cloned().unwrap_or_else(plain) };
-        let port = exposed(&like, &self.ports);
-        let id = port.id.clone();
-        self.ports.push(port);
         self.wires.push(run.to_vec());
-        id
+        expose(&like, &mut self.ports).id.clone()
     }
 }
 
 impl Draft<'_> {
     /// Gives the id of the compound's node. Clouds, Inputs and Outputs stay where they are.
-    pub fn group(&mut self, ids: &[String]) -> Result<String, Problem> {
+    pub fn group(&mut self, ids: &[String]) -> Outcome<String> {
         let scope = self.scope();
         let movable = |node: &Node| node.ty != Node::CLOUD && !is_boundary(node);
         let members = ids.iter().filter(|id| scope.node(id).is_some_and(movable));
         let members: BTreeSet<String> = members.cloned().collect();
         if members.is_empty() {
-            return Err(Problem::new("select the nodes to group; a cloud cannot be among them"));
+            refuse!("select the nodes to group; a cloud cannot be among them");
         }
         let name = self.free_compound_name("group");
         let id = Ids::of(self.document).take(&name);
@@ -105,10 +102,10 @@ impl Draft<'_> {
             let upstream = scope.upstream(&feeder.node);
             if let Some(member) = members.iter().find(|id| upstream.contains_key(id.as_str())) {
                 let (between, member) = (scope.title(&feeder.node), scope.title(member));
-                return Err(Problem::new(format!(
+                refuse!(
                     "the group would be part of a cycle: {member} feeds {between}, which feeds \
                      the group; select {between} too"
-                )));
+                );
             }
         }
 
@@ -116,12 +113,12 @@ impl Draft<'_> {
             let ids = crossings.ports.iter().map(|port| port.id.clone());
             ids.zip(crossings.wires.clone()).collect()
         };
-        let mut user =
-            Node { stream: Some(0), wires: wired(&inputs), ..Node::new(local_type(&name)) };
+        let wires = wired(&inputs);
         let sink = Node { wires: wired(&outputs), ..Node::new(Node::OUTPUTS) };
         (compound.inputs, compound.outputs) = (inputs.ports, outputs.ports);
         compound.outputs.iter_mut().for_each(|port| port.default = None);
-        lift_parameters(scope, &mut compound, &inputs_id, &mut user);
+        let parameters = lift_parameters(scope, &mut compound, &inputs_id);
+        let user = Node { stream: Some(0), wires, parameters, ..Node::new(local_type(&name)) };
         compound.graph.nodes.insert(inputs_id.clone(), Node::new(Node::INPUTS));
         compound.graph.nodes.insert(outputs_id.clone(), sink);
 
@@ -145,35 +142,5 @@ impl Draft<'_> {
         self.reframe(std::slice::from_ref(&id), frame);
         self.delete(&Vec::from_iter(members));
         Ok(id)
-    }
-}
-
-/// Makes an input of each parameter that the compound's nodes use, so that it stands alone.
-pub(super) fn lift_parameters(
-    scope: Scope,
-    compound: &mut Compound,
-    inputs_id: &str,
-    user: &mut Node,
-) {
-    for (id, node) in &mut compound.graph.nodes {
-        for (port, name) in node.parameters.clone() {
-            let known = scope.document.parameters.get(&name).zip(scope.input(id, &port));
-            let Some((parameter, input)) = known.filter(|_| !node.wires.contains_key(&port)) else {
-                continue;
-            };
-            let lifted = user.parameters.iter().find(|(_, bound)| **bound == name);
-            let lifted = lifted.map(|(port, _)| port.clone()).unwrap_or_else(|| {
-                let like = Port::new(&name, parameter.ty, &parameter.description);
-                let like = Port { range: parameter.range, choices: input.choices, ..like };
-                let like =
-                    Port { default: Some(parameter.value.clone()), unit: input.unit, ..like };
-                let new = exposed(&like, &compound.inputs);
-                user.parameters.insert(new.id.clone(), name);
-                compound.inputs.push(new.clone());
-                new.id
-            });
-            node.parameters.remove(&port);
-            node.wires.insert(port, vec![Source { node: inputs_id.into(), port: lifted }]);
-        }
     }
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Command;
-use super::command::Outcome;
 use super::patch::Patch;
-use super::scope::compounds_used;
+use super::shape::Holds;
+use super::{Command, Outcome, Scope};
+use crate::base::NodePath;
 use crate::compiler::library::Library;
-use crate::document::Document;
+use crate::document::{Document, Literal};
 
 /// Owns the document, and is the only thing that changes it.
 pub struct History {
@@ -55,6 +55,22 @@ impl History {
 
     pub fn library(&self) -> &'static Library {
         self.library
+    }
+
+    /// The graph inside the compound nodes of `place`.
+    pub fn scope(&self, place: &[String]) -> Option<Scope<'_>> {
+        Scope::at(&self.document, self.library, place)
+    }
+
+    /// What an input holds at a frame. `None` if it takes a wire or an attribute, or holds nothing.
+    pub fn input_value(&self, node: &NodePath, port: &str, frame: u32) -> Option<Literal> {
+        let (id, place) = node.0.split_last()?;
+        let scope = self.scope(place)?;
+        match Holds::of(scope.node(id)?, &scope.input(id, port)?) {
+            Holds::Parameter(name) => Some(self.document.parameters.get(&name)?.at(frame.into())),
+            Holds::Value(value) => Some(value),
+            _ => None,
+        }
     }
 
     /// Names the document's content: undo and redo bring a revision back with it.
@@ -145,11 +161,11 @@ impl History {
 
 /// A compound leaves the document with its last use. One that was unused already stays.
 fn drop_abandoned_compounds(before: &Document, after: &mut Document) {
-    let used_before = compounds_used(&before.compounds, before.graph.nodes.values());
+    let used_before = before.used_by(before.graph.nodes.values());
     let spare = after.compounds.iter().filter(|(name, _)| {
         before.compounds.contains_key(*name) && !used_before.contains(name.as_str())
     });
     let spare_nodes = spare.flat_map(|(_, compound)| compound.graph.nodes.values());
-    let used = compounds_used(&after.compounds, after.graph.nodes.values().chain(spare_nodes));
+    let used = after.used_by(after.graph.nodes.values().chain(spare_nodes));
     after.compounds.retain(|name, _| used.contains(name) || !used_before.contains(name));
 }

@@ -23,12 +23,24 @@ pub use command::{Command, Edit, Input, Side};
 pub use fragment::Fragment;
 pub use history::History;
 pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
-pub use parameters::{concrete_type, input_value};
-pub use paths::{rebase_assets, visit_asset_paths};
+pub use parameters::concrete_type;
+pub use paths::{rebase_assets, rebase_path};
 pub use scope::Scope;
 pub use user_library::{Prepared, Replaced, UserLibrary};
 
+use crate::base::problem::Problem;
 use crate::document::{Document, Node};
+
+/// What an edit gives, which for a command is the ids of the nodes that it made; or its refusal.
+type Outcome<T = Vec<String>> = Result<T, Problem>;
+
+/// Returns a refusal, given as for `format!`.
+macro_rules! refuse {
+    ($($words:tt)*) => {
+        return Err($crate::base::problem::Problem::new(format!($($words)*)))
+    };
+}
+use refuse;
 
 /// What File > New gives: one cloud that does nothing yet.
 pub fn new_document() -> Document {

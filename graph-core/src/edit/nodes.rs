@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::draft::{Draft, Ids, nodes_mut};
-use super::identifier;
-use super::wiring::retain_wires;
+use super::draft::{Draft, Ids};
+use super::wiring::rewire;
+use super::{Outcome, identifier, refuse};
 use crate::base::limits;
-use crate::base::problem::Problem;
 use crate::compiler::library::Port;
 use crate::document::{Frame, Literal, Node};
 
@@ -16,21 +15,22 @@ pub(super) fn is_boundary(node: &Node) -> bool {
 }
 
 impl Draft<'_> {
-    pub fn add(&mut self, node: Node, at: [i32; 2]) -> Result<String, Problem> {
-        self.check_not_recursive([&node])?;
-        let id = Ids::of(self.document).take_for(&node);
+    pub fn add(&mut self, node: Node, at: [i32; 2]) -> Outcome<String> {
+        self.check_not_recursive(std::iter::once(&node))?;
+        let wanted = identifier(node.ty.strip_prefix(Node::LOCAL).unwrap_or(&node.ty));
+        let id = Ids::of(self.document).take(if wanted.is_empty() { "node" } else { &wanted });
         self.insert(&id, node, at)?;
         Ok(id)
     }
 
     /// Adds a node under an id that the graph does not have yet.
-    pub fn insert(&mut self, id: &str, node: Node, at: [i32; 2]) -> Result<(), Problem> {
+    pub fn insert(&mut self, id: &str, node: Node, at: [i32; 2]) -> Outcome<()> {
         if self.graph().nodes.len() >= limits::NODES {
-            return Err(Problem::new(format!("a graph holds at most {} nodes", limits::NODES)));
+            refuse!("a graph holds at most {} nodes", limits::NODES);
         }
         if node.ty == Node::CLOUD {
             if self.owner.is_some() {
-                return Err(Problem::new("a cloud cannot lie inside a compound"));
+                refuse!("a cloud cannot lie inside a compound");
             }
             self.document.clouds.push(id.into());
         }
@@ -39,7 +39,6 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// A compound's Inputs and Outputs stay.
     pub fn delete(&mut self, ids: &[String]) {
         let inside = self.owner.is_some();
         let stays = |id: &&String| inside && self.scope().node(id).is_some_and(is_boundary);
@@ -52,12 +51,12 @@ impl Draft<'_> {
         graph.nodes.retain(|id, _| !gone.contains(id));
         graph.layout.positions.retain(|id, _| !gone.contains(id));
         for node in graph.nodes.values_mut() {
-            retain_wires(node, |source| !gone.contains(&source.node));
+            rewire(node, |source| (!gone.contains(&source.node)).then_some(source));
         }
     }
 
     /// Gives the node's id afterwards, which changes only for a cloud.
-    pub fn rename(&mut self, id: &str, to: &str) -> Result<String, Problem> {
+    pub fn rename(&mut self, id: &str, to: &str) -> Outcome<String> {
         let node = self.node_mut(id)?;
         if let Some(owner) = node.ty.strip_prefix(Node::LOCAL).map(str::to_owned) {
             node.label.clear();
@@ -77,9 +76,9 @@ impl Draft<'_> {
         if name == id {
             return Ok(name);
         } else if name.is_empty() {
-            return Err(Problem::new("a cloud's name needs a letter or a digit"));
+            refuse!("a cloud's name needs a letter or a digit");
         } else if self.graph().nodes.contains_key(&name) {
-            return Err(Problem::new(format!("`{name}` is taken; choose another name")));
+            refuse!("`{name}` is taken; choose another name");
         }
         cloud.label.clear();
         let at = self.position(id);
@@ -93,19 +92,14 @@ impl Draft<'_> {
         for mention in framed.chain(&mut self.document.clouds).filter(|other| *other == id) {
             mention.clone_from(&name);
         }
-        let readers = nodes_mut(self.document).filter_map(|node| node.values.get_mut(Port::CLOUD));
+        let readers = self.document.nodes_mut().filter_map(|node| node.values.get_mut(Port::CLOUD));
         for value in readers.filter(|value| value.as_text() == Some(id)) {
             *value = name.as_str().into();
         }
         Ok(name)
     }
 
-    pub fn set_value(
-        &mut self,
-        id: &str,
-        port: &str,
-        value: Option<Literal>,
-    ) -> Result<(), Problem> {
+    pub fn set_value(&mut self, id: &str, port: &str, value: Option<Literal>) -> Outcome<()> {
         value.iter().try_for_each(check_finite)?;
         let before = self.scope().type_of(id).map(|ty| ty.inputs.clone()).unwrap_or_default();
         // A setting's default is left out of the file. A number's is not: some nodes act on
@@ -120,15 +114,15 @@ impl Draft<'_> {
         // A formula's ports come and go with its text.
         for input in before {
             if self.scope().input(id, &input.id).is_none() {
-                forget_input(self.node_mut(id)?, &input.id);
+                self.node_mut(id)?.forget(&input.id);
             }
         }
         Ok(())
     }
 
-    pub fn add_frame(&mut self, ids: &[String]) -> Result<(), Problem> {
+    pub fn add_frame(&mut self, ids: &[String]) -> Outcome<()> {
         if !ids.iter().any(|id| self.graph().nodes.contains_key(id)) {
-            return Err(Problem::new("select the nodes that the comment is about"));
+            refuse!("select the nodes that the comment is about");
         }
         let frames = &mut self.graph_mut().layout.frames;
         frames.push(Frame { title: "Comment".into(), ..Frame::default() });
@@ -160,19 +154,10 @@ impl Draft<'_> {
     }
 }
 
-/// Removes whatever the node gives to one of its inputs.
-pub(super) fn forget_input(node: &mut Node, port: &str) {
-    node.wires.remove(port);
-    node.parameters.remove(port);
-    node.values.remove(port);
-}
-
 /// A file cannot hold a NaN or an infinity.
-pub(super) fn check_finite(value: &Literal) -> Result<(), Problem> {
+pub(super) fn check_finite(value: &Literal) -> Outcome<()> {
     match value {
-        Literal::Number(number) if !number.is_finite() => {
-            Err(Problem::new(format!("{number} is not a number that can be saved")))
-        }
+        Literal::Number(n) if !n.is_finite() => refuse!("{n} is not a number that can be saved"),
         Literal::List(items) => items.iter().try_for_each(check_finite),
         _ => Ok(()),
     }

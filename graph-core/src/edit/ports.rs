@@ -1,34 +1,32 @@
 //! A compound's name and exposed ports.
 
-use super::draft::{Draft, graphs_mut, local_type, nodes_mut};
-use super::nodes::{check_finite, forget_input};
-use super::wiring::retain_wires;
-use super::{Input, Side, free_name, identifier};
+use super::draft::{Draft, local_type};
+use super::nodes::check_finite;
+use super::wiring::rewire;
+use super::{Input, Outcome, Side, free_name, identifier};
 use crate::base::problem::Problem;
 use crate::base::types::Type;
 use crate::compiler::library::{Port, title_case};
 use crate::document::{Anchor, Compound, CompoundPort, Document, Graph, Literal, Node, Source};
 
-/// A new port for a compound that has `others`, described as the port `like` inside it is.
-pub(super) fn exposed(like: &Port, others: &[CompoundPort]) -> CompoundPort {
+/// Adds a port to a compound's `others`, described as the port `like` inside it is.
+pub(super) fn expose<'a>(like: &Port, others: &'a mut Vec<CompoundPort>) -> &'a mut CompoundPort {
     let id = free_name(&like.id, |id| others.iter().any(|other| other.id == id));
     let keeps_label = id == like.id && like.label != title_case(&id);
-    CompoundPort {
+    let zero = Literal::zero(like.ty);
+    others.push_mut(CompoundPort {
         label: if keeps_label { like.label.clone() } else { String::new() },
         id,
         ty: like.ty,
         description: like.description.clone(),
-        default: like
-            .default
-            .clone()
-            .filter(|default| Some(default) != Literal::zero(like.ty).as_ref()),
+        default: like.default.clone().filter(|default| Some(default) != zero.as_ref()),
         attribute: like.attribute.clone(),
         range: like.range,
         least: like.least,
         unit: like.unit.clone(),
         choices: like.choices.clone(),
         handle: like.handle,
-    }
+    })
 }
 
 fn ids_of_type(graph: &Graph, ty: &str) -> Vec<String> {
@@ -36,17 +34,17 @@ fn ids_of_type(graph: &Graph, ty: &str) -> Vec<String> {
 }
 
 impl Draft<'_> {
-    fn name(&self) -> Result<String, Problem> {
+    fn name(&self) -> Outcome<String> {
         self.owner.clone().ok_or_else(|| Problem::new("enter a compound first"))
     }
 
-    fn compound_mut(&mut self) -> Result<&mut Compound, Problem> {
+    fn compound_mut(&mut self) -> Outcome<&mut Compound> {
         let name = self.name()?;
         Ok(self.document.compounds.entry(name).or_default())
     }
 
     /// The compound's name in the file follows its title.
-    pub fn describe(&mut self, title: String, description: String) -> Result<(), Problem> {
+    pub fn describe(&mut self, title: String, description: String) -> Outcome<()> {
         let (name, wanted) = (self.name()?, identifier(&title));
         let compound = self.compound_mut()?;
         let renamed = compound.title != title && !wanted.is_empty() && wanted != name;
@@ -59,7 +57,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    pub fn expose_input(&mut self, input: &Input) -> Result<(), Problem> {
+    pub fn expose_input(&mut self, input: &Input) -> Outcome<()> {
         let missing = || Problem::new(format!("there is no input `{}` to expose", input.port));
         let mut like = self.scope().input(&input.node, &input.port).ok_or_else(missing)?;
         let node = self.node_mut(&input.node)?;
@@ -67,13 +65,10 @@ impl Draft<'_> {
         if let Some(value) = node.values.remove(&input.port) {
             (like.default, like.attribute) = (Some(value), None);
         }
-        let ports = self.ports_mut(Side::Input)?;
-        let port = exposed(&like, ports);
-        let id = port.id.clone();
-        ports.push(port);
+        let id = expose(&like, self.ports_mut(Side::Input)?).id.clone();
         if let Some(parameter) = parameter {
             let ty = local_type(&self.name()?);
-            for user in nodes_mut(self.document).filter(|node| node.ty == ty) {
+            for user in self.document.nodes_mut().filter(|node| node.ty == ty) {
                 user.parameters.insert(id.clone(), parameter.clone());
             }
         }
@@ -81,20 +76,18 @@ impl Draft<'_> {
         self.connect(&Source { node, port: id }, input)
     }
 
-    pub fn expose_output(&mut self, source: &Source) -> Result<(), Problem> {
+    pub fn expose_output(&mut self, source: &Source) -> Outcome<()> {
         let missing = || Problem::new(format!("there is no output `{source}` to expose"));
         let like = self.scope().output(source).ok_or_else(missing)?;
-        let ports = self.ports_mut(Side::Output)?;
-        let port =
-            CompoundPort { default: None, attribute: None, handle: None, ..exposed(&like, ports) };
+        let port = expose(&like, self.ports_mut(Side::Output)?);
+        (port.default, port.attribute, port.handle) = (None, None, None);
         let id = port.id.clone();
-        ports.push(port);
         let node = self.boundary(Node::OUTPUTS, &source.node, 300)?;
         self.connect(source, &Input::new(&node, &id, 0))
     }
 
     /// The id of the Inputs or Outputs node, which is put `dx` from `near` if there is none yet.
-    fn boundary(&mut self, ty: &str, near: &str, dx: i32) -> Result<String, Problem> {
+    fn boundary(&mut self, ty: &str, near: &str, dx: i32) -> Outcome<String> {
         let [x, y] = self.position(near);
         match ids_of_type(self.graph(), ty).into_iter().next() {
             Some(id) => Ok(id),
@@ -102,7 +95,7 @@ impl Draft<'_> {
         }
     }
 
-    pub fn set_port(&mut self, side: Side, port: CompoundPort) -> Result<(), Problem> {
+    pub fn set_port(&mut self, side: Side, port: CompoundPort) -> Outcome<()> {
         port.default.iter().try_for_each(check_finite)?;
         if let Some(old) = self.ports_mut(side)?.iter_mut().find(|old| old.id == port.id) {
             *old = port;
@@ -110,8 +103,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// What the port fed keeps the port's default.
-    pub fn remove_port(&mut self, side: Side, id: &str) -> Result<(), Problem> {
+    pub fn remove_port(&mut self, side: Side, id: &str) -> Outcome<()> {
         let ports = self.ports_mut(side)?;
         let Some(at) = ports.iter().position(|port| port.id == id) else { return Ok(()) };
         let port = ports.remove(at);
@@ -130,25 +122,25 @@ impl Draft<'_> {
                     let fed = node.wires.iter().filter(|(_, wires)| wires.iter().any(from_port));
                     node.values.extend(fed.map(|(input, _)| (input.clone(), default.clone())));
                 }
-                retain_wires(node, |source| !from_port(source));
+                rewire(node, |source| (!from_port(&source)).then_some(source));
             }
         };
         let clear_inputs = |graph: &mut Graph| {
             let takers = graph.nodes.values_mut().filter(|node| node.ty == taker);
-            takers.for_each(|node| forget_input(node, id));
+            takers.for_each(|node| node.forget(id));
         };
         if side == Side::Input {
             cut_wires(self.graph_mut());
-            graphs_mut(self.document).for_each(clear_inputs);
+            self.document.graphs_mut().for_each(clear_inputs);
         } else {
             clear_inputs(self.graph_mut());
-            graphs_mut(self.document).for_each(cut_wires);
+            self.document.graphs_mut().for_each(cut_wires);
         }
         Ok(())
     }
 
     /// Wires that mean "the first port" are spelt out first, since another may become the first.
-    pub fn ports_mut(&mut self, side: Side) -> Result<&mut Vec<CompoundPort>, Problem> {
+    pub fn ports_mut(&mut self, side: Side) -> Outcome<&mut Vec<CompoundPort>> {
         let name = self.name()?;
         let compound = self.compound_mut()?;
         if side == Side::Input {
@@ -156,7 +148,7 @@ impl Draft<'_> {
             return Ok(&mut self.compound_mut()?.inputs);
         }
         let outputs = compound.outputs.clone();
-        graphs_mut(self.document).for_each(|graph| spell_out(graph, &local_type(&name), &outputs));
+        self.document.graphs_mut().for_each(|graph| spell_out(graph, &local_type(&name), &outputs));
         Ok(&mut self.compound_mut()?.outputs)
     }
 }
@@ -173,5 +165,5 @@ pub(super) fn spell_out(graph: &mut Graph, ty: &str, outputs: &[CompoundPort]) {
 /// Makes the nodes that use the compound `old` use `new`.
 pub(super) fn retype(document: &mut Document, old: &str, new: &str) {
     let old = local_type(old);
-    nodes_mut(document).filter(|node| node.ty == old).for_each(|node| node.ty = local_type(new));
+    document.nodes_mut().filter(|node| node.ty == old).for_each(|node| node.ty = local_type(new));
 }

@@ -1,9 +1,9 @@
 //! One graph of a document as the editor sees it, and the questions that it asks before an edit.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
-use super::Input;
+use super::{Input, Outcome, refuse};
 use crate::base::problem::Problem;
 use crate::base::types::Type;
 use crate::compiler::library::{Library, NodeType, Port};
@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Every node that feeds `id`, however indirectly, with the next node on its shortest way there.
+    /// Every node that feeds `id`, however indirectly, with the next on its shortest way there.
     pub fn upstream(self, id: &str) -> BTreeMap<&'a str, &'a str> {
         let nodes = &self.graph().nodes;
         let mut found = BTreeMap::new();
@@ -96,25 +96,21 @@ impl<'a> Scope<'a> {
 
     /// Why there may be no wire between two ports, going by the types that they declare. A port
     /// of an unknown node takes anything.
-    pub(super) fn check_wire(self, from: &Source, to: &Input) -> Result<(), Problem> {
+    pub(super) fn check_wire(self, from: &Source, to: &Input) -> Outcome<()> {
         let (output, input) = (self.output(from), self.input(&to.node, &to.port));
         for (node, port, found) in [(&from.node, &from.port, &output), (&to.node, &to.port, &input)]
         {
             if self.node(node).is_none() {
-                return Err(Problem::new(format!("there is no node `{node}`")));
+                refuse!("there is no node `{node}`");
             } else if found.is_none() && self.type_of(node).is_some() {
-                return Err(Problem::new(format!("{} has no port `{port}`", self.title(node))));
+                refuse!("{} has no port `{port}`", self.title(node));
             }
         }
         if let Some(cycle) = self.cycle(&from.node, &to.node) {
-            return Err(Problem::new(format!("this wire would make a cycle: {cycle}")));
+            refuse!("this wire would make a cycle: {cycle}");
         }
-        match output.zip(input) {
-            Some((output, input)) if !output.ty.fits(input.ty) => {
-                Err(Problem::new(output.ty.misfit(input.ty)))
-            }
-            _ => Ok(()),
-        }
+        let misfit = output.zip(input).filter(|(output, input)| !output.ty.fits(input.ty));
+        misfit.map_or(Ok(()), |(output, input)| Err(Problem::new(output.ty.misfit(input.ty))))
     }
 
     /// The input and output through which `node` would pass `wire` on, if it can. To join an
@@ -146,22 +142,4 @@ impl Type {
             () => 2,
         })
     }
-}
-
-/// The names of the compounds that some nodes use, at any depth.
-pub(super) fn compounds_used<'a>(
-    compounds: &'a BTreeMap<String, Compound>,
-    nodes: impl IntoIterator<Item = &'a Node>,
-) -> BTreeSet<String> {
-    let mut used = BTreeSet::new();
-    let mut pending: Vec<&Node> = nodes.into_iter().collect();
-    while let Some(node) = pending.pop() {
-        if let Some(name) = node.ty.strip_prefix(Node::LOCAL)
-            && used.insert(name.to_owned())
-            && let Some(compound) = compounds.get(name)
-        {
-            pending.extend(compound.graph.nodes.values());
-        }
-    }
-    used
 }

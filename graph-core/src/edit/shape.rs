@@ -161,30 +161,24 @@ impl<'a> Scope<'a> {
         let ty = self.type_of(id);
         let (inputs, outputs) =
             ty.as_ref().map_or((&[][..], &[][..]), |ty| (&ty.inputs, &ty.outputs));
+        const UNKNOWN: &str = "This port is unknown.";
         let has = |ports: &[Port], id: &str| ports.iter().any(|port| port.id == id);
-        let stray = |side, id| {
-            Socket::new(side, Port::any(id, "This port is unknown.").into(), Role::Stray)
-        };
+        let stray = |side, id| Socket::new(side, Port::new(id, Type::Any, UNKNOWN), Role::Stray);
         let expose = |side| {
             let port = Port::any("+", "Wire this to a port to expose it.").label("Expose").into();
             Socket::new(side, port, Role::Expose)
         };
 
-        let mut sockets: Vec<Socket> = outputs
-            .iter()
-            .map(|port| Socket::new(Side::Output, port.clone(), Role::Plain))
-            .collect();
+        let output = |port: &Port| Socket::new(Side::Output, port.clone(), Role::Plain);
+        let mut sockets: Vec<Socket> = outputs.iter().map(output).collect();
         let known = |id: &str| has(outputs, id) || (id.is_empty() && !outputs.is_empty());
-        sockets
-            .extend(wired_outputs.iter().filter(|id| !known(id)).map(|id| stray(Side::Output, id)));
+        let unknown = wired_outputs.iter().filter(|id| !known(id));
+        sockets.extend(unknown.map(|id| stray(Side::Output, id)));
         let in_header = usize::from(sockets.len() == 1 && node.ty != Node::INPUTS);
         sockets.extend((node.ty == Node::INPUTS).then(|| expose(Side::Output)));
 
         for (index, port) in inputs.iter().enumerate() {
-            let touched = node.wires.contains_key(&port.id)
-                || node.parameters.contains_key(&port.id)
-                || node.values.contains_key(&port.id);
-            let shows = touched || index < UNFOLDED || port.ty == Type::Execute;
+            let shows = node.gives(&port.id) || index < UNFOLDED || port.ty == Type::Execute;
             let role = if shows || node.ty == Node::OUTPUTS { Role::Plain } else { Role::Folded };
             push_input(&mut sockets, node, Socket::new(Side::Input, port.clone(), role));
         }

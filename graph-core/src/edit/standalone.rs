@@ -2,47 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{local_type, nodes_mut};
-use super::group::lift_parameters;
-use super::scope::compounds_used;
+use super::draft::{Draft, local_type};
+use super::ports::expose;
 use super::{Scope, free_name};
-use crate::compiler::library::Library;
-use crate::document::{Document, Node};
+use crate::compiler::library::Port;
+use crate::document::{Compound, Node, Source};
 
-/// Makes an input of each parameter that is used inside a compound, at any depth, and binds every
-/// use of the compound to it. Gives the parameters by the ids of the new inputs.
-pub(super) fn lift_all_parameters(
-    document: &mut Document,
-    library: &Library,
-    name: &str,
-) -> BTreeMap<String, String> {
-    let within = |name: &String| {
-        let nodes = document.compounds.get(name).into_iter().flat_map(|it| it.graph.nodes.values());
-        compounds_used(&document.compounds, nodes)
-    };
-    // Innermost first, since each hands its parameters to those that use it.
-    let mut inner = Vec::from_iter(within(&name.to_owned()));
-    inner.sort_by_cached_key(|name| within(name).len());
-    for name in inner {
-        lift(document, library, &name);
+/// Parameters, by the ids of the inputs that stand for them.
+type Lifted = BTreeMap<String, String>;
+
+impl Draft<'_> {
+    /// Makes an input of each parameter that is used inside a compound, at any depth, and binds
+    /// every use of the compound to it.
+    pub fn lift_all_parameters(&mut self, name: &str) -> Lifted {
+        let within = |name: &str| {
+            let compound = self.document.compounds.get(name);
+            self.document.used_by(compound.into_iter().flat_map(|it| it.graph.nodes.values()))
+        };
+        // Innermost first, since each hands its parameters to those that use it.
+        let mut inner = Vec::from_iter(within(name));
+        inner.sort_by_cached_key(|name| within(name).len());
+        inner.iter().for_each(|name| drop(self.lift(name)));
+        self.lift(name)
     }
-    lift(document, library, name)
+
+    fn lift(&mut self, name: &str) -> Lifted {
+        let Some(old) = self.document.compounds.get(name) else { return Lifted::new() };
+        let (nodes, mut compound) = (&old.graph.nodes, old.clone());
+        let inputs = nodes.keys().find(|id| nodes[*id].ty == Node::INPUTS).cloned();
+        let inputs = inputs.unwrap_or_else(|| free_name(Node::INPUTS, |id| nodes.contains_key(id)));
+        let scope = Scope { compound: Some(old), ..self.scope() };
+        let lifted = lift_parameters(scope, &mut compound, &inputs);
+        if !lifted.is_empty() {
+            compound.graph.nodes.entry(inputs).or_insert_with(|| Node::new(Node::INPUTS));
+            self.document.compounds.insert(name.into(), compound);
+            let users = self.document.nodes_mut().filter(|node| node.ty == local_type(name));
+            users.for_each(|user| user.parameters.extend(lifted.clone()));
+        }
+        lifted
+    }
 }
 
-fn lift(document: &mut Document, library: &Library, name: &str) -> BTreeMap<String, String> {
-    let Some(old) = document.compounds.get(name) else { return BTreeMap::new() };
-    let nodes = &old.graph.nodes;
-    let inputs = nodes.iter().find(|(_, node)| node.ty == Node::INPUTS).map(|(id, _)| id.clone());
-    let inputs = inputs.unwrap_or_else(|| free_name(Node::INPUTS, |id| nodes.contains_key(id)));
-    let (mut compound, mut user) = (old.clone(), Node::default());
-    let scope = Scope { document, library, compound: Some(old) };
-    lift_parameters(scope, &mut compound, &inputs, &mut user);
-    if !user.parameters.is_empty() {
-        compound.graph.nodes.entry(inputs).or_insert_with(|| Node::new(Node::INPUTS));
-        document.compounds.insert(name.into(), compound);
-        for node in nodes_mut(document).filter(|node| node.ty == local_type(name)) {
-            node.parameters.extend(user.parameters.clone());
+/// Makes an input of each parameter that the compound's own nodes use. `inputs` is its Inputs node.
+pub(super) fn lift_parameters(scope: Scope, compound: &mut Compound, inputs: &str) -> Lifted {
+    let mut lifted = Lifted::new();
+    for (id, node) in &mut compound.graph.nodes {
+        for (port, name) in node.parameters.clone() {
+            let known = scope.document.parameters.get(&name).zip(scope.input(id, &port));
+            let Some((parameter, input)) = known.filter(|_| !node.wires.contains_key(&port)) else {
+                continue;
+            };
+            let outer = lifted.iter().find(|(_, bound)| **bound == name);
+            let outer = outer.map(|(port, _)| port.clone()).unwrap_or_else(|| {
+                let mut like = Port::new(&name, parameter.ty, &parameter.description);
+                (like.range, like.default) = (parameter.range, Some(parameter.value.clone()));
+                (like.choices, like.unit) = (input.choices, input.unit);
+                let new = expose(&like, &mut compound.inputs).id.clone();
+                lifted.insert(new.clone(), name);
+                new
+            });
+            node.parameters.remove(&port);
+            node.wires.insert(port, vec![Source { node: inputs.into(), port: outer }]);
         }
     }
-    user.parameters
+    lifted
 }

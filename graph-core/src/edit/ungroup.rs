@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::command::Outcome;
 use super::draft::{Draft, Ids};
-use super::fragment::corner;
-use super::layout::{add, subtract};
+use super::layout::{add, corner, subtract};
 use super::nodes::is_boundary;
 use super::parameters::concrete_type;
 use super::ports::spell_out;
 use super::shape::Holds;
-use super::{Scope, free_name, positions};
+use super::wiring::rewire;
+use super::{Outcome, Scope, free_name, positions};
 use crate::base::hash;
 use crate::base::problem::Problem;
 use crate::base::types::Type;
@@ -45,22 +44,22 @@ impl Draft<'_> {
             Some(_) => ids.take(old),
             None => ids.reserve(old),
         };
-        let mut renamed: BTreeMap<String, String> = BTreeMap::new();
         let (clashing, free): (Vec<_>, Vec<_>) =
             nodes.keys().partition(|id| scope.node(id).is_some());
-        renamed.extend(free.into_iter().chain(clashing).map(|old| (old.clone(), rename(old))));
-        let outward = |source: &Source| match renamed.get(&source.node) {
-            Some(node) => vec![Source { node: node.clone(), port: source.port.clone() }],
+        let olds = free.into_iter().chain(clashing);
+        let renamed = BTreeMap::from_iter(olds.map(|old| (old.clone(), rename(old))));
+        let outward = |source: Source| match renamed.get(&source.node) {
+            Some(node) => vec![Source { node: node.clone(), ..source }],
             None => user.wires.get(&source.port).cloned().unwrap_or_default(),
         };
-        let through_output = |source: &Source| {
+        let through_output = |source: Source| {
             if source.node != id {
-                return vec![source.clone()];
+                return vec![source];
             }
             let first = compound.outputs.first().filter(|_| source.port.is_empty());
             let port = first.map_or(&source.port, |first| &first.id);
             let inner = boundaries.values().filter_map(|node| node.wires.get(port)).flatten();
-            inner.flat_map(outward).collect()
+            inner.cloned().flat_map(outward).collect()
         };
 
         let shift = subtract(self.position(id), corner(&layout.positions));
@@ -84,15 +83,7 @@ impl Draft<'_> {
     }
 }
 
-/// Replaces each wire into `node` by any number of others.
-fn rewire(node: &mut Node, replace: impl Fn(&Source) -> Vec<Source>) {
-    node.wires.retain(|_, sources| {
-        *sources = sources.iter().flat_map(&replace).collect();
-        !sources.is_empty()
-    });
-}
-
-/// Whether a port turns what a wire carries into something else, as it does an integer into a scalar.
+/// Whether a port turns what a wire carries into something else, such as an integer into a scalar.
 fn converts(carried: Option<Port>, port: Type) -> bool {
     port.is_data() && carried.is_some_and(|carried| carried.ty.is_data() && carried.ty != port)
 }
@@ -144,7 +135,7 @@ fn settle_input(outer: Scope, compound: &mut Compound, user: &Node, port: &Port)
             _ => taker.ty == port.ty,
         });
         let give = |node: &mut Node, input: &str| {
-            super::nodes::forget_input(node, input);
+            node.forget(input);
             match holds.clone() {
                 Holds::Wire(_) => drop(node.wires.insert(input.into(), vec![source.clone()])),
                 Holds::Parameter(name) => drop(node.parameters.insert(input.into(), name)),

@@ -4,10 +4,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::draft::nodes_mut;
-use super::standalone::lift_all_parameters;
-use super::{free_name, identifier};
-use crate::base::disk::{Batch, WriteError};
+use super::draft::Draft;
+use super::{Outcome, free_name, identifier, refuse};
+use crate::base::disk::{Batch, WriteError, list};
 use crate::base::problem::Problem;
 use crate::compiler::library::Library;
 use crate::document::Document;
@@ -44,8 +43,7 @@ impl UserLibrary {
 
     /// Every `.floe` file in the folder, by name. One that cannot be read hides no other.
     pub fn compounds(&self) -> Vec<Result<CompoundFile, format::Error>> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let mut paths = list(&self.folder).unwrap_or_default();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "floe"));
         paths.sort();
         paths.iter().map(|path| format::load_compound(path)).collect()
@@ -62,35 +60,33 @@ impl UserLibrary {
         library: &Library,
         name: &str,
         folder: &Path,
-    ) -> Result<Prepared, Problem> {
+    ) -> Outcome<Prepared> {
         let missing = || Problem::new(format!("there is no compound `{name}`"));
         let mut alone = document.clone();
-        let lifted = lift_all_parameters(&mut alone, library, name).into_values().collect();
-        for node in nodes_mut(&mut alone) {
+        let mut draft = Draft { document: &mut alone, library, owner: None };
+        let lifted = draft.lift_all_parameters(name).into_values().collect();
+        for node in alone.nodes_mut() {
             node.parameters.retain(|port, _| !node.wires.contains_key(port));
         }
-        super::fragment::make_paths_absolute(&mut alone, library, folder);
+        super::paths::make_paths_absolute(&mut alone, library, folder);
         let file = CompoundFile::extract(&alone, name).ok_or_else(missing)?;
-        for (id, node) in
-            file.nested.values().chain([&file.compound]).flat_map(|it| &it.graph.nodes)
-        {
+        let compounds = file.nested.values().chain([&file.compound]);
+        for (id, node) in compounds.flat_map(|it| &it.graph.nodes) {
             if let Some(parameter) = node.parameters.values().next() {
-                return Err(Problem::new(format!(
-                    "the parameter `{parameter}` of the node `{id}` cannot become an input; \
-                     mend that node first"
-                )));
+                let fault = "cannot become an input; mend that node first";
+                refuse!("the parameter `{parameter}` of the node `{id}` {fault}");
             }
         }
         Ok(Prepared { file, lifted })
     }
 
     /// Saves a compound under its title, which no other may have.
-    pub fn export(&self, file: &CompoundFile) -> Result<PathBuf, Problem> {
+    pub fn export(&self, file: &CompoundFile) -> Outcome<PathBuf> {
         let (title, path) = (&file.compound.title, self.path(&file.compound.title));
         if identifier(title).is_empty() {
-            return Err(Problem::new("give the compound a name with a letter or a digit first"));
+            refuse!("give the compound a name with a letter or a digit first");
         } else if path.exists() {
-            return Err(Problem::new(format!("your library has a compound `{title}` already")));
+            refuse!("your library has a compound `{title}` already");
         }
         format::save_compound(file, &path).map_err(|error| Problem::new(error.to_string()))?;
         Ok(path)

@@ -1,13 +1,12 @@
 //! Making, breaking and splicing wires.
 
-use super::Input;
 use super::draft::Draft;
-use crate::base::problem::Problem;
+use super::{Input, Outcome, refuse};
 use crate::base::types::Type;
 use crate::document::{Node, Source};
 
 impl Draft<'_> {
-    pub fn connect(&mut self, from: &Source, to: &Input) -> Result<(), Problem> {
+    pub fn connect(&mut self, from: &Source, to: &Input) -> Outcome<()> {
         let scope = self.scope();
         scope.check_wire(from, to)?;
         let port = scope.input(&to.node, &to.port).or_else(|| scope.output(from));
@@ -26,7 +25,7 @@ impl Draft<'_> {
         let scope = self.scope();
         let port = match (scope.type_of(&source.node), scope.output(source)) {
             (Some(ty), _) if ty.outputs.len() == 1 && self.library.get(&ty.id).is_some() => {
-                String::new()
+                "".into()
             }
             (_, Some(port)) => port.id,
             (_, None) => source.port.clone(),
@@ -35,20 +34,19 @@ impl Draft<'_> {
     }
 
     /// Gives the output end of the wire that was removed.
-    pub fn disconnect(&mut self, wire: &Input) -> Result<Source, Problem> {
+    pub fn disconnect(&mut self, wire: &Input) -> Outcome<Source> {
         let wires = &mut self.node_mut(&wire.node)?.wires;
         let sources = wires.get_mut(&wire.port).filter(|sources| wire.slot < sources.len());
-        let source =
-            sources.ok_or_else(|| Problem::new("there is no such wire"))?.remove(wire.slot);
+        let Some(sources) = sources else { refuse!("there is no such wire") };
+        let source = sources.remove(wire.slot);
         wires.retain(|_, sources| !sources.is_empty());
         Ok(source)
     }
 
     /// A node that does something but runs no others takes the step after the wire's instead.
-    pub fn splice(&mut self, id: &str, wire: &Input) -> Result<(), Problem> {
+    pub fn splice(&mut self, id: &str, wire: &Input) -> Outcome<()> {
         let Some((input, output)) = self.scope().splice_ports(id, wire) else {
-            let title = self.scope().title(id);
-            return Err(Problem::new(format!("{title} has no free ports that fit this wire")));
+            refuse!("{} has no free ports that fit this wire", self.scope().title(id));
         };
         let from = Source { node: id.into(), port: output };
         let Some(input) = input else {
@@ -60,10 +58,10 @@ impl Draft<'_> {
     }
 }
 
-/// Removes the wires into `node` whose source is not to be kept.
-pub(super) fn retain_wires(node: &mut Node, mut keep: impl FnMut(&Source) -> bool) {
+/// Replaces each wire into `node` by any number of others.
+pub(super) fn rewire<I: IntoIterator<Item = Source>>(node: &mut Node, to: impl Fn(Source) -> I) {
     node.wires.retain(|_, sources| {
-        sources.retain(&mut keep);
+        *sources = sources.drain(..).flat_map(&to).collect();
         !sources.is_empty()
     });
 }

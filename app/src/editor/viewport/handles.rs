@@ -6,7 +6,7 @@ use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::{Handle, Literal};
-use floe_graph_core::edit::{Command, Scope, input_value};
+use floe_graph_core::edit::{Command, Scope};
 use glam::{DVec3, Vec3};
 
 use super::Scene;
@@ -29,7 +29,7 @@ impl Target<'_> {
     /// `None` if the input is wired.
     pub fn value(&self, scene: &Scene) -> Option<Literal> {
         let history = &scene.history;
-        input_value(history.document(), history.library(), self.node, &self.port.id, scene.frame())
+        history.input_value(self.node, &self.port.id, scene.frame())
     }
 
     pub fn set(&self, scene: &mut Scene, value: impl Into<Literal>) {

@@ -5,7 +5,7 @@ use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Document, Literal, Node, Source};
-use floe_graph_core::edit::{Command, Edit, Input, Scope, input_value};
+use floe_graph_core::edit::{Command, Edit, Input, Scope};
 use floe_graph_core::geometry::grid::Painting;
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
@@ -156,7 +156,7 @@ fn find(document: &Document, is_wanted: impl Fn(&Node) -> bool) -> Option<&str> 
 
 fn value(scene: &Scene, id: &str, port: &str) -> Option<Literal> {
     let node = NodePath::default().join(id);
-    input_value(scene.history.document(), scene.history.library(), &node, port, scene.frame())
+    scene.history.input_value(&node, port, scene.frame())
 }
 
 /// A side that is wired, and so unknown, is taken to be very long, or one layer deep.

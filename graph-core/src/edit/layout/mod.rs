@@ -58,6 +58,11 @@ pub(super) fn subtract(a: [i32; 2], b: [i32; 2]) -> [i32; 2] {
     [a[0].saturating_sub(b[0]), a[1].saturating_sub(b[1])]
 }
 
+/// The top left corner of some positions.
+pub(super) fn corner(positions: &BTreeMap<String, [i32; 2]>) -> [i32; 2] {
+    positions.values().map(|&at| Area::new(at, [0, 0])).reduce(Area::union).unwrap_or_default().min
+}
+
 /// Where a frame lies if its nodes cover `nodes`: round them, with room above for its words.
 pub fn frame_area(frame: &Frame, nodes: Area) -> Area {
     let length = |text: &str| text.chars().take(10_000).count() as i32;
@@ -108,11 +113,10 @@ pub fn positions(scope: Scope) -> BTreeMap<String, [i32; 2]> {
     }
     let shapes = scope.shapes();
     let areas = positions.iter().map(|(id, &at)| Area::new(at, shapes[id.as_str()].size));
-    let corner = areas.reduce(Area::union).map_or([0, 0], |all| [all.min[0], all.max[1] + 60]);
+    let below = areas.reduce(Area::union).map_or([0, 0], |all| [all.min[0], all.max[1] + 60]);
     let mut missing = tidy(scope);
     missing.retain(|id, _| !positions.contains_key(id));
-    let areas = missing.values().map(|&at| Area::new(at, [0, 0]));
-    let shift = subtract(corner, areas.reduce(Area::union).unwrap_or_default().min);
+    let shift = subtract(below, corner(&missing));
     positions.extend(missing.into_iter().map(|(id, at)| (id, within_reach(add(at, shift)))));
     positions
 }

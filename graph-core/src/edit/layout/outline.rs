@@ -36,7 +36,7 @@ impl Outline {
     }
 
     /// Adds `other` as high as it can go while staying `gap` below this, and gives how far down
-    /// that moved it. Only the smaller of the two is walked, so long chains cost no more than bushes.
+    /// that moved it. Only the smaller is walked, so long chains cost no more than bushes.
     pub fn put_below(&mut self, mut other: Self, gap: i32) -> i32 {
         let is_smaller = self.strips.len() < other.strips.len();
         let strips = if is_smaller { self.strips.keys() } else { other.strips.keys() };
