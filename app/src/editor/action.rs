@@ -34,61 +34,46 @@ pub enum Action {
     Help,
 }
 
+type Shortcut = (Modifiers, Key);
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-/// egui ignores a Shift that a shortcut does not ask for, so those with Shift come first.
-pub const SHORTCUTS: [(Action, Modifiers, Key); 17] = [
-    (Action::New, COMMAND, Key::N),
-    (Action::Open, COMMAND, Key::O),
-    (Action::OpenByPath, COMMAND, Key::L),
-    (Action::SaveAs, COMMAND_SHIFT, Key::S),
-    (Action::Save, COMMAND, Key::S),
-    (Action::Export, COMMAND, Key::E),
-    (Action::Quit, COMMAND, Key::Q),
-    (Action::Redo, COMMAND_SHIFT, Key::Z),
-    (Action::Redo, COMMAND, Key::Y),
-    (Action::Undo, COMMAND, Key::Z),
-    (Action::Maximise, COMMAND, Key::Space),
-    (Action::PlayOrPause, Modifiers::NONE, Key::Space),
-    (Action::StepBack, Modifiers::NONE, Key::ArrowLeft),
-    (Action::StepForward, Modifiers::NONE, Key::ArrowRight),
-    (Action::ToStart, Modifiers::NONE, Key::Home),
-    (Action::ToEnd, Modifiers::NONE, Key::End),
-    (Action::Help, Modifiers::NONE, Key::F1),
+/// With their labels and shortcuts. egui ignores a Shift that a shortcut does not ask for, so those
+/// with Shift come first.
+pub const ACTIONS: [(Action, &str, Option<Shortcut>); 22] = [
+    (Action::New, "New", Some((COMMAND, Key::N))),
+    (Action::Open, "Open…", Some((COMMAND, Key::O))),
+    (Action::OpenByPath, "Open by Path…", Some((COMMAND, Key::L))),
+    (Action::Gallery, "Examples", None),
+    (Action::SaveAs, "Save As…", Some((COMMAND_SHIFT, Key::S))),
+    (Action::Save, "Save", Some((COMMAND, Key::S))),
+    (Action::SaveByPath, "Save by Path…", None),
+    (Action::Revert, "Revert", None),
+    (Action::Export, "Export…", Some((COMMAND, Key::E))),
+    (Action::Quit, "Quit", Some((COMMAND, Key::Q))),
+    (Action::Redo, "Redo", Some((COMMAND_SHIFT, Key::Z))),
+    (Action::Redo, "Redo", Some((COMMAND, Key::Y))),
+    (Action::Undo, "Undo", Some((COMMAND, Key::Z))),
+    (Action::Maximise, "Maximise Panel", Some((COMMAND, Key::Space))),
+    (Action::ResetPanels, "Reset Panels", None),
+    (Action::PlayOrPause, "Play or Pause", Some((Modifiers::NONE, Key::Space))),
+    (Action::StepBack, "Previous Frame", Some((Modifiers::NONE, Key::ArrowLeft))),
+    (Action::StepForward, "Next Frame", Some((Modifiers::NONE, Key::ArrowRight))),
+    (Action::ToStart, "First Frame", Some((Modifiers::NONE, Key::Home))),
+    (Action::ToEnd, "Last Frame", Some((Modifiers::NONE, Key::End))),
+    (Action::ClearEvents, "Clear Recorded Events", None),
+    (Action::Help, "Shortcuts", Some((Modifiers::NONE, Key::F1))),
 ];
 
 impl Action {
     pub fn label(&self) -> &'static str {
-        match self {
-            Self::New => "New",
-            Self::Open | Self::OpenFile(_) | Self::OpenExample(_) => "Open…",
-            Self::OpenByPath => "Open by Path…",
-            Self::Gallery => "Examples",
-            Self::Save => "Save",
-            Self::SaveAs => "Save As…",
-            Self::SaveByPath => "Save by Path…",
-            Self::Revert => "Revert",
-            Self::Export => "Export…",
-            Self::Quit => "Quit",
-            Self::Undo => "Undo",
-            Self::Redo => "Redo",
-            Self::PlayOrPause => "Play or Pause",
-            Self::StepBack => "Previous Frame",
-            Self::StepForward => "Next Frame",
-            Self::ToStart => "First Frame",
-            Self::ToEnd => "Last Frame",
-            Self::ClearEvents => "Clear Recorded Events",
-            Self::Maximise => "Maximise Panel",
-            Self::ResetPanels => "Reset Panels",
-            Self::Help => "Shortcuts",
-        }
+        ACTIONS.into_iter().find(|(action, ..)| action == self).map_or("", |(_, label, _)| label)
     }
 
     /// As this system writes it. Empty if there is none.
     pub fn shortcut(&self, ctx: &Context) -> String {
-        let first = SHORTCUTS.into_iter().find(|(action, ..)| action == self);
-        first.map_or_else(String::new, |(_, modifiers, key)| {
+        let first = ACTIONS.into_iter().find(|(action, ..)| action == self).and_then(|it| it.2);
+        first.map_or_else(String::new, |(modifiers, key)| {
             ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key))
         })
     }
@@ -107,12 +92,11 @@ impl Action {
             Self::Undo | Self::Redo => !typing,
             _ => modifiers.any() || !(typing || keys_are_taken),
         };
-        SHORTCUTS
-            .into_iter()
-            .filter(|(action, modifiers, _)| is_ours(action, *modifiers))
-            .flat_map(|(action, modifiers, key)| {
-                vec![action; ctx.input_mut(|input| input.count_and_consume_key(modifiers, key))]
-            })
-            .collect()
+        let presses = |(action, _, shortcut): (Self, _, Option<Shortcut>)| {
+            let (modifiers, key) =
+                shortcut.filter(|(modifiers, _)| is_ours(&action, *modifiers))?;
+            Some(vec![action; ctx.input_mut(|input| input.count_and_consume_key(modifiers, key))])
+        };
+        ACTIONS.into_iter().filter_map(presses).flatten().collect()
     }
 }

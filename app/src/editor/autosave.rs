@@ -20,7 +20,7 @@ use super::file::OpenFile;
 const INTERVAL: Duration = Duration::from_secs(2);
 
 /// What the document itself does not say about where it belongs.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Origin {
     name: String,
     path: Option<PathBuf>,
@@ -125,12 +125,11 @@ impl Autosave {
     /// Takes over a lost editor's copy. The old one goes only once the new one is written.
     pub fn adopt(&mut self, ctx: &Context, file: &OpenFile, lost: LostWork) {
         self.next = Instant::now();
-        let mut failure = self.keep(ctx, file);
+        let failure = self.keep(ctx, file);
         while self.writer.is_busy() {
             std::thread::sleep(Duration::from_millis(1));
         }
-        failure = failure.or(self.writer.answer());
-        if failure.is_none() {
+        if failure.or(self.writer.answer()).is_none() {
             lost.discard();
         }
     }
@@ -166,12 +165,8 @@ impl LostWork {
         copies.into_iter().rev().find_map(|copy| {
             let slot = Slot::claim(copy.with_extension("")).ok()?;
             let origin = fs::read(copy.with_extension("json")).unwrap_or_default();
-            let unknown = Origin {
-                name: "Recovered".into(),
-                path: None,
-                folder: folder.into(),
-                digest: None,
-            };
+            let (name, folder) = ("Recovered".into(), folder.into());
+            let unknown = Origin { name, folder, ..Origin::default() };
             let origin = serde_json::from_slice(&origin).unwrap_or(unknown);
             let age = fs::metadata(&copy).ok()?.modified().ok()?.elapsed().unwrap_or_default();
             Some(Self { slot, origin, age })
@@ -184,8 +179,7 @@ impl LostWork {
 
     pub fn open(&self) -> Result<OpenFile, format::Error> {
         let Origin { name, path, folder, digest } = &self.origin;
-        let copy = self.slot.stem.with_extension("floe");
-        let document = format::load(&copy)?;
+        let document = format::load(&self.slot.stem.with_extension("floe"))?;
         Ok(OpenFile::unsaved(name, document, folder).recovered(path.clone(), *digest))
     }
 

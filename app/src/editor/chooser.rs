@@ -42,6 +42,12 @@ impl Purpose {
         }
     }
 
+    /// A graph is saved with its extension, typed or not.
+    fn complete(self, path: &Path) -> PathBuf {
+        let lacks = self == Self::Save && extension(path) != "floe";
+        if lacks { path.with_added_extension("floe") } else { path.into() }
+    }
+
     fn writes(self) -> bool {
         matches!(self, Self::Save | Self::Export(_))
     }
@@ -137,13 +143,9 @@ impl Chooser {
         let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let double_clicked = self.list(ui);
 
-        let typed = self.typed_path();
+        let typed = typed_path(&self.text);
         let is_folder = typed.is_dir() || self.text.ends_with(['/', MAIN_SEPARATOR]);
-        let path = if self.purpose == Purpose::Save {
-            with_extension(typed.clone())
-        } else {
-            typed.clone()
-        };
+        let path = self.purpose.complete(&typed);
         let verb = match self.purpose {
             Purpose::Open => "Open",
             Purpose::Save if path.is_file() => "Replace",
@@ -167,7 +169,7 @@ impl Chooser {
 
     /// Lists the folder that the field names. Returns whether a file was double-clicked.
     fn list(&mut self, ui: &mut Ui) -> bool {
-        let typed = self.typed_path();
+        let typed = typed_path(&self.text);
         let folder = if typed.is_dir() { &typed } else { folder_of(&typed) };
         if self.listing.0 != folder {
             self.listing = (folder.into(), entries(folder, self.purpose.extension()));
@@ -208,10 +210,6 @@ impl Chooser {
         self.text = path_text(path, is_folder);
         self.focus = true;
     }
-
-    fn typed_path(&self) -> PathBuf {
-        typed_path(&self.text)
-    }
 }
 
 /// A path as a person types or pastes it: perhaps quoted, perhaps starting with `~`.
@@ -225,10 +223,6 @@ pub fn typed_path(text: &str) -> PathBuf {
 
 fn path_text(path: &Path, is_folder: bool) -> String {
     if is_folder { path.join("") } else { path.into() }.display().to_string()
-}
-
-fn with_extension(path: PathBuf) -> PathBuf {
-    if extension(&path) == "floe" { path } else { path.with_added_extension("floe") }
 }
 
 /// The folders and then the files of one kind in `folder`, each with whether it is a folder.
@@ -262,9 +256,7 @@ fn ask_system(purpose: Purpose, start: &Path) -> Choice {
     };
     match chosen {
         // The dialog has asked only about writing over the name as it was typed.
-        Some(path) if purpose == Purpose::Save && !with_extension(path.clone()).exists() => {
-            Choice::Chosen(with_extension(path))
-        }
+        Some(path) if !purpose.complete(&path).exists() => Choice::Chosen(purpose.complete(&path)),
         Some(path) => Choice::Chosen(path),
         None if asked.elapsed() < TOO_QUICK_FOR_A_PERSON => Choice::Waiting,
         None => Choice::Cancelled,

@@ -59,9 +59,8 @@ impl Editor {
                     "Another program has saved it since Floe read it. Save As keeps both. \
                      Overwrite loses that change. Revert loads it in place of your edits.",
                 );
-                let others =
-                    [("Overwrite", Reply::No), ("Revert", Reply::Revert), ("Cancel", Reply::Close)];
-                offer(ui, "Save As…", others)
+                let replies = [Reply::Yes, Reply::No, Reply::Revert, Reply::Close];
+                offer(ui, ["Save As…", "Overwrite", "Revert", "Cancel"], replies)
             }
             Dialog::Recover(lost) => {
                 ui.heading(format!("Recover {}?", lost.name()));
@@ -69,21 +68,13 @@ impl Editor {
                 ui.label(format!("Floe closed with unsaved changes, last made {age} ago."));
                 ask(ui, ["Recover", "Discard", "Ask Next Time"])
             }
-            Dialog::Failure { title, message } => {
+            Dialog::Failure(title, message) => {
                 ui.heading(*title);
                 ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
                     ui.add(egui::Label::new(&*message).selectable(true));
                 });
-                let clicked =
-                    widgets::button_row(ui, |ui| ui.add(widgets::primary("OK")).clicked());
-                // An Enter that is still held from the step that failed must not hide the failure.
-                let is_enter = |event: &Event| {
-                    matches!(
-                        event,
-                        Event::Key { key: Key::Enter, pressed: true, repeat: false, .. }
-                    )
-                };
-                closed_if(clicked || ui.input(|input| input.events.iter().any(is_enter)))
+                let [clicked] = widgets::buttons(ui, ["OK"]);
+                closed_if(clicked || ui.input(|input| input.events.iter().any(is_fresh_enter)))
             }
             Dialog::Export => closed_if(self.export.show(ui, &self.file)),
             Dialog::Help => closed_if(help::show(ui)),
@@ -100,16 +91,18 @@ enum Reply {
     File(PathBuf),
 }
 
-fn ask(ui: &mut Ui, [yes, no, close]: [&str; 3]) -> Reply {
-    offer(ui, yes, [(no, Reply::No), (close, Reply::Close)])
+/// An Enter that is still held from the step that failed must not hide the failure.
+fn is_fresh_enter(event: &Event) -> bool {
+    matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, .. })
 }
 
-fn offer<const N: usize>(ui: &mut Ui, yes: &str, others: [(&str, Reply); N]) -> Reply {
-    widgets::button_row(ui, |ui| {
-        let first = if ui.add(widgets::primary(yes)).clicked() { Reply::Yes } else { Reply::None };
-        let pick = |so_far, (label, reply)| if ui.button(label).clicked() { reply } else { so_far };
-        others.into_iter().fold(first, pick)
-    })
+fn ask(ui: &mut Ui, labels: [&str; 3]) -> Reply {
+    offer(ui, labels, [Reply::Yes, Reply::No, Reply::Close])
+}
+
+fn offer<const N: usize>(ui: &mut Ui, labels: [&str; N], replies: [Reply; N]) -> Reply {
+    let mut offered = widgets::buttons(ui, labels).into_iter().zip(replies);
+    offered.find(|(clicked, _)| *clicked).map_or(Reply::None, |(_, reply)| reply)
 }
 
 fn roughly(age: Duration) -> String {

@@ -1,14 +1,16 @@
 //! The panels, and where the user has docked them.
 
-use eframe::egui::{self, Color32, Stroke, Ui, Visuals, WidgetText};
+use eframe::egui::{self, Color32, Response, Stroke, Ui, Visuals, WidgetText};
 use egui_tiles::{
     Behavior, EditAction, Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles,
     Tree, UiResponse,
 };
 use serde::{Deserialize, Serialize};
 
+use self::Panel::*;
 use super::theme;
 
+/// Each is titled, and saved in the preferences, by its name here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Panel {
     Viewport,
@@ -20,24 +22,10 @@ pub enum Panel {
 }
 
 impl Panel {
-    pub const ALL: [Self; 6] = [
-        Self::Viewport,
-        Self::Graph,
-        Self::Properties,
-        Self::Spreadsheet,
-        Self::Trace,
-        Self::Problems,
-    ];
+    pub const ALL: [Self; 6] = [Viewport, Graph, Properties, Spreadsheet, Trace, Problems];
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Viewport => "Viewport",
-            Self::Graph => "Graph",
-            Self::Properties => "Properties",
-            Self::Spreadsheet => "Spreadsheet",
-            Self::Trace => "Trace",
-            Self::Problems => "Problems",
-        }
+    pub fn title(self) -> String {
+        format!("{self:?}")
     }
 }
 
@@ -56,10 +44,10 @@ impl Default for Dock {
             let panels = panels.iter().map(|&panel| tiles.insert_pane(panel)).collect();
             tiles.insert_tab_tile(panels)
         };
-        let viewport = tabs(&[Panel::Viewport]);
-        let lists = tabs(&[Panel::Spreadsheet, Panel::Trace, Panel::Problems]);
-        let graph = tabs(&[Panel::Graph]);
-        let properties = tabs(&[Panel::Properties]);
+        let viewport = tabs(&[Viewport]);
+        let lists = tabs(&[Spreadsheet, Trace, Problems]);
+        let graph = tabs(&[Graph]);
+        let properties = tabs(&[Properties]);
         let left = Linear::new_binary(LinearDir::Vertical, [viewport, lists], 0.7);
         let left = tiles.insert_container(left);
         let mut row = Linear::new(LinearDir::Horizontal, vec![left, graph, properties]);
@@ -86,24 +74,17 @@ impl Dock {
     /// Gives the whole window to the panel under the pointer, or takes it back.
     pub fn toggle_maximised(&mut self, pointer: Option<egui::Pos2>) {
         let tiles = &self.tree.tiles;
-        let hovered = self.tree.active_tiles().into_iter().find_map(|tile| {
-            tiles.get_pane(&tile).filter(|_| {
-                tiles.rect(tile).zip(pointer).is_some_and(|(rect, pointer)| rect.contains(pointer))
-            })
-        });
-        self.maximised = match self.maximised {
-            Some(_) => None,
-            None => Some(hovered.copied().unwrap_or(Panel::Viewport)),
+        let is_hovered = |tile: &TileId| {
+            tiles.rect(*tile).zip(pointer).is_some_and(|(rect, at)| rect.contains(at))
         };
+        let active = self.tree.active_tiles();
+        let hovered =
+            active.iter().filter(|tile| is_hovered(tile)).find_map(|it| tiles.get_pane(it));
+        self.maximised = self.maximised.is_none().then(|| hovered.copied().unwrap_or(Viewport));
     }
 
     /// Draws every visible panel with `contents`. Returns whether the user moved one.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        problems: usize,
-        contents: &mut dyn FnMut(Panel, &mut Ui),
-    ) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, problems: usize, contents: Contents) -> bool {
         // Preferences from another release may lack a panel, which could then never be opened.
         if Panel::ALL.iter().any(|panel| self.tree.tiles.find_pane(panel).is_none()) {
             *self = Self::default();
@@ -118,8 +99,11 @@ impl Dock {
     }
 }
 
+/// Draws a panel.
+type Contents<'a> = &'a mut dyn FnMut(Panel, &mut Ui);
+
 struct Tabs<'a> {
-    contents: &'a mut dyn FnMut(Panel, &mut Ui),
+    contents: Contents<'a>,
     problems: usize,
     maximised: Option<Panel>,
     moved: bool,
@@ -134,19 +118,14 @@ impl Behavior<Panel> for Tabs<'_> {
 
     fn tab_title_for_pane(&mut self, panel: &Panel) -> WidgetText {
         match (panel, self.problems) {
-            (Panel::Problems, count @ 1..) => {
+            (Problems, count @ 1..) => {
                 egui::RichText::new(format!("Problems ({count})")).color(theme::ERROR).into()
             }
             _ => panel.title().into(),
         }
     }
 
-    fn on_tab_button(
-        &mut self,
-        tiles: &mut Tiles<Panel>,
-        tile: TileId,
-        tab: egui::Response,
-    ) -> egui::Response {
+    fn on_tab_button(&mut self, tiles: &mut Tiles<Panel>, tile: TileId, tab: Response) -> Response {
         if tab.double_clicked() {
             self.maximised = tiles.get_pane(&tile).copied().filter(|_| self.maximised.is_none());
         }

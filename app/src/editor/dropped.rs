@@ -8,7 +8,7 @@ use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{NodePath, disk};
 use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Literal, Node, format};
-use floe_graph_core::edit::{Command, Edit, Fragment, Scope};
+use floe_graph_core::edit::{Command, Edit, Fragment};
 
 use super::action::Action;
 use super::dock::Panel;
@@ -72,20 +72,16 @@ impl Editor {
 
         let history = &mut self.file.history;
         let port = ty.input_of(Type::Path).unwrap_or_default().to_owned();
-        let scope =
-            Scope::at(history.document(), history.library(), &[]).expect("a document has a graph");
-        let readers = scope.graph().nodes.iter().filter(|(_, node)| node.ty == ty.id);
+        let nodes = &history.document().graph.nodes;
+        let readers = nodes.iter().filter(|(_, node)| node.ty == ty.id);
         let readers: Vec<NodePath> = readers.map(|(id, _)| NodePath::default().join(id)).collect();
         // A graph that takes its file as a parameter is asking for one; so is a selected reader.
-        let takes_parameter = |path: &&NodePath| {
-            scope.node(&path.0[0]).is_some_and(|node| node.parameters.contains_key(&port))
-        };
+        let takes_parameter = |path: &&NodePath| nodes[&path.0[0]].parameters.contains_key(&port);
         let selection = self.graph.selection();
         let selected = readers.iter().find(|&reader| selection.contains(reader));
         match selected.or_else(|| readers.iter().find(takes_parameter)).cloned() {
             Some(node) => {
-                let set = Command::SetInput { node, port, value: saved, frame: 1 };
-                history.apply(set)?;
+                history.apply(Command::SetInput { node, port, value: saved, frame: 1 })?;
                 self.player.seek(history.document().settings.first_frame);
                 self.notice.say(format!("The graph now uses {name}."));
             }
@@ -120,11 +116,6 @@ fn invite(ctx: &Context) {
     painter.rect_filled(window, 0, Color32::from_black_alpha(150));
     painter.rect_stroke(window.shrink(16.0), 10, (2.0, theme::ACCENT), StrokeKind::Inside);
     let text = "Drop a graph, mesh, picture, curve or table of points";
-    painter.text(
-        window.center(),
-        Align2::CENTER_CENTER,
-        text,
-        theme::bold(18.0),
-        theme::TEXT_STRONG,
-    );
+    let font = theme::bold(18.0);
+    painter.text(window.center(), Align2::CENTER_CENTER, text, font, theme::TEXT_STRONG);
 }

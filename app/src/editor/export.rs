@@ -14,52 +14,41 @@ use glam::Vec4;
 use super::background::Background;
 use super::chooser::{Purpose, browse, typed_path};
 use super::file::{OpenFile, stem};
+use super::widgets::sentence;
 use super::{theme, widgets};
 use crate::export::run::{Failure, Job};
-use crate::export::{Export, OtherFrames, Progress, export as write};
+use crate::export::{Export, OtherFrames, Progress, Report, export as write};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Gif,
-    Picture,
-    Pictures,
-    Sheet,
-    Usd,
-    Ply,
-    Csv,
+struct Format {
+    name: &'static str,
+    /// Of its file's name.
+    ending: &'static str,
 }
 
+const GIF: Format = Format { name: "Animated GIF", ending: ".gif" };
+const PICTURE: Format = Format { name: "PNG of this frame", ending: ".png" };
+const PICTURES: Format = Format { name: "PNG sequence", ending: "_####.png" };
+const SHEET: Format = Format { name: "Sprite sheet", ending: "_sheet.png" };
+const USD: Format = Format { name: "USD cache", ending: ".usda" };
+const PLY: Format = Format { name: "PLY sequence", ending: "_####.ply" };
+const CSV: Format = Format { name: "CSV of this frame", ending: ".csv" };
+
 impl Format {
-    const ALL: [Self; 7] =
-        [Self::Gif, Self::Picture, Self::Pictures, Self::Sheet, Self::Usd, Self::Ply, Self::Csv];
-
-    /// Its name, and how its file's name ends.
-    fn describe(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Gif => ("Animated GIF", ".gif"),
-            Self::Picture => ("PNG of this frame", ".png"),
-            Self::Pictures => ("PNG sequence", "_####.png"),
-            Self::Sheet => ("Sprite sheet", "_sheet.png"),
-            Self::Usd => ("USD cache", ".usda"),
-            Self::Ply => ("PLY sequence", "_####.ply"),
-            Self::Csv => ("CSV of this frame", ".csv"),
-        }
-    }
-
     fn extension(self) -> &'static str {
-        self.describe().1.rsplit('.').next().unwrap_or_default()
+        self.ending.rsplit('.').next().unwrap_or_default()
     }
 
     fn is_drawn(self) -> bool {
-        matches!(self, Self::Gif | Self::Picture | Self::Pictures | Self::Sheet)
+        matches!(self, GIF | PICTURE | PICTURES | SHEET)
     }
 
     fn is_sequence(self) -> bool {
-        matches!(self, Self::Pictures | Self::Ply)
+        matches!(self, PICTURES | PLY)
     }
 
     fn is_one_frame(self) -> bool {
-        matches!(self, Self::Picture | Self::Csv)
+        matches!(self, PICTURE | CSV)
     }
 }
 
@@ -68,12 +57,11 @@ struct Form {
     format: Format,
     path: String,
     frames: [u32; 2],
-    size: [u32; 2],
-    other_frames: OtherFrames,
+    /// Its size, its look and what becomes of other frames. The rest is filled in at the start.
+    export: Export,
     loops: bool,
     loop_frames: u32,
     transparent: bool,
-    crisp: bool,
     from_viewport: bool,
     cloud: usize,
 }
@@ -96,13 +84,9 @@ impl ExportDialog {
         let writer = Background::spawn(ctx, |(job, export, progress): (Job, Export, _), errand| {
             let writing = std::panic::AssertUnwindSafe(|| write(&job, &export, &progress));
             errand.tell(match std::panic::catch_unwind(writing) {
-                Ok(Ok(report)) => {
-                    let looped =
-                        report.looped.map(|looped| format!("\n{}", widgets::sentence(looped)));
-                    Ok((
-                        format!("Wrote {}{}", export.path.display(), looped.unwrap_or_default()),
-                        report.warnings,
-                    ))
+                Ok(Ok(Report { looped, warnings, .. })) => {
+                    let looped = looped.map_or(String::new(), |it| format!("\n{}", sentence(it)));
+                    Ok((format!("Wrote {}{looped}", export.path.display()), warnings))
                 }
                 Ok(Err(_)) if progress.is_cancelled() => {
                     Err(Failure::new("Cancelled. Every file that was written is whole."))
@@ -118,15 +102,13 @@ impl ExportDialog {
         let settings = file.document().settings;
         let frames = [settings.first_frame, settings.last_frame];
         let form = self.form.get_or_insert_with(|| Form {
-            format: Format::Gif,
+            format: GIF,
             path: folder.join(format!("{}.gif", file.name())).display().to_string(),
             frames,
-            size: [640, 360],
-            other_frames: OtherFrames::SetAside,
+            export: Export { size: [640, 360], ..Export::new("") },
             loops: settings.loop_period > 0,
             loop_frames: if settings.loop_period > 0 { settings.loop_period } else { 48 },
             transparent: false,
-            crisp: false,
             from_viewport: false,
             cloud: 0,
         });
@@ -165,17 +147,15 @@ impl ExportDialog {
         egui::ScrollArea::vertical().max_height(120.0).show(ui, |ui| match &self.outcome {
             Some(Ok((written, warnings))) => {
                 ui.colored_label(theme::TRACE, written);
-                warnings
-                    .iter()
-                    .for_each(|text| _ = ui.colored_label(theme::WARNING, widgets::sentence(text)));
+                for text in warnings {
+                    ui.colored_label(theme::WARNING, sentence(text));
+                }
             }
             Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error.to_string()),
             None => {}
         });
         let verb = if form.replaces() { "Replace" } else { "Export" };
-        let (start, close) = widgets::button_row(ui, |ui| {
-            (ui.add(widgets::primary(verb)).clicked(), ui.button("Close").clicked())
-        });
+        let [start, close] = widgets::buttons(ui, [verb, "Close"]);
         if start {
             let (job, export) = form.job(file, self.camera, self.frame);
             self.writer.ask((job, export, self.running.insert(Progress::default()).clone()));
@@ -187,16 +167,12 @@ impl ExportDialog {
 impl Form {
     /// As typed, but with the ending that the format needs.
     fn path(&self) -> PathBuf {
-        let (path, ending) = (typed_path(&self.path), self.format.describe().1);
-        match extension(&path) == self.format.extension()
-            && Numbered::new(&path).is_some() == self.format.is_sequence()
-        {
-            true => path.clone(),
-            false => path.with_file_name(format!(
-                "{}{ending}",
-                stem(&path).replace('#', "").trim_end_matches('_')
-            )),
+        let (path, ending) = (typed_path(&self.path), self.format.ending);
+        let is_numbered = Numbered::new(&path).is_some();
+        if extension(&path) == self.format.extension() && is_numbered == self.format.is_sequence() {
+            return path;
         }
+        path.with_file_name(stem(&path).replace('#', "").trim_end_matches('_').to_owned() + ending)
     }
 
     /// Whether it would write over anything, or set frames aside.
@@ -204,7 +180,7 @@ impl Form {
         let path = self.path();
         match Numbered::new(&path) {
             Some(sequence) => sequence.files().is_ok_and(|files| !files.is_empty()),
-            None if self.format == Format::Sheet && path.with_extension("json").is_file() => true,
+            None if self.format == SHEET && path.with_extension("json").is_file() => true,
             None => path.is_file(),
         }
     }
@@ -218,39 +194,34 @@ impl Form {
         grid.show(ui, |ui| {
             row(ui, "Format", |ui| self.choose_format(ui));
             row(ui, "To", |ui| self.choose_path(ui));
-            row(ui, "Frames", |ui| match self.format {
-                format if format.is_one_frame() => _ = ui.label(frame.to_string()),
-                format => {
-                    if format.is_drawn() && self.loops {
-                        number(ui, "Frames in the loop", &mut self.loop_frames, 2..=limits::FRAMES);
-                    } else {
-                        let [first, last] = &mut self.frames;
-                        number(ui, "From frame", first, 1..=limits::FRAMES);
-                        ui.weak("to");
-                        number(ui, "To frame", last, *first..=limits::FRAMES);
-                    }
-                    if format.is_drawn() {
-                        ui.checkbox(&mut self.loops, "Loop without a seam");
-                    }
+            row(ui, "Frames", |ui| {
+                if self.format.is_one_frame() {
+                    return drop(ui.label(frame.to_string()));
+                } else if self.format.is_drawn() && self.loops {
+                    number(ui, "Frames in the loop", &mut self.loop_frames, 2..=limits::FRAMES);
+                } else {
+                    let [first, last] = &mut self.frames;
+                    number(ui, "From frame", first, 1..=limits::FRAMES);
+                    ui.weak("to");
+                    number(ui, "To frame", last, *first..=limits::FRAMES);
+                }
+                if self.format.is_drawn() {
+                    ui.checkbox(&mut self.loops, "Loop without a seam");
                 }
             });
             if self.format.is_sequence() && self.replaces() {
                 row(ui, "Old frames", |ui| {
-                    let others = &mut self.other_frames;
+                    let others = &mut self.export.other_frames;
                     ui.radio_value(others, OtherFrames::SetAside, "Move the others aside");
                     ui.radio_value(others, OtherFrames::Keep, "Keep them in the sequence");
                 });
             }
             if self.format.is_drawn() {
                 row(ui, "Size", |ui| {
-                    number(ui, "Width", &mut self.size[0], 1..=limits::PICTURE_SIDE);
+                    number(ui, "Width", &mut self.export.size[0], 1..=limits::PICTURE_SIDE);
                     ui.weak("×");
-                    number(ui, "Height", &mut self.size[1], 1..=limits::PICTURE_SIDE);
-                    ui.weak(if self.format == Format::Sheet {
-                        "pixels for each frame"
-                    } else {
-                        "pixels"
-                    });
+                    number(ui, "Height", &mut self.export.size[1], 1..=limits::PICTURE_SIDE);
+                    ui.weak(if self.format == SHEET { "pixels for each frame" } else { "pixels" });
                 });
                 row(ui, "Camera", |ui| {
                     ui.radio_value(&mut self.from_viewport, false, "The graph's");
@@ -258,18 +229,14 @@ impl Form {
                 });
                 row(ui, "Look", |ui| {
                     ui.checkbox(&mut self.transparent, "Transparent background");
-                    ui.checkbox(&mut self.crisp, "Crisp pixels");
+                    ui.checkbox(&mut self.export.crisp, "Crisp pixels");
                 });
-            } else if self.format != Format::Usd && document.clouds.len() > 1 {
+            } else if self.format != USD && document.clouds.len() > 1 {
                 self.cloud = self.cloud.min(document.clouds.len() - 1);
                 row(ui, "Cloud", |ui| {
                     let clouds = &document.clouds;
-                    ComboBox::from_id_salt("cloud").show_index(
-                        ui,
-                        &mut self.cloud,
-                        clouds.len(),
-                        |i| &clouds[i],
-                    );
+                    let list = ComboBox::from_id_salt("cloud");
+                    list.show_index(ui, &mut self.cloud, clouds.len(), |i| &clouds[i]);
                 });
             }
         });
@@ -291,24 +258,21 @@ impl Form {
 
     fn choose_format(&mut self, ui: &mut Ui) {
         let old = self.format;
-        let list = ComboBox::from_id_salt("format")
-            .width(180.0)
-            .height(400.0)
-            .selected_text(old.describe().0);
-        let list = list.show_ui(ui, |ui| {
-            for format in Format::ALL {
-                ui.selectable_value(&mut self.format, format, format.describe().0);
+        let list = ComboBox::from_id_salt("format").width(180.0).height(400.0);
+        let list = list.selected_text(old.name).show_ui(ui, |ui| {
+            for format in [GIF, PICTURE, PICTURES, SHEET, USD, PLY, CSV] {
+                ui.selectable_value(&mut self.format, format, format.name);
             }
         });
         widgets::named(list.response, "Format");
         if self.format != old {
-            if let Some(start) = self.path.strip_suffix(old.describe().1) {
-                self.path = format!("{start}{}", self.format.describe().1);
+            if let Some(start) = self.path.strip_suffix(old.ending) {
+                self.path = format!("{start}{}", self.format.ending);
             }
-            self.size = match (old, self.format) {
-                (_, Format::Sheet) => Export::SHEET_SIZE,
-                (Format::Sheet, _) => Export::SIZE,
-                _ => self.size,
+            self.export.size = match (old, self.format) {
+                (_, SHEET) => Export::SHEET_SIZE,
+                (SHEET, _) => Export::SIZE,
+                _ => self.export.size,
             };
         }
     }
@@ -319,20 +283,15 @@ impl Form {
         let is_one_frame = self.format.is_one_frame();
         [settings.first_frame, settings.last_frame] =
             if is_one_frame { [frame; 2] } else { self.frames };
+        let cloud = document.clouds.get(self.cloud).filter(|_| matches!(self.format, PLY | CSV));
         let export = Export {
-            cloud: document
-                .clouds
-                .get(self.cloud)
-                .filter(|_| matches!(self.format, Format::Ply | Format::Csv))
-                .cloned(),
-            other_frames: self.other_frames,
-            size: self.size,
-            sheet: self.format == Format::Sheet,
+            cloud: cloud.cloned(),
+            path: self.path(),
+            sheet: self.format == SHEET,
             loop_frames: (self.loops && !is_one_frame).then_some(self.loop_frames),
             background: self.transparent.then_some(Vec4::ZERO),
             camera: camera.filter(|_| self.from_viewport),
-            crisp: self.crisp,
-            ..Export::new(self.path())
+            ..self.export.clone()
         };
         let job = Job {
             path: file.path().map_or_else(|| format!("{}.floe", file.name()).into(), Into::into),

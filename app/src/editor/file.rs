@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use floe_graph_core::base::disk::{Stamp, folder_of, path_to_text};
 use floe_graph_core::base::hash::Digest;
-use floe_graph_core::base::types::Type;
-use floe_graph_core::document::{Document, Parameter, format};
+use floe_graph_core::document::{Document, format};
 use floe_graph_core::edit::{self, Command, History};
 
 pub struct OpenFile {
@@ -88,7 +87,7 @@ impl OpenFile {
         self.seen = self.path.as_ref().map(|path| {
             let stamp = Stamp::of(path);
             match format::read(path) {
-                Ok(bytes) if Some(digest_of(&bytes)) == self.digest => (stamp, Standing::Same),
+                Ok(bytes) if Some(Digest::of(&bytes)) == self.digest => (stamp, Standing::Same),
                 Err(_) if !path.exists() => (stamp, Standing::Gone),
                 _ => (stamp, Standing::Changed),
             }
@@ -99,8 +98,7 @@ impl OpenFile {
     /// Takes what the file now holds, as a step called `label`. On failure nothing changes.
     pub fn reload(&mut self, label: &'static str) -> Result<(), format::Error> {
         let Some(path) = self.path.clone() else { return Ok(()) };
-        let (document, digest, stamp) = load(&path)?;
-        self.settle(document, label, path, digest, stamp);
+        self.settle(load(&path)?, label, path);
         Ok(())
     }
 
@@ -142,29 +140,16 @@ impl OpenFile {
         let folder = folder_of(&path);
         let mut document = Document::clone(self.document());
         if folder != &*self.folder {
-            floe_graph_core::edit::rebase_assets(
-                &mut document,
-                self.history.library(),
-                &self.folder,
-                folder,
-            );
+            edit::rebase_assets(&mut document, self.history.library(), &self.folder, folder);
         }
         format::save(&document, &path)?;
-        let (digest, stamp) =
-            (digest_of(format::to_string(&document).as_bytes()), Stamp::of(&path));
-        self.settle(document, "Save As", path, digest, stamp);
+        let digest = Digest::of(format::to_string(&document).as_bytes());
+        self.settle((document, digest, Stamp::of(&path)), "Save As", path);
         Ok(())
     }
 
     /// Makes `document` the open one, and notes that the file at `path` holds it.
-    fn settle(
-        &mut self,
-        document: Document,
-        label: &'static str,
-        path: PathBuf,
-        digest: u64,
-        stamp: Stamp,
-    ) {
+    fn settle(&mut self, (document, digest, stamp): Stored, label: &'static str, path: PathBuf) {
         self.follow_history();
         if document != **self.document() {
             // A replacement is never refused.
@@ -179,28 +164,19 @@ impl OpenFile {
     }
 }
 
-/// With the digest of its bytes, and its stamp from before they were read.
-fn load(path: &Path) -> Result<(Document, u64, Stamp), format::Error> {
+/// What a file holds, the digest of its bytes, and its stamp.
+type Stored = (Document, u64, Stamp);
+
+/// The stamp is from before the bytes were read.
+fn load(path: &Path) -> Result<Stored, format::Error> {
     let (stamp, bytes) = (Stamp::of(&absolute(path)), format::read(path)?);
     let document = format::parse(&bytes).map_err(|error| error.in_file(path))?;
-    Ok((document, digest_of(&bytes), stamp))
-}
-
-fn digest_of(bytes: &[u8]) -> u64 {
-    let mut digest = Digest::default();
-    digest.bytes(bytes);
-    digest.finish()
+    Ok((document, Digest::of(&bytes), stamp))
 }
 
 /// An asset's path as a graph in `folder` saves it: relative, wherever that is possible.
 pub fn saved_path(path: &Path, folder: &Path) -> String {
-    let value = path_to_text(path).into();
-
-    let parameter = Parameter::new(Type::Path, value);
-    let mut holder =
-        Document { parameters: [(String::new(), parameter)].into(), ..Document::default() };
-    floe_graph_core::edit::rebase_assets(&mut holder, floe_nodes::library(), folder, folder);
-    holder.parameters[""].value.as_text().unwrap_or_default().into()
+    edit::rebase_path(&path_to_text(path), folder, folder)
 }
 
 pub fn absolute(path: &Path) -> PathBuf {

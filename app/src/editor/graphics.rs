@@ -80,12 +80,9 @@ impl Drop for Editor {
     }
 }
 
-#[cfg(unix)]
 fn hand_over(program: &mut Command) -> std::io::Result<()> {
-    Err(std::os::unix::process::CommandExt::exec(program))
-}
-
-#[cfg(not(unix))]
-fn hand_over(program: &mut Command) -> std::io::Result<()> {
-    program.spawn().map(drop)
+    cfg_select! {
+        unix => Err(std::os::unix::process::CommandExt::exec(program)),
+        _ => program.spawn().map(drop),
+    }
 }

@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, RichText, ScrollArea, Ui};
 
-use super::action::SHORTCUTS;
+use super::action::ACTIONS;
 use super::{graph, theme, viewport, widgets};
 
 /// Returns whether the user closed it.
@@ -13,8 +13,9 @@ pub fn show(ui: &mut Ui) -> bool {
     let owned = |rows: &[(&str, &'static str)]| -> Vec<(String, &str)> {
         rows.iter().map(|&(keys, effect)| (keys.into(), effect)).collect()
     };
-    let mut general: Vec<_> =
-        SHORTCUTS.iter().map(|(action, ..)| (action.shortcut(ui.ctx()), action.label())).collect();
+    let keyed = ACTIONS.into_iter().filter(|(.., shortcut)| shortcut.is_some());
+    let mut general =
+        Vec::from_iter(keyed.map(|(action, label, _)| (action.shortcut(ui.ctx()), label)));
     general.dedup();
     // A shortcut with Shift is matched before its plain one, but is easier to find after it.
     for index in (1..general.len()).rev() {
@@ -22,9 +23,7 @@ pub fn show(ui: &mut Ui) -> bool {
             general.swap(index - 1, index);
         }
     }
-    let mut commands: Vec<_> =
-        graph::Action::ALL.iter().map(|action| (action.shortcut(), action.label())).collect();
-    commands.retain(|(keys, _)| !keys.is_empty());
+    let commands = graph::Action::all().map(|action| (action.shortcut(), action.label()));
 
     let height = window.y - 160.0;
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {

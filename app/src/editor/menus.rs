@@ -78,7 +78,7 @@ impl Editor {
             self.item(ui, label.trim_end(), action, step.is_some());
         }
         ui.separator();
-        for action in graph::Action::ALL {
+        for action in graph::Action::all() {
             let button = Button::new(action.label()).shortcut_text(action.shortcut());
             if ui.add_enabled(self.graph.can(action), button).clicked() {
                 self.graph.perform(action, ui.ctx(), &mut self.file.history);

@@ -14,6 +14,7 @@ use super::dock::Dock;
 use super::export::ExportDialog;
 use super::file::{OpenFile, Standing};
 use super::gallery::Gallery;
+use super::graph::GraphEditor;
 use super::player::{Looking, Player};
 use super::spreadsheet::Spreadsheet;
 use super::window::{Dialog, Editor};
@@ -62,15 +63,13 @@ impl Editor {
                 Ok(()) => {
                     self.notice.say("Reverted to the file on disk. Undo brings your edits back.")
                 }
-                Err(error) => self.fail("The graph could not be reverted", error.to_string()),
+                Err(error) => self.fail("The graph could not be reverted", error),
             },
             Action::Undo | Action::Redo => {
-                let (shelf, history) = (&mut self.graph.shelf, &mut self.file.history);
-                match if action == Action::Undo { shelf.undo(history) } else { shelf.redo(history) }
-                {
+                match self.graph.shelf.step(&mut self.file.history, action == Action::Undo) {
                     Ok(false) => {}
                     Ok(true) => self.notice.say(format!("{}: Replace in Library", action.label())),
-                    Err(error) => self.fail("Your library was not changed", error.to_string()),
+                    Err(error) => self.fail("Your library was not changed", error),
                 }
             }
             Action::PlayOrPause if self.player.is_playing() => self.player.pause(),
@@ -96,7 +95,7 @@ impl Editor {
         self.player = Player::new(ctx, file.document().settings.first_frame);
         self.looking = Looking::default();
         self.file = file;
-        self.graph.reset();
+        self.graph = GraphEditor::new(self.home.compounds());
         self.viewport.reset();
         self.spreadsheet = Spreadsheet::new(ctx);
         self.export = ExportDialog::new(ctx);
@@ -110,7 +109,7 @@ impl Editor {
                 self.edit(ctx, file);
                 self.remember_file();
             }
-            Err(error) => self.fail("The graph could not be opened", error.to_string()),
+            Err(error) => self.fail("The graph could not be opened", error),
         }
     }
 
@@ -156,7 +155,7 @@ impl Editor {
                 self.edit(ctx, file);
                 self.autosave.adopt(ctx, &self.file, lost);
             }
-            Err(error) => self.fail("The work could not be recovered", error.to_string()),
+            Err(error) => self.fail("The work could not be recovered", error),
         }
     }
 
@@ -203,7 +202,7 @@ impl Editor {
         known.map_or_else(|| std::env::current_dir().unwrap_or_default(), Into::into)
     }
 
-    fn fail(&mut self, title: &'static str, message: String) {
-        self.dialogs.push(Dialog::Failure { title, message });
+    fn fail(&mut self, title: &'static str, message: impl ToString) {
+        self.dialogs.push(Dialog::Failure(title, message.to_string()));
     }
 }

@@ -5,7 +5,7 @@ use eframe::egui::{self, Button, FontId, ScrollArea, TextFormat, Ui};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::problem::Problem;
 use floe_graph_core::compiler::Fix;
-use floe_graph_core::edit::{Command, History, Scope};
+use floe_graph_core::edit::{Command, History};
 
 use super::player::{Compiled, Nan, Snapshot};
 use super::{theme, widgets};
@@ -48,11 +48,8 @@ pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Faul
         for fault in faults.iter().take(MOST_LISTED) {
             let Problem { node, port, message } = &fault.problem;
             let mut text = LayoutJob::default();
-            text.append(
-                &place(history, node, port.as_deref()),
-                0.0,
-                TextFormat::simple(theme::bold(12.5), theme::ERROR),
-            );
+            let bold = TextFormat::simple(theme::bold(12.5), theme::ERROR);
+            text.append(&place(history, node, port.as_deref()), 0.0, bold);
             let plain = TextFormat::simple(FontId::proportional(12.5), theme::TEXT);
             text.append(&format!("  {}", widgets::sentence(message)), 0.0, plain);
             let line = Button::selectable(false, (text, egui::Atom::grow())).wrap();
@@ -63,8 +60,7 @@ pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Faul
                 && ui.indent(node, |ui| ui.button(label)).inner.clicked()
             {
                 // A refusal means that the node has gone since, and its problem with it.
-                let _ =
-                    history.apply(Command::SetInput { node: node.clone(), port, value, frame: 1 });
+                _ = history.apply(Command::SetInput { node: node.clone(), port, value, frame: 1 });
             }
         }
         if faults.len() > MOST_LISTED {
@@ -76,7 +72,7 @@ pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Faul
 
 /// `Compound › Node › Port`, as they are called on screen.
 fn place(history: &History, node: &NodePath, port: Option<&str>) -> String {
-    let mut scope = Scope::at(history.document(), history.library(), &[]);
+    let mut scope = history.scope(&[]);
     let mut names = Vec::new();
     for (depth, id) in node.0.iter().enumerate() {
         names.push(scope.map_or_else(|| id.clone(), |scope| scope.title(id)));

@@ -19,16 +19,15 @@ pub fn show(ui: &mut Ui, player: &mut Player, history: &mut History) -> Option<A
     let mut chosen = None;
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        let play = if player.is_playing() { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
-        for ((icon, label), action) in [
-            ((Icon::ToStart, "Rewind"), Action::ToStart),
-            ((Icon::Back, "Step back"), Action::StepBack),
-            (play, Action::PlayOrPause),
-            ((Icon::Forward, "Step forward"), Action::StepForward),
-            ((Icon::ToEnd, "Go to the end"), Action::ToEnd),
+        for (label, action) in [
+            ("Rewind", Action::ToStart),
+            ("Step back", Action::StepBack),
+            (if player.is_playing() { "Pause" } else { "Play" }, Action::PlayOrPause),
+            ("Step forward", Action::StepForward),
+            ("Go to the end", Action::ToEnd),
         ] {
             let hint = format!("{label} ({})", action.shortcut(ui.ctx()));
-            if icon_button(ui, icon, label).on_hover_text(hint).clicked() {
+            if button(ui, &action, player.is_playing(), label).on_hover_text(hint).clicked() {
                 chosen = Some(action);
             }
         }
@@ -152,19 +151,9 @@ fn marks(painter: &Painter, rect: Rect, scale: &Scale, document: &Document) {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Icon {
-    ToStart,
-    Back,
-    Play,
-    Pause,
-    Forward,
-    ToEnd,
-}
-
 /// A button with a picture. `label` names it for screen readers.
-fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
-    let is_main = matches!(icon, Icon::Play | Icon::Pause);
+fn button(ui: &mut Ui, action: &Action, is_playing: bool, label: &str) -> Response {
+    let is_main = *action == Action::PlayOrPause;
     let size = vec2(if is_main { 40.0 } else { 26.0 }, 26.0);
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, label));
@@ -186,15 +175,15 @@ fn icon_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
         let corners = vec![at(base, -half), at(tip, 0.0), at(base, half)];
         painter.add(Shape::convex_polygon(corners, ink, Stroke::NONE));
     };
-    let side = if matches!(icon, Icon::ToStart | Icon::Back) { -1.0 } else { 1.0 };
-    match icon {
-        Icon::Play => triangle(-4.0, 6.0, 6.0),
-        Icon::Pause => _ = (bar(-4.5, -1.5), bar(1.5, 4.5)),
-        Icon::Back | Icon::Forward => {
+    let side = if matches!(action, Action::ToStart | Action::StepBack) { -1.0 } else { 1.0 };
+    match action {
+        Action::PlayOrPause if is_playing => _ = (bar(-4.5, -1.5), bar(1.5, 4.5)),
+        Action::PlayOrPause => triangle(-4.0, 6.0, 6.0),
+        Action::StepBack | Action::StepForward => {
             bar(-5.0 * side, -3.0 * side);
             triangle(-side, 6.0 * side, 5.0);
         }
-        Icon::ToStart | Icon::ToEnd => {
+        _ => {
             triangle(-7.0 * side, -side, 5.0);
             triangle(-side, 5.0 * side, 5.0);
             bar(5.0 * side, 7.0 * side);

@@ -15,7 +15,7 @@ pub fn watch(read: Vec<Stamp>, errand: &Errand<Vec<Stamp>, PathBuf>) {
     let mut last = read.clone();
     while !read.is_empty() && !errand.is_superseded() {
         std::thread::sleep(INTERVAL);
-        let now: Vec<Stamp> = read.iter().map(Stamp::renewed).collect();
+        let now: Vec<Stamp> = read.iter().map(|stamp| Stamp::of(&stamp.path)).collect();
         match read.iter().zip(&now).find(|(then, now)| then != now) {
             Some((changed, _)) if now == last => return errand.tell(changed.path.clone()),
             _ => last = now,

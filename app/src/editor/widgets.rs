@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use eframe::egui::{
-    self, Align, Button, Color32, Context, Id, Key, Layout, Modal, Modifiers, Response, RichText,
-    Ui, WidgetInfo, WidgetType, vec2,
+    self, Align, Button, Color32, Context, Id, Key, Layout, Modal, Modifiers, Pos2, Response,
+    RichText, Ui, WidgetInfo, WidgetType, vec2,
 };
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::{Duty, Port};
@@ -42,6 +42,12 @@ pub fn button_row<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
         buttons(ui)
     })
     .inner
+}
+
+/// A [`button_row`] whose first is [`primary`]. Gives which of them were clicked.
+pub fn buttons<const N: usize>(ui: &mut Ui, labels: [&str; N]) -> [bool; N] {
+    let button = |at: usize| if at == 0 { primary(labels[0]) } else { Button::new(labels[at]) };
+    button_row(ui, |ui| std::array::from_fn(|at| ui.add(button(at)).clicked()))
 }
 
 /// A row of controls along the top of a panel.
@@ -112,4 +118,14 @@ pub fn step_title(scope: Scope, id: &str) -> String {
         Some(first) => format!("{}: {}", scope.title(id), telling_title(scope, &first.node)),
         None => telling_title(scope, id),
     }
+}
+
+/// From a point to the nearest of some joined straight pieces.
+pub fn distance_to_line(point: Pos2, line: &[Pos2]) -> f32 {
+    let to_segment = |ends: &[Pos2]| {
+        let along = ends[1] - ends[0];
+        let share = (point - ends[0]).dot(along) / along.length_sq().max(f32::EPSILON);
+        point.distance_sq(ends[0] + along * share.clamp(0.0, 1.0))
+    };
+    line.windows(2).map(to_segment).fold(f32::INFINITY, f32::min).sqrt()
 }

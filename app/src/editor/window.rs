@@ -21,7 +21,7 @@ use super::player::{Looking, Overlay, Player};
 use super::preferences::{Home, Preferences};
 use super::spreadsheet::Spreadsheet;
 use super::viewport::{Scene, Viewport};
-use super::{chooser, problems, theme, timeline, trace, watch};
+use super::{chooser, problems, theme, timeline, trace, watch, widgets};
 
 pub struct Options {
     /// Without one, the gallery is shown.
@@ -41,10 +41,8 @@ pub enum Dialog {
     /// Saving would write over what another program has saved. With what to do afterwards.
     Conflict(Option<Action>),
     Recover(LostWork),
-    Failure {
-        title: &'static str,
-        message: String,
-    },
+    /// A title and a message.
+    Failure(&'static str, String),
     Export,
     Help,
 }
@@ -117,10 +115,8 @@ impl Editor {
 
     fn panels(&mut self, ui: &mut Ui) {
         let bar = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(8, 0));
-        let bar = egui::Panel::bottom("timeline")
-            .resizable(false)
-            .exact_size(timeline::HEIGHT)
-            .frame(bar);
+        let bar = egui::Panel::bottom("timeline").resizable(false).frame(bar);
+        let bar = bar.exact_size(timeline::HEIGHT);
         let chosen =
             bar.show(ui, |ui| timeline::show(ui, &mut self.player, &mut self.file.history));
         self.actions.extend(chosen.inner);
@@ -145,8 +141,9 @@ impl Editor {
             Panel::Graph => graph.canvas(ui, history, &feedback),
             Panel::Properties => graph.properties(ui, history, &feedback),
             Panel::Viewport => {
+                let Some(shown) = &shown else { return widgets::placeholder(ui, "Loading…") };
                 let before = looking.particle.clone();
-                viewport.show(ui, Scene { history, graph, player, looking, notice });
+                viewport.show(ui, Scene { history, graph, player, shown, looking, notice });
                 picked = looking.particle.is_some() && looking.particle != before;
             }
             Panel::Spreadsheet => spreadsheet.show(ui, shown.as_ref(), &mut looking.particle),

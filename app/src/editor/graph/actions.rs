@@ -1,6 +1,6 @@
 //! What the menus and the keyboard can do to the graph.
 
-use eframe::egui::{self, Button, Event, Key, KeyboardShortcut, Modifiers, Pos2, Ui};
+use eframe::egui::{self, Button, Event, Key, KeyboardShortcut, Modifiers, Ui};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::edit::{Edit, Fragment, History, Scope, Side};
 
@@ -50,61 +50,41 @@ pub struct Keys {
     was_typing: bool,
     /// The clipboard was asked for, and answers in a later frame.
     awaits_paste: bool,
-    /// The pointer, while it is over the canvas.
-    pointer: Option<Pos2>,
 }
 
-impl Action {
-    pub const ALL: [Self; 17] = [
-        Self::AddNode,
-        Self::Cut,
-        Self::Copy,
-        Self::Paste,
-        Self::Duplicate,
-        Self::Delete,
-        Self::SelectAll,
-        Self::Mute,
-        Self::ShowValues,
-        Self::Comment,
-        Self::Group,
-        Self::Ungroup,
-        Self::Enter,
-        Self::Leave,
-        Self::Tidy,
-        Self::FrameAll,
-        Self::FrameSelection,
-    ];
+/// In the order of the menu, which is that of the type.
+const ACTIONS: [(Action, &str, Modifiers, Key); 17] = [
+    (Action::AddNode, "Add Node…", Modifiers::NONE, Key::Tab),
+    (Action::Cut, "Cut", Modifiers::COMMAND, Key::X),
+    (Action::Copy, "Copy", Modifiers::COMMAND, Key::C),
+    (Action::Paste, "Paste", Modifiers::COMMAND, Key::V),
+    (Action::Duplicate, "Duplicate", Modifiers::COMMAND, Key::D),
+    (Action::Delete, "Delete", Modifiers::NONE, Key::Delete),
+    (Action::SelectAll, "Select All", Modifiers::COMMAND, Key::A),
+    (Action::Mute, "Mute", Modifiers::NONE, Key::M),
+    (Action::ShowValues, "Show Values", Modifiers::NONE, Key::V),
+    (Action::Comment, "Add Comment", Modifiers::NONE, Key::C),
+    (Action::Group, "Group", Modifiers::COMMAND, Key::G),
+    (Action::Ungroup, "Ungroup", Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::G),
+    (Action::Enter, "Enter Compound", Modifiers::NONE, Key::I),
+    (Action::Leave, "Leave Compound", Modifiers::NONE, Key::U),
+    (Action::Tidy, "Tidy Layout", Modifiers::NONE, Key::L),
+    (Action::FrameAll, "Frame All", Modifiers::NONE, Key::A),
+    (Action::FrameSelection, "Frame Selection", Modifiers::NONE, Key::F),
+];
 
-    fn describe(self) -> (&'static str, Modifiers, Key) {
-        let (none, command) = (Modifiers::NONE, Modifiers::COMMAND);
-        match self {
-            Self::AddNode => ("Add Node…", none, Key::Tab),
-            Self::Cut => ("Cut", command, Key::X),
-            Self::Copy => ("Copy", command, Key::C),
-            Self::Paste => ("Paste", command, Key::V),
-            Self::Duplicate => ("Duplicate", command, Key::D),
-            Self::Delete => ("Delete", none, Key::Delete),
-            Self::SelectAll => ("Select All", command, Key::A),
-            Self::Mute => ("Mute", none, Key::M),
-            Self::ShowValues => ("Show Values", none, Key::V),
-            Self::Comment => ("Add Comment", none, Key::C),
-            Self::Group => ("Group", command, Key::G),
-            Self::Ungroup => ("Ungroup", command | Modifiers::SHIFT, Key::G),
-            Self::Enter => ("Enter Compound", none, Key::I),
-            Self::Leave => ("Leave Compound", none, Key::U),
-            Self::Tidy => ("Tidy Layout", none, Key::L),
-            Self::FrameAll => ("Frame All", none, Key::A),
-            Self::FrameSelection => ("Frame Selection", none, Key::F),
-        }
+impl Action {
+    pub fn all() -> [Self; 17] {
+        ACTIONS.map(|(action, ..)| action)
     }
 
     pub fn label(self) -> &'static str {
-        self.describe().0
+        ACTIONS[self as usize].1
     }
 
     /// As this system's menus write it.
     pub fn shortcut(self) -> String {
-        let (_, modifiers, key) = self.describe();
+        let (.., modifiers, key) = ACTIONS[self as usize];
         let is_mac = cfg!(target_os = "macos");
         KeyboardShortcut::new(modifiers, key).format(&egui::ModifierNames::NAMES, is_mac)
     }
@@ -115,10 +95,8 @@ impl Action {
             Event::Copy => Some(Self::Copy),
             Event::Key { key: Key::Backspace, pressed: true, .. } => Some(Self::Delete),
             Event::Key { key, pressed: true, repeat: false, modifiers, .. } => {
-                Self::ALL.into_iter().find(|action| {
-                    let (_, wanted, its_key) = action.describe();
-                    its_key == *key && modifiers.matches_exact(wanted)
-                })
+                let mut with_key = ACTIONS.into_iter().filter(|action| action.3 == *key);
+                with_key.find(|action| modifiers.matches_exact(action.2)).map(|action| action.0)
             }
             _ => None,
         }
@@ -127,17 +105,11 @@ impl Action {
 
 impl GraphEditor {
     /// Keys act on the graph only while the pointer is over it and nothing is being typed.
-    pub(super) fn take_keys(
-        &mut self,
-        ctx: &egui::Context,
-        history: &mut History,
-        pointer: Option<Pos2>,
-    ) {
+    pub(super) fn take_keys(&mut self, ctx: &egui::Context, history: &mut History) {
         let typing = ctx.text_edit_focused();
         let typing = std::mem::replace(&mut self.keys.was_typing, typing) || typing;
         let busy = typing || self.search.is_some() || ctx.input(|input| input.pointer.any_down());
-        self.keys.pointer = pointer;
-        let listens = pointer.is_some() && !busy;
+        let listens = self.pointer.is_some() && !busy;
         let (mut actions, mut pasted) = (Vec::new(), None);
         ctx.input_mut(|input| {
             input.events.retain(|event| match (event, Action::of(event)) {
@@ -164,14 +136,11 @@ impl GraphEditor {
     /// Whether the action has anything to act on.
     pub(crate) fn can(&self, action: Action) -> bool {
         let single = self.selection.single().and_then(|id| self.scene.find(id));
+        let has_nodes = !self.selection.nodes.is_empty();
         match action {
-            Action::Cut
-            | Action::Copy
-            | Action::Duplicate
-            | Action::Mute
-            | Action::Comment
-            | Action::Group => !self.selection.nodes.is_empty(),
-            Action::Delete => !self.selection.nodes.is_empty() || self.selection.wire.is_some(),
+            Action::Cut | Action::Copy | Action::Duplicate => has_nodes,
+            Action::Mute | Action::Comment | Action::Group => has_nodes,
+            Action::Delete => has_nodes || self.selection.wire.is_some(),
             Action::ShowValues => !self.selected_outputs().is_empty(),
             Action::Ungroup | Action::Enter => {
                 single.is_some_and(|it| self.scene.cards[it].is_compound)
@@ -190,7 +159,7 @@ impl GraphEditor {
         match action {
             Action::AddNode => {
                 ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-                let at = self.keys.pointer.unwrap_or(self.rect.center() - egui::vec2(160.0, 100.0));
+                let at = self.pointer.unwrap_or(self.rect.center() - egui::vec2(160.0, 100.0));
                 self.open_search(history, at, Purpose::Add);
             }
             Action::Cut | Action::Copy => {
@@ -222,7 +191,7 @@ impl GraphEditor {
             }
             Action::Comment => {
                 self.edit(history, [Edit::AddFrame(ids)]);
-                let scope = Scope::at(history.document(), history.library(), &self.place.0);
+                let scope = history.scope(&self.place.0);
                 let frames = scope.map_or(0, |scope| scope.graph().layout.frames.len());
                 self.selection.frame = frames.checked_sub(1);
             }
@@ -263,9 +232,8 @@ impl GraphEditor {
 
     fn paste(&mut self, text: &str, history: &mut History) {
         self.keys.awaits_paste = false;
-        let view = self.view();
-        let under = self.keys.pointer.map(|at| view.to_screen(self.rect).inverse() * at);
-        let at = to_document(under.unwrap_or_else(|| self.scene.free_spot(view.centre)));
+        let free = || self.scene.free_spot(self.view().centre);
+        let at = to_document(self.on_graph().unwrap_or_else(free));
         match Fragment::from_text(text) {
             Ok(fragment) => {
                 let fragment = fragment.arriving(&self.folder, history.library());

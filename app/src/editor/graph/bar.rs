@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Button, Frame, Label, Layout, Margin, RichText, Ui, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::document::Node;
-use floe_graph_core::edit::{History, Scope};
+use floe_graph_core::edit::History;
 
 use super::{Action, GraphEditor};
 use crate::editor::theme;
@@ -34,7 +34,7 @@ impl GraphEditor {
         for depth in 0..=place.len() {
             let mut title = "Effect".to_owned();
             if let Some((id, outer)) = place[..depth].split_last()
-                && let Some(scope) = Scope::at(history.document(), history.library(), outer)
+                && let Some(scope) = history.scope(outer)
             {
                 title = scope.title(id);
                 is_built_in = scope.node(id).is_some_and(|node| !node.ty.starts_with(Node::LOCAL));

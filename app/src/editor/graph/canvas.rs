@@ -9,7 +9,7 @@ use floe_graph_core::edit::shape::ROW;
 use floe_graph_core::edit::{Edit, History, Scope, Side};
 
 use super::map::Map;
-use super::menu::{Menu, Subject};
+use super::menu::Subject;
 use super::paint::{self, Picture};
 use super::scene::{Card, Pin};
 use super::search::Purpose;
@@ -34,31 +34,25 @@ impl GraphEditor {
             return;
         }
         ui.advance_cursor_after_rect(self.rect);
-        let pointer = ui.ctx().pointer_latest_pos().filter(|_| ui.rect_contains_pointer(self.rect));
-        self.take_keys(ui.ctx(), history, pointer);
+        self.pointer =
+            ui.ctx().pointer_latest_pos().filter(|_| ui.rect_contains_pointer(self.rect));
+        self.take_keys(ui.ctx(), history);
         self.catch_up(history, feedback);
         self.scene.infer(feedback);
 
-        let mut view = self.steer(ui, pointer);
-        let hovered_card = self.wire_drag.as_ref().and_then(WireDrag::over);
+        let view = self.steer(ui);
+        let hovered_card = self.wire_drag.as_ref().and_then(|drag| drag.over);
         for (index, card) in self.scene.cards.iter_mut().enumerate() {
             card.unfolded = hovered_card == Some(index) || self.unfolded.contains(&card.path);
             card.raised = card.unfolded || self.selection.nodes.contains(&card.id);
         }
-        let before = self.selection.nodes.clone();
-        let nodes = &mut self.selection.nodes;
-        let responses = self.widget.show(ui, self.rect, &mut view, &mut self.scene, nodes);
-        if self.selection.nodes != before {
-            (self.selection.wire, self.selection.frame) = (None, None);
-        }
-        self.views.insert(self.place.clone(), view);
-        let to_screen = view.to_screen(self.rect);
+        let responses = self.show_widget(ui, view);
+        let (to_screen, on_graph) = (self.to_screen(), self.on_graph());
 
         let document = history.document().clone();
         let Some(scope) = Scope::at(&document, history.library(), &self.place.0) else { return };
-        let on_graph = pointer.map(|pointer| to_screen.inverse() * pointer);
         let handles = self.handle_layer(ui);
-        self.sense_handles(&handles, to_screen, on_graph, feedback);
+        self.sense_handles(&handles, feedback);
         let map = Map::new(&self.scene, self.rect, to_screen).filter(|_| self.wire_drag.is_none());
         if let Some(map) = &map {
             self.sense_map(&handles, map);
@@ -68,10 +62,11 @@ impl GraphEditor {
         let splice = self.splice_target(scope);
         let hovered_wire = on_graph
             .filter(|_| responses.background.hovered() && !responses.background.dragged())
-            .and_then(|at| self.scene.wire_near(at, WIRE_REACH / view.zoom, |_| true));
+            .and_then(|at| self.scene.wire_near(at, WIRE_REACH / to_screen.scaling, |_| true));
 
         let painter = ui.painter_at(self.rect);
-        let picture = Picture { painter: &painter, to_screen, editor: self, feedback };
+        let (scene, zoom) = (&self.scene, to_screen.scaling);
+        let picture = Picture { painter: &painter, to_screen, zoom, scene, editor: self, feedback };
         picture.paint(splice.or(hovered_wire));
         if let Some(map) = &map {
             map.paint(&painter, &self.scene);
@@ -79,8 +74,10 @@ impl GraphEditor {
 
         self.drop_cards(ui, history, splice);
         self.drop_wire(ui, history, to_screen);
-        self.click_cards(ui, history, &responses, scope, feedback);
-        self.click_background(&responses.background, history, hovered_wire, pointer);
+        if self.click_cards(&responses, scope, feedback) {
+            self.perform(Action::Enter, ui.ctx(), history);
+        }
+        self.click_background(&responses.background, history, hovered_wire);
         self.show_menu(ui, history);
         self.show_search(ui, history);
         self.notice.show(ui.ctx(), self.rect);
@@ -90,7 +87,7 @@ impl GraphEditor {
     }
 
     /// Moves the view in the ways that the graph widget does not.
-    fn steer(&mut self, ui: &Ui, pointer: Option<Pos2>) -> View {
+    fn steer(&mut self, ui: &Ui) -> View {
         let settled = |view: &&View| view.opened_in.is_none_or(|panel| panel == self.rect);
         let known = self.views.get(&self.place).filter(settled).copied();
         let mut view = match self.aim.take() {
@@ -103,7 +100,7 @@ impl GraphEditor {
             Some(_) => View::fitting(self.scene.bounds(), self.rect),
             None => known.unwrap_or_else(|| View::opening(self.scene.bounds(), self.rect)),
         };
-        if let Some(pointer) = pointer {
+        if let Some(pointer) = self.pointer {
             view.follow_wheel(ui, self.rect, pointer);
             if ui.input(|input| input.pointer.any_pressed()) {
                 view.opened_in = None;
@@ -140,13 +137,8 @@ impl GraphEditor {
     }
 
     /// Ports, fold rows and the titles of comments.
-    fn sense_handles(
-        &mut self,
-        ui: &Ui,
-        to_screen: TSTransform,
-        pointer: Option<Pos2>,
-        feedback: &Feedback,
-    ) {
+    fn sense_handles(&mut self, ui: &Ui, feedback: &Feedback) {
+        let (to_screen, pointer) = (self.to_screen(), self.on_graph());
         let top = pointer.and_then(|pointer| self.scene.card_at(pointer));
         let cover = top.map_or(Rect::NOTHING, |card| self.scene.cards[card].rect());
         self.sense_comments(ui, to_screen, pointer.filter(|_| top.is_some()));
@@ -184,7 +176,7 @@ impl GraphEditor {
                 if response.drag_started_by(PointerButton::Primary) {
                     self.wire_drag = Some(WireDrag::new(&self.scene, pin));
                 } else if response.secondary_clicked() {
-                    self.menu = Some(Menu::new(Subject::Port(pin), rect.center()));
+                    self.menu = Some((Subject::Port(pin), rect.center()));
                 } else if response.hovered() && self.is_idle() {
                     let response = response.on_hover_cursor(CursorIcon::Crosshair);
                     response.on_hover_ui(|ui| paint::port_tip(ui, &self.scene, pin, feedback));
@@ -195,14 +187,13 @@ impl GraphEditor {
 
     /// `on_card` is the pointer if it is over a card, which then hides the title under it.
     fn sense_comments(&mut self, ui: &Ui, to_screen: TSTransform, on_card: Option<Pos2>) {
-        let mut dragged = None;
+        let (mut dragged, hides_texts) = (None, !paint::shows_detail(to_screen.scaling));
         for comment in &self.scene.comments {
             let Some(rect) = self.scene.comment_rect(comment, |_| true) else { continue };
             let grip = to_screen * Rect::from_min_size(rect.min, vec2(rect.width(), COMMENT_GRIP));
             let id = ui.id().with(("comment", comment.index));
-            if on_card.is_some_and(|at| grip.contains(to_screen * at))
-                && !ui.ctx().is_being_dragged(id)
-            {
+            let is_covered = on_card.is_some_and(|at| grip.contains(to_screen * at));
+            if is_covered && !ui.ctx().is_being_dragged(id) {
                 continue;
             }
             let response = ui.interact(grip, id, POINTER).on_hover_cursor(CursorIcon::Grab);
@@ -211,10 +202,8 @@ impl GraphEditor {
                 let ids = comment.cards.iter().map(|&card| self.scene.cards[card].id.clone());
                 self.selection = Selection { frame: Some(comment.index), ..Selection::of(ids) };
             }
-            if let Some(at) =
-                response.interact_pointer_pos().filter(|_| response.secondary_clicked())
-            {
-                self.menu = Some(Menu::new(Subject::Nodes, at));
+            if response.secondary_clicked() {
+                self.menu = response.interact_pointer_pos().map(|at| (Subject::Nodes, at));
             }
             if response.double_clicked() {
                 self.aim = self.closer_look(rect.center_top());
@@ -222,10 +211,7 @@ impl GraphEditor {
             if response.dragged_by(PointerButton::Primary) {
                 let by = ui.input(|input| input.pointer.total_drag_delta()).unwrap_or_default();
                 dragged = Some((comment.cards.clone(), (by / to_screen.scaling).round()));
-            } else if self.is_idle()
-                && !comment.frame.text.is_empty()
-                && !paint::shows_detail(to_screen.scaling)
-            {
+            } else if hides_texts && self.is_idle() && !comment.frame.text.is_empty() {
                 response.on_hover_text(&comment.frame.text);
             }
         }
@@ -277,16 +263,10 @@ impl GraphEditor {
         }
     }
 
-    fn click_cards(
-        &mut self,
-        ui: &Ui,
-        history: &mut History,
-        responses: &Responses,
-        scope: Scope,
-        feedback: &Feedback,
-    ) {
-        let to_screen = self.view().to_screen(self.rect);
-        let (adding, pressed, moved) = ui.input(|input| {
+    /// Gives whether a compound was double-clicked.
+    fn click_cards(&mut self, responses: &Responses, scope: Scope, feedback: &Feedback) -> bool {
+        let (ctx, to_screen) = (&responses.background.ctx, self.to_screen());
+        let (adding, pressed, moved) = ctx.input(|input| {
             let adding = input.modifiers.shift || input.modifiers.command;
             (adding, input.pointer.primary_pressed(), input.pointer.delta())
         });
@@ -309,9 +289,8 @@ impl GraphEditor {
             if response.double_clicked() && !card.is_compound {
                 self.aim = self.closer_look(card.rect().center());
             }
-            if let Some(at) = ui.ctx().pointer_latest_pos().filter(|_| response.secondary_clicked())
-            {
-                self.menu = Some(Menu::new(Subject::Nodes, at));
+            if let Some(at) = ctx.pointer_latest_pos().filter(|_| response.secondary_clicked()) {
+                self.menu = Some((Subject::Nodes, at));
             } else if response.hovered() && self.is_idle() {
                 let tip = |ui: &mut Ui| paint::card_tip(ui, card, scope, feedback);
                 egui::Tooltip::for_enabled(response).show(tip);
@@ -320,21 +299,13 @@ impl GraphEditor {
         if pan {
             self.views.entry(self.place.clone()).or_default().pan(moved);
         }
-        if enter {
-            self.perform(Action::Enter, ui.ctx(), history);
-        }
+        enter
     }
 
-    fn click_background(
-        &mut self,
-        background: &Response,
-        history: &History,
-        wire: Option<usize>,
-        pointer: Option<Pos2>,
-    ) {
+    fn click_background(&mut self, background: &Response, history: &History, wire: Option<usize>) {
         name(background, || "Graph canvas".into());
         report_rect(background, self.rect);
-        let Some(pointer) = pointer else { return };
+        let Some(pointer) = self.pointer else { return };
         let wire = wire.map(|wire| &self.scene.wires[wire]).map(|wire| (wire.from, wire.to));
         let adding = background.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
         if (background.clicked() && !adding) || (background.secondary_clicked() && wire.is_some()) {
@@ -344,10 +315,10 @@ impl GraphEditor {
         match wire {
             Some((from, _)) if background.double_clicked() => self.toggle_values(from),
             None if background.double_clicked() => {
-                self.aim = self.closer_look(self.view().to_screen(self.rect).inverse() * pointer);
+                self.aim = self.closer_look(self.to_screen().inverse() * pointer);
             }
             Some((_, to)) if background.secondary_clicked() => {
-                self.menu = Some(Menu::new(Subject::Port(to), pointer));
+                self.menu = Some((Subject::Port(to), pointer));
             }
             None if background.secondary_clicked() => {
                 self.open_search(history, pointer, Purpose::Add);

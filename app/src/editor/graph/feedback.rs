@@ -24,6 +24,10 @@ pub struct Feedback<'a> {
 impl<'a> Feedback<'a> {
     /// The problems with a node, and with those inside it.
     pub(super) fn problems_of(self, node: &NodePath) -> impl Iterator<Item = &'a Problem> {
-        self.problems.iter().filter(|problem| problem.node.0.starts_with(&node.0))
+        self.problems.iter().filter(|problem| problem.node.lies_in(node))
+    }
+
+    pub(super) fn has_problem(self, node: &NodePath, port: &str) -> bool {
+        self.problems.iter().any(|it| it.node == *node && it.port.as_deref() == Some(port))
     }
 }

@@ -46,18 +46,15 @@ impl Icon {
         };
         let line = |corners: &[[f32; 2]]| Shape::line(points(corners), stroke);
         let diamond = || points(&[[0.0, -1.1], [1.1, 0.0], [0.0, 1.1], [-1.1, 0.0]]);
-        let dot = |at| Shape::circle_filled(at, radius * 0.3, colour);
+        let dot =
+            |y: f32| Shape::circle_filled(centre + vec2(0.0, y) * radius, radius * 0.3, colour);
+        let diagonal = |y: f32| line(&[[-0.8, -y], [0.8, y]]);
         painter.add(match self {
-            Self::More => Shape::Vec(
-                points(&[[0.0, -1.0], [0.0, 0.0], [0.0, 1.0]]).into_iter().map(dot).collect(),
-            ),
+            Self::More => Shape::Vec(vec![dot(-1.0), dot(0.0), dot(1.0)]),
             Self::Up => line(&[[-1.0, 0.5], [0.0, -0.5], [1.0, 0.5]]),
             Self::Down => line(&[[-1.0, -0.5], [0.0, 0.5], [1.0, -0.5]]),
             Self::Right => line(&[[-0.5, -1.0], [0.5, 0.0], [-0.5, 1.0]]),
-            Self::Remove => Shape::Vec(vec![
-                line(&[[-0.8, -0.8], [0.8, 0.8]]),
-                line(&[[-0.8, 0.8], [0.8, -0.8]]),
-            ]),
+            Self::Remove => Shape::Vec(vec![diagonal(0.8), diagonal(-0.8)]),
             Self::NoKeys | Self::Keyed => Shape::closed_line(diamond(), stroke),
             Self::Key => Shape::convex_polygon(diamond(), colour, stroke),
         });

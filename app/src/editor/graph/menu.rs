@@ -10,12 +10,6 @@ use super::search::Purpose;
 use super::{Action, GraphEditor};
 
 #[derive(Clone, Copy)]
-pub struct Menu {
-    subject: Subject,
-    at: Pos2,
-}
-
-#[derive(Clone, Copy)]
 pub enum Subject {
     /// The selected ones.
     Nodes,
@@ -23,15 +17,9 @@ pub enum Subject {
     Port(Pin),
 }
 
-impl Menu {
-    pub fn new(subject: Subject, at: Pos2) -> Self {
-        Self { subject, at }
-    }
-}
-
 impl GraphEditor {
     pub(super) fn show_menu(&mut self, ui: &Ui, history: &mut History) {
-        let Some(Menu { subject, at }) = self.menu else { return };
+        let Some((subject, at)) = self.menu else { return };
         let mut open = true;
         // Its id holds its place, so that the click that opens a second menu does not close it.
         let id = ui.id().with(("menu", at.x.to_bits(), at.y.to_bits()));

@@ -20,11 +20,12 @@ mod wire_drag;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use eframe::egui::emath::TSTransform;
 use eframe::egui::{Pos2, Rect, pos2, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::problem::Problem;
 use floe_graph_core::document::Node;
-use floe_graph_core::edit::{Command, Edit, History, Input, Scope, UserLibrary};
+use floe_graph_core::edit::{Command, Edit, History, Input, UserLibrary};
 use floe_graph_core::program::probes::OutputPath;
 
 pub use actions::{Action, GESTURES};
@@ -51,13 +52,16 @@ pub struct GraphEditor {
     aim: Option<Aim>,
     /// The graph panel, on the screen.
     rect: Rect,
+    /// The pointer, while it is over the canvas.
+    pointer: Option<Pos2>,
     scene: Scene,
     widget: widget::Widget,
     /// Nodes that show their folded inputs.
     unfolded: BTreeSet<NodePath>,
     wire_drag: Option<wire_drag::WireDrag>,
     search: Option<search::Search>,
-    menu: Option<menu::Menu>,
+    /// What the open menu is about, and where it is.
+    menu: Option<(menu::Subject, Pos2)>,
     notice: Notice,
     keys: actions::Keys,
     inspected: properties::Inspected,
@@ -96,12 +100,8 @@ impl Selection {
 
 impl GraphEditor {
     pub fn new(user_library_folder: PathBuf) -> Self {
-        Self::with(UserLibrary::new(user_library_folder))
-    }
-
-    fn with(user_library: UserLibrary) -> Self {
         Self {
-            shelf: Shelf::new(user_library),
+            shelf: Shelf::new(UserLibrary::new(user_library_folder)),
             folder: ".".into(),
             place: NodePath::default(),
             selection: Selection::default(),
@@ -109,6 +109,7 @@ impl GraphEditor {
             views: BTreeMap::new(),
             aim: None,
             rect: Rect::from_min_size(Pos2::ZERO, vec2(800.0, 600.0)),
+            pointer: None,
             scene: Scene::default(),
             widget: widget::Widget::default(),
             unfolded: BTreeSet::new(),
@@ -119,11 +120,6 @@ impl GraphEditor {
             keys: actions::Keys::default(),
             inspected: properties::Inspected::default(),
         }
-    }
-
-    /// Forgets everything about the last document.
-    pub(super) fn reset(&mut self) {
-        *self = Self::with(self.shelf.library.clone());
     }
 
     /// The compound node whose graph is open. Empty for the document's own graph.
@@ -140,11 +136,8 @@ impl GraphEditor {
         &self.shown
     }
 
-    pub(super) fn show(&mut self, output: OutputPath, on: bool) {
-        match on {
-            true => self.shown.insert(output),
-            false => self.shown.remove(&output),
-        };
+    pub(super) fn hide(&mut self, output: &OutputPath) {
+        self.shown.remove(output);
     }
 
     /// Opens the graph that a node is in, selects the node and brings it to the middle.
@@ -166,6 +159,15 @@ impl GraphEditor {
         self.views.get(&self.place).copied().unwrap_or_default()
     }
 
+    fn to_screen(&self) -> TSTransform {
+        self.view().to_screen(self.rect)
+    }
+
+    /// The point of the graph that the pointer is on.
+    fn on_graph(&self) -> Option<Pos2> {
+        self.pointer.map(|pointer| self.to_screen().inverse() * pointer)
+    }
+
     /// Coming out of a compound selects its node.
     fn go_to(&mut self, place: NodePath) {
         let left = self.place.0.get(place.0.len()).filter(|_| self.place.0.starts_with(&place.0));
@@ -180,17 +182,15 @@ impl GraphEditor {
         if self.scene.is_of(history.revision(), &self.place) {
             return;
         }
-        let at = |place: &[String]| Scope::at(history.document(), history.library(), place);
         let scope = loop {
-            match at(&self.place.0) {
+            match history.scope(&self.place.0) {
                 Some(scope) => break scope,
                 None => drop(self.place.0.pop()),
             }
         };
-        self.shown.retain(|(node, _)| {
-            let found = node.0.split_last().and_then(|(id, place)| at(place)?.node(id));
-            found.is_some()
-        });
+        let find =
+            |node: &NodePath| node.0.split_last().and_then(|(id, at)| history.scope(at)?.node(id));
+        self.shown.retain(|(node, _)| find(node).is_some());
         let Selection { nodes, wire, frame } = &mut self.selection;
         nodes.retain(|id| scope.node(id).is_some());
         wire.take_if(|wire| scope.source(wire).is_none());

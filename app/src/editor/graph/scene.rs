@@ -12,7 +12,7 @@ use floe_graph_core::edit::{self, Area, Input, Scope, Side};
 use floe_graph_core::program::probes::OutputPath;
 
 use super::{Feedback, from_document, to_document};
-use crate::editor::widgets::{step_title, telling_title};
+use crate::editor::widgets::{distance_to_line, step_title, telling_title};
 
 #[derive(Default)]
 pub struct Scene {
@@ -179,11 +179,9 @@ impl Scene {
         for index in 0..self.wires.len() {
             let Wire { from, to, points } = &self.wires[index];
             let (from, to) = (self.at(*from), self.at(*to));
-            if points
-                .first()
-                .zip(points.last())
-                .is_none_or(|(first, last)| first.distance(from) > 0.1 || last.distance(to) > 0.1)
-            {
+            let has_left =
+                |end: Option<&Pos2>, pin: Pos2| end.is_none_or(|it| it.distance(pin) > 0.1);
+            if has_left(points.first(), from) || has_left(points.last(), to) {
                 self.wires[index].points = curve(from, to);
             }
         }
@@ -240,15 +238,9 @@ impl Scene {
     }
 
     /// The nearest wire within `reach` of a point, of those that `accept` takes.
-    pub fn wire_near(
-        &self,
-        point: Pos2,
-        reach: f32,
-        accept: impl Fn(&Wire) -> bool,
-    ) -> Option<usize> {
-        let distances = self.wires.iter().map(|wire| distance_to_line(point, &wire.points));
-        let near =
-            distances.enumerate().filter(|&(at, far)| far <= reach && accept(&self.wires[at]));
+    pub fn wire_near(&self, at: Pos2, reach: f32, accept: impl Fn(&Wire) -> bool) -> Option<usize> {
+        let distances = self.wires.iter().map(|wire| distance_to_line(at, &wire.points));
+        let near = distances.enumerate().filter(|&(i, far)| far <= reach && accept(&self.wires[i]));
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
@@ -286,15 +278,6 @@ impl Scene {
         let moved = self.cards.iter().filter(|card| card.at != card.home);
         moved.map(|card| (card.id.clone(), to_document(card.at))).collect()
     }
-}
-
-fn distance_to_line(point: Pos2, line: &[Pos2]) -> f32 {
-    let to_segment = |ends: &[Pos2]| {
-        let along = ends[1] - ends[0];
-        let share = (point - ends[0]).dot(along) / along.length_sq().max(f32::EPSILON);
-        point.distance_sq(ends[0] + along * share.clamp(0.0, 1.0))
-    };
-    line.windows(2).map(to_segment).fold(f32::INFINITY, f32::min).sqrt()
 }
 
 impl Flow {

@@ -41,31 +41,20 @@ impl Shelf {
         is_due(&self.undone, history).then_some(Self::LABEL).or(history.redo_label())
     }
 
-    /// Gives whether the step was a replacement.
-    pub fn undo(&mut self, history: &mut History) -> Result<bool, WriteError> {
-        step(&self.library, [&mut self.done, &mut self.undone], history, History::undo)
-    }
-
-    pub fn redo(&mut self, history: &mut History) -> Result<bool, WriteError> {
-        step(&self.library, [&mut self.undone, &mut self.done], history, History::redo)
+    /// Undoes or redoes a step, and gives whether it was a replacement. One that cannot be taken
+    /// back is dropped, so that it does not bar the steps before it.
+    pub fn step(&mut self, history: &mut History, undoes: bool) -> Result<bool, WriteError> {
+        let Self { library, done, undone } = self;
+        let (from, to) = if undoes { (done, undone) } else { (undone, done) };
+        let Some((revision, replaced)) = from.pop_if(|step| step.0 == history.revision()) else {
+            _ = if undoes { history.undo() } else { history.redo() };
+            return Ok(false);
+        };
+        to.push((revision, library.restore(&replaced)?));
+        Ok(true)
     }
 }
 
 fn is_due(steps: &[(u64, Replaced)], history: &History) -> bool {
     steps.last().is_some_and(|(revision, _)| *revision == history.revision())
-}
-
-/// A replacement that cannot be taken back is dropped, so that it does not bar the steps before it.
-fn step(
-    library: &UserLibrary,
-    [from, to]: [&mut Vec<(u64, Replaced)>; 2],
-    history: &mut History,
-    otherwise: fn(&mut History) -> bool,
-) -> Result<bool, WriteError> {
-    let Some((revision, replaced)) = from.pop_if(|step| step.0 == history.revision()) else {
-        otherwise(history);
-        return Ok(false);
-    };
-    to.push((revision, library.restore(&replaced)?));
-    Ok(true)
 }

@@ -5,24 +5,20 @@
 //! which blurs text, and it starts a wire only from just outside a node; so cards are painted and
 //! ports are sensed on the screen instead.
 
-use std::collections::BTreeSet;
-
-use eframe::egui::{self, Key, Pos2, Rect, Response, Stroke, Ui, UiBuilder, Vec2};
+use eframe::egui::{self, Key, Pos2, Response, Stroke, Ui, UiBuilder, Vec2};
 use egui_graph::edge::EdgeShape;
 use egui_graph::node::Node;
 use egui_graph::{Graph, NodeId, ResizeBehavior};
 
-use super::scene::Scene;
 use super::view::{View, ZOOMS};
+use super::{GraphEditor, Selection};
 use crate::editor::theme;
 
 /// The most pieces that a wire is drawn in, however long it is.
 const WIRE_PIECES: f32 = 100.0;
 
-#[derive(Default)]
-pub struct Widget {
-    view: egui_graph::View,
-}
+/// What the widget remembers.
+pub type Widget = egui_graph::View;
 
 /// What the pointer did to the canvas, and to each card that is in view.
 pub struct Responses {
@@ -30,26 +26,19 @@ pub struct Responses {
     pub cards: Vec<(usize, Response)>,
 }
 
-impl Widget {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        panel: Rect,
-        view: &mut View,
-        scene: &mut Scene,
-        selection: &mut BTreeSet<String>,
-    ) -> Responses {
+impl GraphEditor {
+    pub(super) fn show_widget(&mut self, ui: &mut Ui, mut view: View) -> Responses {
+        let (panel, scene, widget) = (self.rect, &mut self.scene, &mut self.widget);
         let ids: Vec<NodeId> = scene.cards.iter().map(|card| NodeId::new(&card.id)).collect();
-        self.view.scene_rect = view.to_screen(panel).inverse() * panel;
-        self.view.layout =
-            ids.iter().copied().zip(scene.cards.iter().map(|card| card.at)).collect();
+        widget.scene_rect = view.to_screen(panel).inverse() * panel;
+        widget.layout = ids.iter().copied().zip(scene.cards.iter().map(|card| card.at)).collect();
         let graph = Graph::new("graph")
             .background(false)
             .dot_grid(false)
             .zoom_range(ZOOMS)
             .resize_behavior(ResizeBehavior::MaintainView)
             .align_guide_stroke(Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.4)))
-            .selected_nodes(selection.iter().map(NodeId::new).collect());
+            .selected_nodes(self.selection.nodes.iter().map(NodeId::new).collect());
 
         // It adds to the selection only with Ctrl; we take Shift and the Mac's Command too.
         let (modifiers, deleting) = ui.input_mut(|input| {
@@ -60,7 +49,7 @@ impl Widget {
         });
         let mut cards = Vec::new();
         let mut inside = ui.new_child(UiBuilder::new().max_rect(panel));
-        let shown = graph.show(&mut self.view, &mut inside, |ui, show| {
+        let shown = graph.show(widget, &mut inside, |ui, show| {
             show.nodes(ui, |nodes, ui| {
                 // Their responses have ids by their order here, so that order must not change.
                 for (index, card) in scene.cards.iter().enumerate() {
@@ -80,16 +69,20 @@ impl Widget {
         });
         ui.input_mut(|input| input.modifiers = modifiers);
 
-        view.centre = self.view.scene_rect.center();
-        view.zoom = ZOOMS.clamp(panel.width() / self.view.scene_rect.width());
+        view.centre = widget.scene_rect.center();
+        view.zoom = ZOOMS.clamp(panel.width() / widget.scene_rect.width());
         for (card, id) in scene.cards.iter_mut().zip(&ids) {
-            card.at = self.view.layout.get(id).copied().unwrap_or(card.at);
+            card.at = widget.layout.get(id).copied().unwrap_or(card.at);
         }
         // It deselects on Delete wherever the pointer is, taking the nodes for removed.
         if let Some(selected) = shown.selection_changed.filter(|_| !deleting) {
             let cards = scene.cards.iter().zip(&ids).filter(|(_, id)| selected.contains(id));
-            *selection = cards.map(|(card, _)| card.id.clone()).collect();
+            let new = Selection::of(cards.map(|(card, _)| card.id.clone()));
+            if new.nodes != self.selection.nodes {
+                self.selection = new;
+            }
         }
+        self.views.insert(self.place.clone(), view);
         Responses { background: shown.response, cards }
     }
 }

@@ -6,7 +6,7 @@ use eframe::egui::emath::TSTransform;
 use eframe::egui::{Key, Pos2, Ui};
 use floe_graph_core::base::types::Type;
 use floe_graph_core::edit::shape::{ROW, Role};
-use floe_graph_core::edit::{Edit, History, Scope, Side};
+use floe_graph_core::edit::{Edit, History, Input, Scope, Side};
 
 use super::GraphEditor;
 use super::scene::{Pin, Scene};
@@ -24,7 +24,8 @@ pub struct WireDrag {
     pub end: Pos2,
     /// The port that it would go to if it were let go now, and why it may not.
     pub target: Option<(Pin, Option<String>)>,
-    over: Option<usize>,
+    /// The card under the loose end.
+    pub over: Option<usize>,
     /// The cards that it could not go to without closing a cycle.
     barred: BTreeSet<usize>,
 }
@@ -48,11 +49,6 @@ impl WireDrag {
         }
         let lifted = lifted.map(|_| pin);
         Self { anchor, lifted, end: scene.at(pin), target: None, over: None, barred }
-    }
-
-    /// The card under the loose end.
-    pub fn over(&self) -> Option<usize> {
-        self.over
     }
 
     /// The output and the input, if the wire went to `pin`.
@@ -105,9 +101,8 @@ impl WireDrag {
         let (from, to) = self.ends(scene, pin);
         let (source, input) = (scene.as_source(from), scene.as_input(to));
         let lifted = self.lifted.map(|lifted| scene.as_input(lifted));
-        if let Some(wire) =
-            lifted.clone().filter(|it| (&it.node, &it.port) == (&input.node, &input.port))
-        {
+        let is_same_port = |it: &Input| (&it.node, &it.port) == (&input.node, &input.port);
+        if let Some(wire) = lifted.clone().filter(is_same_port) {
             let is_list = scene.socket(to).port.ty == Type::Execute;
             return Vec::from_iter(is_list.then_some(Edit::Reorder { wire, to: input.slot }));
         }

@@ -196,9 +196,7 @@ impl Player {
             match report {
                 Report::Compiled(compiled) => self.compiled = Arc::new(compiled),
                 Report::Read(files) => self.watcher.ask(files),
-                Report::Reached { frame, simulated } => {
-                    (self.reached, self.simulated) = (frame, simulated)
-                }
+                Report::Reached(frames) => [self.reached, self.simulated] = frames,
                 Report::Granted(wish, snapshot) => {
                     let is_newest = self.asked.as_ref() == Some(&wish);
                     self.waiting = (!is_newest).then(Instant::now);
@@ -218,18 +216,10 @@ impl Player {
     }
 
     /// Moves the clock on, and asks for what should be shown. Call after all edits of a frame.
-    pub fn send(
-        &mut self,
-        ctx: &Context,
-        file: &OpenFile,
-        looking: &Looking,
-        checkpoint_bytes: usize,
-    ) {
+    pub fn send(&mut self, ctx: &Context, file: &OpenFile, looking: &Looking, budget: usize) {
         let revision = file.history.program_revision();
-        let is_edited = self
-            .asked
-            .as_ref()
-            .is_some_and(|old| (old.revision, old.reloads) != (revision, self.reloads));
+        let old = self.asked.as_ref().map(|old| (old.revision, old.reloads));
+        let is_edited = old.is_some_and(|old| old != (revision, self.reloads));
         if is_edited {
             self.carries_on &= self.is_playing();
             self.cancelled = false;
@@ -246,7 +236,7 @@ impl Player {
             looking: looking.clone(),
             carries_on: self.carries_on,
             cancelled: self.cancelled,
-            checkpoint_bytes,
+            checkpoint_bytes: budget,
         };
         if self.asked.as_ref() != Some(&wish) {
             let goes_back = self.asked.as_ref().is_some_and(|old| old.frame > wish.frame);
@@ -275,9 +265,8 @@ impl Player {
         // Rounding to the nearest keeps a graph that runs at the display's rate from stuttering.
         let due = ((now - clock) / period).round().max(0.0);
         let step_time = self.shown.as_ref().map_or(CATCH_UP, |shown| shown.step_time);
-        let frames = due
-            .min(CATCH_UP.div_duration_f64(step_time).floor().max(1.0))
-            .min((0.1 / period).ceil());
+        let affordable = CATCH_UP.div_duration_f64(step_time).floor().max(1.0);
+        let frames = due.min(affordable).min((0.1 / period).ceil());
         let clock = if frames < due { now } else { clock + frames * period };
         self.clock = Some(clock);
         ctx.request_repaint_after_secs((clock + period - now).max(0.0) as f32);

@@ -41,10 +41,8 @@ pub enum Report {
     Compiled(Compiled),
     /// The files that the graph reads.
     Read(Vec<Stamp>),
-    Reached {
-        frame: u32,
-        simulated: u32,
-    },
+    /// The frame that the thread is at, and the last that it has a checkpoint near.
+    Reached([u32; 2]),
     Granted(Wish, Box<Snapshot>),
 }
 
@@ -102,11 +100,8 @@ impl Worker {
             *self = Self::default();
             let message =
                 "a bug in Floe stopped the simulation; the graph can still be edited and saved";
-            Some(Snapshot {
-                frame: job.wish.frame,
-                failure: Some(Problem::new(message)),
-                ..Snapshot::default()
-            })
+            let failure = Some(Problem::new(message));
+            Some(Snapshot { frame: job.wish.frame, failure, ..Snapshot::default() })
         });
         if let Some(snapshot) = snapshot {
             errand.tell(Report::Granted(job.wish, Box::new(snapshot)));
@@ -124,7 +119,7 @@ impl Worker {
             // The step was cut short. The last whole state will do for going on.
             self.restore(self.before.clone());
         }
-        errand.tell(Report::Reached { frame: self.frame(), simulated: self.simulated });
+        errand.tell(Report::Reached([self.frame(), self.simulated]));
         snapshot.filter(|_| !job.abandoned.load(Ordering::Relaxed))
     }
 
@@ -133,20 +128,14 @@ impl Worker {
     }
 
     fn compile(&mut self, Job { wish, document, .. }: &Job, errand: &Errand) {
-        let changed_from = match self.compiled.replace((wish.clone(), document.clone())) {
-            Some((old, _)) if old.folder != wish.folder => None,
-            Some((old, _)) if old.reloads != wish.reloads => {
-                self.assets.forget_changed();
-                Some(0)
-            }
+        let old = self.compiled.replace((wish.clone(), document.clone()));
+        let mut changed_from = 0;
+        match old.filter(|(old, _)| old.folder == wish.folder) {
+            None => self.assets = Assets::new(&*wish.folder),
+            Some((old, _)) if old.reloads != wish.reloads => self.assets.forget_changed(),
             Some((old, _)) if old.revision == wish.revision => return,
-            Some((_, old)) => Some(first_changed_frame(&old, document)),
-            None => None,
-        };
-        let changed_from = changed_from.unwrap_or_else(|| {
-            self.assets = Assets::new(&*wish.folder);
-            0
-        });
+            Some((_, old)) => changed_from = first_changed_frame(&old, document),
+        }
         let compiler::Compiled { program, problems, fixes, ports } =
             compiler::compile(document, floe_nodes::library(), &self.assets, &Options::default());
         let hears_events = !program.event_names().is_empty();
@@ -196,7 +185,7 @@ impl Worker {
         let wish = &job.wish;
         self.simulation.cancel_on(job.abandoned.clone());
         let mut next_report = Instant::now() + PROGRESS_INTERVAL;
-        errand.tell(Report::Reached { frame: self.frame(), simulated: self.simulated });
+        errand.tell(Report::Reached([self.frame(), self.simulated]));
         while self.frame() < wish.frame && !job.abandoned.load(Ordering::Relaxed) {
             if self.frame() + 1 == wish.frame || self.before.is_none() {
                 self.copy_of_state();
@@ -211,7 +200,7 @@ impl Worker {
             self.note_frame(job);
             if Instant::now() >= next_report {
                 next_report = Instant::now() + PROGRESS_INTERVAL;
-                errand.tell(Report::Reached { frame: self.frame(), simulated: self.simulated });
+                errand.tell(Report::Reached([self.frame(), self.simulated]));
             }
         }
         Ok(())
@@ -234,34 +223,24 @@ impl Worker {
     }
 
     fn find_nan(&mut self, job: &Job) -> Option<Nan> {
-        let (cloud, row) = self
-            .simulation
-            .state()
-            .clouds()
-            .iter()
-            .find_map(|cloud| Some((cloud, cloud.first_non_finite()?.1)))?;
+        let mut clouds = self.simulation.state().clouds().iter();
+        let (cloud, row) = clouds.find_map(|cloud| Some((cloud, cloud.first_non_finite()?.1)))?;
         let (frame, victim) =
             (self.frame(), Particle { cloud: cloud.name().into(), id: cloud.ids()[row] });
         let program = self.compile_probes(job, Probes { non_finite: true, ..Probes::default() });
-        let Some(replayed) =
-            inspect::replay(&program, self.before.as_ref()?, frame, &job.abandoned)
-        else {
+        let replayed = inspect::replay(&program, self.before.as_ref()?, frame, &job.abandoned);
+        let Some(replayed) = replayed else {
             // So that the frame is searched again when it is next simulated.
             self.simulated = self.simulated.min(frame - 1);
             self.checkpoints.forget_from(frame);
             self.is_exact = false;
             return None;
         };
-        Some(match replayed.report().non_finite {
-            Some(made) => Nan {
-                frame,
-                node: made.output.0,
-                particle: made.id.map(|id| Particle { cloud: made.cloud, id }),
-            },
-            None => {
-                Nan { frame, node: NodePath::default().join(&victim.cloud), particle: Some(victim) }
-            }
-        })
+        let (node, particle) = match replayed.report().non_finite {
+            Some(made) => (made.output.0, made.id.map(|id| Particle { cloud: made.cloud, id })),
+            None => (NodePath::default().join(&victim.cloud), Some(victim)),
+        };
+        Some(Nan { frame, node, particle })
     }
 
     fn compile_probes(&mut self, job: &Job, probes: Probes) -> Arc<Program> {
@@ -289,12 +268,8 @@ impl Worker {
         if probes != Probes::default()
             && let Some(probed) = replay(&self.compile_probes(job, probes))
         {
-            samples.extend(inspect::read_report(
-                probed.report(),
-                looking.particle.is_some(),
-                &state,
-                &mut overlay,
-            ));
+            let is_traced = looking.particle.is_some();
+            samples.extend(inspect::read_report(probed.report(), is_traced, &state, &mut overlay));
         }
         let measured = looking.costs.then(|| replay(self.simulation.program())).flatten();
         let smooth = |(node, cost): (NodePath, f32)| {
@@ -347,10 +322,6 @@ fn first_changed_frame(old: &Document, new: &Document) -> u32 {
         return 0;
     }
     let shared = old.events.iter().zip(&new.events).take_while(|(old, new)| old == new).count();
-    old.events[shared..]
-        .iter()
-        .chain(&new.events[shared..])
-        .map(|event| event.frame)
-        .min()
-        .unwrap_or(0)
+    let differing = old.events[shared..].iter().chain(&new.events[shared..]);
+    differing.map(|event| event.frame).min().unwrap_or(0)
 }

@@ -89,10 +89,8 @@ mod tests {
         for (eye, alphas) in [(5.0, [1.0, 1.0, 0.0]), (-5.0, [0.0, 1.0, 1.0])] {
             let camera = Camera::looking(eye * Vec3::Z, Vec3::ZERO, 40.0);
             let lens = Lens::new(camera, Rect::from_min_size(egui::Pos2::ZERO, vec2(400.0, 400.0)));
-            assert_eq!(
-                dots.in_sight(vec![all.clone()], &lens, &list)[0].colour[3].values(3),
-                alphas
-            );
+            let seen = dots.in_sight(vec![all.clone()], &lens, &list);
+            assert_eq!(seen[0].colour[3].values(3), alphas);
         }
     }
 }

@@ -6,7 +6,6 @@ use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::{Handle, Literal};
-use floe_graph_core::edit::{Command, Scope};
 use glam::{DVec3, Vec3};
 
 use super::Scene;
@@ -26,15 +25,12 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
-    /// `None` if the input is wired.
-    pub fn value(&self, scene: &Scene) -> Option<Literal> {
-        let history = &scene.history;
-        history.input_value(self.node, &self.port.id, scene.frame())
+    fn value(&self, scene: &Scene) -> Option<Literal> {
+        scene.value(self.node, &self.port.id)
     }
 
-    pub fn set(&self, scene: &mut Scene, value: impl Into<Literal>) {
-        let (node, port) = (self.node.clone(), self.port.id.clone());
-        scene.edit(Command::SetInput { node, port, value: value.into(), frame: scene.frame() });
+    fn set(&self, scene: &mut Scene, value: impl Into<Literal>) {
+        scene.set(self.node, &self.port.id, value);
     }
 
     fn vector(&self, scene: &Scene) -> Option<Vec3> {
@@ -62,9 +58,7 @@ pub fn vector(numbers: [f64; 3]) -> Vec3 {
 
 /// The inputs of the node at `path`.
 pub fn inputs_of(scene: &Scene, path: &NodePath) -> Vec<Port> {
-    let ty = path.0.split_last().and_then(|(id, place)| {
-        Scope::at(scene.history.document(), scene.history.library(), place)?.type_of(id)
-    });
+    let ty = path.0.split_last().and_then(|(id, place)| scene.history.scope(place)?.type_of(id));
     ty.map(|ty| ty.inputs.clone()).unwrap_or_default()
 }
 
@@ -90,14 +84,9 @@ fn position(ui: &Ui, lens: &Lens, scene: &mut Scene, target: &Target) -> Option<
     let mut numbers = target.value(scene)?.as_numbers()?;
     let point = vector(numbers);
     let seen = lens.project(point)?;
-    let axes = [
-        ("x", Vec3::X, Type::Colour),
-        ("y", Vec3::Y, Type::Scalar),
-        ("z", Vec3::Z, Type::Location),
-    ];
-    for (index, (name, axis, hue)) in
-        axes.into_iter().enumerate().filter(|_| !lens.camera.is_flat())
-    {
+    let hues = [Type::Colour, Type::Scalar, Type::Location];
+    for (index, hue) in hues.into_iter().enumerate().filter(|_| !lens.camera.is_flat()) {
+        let (name, axis) = (["x", "y", "z"][index], Vec3::AXES[index]);
         let length = 0.6 * ARROW / lens.points_per_unit(point);
         let tip = lens.project(point + axis * length)?;
         let along = tip - seen;

@@ -8,7 +8,6 @@ use eframe::egui::{
 };
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::title_case;
-use floe_graph_core::edit::Scope;
 use glam::Vec4;
 
 use super::Scene;
@@ -86,13 +85,8 @@ impl Marks {
         let typical_motive = (logs.iter().sum::<f32>() / logs.len().max(1) as f32).exp();
         let labelled = shown.samples.iter().filter(|sample| self.style(sample) == Style::Numbers);
         let line_height = 13.0;
-        let room = vec2(
-            labelled
-                .clone()
-                .map(|s| 12.0 + 36.0 * s.ty.components().len() as f32)
-                .fold(0.0, f32::max),
-            line_height * labelled.count() as f32 + 9.0,
-        );
+        let widths = labelled.clone().map(|it| 12.0 + 36.0 * it.ty.components().len() as f32);
+        let room = vec2(widths.fold(0.0, f32::max), line_height * labelled.count() as f32 + 9.0);
         let mut line = 0.0;
         for (sample, hue) in shown.samples.iter().zip(HUES.into_iter().cycle()) {
             match self.style(sample) {
@@ -123,7 +117,8 @@ impl Marks {
     }
 
     /// Names each colour, in the top left corner.
-    pub fn legend(&mut self, ui: &mut Ui, shown: &Snapshot, scene: &mut Scene) {
+    pub fn legend(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let shown = scene.shown;
         if shown.samples.is_empty() {
             return;
         }
@@ -146,7 +141,7 @@ impl Marks {
                         colour_key(ui, sample);
                     }
                     if ui.add(button("×".into())).on_hover_text("Stop showing it").clicked() {
-                        scene.graph.show(output.clone(), false);
+                        scene.graph.hide(output);
                     }
                 });
             }
@@ -160,7 +155,7 @@ fn name(scene: &Scene, sample: &Sample) -> String {
         Subject::Motive(name) => return title_case(name),
     };
     let described = node.0.split_last().and_then(|(id, place)| {
-        let scope = Scope::at(scene.history.document(), scene.history.library(), place)?;
+        let scope = scene.history.scope(place)?;
         let ty = scope.type_of(id)?;
         Some(match ty.outputs.get(ty.output_index(port)?) {
             Some(port) if ty.outputs.len() > 1 => format!("{}: {}", scope.title(id), port.label),

@@ -12,8 +12,8 @@ mod tools;
 use eframe::egui::{self, Align2, FontId, Key, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 use eframe::egui_wgpu::RenderState;
 use floe_graph_core::base::NodePath;
-use floe_graph_core::document::Node;
-use floe_graph_core::edit::{self, Area, Command, Edit, History, Scope};
+use floe_graph_core::document::{Literal, Node};
+use floe_graph_core::edit::{self, Area, Command, Edit, History};
 use floe_nodes::scene::Camera;
 use glam::Vec3;
 
@@ -46,6 +46,7 @@ pub struct Scene<'a> {
     pub history: &'a mut History,
     pub graph: &'a mut GraphEditor,
     pub player: &'a mut Player,
+    pub shown: &'a Snapshot,
     pub looking: &'a mut Looking,
     pub notice: &'a mut Notice,
 }
@@ -62,7 +63,7 @@ impl Scene<'_> {
     /// Adds a node to the document's graph, in the first free place to the left of `beside`.
     fn add_node(&mut self, node: Node, beside: Option<&str>) -> Option<String> {
         const ROOM: [i32; 2] = [320, 130];
-        let scope = Scope::at(self.history.document(), self.history.library(), &[])?;
+        let scope = self.history.scope(&[])?;
         let (positions, shapes) = (edit::positions(scope), scope.shapes());
         let area =
             |(id, at): (&String, &[i32; 2])| Some(Area::new(*at, shapes.get(id.as_str())?.size));
@@ -72,11 +73,22 @@ impl Scene<'_> {
             (0..10_000).map(|row| [x.saturating_sub(ROOM[0] + 40), y.saturating_add(40 * row)]);
         let at =
             places.find(|&at| !taken.iter().any(|other| other.overlaps(Area::new(at, ROOM))))?;
-        self.edit(Command::Graph(NodePath::default(), Edit::Add { node, at })).pop()
+        self.edit_graph(Edit::Add { node, at }).pop()
     }
 
-    fn frame(&self) -> u32 {
-        self.player.frame().max(1)
+    /// What an input holds in the frame on show. `None` if it is wired.
+    fn value(&self, node: &NodePath, port: &str) -> Option<Literal> {
+        self.history.input_value(node, port, self.player.frame().max(1))
+    }
+
+    fn set(&mut self, node: &NodePath, port: &str, value: impl Into<Literal>) {
+        let (node, frame) = (node.clone(), self.player.frame().max(1));
+        self.edit(Command::SetInput { node, port: port.into(), value: value.into(), frame });
+    }
+
+    /// Edits the document's own graph.
+    fn edit_graph(&mut self, edit: Edit) -> Vec<String> {
+        self.edit(Command::Graph(NodePath::default(), edit))
     }
 }
 
@@ -126,14 +138,12 @@ impl Viewport {
     }
 
     pub fn show(&mut self, ui: &mut Ui, mut scene: Scene) {
-        let Some(shown) = scene.player.shown().cloned() else {
-            return widgets::placeholder(ui, "Loading…");
-        };
+        let shown = scene.shown;
         widgets::toolbar(ui, |ui| {
             self.tools.chooser(ui, &mut scene);
             ui.add_space(10.0);
             ui.menu_button("View", |ui| {
-                self.navigation.menu(ui, &shown);
+                self.navigation.menu(ui, shown);
                 ui.checkbox(&mut scene.looking.motives, "Motives")
                     .on_hover_text("Shows each wish of each agent as an arrow.");
             });
@@ -144,28 +154,26 @@ impl Viewport {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, "Scene"));
         self.is_hovered = response.contains_pointer();
         if self.is_hovered && !ui.ctx().text_edit_focused() {
-            self.shortcuts(ui, &mut scene, &shown);
+            self.shortcuts(ui, &mut scene);
         }
 
         let steers = self.tools.tool == Tool::Trace;
-        let lens = Lens::new(self.navigation.steer(ui, &response, &shown, steers), rect);
+        let lens = Lens::new(self.navigation.steer(&response, shown, steers), rect);
         self.lens = Some(lens);
-        let mut list = floe_nodes::Scene {
-            ground: self.navigation.shows_ground(&shown),
-            ..shown.list.clone()
-        };
-        self.marks.add_to(&mut list, &lens, &shown);
+        let mut list = shown.list.clone();
+        list.ground = self.navigation.shows_ground(shown);
+        self.marks.add_to(&mut list, &lens, shown);
         let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect));
         ui.shrink_clip_rect(rect);
         ui.painter().rect_filled(rect, 0, theme::WELL);
         self.painter.paint(ui.painter(), rect, &list, &lens.camera);
 
-        self.marks.paint(ui.painter(), &lens, &shown);
-        self.tools.work(ui, &response, &lens, &shown, &mut scene);
+        self.marks.paint(ui.painter(), &lens, shown);
+        self.tools.work(ui, &response, &lens, &mut scene);
         if ui.ctx().dragged_id().is_some() && self.is_hovered {
-            self.navigation.hold_still(&shown);
+            self.navigation.hold_still(shown);
         }
-        self.marks.legend(ui, &shown, &mut scene);
+        self.marks.legend(ui, &mut scene);
         if shown.list.layers.iter().all(|layer| layer.count == 0) && steers {
             explain_emptiness(ui, rect, &scene);
         }
@@ -177,13 +185,13 @@ impl Viewport {
         }
     }
 
-    fn shortcuts(&mut self, ui: &Ui, scene: &mut Scene, shown: &Snapshot) {
+    fn shortcuts(&mut self, ui: &Ui, scene: &mut Scene) {
         let pressed = |key| ui.input(|input| input.modifiers.is_none() && input.key_pressed(key));
         match self.tools.tool {
             Tool::Trace if pressed(Key::Escape) => scene.looking.particle = None,
             _ if pressed(Key::Escape) => self.tools.tool = Tool::Trace,
             Tool::Interact => {}
-            _ if pressed(Key::F) => self.navigation.frame_all(shown),
+            _ if pressed(Key::F) => self.navigation.frame_all(scene.shown),
             _ if pressed(Key::C) => self.navigation = Navigation::default(),
             _ => {}
         }
@@ -196,12 +204,8 @@ fn explain_emptiness(ui: &Ui, rect: Rect, scene: &Scene) {
         _ if !scene.player.compiled().problems.is_empty() => "Nothing to show. See Problems.",
         _ => "No particles in this frame.",
     };
-    let mut job = egui::text::LayoutJob::simple(
-        text.into(),
-        FontId::proportional(12.5),
-        theme::TEXT_WEAK,
-        rect.width() - 24.0,
-    );
+    let (font, width) = (FontId::proportional(12.5), rect.width() - 24.0);
+    let mut job = egui::text::LayoutJob::simple(text.into(), font, theme::TEXT_WEAK, width);
     job.halign = egui::Align::Center;
     let top = Align2::CENTER_TOP.pos_in_rect(&rect) + egui::vec2(0.0, 24.0);
     ui.painter().galley(top, ui.painter().layout_job(job), theme::TEXT_WEAK);

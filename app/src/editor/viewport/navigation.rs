@@ -30,11 +30,8 @@ pub struct Navigation {
 impl Navigation {
     fn camera(&mut self, shown: &Snapshot) -> Camera {
         let widened = |mut camera: Camera| {
-            camera.extent.x = camera.extent.x.max(if camera.is_flat() {
-                0.0
-            } else {
-                NARROWEST * camera.extent.y
-            });
+            let narrowest = if camera.is_flat() { 0.0 } else { NARROWEST * camera.extent.y };
+            camera.extent.x = camera.extent.x.max(narrowest);
             camera
         };
         self.moved.or(shown.list.camera.map(widened)).unwrap_or_else(|| self.follow(shown))
@@ -61,10 +58,8 @@ impl Navigation {
     }
 
     pub fn frame_all(&mut self, shown: &Snapshot) {
-        self.moved = Some(Camera::framing(
-            shown.bounds.unwrap_or(Bounds::EMPTY),
-            self.camera(shown).is_flat(),
-        ));
+        let flat = self.camera(shown).is_flat();
+        self.moved = Some(Camera::framing(shown.bounds.unwrap_or(Bounds::EMPTY), flat));
     }
 
     pub fn shows_ground(&self, shown: &Snapshot) -> bool {
@@ -72,26 +67,21 @@ impl Navigation {
     }
 
     /// Follows the pointer. The primary button takes part only if `primary_steers`.
-    pub fn steer(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        shown: &Snapshot,
-        primary_steers: bool,
-    ) -> Camera {
-        let before = self.camera(shown);
+    pub fn steer(&mut self, response: &Response, shown: &Snapshot, primary_steers: bool) -> Camera {
+        let (ctx, before) = (&response.ctx, self.camera(shown));
         let mut camera = before;
         let size = Vec2::new(response.rect.width(), response.rect.height());
         let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y);
         let is_dragged = response.dragged_by(PointerButton::Secondary)
             || (primary_steers && response.dragged_by(PointerButton::Primary));
-        let pans = camera.is_flat() || ui.input(|input| input.modifiers.shift);
+        let pans = camera.is_flat() || ctx.input(|input| input.modifiers.shift);
         if response.dragged_by(PointerButton::Middle) || (is_dragged && pans) {
             camera.pan(drag, size);
         } else if is_dragged {
             camera.orbit(drag * RADIANS_PER_POINT);
         }
-        let zoom = ui.input(|i| i.zoom_delta() * (i.smooth_scroll_delta.y / SCROLL_PER_ZOOM).exp());
+        let zoom =
+            ctx.input(|i| i.zoom_delta() * (i.smooth_scroll_delta.y / SCROLL_PER_ZOOM).exp());
         if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
             let about = pointer - response.rect.min;
             camera.zoom(zoom, Vec2::new(about.x, about.y), size);

@@ -5,7 +5,7 @@ use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Document, Literal, Node, Source};
-use floe_graph_core::edit::{Command, Edit, Input, Scope};
+use floe_graph_core::edit::{Edit, Input, Scope};
 use floe_graph_core::geometry::grid::Painting;
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
@@ -155,8 +155,7 @@ fn find(document: &Document, is_wanted: impl Fn(&Node) -> bool) -> Option<&str> 
 }
 
 fn value(scene: &Scene, id: &str, port: &str) -> Option<Literal> {
-    let node = NodePath::default().join(id);
-    scene.history.input_value(&node, port, scene.frame())
+    scene.value(&NodePath::default().join(id), port)
 }
 
 /// A side that is wired, and so unknown, is taken to be very long, or one layer deep.
@@ -232,9 +231,8 @@ impl Coat {
             .ok()?;
         let before = painting.to_string();
         cells.iter().for_each(|&cell| painting.set(cell.into(), painted));
-        let value = Some(painting.to_string()).filter(|after| *after != before)?.into();
-        let node = NodePath::default().join(&id);
-        scene.edit(Command::SetInput { node, port: port.into(), value, frame: scene.frame() });
+        let after = Some(painting.to_string()).filter(|after| *after != before)?;
+        scene.set(&NodePath::default().join(&id), port, after);
         Some(())
     }
 
@@ -252,12 +250,11 @@ impl Coat {
             inputs.push(Input::new(user.or(document.clouds.first())?, steps, 0));
         } else {
             for (id, node) in &document.graph.nodes {
-                let reads_grid = |wires: &[Source]| {
-                    let mut from_last = wires.iter().filter(|from| from.node == last);
-                    from_last
-                        .any(|from| scope.output(from).is_some_and(|port| port.ty == Type::Grid))
+                let is_grid = |from: &Source| {
+                    from.node == last
+                        && scope.output(from).is_some_and(|port| port.ty == Type::Grid)
                 };
-                let ports = node.wires.iter().filter(|(_, wires)| reads_grid(wires));
+                let ports = node.wires.iter().filter(|(_, wires)| wires.iter().any(is_grid));
                 inputs.extend(ports.map(|(port, _)| Input::new(id, port, 0)));
             }
         }
@@ -265,8 +262,7 @@ impl Coat {
         let id = scene.add_node(new, inputs.first().map(|input| input.node.as_str()))?;
         let feed = (last.as_str(), Input::new(&id, grid, 0));
         for (from, to) in inputs.into_iter().map(|to| (id.as_str(), to)).chain([feed]) {
-            scene
-                .edit(Command::Graph(NodePath::default(), Edit::Connect { from: from.into(), to }));
+            scene.edit_graph(Edit::Connect { from: from.into(), to });
         }
         Some(id)
     }

@@ -4,13 +4,13 @@ use eframe::egui::{PointerButton, Pos2, Response, Shape, Ui};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::{Duty, Port};
-use floe_graph_core::document::{Node, Source};
-use floe_graph_core::edit::{Command, Edit, Input};
+use floe_graph_core::document::Node;
+use floe_graph_core::edit::{Edit, Input};
 
 use super::handles::{self, Target, inputs_of};
 use super::lens::Lens;
 use super::{Scene, primary_pointer};
-use crate::editor::theme;
+use crate::editor::{theme, widgets};
 
 /// How far the route's points may cut the corners of the stroke, in points of the window.
 const TOLERANCE: f32 = 4.0;
@@ -21,31 +21,22 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn work(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        lens: &Lens,
-        list: &floe_nodes::Scene,
-        scene: &mut Scene,
-    ) {
-        match primary_pointer(response) {
-            Some(pointer) if self.stroke.last() != Some(&pointer) => self.stroke.push(pointer),
-            _ => {}
-        }
-        let place = |pointer| lens.round_point(lens.surface(pointer, list));
+    pub fn work(&mut self, ui: &Ui, response: &Response, lens: &Lens, scene: &mut Scene) {
+        self.stroke.extend(primary_pointer(response).filter(|at| self.stroke.last() != Some(at)));
+        let shown = scene.shown;
+        let place = |pointer| lens.round_point(lens.surface(pointer, &shown.list));
         let is_drawn = response.drag_stopped_by(PointerButton::Primary);
         if (is_drawn || response.clicked())
             && let Some((node, port)) = &find(scene).or_else(|| add(scene))
         {
-            let target = Target { node, port };
-            let mut rows = target.value(scene).and_then(|rows| rows.as_rows()).unwrap_or_default();
+            let mut rows =
+                scene.value(node, &port.id).and_then(|rows| rows.as_rows()).unwrap_or_default();
             self.stroke.extend(response.interact_pointer_pos());
             match is_drawn {
                 true => rows = simplify(&self.stroke).into_iter().map(place).collect(),
                 false => rows.extend(self.stroke.last().copied().map(place)),
             }
-            target.set(scene, rows);
+            scene.set(node, &port.id, rows);
         }
         if !response.is_pointer_button_down_on() {
             self.stroke.clear();
@@ -65,9 +56,7 @@ fn top_nodes(scene: &Scene) -> Vec<NodePath> {
 /// The list of points of the selected node, or else the first in the graph.
 fn find(scene: &Scene) -> Option<(NodePath, Port)> {
     scene.graph.selection().into_iter().chain(top_nodes(scene)).find_map(|node| {
-        let is_route = |port: &Port| {
-            port.ty == Type::Points && Target { node: &node, port }.value(scene).is_some()
-        };
+        let is_route = |it: &Port| it.ty == Type::Points && scene.value(&node, &it.id).is_some();
         let port = inputs_of(scene, &node).into_iter().find(is_route)?;
         Some((node, port))
     })
@@ -85,8 +74,7 @@ fn add(scene: &mut Scene) -> Option<(NodePath, Port)> {
     let (_, curve) = scene.history.library().duties().find(|&(duty, _)| duty == Duty::Route)?;
     let id = scene.add_node(Node::new(&curve.id), beside)?;
     for to in waiting {
-        let from = Source::from(id.as_str());
-        scene.edit(Command::Graph(NodePath::default(), Edit::Connect { from, to }));
+        scene.edit_graph(Edit::Connect { from: id.as_str().into(), to });
     }
     find(scene)
 }
@@ -94,11 +82,7 @@ fn add(scene: &mut Scene) -> Option<(NodePath, Port)> {
 /// Ramer, Douglas and Peucker's simplification.
 fn simplify(stroke: &[Pos2]) -> Vec<Pos2> {
     let &[first, ref between @ .., last] = stroke else { return stroke.into() };
-    let chord = last - first;
-    let strays = between.iter().map(|&point| {
-        let along = ((point - first).dot(chord) / chord.length_sq().max(1e-6)).clamp(0.0, 1.0);
-        point.distance(first + chord * along)
-    });
+    let strays = between.iter().map(|&point| widgets::distance_to_line(point, &[first, last]));
     match strays.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((index, distance)) if distance > TOLERANCE => {
             let mut kept = simplify(&stroke[..=index + 1]);

@@ -8,7 +8,6 @@ use super::lens::Lens;
 use super::paint::{self, Brush};
 use super::route::Route;
 use super::{Scene, handles};
-use crate::editor::player::Snapshot;
 use crate::editor::theme;
 
 /// More selected nodes than this would bury the scene in handles.
@@ -56,32 +55,23 @@ impl Tools {
         }
     }
 
-    pub fn work(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        lens: &Lens,
-        shown: &Snapshot,
-        scene: &mut Scene,
-    ) {
+    pub fn work(&mut self, ui: &Ui, response: &Response, lens: &Lens, scene: &mut Scene) {
         if self.tool != Tool::Trace && response.hovered() {
             ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
         }
         match self.tool {
             Tool::Trace => {
-                if let Some(pointer) =
-                    response.interact_pointer_pos().filter(|_| response.clicked())
-                {
-                    scene.looking.particle = lens.pick(pointer, shown);
+                if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+                    scene.looking.particle = lens.pick(at, scene.shown);
                 }
                 let selection = scene.graph.selection();
                 for node in selection.iter().filter(|_| selection.len() <= MOST_WITH_HANDLES) {
                     handles::show(ui, lens, scene, node);
                 }
             }
-            Tool::Route => self.route.work(ui, response, lens, &shown.list, scene),
+            Tool::Route => self.route.work(ui, response, lens, scene),
             Tool::Paint => self.brush.work(ui, response, lens, scene),
-            Tool::Interact => record_events(ui, response, lens, shown, scene),
+            Tool::Interact => record_events(ui, response, lens, scene),
         }
     }
 
@@ -109,24 +99,23 @@ impl Tools {
 }
 
 /// Records for the next frame, which no thread has started on, so that the past stays true.
-fn record_events(ui: &Ui, response: &Response, lens: &Lens, shown: &Snapshot, scene: &mut Scene) {
+fn record_events(ui: &Ui, response: &Response, lens: &Lens, scene: &mut Scene) {
     let Some(pointer) = response.hover_pos() else { return };
-    let mut names: Vec<String> = response.clicked().then(|| "click".into()).into_iter().collect();
+    let mut names = Vec::from_iter(response.clicked().then(|| "click".to_owned()));
+    let key = |event: &egui::Event| match event {
+        egui::Event::Key { modifiers, .. } if modifiers.command => None,
+        egui::Event::Key { key, pressed: true, repeat: false, .. } => Some(key.name()),
+        _ => None,
+    };
     if !ui.ctx().text_edit_focused() {
         ui.input(|input| {
-            names.extend(input.events.iter().filter_map(|event| match event {
-                egui::Event::Key { key, pressed: true, repeat: false, modifiers, .. }
-                    if !modifiers.command =>
-                {
-                    Some(format!("key:{}", key.name()))
-                }
-                _ => None,
-            }));
+            names.extend(input.events.iter().filter_map(key).map(|key| format!("key:{key}")))
         });
     }
     let frame = scene.player.frame() + 1;
     for name in names {
-        let position = lens.round_point(lens.surface(pointer, &shown.list)).map(|part| part as f32);
+        let position =
+            lens.round_point(lens.surface(pointer, &scene.shown.list)).map(|part| part as f32);
         scene.edit(Command::RecordEvent(Event { frame, name, position, value: 1.0 }));
         if !scene.player.is_playing() {
             scene.player.seek(frame);

@@ -21,7 +21,7 @@ const PORT_RADIUS: f32 = 4.2;
 
 impl Picture<'_> {
     pub(super) fn card(&self, index: usize) {
-        let (card, zoom) = (&self.scene().cards[index], self.zoom());
+        let (card, zoom) = (&self.scene.cards[index], self.zoom);
         let rect = self.to_screen * card.rect();
         let is_broken =
             card.shape.category.is_none() || self.feedback.problems_of(&card.path).next().is_some();
@@ -66,7 +66,7 @@ impl Picture<'_> {
     }
 
     fn header(&self, card: &Card, rect: Rect, fill: Color32) {
-        let zoom = self.zoom();
+        let zoom = self.zoom;
         let header = Rect::from_min_size(rect.min, vec2(rect.width(), HEADER as f32 * zoom));
         let mut corners = CornerRadius::from(RADIUS * zoom);
         if rect.height() > header.height() + 1.0 {
@@ -82,16 +82,13 @@ impl Picture<'_> {
     }
 
     fn rows(&self, card: &Card, rect: Rect) {
-        let zoom = self.zoom();
+        let zoom = self.zoom;
         let font = FontId::proportional(self.type_size(11.5));
         let inner = rect.shrink2(vec2(INSET * zoom, 0.0));
         for (_, socket) in card.sockets().filter(|(_, socket)| socket.y > HEADER) {
             let y = rect.top() + socket.y as f32 * zoom;
-            let is_faulty = self.feedback.problems.iter().any(|problem| {
-                problem.port.as_ref() == Some(&socket.port.id) && problem.node == card.path
-            });
             let colour = match socket.role {
-                _ if is_faulty => theme::ERROR,
+                _ if self.feedback.has_problem(&card.path, &socket.port.id) => theme::ERROR,
                 Role::Stray => theme::ERROR,
                 Role::Spare | Role::Expose => theme::TEXT_WEAK,
                 Role::Plain | Role::Folded => theme::TEXT,
@@ -107,7 +104,7 @@ impl Picture<'_> {
                 _ if rest.width() < 12.0 * zoom => {}
                 // A cloud's steps lie far from it, so it lists them.
                 Holds::Wire(step) if card.is_cloud => {
-                    self.step(card, &step.node, rest, font.clone());
+                    self.step(card, &step.node, rest, font.clone())
                 }
                 _ => self.value(socket, rest, font.clone()),
             }
@@ -126,7 +123,7 @@ impl Picture<'_> {
 
     /// The name of a cloud's step, on a bar of its share of the cost while that is measured.
     fn step(&self, cloud: &Card, id: &str, room: Rect, font: FontId) {
-        let Some(step) = self.scene().find(id).map(|at| &self.scene().cards[at]) else { return };
+        let Some(step) = self.scene.find(id).map(|at| &self.scene.cards[at]) else { return };
         let costs = &self.feedback.overlay.costs;
         if let Some((cost, all)) = costs.get(&step.path).zip(costs.get(&cloud.path)) {
             let share = (cost / all.max(f32::MIN_POSITIVE)).min(1.0);
@@ -140,13 +137,14 @@ impl Picture<'_> {
     /// What an input holds, at the right of its row.
     fn value(&self, socket: &Socket, room: Rect, font: FontId) {
         let strip = |width: f32| {
-            let left = (room.right() - width * self.zoom()).max(room.left());
-            room.with_min_x(left).shrink2(vec2(0.0, 1.5 * self.zoom()))
+            let left = (room.right() - width * self.zoom).max(room.left());
+            room.with_min_x(left).shrink2(vec2(0.0, 1.5 * self.zoom))
         };
         let colour = match (&socket.holds, socket.port.ty) {
             (Holds::Nothing | Holds::Wire(_), _) => return,
             (Holds::Value(value @ Literal::List(_)), Type::Colour) => {
-                return color_picker::show_color_at(self.painter, swatch(value), strip(28.0));
+                let swatch = channels(value).map_or(Color32::BLACK, on_screen);
+                return color_picker::show_color_at(self.painter, swatch, strip(28.0));
             }
             (Holds::Value(value), Type::Gradient) => {
                 let stops = value.as_rows().unwrap_or_default();
@@ -180,9 +178,9 @@ impl Picture<'_> {
     }
 
     fn port(&self, pin: Pin) {
-        let (scene, socket) = (self.scene(), self.scene().socket(pin));
+        let (scene, socket) = (self.scene, self.scene.socket(pin));
         let (flow, at) = (scene.flow(pin), self.to_screen * scene.at(pin));
-        let mut radius = PORT_RADIUS * self.zoom().max(0.55);
+        let mut radius = PORT_RADIUS * self.zoom.max(0.55);
         let mut colour = theme::type_colour(flow.ty);
         match self.editor.wire_drag.as_ref().filter(|drag| drag.anchor != pin) {
             Some(drag) if drag.closeness(scene, pin).is_some() => {
@@ -199,13 +197,7 @@ impl Picture<'_> {
 
 /// A circle for one value, a diamond for one per particle, a square for one per neighbour, and an
 /// arrowhead for something to do.
-pub(super) fn port_shape(
-    flow: Flow,
-    at: Pos2,
-    radius: f32,
-    colour: Color32,
-    is_filled: bool,
-) -> Shape {
+pub fn port_shape(flow: Flow, at: Pos2, radius: f32, colour: Color32, is_filled: bool) -> Shape {
     let (fill, stroke) = match is_filled {
         true => (colour, Stroke::new(1.0, theme::WELL)),
         false => (theme::CANVAS, Stroke::new(radius * 0.33, colour)),
@@ -221,13 +213,13 @@ pub(super) fn port_shape(
     Shape::convex_polygon(corners.collect(), fill, stroke)
 }
 
-/// A colour of the document, which is in linear light, as the screen shows it.
-pub fn swatch(value: &Literal) -> Color32 {
-    let opaque = || value.as_numbers().map(|[r, g, b]| [r, g, b, 1.0]);
-    value.as_numbers().or_else(opaque).map_or(Color32::BLACK, on_screen)
+/// A colour that is typed in without an alpha is opaque.
+pub fn channels(value: &Literal) -> Option<[f64; 4]> {
+    value.as_numbers().or_else(|| value.as_numbers().map(|[r, g, b]| [r, g, b, 1.0]))
 }
 
-fn on_screen(colour: [f64; 4]) -> Color32 {
+/// A colour of the document, which is in linear light, as the screen shows it.
+pub fn on_screen(colour: [f64; 4]) -> Color32 {
     let [r, g, b, a] = colour.map(|part| part.clamp(0.0, 1.0) as f32);
     Color32::from(Rgba::from_rgb(r, g, b)).gamma_multiply(a)
 }

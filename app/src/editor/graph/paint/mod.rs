@@ -15,7 +15,7 @@ use eframe::egui::{
     Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, StrokeKind, Vec2, pos2, vec2,
 };
 
-pub use card::{gradient_at, gradient_strip, swatch};
+pub use card::{channels, gradient_at, gradient_strip, on_screen};
 pub use tips::{card_tip, port_tip};
 
 use super::scene::{Comment, Scene};
@@ -25,9 +25,14 @@ use crate::editor::theme;
 /// Between the dots of the background at full zoom.
 const GRID: f32 = 24.0;
 
+/// A point on the screen, and which part of something is to lie on it.
+type Spot = (Pos2, Align2);
+
 pub struct Picture<'a> {
     pub painter: &'a Painter,
     pub to_screen: TSTransform,
+    pub zoom: f32,
+    pub scene: &'a Scene,
     pub editor: &'a GraphEditor,
     pub feedback: &'a Feedback<'a>,
 }
@@ -87,11 +92,8 @@ impl Picture<'_> {
         self.comments().for_each(|(comment, rect)| self.comment_box(comment, rect));
         self.wires(lit_wire);
         self.comments().for_each(|(comment, rect)| self.comment_words(comment, rect));
-        for card in
-            self.scene().stacking().filter(|&card| self.sees(self.scene().cards[card].rect()))
-        {
-            self.card(card);
-        }
+        let is_seen = |&card: &usize| self.sees(self.scene.cards[card].rect());
+        self.scene.stacking().filter(is_seen).for_each(|card| self.card(card));
         if self.is_map() {
             self.region_names();
         }
@@ -100,34 +102,19 @@ impl Picture<'_> {
         self.hint();
     }
 
-    fn scene(&self) -> &Scene {
-        &self.editor.scene
-    }
-
-    fn zoom(&self) -> f32 {
-        self.to_screen.scaling
-    }
-
     fn sees(&self, area: Rect) -> bool {
         self.painter.clip_rect().expand(30.0).intersects(self.to_screen * area)
     }
 
     /// A type size at this zoom, in steps of half a point so that few sizes are ever rasterised.
     fn type_size(&self, full: f32) -> f32 {
-        (full * self.zoom() * 2.0).floor().max(2.0) / 2.0
+        (full * self.zoom * 2.0).floor().max(2.0) / 2.0
     }
 
     /// One row of text, no wider than `width`. Gives where it went.
-    fn text(
-        &self,
-        (at, anchor): (Pos2, Align2),
-        text: &str,
-        font: FontId,
-        colour: Color32,
-        width: f32,
-    ) -> Rect {
+    fn text(&self, at: Spot, text: &str, font: FontId, colour: Color32, width: f32) -> Rect {
         let galley = fitted(self.painter, text, font, colour, width, 1);
-        let rect = anchor.anchor_size(at, galley.size());
+        let rect = at.1.anchor_size(at.0, galley.size());
         self.painter.galley(rect.min, galley, colour);
         rect
     }
@@ -135,7 +122,7 @@ impl Picture<'_> {
     fn background(&self) {
         let panel = self.painter.clip_rect();
         self.painter.rect_filled(panel, 0.0, theme::CANVAS);
-        let step = GRID * self.zoom() * (0.9 / self.zoom()).log2().ceil().max(0.0).exp2();
+        let step = GRID * self.zoom * (0.9 / self.zoom).log2().ceil().max(0.0).exp2();
         let origin = self.to_screen * Pos2::ZERO - panel.min;
         let first = panel.min + vec2(origin.x.rem_euclid(step), origin.y.rem_euclid(step));
         let mut dots = Mesh::default();
@@ -150,8 +137,8 @@ impl Picture<'_> {
 
     /// Those in view, each with its place on the screen.
     fn comments(&self) -> impl Iterator<Item = (&Comment, Rect)> {
-        self.scene().comments.iter().filter_map(|comment| {
-            let area = self.scene().comment_rect(comment, |_| true)?;
+        self.scene.comments.iter().filter_map(|comment| {
+            let area = self.scene.comment_rect(comment, |_| true)?;
             self.sees(area).then(|| (comment, self.to_screen * area))
         })
     }
@@ -159,18 +146,18 @@ impl Picture<'_> {
     fn comment_box(&self, comment: &Comment, rect: Rect) {
         let is_selected = self.editor.selection.frame == Some(comment.index);
         let edge = if is_selected { theme::ACCENT } else { theme::OUTLINE.gamma_multiply(0.8) };
-        self.painter.rect(rect, 9.0 * self.zoom(), comment_tint(), (1.0, edge), StrokeKind::Inside);
+        self.painter.rect(rect, 9.0 * self.zoom, comment_tint(), (1.0, edge), StrokeKind::Inside);
     }
 
     /// They keep to the part of the comment that is in view, and hide the wires that pass them.
     fn comment_words(&self, comment: &Comment, rect: Rect) {
-        let (zoom, title) = (self.zoom(), &comment.frame.title);
+        let (zoom, title) = (self.zoom, &comment.frame.title);
         let left = rect.left().max(self.painter.clip_rect().left()) + 16.0 * zoom;
         let width = rect.right() - 16.0 * zoom - left;
         if width < 50.0 * zoom || self.is_map() {
             return;
         }
-        let tops = comment.cards.iter().map(|&card| self.to_screen * self.scene().cards[card].at);
+        let tops = comment.cards.iter().map(|&card| self.to_screen * self.scene.cards[card].at);
         let room = tops.map(|at| at.y).fold(f32::INFINITY, f32::min) - rect.top();
         let write = |down: f32, anchor: Align2, words: Arc<Galley>| {
             let place = anchor.anchor_size(pos2(left, rect.top() + down), words.size());
@@ -199,11 +186,11 @@ impl Picture<'_> {
     /// How to begin, while there is nothing but a cloud, or nothing near enough to read.
     fn hint(&self) {
         let panel = self.painter.clip_rect();
-        if self.editor.view().opened_in.is_some() && !shows_detail(self.zoom()) {
+        if self.editor.view().opened_in.is_some() && !shows_detail(self.zoom) {
             let at = (panel.left_bottom() + vec2(8.0, -2.0), Align2::LEFT_BOTTOM);
             let text = "Scroll or double click to zoom in.";
             self.text(at, text, FontId::proportional(11.0), theme::TEXT_WEAK, panel.width() - 16.0);
-        } else if self.scene().cards.iter().all(|card| card.is_cloud) {
+        } else if self.scene.cards.iter().all(|card| card.is_cloud) {
             let at = (panel.center_bottom() - vec2(0.0, 24.0), Align2::CENTER_BOTTOM);
             let text = "Press Tab to add a node, or drag a wire out of Steps.";
             self.text(at, text, FontId::proportional(13.0), theme::TEXT_WEAK, panel.width() - 20.0);

@@ -7,7 +7,7 @@ use floe_graph_core::edit::Side;
 use floe_graph_core::edit::shape::{HEADER, Holds, Socket};
 
 use super::super::scene::{Card, Pin};
-use super::{Picture, fitted, shows_detail};
+use super::{Picture, Spot, fitted, shows_detail};
 use crate::editor::player::Summary;
 use crate::editor::theme;
 
@@ -20,9 +20,7 @@ impl Picture<'_> {
         let mut outputs = card.shape.sockets.iter().filter(|socket| socket.side == Side::Output);
         let executes = outputs.any(|socket| socket.port.ty == Type::Execute);
         // A compound ran if anything inside it did; those paths sort just after its own.
-        let ran = |node: &NodePath| {
-            taken.range(node..).next().is_some_and(|it| it.0.starts_with(&node.0))
-        };
+        let ran = |node: &NodePath| taken.range(node..).next().is_some_and(|it| it.lies_in(node));
         // An emitter is not one of a particle's steps, but it ran if what it runs at birth did.
         let ran_a_step = |socket: &Socket| match &socket.holds {
             Holds::Wire(step) => {
@@ -37,42 +35,34 @@ impl Picture<'_> {
     }
 
     pub(super) fn overlay(&self) {
-        let (scene, overlay) = (self.scene(), self.feedback.overlay);
+        let (scene, overlay) = (self.scene, self.feedback.overlay);
         let costs = scene.cards.iter().filter_map(|card| overlay.costs.get(&card.path));
         let dearest = costs.copied().fold(f32::MIN_POSITIVE, f32::max);
         // A summary keeps clear of the cards, the chips and the other summaries.
         let (mut summaries, mut taken) = (Vec::new(), Vec::new());
-        for (index, card) in
-            scene.cards.iter().enumerate().filter(|(_, card)| self.sees(card.rect()))
-        {
+        let seen = scene.cards.iter().enumerate().filter(|(_, card)| self.sees(card.rect()));
+        for (index, card) in seen {
             let rect = self.to_screen * card.rect();
             taken.push(rect);
             for (socket, output) in card.sockets().filter(|(_, it)| it.side == Side::Output) {
                 let path = card.output_path(output);
                 let pin = Pin { card: index, socket };
-                if let Some(value) = overlay.values.get(&path).filter(|_| self.zoom() > 0.4) {
+                if let Some(value) = overlay.values.get(&path).filter(|_| self.zoom > 0.4) {
                     taken.extend(self.picked_value(pin, rect, value));
                 }
                 if self.editor.shown.contains(&path) {
                     summaries.push((pin, overlay.summaries.get(&path)));
                 }
             }
-            if let Some(&cost) = overlay.costs.get(&card.path).filter(|_| self.zoom() > 0.25) {
+            if let Some(&cost) = overlay.costs.get(&card.path).filter(|_| self.zoom > 0.25) {
                 let colour = theme::TEXT_WEAK.lerp_to_gamma(theme::WARNING, cost / dearest);
                 let text = format!("{cost:.*} ms", if cost < 10.0 { 2 } else { 0 });
                 let at = (rect.right_top() - vec2(0.0, 2.0), Align2::RIGHT_BOTTOM);
                 taken.push(self.chip(at, &text, colour));
             }
-            if let Some((_, when)) =
-                overlay.nan.as_ref().filter(|(at, _)| at.0.starts_with(&card.path.0))
-            {
-                let ring = Stroke::new(2.0, theme::WARNING);
-                self.painter.rect_stroke(
-                    rect.expand(3.0),
-                    8.0 * self.zoom(),
-                    ring,
-                    StrokeKind::Outside,
-                );
+            if let Some((_, when)) = overlay.nan.as_ref().filter(|(at, _)| at.lies_in(&card.path)) {
+                let (ring, radius) = (Stroke::new(2.0, theme::WARNING), 8.0 * self.zoom);
+                self.painter.rect_stroke(rect.expand(3.0), radius, ring, StrokeKind::Outside);
                 let mut top = rect.center_bottom() + vec2(0.0, 7.0);
                 for line in ["First NaN or infinity", when] {
                     let chip = self.chip((top, Align2::CENTER_TOP), line, theme::WARNING);
@@ -88,32 +78,26 @@ impl Picture<'_> {
 
     /// Above the card for a lone output, and beside its label for one of several.
     fn picked_value(&self, pin: Pin, card: Rect, value: &str) -> Option<Rect> {
-        let socket = self.scene().socket(pin);
+        let socket = self.scene.socket(pin);
         let at = if socket.y < HEADER {
             (card.right_top() - vec2(0.0, 2.0), Align2::RIGHT_BOTTOM)
-        } else if shows_detail(self.zoom()) {
+        } else if shows_detail(self.zoom) {
             let font = FontId::proportional(self.type_size(11.5));
             let label = fitted(self.painter, &socket.label, font, theme::TEXT, card.width(), 1);
-            let beside = vec2(label.size().x + 15.0 * self.zoom(), 0.0);
-            (self.to_screen * self.scene().at(pin) - beside, Align2::RIGHT_CENTER)
+            let beside = vec2(label.size().x + 15.0 * self.zoom, 0.0);
+            (self.to_screen * self.scene.at(pin) - beside, Align2::RIGHT_CENTER)
         } else {
             return None;
         };
         Some(self.chip_within(at.0.x - card.left() - 3.0, at, value, theme::TRACE))
     }
 
-    fn chip(&self, at: (Pos2, Align2), text: &str, colour: Color32) -> Rect {
+    fn chip(&self, at: Spot, text: &str, colour: Color32) -> Rect {
         self.chip_within(f32::INFINITY, at, text, colour)
     }
 
     /// Its type shrinks to keep it within `room`, as far as that can be read.
-    fn chip_within(
-        &self,
-        room: f32,
-        (at, anchor): (Pos2, Align2),
-        text: &str,
-        colour: Color32,
-    ) -> Rect {
+    fn chip_within(&self, room: f32, (at, anchor): Spot, text: &str, colour: Color32) -> Rect {
         let in_size = |size: f32| {
             fitted(self.painter, text, FontId::proportional(size.max(8.5)), colour, 320.0, 1)
         };
@@ -136,10 +120,8 @@ impl Picture<'_> {
         let spot = |step: u8| {
             let away = size.y / 2.0 + 14.0 + f32::from(step / 6) * 20.0;
             let aside = [0.0, -0.5, 0.5][usize::from(step / 2 % 3)] * size.x;
-            Rect::from_center_size(
-                foot + vec2(aside, if step.is_multiple_of(2) { -away } else { away }),
-                size,
-            )
+            let down = if step.is_multiple_of(2) { -away } else { away };
+            Rect::from_center_size(foot + vec2(aside, down), size)
         };
         let covered = |spot: &Rect| {
             let shared = |other: &Rect| {
@@ -153,7 +135,7 @@ impl Picture<'_> {
 
     /// The range and histogram of an output, on a stem from the middle of its wire.
     fn summary(&self, pin: Pin, summary: Option<&Summary>, taken: &[Rect]) -> Rect {
-        let scene = self.scene();
+        let scene = self.scene;
         let wire = scene.wires.iter().find(|wire| wire.from == pin);
         let middle = wire.and_then(|wire| wire.points.get(wire.points.len() / 2).copied());
         let foot = self.to_screen * middle.unwrap_or(scene.at(pin));

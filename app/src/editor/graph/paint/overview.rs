@@ -15,12 +15,12 @@ const NAME_WIDTH: f32 = 96.0;
 
 impl Picture<'_> {
     pub(super) fn is_map(&self) -> bool {
-        self.zoom() < 0.21
+        self.zoom < 0.21
     }
 
     /// The title across the whole card, as large as fits without breaking a word.
     pub(super) fn title_alone(&self, card: &Card, rect: Rect) {
-        let margins = if shows_ports(self.zoom()) { 8.0 } else { 3.0 };
+        let margins = if shows_ports(self.zoom) { 8.0 } else { 3.0 };
         let (title, room) = (&card.telling_title, rect.size() - vec2(margins, 0.0));
         if self.is_map() || room.y < 5.0 {
             return;
@@ -45,7 +45,7 @@ impl Picture<'_> {
 
     /// Names the clouds and then the comments, as far as there is room.
     pub(super) fn region_names(&self) {
-        let clouds = self.scene().cards.iter().filter(|card| card.is_cloud).map(|card| {
+        let clouds = self.scene.cards.iter().filter(|card| card.is_cloud).map(|card| {
             let beside = self.to_screen * card.rect().right_center() + vec2(6.0, 0.0);
             (&card.shape.title, beside, Align2::LEFT_CENTER, NAME_WIDTH)
         });

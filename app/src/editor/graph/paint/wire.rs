@@ -14,7 +14,7 @@ const LONG: f32 = 260.0;
 
 impl Picture<'_> {
     pub(super) fn wires(&self, lit: Option<usize>) {
-        let (scene, selection) = (self.scene(), &self.editor.selection);
+        let (scene, selection) = (self.scene, &self.editor.selection);
         let chosen = selection.wire.as_ref().and_then(|wire| Some(scene.wire_into(wire)?.to));
         let lifted = self.editor.wire_drag.as_ref().and_then(|drag| drag.lifted);
         for (index, wire) in scene.wires.iter().enumerate() {
@@ -32,15 +32,12 @@ impl Picture<'_> {
 
     /// Wires that carry a value for each particle are thicker than those that carry one.
     fn stroke(&self, wire: &Wire) -> (f32, Color32) {
-        let (flow, cards) = (self.scene().flow(wire.from), &self.scene().cards);
+        let (flow, cards) = (self.scene.flow(wire.from), &self.scene.cards);
         let (from, to) = (&cards[wire.from.card], &cards[wire.to.card]);
         let colour = theme::type_colour(flow.ty);
         let is_thick = flow.ty == Type::Execute || flow.context >= Some(Context::Particle);
         let width = if is_thick { 2.2 } else { 1.4 };
-        let is_faulty = self.feedback.problems.iter().any(|problem| {
-            problem.node == to.path
-                && problem.port.as_ref() == Some(&self.scene().socket(wire.to).port.id)
-        });
+        let is_faulty = self.feedback.has_problem(&to.path, &self.scene.socket(wire.to).port.id);
         let is_selected =
             [from, to].iter().any(|card| self.editor.selection.nodes.contains(&card.id));
         match self.taken(from) {
@@ -58,14 +55,14 @@ impl Picture<'_> {
 
     fn line(&self, points: &[Pos2], width: f32, colour: Color32) {
         // From afar, fewer points make as smooth a curve.
-        let every = (0.7 / self.zoom()).max(1.0) as usize;
+        let every = (0.7 / self.zoom).max(1.0) as usize;
         let (last, rest) = points.split_last().unwrap_or((&Pos2::ZERO, &[]));
         let points = rest.iter().step_by(every).chain([last]).map(|&point| self.to_screen * point);
-        self.painter.line(points.collect(), Stroke::new(width * self.zoom().max(0.55), colour));
+        self.painter.line(points.collect(), Stroke::new(width * self.zoom.max(0.55), colour));
     }
 
     pub(super) fn loose_wire(&self) {
-        let (Some(drag), scene) = (&self.editor.wire_drag, self.scene()) else { return };
+        let (Some(drag), scene) = (&self.editor.wire_drag, self.scene) else { return };
         let (end, refusal) = match &drag.target {
             Some((pin, None)) => (scene.at(*pin), None),
             Some((_, refusal)) => (drag.end, refusal.as_ref()),

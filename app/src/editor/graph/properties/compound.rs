@@ -9,8 +9,8 @@ use floe_graph_core::edit::{Command, Edit, Scope, Side};
 
 use super::super::icons::Icon;
 use super::fields::{
-    bare_row, details, disclosure, heading, note, order_buttons, range_row, rest, row, section,
-    text_field,
+    bare_row, details, disclosure, heading, note, order_buttons, plain_row, range_row, rest, row,
+    section, text_field,
 };
 use super::{Panel, value};
 use crate::editor::theme;
@@ -45,34 +45,27 @@ impl Panel<'_> {
             }
             None => note(ui, "This compound is built in. An edit makes a copy in this file."),
         }
-        for (side, title, ports) in [
-            (Side::Input, "Inputs", &compound.inputs),
-            (Side::Output, "Outputs", &compound.outputs),
-        ] {
+        let inputs = (Side::Input, "Inputs", &compound.inputs);
+        for (side, title, ports) in [inputs, (Side::Output, "Outputs", &compound.outputs)] {
             section(ui, title);
             if ports.is_empty() {
                 note(ui, &format!("Wire a port to Expose on the {title} node to add one."));
             }
             for (index, port) in ports.iter().enumerate() {
-                ui.push_id((title, &port.id), |ui| self.port(ui, side, port, (index, ports.len())));
+                ui.push_id((title, &port.id), |ui| self.port(ui, side, ports, index));
             }
         }
     }
 
-    fn port(
-        &mut self,
-        ui: &mut Ui,
-        side: Side,
-        port: &CompoundPort,
-        (index, count): (usize, usize),
-    ) {
+    fn port(&mut self, ui: &mut Ui, side: Side, ports: &[CompoundPort], index: usize) {
+        let port = &ports[index];
         let (shown, mut edited) = (Port::from(port), port.clone());
         let name = format!("{} {}", if side == Side::Input { "input" } else { "output" }, port.id);
         let open = bare_row(ui, |ui| {
             if Icon::Remove.button(ui, &format!("Remove {name}")).clicked() {
                 self.edit(Edit::RemovePort(side, port.id.clone()));
             }
-            if let Some(to) = order_buttons(ui, &name, index, count) {
+            if let Some(to) = order_buttons(ui, &name, index, ports.len()) {
                 self.edit(Edit::MovePort { side, from: index, to });
             }
             rest(ui, |ui| {
@@ -100,9 +93,7 @@ impl Panel<'_> {
         }
         let types: Vec<_> = Type::all().map(Type::name).collect();
         let label = format!("Type of {name}");
-        let ty = row(ui, "Type", "", |ui| {
-            rest(ui, |ui| value::choice(ui, &label, port.ty.name(), &types))
-        });
+        let ty = plain_row(ui, "Type", "", |ui| value::choice(ui, &label, port.ty.name(), &types));
         if let Some(ty) = ty.and_then(|ty| Type::from_name(&ty)).filter(|&ty| ty != port.ty) {
             (port.ty, port.default, port.attribute) = (ty, None, None);
             port.choices.clear();
@@ -119,8 +110,7 @@ impl Panel<'_> {
         }
         if port.ty.fits(Type::Number) {
             let label = format!("Unit of {name}");
-            let unit =
-                row(ui, "Unit", "", |ui| rest(ui, |ui| text_field(ui, &label, &port.unit, "", 1)));
+            let unit = plain_row(ui, "Unit", "", |ui| text_field(ui, &label, &port.unit, "", 1));
             port.unit = unit.unwrap_or(shown.unit);
         }
     }

@@ -11,7 +11,9 @@ use floe_graph_core::edit::{Command, Edit};
 use super::super::icons::Icon;
 use super::super::to_document;
 use super::Panel;
-use super::fields::{alert, bare_row, number_field, order_buttons, rest, row, section, text_field};
+use super::fields::{
+    alert, bare_row, number_field, order_buttons, plain_row, rest, section, text_field,
+};
 use crate::editor::theme;
 
 impl Panel<'_> {
@@ -25,9 +27,8 @@ impl Panel<'_> {
         self.events(ui);
         section(ui, "Description");
         let description = &self.scope.document.description;
-        if let Some(text) =
-            text_field(ui, "Description of the effect", description, "What it shows", 3)
-        {
+        let typed = text_field(ui, "Description of the effect", description, "What it shows", 3);
+        if let Some(text) = typed {
             self.command(Command::SetDescription(text));
         }
     }
@@ -45,13 +46,8 @@ impl Panel<'_> {
         let (tip, most) =
             ("Frames simulated before frame 1.", limits::FRAMES.saturating_sub(old.last_frame));
         setting(ui, "Pre-roll", tip, &mut new.pre_roll, 0..=most);
-        setting(
-            ui,
-            "Seed",
-            "Another seed gives other random numbers.",
-            &mut new.seed,
-            0..=u32::MAX,
-        );
+        let tip = "Another seed gives other random numbers.";
+        setting(ui, "Seed", tip, &mut new.seed, 0..=u32::MAX);
         let tip = "Frames after which births and randomness repeat; 0 for never.";
         setting(ui, "Loop period", tip, &mut new.loop_period, 0..=limits::FRAMES);
         if new != old {
@@ -94,9 +90,8 @@ impl Panel<'_> {
             for index in visible {
                 bare_row(ui, |ui| {
                     if Icon::Remove.button(ui, &format!("Remove event {}", index + 1)).clicked() {
-                        self.command(Command::SetEvents(
-                            [&events[..index], &events[index + 1..]].concat(),
-                        ));
+                        let others = [&events[..index], &events[index + 1..]].concat();
+                        self.command(Command::SetEvents(others));
                     }
                     let text = format!("Frame {}: {}", events[index].frame, events[index].name);
                     rest(ui, |ui| ui.add(Label::new(text).truncate()));
@@ -109,14 +104,8 @@ impl Panel<'_> {
     }
 }
 
-fn setting<T: Numeric>(
-    ui: &mut Ui,
-    label: &str,
-    tip: &str,
-    value: &mut T,
-    range: RangeInclusive<T>,
-) {
-    let field = DragValue::new(value).range(range).speed(0.2).min_decimals(0);
+fn setting<T: Numeric>(ui: &mut Ui, name: &str, tip: &str, value: &mut T, ends: RangeInclusive<T>) {
+    let field = DragValue::new(value).range(ends).speed(0.2).min_decimals(0);
     let field = field.custom_formatter(|number, _| ((number * 1e3).round() / 1e3).to_string());
-    row(ui, label, tip, |ui| rest(ui, |ui| number_field(ui, label, field, ui.available_width())));
+    plain_row(ui, name, tip, |ui| number_field(ui, name, field, ui.available_width()));
 }

@@ -11,10 +11,8 @@ use crate::editor::theme;
 use crate::editor::widgets::{named, sentence};
 
 pub fn heading(ui: &mut Ui, text: &str) {
-    ui.add(
-        Label::new(RichText::new(text).font(theme::bold(13.0)).color(theme::TEXT_STRONG))
-            .truncate(),
-    );
+    let text = RichText::new(text).font(theme::bold(13.0)).color(theme::TEXT_STRONG);
+    ui.add(Label::new(text).truncate());
 }
 
 /// A rule, and a heading under it.
@@ -32,13 +30,11 @@ pub fn note(ui: &mut Ui, text: &str) {
 
 /// A message in a tinted box.
 pub fn alert(ui: &mut Ui, message: &str, colour: Color32) {
-    Frame::new().fill(colour.gamma_multiply(0.12)).corner_radius(4).inner_margin(6).show(
-        ui,
-        |ui| {
-            ui.set_width(ui.available_width());
-            ui.add(Label::new(RichText::new(sentence(message)).size(12.0).color(colour)).wrap());
-        },
-    );
+    let frame = Frame::new().fill(colour.gamma_multiply(0.12)).corner_radius(4).inner_margin(6);
+    frame.show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(RichText::new(sentence(message)).size(12.0).color(colour)).wrap());
+    });
 }
 
 /// A label, and beside it whatever `body` adds from the right: first icons, then [`rest`].
@@ -56,6 +52,11 @@ pub fn row<R>(ui: &mut Ui, label: &str, tip: &str, body: impl FnOnce(&mut Ui) ->
         ui.with_layout(Layout::right_to_left(Align::Min), body).inner
     });
     row.inner
+}
+
+/// A [`row`] with no icons, which `body` fills from the left.
+pub fn plain_row<R>(ui: &mut Ui, label: &str, tip: &str, body: impl FnOnce(&mut Ui) -> R) -> R {
+    row(ui, label, tip, |ui| rest(ui, body))
 }
 
 /// A row without a label, which `body` fills from the right.
@@ -111,19 +112,15 @@ pub fn text_field(ui: &mut Ui, name: &str, text: &str, hint: &str, rows: usize) 
     // A line that is not being typed in is painted here, so that it can end in an ellipsis.
     let is_resting = rows == 1 && !ui.memory(|memory| memory.has_focus(id));
     let field = match rows {
-        1 if is_resting => {
-            TextEdit::singleline(&mut typed).margin(vec2(5.0, 3.0)).text_color(Color32::TRANSPARENT)
-        }
         1 => TextEdit::singleline(&mut typed).margin(vec2(5.0, 3.0)),
         _ => TextEdit::multiline(&mut typed).desired_rows(rows),
     };
+    let field = field.text_color_opt(is_resting.then_some(Color32::TRANSPARENT));
     let field = field.id(id).hint_text(hint.to_owned()).desired_width(ui.available_width());
-    let response = named(ui.add(field), name);
-    let response = match is_resting && paint_line(ui, response.rect.shrink2(vec2(5.0, 0.0)), &typed)
-    {
-        true => response.on_hover_text(&typed),
-        false => response,
-    };
+    let mut response = named(ui.add(field), name);
+    if is_resting && paint_line(ui, response.rect.shrink2(vec2(5.0, 0.0)), &typed) {
+        response = response.on_hover_text(&typed);
+    }
     if ui.memory(|memory| memory.has_focus(response.id)) {
         ui.data_mut(|data| data.insert_temp(id, typed));
         return None;
@@ -195,22 +192,16 @@ pub fn speed_at(value: f64) -> f64 {
     (value.abs() * 0.005).max(0.01)
 }
 
-/// Several numbers side by side. Gives whether one changed.
-pub fn numbers<const N: usize>(
-    ui: &mut Ui,
-    name: &str,
-    parts: &mut [f64; N],
-    letters: [&str; N],
-    speed: Option<f64>,
-) -> bool {
-    let before = *parts;
-    let gaps = ui.spacing().item_spacing.x * (N - 1) as f32;
-    let width = ((ui.available_width() - gaps) / N as f32).floor();
-    for (part, letter) in parts.iter_mut().zip(letters) {
+/// Two or three numbers side by side. Gives whether one changed.
+pub fn numbers(ui: &mut Ui, name: &str, parts: &mut [f64], speed: Option<f64>) -> bool {
+    let (before, count) = (parts.to_vec(), parts.len() as f32);
+    let gaps = ui.spacing().item_spacing.x * (count - 1.0);
+    let width = ((ui.available_width() - gaps) / count).floor();
+    for (part, letter) in parts.iter_mut().zip(["x", "y", "z"]) {
         let speed = speed.unwrap_or(speed_at(*part));
         number_field(ui, &format!("{name} {letter}"), exact(part).speed(speed), width);
     }
-    *parts != before
+    *parts != *before
 }
 
 /// A swatch that opens a picker. The parts are in linear light, with a straight alpha.

@@ -3,7 +3,7 @@
 use eframe::egui::{Rect, Sense, Shape, Stroke, Ui, lerp, pos2, remap_clamp, vec2};
 
 use super::super::icons::Icon;
-use super::super::paint::{gradient_at, gradient_strip, swatch};
+use super::super::paint::{gradient_at, gradient_strip, on_screen};
 use super::fields::{bare_row, colour, exact, number_field, rest, tidy};
 use super::ramp::{keep_order, linear_pieces};
 use crate::editor::theme;
@@ -24,9 +24,8 @@ pub fn edit(ui: &mut Ui, name: &str, how: &str, old: Vec<[f64; 5]>) -> Option<Ve
     let to_screen = |x: f64| lerp(strip.x_range(), x.clamp(0.0, 1.0) as f32);
 
     let mut current: usize = ui.data(|data| data.get_temp(id)).unwrap_or(0);
-    if let Some(x) =
-        bar.interact_pointer_pos().filter(|_| bar.clicked()).map(|at| from_screen(at.x))
-    {
+    if let Some(at) = bar.interact_pointer_pos().filter(|_| bar.clicked()) {
+        let x = from_screen(at.x);
         let [r, g, b, a] = gradient_at(&linear_pieces(&stops, how), x).map(tidy);
         current = stops.partition_point(|stop| stop[0] <= x);
         stops.insert(current, [x, r, g, b, a]);
@@ -65,7 +64,7 @@ pub fn edit(ui: &mut Ui, name: &str, how: &str, old: Vec<[f64; 5]>) -> Option<Ve
         let corners = [[0.0, 0.0], [5.5, 5.0], [5.5, 13.0], [-5.5, 13.0], [-5.5, 5.0]];
         let corners = corners.iter().map(|&[dx, dy]| tip + vec2(dx, dy)).collect();
         let edge = if index == current { (2.0, theme::ACCENT) } else { (1.0, theme::TEXT_WEAK) };
-        let fill = swatch(&[r, g, b].into());
+        let fill = on_screen([r, g, b, 1.0]);
         ui.painter().add(Shape::convex_polygon(corners, fill, Stroke::from(edge)));
     }
     (stops != old).then_some(stops)

@@ -56,22 +56,16 @@ impl Panel<'_> {
 
     fn export(&mut self, ours: &Prepared) {
         match self.editor.shelf.library.export(&ours.file) {
-            Ok(path) => {
-                self.editor.notice.say(format!("Saved as {}{}", path.display(), lifted(ours)))
-            }
+            Ok(at) => self.editor.notice.say(format!("Saved as {}{}", at.display(), lifted(ours))),
             Err(problem) => self.editor.notice.refuse(problem),
         }
     }
 
     fn replace(&mut self, ours: &Prepared) {
-        let title = &ours.file.compound.title;
+        let (title, notice) = (&ours.file.compound.title, &mut self.editor.notice);
         match self.editor.shelf.replace(&ours.file, self.history) {
-            Ok(()) => {
-                self.editor
-                    .notice
-                    .say(format!("Replaced {title} in your library.{}", lifted(ours)));
-            }
-            Err(error) => self.editor.notice.refuse(format_args!("not replaced: {error}")),
+            Ok(()) => notice.say(format!("Replaced {title} in your library.{}", lifted(ours))),
+            Err(error) => notice.refuse(format_args!("not replaced: {error}")),
         }
     }
 
@@ -112,20 +106,14 @@ fn confirm(ui: &Ui, id: Id, opens: bool, ours: &Prepared, theirs: Option<&Compou
         });
         ui.label(format!("This one is: {}", describe(&ours.file)));
         ui.weak("To keep both, rename this one. Undo brings the old one back.");
-        widgets::button_row(ui, |ui| {
-            [ui.add(widgets::primary("Replace")).clicked(), ui.button("Cancel").clicked()]
-        })
+        widgets::buttons(ui, ["Replace", "Cancel"])
     });
     ui.data_mut(|data| data.insert_temp(id, !(agreed || cancelled || escaped)));
     agreed
 }
 
 fn lifted(ours: &Prepared) -> String {
-    match ours.lifted.as_slice() {
-        [] => String::new(),
-        names => format!(
-            "\nIts parameters are inputs there: {}. Their keys stay in this file.",
-            names.join(", ")
-        ),
-    }
+    let names = ours.lifted.join(", ");
+    let note = format!("\nIts parameters are inputs there: {names}. Their keys stay in this file.");
+    if ours.lifted.is_empty() { String::new() } else { note }
 }

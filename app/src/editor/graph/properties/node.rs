@@ -9,7 +9,9 @@ use floe_graph_core::edit::{Command, Edit, Input};
 
 use super::super::icons::Icon;
 use super::super::{Action, Selection};
-use super::fields::{alert, bare_row, note, order_buttons, rest, row, section, text_field};
+use super::fields::{
+    alert, bare_row, note, order_buttons, plain_row, rest, row, section, text_field,
+};
 use super::{Panel, value};
 use crate::editor::theme;
 use crate::editor::widgets::{named, step_title};
@@ -36,7 +38,7 @@ impl Panel<'_> {
             }
         }
         let nan = self.feedback.overlay.nan.as_ref();
-        if let Some((at, when)) = nan.filter(|(at, _)| at.0.starts_with(&path.0)) {
+        if let Some((at, when)) = nan.filter(|(at, _)| at.lies_in(&path)) {
             alert(ui, &format!("the first NaN or infinity was made here: {when}"), theme::WARNING);
             if *at != path && ui.button("Go to the NaN").clicked() {
                 self.editor.reveal(at);
@@ -45,9 +47,7 @@ impl Panel<'_> {
         let Some(ty) = ty else {
             note(ui, "This release does not know this node. Saving keeps it, and its wires.");
             for (port, value) in &node.values {
-                row(ui, port, "", |ui| {
-                    rest(ui, |ui| ui.add(Label::new(value.to_string()).truncate()))
-                });
+                plain_row(ui, port, "", |ui| ui.add(Label::new(value.to_string()).truncate()));
             }
             return;
         };
@@ -136,11 +136,10 @@ impl Panel<'_> {
             if let Some((name, parameter)) = parameter {
                 self.key_button(ui, name, parameter);
             }
-            match &value {
-                Some(value) => return value::in_row(ui, port, value, &self.editor.folder),
-                None => rest(ui, |ui| self.origin(ui, &holds)),
+            if value.is_none() {
+                rest(ui, |ui| self.origin(ui, &holds));
             }
-            None
+            value::in_row(ui, port, value.as_ref()?, &self.editor.folder)
         });
         ui.visuals_mut().override_text_color = None;
         let how =
@@ -180,11 +179,8 @@ impl Panel<'_> {
                 }
                 let kinds = [Type::Scalar, Type::Vector, Type::Colour, Type::Bool];
                 for kind in kinds.into_iter().filter(|it| !port.ty.is_data() && it.fits(port.ty)) {
-                    let label = format!("Type a {}", title_case(kind.name()));
-                    items.push((
-                        label,
-                        set(Some(Literal::zero(kind).unwrap_or(Literal::Number(0.0)))),
-                    ));
+                    let zero = Literal::zero(kind).unwrap_or(Literal::Number(0.0));
+                    items.push((format!("Type a {}", title_case(kind.name())), set(Some(zero))));
                 }
             }
             Holds::Nothing => {}

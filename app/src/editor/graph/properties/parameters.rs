@@ -9,12 +9,10 @@ use floe_graph_core::edit::{Command, Scope};
 
 use super::super::icons::{self, Icon};
 use super::fields::{
-    bare_row, details, disclosure, heading, note, number_field, range_row, rest, row, text_field,
+    bare_row, details, disclosure, heading, note, number_field, plain_row, range_row, rest, row,
+    text_field,
 };
 use super::{Panel, value};
-
-const EASES: [(Ease, &str); 3] =
-    [(Ease::Linear, "linear"), (Ease::Smooth, "smooth"), (Ease::Hold, "hold")];
 
 impl Panel<'_> {
     pub(super) fn parameters(&mut self, ui: &mut Ui) {
@@ -57,19 +55,14 @@ impl Panel<'_> {
         }
         let icon = if parameter.keys.is_empty() { Icon::NoKeys } else { Icon::Keyed };
         if icon.button(ui, &format!("Set a key of {name}")).clicked() {
-            let value = parameter.at(frame);
-            self.command(Command::SetKey {
-                name,
-                key: Key { frame, value, ease: Ease::default() },
-            });
+            let key = Key { frame, value: parameter.at(frame), ease: Ease::default() };
+            self.command(Command::SetKey { name, key });
         }
     }
 
     fn parameter_details(&mut self, ui: &mut Ui, name: &str, parameter: &Parameter, port: &Port) {
         let (label, tip) = (format!("Name of {name}"), "What --set calls it.");
-        if let Some(to) =
-            row(ui, "Name", tip, |ui| rest(ui, |ui| text_field(ui, &label, name, "", 1)))
-        {
+        if let Some(to) = plain_row(ui, "Name", tip, |ui| text_field(ui, &label, name, "", 1)) {
             self.command(Command::RenameParameter { name: name.into(), to });
         }
         let label = format!("Description of {name}");
@@ -113,11 +106,9 @@ impl Panel<'_> {
                 let field = DragValue::new(&mut key.frame).range(first..=last.max(first));
                 let field = field.speed(0.3).max_decimals(0).prefix("frame ");
                 number_field(ui, &format!("Frame of {label}"), field, ui.available_width() / 2.0);
-                let current =
-                    EASES.iter().find(|(ease, _)| *ease == key.ease).map_or("", |it| it.1);
-                let chosen =
-                    value::choice(ui, &format!("Ease of {label}"), current, &EASES.map(|it| it.1));
-                let chosen = EASES.iter().find(|(_, word)| Some(*word) == chosen.as_deref());
+                let (names, name) = (Ease::NAMES.map(|it| it.1), format!("Ease of {label}"));
+                let chosen = value::choice(ui, &name, names[key.ease as usize], &names);
+                let chosen = Ease::NAMES.iter().find(|(_, name)| Some(*name) == chosen.as_deref());
                 key.ease = chosen.map_or(key.ease, |it| it.0);
             });
         });

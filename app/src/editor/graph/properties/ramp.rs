@@ -51,7 +51,7 @@ pub fn edit(ui: &mut Ui, name: &str, how: &str, old: Vec<[f64; 2]>) -> Option<Ve
     if let Some(point) = points.get_mut(current) {
         bare_row(ui, |ui| {
             remove |= Icon::Remove.button(ui, &format!("Remove point of {name}")).clicked();
-            rest(ui, |ui| numbers(ui, name, point, ["x", "y"], Some(0.005)));
+            rest(ui, |ui| numbers(ui, name, point, Some(0.005)));
         });
         keep_order(&mut points, current);
     }

@@ -9,6 +9,7 @@ use floe_graph_core::document::Literal;
 use floe_graph_core::edit::concrete_type;
 
 use super::super::icons::Icon;
+use super::super::paint::channels;
 use super::fields::{
     bare_row, colour, exact, number_field, numbers, rest, speed_at, text_field, tidy,
 };
@@ -33,11 +34,10 @@ pub fn in_row(ui: &mut Ui, port: &Port, value: &Literal, folder: &Path) -> Optio
         Type::Vector | Type::Rotation => {
             let mut parts = value.as_numbers().unwrap_or([value.as_number().unwrap_or(0.0); 3]);
             let speed = if ty == Type::Rotation { Some(1.0) } else { None };
-            numbers(ui, name, &mut parts, ["x", "y", "z"], speed).then(|| parts.into())
+            numbers(ui, name, &mut parts, speed).then(|| parts.into())
         }
         Type::Colour => {
-            let opaque = || value.as_numbers().map(|[r, g, b]| [r, g, b, 1.0]);
-            let mut parts = value.as_numbers().or_else(opaque).unwrap_or([1.0; 4]);
+            let mut parts = channels(value).unwrap_or([1.0; 4]);
             colour(ui, name, &mut parts).then(|| parts.into())
         }
         Type::Choice if !port.choices.is_empty() => {
@@ -54,16 +54,14 @@ pub fn in_row(ui: &mut Ui, port: &Port, value: &Literal, folder: &Path) -> Optio
 /// `how` is the interpolation of a ramp or gradient.
 pub fn under_row(ui: &mut Ui, port: &Port, value: &Literal, how: &str) -> Option<Literal> {
     let name = &port.label;
-    match port.ty {
-        Type::Ramp => {
-            ramp::edit(ui, name, how, value.as_rows().unwrap_or_default()).map(Literal::from)
-        }
+    Some(match port.ty {
+        Type::Ramp => ramp::edit(ui, name, how, value.as_rows().unwrap_or_default())?.into(),
         Type::Gradient => {
-            gradient::edit(ui, name, how, value.as_rows().unwrap_or_default()).map(Literal::from)
+            gradient::edit(ui, name, how, value.as_rows().unwrap_or_default())?.into()
         }
-        Type::Points => points(ui, name, value.as_rows().unwrap_or_default()).map(Literal::from),
-        _ => None,
-    }
+        Type::Points => points(ui, name, value.as_rows().unwrap_or_default())?.into(),
+        _ => return None,
+    })
 }
 
 /// A number whose field fills up as it goes through the port's range.
@@ -72,12 +70,10 @@ fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
     let range = port.range.filter(|[low, high]| low < high);
     let speed =
         range.map_or(speed_at(old), |[low, high]| (high - low) / f64::from(width.max(150.0)));
+    let per = port.unit.strip_prefix('1').filter(|per| per.starts_with('/'));
     let unit = match port.unit.as_str() {
         "" | "°" => port.unit.clone(),
-        unit => format!(
-            " {}",
-            unit.strip_prefix('1').filter(|per| per.starts_with('/')).unwrap_or(unit)
-        ),
+        unit => format!(" {}", per.unwrap_or(unit)),
     };
     let field = match port.ty {
         Type::Integer => DragValue::new(&mut value).speed(speed.max(0.1)).max_decimals(0),
@@ -101,17 +97,12 @@ fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
 }
 
 /// A list to choose from, as wide as there is room.
-pub fn choice(
-    ui: &mut Ui,
-    name: &str,
-    current: &str,
-    options: &[impl AsRef<str>],
-) -> Option<String> {
+pub fn choice(ui: &mut Ui, name: &str, now: &str, options: &[impl AsRef<str>]) -> Option<String> {
     let mut chosen = None;
     let list = ComboBox::from_id_salt(name).width(ui.available_width()).height(320.0).truncate();
-    let list = list.selected_text(current.replace('_', " ")).show_ui(ui, |ui| {
+    let list = list.selected_text(now.replace('_', " ")).show_ui(ui, |ui| {
         for option in options.iter().map(AsRef::as_ref) {
-            if ui.selectable_label(option == current, option.replace('_', " ")).clicked() {
+            if ui.selectable_label(option == now, option.replace('_', " ")).clicked() {
                 chosen = Some(option.to_owned());
             }
         }
@@ -142,7 +133,7 @@ fn points(ui: &mut Ui, name: &str, mut rows: Vec<[f64; 3]>) -> Option<Vec<[f64; 
                 rest(ui, |ui| {
                     let number = egui::RichText::new((index + 1).to_string()).small().weak();
                     ui.add_sized([26.0, height], egui::Label::new(number).truncate());
-                    changed |= numbers(ui, &name, &mut rows[index], ["x", "y", "z"], None);
+                    changed |= numbers(ui, &name, &mut rows[index], None);
                 });
             });
         }

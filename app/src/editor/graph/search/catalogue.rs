@@ -1,8 +1,11 @@
 //! Everything that can be added to a graph, and how well each matches what was typed.
 
-use floe_graph_core::base::problem::did_you_mean;
+use std::path::Path;
+
+use floe_graph_core::base::problem::nearest;
 use floe_graph_core::compiler::library::NodeType;
-use floe_graph_core::document::{Node, format};
+use floe_graph_core::document::Node;
+use floe_graph_core::document::format::Error;
 use floe_graph_core::edit::{Edit, Fragment, Scope, UserLibrary};
 
 pub struct Entry {
@@ -40,11 +43,7 @@ impl Entry {
 }
 
 /// The entries by menu and title, and the files of the user's library that could not be read.
-pub fn entries(
-    scope: Scope,
-    user_library: &UserLibrary,
-    folder: &std::path::Path,
-) -> (Vec<Entry>, Vec<format::Error>) {
+pub fn entries(scope: Scope, shelf: &UserLibrary, folder: &Path) -> (Vec<Entry>, Vec<Error>) {
     let Scope { document, library, compound } = scope;
     let built_in = library.types().filter(|ty| compound.is_none() || ty.id != Node::CLOUD);
     let built_in = built_in.map(|ty| Node::new(&ty.id));
@@ -55,13 +54,13 @@ pub fn entries(
     };
     let mut entries: Vec<Entry> = built_in.chain(local).filter_map(entry).collect();
     let mut unreadable = Vec::new();
-    for file in user_library.compounds() {
+    for file in shelf.compounds() {
         match file {
             Ok(file) => {
-                let ty = NodeType::compound("", file.compound.clone());
+                let mut ty = NodeType::compound("", file.compound.clone());
+                ty.category = "My Library".into();
                 let recipe = Recipe::Fragment(Fragment::from(file).arriving(folder, library));
-                entries
-                    .push(Entry { ty: NodeType { category: "My Library".into(), ..ty }, recipe });
+                entries.push(Entry { ty, recipe });
             }
             Err(error) => unreadable.push(error),
         }
@@ -84,20 +83,16 @@ fn rank(query: &str, name: &str) -> Option<u32> {
     let begins_a_word = |wanted| words(&name).any(|word| word.starts_with(wanted));
     let letters = || query.chars().filter(|letter| *letter != ' ');
     let initials = words(&name).filter_map(|word| word.chars().next());
+    let is_misspelt = || query.len() > 3 && nearest(&query, words(&name).chain([&*name])).is_some();
     let mut rest = name.chars();
+    let mut is_abridged = || letters().all(|letter| rest.any(|other| other == letter));
     Some(match () {
         () if name == query => 0,
         () if name.starts_with(&query) => 1,
         () if words(&query).next().is_some() && words(&query).all(begins_a_word) => 2,
         () if initials.eq(letters()) || name.contains(&query) => 3,
-        () if query.len() > 3 && !did_you_mean(&query, words(&name).chain([&*name])).is_empty() => {
-            4
-        }
-        () if name.chars().next() == letters().next()
-            && letters().all(|letter| rest.any(|other| other == letter)) =>
-        {
-            5
-        }
+        () if is_misspelt() => 4,
+        () if name.chars().next() == letters().next() && is_abridged() => 5,
         () => return None,
     })
 }

@@ -9,7 +9,7 @@ use eframe::egui::{
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::{NodeType, Port};
 use floe_graph_core::document::Source;
-use floe_graph_core::edit::{Command, Edit, History, Input, Scope, Side};
+use floe_graph_core::edit::{Command, Edit, History, Input, Side};
 
 use super::paint::{category_colour, fitted};
 use super::scene::{Pin, Scene};
@@ -40,16 +40,14 @@ pub struct Search {
 /// What the new node is wanted for.
 #[derive(Clone)]
 pub enum Purpose {
+    /// Just to be there.
     Add,
     /// To take a wire from an output.
     Take(Source, Type),
     /// To feed an input.
     Feed(Input, Type),
-    Splice {
-        wire: Input,
-        carried: Type,
-        wanted: Type,
-    },
+    /// To go into a wire.
+    Splice { wire: Input, carried: Type, wanted: Type },
 }
 
 impl Purpose {
@@ -81,14 +79,12 @@ impl Purpose {
 
     /// While nothing is typed, the menu named after the wire's type leads, and then [`MENUS`].
     fn menu_order(&self, menu: &str) -> usize {
-        match self {
-            Self::Take(_, ty) | Self::Feed(_, ty) | Self::Splice { carried: ty, .. }
-                if menu.eq_ignore_ascii_case(ty.name()) =>
-            {
-                0
-            }
-            _ => 1 + MENUS.iter().position(|first| *first == menu).unwrap_or(MENUS.len()),
-        }
+        let own = match self {
+            Self::Add => "",
+            Self::Take(_, ty) | Self::Feed(_, ty) | Self::Splice { carried: ty, .. } => ty.name(),
+        };
+        let is_it = |first: &str| first.eq_ignore_ascii_case(menu);
+        [own].into_iter().chain(MENUS).position(is_it).unwrap_or(usize::MAX)
     }
 
     fn hint(&self) -> String {
@@ -197,8 +193,7 @@ fn row(ui: &mut Ui, ty: &NodeType, alias: Option<&str>, is_current: bool) -> Res
 
 impl GraphEditor {
     pub(super) fn open_search(&mut self, history: &History, at: Pos2, purpose: Purpose) {
-        let scope = Scope::at(history.document(), history.library(), &self.place.0);
-        let Some(scope) = scope else { return };
+        let Some(scope) = history.scope(&self.place.0) else { return };
         let (mut entries, unreadable) =
             catalogue::entries(scope, &self.shelf.library, &self.folder);
         if let Some(error) = unreadable.first() {
@@ -213,10 +208,8 @@ impl GraphEditor {
     pub(super) fn show_search(&mut self, ui: &Ui, history: &mut History) {
         let Some(mut search) = self.search.take() else { return };
         let area = egui::Area::new(ui.id().with("search")).order(egui::Order::Foreground);
-        let shown = area
-            .fixed_pos(search.at)
-            .fade_in(false)
-            .show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| search.show(ui)).inner);
+        let (area, frame) = (area.fixed_pos(search.at).fade_in(false), Frame::popup(ui.style()));
+        let shown = area.show(ui.ctx(), |ui| frame.show(ui, |ui| search.show(ui)).inner);
         let dismissed = ui.input_mut(|input| {
             let elsewhere = |at| !shown.response.rect.expand(2.0).contains(at);
             let pressed = input.pointer.press_origin().filter(|_| input.pointer.any_pressed());
@@ -235,14 +228,13 @@ impl GraphEditor {
 
     /// Adds the node, wires it, and puts its port where the wire was let go, all as one step.
     fn add_found(&mut self, history: &mut History, search: &Search, entry: &Entry) {
-        let [x, y] = to_document(self.view().to_screen(self.rect).inverse() * search.at);
+        let [x, y] = to_document(self.to_screen().inverse() * search.at);
         let place = self.place.clone();
         history.release();
         let made = history.drag(Command::Graph(place.clone(), entry.edit([x, y])));
         let Some(id) = self.judge(made).and_then(|mut made| made.pop()) else { return };
         let port = search.purpose.port(&entry.ty).map_or(String::new(), |port| port.id.clone());
-        let scope = Scope::at(history.document(), history.library(), &place.0);
-        let shape = scope.and_then(|scope| scope.shapes().remove(id.as_str()));
+        let shape = history.scope(&place.0).and_then(|scope| scope.shapes().remove(id.as_str()));
         let [width, height] = shape.map_or([0, 0], |shape| shape.size);
         let wiring = match search.purpose.clone() {
             Purpose::Add => None,
