@@ -13,7 +13,7 @@ pub const BLOCK: usize = 64;
 #[repr(C, align(64))]
 struct Line([u32; 16]);
 
-/// 32-bit words, aligned to a cache line, with at least [`BLOCK`] spare ones after any last.
+/// 32-bit words, aligned to a cache line. If there are any, at least [`BLOCK`] spare ones follow.
 #[derive(Clone, Debug, Default)]
 pub struct Column {
     lines: Vec<Line>,

@@ -142,7 +142,7 @@ pub fn atan2(y: f32, x: f32) -> f32 {
     pick(y < 0.0, -angle, angle) as f32
 }
 
-/// The quaternion that turns about X, then Y, then Z, from the sines and cosines of half the angles.
+/// The quaternion that turns about X, then Y, then Z, from its half angles' sines and cosines.
 pub fn quaternion<T>([sx, sy, sz]: [T; 3], [cx, cy, cz]: [T; 3]) -> [T; 4]
 where
     T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,

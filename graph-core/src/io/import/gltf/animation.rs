@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use gltf::json;
-use gltf::json::animation::{Channel as Keys, Interpolation, Property};
+use gltf::json::animation::{Interpolation, Property};
 use gltf::json::validation::Checked::Valid;
 
 use super::data::Data;
@@ -58,7 +58,11 @@ impl Animation {
 
 impl Channel {
     /// `None` for a channel without keys, or one that only an extension understands.
-    fn read(channel: &Keys, clip: &json::Animation, data: &Data) -> Result<Option<Self>> {
+    fn read(
+        channel: &json::animation::Channel,
+        clip: &json::Animation,
+        data: &Data,
+    ) -> Result<Option<Self>> {
         let sampler = item(&clip.samplers, channel.sampler, "sampler")?;
         item(&data.file.root.nodes, channel.target.node, "node")?;
         let (Valid(property), Valid(interpolation)) = (channel.target.path, sampler.interpolation)
