@@ -1,10 +1,12 @@
 //! Births all at once.
 
+use std::ops::Range;
+
 use floe_graph_core::base::math::as_typed;
 use floe_graph_core::document::attributes::SHARE;
 
 use super::emitter::{Emitter, WHERE, count_port};
-use super::newborns::{LEAST_SHARE, Rows, Tally, christen, whole, write};
+use super::newborns::{LEAST_SHARE, Tally, christen, whole, write};
 use crate::prelude::*;
 
 pub fn node() -> NodeType {
@@ -47,8 +49,13 @@ pub struct Burst {
 
 impl Burst {
     /// Gives birth if it is due in this step. The newborns get the part of it that follows.
-    pub fn fire(&self, step: &mut Step, timing: Given<Timing>, count: u64) -> Result<Rows, Fault> {
-        let ((runs, delay), clock, tally) = (timing, step.clock, step.memory.get::<Tally>());
+    pub fn fire(
+        &self,
+        step: &mut Step,
+        (runs, delay): (bool, f32),
+        count: u64,
+    ) -> Result<Range<usize>, Fault> {
+        let (clock, tally) = (step.clock, step.memory.get::<Tally>());
         let moment = as_typed(delay) * clock.settings.steps_per_second();
         let at = whole(moment);
         let due = match clock.settings.loop_steps().filter(|_| self.repeats) {

@@ -43,7 +43,7 @@ impl Remembered for Tally {
     }
 }
 
-pub type Rows = Range<usize>;
+type Rows = Range<usize>;
 
 pub fn write<T: Word>(cloud: &mut Cloud, name: &str, rows: Rows, value: impl Fn(usize) -> T) {
     write_component(cloud, name, 0, rows, value);

@@ -62,10 +62,12 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile> {
         starts.try_reserve(1).map_err(|_| "it does not fit in memory")?;
         starts.push(start);
     }
+    if !header.is_written_by_floe() {
+        totals.check_last().map_err(|(start, cause)| ReadError::of_line(line_at(start), cause))?;
+    }
     let columns = readers.into_iter().zip(&header.record);
     let mut columns = columns.flat_map(|(reader, heading)| reader.finish(heading.trim())).collect();
     if !header.is_written_by_floe() {
-        totals.check_last().map_err(|(start, cause)| ReadError::of_line(line_at(start), cause))?;
         foreign::adopt(&mut columns);
     }
     let place =
