@@ -21,13 +21,13 @@ use super::arrays::CsvArrays;
 use super::assemble::{Place, PointFile, assemble};
 use super::foreign;
 use crate::base::disk::decode_text;
-use crate::io::error::ReadError;
+use crate::io::error::{ReadError, Result};
 
 /// How many rows are asked for their decimal mark.
 const ROWS_ASKED: usize = 1_000;
 
 /// The error names the line, but not the file.
-pub fn parse(bytes: &[u8]) -> Result<PointFile, ReadError> {
+pub fn parse(bytes: &[u8]) -> Result<PointFile> {
     let text = decode_text(bytes);
     let (header, body) = Header::find(&text)?;
     let body = match header.delimiter {
