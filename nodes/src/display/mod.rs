@@ -18,6 +18,7 @@ pub fn nodes() -> Vec<NodeType> {
     vec![
         particles::draw_particles(),
         particles::draw_instances(),
+        strands::draw_strands(),
         strands::draw_links(),
         cells::draw_cells(),
         scenery::draw_mesh(),

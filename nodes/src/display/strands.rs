@@ -1,7 +1,7 @@
 //! Drawing what is long and thin: links between particles, and strands.
 
 use crate::prelude::*;
-use crate::scene::{Canvas, Column, End, Layer, Look, Profile, Showing};
+use crate::scene::{Along, Canvas, Column, End, Layer, Look, Profile, Showing};
 
 /// The ports that say what a strand or a link is like.
 #[derive(Clone, Copy)]
@@ -48,6 +48,42 @@ impl Style {
             Some(Layer { size: Column::Same(0.0), min_pixels: canvas.get(pixels)?, ..layer })
         }))
     }
+}
+
+pub fn draw_strands() -> NodeType {
+    let about = "Shows each particle's `strand`, such as a trail or a hair.";
+    let aliases = ["Draw Trails", "Draw Hair", "Ribbon", "Tube", "Polywire", "Curve to Mesh"];
+    let node = &mut NodeType::new("draw_strands", "Draw Strands", about).aliases(&aliases);
+    let style = Style::ports(
+        node,
+        "The full width, but for lines; it may be an array. Left alone, `strand_width` or `size`.",
+        "Alpha is opacity; it may be an array. Left alone, `strand_colour` or `colour`.",
+    );
+    let [taper, fade] = [("taper", "width"), ("fade", "opacity")].map(|(id, of)| {
+        let about = format!("The share of its {of} that it has lost by its last point.");
+        Port::scalar(id, &about).range(0, 1).per_step(node)
+    });
+    node.runs(move |cx| {
+        // It is a problem if nothing makes a strand.
+        let points = attributes::value(cx, "strand");
+        if points.ty != Type::Any && !(points.is_array() && points.ty == Type::Vector) {
+            return Err(cx.fail("it needs `strand` to be an array of positions, as Trail makes it"));
+        }
+        let mut showing = Showing::default();
+        let (profile, styled) = style.read(cx, &mut showing)?;
+        let (size, widths) = showing.along(cx, style.width, "strand_width")?;
+        let (colour, colours) = showing.along(cx, style.colour, "strand_colour")?;
+        let look = Look { size, colour, ..showing.chosen(cx, style.mask)? };
+        let (taper, fade) = (showing.once(cx, taper)?, showing.once(cx, fade)?);
+        showing.show(cx, move |canvas| {
+            let (taper, fade) = (canvas.get(&taper)?, canvas.get(&fade)?);
+            let along = Along { widths: widths.as_deref(), colours: colours.as_deref(), taper, fade };
+            let layer = canvas.strands(&look, along, profile)?;
+            let layer = styled(canvas, layer)?;
+            canvas.add(layer);
+            Some(())
+        })
+    })
 }
 
 pub fn draw_links() -> NodeType {

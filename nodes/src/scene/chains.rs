@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::program::{Cloud, Directory};
+use floe_graph_core::program::{Arrays, Cloud, Directory};
 use glam::{Vec3, Vec4};
 
 use super::columns::{Each, Look};
@@ -14,6 +14,15 @@ pub(crate) struct End {
     /// The number of the cloud that it is in, unless it is always nobody.
     pub cloud: Option<usize>,
     pub id: Each,
+}
+
+/// What changes along each strand.
+pub(crate) struct Along<'a> {
+    /// Array attributes, which need not exist.
+    pub widths: Option<&'a str>,
+    pub colours: Option<&'a str>,
+    pub taper: f32,
+    pub fade: f32,
 }
 
 /// Joins the rows of `each` that `owners` lists, one for each point.
@@ -38,6 +47,32 @@ fn joined(each: Layer, owners: &[u32], strands: Strands) -> Layer {
 }
 
 impl Canvas<'_> {
+    /// The strands that the node shows, of those that have two points or more.
+    pub fn strands(&mut self, look: &Look, along: Along, profile: Profile) -> Option<Layer> {
+        let (each, cloud) = (self.particles(look, Shape::Sphere), self.record.cloud());
+        let (points, rows) = (cloud.arrays("strand")?, each.particles.as_ref()?.rows.clone());
+        let (mut owners, mut offsets, mut shown) = (Vec::new(), vec![0], Vec::new());
+        for (at, row) in (0..each.count).map(|at| (at, rows.at(at))) {
+            if let count @ 2.. = points.range(row).len() {
+                owners.extend(std::iter::repeat_n(at as u32, count));
+                offsets.push(owners.len() as u32);
+                shown.push((row, count));
+            }
+        }
+        let mut layer = joined(each, &owners, Strands { profile, offsets: offsets.into() });
+        take_elements(&mut layer.position, Some(points), &shown);
+        let named = |name: Option<&str>| cloud.arrays(name?);
+        take_elements(std::array::from_mut(&mut layer.size), named(along.widths), &shown);
+        take_elements(&mut layer.colour, named(along.colours), &shown);
+        for (column, loss) in [(&mut layer.size, along.taper), (&mut layer.colour[3], along.fade)] {
+            if loss != 0.0 {
+                let left = |at, count| (1.0 - loss * at as f32 / (count - 1) as f32).max(0.0);
+                *column = remade(column, &shown, |old, _, at, count| old * left(at, count));
+            }
+        }
+        Some(layer)
+    }
+
     /// The links that the node shows, each as a strand of two points.
     pub fn links(&mut self, look: &Look, ends: &[End; 2], profile: Profile) -> Layer {
         let (each, own) = (self.particles(look, Shape::Sphere), self.record.cloud());
@@ -70,6 +105,38 @@ impl Canvas<'_> {
             layer.colour = at_ends(clouds, &rows, "colour", Vec4::ONE.into());
         }
         layer
+    }
+}
+
+/// What `new` makes of each point's value, its particle's row, its index and its strand's count.
+/// `shown` has each strand's row and count.
+fn remade(
+    column: &Column,
+    shown: &[(usize, usize)],
+    new: impl Fn(f32, usize, usize, usize) -> f32,
+) -> Column {
+    let mut values = Vec::with_capacity(shown.iter().map(|strand| strand.1).sum());
+    for &(row, count) in shown {
+        let first = values.len();
+        values.extend((0..count).map(|at| new(column.at(first + at), row, at, count)));
+    }
+    Column::Each(values.into())
+}
+
+/// An array that is too short repeats its last element, and an empty one changes nothing.
+fn take_elements<const N: usize>(
+    columns: &mut [Column; N],
+    arrays: Option<&Arrays>,
+    shown: &[(usize, usize)],
+) {
+    let Some((arrays, parts)) = arrays.and_then(|of| of.floats::<N>().map(|parts| (of, parts))) else {
+        return;
+    };
+    for (column, part) in columns.iter_mut().zip(parts) {
+        *column = remade(column, shown, |old, row, at, _| {
+            let own = &part[arrays.range(row)];
+            *own.get(at).or(own.last()).unwrap_or(&old)
+        });
     }
 }
 

@@ -17,7 +17,7 @@ use floe_graph_core::base::hash::Digest;
 use glam::Vec4;
 
 pub use self::camera::{Camera, Sight, View};
-pub(crate) use self::chains::End;
+pub(crate) use self::chains::{Along, End};
 pub(crate) use self::columns::Look;
 pub use self::layer::{Column, Layer, Members, Rows, Segment, Shape};
 pub(crate) use self::lister::Canvas;

@@ -83,13 +83,42 @@ impl Showing {
         self.keep(cx, &input.port(cx).id, value.into()).map(Some)
     }
 
+    /// An input that may differ along a strand too: what it is for each particle, and the attribute
+    /// that holds any arrays of it. That is `otherwise` if the input is left alone.
+    pub fn along<T: Typed>(
+        &mut self,
+        cx: &mut NodeContext,
+        input: Input<T>,
+        otherwise: &str,
+    ) -> Lowered<(Option<Each>, Option<String>)> {
+        let port = &input.port(cx).id;
+        let value: Value = match input.read_if_given(cx)? {
+            Some(value) => value.into(),
+            None => match attributes::find(cx, otherwise) {
+                None => return Ok((None, None)),
+                Some(value) if value.is_array() && value.ty == T::TYPE => {
+                    return Ok((None, Some(otherwise.into())));
+                }
+                Some(value) => value.convert(T::TYPE).map_err(|_| {
+                    input.fail(cx, format!("it needs `{otherwise}` to be {}", T::TYPE))
+                })?,
+            },
+        };
+        if !value.is_array() {
+            return Ok((Some(self.keep(cx, port, value)?), None));
+        }
+        let name = hidden(cx, &format!("{port} along"));
+        arrays::set(cx, &name, value)?;
+        Ok((None, Some(name)))
+    }
+
     /// A value that differs between particles goes into a hidden attribute.
     pub fn keep(&mut self, cx: &mut NodeContext, name: &str, value: Value) -> Lowered<Each> {
         if value.context() <= Context::Step {
             self.fields.push((name.into(), value));
             return Ok(Each::Field(name.into()));
         }
-        let name = format!(".draw {:08x} {name}", random::stream(cx));
+        let name = hidden(cx, name);
         cx.set(&name, value)?;
         Ok(Each::Attribute(name))
     }
@@ -101,13 +130,17 @@ impl Showing {
         colour: Input<Colour>,
         mask: Input<Bool>,
     ) -> Lowered<Look> {
+        Ok(Look { colour: self.each(cx, colour)?, ..self.chosen(cx, mask)? })
+    }
+
+    /// The same in their own colours.
+    pub fn chosen(&mut self, cx: &mut NodeContext, mask: Input<Bool>) -> Lowered<Look> {
         self.draws_particles = true;
-        let colour = self.each(cx, colour)?;
         // A Set cannot reach particles that an If has left out. So those that are shown note the
         // frame, and the lister looks for that.
         let (shown, frame) = (flow::live(cx) & mask.read(cx)?, time::frame(cx));
         let shown_in = Some(self.keep(cx, "where", (shown.to_int() * frame).into())?);
-        Ok(Look { colour, shown_in, ..Look::default() })
+        Ok(Look { shown_in, ..Look::default() })
     }
 
     /// Where `show` gives `None`, a value was unusable, and the node shows no more.
@@ -122,4 +155,8 @@ impl Showing {
             false => cx.publish(SHOW, self.fields),
         }
     }
+}
+
+fn hidden(cx: &mut NodeContext, name: &str) -> String {
+    format!(".draw {:08x} {name}", random::stream(cx))
 }

@@ -8,7 +8,7 @@ use super::headings::{self, SCREEN_CHANNELS};
 use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
 use super::{arrays, foreign, ply};
 use crate::base::types::Type;
-use crate::io::error::Result;
+use crate::io::error::{ReadError, Result};
 
 pub fn parse(bytes: &[u8]) -> Result<PointFile> {
     let mut file = ply::parse(bytes)?;
