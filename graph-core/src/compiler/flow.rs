@@ -206,14 +206,26 @@ pub fn aside<R>(
     lower: impl FnOnce(&mut NodeContext) -> R,
 ) -> Option<R> {
     let (epoch, before) = (cx.compiler.epoch, cx.compiler.scope().bindings.clone());
-    let result = lower(cx);
+    let (variables, question) = (cx.compiler.variables.clone(), Question(cx.compiler.conditions.len()));
+    let result =
+        cx.through(|compiler, lower| compiler.in_passing(lower), |cx| with_local(cx, question, lower));
     if cx.compiler.epoch != epoch {
         return None;
     }
     let after = std::mem::replace(&mut cx.compiler.scope_mut().bindings, before.clone());
-    cx.compiler.forget();
     let is_kept = |(name, value)| name == expected || before.get(name) == Some(value);
-    after.iter().all(is_kept).then_some(result)
+    let are_kept = std::mem::replace(&mut cx.compiler.variables, variables) == cx.compiler.variables;
+    (are_kept && after.iter().all(is_kept)).then_some(result)
+}
+
+/// How many conditions stand round an [`aside`].
+struct Question(usize);
+
+/// Where the node runs, by the Ifs inside the [`aside`] alone. So the answer suits any asker.
+pub fn live_in_question(cx: &NodeContext) -> Bool {
+    let inner = &cx.compiler.conditions[local::<Question>(cx).map_or(0, |question| question.0)..];
+    let entered = inner.iter().filter(|condition| condition.branch.is_some());
+    entered.fold(true.into(), |all: Bool, condition| all & Bool(condition.holds))
 }
 
 /// Runs `lower` with something that the nodes under it can find with [`local`].

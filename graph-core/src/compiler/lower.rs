@@ -282,6 +282,16 @@ impl<'d> Compiler<'d> {
         result
     }
 
+    /// The same for a `lower` that undoes whatever it changes.
+    pub fn in_passing<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let (view, changes, epoch) = (self.view, self.changes, self.epoch);
+        let result = self.apart(lower);
+        if self.epoch == epoch {
+            (self.view, self.changes) = (view, changes);
+        }
+        result
+    }
+
     /// Runs `lower` as the work of one node, within the limits.
     pub fn at_site<R>(
         &mut self,

@@ -42,7 +42,7 @@ impl Query {
         nearest: impl Fn(&mut NodeContext, Around) -> Lowered<Surface>,
     ) -> Lowered {
         // Only where this collider runs: it may be under an If of its own.
-        let live = flow::live(cx);
+        let live = flow::live_in_question(cx);
         match self {
             Self::Nearest(around, best) => {
                 let own = nearest(cx, *around)?;
