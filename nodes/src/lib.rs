@@ -17,7 +17,6 @@
 mod arrays;
 mod cells;
 mod check;
-mod cloth;
 mod collide;
 mod colour;
 mod counters;
@@ -41,6 +40,7 @@ mod reduce;
 mod rotation;
 pub mod scene;
 mod simulate;
+mod solvers;
 mod states;
 mod surface;
 mod time;
@@ -75,7 +75,6 @@ pub fn library() -> &'static Library {
         library.add("Arrays", arrays::nodes());
         library.add("Cells", cells::nodes());
         library.add("Check", check::nodes());
-        library.add("Cloth", cloth::nodes());
         library.add("Collide", collide::nodes());
         library.add("Colour", colour::nodes());
         library.add("Counters", counters::nodes());
@@ -95,6 +94,7 @@ pub fn library() -> &'static Library {
         library.add("Reduce", reduce::nodes());
         library.add("Rotation", rotation::nodes());
         library.add("Simulate", simulate::nodes());
+        library.add("Solvers", solvers::nodes());
         library.add("States", states::nodes());
         library.add("Surface", surface::nodes());
         library.add("Time", time::nodes());

@@ -206,15 +206,21 @@ pub fn aside<R>(
     lower: impl FnOnce(&mut NodeContext) -> R,
 ) -> Option<R> {
     let (epoch, before) = (cx.compiler.epoch, cx.compiler.scope().bindings.clone());
-    let (variables, question) = (cx.compiler.variables.clone(), Question(cx.compiler.conditions.len()));
-    let result =
-        cx.through(|compiler, lower| compiler.in_passing(lower), |cx| with_local(cx, question, lower));
+    let (variables, question) =
+        (cx.compiler.variables.clone(), Question(cx.compiler.conditions.len()));
+    let result = cx.through(
+        |compiler, lower| compiler.in_passing(lower),
+        |cx| with_local(cx, question, lower),
+    );
     if cx.compiler.epoch != epoch {
         return None;
     }
     let after = std::mem::replace(&mut cx.compiler.scope_mut().bindings, before.clone());
     let is_kept = |(name, value)| name == expected || before.get(name) == Some(value);
-    let are_kept = std::mem::replace(&mut cx.compiler.variables, variables) == cx.compiler.variables;
+    // What a node remembers for the next step stays, since it is the same whoever asks.
+    let stays =
+        |(name, value): (&String, _)| name.starts_with('.') || variables.get(name) == Some(value);
+    let are_kept = cx.compiler.variables.iter().all(stays);
     (are_kept && after.iter().all(is_kept)).then_some(result)
 }
 

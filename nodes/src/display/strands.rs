@@ -77,7 +77,8 @@ pub fn draw_strands() -> NodeType {
         let (taper, fade) = (showing.once(cx, taper)?, showing.once(cx, fade)?);
         showing.show(cx, move |canvas| {
             let (taper, fade) = (canvas.get(&taper)?, canvas.get(&fade)?);
-            let along = Along { widths: widths.as_deref(), colours: colours.as_deref(), taper, fade };
+            let along =
+                Along { widths: widths.as_deref(), colours: colours.as_deref(), taper, fade };
             let layer = canvas.strands(&look, along, profile)?;
             let layer = styled(canvas, layer)?;
             canvas.add(layer);

@@ -15,5 +15,5 @@ use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     let own = vec![burst::node(), now::in_step(), file::from_file(), now::on_event()];
-    [beat::nodes(), own, spawn::nodes(), birth::nodes()].concat()
+    [beat::nodes(), own, vec![compound!("emit_lattice")], spawn::nodes(), birth::nodes()].concat()
 }

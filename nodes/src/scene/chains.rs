@@ -129,7 +129,8 @@ fn take_elements<const N: usize>(
     arrays: Option<&Arrays>,
     shown: &[(usize, usize)],
 ) {
-    let Some((arrays, parts)) = arrays.and_then(|of| of.floats::<N>().map(|parts| (of, parts))) else {
+    let Some((arrays, parts)) = arrays.and_then(|of| of.floats::<N>().map(|parts| (of, parts)))
+    else {
         return;
     };
     for (column, part) in columns.iter_mut().zip(parts) {
