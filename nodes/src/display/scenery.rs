@@ -3,6 +3,7 @@
 use floe_graph_core::geometry::curves::Curve;
 use glam::{Vec3, Vec4};
 
+use crate::geometry::faces::sewn_from;
 use crate::prelude::*;
 use crate::scene::{Layer, Segment, Shape, Showing};
 
@@ -17,9 +18,11 @@ pub fn draw_mesh() -> NodeType {
     let lit = Port::bool("lit", about).default(true).per_step(node);
     node.runs(move |cx| {
         let mut showing = Showing::default();
-        let mesh = showing.once(cx, mesh)?;
+        let (mesh, sewn) = sewn_from(cx, |cx| showing.once(cx, mesh));
+        let mesh = mesh?;
         let (colour, lit) = (showing.once(cx, colour)?, showing.once(cx, lit)?);
         showing.show(cx, move |canvas| {
+            canvas.covered.extend(&sewn);
             // A mesh of no faces is a single point.
             let mesh = canvas.get(&mesh).filter(|mesh| mesh.bounds().diagonal() > 0.0)?;
             *canvas.lowest = canvas.lowest.min(mesh.bounds().min.y);

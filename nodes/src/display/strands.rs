@@ -110,6 +110,7 @@ pub fn draw_links() -> NodeType {
         };
         let ends = [end("a", a)?, end("b", b)?];
         showing.show(cx, move |canvas| {
+            canvas.covered.extend(ends.iter().filter_map(|end| end.cloud));
             let layer = canvas.links(&look, &ends, profile);
             let layer = styled(canvas, layer)?;
             canvas.add(layer);

@@ -1,5 +1,8 @@
 //! A mesh whose triangles are the particles of one cloud, and whose vertices are those of another.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use floe_graph_core::geometry::{Mesh, MeshData};
 use floe_graph_core::program::Words;
 use glam::{Vec3, Vec4};
@@ -8,6 +11,14 @@ use crate::prelude::*;
 
 /// A mesh needs a triangle. With no faces it has one of no size here, where nothing meets it.
 const NOWHERE: Vec3 = Vec3::splat(-1e8);
+
+struct Sewn(Rc<RefCell<Vec<usize>>>);
+
+/// Also gives the clouds whose particles are the vertices of what `read` reads.
+pub fn sewn_from<R>(cx: &mut NodeContext, read: impl FnOnce(&mut NodeContext) -> R) -> (R, Vec<usize>) {
+    let clouds = Rc::new(RefCell::default());
+    (flow::with_local(cx, Sewn(Rc::clone(&clouds)), read), clouds.take())
+}
 
 pub fn node() -> NodeType {
     let about = "A mesh with a triangle for each particle of a cloud, between the three particles \
@@ -43,6 +54,9 @@ pub fn node() -> NodeType {
             return cx.make("NoFaces", (), |()| no_faces());
         };
 
+        if let Some(sewn) = flow::local::<Sewn>(cx) {
+            sewn.0.borrow_mut().push(vertices);
+        }
         let clock = (time::plain_step(), moments::is_cut(), cx.settings().step_length().into());
         let (motion, colour, uv) =
             elements::among(cx, elements::particles_of(cx, vertices), |cx| {

@@ -1,7 +1,7 @@
 //! Meshes: making them, moving them, and asking about them.
 
 pub(crate) mod closest;
-mod faces;
+pub(crate) mod faces;
 mod file;
 mod image;
 pub(crate) mod location;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use floe_graph_core::base::types::Type;
 use floe_graph_core::cpu::{Record, Simulation, State};
 use floe_graph_core::geometry::grid::Grid;
 use floe_graph_core::geometry::image::Image;
@@ -70,6 +71,8 @@ pub(crate) struct Canvas<'a> {
     pub lister: &'a mut Lister,
     /// Where the ground is, unless the graph says.
     pub lowest: &'a mut f32,
+    /// The clouds that show as part of something else, and so not as points.
+    pub covered: &'a mut Vec<usize>,
     pub(super) record: Record<'a>,
     pub(super) state: &'a State,
     frame: u32,
@@ -105,17 +108,20 @@ impl Lister {
 
     /// With only the particles whose ids are in a range for each cloud.
     pub fn list_some(&mut self, state: &State, ids: impl Fn(&Cloud) -> Range<u64>) -> Scene {
-        let (mut scene, mut lowest) = (Scene::default(), 0.0);
+        let (mut scene, mut lowest, mut covered) = (Scene::default(), 0.0, Vec::new());
         for record in state.records() {
             if let Some(show) = record.resource::<Show>(SHOW) {
-                let (scene, lowest) = (&mut scene, &mut lowest);
+                let (scene, lowest, covered) = (&mut scene, &mut lowest, &mut covered);
                 let (frame, ids) = (state.frame(), ids(record.cloud()));
-                show.0(&mut Canvas { scene, lister: self, lowest, record, state, frame, ids });
+                show.0(&mut Canvas { scene, lister: self, lowest, covered, record, state, frame, ids });
             }
         }
-        for cloud in state.clouds() {
+        for (index, cloud) in state.clouds().iter().enumerate() {
             let mut drawn = scene.layers.iter().filter_map(|layer| layer.particles.as_ref());
-            if !drawn.any(|members| members.cloud == cloud.name()) {
+            let is_drawn = covered.contains(&index) || drawn.any(|of| of.cloud == cloud.name());
+            // A link or a face is where its ends are, and not at its own position.
+            let is_end = |name| cloud.attribute(name).is_some_and(|end| matches!(end.ty, Type::Reference(_)));
+            if !(is_drawn || is_end("a") && is_end("b")) {
                 let all = Source::plain(cloud, ids(cloud));
                 let points = self.layer(Shape::Point, &Look::default(), all);
                 scene.layers.push(Layer { name: cloud.name().into(), ..points });

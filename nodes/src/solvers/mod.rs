@@ -21,7 +21,10 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("choose_stiffness"),
         compound!("pace_links"),
         compound!("keep_layers_apart"),
+        compound!("link_tug"),
         compound!("pull_links"),
+        compound!("tear_links"),
+        compound!("stiffen_links"),
         compound!("liquid_neighbours"),
         compound!("liquid_squeeze"),
         compound!("press_liquid"),
@@ -34,6 +37,5 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("share_weight"),
         compound!("push_by_cloud"),
         compound!("pace_clouds"),
-        compound!("tear_links"),
     ]
 }

@@ -113,6 +113,7 @@ fn rig(ty: &NodeType) -> Graph {
         "location": { "type": "closest_point_on_mesh", "wires": { "mesh": "geometry" } },
         "curve": { "type": "curve_through_points", "values": { "points": [[0, 0, 0], [1, 0, 0], [1, 1, 0]] } },
         "neighbours": { "type": "neighbours" },
+        "reference": { "type": "reference", "values": { "id": 1 } },
         "grid": { "type": "cell_grid" }"#,
     );
     let nodes = &mut graph.document.graph.nodes;

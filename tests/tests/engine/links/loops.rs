@@ -69,3 +69,44 @@ fn too_many_rounds_are_refused_before_the_first() {
     let problem = graph.start().step().unwrap_err().to_string();
     assert!(problem.contains("`loop`") && problem.contains("limit is 1000000"), "{problem}");
 }
+
+#[test]
+fn substeps_move_particles_as_the_same_number_in_the_settings_do() {
+    let falling = |steps: &str, count: Value| {
+        let nodes = json!({
+            "aim": plain("random_direction"), "emit": n("emit_burst", json!({ "count": 50, "velocity": "<aim" })),
+            "spring": x("position * -90", ""), "pull": n("add_force", json!({ "force": "<spring" })),
+            "drag": n("damp", json!({ "linear": 0.5 })), "move": plain("simulate"),
+            "five": x("min(frame, 1) * 5", "frame"),
+            "cut": n("substeps", json!({ "count": count, "steps": "<pull drag move" })),
+        });
+        graph(&[("p", steps)], nodes)
+    };
+    let mut plain = falling("emit pull drag move", json!(1));
+    plain.document.settings.substeps = 5;
+    let expected = plain.run(30).vectors("position");
+    for count in [json!(5), json!("<five")] {
+        let found = falling("emit cut", count).run(30).vectors("position");
+        assert!(found.iter().zip(&expected).all(|(a, &b)| a.distance(b) < 1e-5));
+    }
+}
+
+#[test]
+fn a_margin_never_changes_which_neighbours_are_found() {
+    let counted = |margin: f32| {
+        let nodes = json!({
+            "spot": n("random", json!({ "min": [0, 0, 0], "max": [1, 1, 1] })), "aim": plain("random_direction"),
+            "emit": n("emit_burst", json!({ "count": 5000, "position": "<spot", "velocity": "<aim" })),
+            "own": x("0.01 * mod(id, 5)", ""), "id": plain("get_id"), "move": plain("simulate"),
+            "near": n("neighbours", json!({ "radius": 0.05, "their_radius": "<own", "margin": margin })),
+            "theirs": n("neighbour_value", json!({ "neighbours": "<near", "value": "<id" })),
+            "ids": n("sum", json!({ "over": "<near", "value": "<theirs" })),
+            "more": x("@seen * 3 + ids", "ids"), "note": set("seen", "more"),
+            "cut": n("substeps", json!({ "count": 20, "steps": "<move note" })),
+        });
+        on_any_threads(&graph(&[("p", "emit cut")], nodes), 3).integers("seen")
+    };
+    let expected = counted(0.0);
+    assert!(expected.iter().filter(|&&seen| seen != 0).count() > 4000);
+    assert!([1e-9, 0.01, 0.2].into_iter().all(|margin| counted(margin) == expected));
+}

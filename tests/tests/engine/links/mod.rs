@@ -1,6 +1,8 @@
-//! Particles that know each other: references, links, loops, and the solver of rope and cloth.
+//! Particles that know each other: references, links, loops, and the solvers.
 
 mod cloth;
+mod grains;
+mod liquid;
 mod loops;
 mod making;
 mod references;
@@ -74,4 +76,18 @@ fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
 
 fn top_speed(simulation: &Simulation) -> f32 {
     simulation.vectors("velocity").into_iter().map(Vec3::length).fold(0.0, f32::max)
+}
+
+#[test]
+fn each_level_of_a_solver_has_at_most_twenty_nodes_and_names_its_formulas() {
+    for entry in std::fs::read_dir(floe_tests::root("nodes/src/solvers")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "floe") {
+            let file: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+            let nodes = file["nodes"].as_object().unwrap().values();
+            let inner = nodes.filter(|node| node["type"] != "inputs" && node["type"] != "outputs");
+            let is_named = |node: &Value| node["type"] != "expression" || node["label"].is_string();
+            assert!(inner.clone().count() <= 20 && inner.clone().all(is_named), "{}", path.display());
+        }
+    }
 }
