@@ -15,7 +15,10 @@ const NOWHERE: Vec3 = Vec3::splat(-1e8);
 struct Sewn(Rc<RefCell<Vec<usize>>>);
 
 /// Also gives the clouds whose particles are the vertices of what `read` reads.
-pub fn sewn_from<R>(cx: &mut NodeContext, read: impl FnOnce(&mut NodeContext) -> R) -> (R, Vec<usize>) {
+pub fn sewn_from<R>(
+    cx: &mut NodeContext,
+    read: impl FnOnce(&mut NodeContext) -> R,
+) -> (R, Vec<usize>) {
     let clouds = Rc::new(RefCell::default());
     (flow::with_local(cx, Sewn(Rc::clone(&clouds)), read), clouds.take())
 }

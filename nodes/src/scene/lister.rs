@@ -113,14 +113,25 @@ impl Lister {
             if let Some(show) = record.resource::<Show>(SHOW) {
                 let (scene, lowest, covered) = (&mut scene, &mut lowest, &mut covered);
                 let (frame, ids) = (state.frame(), ids(record.cloud()));
-                show.0(&mut Canvas { scene, lister: self, lowest, covered, record, state, frame, ids });
+                show.0(&mut Canvas {
+                    scene,
+                    lister: self,
+                    lowest,
+                    covered,
+                    record,
+                    state,
+                    frame,
+                    ids,
+                });
             }
         }
         for (index, cloud) in state.clouds().iter().enumerate() {
             let mut drawn = scene.layers.iter().filter_map(|layer| layer.particles.as_ref());
             let is_drawn = covered.contains(&index) || drawn.any(|of| of.cloud == cloud.name());
             // A link or a face is where its ends are, and not at its own position.
-            let is_end = |name| cloud.attribute(name).is_some_and(|end| matches!(end.ty, Type::Reference(_)));
+            let is_end = |name| {
+                cloud.attribute(name).is_some_and(|end| matches!(end.ty, Type::Reference(_)))
+            };
             if !(is_drawn || is_end("a") && is_end("b")) {
                 let all = Source::plain(cloud, ids(cloud));
                 let points = self.layer(Shape::Point, &Look::default(), all);

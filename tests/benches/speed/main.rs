@@ -102,3 +102,24 @@ fn million_triangles(bencher: Bencher) {
     let mesh = || floe_graph_core::geometry::shapes::torus(1.0, 0.35, 1000).unwrap();
     bencher.with_inputs(mesh).bench_local_refs(|mesh| mesh.closest(glam::Vec3::ZERO, f32::MAX));
 }
+
+/// The mean of the first four seconds, in which it falls and drapes.
+#[divan::bench(sample_size = 1, sample_count = 240 - WARM_UP)]
+fn cloth_of_100_by_100(bencher: Bencher) {
+    frames(bencher, &Graph::example("cloth").parameter("resolution", 100), WARM_UP);
+}
+
+/// The mean of the first two seconds, in which it surges and splashes.
+#[divan::bench(sample_size = 1, sample_count = 120 - WARM_UP)]
+fn liquid_of_20_000(bencher: Bencher) {
+    let sizes =
+        [("width", 0.5), ("height", 1.0), ("depth", 0.625), ("tank", 2.5), ("spacing", 0.025)];
+    let set = |graph: Graph, (name, value): (&str, f64)| graph.parameter(name, value);
+    frames(bencher, &sizes.into_iter().fold(Graph::example("dam_break"), set), WARM_UP);
+}
+
+#[divan::bench(args = SCALES, sample_size = 1, sample_count = 60 - WARM_UP)]
+fn by_id(bencher: Bencher, scale: usize) {
+    let graph = Graph::example("benchmarks/by_id").parameter("count", 100_000 * scale as i32);
+    frames(bencher, &graph, WARM_UP);
+}

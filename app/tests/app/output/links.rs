@@ -127,3 +127,44 @@ fn usd_has_a_curve_for_each_link_and_the_faces_of_each_frame() {
     let faces = [2, 3, 6].map(|frame| numbers(&usd, "draw_sheet", "faceVertexCounts", frame).len());
     assert_eq!(faces, [4, 3, 0]);
 }
+
+#[test]
+fn knots_show_as_points_only_while_nothing_else_shows_them_and_links_never_do() {
+    for (links, faces, expected) in [
+        (json!(["tie", "draw_links"]), json!("sew"), "draw_links"),
+        (json!("tie"), json!(["sew", "draw_sheet"]), "draw_sheet"),
+        (json!("tie"), json!("sew"), "knots"),
+    ] {
+        let bench = case("net", |graph| {
+            graph["nodes"]["links"]["wires"]["steps"] = links;
+            graph["nodes"]["faces"]["wires"]["steps"] = faces;
+        });
+        let layers = scenes(&bench, 1).remove(0).layers;
+        assert_eq!(Vec::from_iter(layers.iter().map(|layer| &*layer.name)), [expected]);
+    }
+}
+
+#[test]
+fn strands_taper_and_take_a_colour_for_each_point_in_the_scene_and_in_usd() {
+    let bench = case("net", |graph| {
+        let formula = |text: &str| json!({ "type": "expression", "values": { "formula": text }, "wires": { "t": "each.along" } });
+        let nodes = &mut graph["nodes"];
+        nodes["each"] = json!({ "type": "array_indices", "values": { "count": 3 } });
+        (nodes["points"], nodes["shade"]) =
+            (formula("position + [0, 0, t]"), formula("[t, 0, 1, 1]"));
+        nodes["grow"] = json!({ "type": "set", "values": { "name": "strand" }, "wires": { "value": "points" } });
+        nodes["hair"] = json!({
+            "type": "draw_strands", "values": { "shape": "tube", "width": 0.5, "taper": 0.5 }, "wires": { "colour": "shade" }
+        });
+        nodes["knots"]["wires"]["steps"] = json!(["emit", "grow", "hair"]);
+    });
+    let scene = scenes(&bench, 1).remove(0);
+    let (hair, along) = (layer(&scene, "hair").unwrap(), [0.0, 0.5, 1.0]);
+    let points = || (0..9).flat_map(|id| along.map(|t| knot(id, 0) + Vec3::Z * t));
+    assert_near((0..hair.count).map(|row| hair.position(row)), points());
+    assert_near((0..3).map(|row| hair.colour(row).truncate()), along.map(|t| vec3(t, 0.0, 1.0)));
+    let usd = export(&bench);
+    assert_eq!(numbers(&usd, "knots", "curveVertexCounts", 1), [3.0; 9]);
+    assert_eq!(numbers(&usd, "knots", "widths", 1), [0.5, 0.375, 0.25].repeat(9));
+    assert_near(numbers(&usd, "knots", "points", 1).chunks(3).map(Vec3::from_slice), points());
+}

@@ -11,8 +11,8 @@ mod loops;
 mod pictures;
 mod renderer;
 mod scenes;
-#[cfg(unix)]
 mod strands;
+#[cfg(unix)]
 mod sweep_records;
 mod sweeps;
 mod usd;

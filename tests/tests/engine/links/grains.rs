@@ -25,7 +25,8 @@ fn heap(friction: Option<f32>, fps: u32) -> [f32; 2] {
     let mut run = graph.run(20 * fps);
     let places = run.vectors("position");
     run.run(10 * fps);
-    let moved = run.vectors("position").into_iter().zip(&places).map(|(now, &then)| now.distance(then));
+    let moved =
+        run.vectors("position").into_iter().zip(&places).map(|(now, &then)| now.distance(then));
     let (creep, slopes) = (moved.fold(0.0, f32::max), slopes(&places));
     println!("friction {friction:?} at {fps} fps: {slopes:?}°, crept {creep} m in 10 s");
     assert!(places.len() == 1500 && creep < 1e-4 && top_speed(&run) < 1e-3);
@@ -72,7 +73,10 @@ fn a_ball_floats_in_liquid_by_its_density() {
 fn clouds_that_push_each_other_keep_their_momentum() {
     let block = |x: f32, speed: f32| {
         let size = [0.2; 3];
-        n("emit_lattice", json!({ "centre": [x, 0, 0], "size": size, "spacing": 0.04, "velocity": [speed, 0, 0] }))
+        n(
+            "emit_lattice",
+            json!({ "centre": [x, 0, 0], "size": size, "spacing": 0.04, "velocity": [speed, 0, 0] }),
+        )
     };
     let both = json!({ "cloud": "q", "own_cloud": "p", "steps": "<flow", "their_steps": "<pile" });
     let nodes = json!({
@@ -113,7 +117,8 @@ fn a_cloth_catches_grains_and_its_pins_carry_their_weight() {
         let rise = (places[a as usize] - places[b as usize]).normalize().y;
         tension * rise * (f32::from(is_pin(a)) - f32::from(is_pin(b)))
     });
-    let weight = 9.81 * (285.0 * 0.01 + 64.0 * 2600.0 * std::f32::consts::FRAC_PI_6 * 0.03f32.powi(3));
+    let weight =
+        9.81 * (285.0 * 0.01 + 64.0 * 2600.0 * std::f32::consts::FRAC_PI_6 * 0.03f32.powi(3));
     let carried = lifts.sum::<f32>();
     assert!((carried / weight - 1.0).abs() < 0.1, "{carried} and {weight}");
 }

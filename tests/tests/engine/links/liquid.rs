@@ -1,14 +1,21 @@
 use super::*;
 
 /// Martin and Moyce, 1952: the front of a column twice as high as wide, in widths, by t √(2g / width).
-const FRONT: [[f32; 2]; 6] =
-    [[0.832, 1.217], [1.219, 1.474], [1.997, 2.292], [2.547, 2.995], [3.345, 4.134], [4.034, 4.944]];
+const FRONT: [[f32; 2]; 6] = [
+    [0.832, 1.217],
+    [1.219, 1.474],
+    [1.997, 2.292],
+    [2.547, 2.995],
+    [3.345, 4.134],
+    [4.034, 4.944],
+];
 
 fn dam_breaks(width: f32, spacing: f32, fps: u32) {
     let (block, length) = (Vec3::new(1.0, 2.0, 0.5) * width, 6.0 * width);
     let graph = Graph::example("dam_break").parameter("tank", length).parameter("spacing", spacing);
     let graph = graph.parameter("width", block.x).parameter("height", block.y);
-    let (mut run, mut fronts) = (graph.parameter("depth", block.z).fps(fps.into()).start(), vec![1.0]);
+    let (mut run, mut fronts) =
+        (graph.parameter("depth", block.z).fps(fps.into()).start(), vec![1.0]);
     let case = format!("{width} m wide, {spacing} m apart, {fps} fps");
     for _ in 0..20 * fps {
         run.run(1);
@@ -91,7 +98,8 @@ fn surface_tension_holds_a_puddle_at_two_capillary_lengths() {
 
 #[test]
 fn denser_liquid_sinks_below_lighter() {
-    let run = flat_tank([0.2, 0.2], 0.01, 0.2, "fall calm", json!({ "density": "<heavy" })).run(360);
+    let run =
+        flat_tank([0.2, 0.2], 0.01, 0.2, "fall calm", json!({ "density": "<heavy" })).run(360);
     let places = run.vectors("position").into_iter().zip(run.vectors("home"));
     let heavy = mean(places.filter(|(_, home)| home.x < 0.1).map(|(at, _)| at.y));
     assert!(heavy < 0.07, "{heavy}");
@@ -125,14 +133,19 @@ fn much_liquid_gives_the_same_bits_on_any_number_of_threads() {
 #[test]
 fn a_lattice_has_the_volume_of_its_box_and_keeps_those_that_are_asked_for() {
     let filled = |kept: Value| {
-        let lattice = json!({ "centre": [1, 2, 3], "size": [2, 2.3, 2.05], "spacing": 0.11, "where": kept });
+        let lattice =
+            json!({ "centre": [1, 2, 3], "size": [2, 2.3, 2.05], "spacing": 0.11, "where": kept });
         let ball = n("sphere_zone", json!({ "centre": [1, 2, 3], "radius": 1 }));
-        let run = graph(&[("p", "emit")], json!({ "emit": n("emit_lattice", lattice), "ball": ball })).run(2);
+        let run =
+            graph(&[("p", "emit")], json!({ "emit": n("emit_lattice", lattice), "ball": ball }))
+                .run(2);
         let places = run.vectors("position");
         let middle = places.iter().sum::<Vec3>() / places.len() as f32;
         assert!(middle.distance(Vec3::new(1.0, 2.0, 3.0)) < 1e-3, "{middle}");
         run.scalars("size")[0].powi(3) * places.len() as f32
     };
     assert!((filled(json!(true)) / (2.0 * 2.3 * 2.05) - 1.0).abs() < 1e-4);
-    assert!((filled(json!("<ball.inside")) / (4.0 / 3.0 * std::f32::consts::PI) - 1.0).abs() < 0.02);
+    assert!(
+        (filled(json!("<ball.inside")) / (4.0 / 3.0 * std::f32::consts::PI) - 1.0).abs() < 0.02
+    );
 }

@@ -87,7 +87,11 @@ fn each_level_of_a_solver_has_at_most_twenty_nodes_and_names_its_formulas() {
             let nodes = file["nodes"].as_object().unwrap().values();
             let inner = nodes.filter(|node| node["type"] != "inputs" && node["type"] != "outputs");
             let is_named = |node: &Value| node["type"] != "expression" || node["label"].is_string();
-            assert!(inner.clone().count() <= 20 && inner.clone().all(is_named), "{}", path.display());
+            assert!(
+                inner.clone().count() <= 20 && inner.clone().all(is_named),
+                "{}",
+                path.display()
+            );
         }
     }
 }
