@@ -250,7 +250,12 @@ impl NodeContext<'_, '_> {
             None => self.compiler.declare(name, value.ty),
         };
         let new = value.convert(ty).map_err(|_| {
-            self.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty))
+            let more = if matches!((ty, value.ty), (Type::Reference(_), Type::Reference(_))) {
+                " into another cloud"
+            } else {
+                ""
+            };
+            self.fail(format!("`{name}` is {ty}, and cannot be set to {}{more}", value.ty))
         })?;
         let value = where_live(new, self.compiler.attribute(name));
         self.compiler.bind(name, value);

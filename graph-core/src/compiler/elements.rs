@@ -25,10 +25,10 @@ impl Neighbours {
         Vector([0, 1, 2].map(|axis| Scalar(add(Op::Offset(axis), &[self.0]))))
     }
 
-    /// The same search, which keeps its list through the step. `margin` is one value for all.
-    pub fn kept(self, margin: Scalar) -> Self {
+    /// The same search, which keeps its list through the step. Each input is one value for all.
+    pub fn kept(self, margin: Scalar, trust: Int) -> Self {
         let (op, operands) = ir::with(|ir| (ir[self.0].op, ir[self.0].operands.to_vec()));
-        Self(add(op, &[&operands[..], &[margin.0]].concat()))
+        Self(add(op, &[&operands[..], &[margin.0, trust.0]].concat()))
     }
 
     /// One value for each particle, from those of its neighbours where `mask` holds.
@@ -181,12 +181,12 @@ pub fn gather(cx: &mut NodeContext, value: Value, row: Int) -> Lowered<Value> {
 
 /// Finds the particles of `cloud` within `radius` of `centre`: all of them, or with a
 /// `nearest` above 0, that many. A particle is not its own neighbour. `others` runs for the
-/// cloud's particles, and gives the radius that each adds and whether it can be found.
+/// cloud's particles, and gives where each is, the radius that it adds and whether it can be found.
 pub fn search(
     cx: &mut NodeContext,
     cloud: usize,
     (centre, radius, nearest): (Vector, Scalar, Int),
-    others: impl FnOnce(&mut NodeContext) -> Lowered<(Scalar, Bool)>,
+    others: impl FnOnce(&mut NodeContext) -> Lowered<(Vector, Scalar, Bool)>,
 ) -> Lowered<Neighbours> {
     let own = Value::new(Type::Colour, centre.vars().into_iter().chain([radius.0]));
     if own.context() == Context::Neighbour {
@@ -195,11 +195,12 @@ pub fn search(
         );
     }
     let (other, theirs) = among(cx, particles_of(cx, cloud), |cx| {
-        let (radius, findable) = others(cx)?;
+        let (position, radius, findable) = others(cx)?;
         let findable = findable & !attributes::dead(cx);
         attributes::check_own(cx, radius.into())?;
         attributes::check_own(cx, findable.into())?;
-        let [x, y, z] = cx.get::<Vector>("position")?.vars();
+        attributes::check_own(cx, position.into())?;
+        let [x, y, z] = position.vars();
         Ok((cx.compiler.domain(), [x, y, z, radius.0, findable.0]))
     })?;
     time::prevents_loop(cx, "particles that react to one another need not repeat");

@@ -62,7 +62,8 @@ impl Segment<'_> {
         }
 
         let operands: [_; 10] = std::array::from_fn(|i| self.source(ir[search].operands[i], phase));
-        let margin = ir[search].operands.get(operands.len()).map(|&var| self.source(var, phase));
+        let kept = ir[search].operands[operands.len()..].first_chunk();
+        let kept = kept.map(|kept| kept.map(|var| self.source(var, phase)));
         let live = self.source(ir.live_mask(search), phase);
         let plan = Plan {
             ir,
@@ -75,6 +76,6 @@ impl Segment<'_> {
             resources: &self.scheduler.resources,
         };
         let (own, other, tape) = (own.elements, other.elements, plan.assemble());
-        Search { own, other, operands, live, margin, of_others, of_own, tape, reductions: planned }
+        Search { own, other, operands, live, kept, of_others, of_own, tape, reductions: planned }
     }
 }

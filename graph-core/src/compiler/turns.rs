@@ -12,7 +12,7 @@ use super::assemble::{Plan, Scatter};
 use super::attributes::add;
 use super::lower::Compiler;
 use super::schedule::dependencies;
-use super::{Lowered, NodeContext, flow};
+use super::{Input, Inputs, Lowered, NodeContext, flow};
 use crate::ir::{self, Alu, Bool, Elements, Int, Op, Var};
 use crate::program::{Argument, Stage, Turns, Watched};
 
@@ -27,18 +27,26 @@ pub(super) struct Addition {
     pub value: Var,
 }
 
-/// Has the current cloud's particles take turns at what `lower` does. This is a barrier.
-pub fn take(cx: &mut NodeContext, lower: impl FnOnce(&mut NodeContext)) -> Lowered {
+/// Has the current cloud's particles take turns at what `lower` does, where `chosen` holds before
+/// the first. This is a barrier.
+pub fn take(
+    cx: &mut NodeContext,
+    chosen: Input<Bool>,
+    lower: impl FnOnce(&mut NodeContext),
+) -> Lowered {
     cx.check_barrier()?;
     let Elements::Cloud(cloud) = cx.compiler.scope().elements else {
         return Err(cx.fail("newborns cannot take turns; wire it to a cloud's steps"));
     };
     cx.compiler.barrier(&[]);
+    let chosen = chosen.read(cx)?;
+    super::attributes::check_own(cx, chosen.into())?;
     cx.compiler.additions = Some(Vec::new());
     let alive = !super::attributes::dead(cx);
     flow::when(cx, alive, lower);
     let additions = cx.compiler.additions.take().unwrap_or_default();
-    let planned = cx.compiler.unconditionally(|compiler| compiler.plan_turns(cloud, &additions));
+    let planned =
+        cx.compiler.unconditionally(|compiler| compiler.plan_turns(cloud, chosen, &additions));
     cx.compiler.epoch += 1;
     cx.compiler.restore_conditions();
     planned.ok_or_else(|| {
@@ -132,7 +140,7 @@ impl Splitter {
 }
 
 impl Compiler<'_> {
-    fn plan_turns(&mut self, cloud: usize, additions: &[Addition]) -> Option<()> {
+    fn plan_turns(&mut self, cloud: usize, chosen: Bool, additions: &[Addition]) -> Option<()> {
         self.bind_hints();
         let (stores, own_row) = (self.take_stores(), add(Op::Row(self.domain()), &[]));
         let (how, row, live) = (Alu::Copy, Int(own_row), true.into());
@@ -187,7 +195,8 @@ impl Compiler<'_> {
         });
         let (inputs, shared): (Vec<Var>, Vec<Var>) =
             read.into_iter().partition(|&var| ir::with(|ir| ir[var].domain.is_some()));
-        let arguments = Vec::from_iter(inputs.iter().copied().chain(ends.iter().map(|end| end.1)));
+        let arguments = inputs.iter().copied().chain(ends.iter().map(|end| end.1));
+        let arguments = Vec::from_iter(arguments.chain([chosen.0]));
         let (leaves, mut watched) = sources(&arguments);
         once.extend(shared.into_iter().chain(leaves.iter().copied()));
         self.compute_once(&once);
@@ -227,6 +236,7 @@ impl Compiler<'_> {
             cloud,
             inputs: inputs.iter().map(temporary).collect(),
             ends: ends.iter().map(|end| end.0).zip(rows.iter().copied()).collect(),
+            chosen: rows[ends.len()],
             tables: Vec::from_iter(tables),
             tape,
             watched: Vec::from_iter(watched),

@@ -17,6 +17,8 @@ pub(super) struct Prepared {
     /// The cloud and the rows that each end had when they were coloured.
     clouds: Vec<usize>,
     ends: Vec<Vec<u32>>,
+    /// The rows that then took a turn.
+    rows: Vec<u32>,
     /// The rows by colour, and where each colour ends among them.
     order: Vec<u32>,
     cuts: Vec<usize>,
@@ -58,14 +60,16 @@ impl Prepared {
         if !self.is_stale {
             return Ok(());
         }
-        let rows = state.clouds[turns.cloud].len();
-        let ends = turns.ends.iter().map(|&(_, argument)| match argument {
+        let words = |argument| match argument {
             Argument::Column(index) => Words::Each(&temporaries[index]),
             Argument::Value(index) | Argument::Resource(index) => Words::One(state.values[index]),
-        });
+        };
+        let (rows, chosen) = (state.clouds[turns.cloud].len(), words(turns.chosen));
+        let chosen = chosen.rows_set(rows).map(|row| row as u32);
+        let ends = turns.ends.iter().map(|end| words(end.1));
         let clouds = turns.ends.iter().map(|end| end.0);
-        let mut is_same =
-            self.order.len() == rows && clouds.clone().eq(self.clouds.iter().copied());
+        let mut is_same = chosen.clone().eq(self.rows.iter().copied())
+            && clouds.clone().eq(self.clouds.iter().copied());
         self.ends.resize_with(turns.ends.len(), Vec::new);
         for (kept, end) in self.ends.iter_mut().zip(ends) {
             if !(is_same && matches!(end, Words::Each(now) if now == kept)) {
@@ -76,9 +80,10 @@ impl Prepared {
         }
         if !is_same {
             let sizes = state.clouds.iter().map(|cloud| cloud.len());
-            self.clouds = clouds.clone().collect();
-            self.sort(&colours(rows, &Vec::from_iter(clouds.zip(&self.ends)), sizes));
+            (self.clouds, self.rows) = (clouds.clone().collect(), chosen.collect());
+            self.sort(&colours(&self.rows, &Vec::from_iter(clouds.zip(&self.ends)), sizes));
         }
+        let rows = self.rows.len();
         self.inputs.resize_with(turns.inputs.len(), Column::default);
         self.inputs.iter_mut().try_for_each(|input| input.set_len(rows))?;
         let (order, threads) = (&self.order, worth_waking(threads, rows, 8 * turns.inputs.len()));
@@ -95,7 +100,7 @@ impl Prepared {
         colours.iter().for_each(|&colour| self.cuts[colour as usize + 1] += 1);
         (1..self.cuts.len()).for_each(|at| self.cuts[at] += self.cuts[at - 1]);
         self.order.resize(colours.len(), 0);
-        for (row, &colour) in (0..).zip(colours) {
+        for (&row, &colour) in self.rows.iter().zip(colours) {
             self.order[self.cuts[colour as usize]] = row;
             self.cuts[colour as usize] += 1;
         }
@@ -138,7 +143,7 @@ impl Prepared {
 
 /// Gives each turn, in row order, the first colour that none of its ends has yet.
 fn colours(
-    rows: usize,
+    rows: &[u32],
     ends: &[(usize, &Vec<u32>)],
     sizes: impl Iterator<Item = usize>,
 ) -> Vec<u32> {
@@ -160,5 +165,5 @@ fn colours(
         }
         if first < u64::BITS { first } else { first + more }
     };
-    (0..rows).map(colour).collect()
+    rows.iter().map(|&row| row as usize).map(colour).collect()
 }

@@ -41,7 +41,7 @@ impl Ir {
             Op::Result(index) => matches!(first, Some(Op::Call { results, .. }) if index < results),
             Op::Reduce(..) | Op::Gather(_) => operands.len() == 2,
             Op::Neighbours { .. } => {
-                (0..2).any(|margin| operands.len() == 2 * Op::FIRST_OF_OTHERS + margin)
+                [0, 2].iter().any(|kept| operands.len() == 2 * Op::FIRST_OF_OTHERS + kept)
             }
             Op::Offset(axis) => of_search && axis < 3,
             Op::Other => of_search && operands.len() == 2,

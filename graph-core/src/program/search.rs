@@ -15,8 +15,9 @@ pub(crate) struct Search {
     pub operands: [Source; 10],
     /// Which particles search.
     pub live: Source,
-    /// How much further a list that is kept for later searches should reach.
-    pub margin: Option<Source>,
+    /// How much further a list that is kept for later searches should reach, and a number that
+    /// says to trust the list while it stays the same, unless it is 0.
+    pub kept: Option<[Source; 2]>,
     pub of_others: Vec<Source>,
     pub of_own: Vec<Source>,
     pub tape: Checked,

@@ -9,6 +9,8 @@ pub(crate) struct Turns {
     pub inputs: Vec<usize>,
     /// The cloud and the row of each particle that a turn touches.
     pub ends: Vec<(usize, Argument)>,
+    /// Which particles take a turn.
+    pub chosen: Argument,
     /// The cloud and the column of each of the tape's tables, in rising order.
     pub tables: Vec<(usize, usize)>,
     pub tape: Checked,

@@ -32,16 +32,22 @@ pub fn node() -> NodeType {
 
 fn nearest(cx: &mut NodeContext, mesh: Shared<Mesh>, around: Around) -> Surface {
     let Around { position, reach, ago } = around;
+    let (top_speed, looks) = (top_speed(cx, mesh), reach.greater(0.0));
+    if looks.0.known() == Some(false) {
+        return Surface { top_speed, ..Surface::none(around) };
+    }
+    // A negative cutoff finds nothing, at no cost.
+    let cutoff = |is_wanted: Bool, reach: Scalar| is_wanted.select(reach, (-1.0).into());
     // The mesh has moved on since, and would have carried the point along.
-    let top_speed = top_speed(cx, mesh);
     let furthest = top_speed * ago;
-    let moves = furthest.greater(0.0);
-    let carried = flow::when(cx, moves, |cx| {
-        let (at, ..) = closest::within(cx, mesh, position, reach + furthest);
-        position + read(cx, Read::Velocity, mesh, at) * ago
-    });
-    let point = Vector::from_vars(Value::choose(moves, carried.into(), position.into()).vars());
-    let (at, foot, distance) = closest::within(cx, mesh, point, reach);
+    let (at, ..) = closest::within(
+        cx,
+        mesh,
+        position,
+        cutoff(looks & furthest.greater(0.0), reach + furthest),
+    );
+    let point = position + read(cx, Read::Velocity, mesh, at) * ago;
+    let (at, foot, distance) = closest::within(cx, mesh, point, cutoff(looks, reach));
     let face = read(cx, Read::Normal, mesh, at);
     let [x, y, z] = point.map(Scalar::abs).0;
     // Nearer than this, rounding would turn the way to the foot.

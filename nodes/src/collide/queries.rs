@@ -84,7 +84,7 @@ impl Query {
 }
 
 impl Surface {
-    fn none(around: Around) -> Self {
+    pub fn none(around: Around) -> Self {
         let none = Vector::from(0.0);
         let (found, distance, top_speed) = (false.into(), around.reach, 0.0.into());
         Self { found, distance, normal: none, velocity: none, top_speed }
@@ -107,8 +107,11 @@ pub fn nearest_surface() -> NodeType {
     let colliders = colliders(node);
     let position =
         Port::vector("position", "Where to look from.").or_attribute("position").input(node);
-    let reach =
-        Port::scalar("reach", "How far to look.").default(1).least(0).range(0, 10).input(node);
+    let reach = Port::scalar("reach", "How far to look. At 0, a mesh is not searched.")
+        .default(1)
+        .least(0)
+        .range(0, 10)
+        .input(node);
     let ago = ago(node, "How long before the end of the step, for colliders that move.");
     let found = Port::bool("found", "Whether there is one within the reach.").output(node);
     let about = "Negative on a zone's wrong side. Without a surface, the reach.";
@@ -121,7 +124,7 @@ pub fn nearest_surface() -> NodeType {
     node.lowers(move |cx| {
         let (position, reach, ago) = (position, reach, ago).read(cx)?;
         let ago = time::before_step_end(cx, ago);
-        let around = Around { position, reach: reach.max(f32::MIN_POSITIVE), ago };
+        let around = Around { position, reach, ago };
         let best = match &*Query::Nearest(around, Cell::new(None)).ask(cx, colliders)? {
             Query::Nearest(_, best) => best.get(),
             Query::First(..) => None,

@@ -69,8 +69,8 @@ impl Net {
         net
     }
 
-    /// By kind, and then by their ends.
-    pub fn links(&self) -> Vec<(Kind, [u32; 2])> {
+    /// By kind, and then by their ends. A bend also has the point that it passes.
+    pub fn links(&self) -> Vec<(Kind, [u32; 2], Option<u32>)> {
         let mut links = Vec::from_iter(self.threads.iter().map(|&ends| (Kind::Stretch, ends)));
         let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
         let mut sides = Vec::from_iter(sides.map(|[a, b, across]| ([a.min(b), a.max(b)], across)));
@@ -85,7 +85,10 @@ impl Net {
                 _ => links.push((Kind::Stretch, edge[0].0)),
             }
         }
-        links.extend(self.straights(&links).into_iter().map(|ends| (Kind::Bend, ends)));
+        let bends =
+            self.straights(&links).into_iter().map(|(ends, via)| (Kind::Bend, ends, Some(via)));
+        let mut links =
+            Vec::from_iter(links.iter().map(|&(kind, ends)| (kind, ends, None)).chain(bends));
         links.sort_unstable();
         links.dedup();
         links
@@ -103,7 +106,7 @@ impl Net {
     }
 
     /// For each link at each point, the one that goes on most nearly straight.
-    fn straights(&self, links: &[(Kind, [u32; 2])]) -> Vec<[u32; 2]> {
+    fn straights(&self, links: &[(Kind, [u32; 2])]) -> Vec<([u32; 2], u32)> {
         /// A pole of a sphere has many more, and no straight way through.
         const MOST_SPOKES: usize = 16;
         let edges = links.iter().filter(|link| link.0 == Kind::Stretch);
@@ -117,7 +120,7 @@ impl Net {
                 let others = hub.iter().map(|spoke| spoke[1]).filter(|&to| to != from);
                 let ways = others.map(|to| (self.cosine([from, to], middle), to));
                 let best = ways.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|way| way.0 < widest);
-                straights.extend(best.map(|(_, to)| [from.min(to), from.max(to)]));
+                straights.extend(best.map(|(_, to)| ([from.min(to), from.max(to)], middle)));
             }
         }
         straights

@@ -92,11 +92,14 @@ fn in_turn() -> NodeType {
     let node = &mut NodeType::new("in_turn", "In Turn", about).aliases(&aliases);
     let cloud = Port::cloud("cloud", "Whose turns: the links, say. Empty for this cloud.");
     let cloud = cloud.input(node);
+    let about = "Which take a turn, as judged before the first. Unlike under an If, the rest cost \
+        nothing.";
+    let chosen = Port::bool("where", about).default(true).deferred().input(node);
     let about = "One turn: Read Particle, Add to Particle, Set and Delete. What it adds shows from \
         the next turn on.";
     let steps = Port::execute("steps", about).input(node);
     node.runs(move |cx| {
         let cloud = cloud.read(cx)?;
-        references::in_cloud(cx, cloud, |cx| turns::take(cx, |cx| steps.run(cx)))
+        references::in_cloud(cx, cloud, |cx| turns::take(cx, chosen, |cx| steps.run(cx)))
     })
 }

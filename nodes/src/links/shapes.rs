@@ -140,7 +140,8 @@ fn joining(cx: &mut NodeContext) -> Lowered<(Joining, usize)> {
 
 fn links() -> NodeType {
     let about = "Links the newborns of a mesh or a curve. Each link has `a`, `b`, its `length`, \
-        and a `kind`: 0 along an edge, 1 across a quad, 2 straight on past a particle.";
+        and a `kind`: 0 along an edge, 1 across a quad, 2 straight on past the particle \
+        `via`.";
     let node = &mut NodeType::new("make_links", "Make Links", about).aliases(&[
         "Constraints",
         "Edges",
@@ -152,6 +153,8 @@ fn links() -> NodeType {
     node.runs(move |cx| {
         let ((joining, cloud), wanted) = (joining(cx)?, (shear, bend).read(cx)?);
         maker.emit(cx, &[cloud; 2], (Links(random::stream(cx)), (joining, wanted)), |cx| {
+            let via = Value::from(Reference::to(cx, cloud, 0.into())?).ty;
+            attributes::columns(cx, "via", via)?;
             attributes::columns(cx, "kind", Type::Integer).map(drop)
         })
     })
@@ -170,6 +173,8 @@ impl Action for Links {
         let ids = links.iter().map(|link| link.1.map(|point| first.wrapping_add_unsigned(point)));
         connect(step, self.0, &Vec::from_iter(ids))?;
         let rows = step.cloud.first_newborn()..step.cloud.len();
+        let via = |at: usize| links[at].2.map_or(-1, |point| first.wrapping_add_unsigned(point));
+        write(step.cloud, "via", rows.clone(), via);
         write(step.cloud, "kind", rows, |at| links[at].0 as i32);
         Ok(())
     }

@@ -35,6 +35,12 @@ fn neighbours() -> NodeType {
         list serves the rest of the step, or until particles have moved half as far. The same \
         neighbours are found whatever it is.";
     let margin = Port::scalar("margin", about).least(0).range(0, 1).input(node);
+    let about = "With a Margin, for a solver: the list also serves however far particles move, for \
+        as long as this number stays the same and is not 0. Pairs that come from further are missed.";
+    let trust = Port::integer("trust", about).input(node);
+    let about = "Read for that cloud's particles: where each is found.";
+    let theirs =
+        Port::vector("their_position", about).or_attribute("position").deferred().input(node);
     let about = "Wire it to a reduction's Over, and to Neighbour Value.";
     let neighbours = Port::neighbours("neighbours", about).output(node);
     let offset = Port::vector("offset", "From the centre to the neighbour.").output(node);
@@ -45,14 +51,16 @@ fn neighbours() -> NodeType {
             (radius.equals(0.0) & Int::from(0).less(nearest)).select(f32::MAX.into(), radius);
         let cloud = cloud.read(cx)?;
         let mut found = elements::search(cx, cloud, (centre, radius, nearest), |cx| {
-            (their_radius, filter).read(cx)
+            (theirs, their_radius, filter).read(cx)
         })?;
-        let kept_for = margin.read(cx)?;
-        if kept_for.0.context() > Context::Step {
-            return Err(margin.fail(cx, "it takes one value for the whole cloud; wire a Maximum"));
+        let (kept_for, trusted) = (margin, trust).read(cx)?;
+        if kept_for.0.context().max(trusted.0.context()) > Context::Step {
+            return Err(
+                cx.fail("Margin and Trust take one value for the whole cloud; wire a Maximum")
+            );
         }
         if kept_for.0.known() != Some(0f32) {
-            found = found.kept(kept_for);
+            found = found.kept(kept_for, trusted);
         }
         neighbours.give(cx, found)?;
         offset.give(cx, found.offset())?;

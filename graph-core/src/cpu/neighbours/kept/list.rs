@@ -43,6 +43,8 @@ pub(super) struct Piece {
 pub(super) struct List {
     pub is_too_dense: bool,
     margin: f32,
+    /// Unless it is 0, searches with this number take the list however far the points have moved.
+    pub trust: u32,
     /// For the searchers and the others, by row: the position and radius that they were listed with.
     listed: [[Column; 4]; 2],
     /// The searchers' rows, filled up to whole blocks, and the place of each row among them.
@@ -60,7 +62,11 @@ impl List {
 
     /// A pair that was left out was further apart than its radii and the margin. It still lies
     /// beyond its radii unless the two together have used the margin up, by moving or growing.
-    pub fn covers(&self, sides: &[Points; 2]) -> bool {
+    pub fn covers(&self, sides: &[Points; 2], trust: u32) -> bool {
+        if trust != 0 {
+            let mut sides = sides.iter().zip(&self.listed);
+            return trust == self.trust && sides.all(|(now, then)| now.len == then[0].len());
+        }
         let used =
             sides.iter().zip(&self.listed).map(|(now, then)| match now.len == then[0].len() {
                 true => vectorised!(simd => most_used(simd, now, then)),

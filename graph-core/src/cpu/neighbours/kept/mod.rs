@@ -2,7 +2,7 @@
 //!
 //! A solver walks the same pairs many times in a step. They are listed (`list`) a margin further
 //! than is asked, and each search (`walk`) leaves out those that are too far by then. So the margin
-//! changes only the order of sums. No list outlives its step: a restored state gives the same bits.
+//! changes only the order of sums, unless the list is trusted. No list outlives its step: a restored state gives the same bits.
 
 mod list;
 mod walk;
@@ -60,7 +60,7 @@ impl Kept {
         results: &mut Vec<Column>,
         (threads, cancel): (usize, &AtomicBool),
     ) -> Result<bool, OutOfMemory> {
-        let Some(margin) = margin(search, readable) else { return Ok(false) };
+        let Some((margin, trust)) = keeping(search, readable) else { return Ok(false) };
         let side = |of: Elements, first: usize, chosen| Points {
             len: readable.rows(of).len(),
             positions: [0, 1, 2].map(|axis| readable.words(search.operands[first + axis], of)),
@@ -83,10 +83,11 @@ impl Kept {
         let (index, is_new) = self.list_for(([search.own, search.other], radii));
         let Self { lists, surveyor, grid, listers, walkers, tables, staged, .. } = self;
         let list = &mut lists[index];
-        if is_new || !list.is_too_dense && !list.covers(&sides) {
+        if is_new || !list.is_too_dense && !list.covers(&sides, trust) {
             listers.resize_with(listers.len().max(threads), Lister::default);
             let tools = (&mut *surveyor, &mut *grid, &mut listers[..threads]);
             list.make(&sides, search.own == search.other, margin, tools)?;
+            list.trust = trust;
         }
         if list.is_too_dense {
             return Ok(false);
@@ -147,18 +148,19 @@ impl Kept {
     }
 }
 
-/// The margin of a search that a kept list can serve. A kernel must not see the pairs that are
+/// The margin and trust of a search that a kept list can serve. A kernel must not see the pairs that are
 /// listed but too far, and an action's pairs have an order of their own.
-fn margin(search: &Search, readable: Readable) -> Option<f32> {
+fn keeping(search: &Search, readable: Readable) -> Option<(f32, u32)> {
     let shared = |source| match readable.words(source, search.own) {
         Words::One(word) => Some(word),
         Words::Each(_) => None,
     };
-    let margin = f32::from_bits(shared(search.margin?)?);
+    let [margin, trust] = search.kept?.map(shared);
+    let margin = f32::from_bits(margin?);
     let is_plain = shared(search.operands[Search::NEAREST])? as i32 <= 0
         && search.reductions.iter().all(|reduction| reduction.how != Reduction::Pairs)
         && !search.tape.code.iter().any(|code| matches!(code, Code::Call(_)));
-    (is_plain && margin > 0.0 && margin.is_finite()).then_some(margin)
+    (is_plain && margin > 0.0 && margin.is_finite()).then_some((margin, trust?))
 }
 
 fn first_columns(

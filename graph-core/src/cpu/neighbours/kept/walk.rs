@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, u32x4, u32x8};
+use fearless_simd::{f32x8, u32x4, u32x8};
 
 use super::super::lanes::{WIDTH, floats};
 use super::super::survey::{FARTHEST, Points};
@@ -146,13 +146,14 @@ fn of_block<S: Simd>(simd: S, walk: &Walk, place: usize, values: Words) -> u32x8
     }
 }
 
-/// The four values of four slots, each value in a vector of its own.
+/// The four values of a round's slots, each value in a vector of its own.
 #[inline(always)]
-fn look_up<S: Simd>(simd: S, table: &[[u32; 4]], slots: &[u32]) -> [u32x4<S>; 4] {
+fn look_up<S: Simd>(simd: S, table: &[[u32; 4]], slots: &Round) -> [u32x8<S>; 4] {
     let row = |lane: usize| u32x4::from_slice(simd, &table[slots[lane] as usize]);
-    let [a, b, c, d] = [row(0), row(1), row(2), row(3)];
-    let [e, f, g, h] = [a.zip_low(c), a.zip_high(c), b.zip_low(d), b.zip_high(d)];
-    [e.zip_low(g), e.zip_high(g), f.zip_low(h), f.zip_high(h)]
+    let [a, b] = [row(0).combine(row(1)), row(2).combine(row(3))];
+    let [c, d] = [row(4).combine(row(5)), row(6).combine(row(7))];
+    let [e, f, g, h] = [a.unzip_low(b), a.unzip_high(b), c.unzip_low(d), c.unzip_high(d)];
+    [e.unzip_low(g), f.unzip_low(h), e.unzip_high(g), f.unzip_high(h)]
 }
 
 /// The first `N` columns, as slices of one length, which share one check of their bounds.
@@ -191,31 +192,21 @@ fn measure<S: Simd, const THEIRS: bool, const BESIDE: usize>(
         if !THEIRS {
             own[3] = own[3] * own[3];
         }
-        let mut halves = [[f32x4::splat(simd, 0.0); 4]; 2];
-        for part in 0..4 {
-            (halves[0][part], halves[1][part]) = own[part].split();
-        }
         for round in rounds {
-            for half in 0..2 {
-                let (own, lanes) = (halves[half], 4 * half..4 * half + 4);
-                let theirs = look_up(simd, table, &batch.rounds[round][lanes.clone()]);
-                let mut along = own;
-                for axis in 0..3 {
-                    along[axis] = theirs[axis].bitcast::<f32x4<S>>() - own[axis];
-                    let to = &mut offsets[axis][round][lanes.clone()];
-                    along[axis].bitcast::<u32x4<S>>().store_slice(to);
-                }
-                let squared = along[0] * along[0] + along[1] * along[1] + along[2] * along[2];
-                let mut limit = own[3];
-                if THEIRS {
-                    let both = (theirs[3].bitcast::<f32x4<S>>() + limit).min(FARTHEST);
-                    limit = both * both;
-                }
-                let is_near = squared.simd_le(limit).to_vector().bitcast::<u32x4<S>>();
-                is_near.store_slice(&mut near[round][lanes.clone()]);
-                for index in 0..BESIDE {
-                    theirs[3].store_slice(&mut beside[index][round][lanes.clone()]);
-                }
+            let (theirs, mut along) = (look_up(simd, table, &batch.rounds[round]), own);
+            for axis in 0..3 {
+                along[axis] = floats(theirs[axis]) - own[axis];
+                along[axis].bitcast::<u32x8<S>>().store_slice(&mut offsets[axis][round]);
+            }
+            let squared = along[0] * along[0] + along[1] * along[1] + along[2] * along[2];
+            let mut limit = own[3];
+            if THEIRS {
+                let both = (floats(theirs[3]) + limit).min(FARTHEST);
+                limit = both * both;
+            }
+            squared.simd_le(limit).to_vector().bitcast::<u32x8<S>>().store_slice(&mut near[round]);
+            for index in 0..BESIDE {
+                theirs[3].store_slice(&mut beside[index][round]);
             }
         }
     }
@@ -227,11 +218,9 @@ fn measure<S: Simd, const THEIRS: bool, const BESIDE: usize>(
 fn fetch<S: Simd, const N: usize>(simd: S, table: &[u32], rounds: &[Round], to: &mut [Column]) {
     let (table, to) = (table.as_chunks().0, first_rounds::<N>(to, rounds.len()));
     for round in 0..rounds.len() {
-        for lanes in [0..4, 4..8] {
-            let values = look_up(simd, table, &rounds[round][lanes.clone()]);
-            for index in 0..N {
-                values[index].store_slice(&mut to[index][round][lanes.clone()]);
-            }
+        let values = look_up(simd, table, &rounds[round]);
+        for index in 0..N {
+            values[index].store_slice(&mut to[index][round]);
         }
     }
 }
