@@ -205,6 +205,13 @@ impl Readable for Cloud {
         match names.clone().position(|known| known == name) {
             Some(cloud) => Ok(cloud),
             None if name.is_empty() => Ok(elements::own_cloud(cx)),
+            None if name == ".." => {
+                let own = elements::own_cloud(cx);
+                let mut outer =
+                    cx.compiler.scopes.iter().rev().filter_map(|of| of.elements.cloud());
+                let lost = "`..` is the cloud that an In Cloud stands in, and this is under none";
+                outer.find(|&cloud| cloud != own).ok_or_else(|| input.fail(cx, lost))
+            }
             None => {
                 let hint = hint(&name, "the clouds are", names);
                 Err(input.fail(cx, format!("there is no cloud `{name}`{hint}")))

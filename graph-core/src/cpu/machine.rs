@@ -10,6 +10,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use smallvec::SmallVec;
+
 use super::native::{Native, SPREAD_CONSTANTS, Width};
 use super::tables::Access;
 use crate::base::simd::vectorised;
@@ -49,6 +51,8 @@ pub(crate) struct Bound<'a> {
     tables: &'a mut Pointers,
     /// How many of those, from the first, may be written.
     in_place: usize,
+    /// The columns that are tables too, and so may not be written.
+    read_only: SmallVec<[usize; 8]>,
     pub ids: &'a [u64],
     pub values: &'a [u32],
     pub resources: &'a [Option<Resource>],
@@ -65,7 +69,18 @@ impl<'a> Bound<'a> {
     ) -> Self {
         columns.0.clear();
         tables.0.clear();
-        Self { rows, columns, tables, in_place: 0, ids: &[], values, resources, cancel: None }
+        let read_only = SmallVec::new();
+        Self {
+            rows,
+            columns,
+            tables,
+            in_place: 0,
+            read_only,
+            ids: &[],
+            values,
+            resources,
+            cancel: None,
+        }
     }
 
     /// Makes `column`, from `first_row` on, the tape's column number `index`. A tape may write up
@@ -83,6 +98,15 @@ impl<'a> Bound<'a> {
         self.tables.set(index, Pointer { start: words.as_ptr().cast_mut(), stride: words.len() });
     }
 
+    /// Makes a column that the tape does not write both its column and its table of these numbers.
+    pub fn column_and_table(&mut self, [index, table]: [usize; 2], column: &'a mut Column) {
+        assert!(table >= self.in_place);
+        let len = column.len();
+        self.column(index, column, 0);
+        self.tables.set(table, Pointer { start: self.columns.0[index].start, stride: len });
+        self.read_only.push(index);
+    }
+
     /// Makes `words` the tape's next table, which it may write. Such tables come first.
     ///
     /// # Safety
@@ -97,6 +121,10 @@ impl<'a> Bound<'a> {
     pub fn run(&self, tape: &Checked, machines: &mut [Machine]) {
         assert!(self.columns.0.len() == tape.columns);
         assert!(self.columns.0.iter().chain(&self.tables.0).all(|to| !to.start.is_null()));
+        for column in &self.read_only {
+            let slot = (tape.registers + tape.values.len() + column) as u32;
+            assert!(tape.code.iter().all(|code| !code.slots().0.contains(&slot)));
+        }
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
         let make = || Some(Box::new(Native::new(tape, Width::available().next()?)?) as _);
         let prepared = match self.rows {

@@ -320,13 +320,13 @@ impl Runner<'_> {
                 Place::Stored { cloud: of, column } if of == cloud => Some((column, used)),
                 _ => None,
             });
-            bind(&mut bound, columns, used, rows.start);
+            bind(&mut bound, columns, used, Some(rows.start));
         }
         let used = uses.iter().filter_map(|&(place, used)| match place {
             Place::Temporary(index) => Some((index, used)),
             Place::Stored { .. } => None,
         });
-        bind(&mut bound, temporaries, used, 0);
+        bind(&mut bound, temporaries, used, None);
 
         let threads = worth_waking(self.threads, rows.len(), tape.cost);
         machines.resize_with(machines.len().max(threads), Machine::default);
@@ -405,18 +405,23 @@ impl Runner<'_> {
     }
 }
 
-/// Binds the columns that `used` names, in rising order.
+/// Binds the columns that `used` names, in rising order. Of stored ones, a pass has the rows from
+/// `first_row` on, and gathers from those before; of temporary ones it has all for both.
 fn bind<'a>(
     bound: &mut Bound<'a>,
     columns: &'a mut [Column],
     used: impl Iterator<Item = (usize, Use)>,
-    first_row: usize,
+    first_row: Option<usize>,
 ) {
     let mut columns = columns.iter_mut().enumerate();
     for (wanted, used) in used {
         let (_, column) = columns.find(|&(index, _)| index == wanted).expect("it is in the layout");
+        if let (None, Some(index), Some(table)) = (first_row, used.column, used.table) {
+            bound.column_and_table([index, table], column);
+            continue;
+        }
         let table = match used.column {
-            Some(index) => bound.column(index, column, first_row),
+            Some(index) => bound.column(index, column, first_row.unwrap_or(0)),
             None => &**column,
         };
         used.table.into_iter().for_each(|index| bound.table(index, table));

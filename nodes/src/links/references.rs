@@ -74,7 +74,8 @@ fn in_cloud() -> NodeType {
         a Repeat, say.";
     let node = &mut NodeType::new("in_cloud", "In Cloud", about).aliases(&["For Each", "Run Over"]);
     let cloud = Port::cloud("cloud", "For whose particles; empty for this cloud.").input(node);
-    let about = "What to run. Particles that it deletes go at its end.";
+    let about = "What to run. Particles that it deletes go at its end. Under it, the cloud `..` is \
+        the one that this node stands in.";
     let steps = Port::execute("steps", about).input(node);
     node.runs(move |cx| {
         let cloud = cloud.read(cx)?;

@@ -64,6 +64,13 @@ fn a_file_of_a_newer_format_is_refused_and_left_untouched() {
     assert_eq!(fs::read_to_string(folder.path().join("a.floe")).unwrap(), newer);
 }
 
+/// The fixtures are examples of the release that brought the format, and are never edited.
+#[test]
+fn the_graphs_of_format_2_still_load_whole_and_meet_their_expectations() {
+    floe(root(), &["test", "tests/fixtures/format-2"]).ok();
+    floe(root(), &["format", "--check", "tests/fixtures/format-2"]).ok();
+}
+
 /// The fixtures are the examples of the first release, and are never edited.
 #[test]
 fn the_graphs_of_format_1_still_load_whole_and_meet_their_expectations() {

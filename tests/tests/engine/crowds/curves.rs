@@ -149,7 +149,8 @@ fn gates_are_the_same_for_many_agents_at_once_as_for_each() {
         for (at, agent) in agents.iter().enumerate() {
             let number = numbers[at] as i32;
             assert_eq!(next[at] as i32, route.next_gate(number, agent.truncate(), agent.w));
-            let (gate, before) = (route.gate(number), route.gate(number - 1));
+            let last = if route.is_closed() { number } else { number.min(8) };
+            let (gate, before) = (route.gate(number), route.gate(last - 1));
             let [centre, forward] = [
                 gate.centre.extend(gate.distance).to_array(),
                 gate.forward.extend(gate.centre.distance(before.centre)).to_array(),

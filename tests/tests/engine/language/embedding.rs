@@ -56,7 +56,8 @@ fn a_parameter_compiles_again_only_if_it_shapes_the_program_and_a_bad_value_chan
     let mut effect = fountain();
     effect.set("rate", 600).unwrap();
     effect.set("rounds", 3).unwrap();
-    assert!(effect.set("rounds", 5000).unwrap_err().to_string().contains("the limit is 1000"));
+    let refusal = effect.set("rounds", 5_000_000).unwrap_err().to_string();
+    assert!(refusal.contains("the limit is 1000000"));
     assert!(effect.set("rate", "fast").unwrap_err().to_string().contains("expected a number"));
     assert!(effect.set("rat", 1).unwrap_err().to_string().contains("did you mean `rate`?"));
     effect.run(10).unwrap();

@@ -78,7 +78,7 @@ fn clouds_that_push_each_other_keep_their_momentum() {
             json!({ "centre": [x, 0, 0], "size": size, "spacing": 0.04, "velocity": [speed, 0, 0] }),
         )
     };
-    let both = json!({ "cloud": "q", "own_cloud": "p", "steps": "<flow", "their_steps": "<pile" });
+    let both = json!({ "cloud": "q", "steps": "<flow", "their_steps": "<pile" });
     let nodes = json!({
         "water": block(0.0, 0.0), "sand": block(-0.3, 1.0), "flow": plain("liquid"), "pile": plain("grains"),
         "both": n("solve_together", both),
@@ -103,7 +103,7 @@ fn a_cloth_catches_grains_and_its_pins_carry_their_weight() {
         "cloth": n("rope_and_cloth", json!({ "pinned": "<corners" })),
         "pour": n("emit_lattice", json!({ "centre": [0, 0.1, 0], "size": [0.12, 0.12, 0.12], "spacing": 0.03, "delay": 0.5 })),
         "both": n("solve_together", json!({
-            "cloud": "q", "own_cloud": "p", "friction": 0.6, "steps": "<fall air cloth", "their_steps": "<fall pile"
+            "cloud": "q", "friction": 0.6, "steps": "<fall air cloth", "their_steps": "<fall pile"
         })),
     });
     let run = graph(&[("p", "weave both"), ("links", ""), ("q", "pour")], nodes).run(420);

@@ -37,7 +37,8 @@ fn dam_breaks(width: f32, spacing: f32, fps: u32) {
     let speed = top_speed(&run);
     println!("{case}: front {ratios:?}, depth {depths:?}, at {speed} m/s");
     assert!(ratios.iter().all(|ratio| (ratio - 1.0).abs() < 0.2), "{case}");
-    assert!(depths.iter().all(|depth| (depth - 1.0).abs() < 0.05) && speed < 0.03, "{case}");
+    assert!(depths.iter().all(|depth| (depth - 1.0).abs() < 0.05), "{case}");
+    assert!(speed < 0.01 * (9.81 * block.y).sqrt(), "{case}");
 }
 
 #[test]

@@ -27,7 +27,12 @@ fn a_loop_gives_the_bits_of_its_rounds_written_out() {
         for body in ["tick stir", "drag tick", "fall tick move drag"] {
             let [written, looped] = [json!(3), json!("<three")]
                 .map(|count| on_any_threads(&repeated(count, goes_on.clone(), body), 3));
-            assert_eq!(written.state().hash(), looped.state().hash(), "{body} while {goes_on}");
+            // The loop may also have to store `force` between its rounds.
+            for kept in written.first().attributes().filter(|kept| !kept.is_hidden()) {
+                let theirs = looped.first().attribute(&kept.name).unwrap().columns();
+                let is_same = |(a, b)| written.first().column(a) == looped.first().column(b);
+                assert!(kept.columns().zip(theirs).all(is_same), "{body} while {goes_on}");
+            }
         }
     }
 }
@@ -92,13 +97,14 @@ fn substeps_move_particles_as_the_same_number_in_the_settings_do() {
 }
 
 #[test]
-fn a_margin_never_changes_which_neighbours_are_found() {
-    let counted = |margin: f32| {
+fn a_margin_never_changes_which_neighbours_are_found_unless_its_list_is_trusted_too_long() {
+    let counted = |margin: f32, trust: Value| {
         let nodes = json!({
             "spot": n("random", json!({ "min": [0, 0, 0], "max": [1, 1, 1] })), "aim": plain("random_direction"),
             "emit": n("emit_burst", json!({ "count": 5000, "position": "<spot", "velocity": "<aim" })),
+            "index": plain("repeat_index"), "round": x("index / 4 + 1", "index"), "fourth": n("to_integer", json!({ "value": "<round", "rounding": "down" })),
             "own": x("0.01 * mod(id, 5)", ""), "id": plain("get_id"), "move": plain("simulate"),
-            "near": n("neighbours", json!({ "radius": 0.05, "their_radius": "<own", "margin": margin })),
+            "near": n("neighbours", json!({ "radius": 0.05, "their_radius": "<own", "margin": margin, "trust": trust })),
             "theirs": n("neighbour_value", json!({ "neighbours": "<near", "value": "<id" })),
             "ids": n("sum", json!({ "over": "<near", "value": "<theirs" })),
             "more": x("@seen * 3 + ids", "ids"), "note": set("seen", "more"),
@@ -106,7 +112,11 @@ fn a_margin_never_changes_which_neighbours_are_found() {
         });
         on_any_threads(&graph(&[("p", "emit cut")], nodes), 3).integers("seen")
     };
-    let expected = counted(0.0);
+    let expected = counted(0.0, json!(0));
     assert!(expected.iter().filter(|&&seen| seen != 0).count() > 4000);
-    assert!([1e-9, 0.01, 0.2].into_iter().all(|margin| counted(margin) == expected));
+    assert!([1e-9, 0.01, 0.2].into_iter().all(|margin| counted(margin, json!(0)) == expected));
+    // In four slices two can close by 0.007, so a trusted list needs that margin.
+    assert!(
+        counted(0.01, json!("<fourth")) == expected && counted(1e-9, json!("<fourth")) != expected
+    );
 }

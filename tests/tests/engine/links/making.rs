@@ -21,6 +21,13 @@ fn kinds(run: &Simulation) -> [(usize, f32); 3] {
         assert!(a > 2 && b > 2);
         assert!((places[a as usize].distance(places[b as usize]) - length).abs() < 1e-6);
     }
+    for (([a, b], &via), &kind) in
+        ends(links).into_iter().zip(links.integers("via").unwrap()).zip(kinds)
+    {
+        let is_next_to =
+            |end: i32| (places[end as usize].distance(places[via as usize]) - 0.5).abs() < 1e-5;
+        assert!(if kind == 2 { is_next_to(a) && is_next_to(b) } else { via == -1 });
+    }
     [0, 1, 2].map(|kind| {
         let own = || lengths.iter().zip(kinds).filter(|of| *of.1 == kind).map(|of| *of.0);
         (own().count(), (own().fold(0.0, f32::max) * 100.0).round() / 100.0)

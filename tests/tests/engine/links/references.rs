@@ -129,6 +129,7 @@ fn in_cloud_acts_on_another_cloud_at_that_point_of_the_steps() {
 #[test]
 fn misuse_is_named() {
     let nodes = json!({
+        "outer": n("in_cloud", json!({ "cloud": ".." })),
         "theirs": n("reference", json!({ "cloud": "q" })), "own": set("r", "me"), "other": set("r", "theirs"),
         "to_flag": n("add_to_particle", json!({ "reference": "<me", "name": "r", "value": 1 })),
         "emitting": n("in_turn", json!({ "steps": "<emit" })),
@@ -145,9 +146,35 @@ fn misuse_is_named() {
         ("chasing", "must not depend"),
         ("ask", "takes only Collide with Zone"),
         ("loose", "Connect"),
+        ("outer", "under none"),
     ] {
         let problems =
             graph(&[("p", steps), ("q", "")], with(scattered(1), nodes.clone())).problems();
         assert!(problems.contains(says), "{steps}: {problems}");
+    }
+}
+
+#[test]
+fn a_value_can_be_read_for_another_particle_and_used_for_its_own_at_once() {
+    let nodes = json!({
+        "square": x("id * id", ""), "to": x("mod(id + 1, 700)", ""), "next": n("reference", json!({ "id": "<to" })),
+        "theirs": n("read_particle", json!({ "reference": "<next", "value": "<square" })),
+        "step": x("theirs - square", "theirs square"), "note": set("step", "step"),
+    });
+    let run = graph(&[("p", "emit note")], with(scattered(700), nodes)).run(1);
+    assert_eq!(run.integers("step")[..699], Vec::from_iter((0..699).map(|id| 2 * id + 1)));
+}
+
+#[test]
+fn only_the_chosen_take_turns() {
+    let mut graph = evening(500, "id + 1");
+    let nodes = &mut graph.document.graph.nodes;
+    let mut even = nodes["to"].clone();
+    even.values.insert("formula".into(), "mod(id, 2) == 0".into());
+    nodes.insert("even".into(), even);
+    nodes.get_mut("turns").unwrap().wires.insert("where".into(), vec!["even".into()]);
+    let run = graph.run(1);
+    for (heat, start) in run.scalars("heat").chunks(2).zip(run.scalars("start").chunks(2)) {
+        assert!(heat.iter().all(|heat| (heat - (start[0] + start[1]) / 2.0).abs() < 1e-3));
     }
 }

@@ -59,7 +59,7 @@ fn pinned_rope(way: [i32; 3], solver: Value, fps: u32) -> Graph {
 
 #[test]
 fn links_carry_the_weight_below_them_stretch_by_their_stiffness_and_tear_at_their_strength() {
-    let hung = |solver| pinned_rope([0, -1, 0], solver, 60).run(300);
+    let hung = |solver| pinned_rope([0, -1, 0], solver, 240).run(1200);
     let run = hung(json!({ "stiffness": 100 }));
     let [tensions] = cloud(&run, "links").floats("tension").unwrap();
     let weight = 20.0 * 0.1 * 9.81;

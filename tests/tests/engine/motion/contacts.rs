@@ -43,7 +43,7 @@ fn no_collision_node_adds_energy() {
     let library = floe_nodes::library().types().filter(|ty| ty.category == "Collide");
     let covered =
         ["collide_zone", "collide_mesh", "bounding_box", "collide_particles", "wrap_around"];
-    let parts = ["collide_together", "bounce_apart", "ball_size"];
+    let parts = ["collide_together", "bounce_apart", "ball_size", "keep_out", "nearest_surface"];
     library.for_each(|ty| {
         assert!(covered.contains(&&*ty.id) || parts.contains(&&*ty.id), "{}", ty.id)
     });

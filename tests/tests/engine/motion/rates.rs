@@ -73,13 +73,15 @@ fn every_emitter_gives_the_same_particles_at_any_frame_rate() {
             "emit_timer" => n("emit_timer", json!({ "interval": 0.13, "count": 3 })),
             "emit_burst" => n("emit_burst", json!({ "delay": 0.31, "count": 5 })),
             "emit_file" => n("emit_file", json!({ "delay": 0.31, "path": "assets/forces.csv" })),
+            "emit_lattice" => n("emit_lattice", json!({ "delay": 0.31, "spacing": 0.5 })),
             "emit_event" => n("emit_event", json!({})),
             "emit_now" => n("emit_now", json!({ "count": "<counter" })),
             "spawn" => n("spawn", json!({ "cloud": "q", "count": 4 })),
             "spawn_rate" => n("spawn_rate", json!({ "cloud": "q", "rate": 37 })),
             other => panic!("`{other}` needs a case here"),
         };
-        (it["wires"]["position"], it["values"]["velocity"]) = (json!("nozzle"), json!([0, 3, 0]));
+        let place = if ty.id == "emit_lattice" { "centre" } else { "position" };
+        (it["wires"][place], it["values"]["velocity"]) = (json!("nozzle"), json!([0, 3, 0]));
         let (parents, children) = match &*ty.id {
             "spawn" => ("parent move end death", "<move"),
             "spawn_rate" => ("parent move it", "<move"),
