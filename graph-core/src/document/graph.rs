@@ -139,37 +139,69 @@ pub struct Compound {
     pub description: String,
     /// Other names that the search knows it by.
     pub aliases: Vec<String>,
-    pub inputs: Vec<CompoundPort>,
-    pub outputs: Vec<CompoundPort>,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
     pub graph: Graph,
 }
 
+/// An input or an output. A compound's are kept as its file has them; see [`Port::completed`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct CompoundPort {
-    /// What wires refer to. Renaming a port changes only its label.
+pub struct Port {
+    /// What files and wires refer to. It never changes: renaming a port changes only its label.
     pub id: String,
-    /// Made from the id if empty.
     pub label: String,
     pub ty: Type,
     pub description: String,
+    /// `None` if the completed port can only be wired.
     pub default: Option<Literal>,
     /// An attribute that the input reads while it has no wire, parameter or value.
     pub attribute: Option<String>,
+    /// The slider's ends. Values outside them are allowed.
     pub range: Option<[f64; 2]>,
-    /// A lower value is refused.
+    /// A lower value is refused, if it is typed in or follows from parameters.
     pub least: Option<f64>,
     pub unit: String,
     /// The options of a [`Type::Choice`].
     pub choices: Vec<String>,
     pub handle: Option<Handle>,
+    /// A native node reads this input for other elements than its own, such as its neighbours.
+    pub deferred: bool,
 }
 
-impl CompoundPort {
-    pub fn new(id: String, ty: Type) -> Self {
-        let (label, description, unit, choices) = Default::default();
-        let (default, attribute, range, least, handle) = Default::default();
-        Self { id, label, ty, description, default, attribute, range, least, unit, choices, handle }
+impl Port {
+    pub fn new(id: &str, ty: Type, description: &str) -> Self {
+        Self {
+            id: id.into(),
+            label: title_case(id),
+            ty,
+            description: description.into(),
+            default: Literal::zero(ty),
+            attribute: None,
+            range: None,
+            least: None,
+            unit: String::new(),
+            choices: Vec::new(),
+            handle: None,
+            deferred: false,
+        }
     }
+
+    /// With the label and the default that a compound's file may leave out.
+    pub fn completed(&self) -> Self {
+        let label = if self.label.is_empty() { title_case(&self.id) } else { self.label.clone() };
+        let first_choice = self.choices.first().map(|first| first.as_str().into());
+        let default = self.default.clone().or(first_choice).or(Literal::zero(self.ty));
+        Self { label, default, ..self.clone() }
+    }
+}
+
+/// `on_birth` becomes `On Birth`.
+pub fn title_case(id: &str) -> String {
+    let capitalise = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
+    id.split('_').map(capitalise).collect::<Vec<_>>().join(" ")
 }
 
 /// How the viewport lets the user drag a port's value.

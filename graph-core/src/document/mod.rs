@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use check::check_literal;
 pub use datum::{Datum, LiteralError};
-pub use graph::{Anchor, Compound, CompoundPort, Frame, Graph, Handle, Layout, Node, Source};
+pub use graph::{Anchor, Compound, Frame, Graph, Handle, Layout, Node, Port, Source, title_case};
 pub(crate) use keys::between_keys;
 pub use literal::Literal;
 

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::{Fragment, Outcome, Scope, parameters, reorder};
 use crate::base::NodePath;
 use crate::compiler::library::Library;
-use crate::document::{CompoundPort, Document, Event, Key, Literal, Node, Settings, Source};
+use crate::document::{Document, Event, Key, Literal, Node, Port, Settings, Source};
 
 /// One step of the history.
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ pub enum Edit {
     /// Adds an output that passes this one on.
     ExposeOutput(Source),
     /// Replaces the port that has the same id.
-    SetPort(Side, CompoundPort),
+    SetPort(Side, Port),
     /// Gives a port another place among those of its side.
     MovePort { side: Side, from: usize, to: usize },
     /// What the port fed keeps the port's default.

@@ -11,8 +11,7 @@ use super::ports::expose;
 use super::standalone::lift_parameters;
 use super::{Outcome, Scope, free_name, refuse};
 use crate::base::types::Type;
-use crate::compiler::library::{Port, title_case};
-use crate::document::{Compound, CompoundPort, Node, Source};
+use crate::document::{Compound, Node, Port, Source, title_case};
 
 /// Between the grouped nodes and the compound's Inputs and Outputs.
 const BOUNDARY_GAP: i32 = 70;
@@ -21,7 +20,7 @@ const INPUTS_WIDTH: i32 = 130;
 /// The ports on one side of a new compound, each with the wires that it stands for.
 #[derive(Default)]
 struct Crossings {
-    ports: Vec<CompoundPort>,
+    ports: Vec<Port>,
     wires: Vec<Vec<Source>>,
 }
 

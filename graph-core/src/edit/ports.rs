@@ -6,27 +6,16 @@ use super::wiring::rewire;
 use super::{Input, Outcome, Side, free_name, identifier};
 use crate::base::problem::Problem;
 use crate::base::types::Type;
-use crate::compiler::library::{Port, title_case};
-use crate::document::{Anchor, Compound, CompoundPort, Document, Graph, Literal, Node, Source};
+use crate::document::{Anchor, Compound, Document, Graph, Literal, Node, Port, Source, title_case};
 
 /// Adds a port to a compound's `others`, described as the port `like` inside it is.
-pub(super) fn expose<'a>(like: &Port, others: &'a mut Vec<CompoundPort>) -> &'a mut CompoundPort {
+pub(super) fn expose<'a>(like: &Port, others: &'a mut Vec<Port>) -> &'a mut Port {
     let id = free_name(&like.id, |id| others.iter().any(|other| other.id == id));
     let keeps_label = id == like.id && like.label != title_case(&id);
     let zero = Literal::zero(like.ty);
-    others.push_mut(CompoundPort {
-        label: if keeps_label { like.label.clone() } else { String::new() },
-        id,
-        ty: like.ty,
-        description: like.description.clone(),
-        default: like.default.clone().filter(|default| Some(default) != zero.as_ref()),
-        attribute: like.attribute.clone(),
-        range: like.range,
-        least: like.least,
-        unit: like.unit.clone(),
-        choices: like.choices.clone(),
-        handle: like.handle,
-    })
+    let label = if keeps_label { like.label.clone() } else { String::new() };
+    let default = like.default.clone().filter(|default| Some(default) != zero.as_ref());
+    others.push_mut(Port { id, label, default, deferred: false, ..like.clone() })
 }
 
 fn ids_of_type(graph: &Graph, ty: &str) -> Vec<String> {
@@ -95,7 +84,7 @@ impl Draft<'_> {
         }
     }
 
-    pub fn set_port(&mut self, side: Side, port: CompoundPort) -> Outcome<()> {
+    pub fn set_port(&mut self, side: Side, port: Port) -> Outcome<()> {
         port.default.iter().try_for_each(check_finite)?;
         if let Some(old) = self.ports_mut(side)?.iter_mut().find(|old| old.id == port.id) {
             *old = port;
@@ -140,7 +129,7 @@ impl Draft<'_> {
     }
 
     /// Wires that mean "the first port" are spelt out first, since another may become the first.
-    pub fn ports_mut(&mut self, side: Side) -> Outcome<&mut Vec<CompoundPort>> {
+    pub fn ports_mut(&mut self, side: Side) -> Outcome<&mut Vec<Port>> {
         let name = self.name()?;
         let compound = self.compound_mut()?;
         if side == Side::Input {
@@ -154,7 +143,7 @@ impl Draft<'_> {
 }
 
 /// Names the port in the wires that leave nodes of the type `ty` by their first output.
-pub(super) fn spell_out(graph: &mut Graph, ty: &str, outputs: &[CompoundPort]) {
+pub(super) fn spell_out(graph: &mut Graph, ty: &str, outputs: &[Port]) {
     let (ids, Some(first)) = (ids_of_type(graph, ty), outputs.first()) else { return };
     let sources = graph.nodes.values_mut().flat_map(|node| node.wires.values_mut().flatten());
     for source in sources.filter(|source| source.port.is_empty() && ids.contains(&source.node)) {

@@ -29,7 +29,7 @@ impl Draft<'_> {
         }
         compound.graph.layout.positions = positions(Scope { compound: Some(&compound), ..scope });
         spell_out(&mut compound.graph, Node::INPUTS, &compound.inputs);
-        for port in compound.inputs.iter().map(Port::from).collect::<Vec<_>>() {
+        for port in compound.inputs.iter().map(Port::completed).collect::<Vec<_>>() {
             settle_input(scope, &mut compound, &user, &port);
         }
         convert_outputs(scope, &mut compound);

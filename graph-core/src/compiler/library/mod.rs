@@ -7,12 +7,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-pub use port::{Port, PortOf, title_case};
+pub use port::PortOf;
 
 use super::kind::Wired;
 use super::{Lowered, NodeContext, Output};
 use crate::base::types::Type;
 use crate::document::{Compound, Document, Node};
+pub use crate::document::{Port, title_case};
 use crate::ir::Scalar;
 
 /// Emits a node's instructions.
@@ -25,7 +26,7 @@ type Shape = dyn Fn(&Node, &mut NodeType) -> NodeType + Send + Sync;
 type Answer = dyn Fn(&mut NodeContext) -> Lowered<Scalar> + Send + Sync;
 
 /// One kind of node: its description, and what it does.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct NodeType {
     /// The name in files. It never changes.
     pub id: String,
@@ -65,7 +66,7 @@ pub enum Duty {
     Judges,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub enum Body {
     Native(Arc<Lower>),
     /// [`Library::type_of`] makes it native.
@@ -73,6 +74,7 @@ pub enum Body {
     Compound(Arc<BuiltIn>),
     /// The compiler follows these itself: a cloud's root, a use of one of the document's
     /// compounds, and a compound's Inputs and Outputs.
+    #[default]
     Structure,
 }
 
@@ -85,28 +87,15 @@ pub struct BuiltIn {
 
 impl NodeType {
     pub fn new(id: &str, title: &str, description: &str) -> Self {
-        Self {
-            id: id.into(),
-            title: title.into(),
-            category: String::new(),
-            description: description.into(),
-            aliases: Vec::new(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-            answer: None,
-            together: None,
-            duty: None,
-            body: Body::Structure,
-        }
+        let [id, title, description] = [id, title, description].map(String::from);
+        Self { id, title, description, ..Self::default() }
     }
 
     /// A built-in compound.
     pub fn compound(id: &str, compound: Compound) -> Self {
         let described = Self::describing(id, &compound);
-        Self {
-            body: Body::Compound(Arc::new(BuiltIn { compound, types: OnceLock::new() })),
-            ..described
-        }
+        let body = Body::Compound(Arc::new(BuiltIn { compound, types: OnceLock::new() }));
+        Self { body, ..described }
     }
 
     fn describing(id: &str, compound: &Compound) -> Self {
@@ -116,8 +105,8 @@ impl NodeType {
         };
         Self {
             aliases: compound.aliases.clone(),
-            inputs: compound.inputs.iter().map(Port::from).collect(),
-            outputs: compound.outputs.iter().map(Port::from).collect(),
+            inputs: compound.inputs.iter().map(Port::completed).collect(),
+            outputs: compound.outputs.iter().map(Port::completed).collect(),
             ..Self::new(id, &title, &compound.description)
         }
     }
@@ -135,7 +124,7 @@ impl NodeType {
     }
 
     fn finish(&mut self, body: Body) -> Self {
-        Self { body, ..std::mem::replace(self, Self::new("", "", "")) }
+        Self { body, ..std::mem::take(self) }
     }
 
     /// Leaves the rest of the declaration to `shape`, which sees the node as it is placed.
@@ -250,7 +239,7 @@ impl Library {
         within: Option<&Compound>,
         document: &Document,
     ) -> Option<Cow<'_, NodeType>> {
-        let ports = |ports: &[_]| ports.iter().map(Port::from).collect();
+        let ports = |ports: &[_]| ports.iter().map(Port::completed).collect();
         Some(Cow::Owned(match node.ty.as_str() {
             Node::INPUTS => NodeType {
                 outputs: ports(&within?.inputs),

@@ -1,35 +1,13 @@
-//! A node's description of one of its inputs or outputs.
+//! How a node declares one of its inputs or outputs, as in
+//! `Port::scalar("rate", "Births in each second.").default(100).unit("1/s")`.
 
 use std::marker::PhantomData;
 
 use super::NodeType;
 use crate::base::types::Type;
 use crate::compiler::{Input, Neighbours, Output, Typed, Value, kind};
-use crate::document::{CompoundPort, Handle, Literal};
+use crate::document::{Handle, Literal, Port};
 use crate::ir::{Bool, Colour, Int, Location, Rotation, Scalar, Vector};
-
-/// Written as `Port::scalar("rate", "Births in each second.").default(100).unit("1/s")`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Port {
-    /// The name in files. It never changes.
-    pub id: String,
-    pub label: String,
-    pub ty: Type,
-    pub description: String,
-    /// `None` if the port can only be wired.
-    pub default: Option<Literal>,
-    /// An attribute that the input reads while it has no wire, parameter or value.
-    pub attribute: Option<String>,
-    /// The slider's ends. Values outside them are allowed.
-    pub range: Option<[f64; 2]>,
-    /// A lower value is refused, if it is typed in or follows from parameters.
-    pub least: Option<f64>,
-    pub unit: String,
-    pub choices: Vec<String>,
-    pub handle: Option<Handle>,
-    /// The node reads this input for other elements than its own, such as its neighbours.
-    pub deferred: bool,
-}
 
 /// A port of the [kind](crate::compiler::kind) `K`, on its way into a node.
 #[must_use]
@@ -53,23 +31,6 @@ impl Port {
     pub const ON_BIRTH: &str = "on_birth";
     /// How the node's ramp or gradient is drawn between its points.
     pub const INTERPOLATION: &str = "interpolation";
-
-    pub fn new(id: &str, ty: Type, description: &str) -> Self {
-        Self {
-            id: id.into(),
-            label: title_case(id),
-            ty,
-            description: description.into(),
-            default: Literal::zero(ty),
-            attribute: None,
-            range: None,
-            least: None,
-            unit: String::new(),
-            choices: Vec::new(),
-            handle: None,
-            deferred: false,
-        }
-    }
 
     constructors!(
         bool: Bool as Bool, integer: Integer as Int, scalar: Scalar as Scalar,
@@ -171,31 +132,4 @@ impl<K> From<PortOf<K>> for Port {
     fn from(port: PortOf<K>) -> Self {
         port.0
     }
-}
-
-impl From<&CompoundPort> for Port {
-    fn from(port: &CompoundPort) -> Self {
-        let plain = Self::new(&port.id, port.ty, &port.description);
-        let first_choice = port.choices.first().map(|first| first.as_str().into());
-        Self {
-            label: if port.label.is_empty() { plain.label } else { port.label.clone() },
-            default: port.default.clone().or(first_choice).or(plain.default),
-            attribute: port.attribute.clone(),
-            range: port.range,
-            least: port.least,
-            unit: port.unit.clone(),
-            choices: port.choices.clone(),
-            handle: port.handle,
-            ..plain
-        }
-    }
-}
-
-/// `on_birth` becomes `On Birth`.
-pub fn title_case(id: &str) -> String {
-    let capitalise = |word: &str| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
-    id.split('_').map(capitalise).collect::<Vec<_>>().join(" ")
 }

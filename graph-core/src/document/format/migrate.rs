@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use crate::base::types::Type;
 use crate::document::expression::{self, Kind};
-use crate::document::{Compound, CompoundPort, Graph, Handle, Literal, Node, Parameter};
+use crate::document::{Compound, Graph, Handle, Literal, Node, Parameter, Port};
 
 type Parameters = BTreeMap<String, Parameter>;
 
@@ -31,7 +31,7 @@ pub(super) fn from_1(compounds: Vec<&mut Compound>, own: Option<&mut Graph>, giv
 }
 
 /// In format 1, an input had a handle if it had one of these ids.
-fn give_handle(port: &mut CompoundPort) {
+fn give_handle(port: &mut Port) {
     port.handle = port.handle.or(match (port.ty, port.id.as_str()) {
         (Type::Vector, "centre" | "point" | "start" | "end" | "target") => Some(Handle::Position),
         (Type::Vector, "direction" | "axis" | "normal") => Some(Handle::Direction),

@@ -15,8 +15,8 @@ use super::{CompoundFile, VERSION, comments, spelling};
 use crate::base::limits::{FRAMES, SUBSTEPS};
 use crate::base::types::Type;
 use crate::document::{
-    Anchor, Change, Compound, CompoundPort, Document, Ease, Event, Frame, Graph, Handle,
-    Key as Keyframe, Layout, Literal, Node, Parameter, Settings, Source,
+    Anchor, Change, Compound, Document, Ease, Event, Frame, Graph, Handle, Key as Keyframe, Layout,
+    Literal, Node, Parameter, Port, Settings, Source,
 };
 
 /// The keys of a type, each as `field: form, "meaning";`. A key has its field's name unless `as`
@@ -242,13 +242,13 @@ static NODE: LazyLock<Record<Node>> = LazyLock::new(|| {
     Record { retired: &["version"], ..Record::new("node", "node `{}`", Node::default(), keys) }
 });
 
-static PORT: LazyLock<Record<CompoundPort>> = LazyLock::new(|| {
+static PORT: LazyLock<Record<Port>> = LazyLock::new(|| {
     let handle = choice(&[
         (Handle::Position, "position"),
         (Handle::Direction, "direction"),
         (Handle::Radius, "radius"),
     ]);
-    let keys = keys! { CompoundPort;
+    let keys = keys! { Port;
         id [required]: text().with("minLength", 1), "What wires refer to.";
         ty as "type" [required]: types(|_| true), "What it carries.";
         label: text(), "Made from the id if left out.";
@@ -261,7 +261,7 @@ static PORT: LazyLock<Record<CompoundPort>> = LazyLock::new(|| {
         choices: texts(), "The options of a choice.";
         handle: handle.optional(), "How the viewport drags it.";
     };
-    let blank = CompoundPort::new(String::new(), Type::Scalar);
+    let blank = Port { default: None, ..Port::new("", Type::Scalar, "") };
     Record { written_in: &["*", "description"], ..Record::new("port", "a port", blank, keys) }
 });
 
@@ -284,7 +284,7 @@ static FRAME: LazyLock<Record<Frame>> = LazyLock::new(|| {
     Record::new("frame", "a frame", Frame::default(), keys)
 });
 
-fn ports(side: &'static str) -> Form<Vec<CompoundPort>> {
+fn ports(side: &'static str) -> Form<Vec<Port>> {
     let read = move |list: Field| {
         let mut ids = BTreeSet::new();
         list.list(|field| {
@@ -295,7 +295,7 @@ fn ports(side: &'static str) -> Form<Vec<CompoundPort>> {
             Some(port)
         })
     };
-    let write = move |port: &CompoundPort, comments: &Comments| {
+    let write = move |port: &Port, comments: &Comments| {
         comment(comments, &Anchor::Item(side, port.id.clone())) + &PORT.write(port)
     };
     Form { read: Box::new(read), ..Form { write: Box::new(write), ..PORT.form() }.list(Block) }

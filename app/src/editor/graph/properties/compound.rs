@@ -3,8 +3,7 @@
 use eframe::egui::{Sense, Ui, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::compiler::library::Port;
-use floe_graph_core::document::{Compound, CompoundPort, Node};
+use floe_graph_core::document::{Compound, Node, Port};
 use floe_graph_core::edit::{Command, Edit, Scope, Side};
 
 use super::super::icons::Icon;
@@ -57,9 +56,9 @@ impl Panel<'_> {
         }
     }
 
-    fn port(&mut self, ui: &mut Ui, side: Side, ports: &[CompoundPort], index: usize) {
+    fn port(&mut self, ui: &mut Ui, side: Side, ports: &[Port], index: usize) {
         let port = &ports[index];
-        let (shown, mut edited) = (Port::from(port), port.clone());
+        let (shown, mut edited) = (port.completed(), port.clone());
         let name = format!("{} {}", if side == Side::Input { "input" } else { "output" }, port.id);
         let open = bare_row(ui, |ui| {
             if Icon::Remove.button(ui, &format!("Remove {name}")).clicked() {
@@ -86,7 +85,7 @@ impl Panel<'_> {
         }
     }
 
-    fn port_details(&self, ui: &mut Ui, side: Side, name: &str, port: &mut CompoundPort) {
+    fn port_details(&self, ui: &mut Ui, side: Side, name: &str, port: &mut Port) {
         let label = format!("Description of {name}");
         if let Some(text) = text_field(ui, &label, &port.description, "What it is for", 2) {
             port.description = text;
@@ -98,7 +97,7 @@ impl Panel<'_> {
             (port.ty, port.default, port.attribute) = (ty, None, None);
             port.choices.clear();
         }
-        let shown = Port { label: format!("Default of {name}"), ..Port::from(&*port) };
+        let shown = Port { label: format!("Default of {name}"), ..port.completed() };
         let Some(default) = shown.default.as_ref().filter(|_| side == Side::Input) else { return };
         let typed =
             row(ui, "Default", "", |ui| value::in_row(ui, &shown, default, &self.editor.folder));
