@@ -70,9 +70,7 @@ pub(crate) fn run(file: Option<PathBuf>) -> Result<(), Failure> {
             eframe::Error::WinitEventLoop(_) => "there is no display to open it on".into(),
             other => format!("its window could not be made ({other})"),
         };
-        Failure::new(format_args!(
-            "the editor cannot start: {cause}. \
-                 `floe run FILE` and `floe render FILE --out PATH` need no display"
-        ))
+        let advice = "`floe run FILE` and `floe render FILE --out PATH` need no display";
+        Failure::new(format!("the editor cannot start: {cause}. {advice}"))
     })
 }

@@ -50,12 +50,8 @@ pub struct Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self {
-            recent: Vec::new(),
-            dock: Dock::default(),
-            window_size: None,
-            checkpoint_megabytes: 1024,
-        }
+        let (recent, dock, window_size) = Default::default();
+        Self { recent, dock, window_size, checkpoint_megabytes: 1024 }
     }
 }
 

@@ -22,18 +22,14 @@ pub struct Fault {
 }
 
 pub fn list(compiled: &Compiled, shown: Option<&Snapshot>) -> Vec<Fault> {
-    let fault = |problem: &Problem| Fault {
-        problem: problem.clone(),
-        nan: None,
-        fix: compiled.fixes.get(problem).cloned(),
-    };
+    let fault = |problem| Fault { fix: compiled.fixes.get(&problem).cloned(), nan: None, problem };
     let errors = compiled.problems.iter().chain(shown.and_then(|shown| shown.failure.as_ref()));
     let nan = shown.and_then(|shown| shown.nan.clone()).map(|nan| {
         let message = format!("makes the first NaN or infinity: {}", nan.place());
         let problem = Problem { node: nan.node.clone(), port: None, message };
         Fault { problem, nan: Some(nan), fix: None }
     });
-    errors.map(fault).chain(nan).collect()
+    errors.cloned().map(fault).chain(nan).collect()
 }
 
 /// Returns the fault that was clicked.

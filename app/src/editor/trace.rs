@@ -34,21 +34,15 @@ pub fn show(
     };
     let Particle { cloud, id } = &trace.particle;
     widgets::toolbar(ui, |ui| {
-        ui.label(
-            RichText::new(format!("Particle {id}")).font(theme::bold(12.5)).color(theme::TRACE),
-        );
+        let name = RichText::new(format!("Particle {id}"));
+        ui.label(name.font(theme::bold(12.5)).color(theme::TRACE));
         ui.weak(format!("of {cloud}, in frame {}", shown.frame));
         if ui.button("Stop Tracing").clicked() {
             *traced = None;
         }
     });
     let mut story = Story { overlay: &shown.overlay, lines: Vec::new() };
-    story.inputs(
-        Scope::at(history.document(), history.library(), &[])?,
-        &NodePath::default(),
-        cloud,
-        0,
-    );
+    story.inputs(history.scope(&[])?, &NodePath::default(), cloud, 0);
 
     let mut clicked = None;
     ScrollArea::vertical().auto_shrink(false).content_margin(6).show(ui, |ui| {
@@ -127,25 +121,19 @@ impl Story<'_> {
         }
         let first_line = self.lines.len();
         let branches = ty.inputs.iter().filter(|port| port.ty == Type::Execute).count() > 1;
-        let conditions = ty
-            .inputs
-            .iter()
-            .filter(|port| port.ty == Type::Bool || (branches && port.ty == Type::Integer));
+        let decides = |ty| ty == Type::Bool || (branches && ty == Type::Integer);
+        let conditions = ty.inputs.iter().filter(|port| decides(port.ty));
         let conditions: Vec<&Source> =
             conditions.filter_map(|port| node.wires.get(&port.id)?.first()).collect();
         // An If is told by its condition alone, so that a chain of them reads as a list.
         let is_told = !branches || conditions.is_empty() || scope.enter(id).is_some();
         if is_told {
-            self.lines.push(Line {
-                depth,
-                node: path.clone(),
-                title: widgets::telling_title(scope, id),
-                answer: None,
-            });
+            let title = widgets::telling_title(scope, id);
+            self.lines.push(Line { depth, node: path.clone(), title, answer: None });
         }
         let depth = depth + usize::from(is_told);
         for condition in conditions {
-            self.condition(scope, place, condition, depth);
+            self.ask(scope, place, condition, depth);
         }
         if let Some(inner) = scope.enter(id) {
             let mut outputs =
@@ -160,13 +148,8 @@ impl Story<'_> {
         Some(())
     }
 
-    fn condition(
-        &mut self,
-        scope: Scope,
-        place: &NodePath,
-        source: &Source,
-        depth: usize,
-    ) -> Option<()> {
+    /// Tells of a condition, and its answer.
+    fn ask(&mut self, scope: Scope, place: &NodePath, source: &Source, depth: usize) -> Option<()> {
         let (node, port) = (place.join(&source.node), scope.output(source)?);
         let answer = self.overlay.values.get(&(node.clone(), port.id))?.clone();
         let title = match scope.type_of(&source.node)?.outputs.len() {

@@ -82,11 +82,8 @@ impl<'a> Target<'a> {
 
     /// Those of the frames that are kept, if a file holds only one.
     pub fn stills(&self) -> RangeInclusive<u32> {
-        if self.is_sequence() {
-            self.frames.clone()
-        } else {
-            *self.frames.end()..=*self.frames.end()
-        }
+        let last = *self.frames.end();
+        if self.is_sequence() { self.frames.clone() } else { last..=last }
     }
 
     /// Once some frames are new, moves the rest into a new folder or leaves them, and says which.

@@ -68,15 +68,8 @@ pub(super) struct Flattened<'d> {
 }
 
 pub(super) fn flatten<'d>(document: &'d Document, library: &'d Library) -> Flattened<'d> {
-    let mut flat = Flattened {
-        sites: Vec::new(),
-        top: BTreeMap::new(),
-        problems: BTreeSet::new(),
-        document,
-        library,
-        open: Vec::new(),
-        used: BTreeSet::new(),
-    };
+    let (sites, top, problems, open, used) = Default::default();
+    let mut flat = Flattened { sites, top, problems, document, library, open, used };
     flat.top = flat.add_graph(&document.graph, &NodePath::default(), None);
     for (name, compound) in &document.compounds {
         let ty = format!("{}{name}", Node::LOCAL);

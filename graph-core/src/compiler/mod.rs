@@ -84,6 +84,7 @@ pub struct Options {
     pub probes: Probes,
 }
 
+#[derive(Default)]
 pub struct Compiled {
     /// Where there are problems, this leaves out the execute nodes that they reach.
     pub program: Arc<Program>,
@@ -97,12 +98,7 @@ pub struct Compiled {
 impl Compiled {
     /// A program that does nothing.
     fn refusal(problems: impl IntoIterator<Item = Problem>) -> Self {
-        Self {
-            program: Arc::default(),
-            problems: Vec::from_iter(problems),
-            fixes: Fixes::new(),
-            ports: Carried::default(),
-        }
+        Self { problems: Vec::from_iter(problems), ..Self::default() }
     }
 }
 
@@ -117,7 +113,8 @@ pub fn compile(
     if let Err(error) = memory::ask(STACK, 1) {
         return Compiled::refusal([Problem::new(format!("the compiler could not start: {error}"))]);
     }
-    let run = || compile_each_shape(document, library, assets, options);
+    let for_frame = |frame| compile_for(frame, document, library, assets, options);
+    let run = || compile_each_shape(document, for_frame);
     let outer = crate::ir::with(std::mem::take);
     // A host has had no chance yet to say how many threads it can spare.
     let compiled = threads::allowing(1, || stacker::grow(STACK, run));
@@ -126,13 +123,8 @@ pub fn compile(
 }
 
 /// The first program, and one for each frame in which a recorded change reshapes it.
-fn compile_each_shape(
-    document: &Document,
-    library: &Library,
-    assets: &Assets,
-    options: &Options,
-) -> Compiled {
-    let mut compiled = compile_for(0, document, library, assets, options);
+fn compile_each_shape(document: &Document, for_frame: impl Fn(u32) -> Compiled) -> Compiled {
+    let mut compiled = for_frame(0);
     let changes = document.parameters.iter().flat_map(|(name, parameter)| {
         parameter.changes.iter().map(move |change| (change.frame, name))
     });
@@ -140,8 +132,7 @@ fn compile_each_shape(
     for (frame, name) in BTreeSet::from_iter(changes) {
         let (since, program) = later.last().map_or((0, &compiled.program), |(at, of)| (*at, of));
         if since < frame && !program.is_live(name) && compiled.problems.is_empty() {
-            let Compiled { program, problems, .. } =
-                compile_for(frame, document, library, assets, options);
+            let Compiled { program, problems, .. } = for_frame(frame);
             later.push((frame, program));
             compiled.problems = problems;
         }

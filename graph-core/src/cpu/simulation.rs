@@ -27,6 +27,12 @@ pub struct Simulation {
     cancel: Arc<AtomicBool>,
 }
 
+impl Default for Simulation {
+    fn default() -> Self {
+        Self::new(Arc::default())
+    }
+}
+
 impl Simulation {
     pub fn new(program: Arc<Program>) -> Self {
         let mut simulation = Self {
@@ -163,9 +169,8 @@ impl Simulation {
         for (site, &seconds) in self.workspace.costs.iter().flatten().enumerate() {
             let runners =
                 std::iter::successors(Some(site), |&site| Some(sites.get(site)?.1? as usize));
-            for (path, _) in
-                runners.filter_map(|site| sites.get(site)).take_while(|_| seconds > 0.0)
-            {
+            let runners = runners.filter_map(|site| sites.get(site));
+            for (path, _) in runners.take_while(|_| seconds > 0.0) {
                 *costs.entry(path.clone()).or_default() += (seconds * 1000.0) as f32;
             }
         }

@@ -89,9 +89,8 @@ impl State {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = (&str, Datum)> {
-        self.variables
-            .attributes()
-            .filter_map(|kept| Some((&*kept.name, self.variable(&kept.name)?)))
+        let all = self.variables.attributes();
+        all.filter_map(|kept| Some((&*kept.name, self.variable(&kept.name)?)))
     }
 
     /// Covers every attribute of every particle, in id order.

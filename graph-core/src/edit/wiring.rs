@@ -23,12 +23,10 @@ impl Draft<'_> {
     /// Leaves out the port of a node that has only one output and will never have another.
     fn as_saved(&self, source: &Source) -> Source {
         let scope = self.scope();
-        let port = match (scope.type_of(&source.node), scope.output(source)) {
-            (Some(ty), _) if ty.outputs.len() == 1 && self.library.get(&ty.id).is_some() => {
-                "".into()
-            }
-            (_, Some(port)) => port.id,
-            (_, None) => source.port.clone(),
+        let ty = scope.type_of(&source.node).filter(|ty| self.library.get(&ty.id).is_some());
+        let port = match ty {
+            Some(ty) if ty.outputs.len() == 1 => String::new(),
+            _ => scope.output(source).map_or_else(|| source.port.clone(), |port| port.id),
         };
         Source { node: source.node.clone(), port }
     }

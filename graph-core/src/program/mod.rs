@@ -70,47 +70,30 @@ pub struct Program {
 
 /// `to` and other plain numbers are indices into the per-step values.
 pub(crate) enum Stage {
-    Input {
-        to: usize,
-        input: Input,
-    },
-    Alu {
-        to: usize,
-        alu: Alu,
-        operands: [usize; 4],
-    },
-    Call {
-        call: Call<u32>,
-        from: Vec<usize>,
-        to: Vec<Option<usize>>,
-    },
+    /// Reads the clock, a parameter or the like.
+    Input { to: usize, input: Input },
+    /// Arithmetic on per-step values.
+    Alu { to: usize, alu: Alu, operands: [usize; 4] },
+    /// Runs a kernel once.
+    Call { call: Call<u32>, from: Vec<usize>, to: Vec<Option<usize>> },
+    /// Makes a resource.
     Build(Build),
+    /// Runs a tape over some elements.
     Pass(Pass),
-    Reduce {
-        to: usize,
-        how: Reduction,
-        elements: Elements,
-        values: Source,
-        mask: Source,
-    },
-    Pick {
-        to: usize,
-        elements: Elements,
-        values: Source,
-        row: usize,
-    },
+    /// Makes one value of those of the elements that have `mask`.
+    Reduce { to: usize, how: Reduction, elements: Elements, values: Source, mask: Source },
+    /// Reads the value of one element.
+    Pick { to: usize, elements: Elements, values: Source, row: usize },
+    /// Searches for neighbours, and reduces their values.
     Neighbours(Box<Search>),
+    /// Runs an action on a whole cloud.
     Act(Act),
-    Remove {
-        elements: Elements,
-        dead: Source,
-    },
+    /// Deletes the elements that are `dead`.
+    Remove { elements: Elements, dead: Source },
     /// Ends a birth in a cloud.
     Settle(usize),
-    Keep {
-        variable_column: usize,
-        from: usize,
-    },
+    /// Stores one component of a variable, for the next step.
+    Keep { variable_column: usize, from: usize },
 }
 
 /// Where a value of some elements is read from.

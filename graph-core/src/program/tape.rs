@@ -9,29 +9,19 @@ use crate::ir::{Alu, Flaw, Origin};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Code<S> {
-    Alu {
-        alu: Alu,
-        to: S,
-        operands: [S; 4],
-    },
-    Row {
-        to: S,
-    },
-    Id {
-        to: S,
-    },
+    /// Arithmetic on as many of the operands as it takes.
+    Alu { alu: Alu, to: S, operands: [S; 4] },
+    /// Each lane's row.
+    Row { to: S },
+    /// The low 32 bits of each lane's id.
+    Id { to: S },
     /// Reads one of the tables that the tape is run with.
-    Gather {
-        to: S,
-        table: usize,
-        row: S,
-    },
+    Gather { to: S, table: usize, row: S },
+    /// Runs a kernel on the chunk.
     Call(Box<Call<S>>),
     /// Goes on after the `Join` at `join` if no lane of the chunk has `mask`.
-    Skip {
-        mask: S,
-        join: usize,
-    },
+    Skip { mask: S, join: usize },
+    /// Ends what a `Skip` may jump over.
     Join,
 }
 

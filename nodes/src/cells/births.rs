@@ -87,20 +87,15 @@ where
         let (region, painting) = region(cx)?;
         let fill = Fill { stream: random::stream(cx), painting: painting.map(Arc::new) };
         time::prevents_loop(cx, "it fills only the cells that are empty");
-        elements::emit(
-            cx,
-            elements::own_cloud(cx),
-            fill,
-            Filling { grid, runs, again, region },
-            |cx| {
-                if let Some(colour) = colour.filter(|colour| colour.is_given(cx)) {
-                    let colour = colour.read(cx)?;
-                    cx.set("colour", colour)?;
-                }
-                on_birth.run(cx);
-                Ok(())
-            },
-        )
+        let filling = Filling { grid, runs, again, region };
+        elements::emit(cx, elements::own_cloud(cx), fill, filling, |cx| {
+            if let Some(colour) = colour.filter(|colour| colour.is_given(cx)) {
+                let colour = colour.read(cx)?;
+                cx.set("colour", colour)?;
+            }
+            on_birth.run(cx);
+            Ok(())
+        })
     })
 }
 

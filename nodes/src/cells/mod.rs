@@ -31,15 +31,8 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("blast"),
         compound!("free_flight"),
     ];
-    [
-        vec![grid::node()],
-        walls::nodes(),
-        rules::nodes(),
-        births::nodes(),
-        vec![flight::land()],
-        compounds,
-    ]
-    .concat()
+    let alone = vec![grid::node(), flight::land()];
+    [alone, walls::nodes(), rules::nodes(), births::nodes(), compounds].concat()
 }
 
 fn grid_port() -> PortOf<kind::Grid> {

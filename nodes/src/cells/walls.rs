@@ -79,17 +79,14 @@ fn image() -> NodeType {
         move |cx: &mut NodeContext, edit: Edit| {
             let (image, pixels) = (image, pixels).read(cx)?;
             let [dark, light] = [pixels != "light", pixels != "dark"].map(Bool::from);
-            cx.make(
-                "WallImage",
-                (edit, image, dark, light),
-                |((grid, erase), image, dark, light)| {
-                    let pixels = grid.cells_under(&image).filter(|&(_, [r, g, b, a])| {
-                        let is_light = 0.2126 * r + 0.7152 * g + 0.0722 * b > MID_GREY;
-                        a >= 0.5 && if is_light { light } else { dark }
-                    });
-                    Ok(grid.with_walls(pixels.map(|(cell, _)| cell), !erase))
-                },
-            )
+            let arguments = (edit, image, dark, light);
+            cx.make("WallImage", arguments, |((grid, erase), image, dark, light)| {
+                let pixels = grid.cells_under(&image).filter(|&(_, [r, g, b, a])| {
+                    let is_light = 0.2126 * r + 0.7152 * g + 0.0722 * b > MID_GREY;
+                    a >= 0.5 && if is_light { light } else { dark }
+                });
+                Ok(grid.with_walls(pixels.map(|(cell, _)| cell), !erase))
+            })
         }
     })
 }

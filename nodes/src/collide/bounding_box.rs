@@ -50,12 +50,8 @@ fn confine(
         let is_low = at.less(middle);
         let (wall, inward) =
             (is_low.select(low, high), is_low.select(Scalar::from(1.0), (-1.0).into()));
-        let wall_speed = match now == before {
-            true => 0.0.into(),
-            false => {
-                is_low.select(min - before[0].0[axis], max - before[1].0[axis]) * inward / step
-            }
-        };
+        let moved = || is_low.select(min - before[0].0[axis], max - before[1].0[axis]);
+        let wall_speed = if now == before { 0.0.into() } else { moved() * inward / step };
 
         let (depth, into) = ((wall - at) * inward, (wall_speed - speed * inward).max(0.0));
         let since = depth.over(into).clamp(0.0, seconds);

@@ -61,11 +61,8 @@ pub fn lean(
     let mut slots = Vec::new();
     for names in (0..SUPPORTS).map(support) {
         let kept = cx.get::<Vector>(&names[0])?;
-        slots.push((
-            kept.dot(normal).greater(kept.length() * 0.98),
-            kept.length().less(FADED),
-            names,
-        ));
+        let is_same = kept.dot(normal).greater(kept.length() * 0.98);
+        slots.push((is_same, kept.length().less(FADED), names));
     }
     // The slot that has this surface already, or else the first that is free.
     let is_known = slots.iter().fold(Bool::from(false), |any, &(is_same, ..)| any | is_same);

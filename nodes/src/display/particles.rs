@@ -29,11 +29,8 @@ pub fn draw_particles() -> NodeType {
     let blend = Port::choice("blend", &["normal", "additive"], about).input(node);
     let mask = shown().input(node);
     let about = "The least width in the picture, so that small particles still show.";
-    let min_pixels = Port::scalar("min_pixels", about)
-        .least(0)
-        .label("Least Pixels")
-        .range(0, 10)
-        .per_step(node);
+    let min_pixels = Port::scalar("min_pixels", about).label("Least Pixels");
+    let min_pixels = min_pixels.least(0).range(0, 10).per_step(node);
     let about = "For streaks: how much of the particle's way shows.";
     let streak =
         Port::scalar("streak", about).least(0).default(0.05).range(0, 0.5).unit("s").per_step(node);
@@ -84,12 +81,8 @@ pub fn draw_particles() -> NodeType {
                 _ => Shape::Point,
             };
             let layer = canvas.particles(&look, shape);
-            let min_pixels = canvas.get(&least).filter(|&least| least > 0.0);
-            canvas.add(Layer {
-                additive,
-                min_pixels: min_pixels.unwrap_or(layer.min_pixels),
-                ..layer
-            });
+            let least = canvas.get(&least).filter(|&least| least > 0.0);
+            canvas.add(Layer { additive, min_pixels: least.unwrap_or(layer.min_pixels), ..layer });
             Some(())
         })
     })

@@ -12,12 +12,9 @@ pub fn camera() -> NodeType {
     let node = &mut NodeType::new("camera", "Camera", about);
     let position = Port::vector("position", "The eye.").default([3, 2, 6]).per_step(node);
     let target = Port::vector("target", "The point in the middle of the picture.").per_step(node);
-    let field_of_view = Port::scalar("field_of_view", "From the bottom of the picture to the top.")
-        .label("Field of View")
-        .default(35)
-        .range(5, 120)
-        .unit("°")
-        .per_step(node);
+    let about = "From the bottom of the picture to the top.";
+    let field_of_view = Port::scalar("field_of_view", about).label("Field of View");
+    let field_of_view = field_of_view.default(35).range(5, 120).unit("°").per_step(node);
     let about = "No perspective: everything is as large as it would be at the target.";
     let orthographic = Port::bool("orthographic", about).per_step(node);
     node.runs(move |cx| {

@@ -1,6 +1,5 @@
 //! What went wrong, as text and as data.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use floe_graph_core::base::problem;
@@ -8,7 +7,8 @@ use floe_graph_core::document::Document;
 use floe_graph_core::document::format::{self, Lines};
 
 /// Why a graph could not be opened, changed or stepped. Its text names the file, node and port.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{text}")]
 pub struct Error {
     text: String,
     problems: Vec<Problem>,
@@ -42,24 +42,11 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl std::error::Error for Error {}
-
 #[doc(hidden)]
 impl From<format::Error> for Error {
     fn from(error: format::Error) -> Self {
-        let (text, file) = (error.to_string(), error.path);
-        let problem = |format::Fault { line, message }| Problem {
-            file: file.clone(),
-            line,
-            message,
-            ..Problem::default()
-        };
+        let (text, place) = (error.to_string(), Problem { file: error.path, ..Problem::default() });
+        let problem = |format::Fault { line, message }| Problem { line, message, ..place.clone() };
         Self { text, problems: error.faults.into_iter().map(problem).collect() }
     }
 }

@@ -92,13 +92,9 @@ fn spawn() -> NodeType {
     let about = "Each particle that it runs for gives birth, in this cloud or another. Put it \
         under an If, On Death or On Hit. Where it runs in step after step, the births are spread \
         evenly.";
-    let node = NodeType::new("spawn", "Spawn", about).aliases(&[
-        "Spawn on Trigger",
-        "Spawn on Collision",
-        "Clone Point",
-        "POP Replicate",
-        "Sub-emitter",
-    ]);
+    let aliases =
+        ["Spawn on Trigger", "Spawn on Collision", "Clone Point", "POP Replicate", "Sub-emitter"];
+    let node = NodeType::new("spawn", "Spawn", about).aliases(&aliases);
     let count = Port::integer("count", "Births for each parent, in this step.");
     spawner(node, count.default(1).range(0, 100), |cx, count| {
         let (count, latest) = (count.read(cx)?, flight::latest(cx)?);

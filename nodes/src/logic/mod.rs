@@ -31,7 +31,7 @@ pub fn nodes() -> Vec<NodeType> {
     ]
 }
 
-type Test<T> = fn(T, T) -> Bool;
+pub(crate) type Test<T> = fn(T, T) -> Bool;
 
 fn order(mut node: NodeType, scalars: Test<Scalar>, integers: Test<Int>) -> NodeType {
     let [a, b] = ["a", "b"].map(|id| Port::number(id, "An integer or a scalar.").input(&mut node));

@@ -14,12 +14,8 @@ pub fn nodes() -> Vec<NodeType> {
     let subtract = node("subtract", "Subtract", "A − B.").aliases(&["Minus", "-"]);
     let multiply =
         node("multiply", "Multiply", "A × B, component by component.").aliases(&["Times", "*"]);
-    let divide = node(
-        "divide",
-        "Divide",
-        "A / B. Integers give a scalar, and dividing by 0 an infinity or a NaN.",
-    )
-    .aliases(&["Divide by Scalar", "/"]);
+    let about = "A / B. Integers give a scalar, and dividing by 0 an infinity or a NaN.";
+    let divide = node("divide", "Divide", about).aliases(&["Divide by Scalar", "/"]);
     let modulo = node("modulo", "Modulo", "The remainder of A / B, with the sign of B; 0 if B is.")
         .aliases(&["Remainder", "Wrap", "%"]);
     let power = node("power", "Power", "A to the power of B.").aliases(&["Exponent", "pow"]);

@@ -34,11 +34,8 @@ pub fn nodes() -> Vec<NodeType> {
     let logarithm = node("logarithm", "Logarithm", "The natural logarithm.");
     let arcsine = "The angle with this sine, in degrees.";
     let arccosine = "The angle with this cosine, in degrees.";
-    let arctangent = node(
-        "arctangent",
-        "Arctangent",
-        "The angle of the point (X, Y), from −180 to 180 degrees.",
-    );
+    let arctangent = "The angle of the point (X, Y), from −180 to 180 degrees.";
+    let arctangent = node("arctangent", "Arctangent", arctangent);
     vec![
         operator(negate, value(), |[x]| -x, Some(|[x]| Int::from(0) - x)),
         operator(absolute, value(), |[x]| x.abs(), Some(|[x]| x.max(Int::from(0) - x)))

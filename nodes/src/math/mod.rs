@@ -11,14 +11,8 @@ pub(crate) use ranges::{interpolate, interpolation_port};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    [
-        arithmetic::nodes(),
-        functions::nodes(),
-        ranges::nodes(),
-        convert::nodes(),
-        vec![expression::node()],
-    ]
-    .concat()
+    let alone = vec![expression::node()];
+    [arithmetic::nodes(), functions::nodes(), ranges::nodes(), convert::nodes(), alone].concat()
 }
 
 /// Applies `scalars` to each component of values that have one type. Integers go to `integers`
@@ -29,12 +23,11 @@ pub(crate) fn by_component<const N: usize>(
     integers: Option<fn([Int; N]) -> Int>,
 ) -> Value {
     let part = |index: usize| values.map(|value| value.vars()[index]);
+    let components = 0..values[0].vars().len();
     match (values[0].ty, integers) {
         (Type::Integer, Some(integers)) => integers(part(0).map(Int)).into(),
         (Type::Integer, None) => scalars(part(0).map(|var| Int(var).to_scalar())).into(),
-        (ty, _) => {
-            Value::new(ty, (0..values[0].vars().len()).map(|i| scalars(part(i).map(Scalar)).0))
-        }
+        (ty, _) => Value::new(ty, components.map(|i| scalars(part(i).map(Scalar)).0)),
     }
 }
 

@@ -15,12 +15,8 @@ fn clamp() -> NodeType {
         Port::number("min", "The least result."),
         Port::number("max", "The greatest result.").default(1),
     ];
-    operator(
-        node,
-        ports,
-        |[x, min, max]| x.clamp(min, max),
-        Some(|[x, min, max]| x.max(min).min(max)),
-    )
+    let scalars = |[x, min, max]: [Scalar; 3]| x.clamp(min, max);
+    operator(node, ports, scalars, Some(|[x, min, max]| x.max(min).min(max)))
 }
 
 fn rescale() -> NodeType {
@@ -111,9 +107,8 @@ pub fn interpolate<const N: usize, const M: usize>(
             "smooth" => share().smooth(),
             _ => share(),
         };
-        for (i, next) in
-            numbers(to).into_iter().enumerate().filter(|&(i, _)| from[i + 1] != to[i + 1])
-        {
+        let ends = numbers(to).into_iter().enumerate();
+        for (i, next) in ends.filter(|&(i, _)| from[i + 1] != to[i + 1]) {
             result[i] = result[i].blend(next, share);
         }
     }

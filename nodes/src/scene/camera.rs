@@ -67,10 +67,8 @@ impl Camera {
         let rotation = Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back));
         let distance = eye.distance(target).max(1e-12);
         let height = 2.0 * distance * libm::tanf(fov.clamp(0.1, 170.0).to_radians() / 2.0);
-        Self {
-            convergence: 1.0 / distance,
-            ..Self::orthographic(target, rotation, Vec2::Y * height)
-        }
+        let parallel = Self::orthographic(target, rotation, Vec2::Y * height);
+        Self { convergence: 1.0 / distance, ..parallel }
     }
 
     /// A camera that shows all of `bounds`: in 3D, from a little above and to the right.

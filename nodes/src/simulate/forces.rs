@@ -71,14 +71,8 @@ impl Damping {
     ];
 
     fn from_parts([linear, a, b, c, quadratic, x, y, z, friction, fading]: [Scalar; 10]) -> Self {
-        Self {
-            linear,
-            pull: Vector([a, b, c]),
-            quadratic,
-            gust: Vector([x, y, z]),
-            friction,
-            fading,
-        }
+        let (pull, gust) = (Vector([a, b, c]), Vector([x, y, z]));
+        Self { linear, pull, quadratic, gust, friction, fading }
     }
 
     fn parts(self) -> [Scalar; 10] {

@@ -60,10 +60,8 @@ impl Side {
     }
 
     fn choose(condition: Bool, yes: Self, no: Self) -> Self {
-        Self {
-            distance: condition.select(yes.distance, no.distance),
-            normal: condition.select(yes.normal, no.normal),
-        }
+        let distance = condition.select(yes.distance, no.distance);
+        Self { distance, normal: condition.select(yes.normal, no.normal) }
     }
 }
 

@@ -64,13 +64,8 @@ pub fn motives(state: &State) -> Vec<Sample> {
                 let values =
                     rows.clone().map(|row| Datum::Vector(columns.map(|column| column[row])));
                 let (ids, positions) = (cloud.ids().into(), rows.map(positions(cloud)).collect());
-                samples.push(sample(
-                    Subject::Motive(name.into()),
-                    Type::Vector,
-                    ids,
-                    positions,
-                    values.collect(),
-                ));
+                let subject = Subject::Motive(name.into());
+                samples.push(sample(subject, Type::Vector, ids, positions, values.collect()));
             }
         }
     }

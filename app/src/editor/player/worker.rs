@@ -48,6 +48,7 @@ pub enum Report {
 
 type Errand = background::Errand<Job, Report>;
 
+#[derive(Default)]
 pub struct Worker {
     /// What `simulation`'s program was compiled for.
     compiled: Option<(Wish, Arc<Document>)>,
@@ -69,27 +70,6 @@ pub struct Worker {
     step_time: Option<Duration>,
     costs: BTreeMap<NodePath, f32>,
     lister: Lister,
-}
-
-impl Default for Worker {
-    fn default() -> Self {
-        Self {
-            compiled: None,
-            assets: Assets::default(),
-            probed: None,
-            simulation: Simulation::new(Arc::default()),
-            is_exact: false,
-            now: None,
-            before: None,
-            checkpoints: Checkpoints::default(),
-            simulated: 0,
-            nan: None,
-            trail: Default::default(),
-            step_time: None,
-            costs: BTreeMap::new(),
-            lister: Lister::default(),
-        }
-    }
 }
 
 impl Worker {
@@ -308,11 +288,8 @@ impl Worker {
             trail.extend(particle.position(state).map(|position| (state.frame(), position)));
         }
         trail.retain(|frame, _| recent.contains(frame));
-        Trace {
-            particle: particle.clone(),
-            position: particle.position(state),
-            trail: trail.values().rev().copied().collect(),
-        }
+        let trail = trail.values().rev().copied().collect();
+        Trace { particle: particle.clone(), position: particle.position(state), trail }
     }
 }
 

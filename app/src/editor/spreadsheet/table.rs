@@ -57,18 +57,10 @@ impl Table {
             let (mut click, painter) = (None, ui.painter_at(body));
             for line in lines.clone() {
                 let strip = Rect::from_x_y_ranges(body.x_range(), y_of(line)..=y_of(line) + ROW);
-                let row = ui.interact(
-                    strip.intersect(body),
-                    ui.id().with(line - lines.start),
-                    Sense::CLICK,
-                );
-                row.widget_info(|| {
-                    WidgetInfo::labeled(
-                        WidgetType::Other,
-                        true,
-                        format!("Row of {}", columns[0].text(row_at(line))),
-                    )
-                });
+                let id = ui.id().with(line - lines.start);
+                let row = ui.interact(strip.intersect(body), id, Sense::CLICK);
+                let label = || format!("Row of {}", columns[0].text(row_at(line)));
+                row.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, label()));
                 let fill = match line % 2 {
                     _ if marked == Some(row_at(line)) => theme::ACCENT_FILL,
                     _ if row.hovered() => theme::CONTROL,
@@ -128,9 +120,8 @@ fn width(column: &Column) -> f32 {
 /// Returns whether it was clicked.
 fn heading(ui: &Ui, rect: Rect, column: &Column, sort: &Option<(String, bool)>) -> bool {
     let response = ui.interact(rect, ui.id().with(&column.name), Sense::CLICK);
-    response.widget_info(|| {
-        WidgetInfo::labeled(WidgetType::Button, true, format!("Sort by {}", column.name))
-    });
+    let label = || format!("Sort by {}", column.name);
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, label()));
     let (mark, colour) = match sort {
         Some((name, descending)) if *name == column.name => {
             (if *descending { "↓ " } else { "↑ " }, theme::ACCENT)

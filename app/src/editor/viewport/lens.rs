@@ -57,9 +57,8 @@ impl Lens {
     pub fn hides(&self, point: Vec3, seen: Pos2, list: &Scene) -> bool {
         let (eye, direction) = self.view.ray(self.local(seen));
         let allowance = REACH / self.points_per_unit(point);
-        !self.camera.is_flat()
-            && first_hit(list, eye, direction)
-                .is_some_and(|hit| hit + allowance < eye.distance(point))
+        let is_in_front = |hit| hit + allowance < eye.distance(point);
+        !self.camera.is_flat() && first_hit(list, eye, direction).is_some_and(is_in_front)
     }
 
     /// The visible particle nearest to the pointer.

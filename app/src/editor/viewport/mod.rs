@@ -104,14 +104,8 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(graphics: Option<&RenderState>) -> Self {
-        Self {
-            painter: Painter::new(graphics),
-            navigation: Navigation::default(),
-            tools: Tools::default(),
-            marks: Marks::default(),
-            lens: None,
-            is_hovered: false,
-        }
+        let (navigation, tools, marks, lens) = Default::default();
+        Self { painter: Painter::new(graphics), navigation, tools, marks, lens, is_hovered: false }
     }
 
     /// Forgets all that belongs to one document.

@@ -53,6 +53,8 @@ impl Run {
     }
 
     pub fn summary(&self) -> Summary {
-        Summary::new(self.simulation.state(), self.frame_ms.clone())
+        let (state, frame_ms) = (self.simulation.state(), self.frame_ms.clone());
+        let clouds = state.clouds().iter().map(|it| (it.name().into(), it.len())).collect();
+        Summary { frames: state.frame(), hash: format!("{:016x}", state.hash()), clouds, frame_ms }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use floe_graph_core::cpu::State;
 use serde_json::{Value, json};
 
 pub struct Summary {
@@ -16,15 +15,6 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(state: &State, frame_ms: Vec<f32>) -> Self {
-        Self {
-            frames: state.frame(),
-            hash: format!("{:016x}", state.hash()),
-            clouds: state.clouds().iter().map(|cloud| (cloud.name().into(), cloud.len())).collect(),
-            frame_ms,
-        }
-    }
-
     pub fn json(&self) -> Value {
         let clouds = self.clouds.iter().map(|(name, count)| (name, json!({ "count": count })));
         let to_the_nanosecond = |&ms| (f64::from(ms) * 1e6).round() / 1e6;

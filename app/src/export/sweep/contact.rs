@@ -43,22 +43,16 @@ impl Contact {
     }
 
     /// A variation that has no picture has failed, and its caption is red.
-    pub fn place(
-        &self,
-        page: &mut Picture,
-        index: usize,
-        picture: Option<&Picture>,
-        caption: &[String],
-    ) {
-        let left = (index % self.columns) as u32 * self.cell[0] + GAP;
-        let top = (index / self.columns) as u32 * self.cell[1] + GAP;
+    pub fn place(&self, page: &mut Picture, at: usize, picture: Option<&Picture>, text: &[String]) {
+        let left = (at % self.columns) as u32 * self.cell[0] + GAP;
+        let top = (at / self.columns) as u32 * self.cell[1] + GAP;
         if let Some(picture) = picture.filter(|picture| picture.size == self.frame) {
             page.paste(picture, left, top);
         }
         let ink = if picture.is_some() { INK } else { FAILED_INK };
         let rows =
             (top + self.frame[1] + GAP / 2..top + self.cell[1] - LINE).step_by(LINE as usize);
-        for (line, y) in caption.iter().zip(rows) {
+        for (line, y) in text.iter().zip(rows) {
             for (letter, x) in shortened(line, self.frame[0] / LETTER).into_iter().zip(0..) {
                 write(page, letter, [left + x * LETTER, y], ink);
             }

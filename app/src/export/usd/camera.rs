@@ -24,14 +24,12 @@ pub(super) fn sample(mut out: Sampler, take: &Take, steps: f32) -> io::Result<()
     let far = if far.is_finite() { far } else { FAR * distance.max(near) };
     let ([x, y, z, w], [r, g, b, a]) =
         (view.camera.rotation.to_array(), take.scene().background.to_array());
+    let projection = if perspective { "\"perspective\"" } else { "\"orthographic\"" };
     out.fix(&[r#"uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:orient"]"#]);
     for (declaration, value) in [
         ("double3 xformOp:translate", tuple(&eye.to_array())),
         ("quatf xformOp:orient", tuple(&[w, x, y, z])),
-        (
-            "token projection",
-            if perspective { "\"perspective\"" } else { "\"orthographic\"" }.into(),
-        ),
+        ("token projection", projection.into()),
         ("float horizontalAperture", number(film.x)),
         ("float verticalAperture", number(film.y)),
         ("float focalLength", number(FILM * distance / seen.x)),

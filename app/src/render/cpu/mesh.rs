@@ -73,11 +73,8 @@ impl<'a> Meshes<'a> {
             return Some((row as u32, 0.0, self.view.size.y));
         }
         let Bounds { min, max } = Bounds::of(corners.map(|corner| corner.xyz() / corner.w));
-        (max.x >= 0.0 && min.x <= self.view.size.x).then_some((
-            row as u32,
-            min.y - 1.0,
-            max.y + 1.0,
-        ))
+        let is_seen = max.x >= 0.0 && min.x <= self.view.size.x;
+        is_seen.then_some((row as u32, min.y - 1.0, max.y + 1.0))
     }
 
     pub fn nearness(&self, row: u32) -> u32 {

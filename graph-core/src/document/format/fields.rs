@@ -137,9 +137,6 @@ impl<'a> Field<'a> {
 
 pub(super) fn advice<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     let guess = did_you_mean(name, known.clone());
-    if guess.is_empty() {
-        format!("; use one of {}", Vec::from_iter(known).join(", "))
-    } else {
-        guess
-    }
+    let all = || format!("; use one of {}", Vec::from_iter(known).join(", "));
+    if guess.is_empty() { all() } else { guess }
 }

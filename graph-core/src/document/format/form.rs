@@ -117,11 +117,8 @@ impl<T: 'static> Form<T> {
         };
         let schema = json!({ "type": "object", "additionalProperties": schema });
         let entry = move |field: Field| Some((field.key.into(), read(field)?));
-        Form::new(
-            schema,
-            move |all| Some(all.fields()?.into_values().filter_map(&entry).collect()),
-            write,
-        )
+        let read = move |all: Field| Some(all.fields()?.into_values().filter_map(&entry).collect());
+        Form::new(schema, read, write)
     }
 }
 

@@ -83,10 +83,8 @@ impl<'a> Text<'a> {
         } else if is_lfs_pointer(self.text.as_bytes()) {
             return Error::new("this is a Git LFS pointer; fetch the file with `git lfs pull`");
         } else if let line @ Some(_) = starting(&["```"]) {
-            return Error::at(
-                line,
-                "this is a Markdown fence; keep only what is between the fences",
-            );
+            let message = "this is a Markdown fence; keep only what is between the fences";
+            return Error::at(line, message);
         } else if !self.text.trim_start().starts_with(['{', '/']) {
             return not_a_graph();
         }

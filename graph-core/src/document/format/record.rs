@@ -22,20 +22,15 @@ pub(super) struct Key<T> {
 }
 
 impl<V: 'static> Key<V> {
-    pub fn new(name: &'static str, form: Form<V>, meaning: &str) -> Self {
-        let Form { read, write, schema } = form.with("description", meaning);
+    pub fn new(name: &'static str, form: Form<V>, doc: &str) -> Self {
+        let Form { read, write, schema } = form.with("description", doc);
         let read: ReadInto<V> = Box::new(move |field, to| read(field).map(|v| *to = v).is_some());
         Self { name, read, write, schema, is_required: false, is_always_written: false }
     }
 
     /// One that is checked but not kept, and is always written as `json`.
-    pub fn unkept<U: 'static>(
-        name: &'static str,
-        form: Form<U>,
-        json: String,
-        meaning: &str,
-    ) -> Self {
-        let Form { read, schema, .. } = form.with("description", meaning);
+    pub fn unkept<U: 'static>(name: &'static str, form: Form<U>, json: String, doc: &str) -> Self {
+        let Form { read, schema, .. } = form.with("description", doc);
         let read: ReadInto<V> = Box::new(move |field, _| read(field).is_some());
         let write: Write<V> = Box::new(move |_, _| json.clone());
         Self { name, read, write, schema, is_required: false, is_always_written: false }

@@ -105,12 +105,8 @@ impl Table {
             }),
             Err(pause) => *self.known_forks.entry(Arc::new(pause)).or_insert_with_key(|pause| {
                 let (question, pause) = (pause.question, pause.clone());
-                self.forks.push(Fork {
-                    question,
-                    near: [Link::Unknown; 8],
-                    far: Vec::new(),
-                    pause,
-                });
+                let (near, far) = ([Link::Unknown; 8], Vec::new());
+                self.forks.push(Fork { question, near, far, pause });
                 Link::Fork(self.forks.len() as u32 - 1)
             }),
         }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use floe_graph_core::base::problem::did_you_mean;
 use floe_graph_core::compiler::{Misfit, Mismatch};
 
-use crate::logic::are_equal;
+use crate::logic::{Test, are_equal};
 use crate::math::by_component;
 use crate::prelude::*;
 
@@ -203,11 +203,7 @@ fn fold(values: &[Value], pair: Function) -> Outcome {
     rest.iter().try_fold(pair(first)?, |so_far, &next| pair(&[so_far, next]))
 }
 
-fn order(
-    values: &[Value],
-    scalars: fn(Scalar, Scalar) -> Bool,
-    integers: fn(Int, Int) -> Bool,
-) -> Outcome {
+fn order(values: &[Value], scalars: Test<Scalar>, integers: Test<Int>) -> Outcome {
     match numbers::<2>(values)? {
         [a, b] if a.ty == Type::Integer => typed(&[a, b]).map(|[a, b]| integers(a, b).into()),
         _ => typed(values).map(|[a, b]| scalars(a, b).into()),

@@ -70,11 +70,9 @@ impl Panel<'_> {
         let has_range = matches!(parameter.ty, Type::Integer | Type::Scalar);
         let range = has_range.then(|| range_row(ui, name, parameter.range)).flatten();
         if description.is_some() || range.is_some() {
-            self.adjust(Command::DescribeParameter {
-                name: name.into(),
-                description: description.unwrap_or_else(|| parameter.description.clone()),
-                range: range.unwrap_or(parameter.range),
-            });
+            let description = description.unwrap_or_else(|| parameter.description.clone());
+            let range = range.unwrap_or(parameter.range);
+            self.adjust(Command::DescribeParameter { name: name.into(), description, range });
         }
         for index in 0..parameter.keys.len() {
             ui.push_id(index, |ui| self.key(ui, name, &parameter.keys, index, port));
