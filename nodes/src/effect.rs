@@ -1,7 +1,6 @@
 //! The interface for programs that embed Floe. Unlike the rest, it is kept from release to release.
 
 mod error;
-mod scene;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -23,7 +22,7 @@ use floe_graph_core::program::Cloud;
 use self::error::Origin;
 pub use self::error::{Error, Problem};
 use crate::played::Played;
-use crate::scene::Lister;
+use crate::scene::{Lister, Scene};
 
 /// A graph that is being simulated. It can be moved to another thread.
 pub struct Effect {
@@ -121,7 +120,7 @@ impl Effect {
             origin,
             assets,
             is_on_disk,
-            simulation: Simulation::new(Default::default()),
+            simulation: Simulation::default(),
             sent: Vec::new(),
             lister: Lister::default(),
             played: Played::default(),
@@ -283,6 +282,12 @@ impl Effect {
     /// The cloud with this name.
     pub fn cloud(&self, name: &str) -> Option<Particles<'_>> {
         self.simulation.state().cloud(name).map(Particles)
+    }
+
+    /// What the last frame shows. The scene owns its data, so it can be drawn on another thread
+    /// while the effect steps on. Once it is dropped, a later call uses its memory again.
+    pub fn scene(&mut self) -> Scene {
+        self.lister.list(&self.simulation)
     }
 
     /// What a Set Variable node has kept.

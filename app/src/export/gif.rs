@@ -20,7 +20,6 @@ const BAYER: [[i16; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15,
 
 pub(super) struct Gif {
     frames: Spool,
-    size: [u32; 2],
     /// How many pixels have each of the 2^24 colours.
     counts: Vec<u32>,
     has_clear_pixels: bool,
@@ -29,7 +28,7 @@ pub(super) struct Gif {
 impl Gif {
     pub fn new(path: &Path, size: [u32; 2]) -> io::Result<Self> {
         let frames = Spool::new(path, size)?;
-        Ok(Self { frames, size, counts: vec![0; 1 << 24], has_clear_pixels: false })
+        Ok(Self { frames, counts: vec![0; 1 << 24], has_clear_pixels: false })
     }
 
     pub fn push(&mut self, picture: &Picture) -> io::Result<()> {
@@ -41,13 +40,13 @@ impl Gif {
                 *count = count.saturating_add(1);
             }
         }
-        self.frames.set(self.frames.count(), picture)
+        self.frames.set(self.frames.count, picture)
     }
 
     pub fn finish(mut self, path: &Path, fps: f64, progress: &Progress) -> io::Result<()> {
-        progress.begin("packing the GIF", self.frames.count());
+        progress.begin("packing the GIF", self.frames.count);
         let mut palette = Palette::new(&self.counts);
-        let [width, height] = self.size.map(|side| side as u16);
+        let [width, height] = self.frames.size.map(|side| side as u16);
         let hundredths = |frames: u32| (f64::from(frames) * 100.0 / fps.min(FASTEST)).round();
         let plain = |error| match error {
             gif::EncodingError::Io(error) => error,
@@ -59,7 +58,7 @@ impl Gif {
             let mut encoder = gif::Encoder::new(file, width, height, &colours).map_err(plain)?;
             encoder.set_repeat(gif::Repeat::Infinite).map_err(plain)?;
             let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
-            for index in 0..self.frames.count() {
+            for index in 0..self.frames.count {
                 progress.advance().map_err(io::Error::other)?;
                 let mut pixels = palette.indices(&self.frames.get(index)?);
                 let mut dispose = gif::DisposalMethod::Background;

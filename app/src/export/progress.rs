@@ -58,9 +58,7 @@ impl Progress {
     }
 
     pub(super) fn check(&self) -> Result {
-        match self.is_cancelled() {
-            true => Err(Failure::new("interrupted; every file that was written is whole")),
-            false => Ok(()),
-        }
+        let why = "interrupted; every file that was written is whole";
+        if self.is_cancelled() { Err(Failure::new(why)) } else { Ok(()) }
     }
 }

@@ -18,17 +18,13 @@ pub(super) fn scratch_file(output: &Path) -> io::Result<File> {
 
 pub(super) struct Spool {
     file: File,
-    size: [u32; 2],
-    count: u32,
+    pub size: [u32; 2],
+    pub count: u32,
 }
 
 impl Spool {
     pub fn new(output: &Path, size: [u32; 2]) -> io::Result<Self> {
         Ok(Self { file: scratch_file(output)?, size, count: 0 })
-    }
-
-    pub fn count(&self) -> u32 {
-        self.count
     }
 
     /// Replaces a picture, or adds one after the last.

@@ -350,13 +350,11 @@ impl NodeContext<'_, '_> {
         }
         let (site, cloud) = (self.site, elements::own_cloud(self));
         let pending = &mut self.compiler.pending;
-        pending
-            .per_step
-            .extend(fields.iter().flat_map(|(_, value)| value.vars()).chain([&shown.0]));
+        let vars = fields.iter().flat_map(|(_, value)| value.vars());
+        pending.per_step.extend(vars.chain([&shown.0]));
         let shown = shown.0.index();
-        pending
-            .records
-            .push((Publication { kind, site, cloud, shown, fields: Vec::new() }, fields));
+        let publication = Publication { kind, site, cloud, shown, fields: Vec::new() };
+        pending.records.push((publication, fields));
         Ok(())
     }
 }

@@ -125,10 +125,7 @@ impl Datum {
                 return Err(LiteralError::Expected(wanted, literal.clone()));
             }
         };
-        match datum.is_finite() {
-            true => Ok(datum),
-            false => Err(LiteralError::TooLarge(literal.clone())),
-        }
+        if datum.is_finite() { Ok(datum) } else { Err(LiteralError::TooLarge(literal.clone())) }
     }
 
     pub fn is_finite(self) -> bool {

@@ -15,17 +15,12 @@ pub(crate) struct Flaw {
 
 impl Ir {
     pub(crate) fn validate(&self) -> Result<(), Flaw> {
-        let mut flaws = self.instructions.iter().enumerate().filter_map(|(at, instruction)| {
-            Some(Flaw { at, why: self.flaw(at, instruction)?, listing: self.to_string() })
-        });
-        flaws.next().map_or(Ok(()), Err)
+        let first = (0..self.instructions.len()).find_map(|at| Some((at, self.flaw(at)?)));
+        first.map_or(Ok(()), |(at, why)| Err(Flaw { at, why, listing: self.to_string() }))
     }
 
-    fn flaw(
-        &self,
-        at: usize,
-        Instruction { op, operands, .. }: &Instruction,
-    ) -> Option<&'static str> {
+    fn flaw(&self, at: usize) -> Option<&'static str> {
+        let Instruction { op, operands, .. } = &self.instructions[at];
         if operands.iter().any(|operand| operand.index() >= at) {
             return Some("comes before an operand");
         }

@@ -24,12 +24,8 @@ impl Program {
                     // A copy of a shared value names whoever first used that, in any cloud.
                     let is_work =
                         |code: &Code<u32>| !matches!(code, Code::Alu { alu: Alu::Copy, .. });
-                    let work = pass
-                        .tape
-                        .code
-                        .iter()
-                        .zip(&pass.tape.origins)
-                        .filter(|(code, _)| is_work(code));
+                    let Tape { code, origins, .. } = &pass.tape;
+                    let work = code.iter().zip(origins).filter(|(code, _)| is_work(code));
                     (self.listing(pass), work.map(|(_, origin)| origin).collect())
                 }
                 Stage::Neighbours(search) => {
@@ -58,11 +54,7 @@ impl Program {
                 let mut sets: Vec<_> =
                     stored.filter(|of| !of.is_hidden()).map(|of| &*of.name).collect();
                 sets.dedup();
-                let sets = if sets.is_empty() {
-                    String::new()
-                } else {
-                    format!("; sets {}", sets.join(", "))
-                };
+                let sets = listed("; sets", &sets);
                 ("pass", format!("{}: {}{sets}", self.name(*elements), work(tape)))
             }
             Stage::Neighbours(search) => {
@@ -121,16 +113,16 @@ impl Program {
 }
 
 fn work(tape: &Tape) -> String {
-    let mut kernels: Vec<_> = (tape.code.iter())
-        .filter_map(
-            |code| {
-                if let Code::Call(call) = code { Some(call.kernel.name()) } else { None }
-            },
-        )
-        .collect();
+    let kernel = |code: &Code<u32>| match code {
+        Code::Call(call) => Some(call.kernel.name()),
+        _ => None,
+    };
+    let mut kernels: Vec<_> = tape.code.iter().filter_map(kernel).collect();
     kernels.sort_unstable();
     kernels.dedup();
-    let calls =
-        if kernels.is_empty() { String::new() } else { format!(" with {}", kernels.join(", ")) };
-    format!("{} instructions{calls}", tape.code.len())
+    format!("{} instructions{}", tape.code.len(), listed(" with", &kernels))
+}
+
+fn listed(lead: &str, names: &[&str]) -> String {
+    if names.is_empty() { String::new() } else { format!("{lead} {}", names.join(", ")) }
 }

@@ -70,12 +70,10 @@ fn line(curve: &Curve, colour: Vec4, width: f32) -> Layer {
 fn gates(curve: &Curve, colour: Vec4, width: f32) -> [Layer; 2] {
     let (mut lines, mut rings) = (Vec::new(), Vec::new());
     for gate in curve.gates() {
+        let ends = [gate.centre - gate.across, gate.centre + gate.across];
         match gate.across == Vec3::ZERO {
             true => rings.push(gate.centre),
-            false => lines.push(Segment {
-                ends: [gate.centre - gate.across, gate.centre + gate.across],
-                colour,
-            }),
+            false => lines.push(Segment { ends, colour }),
         }
     }
     [Layer::lines(&lines, width), Layer::marks(Shape::Ring, &rings, colour, 10.0)]

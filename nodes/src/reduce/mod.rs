@@ -12,12 +12,8 @@ pub fn nodes() -> Vec<NodeType> {
     let node = NodeType::new;
     let sum =
         node("sum", "Sum", "Adds up a value.").aliases(&["Get Set Sum", "Get Array Sum", "Total"]);
-    let average = node("average", "Average", "The mean of a value.").aliases(&[
-        "Get Set Average",
-        "Get Array Average",
-        "Mean",
-        "Centre",
-    ]);
+    let aliases = ["Get Set Average", "Get Array Average", "Mean", "Centre"];
+    let average = node("average", "Average", "The mean of a value.").aliases(&aliases);
     let minimum = node("minimum", "Minimum", "The least of a value, component by component.")
         .aliases(&["Get Set Minimum", "Get Array Minimum"]);
     let maximum = node("maximum", "Maximum", "The greatest of a value, component by component.")

@@ -69,12 +69,8 @@ impl Buffers {
         }
     }
 
-    pub fn attribute<const N: usize>(
-        &mut self,
-        source: &Source,
-        name: &str,
-    ) -> Option<[Column; N]> {
-        Some(source.cloud.floats(name)?.map(|values| self.copy(values, source)))
+    pub fn attribute<const N: usize>(&mut self, from: &Source, name: &str) -> Option<[Column; N]> {
+        Some(from.cloud.floats(name)?.map(|values| self.copy(values, from)))
     }
 
     fn copy(&mut self, values: &[f32], source: &Source) -> Column {

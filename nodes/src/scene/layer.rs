@@ -296,13 +296,8 @@ impl Layer {
     /// The sixteen columns, in the order of their fields.
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
         let Self { position, size, colour, orientation, velocity, phase, .. } = self;
-        position
-            .iter()
-            .chain([size])
-            .chain(colour)
-            .chain(orientation)
-            .chain(velocity)
-            .chain([phase])
+        let still = position.iter().chain([size]).chain(colour).chain(orientation);
+        still.chain(velocity).chain([phase])
     }
 
     /// Whether every row's colour hides what is behind it.

@@ -81,8 +81,8 @@ impl Scene {
     #[doc(hidden)]
     pub fn digest(&self, digest: &mut Digest) {
         let Self { layers, camera, background, ground, ground_height, crisp } = self;
-        digest
-            .bytes(format!("{:?}", (camera, background, ground, ground_height, crisp)).as_bytes());
+        let setting = (camera, background, ground, ground_height, crisp);
+        digest.bytes(format!("{setting:?}").as_bytes());
         for layer in layers {
             let style = [layer.count as f32, layer.scale, layer.min_pixels];
             let columns = layer.columns().map(|column| column.values(layer.count));

@@ -187,10 +187,8 @@ impl Usd {
                 };
                 let (name, shown) = (identifiers.make(shown), quoted(shown));
                 let bound = if role == Role::Instances { "" } else { BINDS };
-                writeln!(
-                    out,
-                    "    def {kind} \"{name}\" (displayName = {shown}; {bound})\n    {{"
-                )?;
+                writeln!(out, "    def {kind} \"{name}\" (displayName = {shown}; {bound})")?;
+                writeln!(out, "    {{")?;
                 match role {
                     Role::Instances => {
                         part.prototypes.write(&mut out, &mut spool, &mut part.prim, &name)?

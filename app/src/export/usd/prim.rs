@@ -145,9 +145,7 @@ impl<'a> Sampler<'a> {
 
     /// A short value, which is its own key.
     pub fn text(&mut self, declaration: &str, value: &str) -> io::Result<()> {
-        let mut digest = Digest::default();
-        digest.bytes(value.as_bytes());
-        let key = self.key.replace(digest.finish());
+        let key = self.key.replace(Digest::of(value.as_bytes()));
         let written = self.put(declaration, "", |out| out.write_all(value.as_bytes()));
         self.key = key;
         written
@@ -196,20 +194,15 @@ impl Spooled {
             }
             writeln!(out, "        }}")?;
         }
-        self.properties(out, prim, self.frames.clone().collect())
+        self.properties(out, prim, &Vec::from_iter(self.frames.clone()))
     }
 
     /// For a prim that shows whenever its parent uses it.
     pub fn write_part(&mut self, out: &mut impl Write, prim: &Prim) -> io::Result<()> {
-        self.properties(out, prim, prim.frames.clone())
+        self.properties(out, prim, &prim.frames)
     }
 
-    fn properties(
-        &mut self,
-        out: &mut impl Write,
-        prim: &Prim,
-        frames: Vec<u32>,
-    ) -> io::Result<()> {
+    fn properties(&mut self, out: &mut impl Write, prim: &Prim, frames: &[u32]) -> io::Result<()> {
         prim.fixed.iter().try_for_each(|line| writeln!(out, "        {line}"))?;
         for Property { declaration, metadata, samples, key } in &prim.properties {
             let empties = declaration.contains("[]") && !declaration.ends_with(" extent");

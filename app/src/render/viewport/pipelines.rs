@@ -60,10 +60,8 @@ impl Pipelines {
             let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
             wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
         });
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: Some("layer"),
-            entries: &entries,
-        });
+        let bindings = wgpu::BindGroupLayoutDescriptor { label: Some("layer"), entries: &entries };
+        let layout = device.create_bind_group_layout(&bindings);
         let item_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some("layer"),
             bind_group_layouts: &[Some(&layout)],

@@ -77,12 +77,8 @@ impl Store {
     fn new(device: &wgpu::Device, size: u64) -> Self {
         use wgpu::BufferUsages as Use;
         let usage = Use::STORAGE | Use::COPY_DST;
-        Self(device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage,
-            mapped_at_creation: false,
-        }))
+        let buffer = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        Self(device.create_buffer(&buffer))
     }
 
     /// Writes the pieces one after another.

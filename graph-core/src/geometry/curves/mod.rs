@@ -86,12 +86,8 @@ impl Curve {
                 let start = segments.len();
                 span.flatten(|ends, tangents| {
                     let step = ends[0].as_dvec3().distance(ends[1].as_dvec3());
-                    segments.push(Segment {
-                        ends,
-                        tangents,
-                        distance: length as f32,
-                        length: step as f32,
-                    });
+                    let distance = length as f32;
+                    segments.push(Segment { ends, tangents, distance, length: step as f32 });
                     length += step;
                 });
                 if segments.len() > MOST_SEGMENTS {
@@ -102,9 +98,8 @@ impl Curve {
             }
             if let Some(last) = segments[first..].last() {
                 gates.push(Gate::at(last.sample(1.0)));
-                lines.push(
-                    segments[first..].iter().map(|s| s.ends[0]).chain([last.ends[1]]).collect(),
-                );
+                let starts = segments[first..].iter().map(|segment| segment.ends[0]);
+                lines.push(starts.chain([last.ends[1]]).collect());
             }
         }
         check_reach(&segments)?;
@@ -121,16 +116,11 @@ impl Curve {
     }
 
     /// The curve and its gates, scaled, then turned, then moved.
-    pub fn transformed(
-        &self,
-        scale: f32,
-        rotation: Quat,
-        translation: Vec3,
-    ) -> Result<Self, CurveError> {
+    pub fn transformed(&self, scale: f32, rotation: Quat, shift: Vec3) -> Result<Self, CurveError> {
         if !(scale > 0.0 && scale.is_finite()) {
             return Err(CurveError::Scale(scale));
         }
-        let place = |point: Vec3| rotation * (point * scale) + translation;
+        let place = |point: Vec3| rotation * (point * scale) + shift;
         let segment = |old: &Segment| Segment {
             ends: old.ends.map(place),
             tangents: old.tangents.map(|tangent| rotation * tangent),
@@ -192,10 +182,8 @@ impl Curve {
 /// Squared distances must be finite too.
 fn check_reach(segments: &[Segment]) -> Result<(), CurveError> {
     let mut ends = segments.iter().flat_map(|segment| segment.ends);
-    match ends.all(|end| end.abs().cmple(Vec3::splat(1e18)).all()) {
-        true => Ok(()),
-        false => Err(CurveError::OutOfReach),
-    }
+    let in_reach = ends.all(|end| end.abs().cmple(Vec3::splat(1e18)).all());
+    if in_reach { Ok(()) } else { Err(CurveError::OutOfReach) }
 }
 
 /// Clamps to 0 to 1, with 0 for NaN.

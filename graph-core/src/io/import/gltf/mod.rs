@@ -74,29 +74,30 @@ impl Rig {
     /// The stored vertices with the nodes' transforms: no skin, morph or animation.
     pub fn contents(&self) -> Contents {
         let world = self.hierarchy.place(&self.hierarchy.rest);
-        let any_uvs = self.parts.iter().any(|part| !part.primitive.uvs.is_empty());
+        let any_uvs = self.parts.iter().any(|part| !part.primitive.mesh.uvs.is_empty());
         let any_colours = self.parts.iter().any(|part| {
-            !part.primitive.colours.is_empty()
+            !part.primitive.mesh.colours.is_empty()
                 || part.instance.is_some_and(|instance| instance.tint != Vec4::ONE)
         });
-        let all_normals = self.parts.iter().all(|part| !part.primitive.normals.is_empty());
+        let all_normals = self.parts.iter().all(|part| !part.primitive.mesh.normals.is_empty());
         let mut all = Contents::default();
         for part @ Part { primitive, instance, .. } in &self.parts {
+            let mesh = &primitive.mesh;
             let (first, world) = (all.positions.len() as u32, part.transform(&world));
-            all.positions.extend(primitive.positions.iter().map(|&p| world.transform_point3(p)));
+            all.positions.extend(mesh.positions.iter().map(|&p| world.transform_point3(p)));
             let mirrored = world.matrix3.determinant() < 0.0;
             let facing = |&[a, b, c]: &[u32; 3]| if mirrored { [a, c, b] } else { [a, b, c] };
-            all.triangles.extend(primitive.triangles.iter().map(|t| facing(t).map(|i| first + i)));
+            all.triangles.extend(mesh.triangles.iter().map(|t| facing(t).map(|i| first + i)));
             if all_normals {
                 let turn = world.matrix3.inverse().transpose();
-                all.normals.extend(primitive.normals.iter().map(|&normal| turn * normal));
+                all.normals.extend(mesh.normals.iter().map(|&normal| turn * normal));
             }
             if any_uvs {
-                all.uvs.extend(&primitive.uvs);
+                all.uvs.extend(&mesh.uvs);
                 all.uvs.resize(all.positions.len(), Vec2::ZERO);
             }
             if any_colours {
-                all.colours.extend(&primitive.colours);
+                all.colours.extend(&mesh.colours);
                 all.colours.resize(all.positions.len(), Vec4::ONE);
                 let tint = instance.map_or(Vec4::ONE, |instance| instance.tint);
                 all.colours[first as usize..].iter_mut().for_each(|colour| *colour *= tint);
@@ -123,11 +124,11 @@ impl Rig {
         let bind = |&(node, inverse_bind): &(usize, Affine3A)| world[node] * inverse_bind;
         let joints: Vec<Vec<_>> =
             self.skins.iter().map(|skin| skin.iter().map(bind).collect()).collect();
-        let count = self.parts.iter().map(|part| part.primitive.positions.len()).sum();
+        let count = self.parts.iter().map(|part| part.primitive.mesh.positions.len()).sum();
         let mut all = Vec::with_capacity(count);
         for part @ Part { primitive, node, skin, .. } in &self.parts {
             let first = all.len();
-            all.extend(&primitive.positions);
+            all.extend(&primitive.mesh.positions);
             let (positions, world) = (&mut all[first..], part.transform(&world));
             primitive.morph(&states[*node].weights, positions);
             match skin {
@@ -164,7 +165,7 @@ fn read_parts(hierarchy: &Hierarchy, data: &Data) -> Result<Vec<Part>> {
             let mut primitives = Vec::new();
             for primitive in &mesh.primitives {
                 let read = Primitive::read(primitive, data).map_err(in_mesh)?;
-                primitives.extend(read.filter(|read| !read.triangles.is_empty()).map(Arc::new));
+                primitives.extend(read.filter(|it| !it.mesh.triangles.is_empty()).map(Arc::new));
             }
             meshes[index.value()] = Some(primitives);
         }
@@ -177,8 +178,8 @@ fn read_parts(hierarchy: &Hierarchy, data: &Data) -> Result<Vec<Part>> {
             }
             let add =
                 |sum: usize, each: usize| sum.saturating_add(each.saturating_mul(instances.len()));
-            vertices = add(vertices, primitive.positions.len());
-            triangles = add(triangles, primitive.triangles.len());
+            vertices = add(vertices, primitive.mesh.positions.len());
+            triangles = add(triangles, primitive.mesh.triangles.len());
             Mesh::check_size(triangles, vertices).map_err(ReadError::new)?;
             let skin = skin.map(|skin| skin.value());
             let part = |&instance| Part { primitive: primitive.clone(), node, skin, instance };

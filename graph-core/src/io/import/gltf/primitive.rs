@@ -2,7 +2,7 @@
 
 use std::vec::IntoIter;
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 use gltf::json::mesh::Mode::{TriangleFan, TriangleStrip, Triangles};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
@@ -12,6 +12,7 @@ use super::data::Data;
 use super::hierarchy::MOST_TARGETS;
 use super::material::Material;
 use crate::base::threads;
+use crate::geometry::MeshData;
 use crate::io::error::{Result, refuse};
 use crate::io::import::polygon::strip;
 
@@ -23,14 +24,8 @@ type Influence = ([u32; 4], [f32; 4]);
 
 #[derive(Default)]
 pub struct Primitive {
-    pub positions: Vec<Vec3>,
-    pub triangles: Vec<[u32; 3]>,
-    /// Empty, or one a vertex.
-    pub normals: Vec<Vec3>,
-    /// Empty, or one a vertex.
-    pub uvs: Vec<Vec2>,
-    /// Empty, or one a vertex: its own colour times its material's, with the alpha that shows.
-    pub colours: Vec<Vec4>,
+    /// A vertex's colour is its own times its material's, with the alpha that shows.
+    pub mesh: MeshData,
     /// For each morph target, the vertices that it moves and by how much.
     targets: Vec<Vec<(u32, Vec3)>>,
     /// Usually one set or none. Each holds one entry a vertex.
@@ -57,23 +52,24 @@ impl Primitive {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
             refuse!("vertex {index} is used, but there are {count}");
         }
-        let mut read = Self { positions, triangles: triangles(&indices, mode), ..Self::default() };
+        let mut read = Self::default();
+        (read.mesh.positions, read.mesh.triangles) = (positions, triangles(&indices, mode));
 
         // Some exporters write NaN among these two, which should not cost the user the mesh.
         if let Some(at) = attribute(Semantic::Normals) {
             let normals = one_each(data.any_vectors(at)?, at, count)?.map(Vec3::from);
             let finite = normals.map(|normal| normal.is_finite().then_some(normal));
-            read.normals = finite.collect::<Option<_>>().unwrap_or_default();
+            read.mesh.normals = finite.collect::<Option<_>>().unwrap_or_default();
         }
         if let Some(at) = attribute(Semantic::TexCoords(material.uv_set)) {
             let uvs = one_each(data.any_vectors(at)?, at, count)?;
-            read.uvs = uvs.map(|uv| material.uv(uv.into())).collect();
+            read.mesh.uvs = uvs.map(|uv| material.uv(uv.into())).collect();
         }
         if let Some(at) = attribute(Semantic::Colors(0)) {
             let own = one_each(data.vectors(at)?, at, count)?;
-            read.colours = own.map(|own| material.colour(own.into())).collect();
+            read.mesh.colours = own.map(|own| material.colour(own.into())).collect();
         } else if material.colour(Vec4::ONE) != Vec4::ONE {
-            read.colours = vec![material.colour(Vec4::ONE); count];
+            read.mesh.colours = vec![material.colour(Vec4::ONE); count];
         }
 
         for target in primitive.targets.iter().flatten() {
