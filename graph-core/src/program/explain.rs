@@ -24,7 +24,7 @@ impl Program {
                     // A copy of a shared value names whoever first used that, in any cloud.
                     let is_work =
                         |code: &Code<u32>| !matches!(code, Code::Alu { alu: Alu::Copy, .. });
-                    let Tape { code, origins, .. } = &pass.tape;
+                    let Tape { code, origins, .. } = &*pass.tape;
                     let work = code.iter().zip(origins).filter(|(code, _)| is_work(code));
                     (self.listing(pass), work.map(|(_, origin)| origin).collect())
                 }
