@@ -81,71 +81,47 @@ pub struct Program {
 
 /// `to` and other plain numbers are indices into the per-step values.
 pub(crate) enum Stage {
-    Input {
-        to: usize,
-        input: Input,
-    },
-    Alu {
-        to: usize,
-        alu: Alu,
-        operands: [usize; 4],
-    },
-    Call {
-        call: Call<u32>,
-        from: Vec<usize>,
-        to: Vec<Option<usize>>,
-    },
+    /// Reads the clock, a parameter or the like.
+    Input { to: usize, input: Input },
+    /// Arithmetic on per-step values.
+    Alu { to: usize, alu: Alu, operands: [usize; 4] },
+    /// Runs a kernel once.
+    Call { call: Call<u32>, from: Vec<usize>, to: Vec<Option<usize>> },
+    /// Makes a resource.
     Build(Build),
+    /// Runs a tape over some elements.
     Pass(Pass),
-    Reduce {
-        to: usize,
-        how: Reduction,
-        elements: Elements,
-        values: Source,
-        mask: Source,
-    },
-    Pick {
-        to: usize,
-        elements: Elements,
-        values: Source,
-        row: usize,
-    },
+    /// Makes one value of those of the elements that have `mask`.
+    Reduce { to: usize, how: Reduction, elements: Elements, values: Source, mask: Source },
+    /// Reads the value of one element.
+    Pick { to: usize, elements: Elements, values: Source, row: usize },
+    /// Searches for neighbours, and reduces their values.
     Neighbours(Box<Search>),
+    /// Runs an action on a whole cloud.
     Act(Act),
-    Remove {
-        elements: Elements,
-        dead: Source,
-    },
+    /// Deletes the elements that are `dead`.
+    Remove { elements: Elements, dead: Source },
     /// Ends a birth in a cloud.
     Settle(usize),
-    Keep {
-        variable_column: usize,
-        from: usize,
-    },
+    /// Stores one component of a variable, for the next step.
+    Keep { variable_column: usize, from: usize },
+    /// Makes a resource of a cloud's arrays.
     LoadArrays(Transfer),
     /// In place of as many rows at the cloud's end: all of them, or the newborns.
     StoreArrays(Transfer),
-    Directory {
-        slot: usize,
-        elements: Elements,
-    },
+    /// Makes what finds rows by id.
+    Directory { slot: usize, elements: Elements },
     /// Writes an [`Input::Assigned`].
-    Assign {
-        to: usize,
-        from: usize,
-    },
+    Assign { to: usize, from: usize },
     /// Refuses a loop if its rounds, as a scalar and with those of the loops round it, are too many.
     Rounds(usize),
+    /// A place to jump to.
     Label(usize),
-    Jump {
-        unless: usize,
-        label: usize,
-    },
+    /// Goes to a label, unless a value holds.
+    Jump { unless: usize, label: usize },
     /// Jumps over the stages that prepare some [`Turns`], if nothing that they read has changed.
-    Reuse {
-        turns: usize,
-        label: usize,
-    },
+    Reuse { turns: usize, label: usize },
+    /// Runs the [`Turns`] of this number.
     Turns(usize),
 }
 

@@ -27,6 +27,7 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("bend_links"),
         compound!("pull_links"),
         compound!("tear_links"),
+        compound!("steady_rate"),
         compound!("stiffen_links"),
         compound!("ready_links"),
         compound!("liquid_neighbours"),

@@ -74,9 +74,14 @@ fn compounds_that_nest_too_deep_multiply_too_far_or_contain_themselves_are_refus
 fn repeats_that_are_too_many_alone_or_together_are_refused() {
     let repeat = |count, steps| json!({ "type": "repeat", "values": { "count": count }, "wires": { "steps": steps } });
     let step = json!({ "type": "simulate" });
-    assert_refused(json!({ "it": repeat(1001, "step"), "step": step }), json!({}), "limit is 1000");
+    let nodes = json!({ "it": repeat(1_000_001, "step"), "step": step });
+    assert_refused(nodes, json!({}), "limit is 1000000");
     let [it, a, b] = ["a", "b", "step"].map(|steps| repeat(1000, steps));
     let nodes = json!({ "it": it, "a": a, "b": b, "step": step });
+    assert_refused(nodes, json!({}), "limit is 1000000");
+    // Short ones are written out.
+    let [it, a, b, c] = ["a", "b", "c", "d"].map(|steps| repeat(15, steps));
+    let nodes = json!({ "it": it, "a": a, "b": b, "c": c, "d": repeat(15, "step"), "step": step });
     assert_refused(nodes, json!({}), &format!("{} operations", limits::WORK));
 }
 

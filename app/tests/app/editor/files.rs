@@ -54,6 +54,7 @@ fn drop_file(rig: &mut Rig, name: &str, contents: &str) {
 fn every_example_opens_from_the_gallery_and_plays_with_no_problem() {
     let mut rig = Rig::gallery();
     for example in floe_examples::gallery() {
+        rig.scroll_to(&title_case(example.name));
         rig.click(&title_case(example.name));
         assert_eq!(*rig.document(), format::parse(example.graph).unwrap());
         rig.wait_until(|rig| rig.shows("Problems (") || rig.frame() > 1);

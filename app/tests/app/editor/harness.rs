@@ -178,6 +178,12 @@ impl Rig {
         self.click_at(self.rect(label).center());
     }
 
+    /// Brings a widget of a scrolling area into view.
+    pub fn scroll_to(&mut self, label: &str) {
+        self.query_all_by_label(label).last().expect("there is such a widget").scroll_to_me();
+        self.harness.run_steps(60);
+    }
+
     /// Clicks the title of the node that is labelled `Title (id)`.
     pub fn select_node(&mut self, label: &str) {
         self.click_at(self.rect(label).center_top() + vec2(0.0, 6.0));

@@ -99,7 +99,7 @@ fn particles_lie_on_a_mesh_of_faces_until_it_is_gone() {
         nodes["lifted"]["values"]["formula"] = "position".into();
         nodes["sheet"]["values"] = json!({ "cloud": "faces" });
         nodes["drops"] =
-            json!({ "type": "cloud", "wires": { "steps": ["drop", "push", "move", "hit"] } });
+            json!({ "type": "cloud", "wires": { "steps": ["drop", "push", "hit", "move"] } });
         nodes["drop"] =
             json!({ "type": "emit_burst", "values": { "count": 1, "position": [1.2, 1.2, 0.01] } });
         nodes["push"] = json!({ "type": "add_force", "values": { "force": [0, 0, -10] } });
