@@ -25,9 +25,12 @@ pub fn position_of(cloud: &Cloud, row: usize) -> [f32; 3] {
 /// The cell that a point lies in. A NaN is far outside any grid.
 #[inline]
 pub fn cell_at(point: [f32; 3]) -> Cell {
-    point.map(|at| match at as i32 {
+    /// Adding it leaves a small whole number in the low bits, which is quicker than a cast.
+    const SHIFT: f32 = 12_582_912.0;
+    point.map(|at| match (at + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32 {
         whole if whole as f32 == at => whole,
         _ if at.is_nan() => i32::MIN,
+        _ if at.fract() == 0.0 => at as i32,
         _ => (at + 0.5).floor() as i32,
     })
 }

@@ -67,7 +67,9 @@ fn resume(scene: &Scene, batches: &mut Batches, motions: &mut [Motion]) {
         for Motion { velocity, change } in &mut motions[..batch.len] {
             *velocity += std::mem::take(change) * share;
         }
-        batch.contacts.iter_mut().for_each(|contact| contact.pressure *= share);
+        if share < 1.0 {
+            batch.contacts.iter_mut().for_each(|contact| contact.pressure *= share);
+        }
         batch.supports.iter_mut().for_each(|support| support.pressure *= share);
         batch.grips.clear();
         batch.grips.resize(if has_friction { batch.contacts.len() } else { 0 }, Vec4::ZERO);
