@@ -24,6 +24,10 @@ const TAGGED_SPAN: usize = 1 << 16;
 /// All that lies further out shares the outermost cells, so that spans fit an `i32`.
 const LAST_CELL: f32 = 1e9;
 
+/// How many times as long a cell is made along X, where a flat grid would be mostly empty. Empty
+/// cells cost time to sort, and a run of longer ones still fits a vector.
+const STRETCH: f32 = 3.0;
+
 /// The first and last cell along each axis.
 pub(super) type Cells = [[i32; 2]; 3];
 
@@ -60,15 +64,24 @@ struct Shape {
 }
 
 impl Shape {
-    fn new(side: f32, findable: &Summary, asking: &Summary) -> Self {
-        let shape = Self::with_cells(side, false, findable, asking);
+    fn new(side: f32, findable: &Summary, asking: &Summary, stretches: bool) -> Self {
+        let shape = Self::with_cells([side; 2], false, findable, asking);
+        let is_roomy = shape.strides.is_none() || shape.buckets as usize > 3 * findable.count;
+        if stretches && is_roomy && shape.axes.len() == 2 {
+            return Self::with_cells([STRETCH * side, side], false, findable, asking);
+        }
         let sparse = asking.nearest == 0
             && shape.strides.is_some()
             && 4 * findable.count < asking.count.min(shape.buckets as usize);
-        if sparse { Self::with_cells(side, true, findable, asking) } else { shape }
+        if sparse { Self::with_cells([side, 2.0 * side], true, findable, asking) } else { shape }
     }
 
-    fn with_cells(side: f32, sparse: bool, findable: &Summary, asking: &Summary) -> Self {
+    fn with_cells(
+        [side, across]: [f32; 2],
+        sparse: bool,
+        findable: &Summary,
+        asking: &Summary,
+    ) -> Self {
         let (ours, theirs) = (findable.bounds, asking.bounds);
         let is_flat = |axis: usize| {
             [ours.high, theirs.low, theirs.high].iter().all(|corner| corner[axis] == ours.low[axis])
@@ -79,7 +92,6 @@ impl Shape {
             [true, _, _] => &[1, 2],
             _ => &[0, 1, 2],
         };
-        let across = if sparse { 2.0 * side } else { side };
         let per_unit = [side, across, across].map(f32::recip);
         let mut shape = Self { axes, per_unit, sparse, ..Self::default() };
         for (own, &axis) in axes.iter().enumerate() {
@@ -179,16 +191,16 @@ impl Grid {
         threads: usize,
     ) -> Result<(), OutOfMemory> {
         let radius = asking.mean_radius() + findable.widest;
-        self.sort_for(radius, points, [findable, asking], all, threads)
+        self.sort_for(radius, points, [findable, asking], [all, false], threads)
     }
 
-    /// The same for queries that mostly look as far as `radius`.
+    /// The same for queries that mostly look as far as `radius`, and that may not mind [`STRETCH`].
     pub fn sort_for(
         &mut self,
         radius: f32,
         points: &Points,
         [findable, asking]: [&Summary; 2],
-        all: bool,
+        [all, stretches]: [bool; 2],
         threads: usize,
     ) -> Result<(), OutOfMemory> {
         let bounds = findable.bounds;
@@ -202,7 +214,7 @@ impl Grid {
         let sizes = (points.len, if all { points.len } else { self.count });
         for _ in 0..12 {
             self.side = side.max(1e-30);
-            let shape = Shape::new(self.side, findable, asking);
+            let shape = Shape::new(self.side, findable, asking, stretches);
             self.shape = shape;
             // One more for those that cannot be found, and one that `mark_busy` reads.
             self.order.sort(sizes, shape.buckets as usize + 2, threads, |rows, lists| {

@@ -73,7 +73,7 @@ impl Touching {
             return Ok(());
         }
         self.usual = all.widest.min(USUAL * all.mean_radius());
-        self.grid.sort_for(2.0 * self.usual, &points, [&all; 2], false, threads)?;
+        self.grid.sort_for(2.0 * self.usual, &points, [&all; 2], [false, true], threads)?;
         let axes = self.grid.axes();
         let value = |index: usize| match index {
             REACH => reach,

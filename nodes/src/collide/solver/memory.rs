@@ -80,7 +80,9 @@ impl Memory {
 
     /// Notes this step's slots, given the row of each.
     pub fn place(&mut self, rows: &[u32]) {
-        self.slots.fill(NOWHERE);
+        if rows.len() < self.slots.len() {
+            self.slots.fill(NOWHERE);
+        }
         (0..).zip(rows).for_each(|(slot, &row)| self.slots[row as usize] = slot);
     }
 
