@@ -94,6 +94,26 @@ pub fn for_each<T>(threads: usize, tasks: impl Iterator<Item = T> + Send, work: 
     share_out(&mut vec![(); threads], tasks, |(), task| work(task));
 }
 
+/// The same, with every other thread taking its tasks from the back. So from one call to the next,
+/// a thread mostly gets the same part of a list, and finds that in its cache.
+pub fn from_both_ends<T>(
+    threads: usize,
+    tasks: impl DoubleEndedIterator<Item = T> + Send,
+    work: impl Fn(T) + Sync,
+) {
+    let threads = threads.min(tasks.size_hint().1.unwrap_or(usize::MAX));
+    let tasks = Mutex::new(tasks);
+    together(&mut vec![(); threads], |seat, ()| {
+        let next = || {
+            tasks
+                .lock()
+                .ok()
+                .and_then(|mut rest| if seat % 2 == 0 { rest.next() } else { rest.next_back() })
+        };
+        std::iter::from_fn(next).for_each(&work);
+    });
+}
+
 /// How many of `threads` are worth waking for `rows` elements of `cost` instructions each.
 pub fn worth_waking(threads: usize, rows: usize, cost: usize) -> usize {
     /// About 30 microseconds, which is what waking a thread takes.
@@ -112,9 +132,11 @@ mod tests {
             let mut done = vec![Vec::new(); threads];
             share(&mut done, tasks, |done, task| done.push(task));
             share_out(&mut done, tasks..2 * tasks, |done, task| done.push(task));
-            let mut done = done.concat();
+            let done = Mutex::new(done.concat());
+            from_both_ends(threads, 2 * tasks..3 * tasks, |task| done.lock().unwrap().push(task));
+            let mut done = done.into_inner().unwrap();
             done.sort_unstable();
-            assert_eq!(done, Vec::from_iter(0..2 * tasks));
+            assert_eq!(done, Vec::from_iter(0..3 * tasks));
         }
     }
 

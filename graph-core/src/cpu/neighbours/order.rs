@@ -7,7 +7,9 @@
 
 use std::ops::Range;
 
-use crate::base::threads::{for_each, share_out};
+use smallvec::SmallVec;
+
+use crate::base::threads::{for_each, from_both_ends, share_out};
 use crate::base::{Column, OutOfMemory};
 use crate::program::Words;
 
@@ -146,11 +148,18 @@ impl Order {
         };
         resize(sorted, rows.len())?;
         if rows.len() <= ONE_HOP {
-            let piece = rows.len().div_ceil(threads.div_ceil(count));
+            let piece = rows.len().div_ceil(threads);
             let pieces = sorted.iter_mut().zip(values).flat_map(|(sorted, values)| {
-                sorted.chunks_mut(piece).zip(rows.chunks(piece)).map(move |piece| (piece, values))
+                (0u32..)
+                    .zip(sorted.chunks_mut(piece).zip(rows.chunks(piece)))
+                    .map(move |piece| (piece, values))
             });
-            for_each(threads, pieces, |((to, rows), values)| pick(to, rows, values));
+            // By slot, so that a thread writes what it will read.
+            let mut pieces = SmallVec::<[_; 48]>::from_iter(pieces);
+            pieces.sort_unstable_by_key(|((index, _), _)| *index);
+            from_both_ends(threads, pieces.into_iter(), |((_, (to, rows)), values)| {
+                pick(to, rows, values)
+            });
             return Ok(());
         }
 

@@ -18,7 +18,7 @@ mod pressure;
 
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
-use floe_graph_core::base::threads::{for_each, worth_waking};
+use floe_graph_core::base::threads::{for_each, from_both_ends, worth_waking};
 use floe_graph_core::base::{Column, OutOfMemory};
 use floe_graph_core::cpu::Touching;
 use floe_graph_core::geometry::prefetch;
@@ -230,13 +230,17 @@ impl Work {
         let rows = touching.rows();
         memory.place(rows);
         fit(motions, rows.len())?;
-        for_each(threads, motions.chunks_mut(ROWS).zip(rows.chunks(ROWS)), |(motions, rows)| {
-            for (motion, &row) in motions.iter_mut().zip(rows) {
-                let part = |column: &[u32]| f32::from_bits(column[row as usize]);
-                let velocity = Vec4::new(part(x), part(y), part(z), 0.0);
-                *motion = Motion { velocity, change: Vec4::ZERO };
-            }
-        });
+        from_both_ends(
+            threads,
+            motions.chunks_mut(ROWS).zip(rows.chunks(ROWS)),
+            |(motions, rows)| {
+                for (motion, &row) in motions.iter_mut().zip(rows) {
+                    let part = |column: &[u32]| f32::from_bits(column[row as usize]);
+                    let velocity = Vec4::new(part(x), part(y), part(z), 0.0);
+                    *motion = Motion { velocity, change: Vec4::ZERO };
+                }
+            },
+        );
         Ok(())
     }
 
