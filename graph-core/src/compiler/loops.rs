@@ -164,7 +164,7 @@ impl Repeat {
             let goes_on = self.goes_on(cx)?;
             // Once nobody goes on, nothing changes any more: unless the round itself decides.
             let can_end = goes_on.0 != Var::TRUE
-                && !ir::with(|ir| ir.sources(goes_on.0).contains(&open.round.0));
+                && ir::with(|ir| ir.sources(goes_on.0, |var| var != open.round.0).is_some());
             let any = match goes_on.0.context() > Context::Step {
                 true => Int::from(0).less(greatest(cx, goes_on.to_int(), flow::live(cx))?),
                 false => goes_on,

@@ -46,7 +46,7 @@ impl Mesh {
         seconds: f32,
         border: Border,
     ) -> Option<Walked> {
-        let walker = Walker::new(self, from)?;
+        let walker = &mut Walker::new(self, from)?;
         let is_usable = velocity.is_finite() && seconds.is_finite() && !walker.face.is_flat();
         let seconds = f64::from(seconds);
         let velocity =
@@ -57,7 +57,7 @@ impl Mesh {
     /// Moves by the part of `offset` that lies along the surface, as far as any border.
     /// The walker's `velocity` is carried along, and keeps its angle to the path.
     pub fn slide(&self, from: Location, offset: Vec3, velocity: Vec3) -> Option<Walked> {
-        let walker = Walker::new(self, from)?;
+        let walker = &mut Walker::new(self, from)?;
         let offset = offset.as_dvec3().reject_from(walker.face.normal);
         let Some(ahead) = offset.try_normalize().filter(|_| !walker.face.is_flat()) else {
             return Some(walker.result(velocity.as_dvec3(), 0.0, false));
@@ -85,6 +85,7 @@ struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     /// Its face has no area only if there is no other within reach.
+    #[inline(always)]
     fn new(mesh: &'a Mesh, at @ Location { triangle, u, v }: Location) -> Option<Self> {
         let face = mesh.holds(at).then(|| Face::new(mesh, triangle as usize))?;
         let weights = normalised(DVec3::new(1.0 - f64::from(u) - f64::from(v), u.into(), v.into()));
@@ -96,7 +97,7 @@ impl<'a> Walker<'a> {
     }
 
     /// `velocity` must lie in the face's plane.
-    fn go(mut self, velocity: DVec3, seconds: f64, border: Border) -> Walked {
+    fn go(&mut self, velocity: DVec3, seconds: f64, border: Border) -> Walked {
         // Walking for a negative time is walking backwards.
         let speed = velocity.length().copysign(seconds);
         if speed == 0.0 {
@@ -173,6 +174,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A closest point may well be on a face with no area, where no heading can be defined.
+    #[cold]
     fn step_off_flat_face(&mut self) {
         let (face, point) = (&self.face, self.face.point(self.weights));
         let miss = |edge| face.point(face.on_edge(edge, point)).distance_squared(point);

@@ -20,7 +20,10 @@ impl Formula {
     /// `None` if anything else decides the value.
     pub fn of(var: Var) -> Option<Self> {
         with(|ir| {
-            let sources = Vec::from_iter(ir.sources(var));
+            // Most values fail, and the way to all that they come from can be long.
+            let is_term =
+                |op| matches!(op, Op::Constant(_) | Op::Input(Input::Parameter(_)) | Op::Alu(_));
+            let sources = Vec::from_iter(ir.sources(var, |var| is_term(ir[var].op))?);
             let place = |var: &Var| sources.partition_point(|source| source < var);
             let term = |&var: &Var| match ir[var].op {
                 Op::Constant(word) => Some(Term::Constant(word)),

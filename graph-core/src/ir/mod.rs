@@ -16,6 +16,7 @@ mod trace;
 mod var_map;
 mod vectors;
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
@@ -263,15 +264,16 @@ impl Ir {
         }
     }
 
-    /// `var` and all that it is computed from, in running order.
-    pub(crate) fn sources(&self, var: Var) -> std::collections::BTreeSet<Var> {
-        let (mut sources, mut pending) = (std::collections::BTreeSet::new(), vec![var]);
+    /// `var` and all that it is computed from, in running order; `None` as soon as one is not `allowed`.
+    pub(crate) fn sources(&self, var: Var, allowed: impl Fn(Var) -> bool) -> Option<BTreeSet<Var>> {
+        let (mut sources, mut pending) = (BTreeSet::new(), vec![var]);
         while let Some(var) = pending.pop() {
+            allowed(var).then_some(())?;
             if sources.insert(var) {
                 pending.extend(&self[var].operands);
             }
         }
-        sources
+        Some(sources)
     }
 
     pub(crate) fn add(&mut self, op: Op, operands: &[Var]) -> Var {
