@@ -31,6 +31,12 @@ impl Neighbours {
         Self(add(op, &[&operands[..], &[margin.0, trust.0]].concat()))
     }
 
+    /// The same search with no kept list, which therefore disturbs none.
+    pub(super) fn afresh(self) -> Self {
+        let (op, operands) = ir::with(|ir| (ir[self.0].op, ir[self.0].operands.to_vec()));
+        Self(add(op, &operands[..2 * Op::FIRST_OF_OTHERS]))
+    }
+
     /// One value for each particle, from those of its neighbours where `mask` holds.
     pub fn reduce(self, how: Reduction, value: Var, mask: Bool) -> Var {
         add(Op::ReduceNeighbours(how), &[self.0, value, mask.0])

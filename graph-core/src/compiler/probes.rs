@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::attributes::add;
 use super::intrinsics::operands;
 use super::lower::Compiler;
-use super::{Value, arrays};
+use super::{Neighbours, Value, arrays};
 use crate::base::types::{Context, Type};
 use crate::ir::{self, Bool, Branch, Int, Op, Var};
 use crate::program::Kernel;
@@ -115,7 +115,7 @@ impl Compiler<'_> {
             let (reached, (reaches, elements)) = (innermost(None, false), tap.for_list());
             let (value, live) = match search {
                 Some(search) => {
-                    let rows = self.neighbours_rows(search, chosen);
+                    let rows = self.neighbours_rows(Neighbours(search).afresh().0, chosen);
                     let live = arrays::through_neighbours(live.into(), rows).vars()[0];
                     (arrays::through_neighbours(value, rows), Bool(live))
                 }

@@ -91,3 +91,30 @@ fn a_branch_costs_as_much_as_all_that_it_runs() {
     assert!(costs[&path("yes")] > 0.0 && costs[&path("if")] >= costs[&path("yes")]);
     assert!(costs[&path("p")] >= costs[&path("if")]);
 }
+
+#[test]
+fn any_cloud_of_any_example_can_be_looked_into_without_changing_it() {
+    for name in floe_examples::gallery().map(|example| example.name) {
+        let mut graph = Graph::example(name);
+        graph.document.settings.pre_roll = 0;
+        let before = graph.run(2);
+        let mut plain = graph.start();
+        plain.run(3);
+        for cloud in before.state().clouds().iter().filter(|cloud| !cloud.is_empty()) {
+            let particle = Some((cloud.name().into(), cloud.ids()[cloud.len() / 2]));
+            let probes = Probes { particle, non_finite: true, ..Probes::default() };
+            let compiled = graph.compile(&Options { expect: false, probes });
+            assert_eq!(compiled.problems, [], "{name}");
+            let mut run = Simulation::new(compiled.program);
+            run.restore(before.state().clone());
+            run.run(1);
+            assert_eq!(run.state().hash(), plain.state().hash(), "{name}: {}", cloud.name());
+            let report = run.report();
+            let mut lists = report
+                .lists
+                .iter()
+                .filter(|((node, _), _)| node.0.ends_with(&["closeness".into()]));
+            assert!(name != "dam_break" || lists.any(|(_, values)| values.len() > 10));
+        }
+    }
+}

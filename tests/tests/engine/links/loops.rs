@@ -107,13 +107,17 @@ fn a_margin_never_changes_which_neighbours_are_found_unless_its_list_is_trusted_
             "near": n("neighbours", json!({ "radius": 0.05, "their_radius": "<own", "margin": margin, "trust": trust })),
             "theirs": n("neighbour_value", json!({ "neighbours": "<near", "value": "<id" })),
             "ids": n("sum", json!({ "over": "<near", "value": "<theirs" })),
+            "listed": n("neighbours", json!({ "radius": 0.05, "margin": margin })),
+            "all": n("collect", json!({ "over": "<listed", "value": "<listed.distance" })),
+            "again": n("sum", json!({ "over": "<all", "value": "<all" })), "check": set("again", "again"),
             "more": x("@seen * 3 + ids", "ids"), "note": set("seen", "more"),
             "cut": n("substeps", json!({ "count": 20, "steps": "<move note" })),
         });
-        on_any_threads(&graph(&[("p", "emit cut")], nodes), 3).integers("seen")
+        let run = on_any_threads(&graph(&[("p", "emit cut check")], nodes), 3);
+        (run.integers("seen"), run.scalars("again"))
     };
     let expected = counted(0.0, json!(0));
-    assert!(expected.iter().filter(|&&seen| seen != 0).count() > 4000);
+    assert!(expected.0.iter().filter(|&&seen| seen != 0).count() > 4000);
     assert!([1e-9, 0.01, 0.2].into_iter().all(|margin| counted(margin, json!(0)) == expected));
     // In four slices two can close by 0.007, so a trusted list needs that margin.
     assert!(

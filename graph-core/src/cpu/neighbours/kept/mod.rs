@@ -16,7 +16,7 @@ use super::survey::{Bounds, Points, Surveyor};
 use crate::base::threads::{for_each, share, worth_waking};
 use crate::base::{Column, OutOfMemory};
 use crate::cpu::Readable;
-use crate::ir::{Elements, Reduction};
+use crate::ir::Elements;
 use crate::program::{Code, Search, Words};
 use list::{List, Lister};
 use walk::{Walk, Walker};
@@ -158,7 +158,7 @@ fn keeping(search: &Search, readable: Readable) -> Option<(f32, u32)> {
     let [margin, trust] = search.kept?.map(shared);
     let margin = f32::from_bits(margin?);
     let is_plain = shared(search.operands[Search::NEAREST])? as i32 <= 0
-        && search.reductions.iter().all(|reduction| reduction.how != Reduction::Pairs)
+        && search.reductions.iter().all(|reduction| !reduction.how.lists())
         && !search.tape.code.iter().any(|code| matches!(code, Code::Call(_)));
     (is_plain && margin > 0.0 && margin.is_finite()).then_some((margin, trust?))
 }
