@@ -9,6 +9,7 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("grains"),
         compound!("solve_together"),
         compound!("wind_on_faces"),
+        compound!("tear_faces"),
         compound!("small_steps"),
         compound!("hold_forces"),
         compound!("line_up_newborns"),

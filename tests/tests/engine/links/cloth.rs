@@ -87,9 +87,9 @@ fn sheet(rotation: [i32; 3], forces: &str, solver: Value) -> Graph {
         "ball": n("transform_mesh", json!({ "mesh": "<round", "position": "<centre" })),
         "hit": n("collide_mesh", json!({ "mesh": "<ball", "friction": 0.5 })),
         "inside": n("inside_mesh", json!({ "mesh": "<ball" })), "note": set("inside", "inside"),
-        "solve": n("rope_and_cloth", solver),
+        "solve": n("rope_and_cloth", solver), "rip": plain("tear_faces"),
     });
-    graph(&[("p", &format!("emit {forces} solve note")), ("links", ""), ("faces", "")], nodes)
+    graph(&[("p", &format!("emit {forces} solve rip note")), ("links", ""), ("faces", "")], nodes)
 }
 
 #[test]
@@ -103,6 +103,20 @@ fn a_moving_mesh_pushes_a_curtain_and_never_holds_a_particle() {
         }
         assert!(run.vectors("position")[SIDE * SIDE / 2].z > 0.3, "{fps}");
     }
+}
+
+#[test]
+fn a_curtain_that_cannot_bear_its_weight_tears_and_falls_and_leaves_no_face_across_the_tear() {
+    let hung = |strength: f32| {
+        sheet([90, 0, 0], "fall", json!({ "pinned": "<top", "strength": strength })).run(60)
+    };
+    let weight = 9.81 * (SIDE - 1) as f32;
+    assert_eq!(cloud(&hung(3.0 * weight), "faces").len(), 800);
+    let run = hung(0.7 * weight);
+    let (places, faces) = (run.vectors("position"), cloud(&run, "faces"));
+    let is_short = |[a, b]: [i32; 2]| places[a as usize].distance(places[b as usize]) < 0.125;
+    assert!((300..800).contains(&faces.len()) && ends(faces).into_iter().all(is_short));
+    assert!(places.iter().any(|at| at.y < -3.0) && top_speed(&run) < 12.0, "{}", top_speed(&run));
 }
 
 /// How many edges of the weave pass through a face.
