@@ -120,7 +120,6 @@ impl Curve {
     }
 
     /// The gates with some numbers, as a column for each number of a [`Gate`], in its order.
-    #[expect(clippy::needless_range_loop)]
     pub fn read_gates(&self, numbers: &[u32], columns: [&mut [u32]; 11]) {
         let mut columns = columns.map(|column| &mut column[..numbers.len()]);
         let (groups, rest) = numbers.as_chunks::<4>();

@@ -241,7 +241,6 @@ impl Lister {
     }
 
     /// Finds the neighbours of one block, and counts them.
-    #[expect(clippy::needless_range_loop)]
     #[inline(always)]
     fn find<S: Simd>(
         &mut self,

@@ -213,7 +213,6 @@ fn measure<S: Simd, const THEIRS: bool, const BESIDE: usize>(
 }
 
 /// Fills `N` columns with the others' values from one table.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 fn fetch<S: Simd, const N: usize>(simd: S, table: &[u32], rounds: &[Round], to: &mut [Column]) {
     let (table, to) = (table.as_chunks().0, first_rounds::<N>(to, rounds.len()));
