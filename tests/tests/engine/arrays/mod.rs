@@ -12,6 +12,8 @@ use floe_tests::{Graph, Running};
 use glam::Vec3;
 use serde_json::{Value, json};
 
+use crate::on_any_threads;
+
 /// One cloud that runs `steps`. Each line of `nodes` is `id: type | port=json | port<wire wire`.
 /// A formula stands for an Expression, `@name` for a Get, and `name := wire` for a Set of that id.
 fn graph(steps: &str, nodes: &str) -> Graph {
@@ -66,18 +68,6 @@ fn scalars(run: &Simulation, name: &str) -> Vec<Vec<f32>> {
 
 fn vectors(run: &Simulation, name: &str) -> Vec<Vec<Vec3>> {
     arrays(run, name, |it| if let Datum::Vector(parts) = it { Some(parts.into()) } else { None })
-}
-
-/// Runs it on one thread, and checks that three give the same bits.
-fn on_any_threads(graph: &Graph, frames: u32) -> Simulation {
-    let [one, three] = [1, 3].map(|threads| {
-        let mut run = graph.start();
-        run.set_threads(threads);
-        run.run(frames);
-        run
-    });
-    assert_eq!(one.state().hash(), three.state().hash());
-    one
 }
 
 /// Particles with the arrays of [`list`] on the wire `a`.

@@ -15,6 +15,7 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use crate::motion::{n, plain};
+use crate::on_any_threads;
 
 /// `clouds` holds each one's name and steps. Beside `nodes` there are `me`, `frame` and `life`.
 fn graph(clouds: &[(&str, &str)], mut nodes: Value) -> Graph {
@@ -55,18 +56,6 @@ fn cloud<'a>(simulation: &'a Simulation, name: &str) -> &'a Cloud {
 fn ends(links: &Cloud) -> Vec<[i32; 2]> {
     let [a, b] = ["a", "b"].map(|end| links.integers(end).unwrap());
     a.iter().zip(b).map(|(&a, &b)| [a, b]).collect()
-}
-
-/// Runs it on one thread and on several, and gives the run if they agree.
-fn on_any_threads(graph: &Graph, frames: u32) -> Simulation {
-    let [one, many] = [1, 5].map(|threads| {
-        let mut simulation = graph.start();
-        simulation.set_threads(threads);
-        simulation.run(frames);
-        simulation
-    });
-    assert_eq!(one.state().hash(), many.state().hash());
-    many
 }
 
 fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
