@@ -26,6 +26,7 @@ mod data;
 mod display;
 mod effect;
 mod emit;
+mod fields;
 mod flow;
 mod forces;
 mod geometry;
@@ -83,6 +84,7 @@ pub fn library() -> &'static Library {
         library.add("Data", data::nodes());
         library.add("Display", display::nodes());
         library.add("Emit", emit::nodes());
+        library.add("Fields", fields::nodes());
         library.add("Flow", flow::nodes());
         library.add("Forces", forces::nodes());
         library.add("Geometry", geometry::nodes());

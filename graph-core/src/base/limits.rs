@@ -8,6 +8,8 @@ pub const PARTICLES_AT_MOST: usize = i32::MAX as usize - 1024;
 pub const ELEMENTS: usize = 100_000_000;
 /// Cells in one grid.
 pub const CELLS: usize = 1 << 28;
+/// Voxels in one field.
+pub const VOXELS: usize = 1 << 27;
 /// Nodes in one file.
 pub const NODES: usize = 100_000;
 /// Compounds within compounds.

@@ -30,6 +30,11 @@ impl Resource {
         self.data.downcast_ref()
     }
 
+    /// The thing itself, if nothing else shares it.
+    pub fn into_inner<T: Any + Send + Sync>(self) -> Option<T> {
+        Arc::into_inner(self.data.downcast().ok()?)
+    }
+
     pub fn get_shared<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.data.clone().downcast().ok()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::lower::Compiler;
 use super::schema;
-use super::{Lowered, NodeContext, Typed, Value, arrays, elements, flow, time};
+use super::{Lowered, NodeContext, Typed, Value, arrays, elements, fields, flow, time};
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
@@ -231,6 +231,7 @@ impl NodeContext<'_, '_> {
         if name == "id" {
             return Err(self.fail("`id` is given at birth and cannot be set; choose another name"));
         }
+        fields::check_writable(self, name)?;
         if value.ty == Type::Any {
             return Ok(());
         }
@@ -310,6 +311,7 @@ pub fn declare(cx: &mut NodeContext, name: &str, ty: Type) -> Type {
 
 /// Gives an attribute columns, for an action to read and write, and says which.
 pub fn columns(cx: &mut NodeContext, name: &str, ty: Type) -> Lowered<Range<usize>> {
+    fields::check_writable(cx, name)?;
     let has = cx.compiler.declare(name, ty);
     if cx.compiler.holds_arrays(name) {
         return Err(cx.fail(format!("it needs `{name}` to be one value, but it holds arrays")));

@@ -255,6 +255,9 @@ pub fn emit<A: Action>(
     if !matches!(current(cx), Elements::Cloud(_)) {
         return Err(cx.fail("particles cannot be emitted from here; wire it to a cloud's steps"));
     }
+    if cx.compiler.program.clouds[cloud].is_field {
+        return Err(cx.fail("a field has no particles; emit into a cloud, and Splat that"));
+    }
     cx.act_on(cloud, action, arguments)?;
     cx.compiler.tell_rounds_apart();
     let scope = Scope::new(Elements::Newborn(cloud));

@@ -185,6 +185,25 @@ impl Repeat {
     }
 }
 
+/// Runs `lower` where `condition` holds. While that is nowhere, all its stages are jumped over.
+pub fn only_where(
+    cx: &mut NodeContext,
+    condition: Bool,
+    lower: impl FnOnce(&mut NodeContext) -> Lowered,
+) -> Lowered {
+    let rounds = greatest(cx, condition.to_int(), flow::live(cx))?;
+    let salt = cx.compiler.looping.salt;
+    flow::when(cx, condition, |cx| {
+        let open = cx.compiler.enter_loop(rounds, 1.0.into());
+        cx.compiler.looping.salt = Some(cx.compiler.looping.salt());
+        let result = lower(cx);
+        cx.compiler.barrier(&[]);
+        cx.compiler.looping.salt = salt;
+        cx.compiler.close_loop(open);
+        result
+    })
+}
+
 /// The greatest of some integers. Deleted particles count, since they still take their steps.
 fn greatest(cx: &mut NodeContext, value: Int, mask: Bool) -> Lowered<Int> {
     attributes::check_own(cx, value.into())?;
@@ -370,7 +389,9 @@ impl Compiler<'_> {
                 Stage::Reduce { to, .. } | Stage::Pick { to, .. } => drop(values.insert(to)),
                 Stage::Call { ref to, .. } => values.extend(to.iter().flatten()),
                 Stage::Build(ref build) => drop(resources.insert(build.slot)),
-                Stage::Directory { slot, .. } | Stage::LoadArrays(Transfer { slot, .. }) => {
+                Stage::Directory { slot, .. }
+                | Stage::Pad { slot, .. }
+                | Stage::LoadArrays(Transfer { slot, .. }) => {
                     resources.insert(slot);
                 }
                 _ => {}

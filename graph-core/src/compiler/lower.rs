@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::attributes::Scope;
+use super::fields::Field;
 use super::flatten::{Feed, Flattened, Site};
 use super::flow::Condition;
 use super::intrinsics::Pending;
@@ -28,7 +29,7 @@ use crate::document::attributes::spelt;
 use crate::document::{Datum, Document, Literal, Node, Settings};
 use crate::io::assets::Assets;
 use crate::ir::{self, Elements, Origin, Var};
-use crate::program::{Parameters, Program, Stage};
+use crate::program::{CloudLayout, Parameters, Program, Stage};
 
 /// Where a node's outputs start in [`Compiler::outputs`].
 type Outputs = usize;
@@ -62,6 +63,8 @@ pub(super) struct Compiler<'d> {
     /// While set, the nodes that are lowered are only looked at.
     pub observing: bool,
 
+    /// Those that have been laid out.
+    pub fields: Vec<Field>,
     pub scopes: Vec<Scope>,
     pub conditions: Vec<Condition>,
     pub locals: Vec<Rc<dyn Any>>,
@@ -112,7 +115,8 @@ impl<'d> Compiler<'d> {
         let (parameters, faults) = Parameters::new(&given.document.parameters);
         let clouds = given.roots.iter().zip(&schema.clouds).zip(&schema.arrays);
         let clouds = clouds.map(|((&root, declared), arrays)| {
-            schema::layout(&sites[root].path.0[0], declared, arrays)
+            let is_field = sites[root].node.ty == Node::FIELD;
+            CloudLayout { is_field, ..schema::layout(&sites[root].path.0[0], declared, arrays) }
         });
         let program = Program {
             settings: given.settings,
@@ -134,6 +138,7 @@ impl<'d> Compiler<'d> {
             fixes: Fixes::new(),
             obstacles: BTreeSet::new(),
             observing: false,
+            fields: Vec::new(),
             scopes: Vec::new(),
             conditions: Vec::new(),
             locals: Vec::new(),
@@ -174,8 +179,12 @@ impl<'d> Compiler<'d> {
                 self.forget();
                 if ageing {
                     self.begin_step();
+                    if self.program.clouds[cloud].is_field {
+                        let _ = self.at_site(root, |this| this.lower_native(root));
+                    }
                 } else if !self.site(root).node.muted {
-                    self.run_port(root, 0);
+                    // A root's steps are its last input.
+                    self.run_port(root, self.type_of(root).inputs.len() - 1);
                 }
                 if self.exhausted() {
                     return self.spend();
@@ -252,6 +261,11 @@ impl<'d> Compiler<'d> {
         let (node, port) = (self.site(site).path.clone(), port.map(String::from));
         self.problems.insert(Problem { node, port, message: message.to_string() });
         Failed(())
+    }
+
+    pub fn has_failed(&self, site: usize) -> bool {
+        let of = self.site(site);
+        of.broken || self.problems.iter().any(|problem| problem.node == of.path)
     }
 
     /// Notes that the node being lowered depends on where it is read, or has an effect there.

@@ -6,7 +6,7 @@
 //!
 //! A node reaches its ports through [`Input`] and [`Output`], and its intrinsics through its
 //! [`NodeContext`]. The other parts take that context: [`attributes`], [`arrays`], [`flow`], [`elements`],
-//! [`loops`], [`references`], [`turns`], [`time`], [`moments`], [`random`] and [`Note`].
+//! [`fields`], [`loops`], [`references`], [`turns`], [`time`], [`moments`], [`random`] and [`Note`].
 
 pub mod arrays;
 mod assemble;
@@ -14,6 +14,7 @@ pub mod attributes;
 mod check;
 mod context;
 pub mod elements;
+pub mod fields;
 mod flatten;
 pub mod flow;
 mod intrinsics;
@@ -53,7 +54,7 @@ use crate::base::problem::Problem;
 use crate::base::types::{Context, Type};
 use crate::base::{memory, threads};
 use crate::compiler::library::Library;
-use crate::document::{Document, Literal, Node};
+use crate::document::{Document, Literal};
 use crate::io::assets::Assets;
 use crate::program::Program;
 use crate::program::probes::OutputPath;
@@ -184,7 +185,7 @@ fn roots(document: &Document, flat: &mut flatten::Flattened) -> Vec<usize> {
     let mut roots = Vec::new();
     let mut listed = BTreeSet::new();
     for name in &document.clouds {
-        let site = flat.top.get(&**name).filter(|&&site| flat.sites[site].node.ty == Node::CLOUD);
+        let site = flat.top.get(&**name).filter(|&&site| flat.sites[site].node.is_cloud());
         let fault = match site {
             Some(&site) if listed.insert(site) => {
                 roots.push(site);
@@ -196,7 +197,7 @@ fn roots(document: &Document, flat: &mut flatten::Flattened) -> Vec<usize> {
         flat.problems.insert(Problem::new(fault));
     }
     for (index, site) in flat.sites.iter().enumerate() {
-        if site.node.ty == Node::CLOUD && !listed.contains(&index) {
+        if site.node.is_cloud() && !listed.contains(&index) {
             let message = match site.path.0.len() {
                 1 => "this cloud never runs; add its id to `clouds`",
                 _ => "a cloud cannot lie inside a compound",

@@ -139,7 +139,7 @@ impl Scheduler {
         for var in reached {
             let ready = dependencies(ir, var).filter_map(|on| phase_of.get(on)).max();
             let reads_others = match ir[var].op {
-                Op::Reduce(..) | Op::ReduceNeighbours(_) | Op::Gather(_) => true,
+                Op::Reduce(..) | Op::ReduceNeighbours(_) | Op::Gather(_) | Op::Padded(..) => true,
                 Op::Build(_) => ir[var].operands.iter().any(|&on| ir[on].domain.is_some()),
                 _ => false,
             };
@@ -177,14 +177,15 @@ impl Segment<'_> {
                 (Op::Input(Input::Assigned(_)), _) => continue,
                 (Op::Arrays(domain, array), _) => {
                     let cloud = domain.elements.cloud().expect("only clouds have attributes");
-                    let slot = self.scheduler.resources.len();
-                    self.scheduler.resources.insert(var, slot);
-                    Stage::LoadArrays(Transfer { cloud, array, slot })
+                    Stage::LoadArrays(Transfer { cloud, array, slot: self.slot_for(var) })
                 }
                 (Op::Directory(Domain { elements, .. }), _) => {
-                    let slot = self.scheduler.resources.len();
-                    self.scheduler.resources.insert(var, slot);
-                    Stage::Directory { slot, elements }
+                    Stage::Directory { slot: self.slot_for(var), elements }
+                }
+                (Op::Padded(domain, beyond), _) => {
+                    let cloud = domain.elements.cloud().expect("a field is a cloud");
+                    let values = self.source(operands[0], before);
+                    Stage::Pad { slot: self.slot_for(var), cloud, values, beyond }
                 }
                 (Op::Input(input), _) => Stage::Input { to, input },
                 (Op::Alu(alu), _) => {
@@ -252,11 +253,16 @@ impl Segment<'_> {
         }
     }
 
+    fn slot_for(&mut self, resource: Var) -> usize {
+        let slot = self.scheduler.resources.len();
+        self.scheduler.resources.insert(resource, slot);
+        slot
+    }
+
     fn build(&mut self, var: Var, builder: usize, phase: usize) -> Stage {
         let ir = self.ir;
         let arguments = ir[var].operands.iter().map(|&on| self.argument(on, phase)).collect();
-        let slot = self.scheduler.resources.len();
-        self.scheduler.resources.insert(var, slot);
+        let slot = self.slot_for(var);
         let (builder, identity, name) = self.scheduler.builders[builder].clone();
         Stage::Build(Build { slot, builder, identity, name, arguments })
     }

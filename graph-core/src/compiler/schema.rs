@@ -68,7 +68,7 @@ pub(super) fn layout(name: &str, declared: &Declared, arrays: &BTreeSet<String>)
         declared.iter().partition(|(name, _)| arrays.contains(*name));
     let arrays = arrays.into_iter().map(|(name, &ty)| (name.clone(), ty)).collect();
     names.sort_by_key(|&(name, _)| (name != "position", name != "velocity"));
-    let mut layout = CloudLayout { name: name.into(), attributes: Vec::new(), arrays };
+    let mut layout = CloudLayout { name: name.into(), arrays, ..CloudLayout::default() };
     names.into_iter().for_each(|(name, &ty)| append(&mut layout, name, ty));
     layout
 }

@@ -3,6 +3,7 @@
 mod machine;
 mod native;
 mod neighbours;
+mod padding;
 mod reduce;
 mod simulation;
 mod stages;

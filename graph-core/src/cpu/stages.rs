@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::padding::Spare;
 use super::turns::Prepared;
 use super::{Bound, Machine, Pointers, State, neighbours, reduce};
 use crate::base::OutOfMemory;
@@ -33,6 +34,7 @@ pub(super) struct Workspace {
     /// For this step, by cloud: its births and rows, and the directory of those.
     directories: Vec<(usize, (u64, usize, usize), Resource)>,
     turns: Vec<Prepared>,
+    spare: Spare,
     /// While they are measured, the seconds spent for each execute node's site.
     pub costs: Option<Vec<f64>>,
     /// While they are timed, the seconds spent in each stage.
@@ -115,7 +117,8 @@ impl Runner<'_> {
                 break;
             }
         }
-        self.workspace.passing.drain(..).for_each(|slot| self.state.resources[slot] = None);
+        let Workspace { passing, spare, .. } = &mut *self.workspace;
+        spare.replace(passing.drain(..).filter_map(|slot| self.state.resources[slot].take()));
         if self.cancel.load(Ordering::Relaxed) {
             return Err(Problem::new("the simulation was cancelled"));
         }
@@ -192,6 +195,13 @@ impl Runner<'_> {
                 self.state.resources[slot] = Some(self.directory(elements));
                 return Ok(());
             }
+            Stage::Pad { slot, cloud, values, beyond } => {
+                let Workspace { temporaries, spare, .. } = &mut *self.workspace;
+                let padded =
+                    spare.pad(self.state, temporaries, (cloud, values, beyond), self.threads)?;
+                self.hold(slot, padded);
+                return Ok(());
+            }
             Stage::LoadArrays(Transfer { cloud, array, slot }) => {
                 self.hold(slot, Resource::new(self.state.clouds[cloud].arrays_at(array).clone()));
                 return Ok(());
@@ -250,8 +260,9 @@ impl Runner<'_> {
 
     /// Keeps a resource until the step ends.
     fn hold(&mut self, slot: usize, resource: Resource) {
-        if self.state.resources[slot].replace(resource).is_none() {
-            self.workspace.passing.push(slot);
+        match self.state.resources[slot].replace(resource) {
+            Some(old) => self.workspace.spare.add(old),
+            None => self.workspace.passing.push(slot),
         }
     }
 

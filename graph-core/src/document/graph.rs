@@ -41,8 +41,12 @@ pub struct Node {
 }
 
 impl Node {
-    /// The type of a cloud's root. Its execute input is `steps`.
+    /// The type of the root of a cloud of particles.
     pub const CLOUD: &str = "cloud";
+    /// The type of the root of a cloud of voxels.
+    pub const FIELD: &str = "field";
+    /// The execute input of either root that runs in every step.
+    pub const STEPS: &str = "steps";
     /// Inside a compound, the type of the node whose outputs are the compound's inputs.
     pub const INPUTS: &str = "inputs";
     /// Inside a compound, the type of the node whose inputs are the compound's outputs.
@@ -52,6 +56,11 @@ impl Node {
 
     pub fn new(ty: impl Into<String>) -> Self {
         Self { ty: ty.into(), ..Self::default() }
+    }
+
+    /// Whether it is a root, of particles or of voxels.
+    pub fn is_cloud(&self) -> bool {
+        self.ty == Self::CLOUD || self.ty == Self::FIELD
     }
 
     /// Whether an input has a wire, a parameter or a value.

@@ -38,7 +38,7 @@ impl Fragment {
 
         let whole = scope.document;
         part.clouds = whole.clouds.iter().filter(|id| kept.contains(*id)).cloned().collect();
-        part.clouds.retain(|id| part.graph.nodes[id].ty == Node::CLOUD);
+        part.clouds.retain(|id| part.graph.nodes[id].is_cloud());
         let used = whole.used_by(part.graph.nodes.values());
         part.compounds = whole.compounds.clone();
         part.compounds.retain(|name, _| used.contains(name));

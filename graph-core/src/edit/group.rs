@@ -71,7 +71,7 @@ impl Draft<'_> {
     /// Gives the id of the compound's node. Clouds, Inputs and Outputs stay where they are.
     pub fn group(&mut self, ids: &[String]) -> Outcome<String> {
         let scope = self.scope();
-        let movable = |node: &Node| node.ty != Node::CLOUD && !is_boundary(node);
+        let movable = |node: &Node| !node.is_cloud() && !is_boundary(node);
         let members = ids.iter().filter(|id| scope.node(id).is_some_and(movable));
         let members: BTreeSet<String> = members.cloned().collect();
         if members.is_empty() {

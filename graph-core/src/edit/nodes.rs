@@ -28,7 +28,7 @@ impl Draft<'_> {
         if self.graph().nodes.len() >= limits::NODES {
             refuse!("a graph holds at most {} nodes", limits::NODES);
         }
-        if node.ty == Node::CLOUD {
+        if node.is_cloud() {
             if self.owner.is_some() {
                 refuse!("a cloud cannot lie inside a compound");
             }
@@ -67,7 +67,7 @@ impl Draft<'_> {
                 inside.describe(to.trim().into(), description)?;
             }
             return Ok(id.into());
-        } else if node.ty != Node::CLOUD {
+        } else if !node.is_cloud() {
             node.label = to.trim().into();
             return Ok(id.into());
         }

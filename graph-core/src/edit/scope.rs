@@ -62,7 +62,7 @@ impl<'a> Scope<'a> {
     pub fn title(self, id: &str) -> String {
         match (self.node(id), self.type_of(id)) {
             (Some(node), _) if !node.label.is_empty() => node.label.clone(),
-            (Some(node), _) if node.ty == Node::CLOUD => id.into(),
+            (Some(node), _) if node.is_cloud() => id.into(),
             (_, Some(ty)) => ty.title.clone(),
             (node, None) => node.map_or(id, |node| &node.ty).into(),
         }

@@ -190,7 +190,7 @@ impl<'a> Scope<'a> {
         let category = ty.as_ref().map(|ty| ty.category.clone());
         let mut shape =
             arrange(Shape { title: self.title(id), category, size: [0, 0], sockets }, in_header);
-        if node.ty == Node::CLOUD {
+        if node.is_cloud() {
             shape.size[0] = shape.size[0].max(CLOUD_WIDTH);
         }
         shape

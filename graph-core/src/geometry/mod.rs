@@ -1,4 +1,4 @@
-//! Meshes, curves, images and grids, which know no graph. Queries go in, and answers come out.
+//! Meshes, curves, images, grids and lattices, which know no graph. Queries go in, and answers come out.
 //!
 //! A [`Mesh`] builds what a query needs the first time that it is asked: a tree of boxes, the
 //! welded topology, a table of areas. None of these changes an answer by being built early or late.
@@ -10,6 +10,7 @@ mod bounds;
 mod closest;
 pub mod curves;
 mod facets;
+pub mod field;
 pub mod grid;
 pub mod image;
 mod location;

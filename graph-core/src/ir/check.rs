@@ -30,6 +30,7 @@ impl Ir {
             Op::Constant(_) | Op::Input(_) | Op::Load { .. } => operands.is_empty(),
             Op::Row(_) | Op::Id(_) | Op::Directory(_) | Op::Visit(..) => operands.is_empty(),
             Op::Arrays(..) | Op::Index => operands.is_empty(),
+            Op::Padded(..) => operands.len() == 1,
             Op::Element => operands.len() == 2,
             Op::Alu(alu) => operands.len() == alu.arity(),
             Op::Call { .. } | Op::Build(_) => true,

@@ -34,6 +34,7 @@ pub(crate) use var_map::VarMap;
 pub use vectors::{Colour, Location, Parts, Rotation, Vector};
 
 use crate::base::types::Context;
+use crate::geometry::field::Beyond;
 
 /// The value of one instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +135,8 @@ pub enum Op {
     Directory(Domain),
     /// A resource: one of a cloud's array attributes, by its place among them.
     Arrays(Domain, usize),
+    /// A resource: a value of all the voxels of a field, with a border. Operand: the value.
+    Padded(Domain, Beyond),
     /// The index of an array's element, whichever that is. See `arrays`.
     Index,
     /// An array. Operands: its length, and its element at `Index`.
@@ -281,7 +284,7 @@ impl Ir {
         let var = self.add_guarded(op, operands, self.branch);
         // These read other elements than their own, whichever branch those take.
         let whole = match op {
-            Op::Reduce(..) | Op::Build(_) => operands,
+            Op::Reduce(..) | Op::Build(_) | Op::Padded(..) => operands,
             Op::Gather(_) => &operands[..1],
             Op::Other => &operands[1..],
             Op::Neighbours { .. } => &operands[Op::FIRST_OF_OTHERS..],
@@ -327,7 +330,12 @@ impl Ir {
             one of them first, with Sum, Average, Minimum or Maximum";
         let (least, mut domain, joined) = match op {
             Op::Constant(_) => return (Context::Constant, None, None),
-            Op::Input(_) | Op::Build(_) | Op::Reduce(..) | Op::Directory(_) | Op::Arrays(..) => {
+            Op::Input(_)
+            | Op::Build(_)
+            | Op::Reduce(..)
+            | Op::Directory(_)
+            | Op::Arrays(..)
+            | Op::Padded(..) => {
                 return (Context::Step, None, None);
             }
             Op::Load { domain, .. }

@@ -5,7 +5,7 @@ use crate::ir::{Alu, Elements, Origin};
 
 #[derive(Clone, Debug, Default)]
 pub struct Explained {
-    /// `pass`, `search`, `turns`, `action`, `build`, `reduce`, `remove`, or `value` for per-step
+    /// `pass`, `search`, `turns`, `action`, `build`, `reduce`, `copy`, `remove`, or `value` for per-step
     /// arithmetic and the jumps of loops.
     pub kind: &'static str,
     pub what: String,
@@ -77,6 +77,7 @@ impl Program {
             Stage::Reduce { how, elements, .. } => {
                 ("reduce", format!("{}: {how:?}", self.name(*elements)))
             }
+            &Stage::Pad { cloud, .. } => ("copy", self.clouds[cloud].name.clone()),
             Stage::Remove { elements, .. } => ("remove", self.name(*elements)),
             _ => ("value", String::new()),
         }

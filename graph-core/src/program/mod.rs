@@ -45,6 +45,7 @@ use crate::base::NodePath;
 use crate::base::problem::Problem;
 use crate::base::types::Type;
 use crate::document::{Event, Literal, Settings};
+use crate::geometry::field::Beyond;
 use crate::io::assets::Assets;
 use crate::ir::{Alu, Elements, Input, Origin, Reduction};
 
@@ -111,6 +112,8 @@ pub(crate) enum Stage {
     StoreArrays(Transfer),
     /// Makes what finds rows by id.
     Directory { slot: usize, elements: Elements },
+    /// Copies a value of a field's voxels, with a border, for kernels to read.
+    Pad { slot: usize, cloud: usize, values: Source, beyond: Beyond },
     /// Writes an [`Input::Assigned`].
     Assign { to: usize, from: usize },
     /// Refuses a loop if its rounds, as a scalar and with those of the loops round it, are too many.

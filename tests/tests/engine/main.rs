@@ -4,6 +4,7 @@ mod arrays;
 mod cells;
 mod crowds;
 mod editing;
+mod fields;
 mod files;
 mod language;
 mod layers;

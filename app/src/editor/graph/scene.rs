@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::{Context, Type};
-use floe_graph_core::document::{Frame, Node, Source};
+use floe_graph_core::document::{Frame, Source};
 use floe_graph_core::edit::shape::{Holds, ROW, Role, Shape, Socket};
 use floe_graph_core::edit::{self, Area, Input, Scope, Side};
 use floe_graph_core::program::probes::OutputPath;
@@ -120,7 +120,7 @@ impl Scene {
             at: from_document(positions[id]),
             muted: scope.node(id).is_some_and(|node| node.muted),
             is_compound: scope.enter(id).is_some(),
-            is_cloud: scope.node(id).is_some_and(|node| node.ty == Node::CLOUD),
+            is_cloud: scope.node(id).is_some_and(|node| node.is_cloud()),
             unfolded: false,
             raised: false,
             flows: (shape.sockets.iter())

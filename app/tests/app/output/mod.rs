@@ -4,6 +4,7 @@ mod bench;
 mod caches;
 mod drawn;
 mod examples;
+mod fields;
 #[cfg(unix)]
 mod keeping;
 mod links;
@@ -18,3 +19,4 @@ mod sweeps;
 mod usd;
 #[cfg(feature = "editor")]
 mod viewport;
+mod volumes;

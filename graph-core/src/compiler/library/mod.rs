@@ -191,14 +191,15 @@ pub struct Library {
 }
 
 impl Default for Library {
-    /// A library with nothing but the root of a cloud.
+    /// A library with nothing but the roots of a cloud and a field.
     fn default() -> Self {
         let mut library = Self { types: BTreeMap::new() };
         let mut cloud =
             NodeType::new(Node::CLOUD, "Cloud", "A set of particles, and what they do.")
                 .aliases(&["ICE Tree", "Point Cloud", "POP Network"]);
-        Port::execute("steps", "Run from top to bottom in every substep.").input(&mut cloud);
+        Port::execute(Node::STEPS, "Run from top to bottom in every substep.").input(&mut cloud);
         library.add("Flow", [cloud]);
+        library.add("Fields", [super::fields::root()]);
         library
     }
 }

@@ -77,7 +77,7 @@ pub(super) static EFFECT_FILE: LazyLock<Record<Document>> = LazyLock::new(|| {
         set: Block,
         graph: |document| Some(&document.graph),
         finish: |document, given, _| {
-            let roots = document.graph.nodes.iter().filter(|(_, node)| node.ty == Node::CLOUD);
+            let roots = document.graph.nodes.iter().filter(|(_, node)| node.is_cloud());
             if !given.has("clouds") {
                 document.clouds = roots.map(|(id, _)| id.clone()).collect();
             }

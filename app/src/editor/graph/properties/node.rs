@@ -69,7 +69,7 @@ impl Panel<'_> {
     }
 
     fn title(&mut self, ui: &mut Ui, id: &str, node: &Node, ty: Option<&NodeType>) {
-        let has_own_name = node.ty == Node::CLOUD || node.ty.starts_with(Node::LOCAL);
+        let has_own_name = node.is_cloud() || node.ty.starts_with(Node::LOCAL);
         let name = &if has_own_name { self.scope.title(id) } else { node.label.clone() };
         let hint = ty.map_or(&node.ty, |ty| &ty.title);
         bare_row(ui, |ui| {

@@ -45,7 +45,7 @@ impl Entry {
 /// The entries by menu and title, and the files of the user's library that could not be read.
 pub fn entries(scope: Scope, shelf: &UserLibrary, folder: &Path) -> (Vec<Entry>, Vec<Error>) {
     let Scope { document, library, compound } = scope;
-    let built_in = library.types().filter(|ty| compound.is_none() || ty.id != Node::CLOUD);
+    let built_in = library.types().filter(|ty| compound.is_none() || !Node::new(&ty.id).is_cloud());
     let built_in = built_in.map(|ty| Node::new(&ty.id));
     let local = document.compounds.keys().map(|name| Node::new(format!("{}{name}", Node::LOCAL)));
     let entry = |node: Node| {

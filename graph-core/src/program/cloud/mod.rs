@@ -3,6 +3,8 @@
 //! Rows are always in id order. That makes every sum, neighbour list and export independent of
 //! history, and lets a host borrow the columns as they are.
 
+mod voxels;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,6 +14,7 @@ use crate::base::threads::{for_each, worth_waking};
 use crate::base::types::Type;
 use crate::base::{Column, OutOfMemory};
 use crate::document::Datum;
+use crate::geometry::field::Lattice;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
@@ -37,6 +40,8 @@ impl Attribute {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CloudLayout {
     pub name: String,
+    /// Whether its rows are voxels.
+    pub is_field: bool,
     /// `position`, `velocity`, and then the rest by name; hidden ones may stand anywhere.
     pub attributes: Vec<Attribute>,
     /// The name and the elements' type of each attribute that holds arrays, by name.
@@ -53,6 +58,8 @@ pub struct Cloud {
     removals: u64,
     born: u64,
     first_newborn: usize,
+    lattice: Option<Lattice>,
+    copies: voxels::Copies,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -258,6 +265,10 @@ impl Cloud {
         if self.layout == *layout {
             return Ok(());
         }
+        if self.layout.is_field != layout.is_field {
+            *self = Self::default();
+        }
+        self.copies = Default::default();
         let mut old = std::mem::take(&mut self.columns);
         for attribute in &layout.attributes {
             let kept = self.attribute(&attribute.name).filter(|kept| kept.ty == attribute.ty);
@@ -274,6 +285,7 @@ impl Cloud {
         self.revisions = vec![0; self.columns.len()];
         self.removals += 1;
         self.fit_columns(self.len()).inspect_err(|_| {
+            self.lattice = None;
             self.ids.clear();
             self.truncate_columns(0);
         })

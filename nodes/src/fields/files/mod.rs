@@ -1,0 +1,7 @@
+//! To come.
+
+use crate::prelude::*;
+
+pub fn nodes() -> Vec<NodeType> {
+    Vec::new()
+}

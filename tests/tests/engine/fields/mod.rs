@@ -1,0 +1,6 @@
+//! Fields.
+
+mod distance;
+mod files;
+mod surface;
+mod way;
