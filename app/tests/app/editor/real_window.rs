@@ -40,16 +40,17 @@ fn with_no_display_the_editor_points_to_run_and_render() {
 }
 
 #[test]
-#[ignore = "needs an X display, a graphics driver and xdotool"]
+#[ignore = "needs an X server with -noreset, a graphics driver and xdotool"]
 fn an_edit_survives_the_editor_being_killed_ten_seconds_later() {
     let folder = tempfile::TempDir::new().unwrap();
     let file = folder.path().join("doomed.floe");
     std::fs::write(&file, super::FOUNTAIN).unwrap();
-    let editor = Running(floe(&folder.path().join("home")).arg(&file).spawn().unwrap());
+    let mut editor = Running(floe(&folder.path().join("home")).arg(&file).spawn().unwrap());
 
     // The graph has no layout, so Tidy is an edit. It is asked for until the window is ready.
     let began = Instant::now();
     while xdotool("search --name ^doomed..edited").is_empty() {
+        assert_eq!(editor.0.try_wait().unwrap(), None, "the editor has ended");
         assert!(began.elapsed() < Duration::from_secs(120), "the window never showed an edit");
         let window = xdotool("search --name ^doomed");
         if !window.is_empty() {
