@@ -1,8 +1,13 @@
 //! Values on voxels. The Field root itself is the compiler's.
 
+mod blur;
+mod diffuse;
 mod distance;
 mod files;
+mod pressure;
 pub(crate) mod sample;
+mod solve;
+mod splat;
 mod stencil;
 mod surface;
 mod way;
@@ -12,8 +17,29 @@ use floe_graph_core::compiler::fields::{self, Field};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    let general = [vec![voxel(), sample::node()], stencil::nodes()].concat();
-    [general, distance::nodes(), surface::nodes(), way::nodes(), files::nodes()].concat()
+    let general = vec![voxel(), sample::node(), splat::node(), blur::node()];
+    let flows = vec![
+        diffuse::node(),
+        pressure::node(),
+        compound!("advected"),
+        compound!("advect"),
+        compound!("move_air"),
+        compound!("stir_eddies"),
+        compound!("feed_field"),
+        compound!("smoke"),
+        compound!("fire_and_smoke"),
+        compound!("ride_field"),
+    ];
+    [
+        general,
+        stencil::nodes(),
+        flows,
+        distance::nodes(),
+        surface::nodes(),
+        way::nodes(),
+        files::nodes(),
+    ]
+    .concat()
 }
 
 /// What a builder has worked out for a field: some parts, each with a value for every voxel.
