@@ -142,7 +142,13 @@ impl Editor {
                 "The time that one frame takes to simulate. Click to see each branch's share.";
             ui.toggle_value(&mut self.looking.costs, RichText::new(cost).monospace())
                 .on_hover_text(hint);
-            ui.weak(widgets::counted(shown.particles(), "particle"));
+            let [particles, voxels] = shown.rows();
+            if voxels > 0 {
+                ui.weak(widgets::counted(voxels, "voxel"));
+            }
+            if particles > 0 || voxels == 0 {
+                ui.weak(widgets::counted(particles, "particle"));
+            }
             if !shown.is_exact && !self.player.is_playing() {
                 let hint = "The graph was edited while it played, so this frame mixes the old \
                             graph and the new. Simulate it again from the start.";

@@ -30,12 +30,15 @@ pub fn show(
     traced: &mut Option<Particle>,
 ) -> Option<NodePath> {
     let Some((shown, trace)) = shown.and_then(|shown| Some((shown, shown.trace.as_ref()?))) else {
-        widgets::placeholder(ui, "Click a particle in the viewport to see what it does, and why.");
+        widgets::placeholder(ui, "Click a particle or a voxel to see what it does, and why.");
         return None;
     };
     let Particle { cloud, id } = &trace.particle;
     widgets::toolbar(ui, |ui| {
-        let name = RichText::new(format!("Particle {id}"));
+        let name = RichText::new(match trace.particle.place(&shown.state) {
+            Some(place) => format!("Voxel {place}"),
+            None => format!("Particle {id}"),
+        });
         ui.label(name.font(theme::bold(12.5)).color(theme::TRACE));
         ui.weak(format!("of {cloud}, in frame {}", shown.frame));
         if ui.button("Stop Tracing").clicked() {

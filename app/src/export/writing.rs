@@ -28,7 +28,9 @@ pub fn export_cache(job: &Job, export: &Export, progress: &Progress) -> Result<R
     let mut reel = Reel::new(job, progress)?;
     into(Target::new(job, export, progress), |target| {
         cache::write(target, &mut reel)?;
-        Ok(Report { summary: reel.run.summary(), looped: None, warnings: Vec::new() })
+        let is_usd = extension(&export.path) == "usda";
+        let warnings = if is_usd { super::usd::left_out(reel.state()) } else { Vec::new() };
+        Ok(Report { summary: reel.run.summary(), looped: None, warnings })
     })
 }
 

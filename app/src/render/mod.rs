@@ -9,6 +9,7 @@ mod joints;
 mod order;
 mod picture;
 mod shadow;
+mod smoke;
 #[cfg(feature = "editor")]
 mod viewport;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use floe_nodes::scene::{Camera, Layer, Profile, Scene, Shape, Strands, View};
+use floe_nodes::scene::{Camera, Layer, Profile, Scene, Shape, Slice, Strands, View};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -16,10 +16,12 @@ pub(super) enum Stage {
     /// Opaque particles with hard edges, in 3D. They hide what comes later.
     Solid,
     Ground,
+    /// Smoke and fire, as far as what is opaque. They veil what comes later by its depth in them.
+    Volume,
     /// They are hidden, but hide nothing. In 3D the rows of all layers go together from back to
     /// front, and those in front of any glass come after it.
     Blended,
-    /// Clear meshes, from back to front. Each shows its nearest surface.
+    /// Clear meshes and slices, from back to front. Each shows its nearest surface.
     Glass,
     /// Whatever their depth: the editor's marks.
     OnTop,
@@ -44,7 +46,12 @@ pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
     for layer in &scene.layers {
         let opaque = layer.is_opaque();
         let some_opaque = || opaque || (0..layer.count).any(|row| is_opaque(layer, row));
-        let stages = match layer.shape {
+        let stages = match &layer.shape {
+            Shape::Volume(_) => [(false, Stage::Solid), (true, Stage::Volume)],
+            Shape::Slice(slice) if !flat => {
+                let opaque = opaque && slice.opaque;
+                [(opaque, Stage::Solid), (!opaque, Stage::Glass)]
+            }
             Shape::Mesh(_) => {
                 let clear = if flat || layer.is_one_mesh() { Stage::Glass } else { Stage::Blended };
                 [(some_opaque(), Stage::OpaqueMesh), (!opaque || has_clear_vertices(layer), clear)]
@@ -113,6 +120,11 @@ pub(super) fn rising(value: f32) -> u32 {
 pub(super) fn lifted(view: &View, clip: Vec4, radius: f32) -> f32 {
     let front = clip + view.projection.z_axis * (radius + 3.0 * clip.w / view.scale);
     front.z / front.w.max(front.z)
+}
+
+/// How many pixels long a slice's rows are, in its middle and if it faced the camera.
+pub(super) fn slice_pixels(slice: &Slice, view: &View) -> f32 {
+    slice.sides[0].length() * view.pixels_per_unit(slice.bounds().centre())
 }
 
 /// Rises as a row comes nearer to the eye.

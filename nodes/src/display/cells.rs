@@ -1,11 +1,11 @@
 //! Drawing a grid: its grains, its walls and its extent.
 
 use floe_graph_core::geometry::grid::Grid;
-use glam::{BVec3, UVec3, Vec3, Vec4};
+use glam::{UVec3, Vec3, Vec4};
 
 use super::particles::{colour, cube, shown};
 use crate::prelude::*;
-use crate::scene::{Column, Layer, Segment, Shape, Showing};
+use crate::scene::{Bounds, Column, Layer, Segment, Shape, Showing};
 
 pub fn draw_cells() -> NodeType {
     let about = "Shows grains and walls as crisp squares, or in a 3D grid as cubes.";
@@ -56,11 +56,7 @@ fn backdrop(grid: &Grid, colour: Vec4) -> Vec<Layer> {
         let filling = Layer { size: Column::Same(size.y), ..Layer::lines(&[across], 0.0) };
         return vec![filling, Layer::lines(&[diagonal], 0.0)];
     }
-    let corner =
-        |bits: u32| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low);
-    let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit)));
     // A thin line must be brighter than a field to be seen as much.
     let colour = (colour * 5.0).with_w(colour.w);
-    let segment = |(from, to)| Segment { ends: [corner(from), corner(to)], colour };
-    vec![Layer::lines(&edges.filter(|(from, to)| from != to).map(segment).collect::<Vec<_>>(), 1.0)]
+    vec![Layer::edges(Bounds { min: low, max: high }, colour)]
 }

@@ -2,6 +2,7 @@
 //! [`Scene`](crate::Scene).
 
 mod cells;
+mod fields;
 mod particles;
 mod scenery;
 mod strands;
@@ -21,6 +22,9 @@ pub fn nodes() -> Vec<NodeType> {
         strands::draw_strands(),
         strands::draw_links(),
         cells::draw_cells(),
+        fields::draw_field(),
+        fields::draw_field_slice(),
+        fields::draw_field_arrows(),
         scenery::draw_mesh(),
         scenery::draw_curve(),
         view::camera(),

@@ -15,6 +15,21 @@ pub(crate) enum Each {
     Attribute(String),
 }
 
+/// A value for each voxel, where it lies.
+pub(crate) enum Voxels<'a, const N: usize> {
+    Same([f32; N]),
+    Each([&'a [f32]; N]),
+}
+
+impl<const N: usize> Voxels<'_, N> {
+    pub fn at(&self, row: usize) -> [f32; N] {
+        match self {
+            Self::Same(value) => *value,
+            Self::Each(parts) => parts.map(|part| part[row]),
+        }
+    }
+}
+
 /// What a draw node makes of its cloud. A size or colour that it leaves out is the cloud's own.
 #[derive(Default)]
 pub(crate) struct Look {

@@ -4,11 +4,11 @@ use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
+use floe_graph_core::geometry::field::Lattice;
 use floe_graph_core::geometry::{Bounds, Mesh};
-use glam::{Quat, Vec3, Vec4};
+use glam::{BVec3, Quat, Vec3, Vec4};
 
-use super::strands::Strands;
-use super::texture::Texture;
+use super::{Slice, Strands, Texture, Volume};
 
 /// A phase that falls this short of a sprite's next frame, in frames, was meant to reach it.
 const ROUNDING: f32 = 1.0 / 256.0;
@@ -64,7 +64,7 @@ impl PartialEq for Column {
     }
 }
 
-/// What each particle looks like. All but meshes face the camera.
+/// What each particle looks like. All but meshes, slices and volumes face the camera.
 #[derive(Clone, Debug)]
 pub enum Shape {
     /// A disc of plain colour.
@@ -91,6 +91,10 @@ pub enum Shape {
     Mesh(Vec<Arc<Mesh>>),
     /// Each row is a point of a strand, or an end of a link.
     Strands(Strands),
+    /// A layer of a field's voxels, or all of a flat field. The layer has one row.
+    Slice(Arc<Slice>),
+    /// A field's smoke and fire. The layer has one row.
+    Volume(Arc<Volume>),
 }
 
 impl PartialEq for Shape {
@@ -100,6 +104,8 @@ impl PartialEq for Shape {
             (Self::Streak(a), Self::Streak(b)) => a == b,
             (Self::Mesh(a), Self::Mesh(b)) => a.iter().map(|a| a.id()).eq(b.iter().map(|b| b.id())),
             (Self::Strands(a), Self::Strands(b)) => a == b,
+            (Self::Slice(a), Self::Slice(b)) => Arc::ptr_eq(a, b),
+            (Self::Volume(a), Self::Volume(b)) => Arc::ptr_eq(a, b),
             _ => discriminant(self) == discriminant(other),
         }
     }
@@ -224,6 +230,38 @@ impl Layer {
         matches!(self.shape, Shape::Mesh(_)) && self.count == 1 && in_place
     }
 
+    /// One slice, where it is.
+    pub fn slice(slice: Slice) -> Self {
+        let middle = Column::same(slice.bounds().centre());
+        Self::new(Shape::Slice(Arc::new(slice)), 1, middle)
+    }
+
+    /// One volume, where it is.
+    pub fn volume(volume: Volume) -> Self {
+        let middle = Column::same(volume.medium().lattice.bounds().centre());
+        Self::new(Shape::Volume(Arc::new(volume)), 1, middle)
+    }
+
+    /// The edges of a box, or of a rectangle, as thin lines.
+    pub(crate) fn edges(Bounds { min, max }: Bounds, colour: Vec4) -> Self {
+        let corner =
+            |bits: u32| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max, min);
+        let corners = if min.z == max.z { 4 } else { 8 };
+        let edges = (0..corners).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit)));
+        let edges = edges.filter(|&(from, to)| from != to && to < corners);
+        let segment = |(from, to)| Segment { ends: [corner(from), corner(to)], colour };
+        Self::lines(&Vec::from_iter(edges.map(segment)), 1.0)
+    }
+
+    /// Those of a field.
+    pub(crate) fn outline(lattice: &Lattice, colour: Vec4) -> Self {
+        let mut bounds = lattice.bounds();
+        if lattice.flat {
+            (bounds.min.z, bounds.max.z) = [lattice.centre([0; 3]).z; 2].into();
+        }
+        Self::edges(bounds, colour)
+    }
+
     /// Marks whose width is in pixels.
     pub fn marks(shape: Shape, points: &[Vec3], colour: Vec4, width: f32) -> Self {
         let marks = Self::new(shape, points.len(), Column::split(points.iter().copied()));
@@ -314,7 +352,12 @@ impl Layer {
     /// A box round every copy whose place is finite, in any of its poses.
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        let poses = if let Shape::Mesh(poses) = &self.shape { &poses[..] } else { &[] };
+        let poses = match &self.shape {
+            Shape::Mesh(poses) => &poses[..],
+            Shape::Slice(slice) => return slice.bounds(),
+            Shape::Volume(volume) => return volume.medium().lattice.bounds(),
+            _ => &[],
+        };
         let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
         let of_row = |row| {
             let (position, width) = (self.position(row), self.width(row));

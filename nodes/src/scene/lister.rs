@@ -6,16 +6,19 @@ use std::sync::Arc;
 
 use floe_graph_core::base::types::Type;
 use floe_graph_core::cpu::{Record, Simulation, State};
+use floe_graph_core::geometry::field::Lattice;
 use floe_graph_core::geometry::grid::Grid;
 use floe_graph_core::geometry::image::Image;
 use floe_graph_core::program::Cloud;
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec3, Vec4};
 
-use super::columns::{Buffers, Each, Look, Source};
+use super::columns::{Buffers, Each, Look, Source, Voxels};
 use super::{Column, Layer, Members, Scene, Shape, Texture};
 
 /// The width in pixels of a point or a streak that has no size.
 const DOT: f32 = 3.0;
+/// Of the box round a field, when there is nothing else to see.
+const OUTLINE: Vec4 = Vec4::new(0.1, 0.115, 0.15, 1.0);
 /// The kind of a display node's record, and the field that holds its function.
 pub(super) const SHOW: &str = ".show";
 
@@ -79,7 +82,7 @@ pub(crate) struct Canvas<'a> {
     ids: Range<u64>,
 }
 
-impl Canvas<'_> {
+impl<'a> Canvas<'a> {
     pub fn get<T>(&self, input: &Once<T>) -> Option<T> {
         (input.read)(self.record, &input.name)
     }
@@ -88,6 +91,32 @@ impl Canvas<'_> {
     pub fn particles(&mut self, look: &Look, shape: Shape) -> Layer {
         let source = Source::shown(self.record, look, self.frame, self.ids.clone());
         self.lister.layer(shape, look, source)
+    }
+
+    /// The one in whose steps the node ran.
+    pub fn cloud(&self) -> &'a Cloud {
+        self.record.cloud()
+    }
+
+    /// Its name and its voxels, if it is a field that is to be shown.
+    pub fn field(&self) -> Option<(&'a str, &'a Lattice)> {
+        let cloud = self.cloud();
+        let is_shown = |lattice: &&Lattice| !self.ids.is_empty() && lattice.len() == cloud.len();
+        Some((cloud.name(), cloud.lattice().filter(is_shown)?))
+    }
+
+    /// A value for each of its rows, where that lies. `None` unless it has `N` parts.
+    pub fn voxels<const N: usize>(&self, each: &Each) -> Option<Voxels<'a, N>> {
+        match each {
+            Each::Field(name) => self.record.floats(name).map(Voxels::Same),
+            Each::Attribute(name) => self.cloud().floats(name).map(Voxels::Each),
+        }
+    }
+
+    /// The same, copied.
+    pub fn columns<const N: usize>(&mut self, each: &Each) -> Option<[Column; N]> {
+        let all = Source { record: Some(self.record), ..Source::plain(self.cloud(), 0..u64::MAX) };
+        self.lister.buffers.given(&all, each)
     }
 
     pub fn add(&mut self, layer: Layer) {
@@ -132,10 +161,16 @@ impl Lister {
             let is_end = |name| {
                 cloud.attribute(name).is_some_and(|end| matches!(end.ty, Type::Reference(_)))
             };
-            if !(is_drawn || is_end("a") && is_end("b")) {
+            if !(is_drawn || cloud.is_field() || is_end("a") && is_end("b")) {
                 let all = Source::plain(cloud, ids(cloud));
                 let points = self.layer(Shape::Point, &Look::default(), all);
                 scene.layers.push(Layer { name: cloud.name().into(), ..points });
+            }
+        }
+        if scene.layers.is_empty() {
+            for cloud in state.clouds() {
+                let outline = cloud.lattice().map(|lattice| Layer::outline(lattice, OUTLINE));
+                scene.layers.extend(outline.map(|it| Layer { name: cloud.name().into(), ..it }));
             }
         }
         if !scene.ground {

@@ -10,22 +10,31 @@ mod columns;
 mod layer;
 mod lister;
 mod showing;
+mod slice;
 mod strands;
 mod texture;
+mod volume;
 
 use floe_graph_core::base::hash::Digest;
 use glam::Vec4;
 
 pub use self::camera::{Camera, Sight, View};
 pub(crate) use self::chains::{Along, End};
-pub(crate) use self::columns::Look;
+pub(crate) use self::columns::{Look, Voxels};
 pub use self::layer::{Column, Layer, Members, Rows, Segment, Shape};
 pub(crate) use self::lister::Canvas;
 #[doc(hidden)]
 pub use self::lister::Lister;
 pub(crate) use self::showing::Showing;
+pub(crate) use self::slice::ALONG;
+pub use self::slice::Slice;
 pub use self::strands::{Profile, Strands};
 pub use self::texture::Texture;
+#[doc(hidden)]
+pub use self::volume::{Flame, Fog, Lit, Ray, Texels};
+pub use self::volume::{Medium, Volume};
+#[doc(no_inline)]
+pub use floe_graph_core::geometry::field::{Edge, Lattice};
 #[doc(no_inline)]
 pub use floe_graph_core::geometry::{Bounds, Mesh};
 
@@ -68,8 +77,12 @@ impl Scene {
     /// Whether this is a 2D effect: by its camera, or else because all lies in the XY plane.
     pub fn is_flat(&self) -> bool {
         let in_plane = |layer: &Layer| {
-            let solid =
-                matches!(&layer.shape, Shape::Mesh(poses) if poses[0].bounds().size().z > 0.0);
+            let solid = match &layer.shape {
+                Shape::Mesh(poses) => poses[0].bounds().size().z > 0.0,
+                Shape::Slice(slice) => slice.bounds().size().z > 0.0,
+                Shape::Volume(_) => true,
+                _ => false,
+            };
             let is_line = layer.shape == Shape::Line;
             let reach = if is_line { layer.velocity[2].values(layer.count) } else { &[] };
             !solid && layer.position[2].values(layer.count).iter().chain(reach).all(|&z| z == 0.0)
@@ -97,6 +110,11 @@ impl Scene {
             match &layer.shape {
                 Shape::Mesh(poses) => digest.bytes(bytemuck::cast_slice(poses[0].positions())),
                 Shape::Strands(strands) => digest.bytes(bytemuck::cast_slice(&strands.offsets)),
+                Shape::Volume(volume) => volume.digest(digest),
+                Shape::Slice(slice) => {
+                    digest.bytes(format!("{slice:?}").as_bytes());
+                    digest.bytes(bytemuck::cast_slice(&slice.texture.texels));
+                }
                 shape => digest.bytes(format!("{shape:?}").as_bytes()),
             }
         }

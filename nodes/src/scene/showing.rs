@@ -83,6 +83,27 @@ impl Showing {
         self.keep(cx, &input.port(cx).id, value.into()).map(Some)
     }
 
+    /// An input that may differ between voxels. Left alone it is the attribute `otherwise`, if there
+    /// is one, as the step leaves it: that costs a run nothing.
+    pub fn voxels<T: Typed>(
+        &mut self,
+        cx: &mut NodeContext,
+        input: Input<T>,
+        otherwise: &str,
+    ) -> Lowered<Option<Each>> {
+        if input.is_given(cx) {
+            return self.each(cx, input);
+        }
+        let Some(value) = attributes::find(cx, otherwise) else { return Ok(None) };
+        if value.ty == T::TYPE && !value.is_array() {
+            return Ok(Some(Each::Attribute(otherwise.into())));
+        }
+        let converted = value.convert(T::TYPE).ok().filter(|_| !value.is_array());
+        let misfit = || input.fail(cx, format!("it needs `{otherwise}` to be {}", T::TYPE));
+        let converted = converted.ok_or_else(misfit)?;
+        self.keep(cx, &input.port(cx).id, converted).map(Some)
+    }
+
     /// An input that may differ along a strand too: what it is for each particle, and the attribute
     /// that holds any arrays of it. That is `otherwise` if the input is left alone.
     pub fn along<T: Typed>(

@@ -8,7 +8,7 @@ use glam::{UVec2, Vec2, Vec4};
 /// No more texels than this are kept in the finest level of all frames together.
 const TEXELS: usize = 1 << 22;
 
-/// A sprite's frames.
+/// A sprite's frames, or a slice's picture.
 pub struct Texture {
     /// Of one frame, in the finest level. Each further level is half as large, rounded up.
     pub size: UVec2,
@@ -30,12 +30,17 @@ impl Texture {
     pub fn new(image: &Image, grid: UVec2) -> Self {
         let whole = UVec2::new(image.width(), image.height());
         let grid = grid.clamp(UVec2::ONE, whole);
-        let (mut size, frames) = (whole / grid, grid.element_product() as usize);
-        let mut level = tabulate(size, frames, |frame, texel| {
+        let (size, frames) = (whole / grid, grid.element_product() as usize);
+        let level = tabulate(size, frames, |frame, texel| {
             let at = UVec2::new(frame % grid.x, frame / grid.x) * size + texel;
             let [r, g, b, a] = image.pixel(at.x, whole.y - 1 - at.y);
             Vec4::new(r, g, b, 1.0) * a
         });
+        Self::of(size, frames, level)
+    }
+
+    /// From the texels of the finest level.
+    pub(super) fn of(mut size: UVec2, frames: usize, mut level: Vec<Vec4>) -> Self {
         let mut texture = Self { size, frames, texels: Vec::new() };
         while size != UVec2::ONE {
             let half = (size + 1) / 2;

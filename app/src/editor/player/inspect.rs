@@ -15,6 +15,8 @@ use crate::editor::values::{self, magnitude};
 
 const BINS: usize = 24;
 const MOST_LISTED: usize = 64;
+/// Marks on more of a 3D field's voxels than about this would only hide one another.
+const MOST_VOXELS: usize = 2000;
 /// Motive nodes keep their vectors in attributes that start with this.
 const MOTIVE: &str = "motive_";
 
@@ -82,7 +84,16 @@ fn on_particles(subject: Subject, shown: Shown, state: &State) -> Option<Sample>
     let position = positions(cloud);
     let mut seen = shown.ids.iter().zip(shown.values).peekable();
     let (mut ids, mut places, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    for (row, &id) in cloud.ids().iter().enumerate() {
+    let thinned = cloud.lattice().filter(|lattice| !lattice.flat).map(|lattice| {
+        (lattice, (lattice.len() as f64 / MOST_VOXELS as f64).cbrt().ceil() as usize)
+    });
+    let is_marked = |row: usize| {
+        thinned.is_none_or(|(lattice, stride)| {
+            let is_chosen = |(at, size): (usize, usize)| at % stride == size / 2 % stride;
+            lattice.place(row).into_iter().zip(lattice.size).all(is_chosen)
+        })
+    };
+    for (row, &id) in cloud.ids().iter().enumerate().filter(|&(row, _)| is_marked(row)) {
         while seen.next_if(|&(&other, _)| other < id as u32).is_some() {}
         if let Some((_, value)) = seen.next_if(|&(&other, _)| other == id as u32) {
             ids.push(id);

@@ -49,8 +49,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn particles(&self) -> usize {
-        self.state.clouds().iter().map(Cloud::len).sum()
+    /// How many particles there are, and how many voxels.
+    pub fn rows(&self) -> [usize; 2] {
+        let clouds = |fields| self.state.clouds().iter().filter(move |it| it.is_field() == fields);
+        [false, true].map(|fields| clouds(fields).map(Cloud::len).sum())
     }
 }
 
@@ -89,6 +91,18 @@ impl Particle {
     pub fn find<'a>(&self, state: &'a State) -> Option<(&'a Cloud, usize)> {
         let cloud = state.cloud(&self.cloud)?;
         Some((cloud, cloud.row_of(self.id)?))
+    }
+
+    /// Where it is along each axis, if it is a voxel.
+    pub fn place(&self, state: &State) -> Option<String> {
+        let (cloud, row) = self.find(state)?;
+        let lattice = cloud.lattice()?;
+        Some(lattice.place(row).map(|index| index.to_string())[..lattice.axes()].join(", "))
+    }
+
+    /// That, or a particle's id.
+    pub fn number(&self, state: &State) -> String {
+        self.place(state).unwrap_or_else(|| self.id.to_string())
     }
 
     pub fn position(&self, state: &State) -> Option<Vec3> {

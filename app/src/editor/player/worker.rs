@@ -16,7 +16,7 @@ use floe_graph_core::document::Document;
 use floe_graph_core::io::assets::Assets;
 use floe_graph_core::program::Program;
 use floe_graph_core::program::probes::Probes;
-use floe_nodes::scene::Lister;
+use floe_nodes::scene::{Lister, Shape};
 use glam::Vec3;
 
 use super::checkpoints::Checkpoints;
@@ -260,6 +260,12 @@ impl Worker {
         overlay.costs = self.costs.clone();
 
         let list = self.lister.list(&self.simulation);
+        // Here, so that the window's thread need not.
+        for layer in &list.layers {
+            if let Shape::Volume(volume) = &layer.shape {
+                volume.lit();
+            }
+        }
         Snapshot {
             frame,
             is_exact: self.is_exact,

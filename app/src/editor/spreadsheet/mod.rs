@@ -184,6 +184,9 @@ impl Spreadsheet {
                 Some(matching) => {
                     format!("{} of {}", widgets::grouped(matching), widgets::grouped(all))
                 }
+                None if sheet.cloud.is_field() && self.array.is_none() => {
+                    widgets::counted(all, "voxel")
+                }
                 None => widgets::counted(all, "row"),
             });
         });

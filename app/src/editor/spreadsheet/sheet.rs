@@ -1,6 +1,7 @@
 //! The rows and columns of a cloud, or of the elements of one of its array attributes.
 
 use floe_graph_core::base::types::Type;
+use floe_graph_core::geometry::field::Lattice;
 use floe_graph_core::program::{Arrays, Cloud};
 
 use crate::editor::values;
@@ -21,6 +22,8 @@ pub struct Column<'a> {
 enum Cells<'a> {
     Ids(Sheet<'a>),
     Indices(&'a Arrays),
+    /// Which voxel along an axis.
+    Places(&'a Lattice, usize),
     Component(usize, &'a [u32]),
     /// They sort and compare by their lengths.
     Arrays(&'a Arrays),
@@ -53,6 +56,12 @@ impl<'a> Sheet<'a> {
         let column = |name: &str, ty, cells| Column { name: name.into(), ty, cells };
         let mut columns = vec![column("id", Type::Integer, Cells::Ids(self))];
         let Some(elements) = elements else {
+            if let Some(lattice) = cloud.lattice() {
+                let names = ["voxel.x", "voxel.y", "voxel.z"].into_iter().take(lattice.axes());
+                let place =
+                    |(axis, name)| column(name, Type::Integer, Cells::Places(lattice, axis));
+                columns.extend(names.enumerate().map(place));
+            }
             for of in cloud.attributes() {
                 columns.extend(parts(&of.name, of.ty, |part| cloud.column(of.first_column + part)));
             }
@@ -90,6 +99,7 @@ impl Column<'_> {
         match self.cells {
             Cells::Ids(sheet) => sheet.id(row) as f64,
             Cells::Indices(of) => (row - of.range(of.row_of(row)).start) as f64,
+            Cells::Places(lattice, axis) => lattice.place(row)[axis] as f64,
             Cells::Component(index, cells) => values::number(self.ty, index, cells[row]),
             Cells::Arrays(of) => of.range(row).len() as f64,
         }
@@ -98,7 +108,7 @@ impl Column<'_> {
     pub fn text(&self, row: usize) -> String {
         match self.cells {
             Cells::Ids(sheet) => sheet.id(row).to_string(),
-            Cells::Indices(_) => self.number(row).to_string(),
+            Cells::Indices(_) | Cells::Places(..) => self.number(row).to_string(),
             Cells::Component(index, cells) => values::component_text(self.ty, index, cells[row], 5),
             Cells::Arrays(of) => values::list_text(
                 of.values(row),

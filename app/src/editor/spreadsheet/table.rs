@@ -120,7 +120,7 @@ impl Table {
 fn width(column: &Column) -> f32 {
     let least = match &*column.name {
         _ if column.holds_arrays() => 270.0,
-        "id" => 62.0,
+        "id" | "voxel.x" | "voxel.y" | "voxel.z" => 62.0,
         _ => 82.0,
     };
     (column.name.chars().count() as f32 * 6.2 + 26.0).max(least)

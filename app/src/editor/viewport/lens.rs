@@ -4,10 +4,13 @@ use eframe::egui::{Pos2, Rect, vec2};
 use floe_nodes::scene::{Camera, Scene, Shape, View};
 use glam::{Vec2, Vec3};
 
+use super::voxels;
 use crate::editor::player::{Particle, Snapshot, positions};
 
 /// How near a click must be to a particle, in points, unless the particle is larger.
 const REACH: f32 = 12.0;
+/// The same where there is a voxel to be picked instead.
+const CLOSE: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub struct Lens {
@@ -61,16 +64,40 @@ impl Lens {
         !self.camera.is_flat() && first_hit(list, eye, direction).is_some_and(is_in_front)
     }
 
-    /// The visible particle nearest to the pointer.
+    /// The visible particle nearest to the pointer, or else the voxel that shows under it.
     pub fn pick(&self, pointer: Pos2, shown: &Snapshot) -> Option<Particle> {
+        let voxel = self.voxel(pointer, shown);
+        self.particle(pointer, shown, if voxel.is_some() { CLOSE } else { REACH }).or(voxel)
+    }
+
+    fn voxel(&self, pointer: Pos2, shown: &Snapshot) -> Option<Particle> {
+        let ((eye, direction), is_flat) =
+            (self.view.ray(self.local(pointer)), self.camera.is_flat());
+        let reach = first_hit(&shown.list, eye, direction).filter(|_| !is_flat).unwrap_or(f32::MAX);
+        // Of two at one depth, the later lies over the earlier.
+        let layers = shown.list.layers.iter().rev();
+        let seen = layers.filter_map(|layer| voxels::seen(layer, eye, direction, reach));
+        let (field, distance) = seen.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let cloud = shown.state.cloud(field)?;
+        let lattice = cloud.lattice()?;
+        let row = lattice.row(lattice.place_at(eye + direction * distance)?);
+        Some(Particle { cloud: field.into(), id: *cloud.ids().get(row)? })
+    }
+
+    fn particle(&self, pointer: Pos2, shown: &Snapshot, reach: f32) -> Option<Particle> {
         let mut near = Vec::new();
         for cloud in shown.state.clouds() {
-            let sizes = cloud.floats("size");
-            for (row, point) in (0..cloud.len()).map(positions(cloud)).enumerate() {
+            let (sizes, position) = (cloud.floats("size"), positions(cloud));
+            // Of a field, only the voxels that are drawn as something, such as an arrow.
+            let drawn = shown.list.layers.iter().filter_map(|layer| layer.particles.as_ref());
+            let drawn = drawn.filter(|members| cloud.is_field() && members.cloud == cloud.name());
+            let drawn = drawn.flat_map(|of| (0..of.rows.count()).map(|row| of.rows.at(row)));
+            for row in (0..if cloud.is_field() { 0 } else { cloud.len() }).chain(drawn) {
+                let point = position(row);
                 let Some(seen) = self.project(point) else { continue };
                 let size = sizes.map_or(0.0, |[sizes]| sizes[row]);
                 let distance = seen.distance(pointer);
-                if distance < REACH.max(0.7 * size * self.points_per_unit(point)) {
+                if distance < reach.max(0.7 * size * self.points_per_unit(point)) {
                     near.push((distance, point, seen, cloud, row));
                 }
             }

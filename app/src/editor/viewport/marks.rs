@@ -202,7 +202,7 @@ fn trail(painter: &Painter, lens: &Lens, shown: &Snapshot) -> Option<()> {
     let at = lens.project(trace.position?)?;
     painter.circle_stroke(at, 9.0, (4.0, Color32::from_black_alpha(140)));
     painter.circle_stroke(at, 9.0, (2.0, theme::TRACE));
-    tag(painter, at + vec2(13.0, -12.0), trace.particle.id.to_string(), theme::TRACE);
+    tag(painter, at + vec2(13.0, -12.0), trace.particle.number(&shown.state), theme::TRACE);
     Some(())
 }
 

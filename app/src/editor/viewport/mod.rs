@@ -8,6 +8,7 @@ mod navigation;
 mod paint;
 mod route;
 mod tools;
+mod voxels;
 
 use eframe::egui::{self, Align2, FontId, Key, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 use eframe::egui_wgpu::RenderState;
@@ -35,7 +36,7 @@ pub const GESTURES: &[(&str, &str)] = &[
     ("Scroll or pinch", "Zoom"),
     ("F", "Frame everything"),
     ("C", "Look through the graph's camera"),
-    ("Click a particle", "Trace it"),
+    ("Click a particle or a voxel", "Trace it"),
     ("Drag a handle", "Change the selected node's value"),
     ("Right-click a point", "Remove it from its curve"),
     ("Escape", "Put the tool down, or stop tracing"),

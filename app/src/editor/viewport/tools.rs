@@ -42,7 +42,11 @@ impl Tools {
         }
         ui.spacing_mut().item_spacing.x = 2.0;
         for (tool, label, hint) in [
-            (Tool::Trace, "Select", "Click a particle to trace it. Drag to move the camera."),
+            (
+                Tool::Trace,
+                "Select",
+                "Click a particle or a voxel to trace it. Drag to move the camera.",
+            ),
             (Tool::Route, "Route", "Draw the points of a curve."),
             (Tool::Paint, "Paint", "Paint walls and grains on a Cell Grid."),
             (Tool::Interact, "Interact", "Send clicks and keys to the graph's Event nodes."),

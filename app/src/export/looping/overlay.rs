@@ -21,7 +21,9 @@ impl Attempt<'_> {
         let end = start + period + (LONGEST_LIFE * job.document.settings.fps).min(1e5) as u32;
         let mut reel = Reel::new(job, progress)?;
         progress.begin("following one period's births", end);
-        let born = |reel: &Reel| Vec::from_iter(reel.state().clouds().iter().map(Cloud::born));
+        // A field that moves gets new voxels, but they are no births to follow.
+        let born = |cloud: &Cloud| if cloud.is_field() { 0 } else { cloud.born() };
+        let born = |reel: &Reel| Vec::from_iter(reel.state().clouds().iter().map(born));
         let mut born_by = |frame| reel.go_to(frame).map(|()| born(&reel));
         // Which clouds have births in the period is known only at its end, hence this first run.
         let (before, after) = (born_by(start - 1)?, born_by(start + period - 1)?);

@@ -66,6 +66,10 @@ fn first_repeat(reel: &mut Reel, obstacles: &mut Vec<Problem>) -> Result<Option<
         let clouds = state.clouds().iter().zip(digests(state).into_iter().zip(earlier));
         let changing: Vec<&Cloud> =
             clouds.filter(|(_, (a, b))| a != b).map(|(cloud, _)| cloud).collect();
+        let (fields, changing): (Vec<&Cloud>, Vec<&Cloud>) =
+            changing.into_iter().partition(|cloud| cloud.is_field());
+        obstacles
+            .extend(blame(fields.iter(), "its voxels are still changing from period to period"));
         let is_undying =
             |it: &&&Cloud| it.born() == it.len() as u64 && it.attribute("lifetime").is_none();
         let undying = changing.iter().filter(is_undying);

@@ -14,6 +14,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use floe_graph_core::base::disk::write_atomically_with;
+use floe_graph_core::cpu::State;
+use floe_graph_core::program::Cloud;
 use floe_nodes::scene::{Layer, Shape};
 
 use self::camera::CAMERAS;
@@ -77,6 +79,7 @@ fn roles(layer: &Layer) -> Vec<Role> {
         return Vec::new();
     }
     match &layer.shape {
+        Shape::Slice(_) | Shape::Volume(_) => Vec::new(),
         Shape::Mesh(_) if !is_scenery => vec![Role::Instances, Role::Guide],
         Shape::Mesh(poses) if layer.is_one_mesh() => {
             vec![Role::Mesh { painted: poses[0].colours().is_some() }]
@@ -88,6 +91,19 @@ fn roles(layer: &Layer) -> Vec<Role> {
         Shape::Streak(_) => vec![Role::Points, Role::Tails],
         _ => vec![Role::Points],
     }
+}
+
+/// Warnings of what the file will lack, for a run that has come to a state.
+pub(super) fn left_out(state: &State) -> Vec<String> {
+    let fields = state.clouds().iter().filter(|cloud| cloud.is_field());
+    let warning = |field: &Cloud| {
+        format!(
+            "USD leaves out the voxels of the field `{}`, and any smoke, fire or slice that shows \
+             them; write them to a .vdb file",
+            field.name()
+        )
+    };
+    fields.map(warning).collect()
 }
 
 impl Usd {

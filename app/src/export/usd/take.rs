@@ -24,7 +24,7 @@ struct Frame {
     scene: Scene,
     view: View,
     /// For each particle of each cloud, what its motion over the frame had beyond its `velocity`.
-    /// `None` if the frame before did not have it.
+    /// `None` if the frame before did not have it. Empty for a field, whose voxels stand still.
     slips: Vec<Vec<Option<Vec3>>>,
 }
 
@@ -86,6 +86,9 @@ fn vectors<'a>(cloud: &'a Cloud, name: &str) -> impl Fn(usize) -> Vec3 + use<'a>
 }
 
 fn slips(cloud: &Cloud, earlier: Option<&Cloud>, state: &State) -> Vec<Option<Vec3>> {
+    if cloud.is_field() {
+        return Vec::new();
+    }
     let Some(earlier) = earlier else { return vec![None; cloud.len()] };
     let settings = state.program().settings;
     let (position, velocity) = (vectors(cloud, "position"), vectors(cloud, "velocity"));
@@ -127,6 +130,9 @@ impl Take {
         let (index, cloud) = cloud_of(&self.now.state, members);
         let velocity = vectors(cloud, "velocity");
         (0..members.rows.count()).map(move |row| {
+            if cloud.is_field() {
+                return Vec3::ZERO;
+            }
             let row = members.rows.at(row);
             let slip_in = |frame: &Option<Rc<Frame>>| {
                 let frame = frame.as_ref()?;

@@ -10,6 +10,7 @@ pub(super) struct Ink {
     pub crisp: bool,
     tests_depth: bool,
     writes_depth: bool,
+    is_veiled: bool,
     /// 0 if it is additive.
     hiding: f32,
 }
@@ -20,7 +21,8 @@ impl Ink {
         Self {
             crisp,
             tests_depth: is_pack || (stage != Stage::OnTop && !view.camera.is_flat()),
-            writes_depth: is_pack || stage == Stage::Solid,
+            writes_depth: is_pack || stage == Stage::Solid || stage == Stage::Glass,
+            is_veiled: !is_pack,
             hiding: if layer.additive { 0.0 } else { 1.0 },
         }
     }
@@ -52,6 +54,9 @@ impl Ink {
                 return;
             }
             cover *= band.samples.share_behind(pixel, depth);
+            if self.is_veiled {
+                cover *= band.veil(pixel, depth);
+            }
         }
         let mut source = colour() * cover;
         source.w *= self.hiding;

@@ -1,8 +1,10 @@
 //! The lighting of meshes and spheres. `common.wgsl` does the same for the viewport.
 
+use floe_nodes::scene::View;
 use glam::{Vec3, Vec3Swizzles, Vec4, vec3};
 
 use crate::render::shadow::{KEY, Lamp};
+use crate::render::smoke::Smoke;
 
 /// A studio that turns with the camera: a warm key from the upper left, a cool fill from the right
 /// and a rim, under a sky that stays overhead.
@@ -23,6 +25,24 @@ pub(super) fn light(colour: Vec4, normal: Vec3, up: Vec3, lit: f32) -> Vec4 {
     let rim = vec3(0.5, 0.65, 0.9) * (edge * (0.04 + 0.3 * facing(vec3(0.7, 0.7, 0.0))));
     let shine = (vec3(1.0, 0.95, 0.88) * (0.07 * gloss * lit) + rim) * colour.w;
     (colour.truncate() * diffuse + shine).extend(colour.w)
+}
+
+/// What shades meshes, and lights them besides the studio.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lighting<'a> {
+    pub shadows: Option<&'a Shadows>,
+    pub smoke: Option<&'a Smoke>,
+}
+
+impl Lighting<'_> {
+    /// A point of a surface, which is given in the camera's axes.
+    #[inline]
+    pub fn shade(&self, colour: Vec4, point: Vec3, normal: Vec3, view: &View) -> Vec4 {
+        let (lit, up) = (self.shadows.map_or(1.0, |map| map.lit(point, normal)), view.turn.y_axis);
+        let Some(smoke) = self.smoke else { return light(colour, normal, up, lit) };
+        light(colour, normal, up, lit * smoke.lit(point, view))
+            + colour * smoke.firelight(point, normal).extend(0.0)
+    }
 }
 
 /// The depth of what is nearest to the key light, at each pixel of the lamp's view.

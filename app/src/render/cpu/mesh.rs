@@ -8,7 +8,7 @@ use floe_nodes::scene::{Layer, View};
 use glam::{Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::light::{Shadows, light};
+use super::light::Lighting;
 use super::triangle::{self, Corner};
 use super::{Band, Bins, is_on};
 use crate::render::order::{Stage, back_to_front, has_clear_vertices, is_opaque, nearness};
@@ -22,7 +22,7 @@ pub(super) struct Meshes<'a> {
     view: &'a View,
     stage: Stage,
     has_clear_vertices: bool,
-    shadows: Option<&'a Shadows>,
+    lighting: Lighting<'a>,
     pub bins: Bins,
 }
 
@@ -33,10 +33,10 @@ impl<'a> Meshes<'a> {
         stage: Stage,
         sorts: bool,
         view: &'a View,
-        shadows: Option<&'a Shadows>,
+        lighting: Lighting<'a>,
     ) -> Self {
         let (has_clear_vertices, bins) = (has_clear_vertices(layer), Bins(Vec::new()));
-        let mut meshes = Self { layer, poses, view, stage, has_clear_vertices, shadows, bins };
+        let mut meshes = Self { layer, poses, view, stage, has_clear_vertices, lighting, bins };
         let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
         let order = sorts.then(|| back_to_front(layer, view, 0..layer.count));
         let row = |index: usize| order.as_ref().map_or(index, |keys| keys[index] as u32 as usize);
@@ -95,7 +95,7 @@ impl<'a> Meshes<'a> {
     }
 
     fn fill(&self, band: &mut Band, rows: &[u32]) {
-        let (shadows, opaque_stage) = (self.shadows, self.stage == Stage::OpaqueMesh);
+        let opaque_stage = self.stage == Stage::OpaqueMesh;
         let (top, bottom) = (band.rows.start as f32, band.rows.end as f32);
         let mut projected: Vec<(Vec4, u8)> = Vec::new();
         for &row in rows {
@@ -157,8 +157,7 @@ impl<'a> Meshes<'a> {
                     let normal = if front { normal } else { -normal };
                     let mut shaded = colour * painted;
                     if !self.layer.unlit {
-                        let lit = shadows.map_or(1.0, |map| map.lit(*places * weights, normal));
-                        shaded = light(shaded, normal, self.view.turn.y_axis, lit);
+                        shaded = self.lighting.shade(shaded, *places * weights, normal, self.view);
                     }
                     if self.layer.additive { shaded.with_w(0.0) } else { shaded }
                 };

@@ -8,18 +8,21 @@
 mod ink;
 mod light;
 mod mesh;
+mod slice;
 mod stamp;
 mod strand;
 mod triangle;
+mod volume;
 
 use std::ops::Range;
 
-use floe_nodes::scene::{Camera, Layer, Scene, Shape, View};
+use floe_nodes::scene::{Camera, Fog, Layer, Scene, Shape, View};
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
-use self::light::Shadows;
+use self::light::{Lighting, Shadows};
 use self::mesh::Meshes;
+use self::slice::Sheet;
 use self::stamp::Stamps;
 use self::strand::Pieces;
 use self::triangle::Samples;
@@ -27,6 +30,7 @@ use super::Picture;
 use super::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
 use super::picture::{encode, over_background};
 use super::shadow::Lamp;
+use super::smoke::Smoke;
 
 const BAND_ROWS: usize = 32;
 
@@ -38,7 +42,9 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
     let view = camera.view(UVec2::from(size).as_vec2());
     let staged = staged(scene, &view);
     let shadows = Lamp::new(&view, &staged, u32::MAX).map(|lamp| cast_shadows(lamp, &staged));
-    let binned = Binned::new(&staged, &view, scene.crisp, shadows.as_ref());
+    let smoke = Smoke::new(&staged, &view);
+    let lighting = Lighting { shadows: shadows.as_ref(), smoke: smoke.as_ref() };
+    let binned = Binned::new(&staged, &view, scene.crisp, lighting);
     let parted = is_parted_by_glass(&staged, camera);
 
     let width = size[0] as usize;
@@ -54,6 +60,9 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
         band.start(index, width, pixels.len(), scene.crisp);
         for stage in [Stage::OpaqueMesh, Stage::Solid, Stage::Ground] {
             binned.draw(band, stage);
+        }
+        if let Some(smoke) = &smoke {
+            volume::draw(band, smoke, &view);
         }
         binned.blend(band, if parted { Side::BehindGlass } else { Side::Both });
         binned.draw(band, Stage::Glass);
@@ -73,7 +82,7 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
 
 fn cast_shadows(lamp: Lamp, staged: &[(Stage, Layer)]) -> Shadows {
     let casters = &staged[..staged.partition_point(|(stage, _)| Lamp::casts(*stage))];
-    let binned = Binned::new(casters, &lamp.view, false, None);
+    let binned = Binned::new(casters, &lamp.view, false, Lighting::default());
     let side = lamp.view.size.x as usize;
     let mut depths = vec![0.0; side * side];
     let bands = depths.par_chunks_mut(side * BAND_ROWS).enumerate();
@@ -96,6 +105,7 @@ enum Drawn<'a> {
     Meshes(Meshes<'a>),
     Stamps(Stamps<'a>),
     Strands(Pieces),
+    Slice(Box<Sheet<'a>>),
 }
 
 impl Drawn<'_> {
@@ -104,6 +114,7 @@ impl Drawn<'_> {
             Self::Meshes(Meshes { bins, .. })
             | Self::Stamps(Stamps { bins, .. })
             | Self::Strands(Pieces { bins, .. }) => &bins.0[band.index],
+            Self::Slice(sheet) => &sheet.bins.0[band.index],
         }
     }
 
@@ -112,6 +123,7 @@ impl Drawn<'_> {
             Self::Meshes(meshes) => meshes.nearness(thing),
             Self::Stamps(stamps) => stamps.nearness(thing),
             Self::Strands(pieces) => pieces.joints.nearness(thing),
+            Self::Slice(sheet) => sheet.nearness,
         }
     }
 
@@ -120,6 +132,7 @@ impl Drawn<'_> {
             Self::Meshes(meshes) => meshes.draw(band, things),
             Self::Stamps(stamps) => stamps.draw(band, things),
             Self::Strands(pieces) => pieces.draw(band, things),
+            Self::Slice(sheet) => things.iter().for_each(|_| sheet.draw(band)),
         }
     }
 }
@@ -129,7 +142,7 @@ impl<'a> Binned<'a> {
         staged: &'a [(Stage, Layer)],
         view: &'a View,
         crisp: bool,
-        shadows: Option<&'a Shadows>,
+        lighting: Lighting<'a>,
     ) -> Self {
         let sorted = needs_sorting(staged, &view.camera);
         let bin = |(stage, layer): &'a (Stage, Layer)| {
@@ -137,16 +150,20 @@ impl<'a> Binned<'a> {
             let sorts = *stage == Stage::Solid || (*stage == Stage::Blended && sorted);
             let drawn = match &layer.shape {
                 Shape::Mesh(poses) => {
-                    Drawn::Meshes(Meshes::new(layer, poses, *stage, sorts, view, shadows))
+                    Drawn::Meshes(Meshes::new(layer, poses, *stage, sorts, view, lighting))
                 }
                 Shape::Strands(strands) => {
                     Drawn::Strands(Pieces::new(layer, strands, *stage, sorts, view, crisp))
+                }
+                Shape::Slice(slice) => {
+                    Drawn::Slice(Box::new(Sheet::new(layer, slice, *stage, view, crisp)))
                 }
                 _ => Drawn::Stamps(Stamps::new(layer, *stage, sorts, view, crisp)),
             };
             (*stage, drawn)
         };
-        Self { layers: staged.iter().map(bin).collect(), sorted }
+        let layers = staged.iter().filter(|(stage, _)| *stage != Stage::Volume);
+        Self { layers: layers.map(bin).collect(), sorted }
     }
 
     fn of(&self, stage: Stage) -> impl Iterator<Item = &Drawn<'a>> {
@@ -206,6 +223,10 @@ struct Band {
     /// The depth of the nearest clear mesh, unless `side` is `Both`.
     glass: Vec<f32>,
     side: Side,
+    /// What each pixel's ray met in the volumes, and the view that it came from. Empty until they
+    /// are drawn.
+    fogs: Vec<Fog>,
+    view: Option<View>,
 }
 
 impl Band {
@@ -222,6 +243,7 @@ impl Band {
         (self.index, self.width) = (index, width);
         self.rows = index * BAND_ROWS..index * BAND_ROWS + pixels / width;
         self.colour.clear();
+        self.fogs.clear();
         self.solid.clear();
         self.solid.resize(pixels, 0.0);
     }

@@ -72,7 +72,8 @@ impl Stamp {
             (step.xy() - head.xy() / head.w * step.w) / view.scale
         };
         match &layer.shape {
-            Shape::Point | Shape::Ring | Shape::Cell | Shape::Mesh(_) | Shape::Strands(_) => {}
+            Shape::Point | Shape::Ring | Shape::Cell => {}
+            Shape::Mesh(_) | Shape::Strands(_) | Shape::Slice(_) | Shape::Volume(_) => {}
             Shape::Sphere if view.camera.is_flat() => {
                 (stamp.depth, stamp.bulge) = (PACK, (1.0 - PACK) * radius / (radius + view.size.y));
             }
@@ -203,7 +204,7 @@ impl<'a> Stamps<'a> {
             Shape::Streak(_) => {
                 self.fill(band, stamps, streak, |s, at| s.colour * tapering(s.half, at))
             }
-            Shape::Mesh(_) | Shape::Strands(_) => {}
+            Shape::Mesh(_) | Shape::Strands(_) | Shape::Slice(_) | Shape::Volume(_) => {}
         }
         if self.is_pack {
             band.solid.fill(0.0);

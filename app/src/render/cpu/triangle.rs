@@ -71,6 +71,18 @@ impl Samples {
         surfaces.filter(|&&surface| depth >= surface).count() as f32 / SAMPLES as f32
     }
 
+    /// The nearest and the furthest depth in a pixel, and the share of its samples that are closer
+    /// to the furthest. None is further than `solid`.
+    #[inline]
+    pub fn range(&self, pixel: usize, solid: f32) -> ([f32; 2], f32) {
+        let Some(place) = self.places[pixel].checked_sub(1) else { return ([solid; 2], 0.0) };
+        let depths = self.pixels[place as usize].depth.map(|depth| depth.max(solid));
+        let [nearest, furthest] =
+            [f32::max, f32::min].map(|of| depths.into_iter().fold(depths[0], of));
+        let further = depths.iter().filter(|&&depth| depth < 0.5 * (nearest + furthest));
+        ([nearest, furthest], further.count() as f32 / SAMPLES as f32)
+    }
+
     #[inline]
     fn pixel(&mut self, index: usize) -> &mut Pixel {
         if self.places[index] == 0 {
@@ -178,7 +190,10 @@ pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3,
                 let weights = weights / weights.element_sum().max(f32::MIN_POSITIVE);
                 let weights = Mat3::from_cols(a.weights, b.weights, c.weights) * weights;
                 // Rows count downwards, so a face that winds anticlockwise has a negative area.
-                let colour = shade(weights, area < 0.0);
+                let mut colour = shade(weights, area < 0.0);
+                if !band.fogs.is_empty() {
+                    colour *= band.veil(index, depths.x + rises.dot(middle));
+                }
                 let samples = band.samples.pixel(index).colour.iter_mut().enumerate();
                 samples.filter(|(sample, _)| won >> sample & 1 == 1).for_each(|(_, c)| *c = colour);
             }

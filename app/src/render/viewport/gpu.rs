@@ -1,5 +1,6 @@
 //! Draws a scene with wgpu into a texture that egui shows: a pass for each map of depths, a
-//! multisampled one in linear light, and one that lays that over the background.
+//! multisampled one in linear light, and one that lays that over the background. Volumes part the
+//! second in two, since their rays end on what its first half has drawn.
 
 use std::ops::Range;
 
@@ -12,9 +13,11 @@ use super::Job;
 use super::parts::{Part, interleave, room, stretches};
 use super::pipelines::{BYTES, DEPTH, LIGHT, Passes, Pipelines, SAMPLES};
 use super::upload::{Batch, Kind, Setting, uniform};
+use super::volumes::Volumes;
 use crate::render::joints::Joints;
 use crate::render::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
 use crate::render::shadow::Lamp;
+use crate::render::smoke::Smoke;
 
 pub(super) struct Gpu {
     state: RenderState,
@@ -29,6 +32,7 @@ pub(super) struct Gpu {
     no_map: TextureView,
     batches: Vec<Batch>,
     lamp_strands: Vec<Batch>,
+    volumes: Volumes,
     targets: Option<Targets>,
 }
 
@@ -65,18 +69,19 @@ impl Gpu {
             pipelines: Pipelines::new(&state.device),
             settings: [(); 3].map(|()| uniform::<Setting>(&state.device)),
             lamp_setting: uniform::<Setting>(&state.device),
-            shadows: texture(&state.device, [1, 1], DEPTH, 1),
-            glass: texture(&state.device, [1, 1], DEPTH, 1),
-            no_map: texture(&state.device, [1, 1], DEPTH, 1),
+            shadows: texture(&state.device, [1, 1], DEPTH, 1, true),
+            glass: texture(&state.device, [1, 1], DEPTH, 1, true),
+            no_map: texture(&state.device, [1, 1], DEPTH, 1, true),
             batches: Vec::new(),
             lamp_strands: Vec::new(),
+            volumes: Volumes::new(state),
             targets: None,
         }
     }
 
     pub fn show(&mut self, changed: Option<&Job>) -> Option<TextureId> {
         if let Some(Job { scene, camera, size }) = changed {
-            let targets = self.targets(*size);
+            let mut targets = self.targets(*size);
             let RenderState { device, queue, .. } = self.state.clone();
             let view = camera.view(glam::UVec2::from(*size).as_vec2());
             let staged = staged(scene, &view);
@@ -87,6 +92,12 @@ impl Gpu {
             }
             let sorted = needs_sorting(&staged, camera);
             self.upload(&staged, sorted, &view, lamp.as_ref());
+            self.volumes.update(Smoke::new(&staged, &view).as_ref(), &view, &self.pipelines);
+            let is_readable =
+                targets.depth.texture().usage().contains(TextureUsages::TEXTURE_BINDING);
+            if !(is_readable || self.volumes.is_empty()) {
+                targets.depth = texture(&device, *size, DEPTH, SAMPLES, true);
+            }
 
             let mut encoder = device.create_command_encoder(&Default::default());
             if let Some(lamp) = lamp {
@@ -120,13 +131,13 @@ impl Gpu {
             None => {}
         }
         let device = &self.state.device;
-        let bytes = texture(device, size, BYTES, 1);
+        let bytes = texture(device, size, BYTES, 1, true);
         let mut renderer = self.state.renderer.write();
         Targets {
             size,
-            samples: texture(device, size, LIGHT, SAMPLES),
-            depth: texture(device, size, DEPTH, SAMPLES),
-            light: texture(device, size, LIGHT, 1),
+            samples: texture(device, size, LIGHT, SAMPLES, false),
+            depth: texture(device, size, DEPTH, SAMPLES, false),
+            light: texture(device, size, LIGHT, 1, true),
             id: renderer.register_native_texture(device, &bytes, wgpu::FilterMode::Nearest),
             bytes,
         }
@@ -140,7 +151,8 @@ impl Gpu {
         view: &View,
         lamp: Option<&Lamp>,
     ) {
-        fill(&mut self.batches, &self.state, staged.iter(), sorted, view);
+        let layers = staged.iter().filter(|(stage, _)| *stage != Stage::Volume);
+        fill(&mut self.batches, &self.state, layers, sorted, view);
         let strands = staged.iter().filter(|(stage, layer)| {
             lamp.is_some() && Lamp::casts(*stage) && matches!(layer.shape, Shape::Strands(_))
         });
@@ -154,6 +166,7 @@ impl Gpu {
             Kind::Spheres | Kind::Pack => &self.pipelines.sphere,
             Kind::Meshes => &self.pipelines.mesh,
             Kind::Strands => &self.pipelines.strand,
+            Kind::Slice => &self.pipelines.slice,
         }
     }
 
@@ -169,6 +182,7 @@ impl Gpu {
             depth_stencil_attachment: attach_depth(map, wgpu::StoreOp::Store),
             ..Default::default()
         });
+        pass.set_bind_group(1, &self.volumes.before(&self.pipelines), &[]);
         for batch in batches {
             let bound = self.bind_batch(batch, setting, [&self.no_map; 2]);
             bound.draw(&mut pass, &self.passes(batch).map, 0..batch.copies);
@@ -176,11 +190,9 @@ impl Gpu {
     }
 
     fn draw(&self, encoder: &mut CommandEncoder, targets: &Targets, sorted: bool, parted: bool) {
-        let pass = &mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[attach(&targets.samples, Some(&targets.light))],
-            depth_stencil_attachment: attach_depth(&targets.depth, wgpu::StoreOp::Discard),
-            ..Default::default()
-        });
+        let is_whole = self.volumes.is_empty();
+        let mut first = begin(encoder, targets, [true, is_whole]);
+        first.set_bind_group(1, &self.volumes.before(&self.pipelines), &[]);
         let whole = |pass: &mut RenderPass, layers: &[Bound], way: Way| {
             for bound in layers {
                 bound.draw(pass, way(self.passes(bound.batch)), 0..bound.batch.copies);
@@ -191,10 +203,21 @@ impl Gpu {
 
         // Laying down depth first leaves only the nearest to be blended, with no sorting.
         let solid = of(Stage::Solid);
-        whole(pass, &of(Stage::OpaqueMesh), colour);
-        whole(pass, &solid, depth);
-        whole(pass, &solid, colour);
-        whole(pass, &of(Stage::Ground), colour);
+        whole(&mut first, &of(Stage::OpaqueMesh), colour);
+        whole(&mut first, &solid, depth);
+        whole(&mut first, &solid, colour);
+        whole(&mut first, &of(Stage::Ground), colour);
+        let pass = &mut if is_whole {
+            first
+        } else {
+            drop(first);
+            self.volumes.march(encoder, &self.pipelines, &self.settings[0], &targets.depth);
+            let mut second = begin(encoder, targets, [false, true]);
+            second.set_bind_group(1, &self.volumes.after(&self.pipelines), &[]);
+            second.set_pipeline(&self.pipelines.volume);
+            second.draw(0..3, 0..1);
+            second
+        };
         self.blend(pass, sorted, if parted { Side::BehindGlass } else { Side::Both });
         for parts in of(Stage::Glass).chunk_by(|_, next| !next.batch.begins_layer) {
             whole(pass, parts, depth);
@@ -246,7 +269,10 @@ impl Gpu {
         let buffers = [setting].into_iter().chain(batch.buffers());
         let resources = buffers.map(wgpu::Buffer::as_entire_binding);
         let resources = resources.chain(maps.map(BindingResource::TextureView));
-        Bound { batch, group: self.bind(&self.pipelines.layout, (0..).zip(resources)) }
+        Bound {
+            batch,
+            group: bind(&self.state.device, &self.pipelines.layout, (0..).zip(resources)),
+        }
     }
 
     fn finish(&self, encoder: &mut CommandEncoder, targets: &Targets) {
@@ -258,20 +284,19 @@ impl Gpu {
             ..Default::default()
         });
         pass.set_pipeline(&self.pipelines.finish);
-        pass.set_bind_group(0, &self.bind(&layout, resources), &[]);
+        pass.set_bind_group(0, &bind(&self.state.device, &layout, resources), &[]);
         pass.draw(0..3, 0..1);
     }
+}
 
-    fn bind<'a>(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
-    ) -> wgpu::BindGroup {
-        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-        let entries: Vec<_> = resources.into_iter().map(entry).collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-        self.state.device.create_bind_group(&descriptor)
-    }
+pub(super) fn bind<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries: Vec<_> = resources.into_iter().map(entry).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
 /// Sends layers to the card, into the batches that are there and as many more as they need.
@@ -304,18 +329,39 @@ fn fill<'a>(
 
 fn resize(device: &wgpu::Device, map: &mut TextureView, size: [u32; 2]) {
     if [map.texture().width(), map.texture().height()] != size {
-        *map = texture(device, size, DEPTH, 1);
+        *map = texture(device, size, DEPTH, 1, true);
     }
 }
 
-fn texture(
+/// A multisampled pass. The first clears the picture, and the last resolves it.
+fn begin<'a>(
+    encoder: &'a mut CommandEncoder,
+    targets: &Targets,
+    [is_first, is_last]: [bool; 2],
+) -> RenderPass<'a> {
+    let store = if is_last { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+    let mut colour = attach(&targets.samples, is_last.then_some(&targets.light));
+    let mut depth = attach_depth(&targets.depth, store);
+    if !is_first && let (Some(colour), Some(depth)) = (&mut colour, &mut depth) {
+        colour.ops.load = wgpu::LoadOp::Load;
+        depth.depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Load, store });
+    }
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[colour],
+        depth_stencil_attachment: depth,
+        ..Default::default()
+    })
+}
+
+pub(super) fn texture(
     device: &wgpu::Device,
     [width, height]: [u32; 2],
     format: wgpu::TextureFormat,
     sample_count: u32,
+    is_read: bool,
 ) -> TextureView {
     let mut usage = TextureUsages::RENDER_ATTACHMENT;
-    usage.set(TextureUsages::TEXTURE_BINDING, sample_count == 1);
+    usage.set(TextureUsages::TEXTURE_BINDING, is_read);
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some("viewport"),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -329,7 +375,7 @@ fn texture(
     texture.create_view(&Default::default())
 }
 
-fn attach<'a>(
+pub(super) fn attach<'a>(
     view: &'a TextureView,
     resolve_target: Option<&'a TextureView>,
 ) -> Option<wgpu::RenderPassColorAttachment<'a>> {

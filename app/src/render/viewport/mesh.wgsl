@@ -68,7 +68,9 @@ fn mesh_pixel(surface: Surface, @builtin(front_facing) front: bool) -> @location
 }
 
 fn mesh_colour(surface: Surface, front: bool) -> vec4f {
-    if has(UNLIT) { return blended(surface.colour); }
+    let colour = surface.colour * veil(surface.position.xy, surface.position.z);
+    if has(UNLIT) { return blended(colour); }
     let normal = normalize(surface.normal) * select(-1.0, 1.0, front);
-    return blended(light(surface.colour, normal, lit(surface.place, normal)));
+    let key = lit(surface.place, normal) * lamplight(surface.place);
+    return blended(light(colour, normal, key) + colour * vec4f(firelight(surface.place, normal), 0.0));
 }

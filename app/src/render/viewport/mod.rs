@@ -5,6 +5,7 @@ mod parts;
 mod pipelines;
 mod software;
 mod upload;
+mod volumes;
 
 use eframe::egui::{self, Align2, Color32, FontId, Rect, pos2, vec2};
 use eframe::egui_wgpu::RenderState;

@@ -2,32 +2,51 @@
 //! a slow picture nor a slow step holds up the interface.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use eframe::egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
+use floe_nodes::scene::Shape;
 
 use super::Job;
 use crate::render::render;
 
 /// A picture that takes no longer than this is shown in the frame that asked for it.
 const PATIENCE: Duration = Duration::from_millis(12);
+/// A volume costs a ray for each pixel. While it or the camera keeps changing, its picture is a
+/// draft with few enough pixels to take about this long, and at least a quarter as many each way.
+const DRAFT: Duration = Duration::from_millis(50);
+/// How long all must be still before a draft is drawn in full.
+const REST: Duration = Duration::from_millis(250);
+
+/// A picture, whether it is a draft, and how long each of its pixels took in seconds.
+type Drawn = (ColorImage, bool, f32);
 
 pub(super) struct Software {
     /// `None` if no threads could be started, and the shared ones must do.
     threads: Option<rayon::ThreadPool>,
-    drawing: Option<Receiver<ColorImage>>,
+    drawing: Option<Receiver<Drawn>>,
     waiting: Option<Job>,
+    /// What was last drawn, if that was as a draft, and when it was asked for.
+    drafted: Option<(Job, Instant)>,
+    pixel_time: f32,
     texture: Option<TextureHandle>,
 }
 
 impl Software {
     pub fn new() -> Self {
         let threads = rayon::ThreadPoolBuilder::new().build().ok();
-        Self { threads, drawing: None, waiting: None, texture: None }
+        Self {
+            threads,
+            drawing: None,
+            waiting: None,
+            drafted: None,
+            pixel_time: 0.0,
+            texture: None,
+        }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.drawing.is_some() || self.waiting.is_some()
+        self.drawing.is_some() || self.waiting.is_some() || self.drafted.is_some()
     }
 
     pub fn show(&mut self, changed: Option<&Job>, ctx: &Context) -> Option<TextureId> {
@@ -36,14 +55,17 @@ impl Software {
         }
         self.collect(Duration::ZERO, ctx);
         if self.drawing.is_none()
-            && let Some(Job { scene, camera, size }) = self.waiting.take()
+            && let Some((Job { scene, camera, size }, is_draft)) = self.next(ctx)
         {
             let (sender, receiver) = channel();
             let window = ctx.clone();
             let draw = move || {
+                let began = Instant::now();
                 let picture = render(&scene, &camera, size);
+                let each = began.elapsed().as_secs_f32() / picture.rgba.len() as f32;
                 let size = size.map(|side| side as usize);
-                if sender.send(ColorImage::from_rgba_premultiplied(size, picture.bytes())).is_ok() {
+                let image = ColorImage::from_rgba_premultiplied(size, picture.bytes());
+                if sender.send((image, is_draft, each)).is_ok() {
                     window.request_repaint();
                 }
             };
@@ -57,14 +79,36 @@ impl Software {
         self.texture.as_ref().map(TextureHandle::id)
     }
 
+    /// What to draw now, and whether it is a draft.
+    fn next(&mut self, ctx: &Context) -> Option<(Job, bool)> {
+        let Some(job) = self.waiting.take() else {
+            let rest = REST.saturating_sub(self.drafted.as_ref()?.1.elapsed());
+            ctx.request_repaint_after(rest);
+            return self.drafted.take_if(|_| rest.is_zero()).map(|(job, _)| (job, false));
+        };
+        let time = self.pixel_time * job.size[0] as f32 * job.size[1] as f32;
+        let shrinking = ((time / DRAFT.as_secs_f32()).sqrt().round() as u32).clamp(1, 4);
+        let has_volume = job.scene.layers.iter().any(|it| matches!(it.shape, Shape::Volume(_)));
+        self.drafted = (has_volume && shrinking > 1).then(|| (job.clone(), Instant::now()));
+        Some(match self.drafted {
+            Some(_) => (Job { size: job.size.map(|side| side.div_ceil(shrinking)), ..job }, true),
+            None => (job, false),
+        })
+    }
+
     fn collect(&mut self, patience: Duration, ctx: &Context) {
         let Some(drawing) = &self.drawing else { return };
-        match (drawing.recv_timeout(patience), &mut self.texture) {
-            (Err(RecvTimeoutError::Timeout), _) => return,
-            (Err(RecvTimeoutError::Disconnected), _) => {}
-            (Ok(image), Some(texture)) => texture.set(image, TextureOptions::NEAREST),
-            (Ok(image), none) => {
-                *none = Some(ctx.load_texture("viewport", image, TextureOptions::NEAREST));
+        match drawing.recv_timeout(patience) {
+            Err(RecvTimeoutError::Timeout) => return,
+            Err(RecvTimeoutError::Disconnected) => {}
+            Ok((image, is_draft, pixel_time)) => {
+                self.pixel_time = pixel_time;
+                let filter =
+                    if is_draft { TextureOptions::LINEAR } else { TextureOptions::NEAREST };
+                match &mut self.texture {
+                    Some(texture) => texture.set(image, filter),
+                    none => *none = Some(ctx.load_texture("viewport", image, filter)),
+                }
             }
         }
         self.drawing = None;

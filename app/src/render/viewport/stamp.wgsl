@@ -10,6 +10,7 @@ const SPRITE = 6u;
 const CELL = 7u;
 const STREAK = 8u;
 const LINE = 9u;
+const MESH = 10u;
 
 const PACK = 0.75;
 const ROUNDING = 1.0 / 256.0;
@@ -187,9 +188,9 @@ fn bilinear(start: u32, size: vec2u, uv: vec2f) -> vec4f {
 }
 
 // As `Texture::sample`.
-fn sprite(frame: u32, uv: vec2f, pixels: f32) -> vec4f {
+fn sprite(frame: u32, uv: vec2f, pixels: f32, crisp: bool) -> vec4f {
     var size = layer.counts.xy;
-    if scene.crisp != 0u {
+    if crisp {
         return texel(frame * size.x * size.y, size, min(vec2u(saturate(uv) * vec2f(size)), size - 1u));
     }
     var start = 0u;
@@ -270,10 +271,10 @@ fn stamp_colour(stamp: Stamp) -> vec4f {
         }
         case SPRITE: {
             let uv = 0.5 + 0.5 * at * vec2f(1.0, stamp.upright) / stamp.halves;
-            colour *= sprite(stamp.frame, uv, 2.0 * stamp.halves.x);
+            colour *= sprite(stamp.frame, uv, 2.0 * stamp.halves.x, scene.crisp != 0u);
         }
         case STREAK: { colour *= tapering(stamp.halves, at); }
         default: {}
     }
-    return blended(colour * cover);
+    return blended(colour * cover * veil(stamp.position.xy, depth_at(stamp)));
 }

@@ -110,5 +110,5 @@ fn strand_pixel(piece: Piece) -> Bulging {
     let near = at.normal.z * at.normal.z;
     if layer.counts.y == FADING { colour *= near * near * near; }
     if layer.counts.y == ROUND { colour = light(colour, at.normal, 1.0); }
-    return Bulging(at.depth, blended(colour * at.cover));
+    return Bulging(at.depth, blended(colour * at.cover * veil(piece.position.xy, at.depth)));
 }

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
-use floe_nodes::scene::{Column, Layer, Mesh, Profile, Scene, Shape, View};
+use floe_nodes::scene::{Column, Layer, Mesh, Profile, Scene, Shape, Slice, Texture, View};
 use glam::{Mat4, Vec3, Vec4};
 
 use super::parts::{Part, room};
 use crate::render::joints::{Joint, Joints};
-use crate::render::order::{Side, Stage, back_to_front, is_pack};
+use crate::render::order::{Side, Stage, back_to_front, is_pack, slice_pixels};
 use crate::render::shadow::Lamp;
 
 /// `Scene` in `common.wgsl`.
@@ -140,6 +140,7 @@ pub(super) enum Kind {
     Pack,
     Meshes,
     Strands,
+    Slice,
 }
 
 impl Batch {
@@ -217,6 +218,7 @@ impl Batch {
                     && *self.closed.get_or_insert_with(|| is_closed(&poses[0]));
                 Kind::Meshes
             }
+            Shape::Slice(_) => Kind::Slice,
             _ if is_pack(stage, layer, &view.camera) => Kind::Pack,
             Shape::Sphere if !in_front => Kind::Spheres,
             _ => Kind::Stamps,
@@ -226,8 +228,16 @@ impl Batch {
         style.flags = bits(&flags);
         (style.tint, style.scale, style.min_pixels) = (layer.tint, layer.scale, layer.min_pixels);
         (style.shape, style.counts) = (code(&layer.shape), self.counts);
-        if let Shape::Streak(seconds) = layer.shape {
-            style.seconds = seconds;
+        match &layer.shape {
+            Shape::Streak(seconds) => style.seconds = *seconds,
+            Shape::Slice(slice) => {
+                let Slice { corner, sides: [across, up], crisp, .. } = **slice;
+                let places = [corner, across, up].map(|vector| vector.extend(0.0));
+                style.same[..12].copy_from_slice(cast_slice(&places));
+                (style.seconds, style.scale) = (slice_pixels(slice, view), crisp.into());
+                style.tint = layer.premultiplied(0);
+            }
+            _ => {}
         }
         state.queue.write_buffer(&self.style, 0, bytes_of(&style));
     }
@@ -267,13 +277,16 @@ impl Batch {
     fn send_shape(&mut self, state: &RenderState, shape: &Shape, part: &Part) {
         (self.corners, self.closed) = (6, None);
         match shape {
-            Shape::Sprite(texture) => {
-                self.counts = texture.size.extend(texture.frames as u32).into();
-                self.points.fill(state, &[cast_slice(&texture.texels)]);
-            }
+            Shape::Sprite(texture) => self.send_texture(state, texture),
+            Shape::Slice(slice) => self.send_texture(state, &slice.texture),
             Shape::Mesh(poses) => self.send_mesh(state, poses, part),
             _ => {}
         }
+    }
+
+    fn send_texture(&mut self, state: &RenderState, texture: &Texture) {
+        self.counts = texture.size.extend(texture.frames as u32).into();
+        self.points.fill(state, &[cast_slice(&texture.texels)]);
     }
 
     fn send_mesh(&mut self, state: &RenderState, poses: &[Arc<Mesh>], part: &Part) {
@@ -329,5 +342,7 @@ fn code(shape: &Shape) -> u32 {
         Shape::Line => 9,
         Shape::Mesh(_) => 10,
         Shape::Strands(_) => 11,
+        Shape::Slice(_) => 12,
+        Shape::Volume(_) => 13,
     }
 }

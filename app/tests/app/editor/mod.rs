@@ -2,6 +2,7 @@
 
 mod changed_on_disk;
 mod export;
+mod fields;
 mod files;
 pub mod harness;
 mod inspection;

@@ -10,7 +10,7 @@ use floe_nodes::scene::{Profile, Scene};
 
 use super::drawn::{self, case, dense_spheres, overlaps};
 use super::scenes::every_shape;
-use super::strands;
+use super::{strands, volumes};
 
 const SIZE: [u32; 2] = [320, 240];
 
@@ -91,6 +91,13 @@ fn the_viewport_joins_strands_as_the_cpu_does() {
         (format!("path {index}"), Scene { layers: vec![layer], ..Scene::default() })
     });
     assert_the_viewport_agrees(scenes, Limits::default(), 0.3, 0.0001);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_viewport_draws_volumes_and_slices_as_the_cpu_does() {
+    assert_the_viewport_agrees(volumes::every_way(), Limits::default(), 0.4, 0.003);
+    assert_the_viewport_agrees(volumes::every_way(), small(1 << 24), 0.4, 0.003);
 }
 
 fn small(bytes: u64) -> Limits {

@@ -58,7 +58,7 @@ pub fn category_colour(category: &str) -> Color32 {
         "Forces" | "Simulate" => [0xdb, 0x88, 0x48],
         "Geometry" | "Surface" | "Curves" | "Zones" => [0xb5, 0x68, 0xc2],
         "Crowd" | "Reduce" => [0x3f, 0xb0, 0xa8],
-        "Cells" => [0xb8, 0x8c, 0x5c],
+        "Cells" | "Fields" => [0xb8, 0x8c, 0x5c],
         "Display" => [0x86, 0x7c, 0xe0],
         "Compounds" | "My Library" => [0x48, 0xac, 0xd0],
         "Check" => [0x92, 0xac, 0x54],

@@ -30,7 +30,7 @@ pub fn port_tip(ui: &mut Ui, scene: &Scene, pin: Pin, feedback: &Feedback) {
     let how_often = match flow.context.filter(|_| flow.ty != Type::Execute) {
         Some(Context::Constant) => ", one value",
         Some(Context::Step) => ", one value per step",
-        Some(Context::Particle) => ", per particle",
+        Some(Context::Particle) => ", per particle or voxel",
         Some(Context::Neighbour) => ", per neighbour",
         Some(Context::Element) => ", an array",
         None => "",

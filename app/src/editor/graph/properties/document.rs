@@ -56,7 +56,7 @@ impl Panel<'_> {
     }
 
     fn clouds(&mut self, ui: &mut Ui) {
-        section(ui, "Clouds");
+        section(ui, "Clouds and Fields");
         let clouds = &self.scope.document.clouds;
         for (index, name) in clouds.iter().enumerate() {
             bare_row(ui, |ui| {
@@ -70,10 +70,17 @@ impl Panel<'_> {
                 }
             });
         }
-        if ui.button("Add Cloud").on_hover_text("Clouds run in turn, from the top.").clicked() {
+        let mut added = None;
+        ui.horizontal(|ui| {
+            for (label, ty) in [("Add Cloud", Node::CLOUD), ("Add Field", Node::FIELD)] {
+                let hint = "Clouds and fields run in turn, from the top.";
+                added = ui.button(label).on_hover_text(hint).clicked().then_some(ty).or(added);
+            }
+        });
+        if let Some(ty) = added {
             let below = Some(self.editor.scene.bounds()).filter(|bounds| bounds.is_finite());
             let [x, y] = below.map_or([0, 0], |bounds| to_document(bounds.max));
-            let made = self.edit(Edit::Add { node: Node::new(Node::CLOUD), at: [x - 100, y + 60] });
+            let made = self.edit(Edit::Add { node: Node::new(ty), at: [x - 100, y + 60] });
             made.into_iter().for_each(|made| self.editor.reveal(&NodePath(made)));
         }
     }

@@ -155,7 +155,7 @@ impl Panel<'_> {
     fn origin(&mut self, ui: &mut Ui, holds: &Holds) {
         let text = match holds {
             Holds::Wire(source) => format!("from {}", self.scope.title(&source.node)),
-            Holds::Attribute(name) => format!("the particle's {name}"),
+            Holds::Attribute(name) => format!("the attribute {name}"),
             Holds::Parameter(name) => format!("no parameter `{name}`"),
             _ => "not wired".into(),
         };
