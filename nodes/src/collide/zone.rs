@@ -9,7 +9,7 @@ use super::path::{Contact, Path};
 use super::queries::{Around, Surface};
 use crate::prelude::*;
 use crate::zones::Side;
-use crate::zones::probe::{self, Sighting};
+use crate::zones::probe::{self, Ball, Sighting};
 
 /// Steps of Newton's method towards a zone. It converges quadratically.
 const APPROACHES: usize = 4;
@@ -66,7 +66,7 @@ fn sweep(
     mut path: Path,
     radius: Scalar,
 ) -> Lowered<Contact> {
-    let (drift, hollows) = survey(cx, zone, path.origin)?;
+    let (drift, zones) = survey(cx, zone, path.origin)?;
     let surface_velocity = drift.map(|drift| drift / cx.settings().step_length());
     if let Some(velocity) = surface_velocity {
         (path.position, path.velocity) =
@@ -76,7 +76,7 @@ fn sweep(
     let is_obstacle = side.read(cx)? == "outside";
     let (whole, hollow) = if is_obstacle { (stay_out, stay_in) } else { (stay_in, stay_out) };
     let mut contact = whole(cx, &|cx, at| Ok(look(cx, zone, at)?.0), path, radius)?;
-    for index in 0..hollows {
+    for index in 0..zones.iter().map(|zone| zone.hollows.len()).sum() {
         let side = |cx: &mut NodeContext, at| {
             let (side, zones) = look(cx, zone, at)?;
             Ok(zones.iter().flat_map(|zone| &zone.hollows).nth(index).copied().unwrap_or(side))
@@ -88,6 +88,15 @@ fn sweep(
         other.found = other.found & (there.distance + hole.distance).abs().at_most(slack);
         contact = contact.or_earlier(other).0;
     }
+    for trace in zones.iter().filter_map(|zone| zone.trace.as_ref()) {
+        let (from, step) = (path.position, path.velocity * path.duration);
+        let start = trace(cx, Ball { from, step, radius, is_inside: (!is_obstacle).into() });
+        let side = |cx: &mut NodeContext, at| {
+            let side @ Side { distance, normal } = look(cx, zone, at)?.0;
+            Ok(if is_obstacle { side } else { Side { distance: -distance, normal: -normal } })
+        };
+        contact = contact.or_earlier(approach(cx, &side, path, radius, start)?).0;
+    }
     Ok(Contact { surface_velocity: surface_velocity.unwrap_or(0.0.into()), ..contact })
 }
 
@@ -98,13 +107,16 @@ fn look(cx: &mut NodeContext, zone: Zone, position: Vector) -> Lowered<(Side, Ve
     side.map(|(distance, normal)| (Side { distance, normal }, zones))
 }
 
-/// How far the zone carries a point in the whole step, if it can move; and how many hollows it has.
-fn survey(cx: &mut NodeContext, zone: Zone, point: Vector) -> Lowered<(Option<Vector>, usize)> {
+/// How far the zone carries a point in the whole step, if it can move; and the zones behind it.
+fn survey(
+    cx: &mut NodeContext,
+    zone: Zone,
+    point: Vector,
+) -> Lowered<(Option<Vector>, Vec<Sighting>)> {
     let (was, before) = moments::at_step_start(cx, |cx| look(cx, zone, point))?;
     let (is, now) = look(cx, zone, point)?;
-    let hollows = now.iter().map(|zone| zone.hollows.len()).sum();
     if was.distance == is.distance {
-        return Ok((None, hollows));
+        return Ok((None, now));
     }
     // Of several zones, the nearest carries it.
     let each = before.iter().zip(&now);
@@ -113,7 +125,7 @@ fn survey(cx: &mut NodeContext, zone: Zone, point: Vector) -> Lowered<(Option<Ve
     let carried = nearest.map_or(0.0.into(), |(_, carried)| carried);
     // What that leaves unexplained is growth.
     let (there, _) = look(cx, zone, point + carried)?;
-    Ok((Some(carried + there.normal * (was.distance - there.distance)), hollows))
+    Ok((Some(carried + there.normal * (was.distance - there.distance)), now))
 }
 
 type Look<'a> = &'a dyn Fn(&mut NodeContext, Vector) -> Lowered<Side>;
@@ -132,12 +144,23 @@ fn against_obstacle(
     path: Path,
     radius: Scalar,
 ) -> Lowered<Contact> {
+    approach(cx, look, path, radius, 0.0.into())
+}
+
+/// The same from a share of the path on.
+fn approach(
+    cx: &mut NodeContext,
+    look: Look,
+    path: Path,
+    radius: Scalar,
+    start: Scalar,
+) -> Lowered<Contact> {
     let step = path.velocity * path.duration;
     let skin = skin(path.position, step);
     let none = Vector::from(0.0);
     let mut contact = Contact {
         found: false.into(),
-        share: 0.0.into(),
+        share: start,
         position: path.position,
         normal: none,
         surface_velocity: none,

@@ -3,7 +3,7 @@
 use floe_graph_core::geometry::curves::Curve;
 use glam::{Vec3, Vec4};
 
-use crate::geometry::faces::sewn_from;
+use crate::geometry::drawn;
 use crate::prelude::*;
 use crate::scene::{Layer, Segment, Shape, Showing};
 
@@ -18,13 +18,19 @@ pub fn draw_mesh() -> NodeType {
     let lit = Port::bool("lit", about).default(true).per_step(node);
     node.runs(move |cx| {
         let mut showing = Showing::default();
-        let (mesh, sewn) = sewn_from(cx, |cx| showing.once(cx, mesh));
+        let (mesh, behind) = drawn::watch(cx, |cx| mesh.read(cx));
         let mesh = mesh?;
+        let later = behind.later(mesh).map(|later| showing.made("later", later));
+        let now = later.is_none().then(|| showing.made("mesh", mesh));
         let (colour, lit) = (showing.once(cx, colour)?, showing.once(cx, lit)?);
         showing.show(cx, move |canvas| {
-            canvas.covered.extend(&sewn);
+            canvas.covered.extend(&behind.clouds);
+            let mesh = match &later {
+                Some(later) => canvas.get(later)?.mesh().ok(),
+                None => canvas.get(now.as_ref()?),
+            };
             // A mesh of no faces is a single point.
-            let mesh = canvas.get(&mesh).filter(|mesh| mesh.bounds().diagonal() > 0.0)?;
+            let mesh = mesh.filter(|mesh| mesh.bounds().diagonal() > 0.0)?;
             *canvas.lowest = canvas.lowest.min(mesh.bounds().min.y);
             let layer = Layer::mesh(mesh, canvas.get(&colour)?);
             canvas.add(Layer { unlit: !canvas.get(&lit)?, ..layer });

@@ -1,27 +1,14 @@
 //! A mesh whose triangles are the particles of one cloud, and whose vertices are those of another.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use floe_graph_core::geometry::{Mesh, MeshData};
+use floe_graph_core::geometry::{Mesh, MeshData, MeshError};
 use floe_graph_core::program::Words;
 use glam::{Vec3, Vec4};
 
+use super::drawn;
 use crate::prelude::*;
 
 /// A mesh needs a triangle. With no faces it has one of no size here, where nothing meets it.
 const NOWHERE: Vec3 = Vec3::splat(-1e8);
-
-struct Sewn(Rc<RefCell<Vec<usize>>>);
-
-/// Also gives the clouds whose particles are the vertices of what `read` reads.
-pub fn sewn_from<R>(
-    cx: &mut NodeContext,
-    read: impl FnOnce(&mut NodeContext) -> R,
-) -> (R, Vec<usize>) {
-    let clouds = Rc::new(RefCell::default());
-    (flow::with_local(cx, Sewn(Rc::clone(&clouds)), read), clouds.take())
-}
 
 pub fn node() -> NodeType {
     let about = "A mesh with a triangle for each particle of a cloud, between the three particles \
@@ -54,12 +41,10 @@ pub fn node() -> NodeType {
             Ok(Some((a, (Each(elements::row(cx)), Each(whole), rows))))
         })?;
         let Some((vertices, faces)) = found else {
-            return cx.make("NoFaces", (), |()| no_faces());
+            return cx.make("NoFaces", (), |()| Ok(no_faces()?));
         };
 
-        if let Some(sewn) = flow::local::<Sewn>(cx) {
-            sewn.0.borrow_mut().push(vertices);
-        }
+        drawn::made_of(cx, vertices);
         let clock = (time::plain_step(), moments::is_cut(), cx.settings().step_length().into());
         let (motion, colour, uv) =
             elements::among(cx, elements::particles_of(cx, vertices), |cx| {
@@ -76,9 +61,9 @@ pub fn node() -> NodeType {
     })
 }
 
-fn no_faces() -> Result<Mesh, Fault> {
+pub fn no_faces() -> Result<Mesh, MeshError> {
     let (positions, triangles) = (vec![NOWHERE], vec![[0; 3]]);
-    Ok(Mesh::new(MeshData { positions, triangles, ..MeshData::default() })?)
+    Mesh::new(MeshData { positions, triangles, ..MeshData::default() })
 }
 
 /// The words of an argument that is different for every particle.
@@ -152,7 +137,7 @@ impl Sew {
             .filter(|rows| rows.iter().all(|&row| places.now[row as usize].is_finite()))
             .collect();
         if triangles.is_empty() {
-            return no_faces().map(Made::from);
+            return Ok(no_faces()?.into());
         }
 
         // Particles that no face names are no vertices.

@@ -1,11 +1,14 @@
 //! Meshes: making them, moving them, and asking about them.
 
 pub(crate) mod closest;
+pub(crate) mod drawn;
 pub(crate) mod faces;
 mod file;
+pub(crate) mod groups;
 mod image;
 pub(crate) mod location;
 mod moving;
+pub(crate) mod particles;
 mod queries;
 mod scatter;
 mod shapes;

@@ -76,10 +76,10 @@ fn source_and_test(node: &mut NodeType) -> (Input<Vector>, Output<Vector>, Outpu
 }
 
 /// A point of the zone, and how it looks from the tested one.
-type Found = Lowered<(Vector, Sighting)>;
+pub(crate) type Found = Lowered<(Vector, Sighting)>;
 
 /// `shape` takes the point to test and three random numbers from 0 to 1.
-fn zone(
+pub(crate) fn zone(
     node: &mut NodeType,
     shape: impl Fn(&mut NodeContext, Vector, [Scalar; 3]) -> Found + Send + Sync + 'static,
 ) -> NodeType {

@@ -1,6 +1,7 @@
 //! What a collider can learn of the zones behind its wires, beyond a distance and a normal.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use floe_graph_core::base::types::Context;
 use floe_graph_core::ir::Elements;
@@ -15,11 +16,29 @@ pub struct Sighting {
     pub pose: Pose,
     /// The convex spaces that are cut out of it.
     pub hollows: Vec<Side>,
+    /// For a zone of any shape, which its nearest point tells too little about.
+    pub trace: Option<Rc<Trace>>,
+}
+
+/// The share of its way at which a ball first runs into the boundary, or 0 if it does not.
+pub type Trace = dyn Fn(&mut NodeContext, Ball) -> Scalar;
+
+signature! {
+    pub struct Ball {
+        from: Vector,
+        step: Vector,
+        radius: Scalar,
+        is_inside: Bool,
+    }
 }
 
 impl Sighting {
     pub(super) fn new(side: Side, origin: Vector, facing: Facing) -> Self {
-        Self { side, pose: Pose { origin, facing }, hollows: Vec::new() }
+        Self { side, pose: Pose { origin, facing }, hollows: Vec::new(), trace: None }
+    }
+
+    pub fn traced(side: Side, origin: Vector, trace: Rc<Trace>) -> Self {
+        Self { trace: Some(trace), ..Self::new(side, origin, Facing::Any) }
     }
 
     /// Cuts out all that is nearer than `inner` to what `core` was measured to.

@@ -1,7 +1,61 @@
-//! To come.
+//! Signed distances on voxels: below 0 inside, and elsewhere how far it is to the surface.
 
+mod blocks;
+mod facing;
+mod halves;
+mod mesh;
+mod particles;
+mod voxels;
+mod winding;
+mod zone;
+
+use super::{PerVoxel, own_value};
 use crate::prelude::*;
 
+/// The distance to nothing, as zones give it.
+const FAR: f32 = 1e9;
+
 pub fn nodes() -> Vec<NodeType> {
-    Vec::new()
+    let sources = [mesh::node(), particles::node(), voxels::node()];
+    let users = [compound!("combine_distances"), compound!("repair_distance"), zone::node()];
+    [sources, users].concat()
+}
+
+/// The ports of a node that measures to something that may move.
+#[derive(Clone, Copy)]
+struct Measuring {
+    reach: Input<kind::PerStep<Scalar>>,
+    distance: Output<Scalar>,
+    velocity: Output<Vector>,
+}
+
+impl Measuring {
+    fn new(node: &mut NodeType) -> Self {
+        let about = "Distances stop growing here; 0 for nowhere. For what moves, a few voxels' \
+            width is far quicker.";
+        let velocity = "That of the nearest part of the surface; 0 beyond the reach.";
+        Self {
+            reach: Port::scalar("reach", about).least(0).range(0, 2).per_step(node),
+            distance: Port::scalar("distance", "To the surface; negative inside.").output(node),
+            velocity: Port::vector("velocity", velocity).unit("/s").output(node),
+        }
+    }
+
+    /// The reach, and whether the velocity is wanted.
+    fn read(self, cx: &mut NodeContext) -> Lowered<(Scalar, Bool)> {
+        let reach = self.reach.read(cx)?;
+        let reach = reach.greater(0.0).select(reach.min(FAR), FAR.into());
+        Ok((reach, self.velocity.is_read(cx).into()))
+    }
+
+    /// `made` has the distances, and then the velocities unless all are 0.
+    fn give(self, cx: &mut NodeContext, made: Shared<PerVoxel>) -> Lowered {
+        let distance = own_value(cx, made, 0);
+        let velocity = cx.query("OwnVelocity", (made, elements::row(cx)), |(made, row)| {
+            let part = |part: usize| made.0.get(part).and_then(|all| all.get(row as usize));
+            [1, 2, 3].map(|index| part(index).copied().unwrap_or(0.0)).into()
+        });
+        self.distance.give(cx, distance)?;
+        self.velocity.give(cx, velocity)
+    }
 }
