@@ -1,5 +1,6 @@
 //! Values on voxels. The Field root itself is the compiler's.
 
+mod blend;
 mod blur;
 mod diffuse;
 mod distance;
@@ -77,6 +78,16 @@ fn run_of(rows: &[u32]) -> Option<std::ops::Range<usize>> {
         strays |= row.wrapping_sub(lane as u32) ^ rows[0];
     }
     (strays == 0).then(|| rows[0] as usize..rows[0] as usize + rows.len())
+}
+
+/// Asks for the values that the next chunk or line is likely to read. A pass over a field follows
+/// more streams of memory than the processor can by itself.
+#[inline(always)]
+fn prefetch_from<T>(values: &[T], start: usize, count: usize) {
+    let ahead = values.get(start..).unwrap_or_default();
+    for at in (0..count.min(ahead.len())).step_by(16) {
+        floe_graph_core::geometry::prefetch(&ahead[at]);
+    }
 }
 
 /// A field's lowest corner, and its voxels along each axis.

@@ -3,10 +3,10 @@
 //! Finding the point among the voxels is ordinary arithmetic, so all that is sampled at one point
 //! shares it. Only fetching and blending the corners is a kernel.
 
-use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::compiler::fields::{self, Field};
-use floe_graph_core::geometry::field::{Beyond, Padded};
+use floe_graph_core::geometry::field::Beyond;
 
+use super::blend::Blend;
 use super::extent;
 use crate::prelude::*;
 
@@ -87,6 +87,8 @@ pub(crate) fn slope(cx: &mut NodeContext, field: Field, var: Var, point: Vector)
     }))
 }
 
+const WHOLE: f32 = 8_388_608.0;
+
 /// How far a point is followed.
 #[derive(Clone, Copy, PartialEq)]
 enum Reach {
@@ -98,7 +100,7 @@ enum Reach {
     Voxel,
 }
 
-/// Where a point lies among the words of a [`Padded`].
+/// Where a point lies among the words of a padded copy.
 struct Spot {
     /// The lowest of the corners round it.
     first: Int,
@@ -135,133 +137,11 @@ impl Spot {
             };
             let along = low.max(along).min(high);
             let index = along.floor().min(last);
-            spot.first = spot.first + index.floor_to_int() * stride;
+            // A float from 2^23 on counts in its low bits. Unlike a conversion, this is native code.
+            let whole = Int((index + WHOLE).0) - WHOLE.to_bits() as i32;
+            spot.first = spot.first + whole * stride;
             spot.shares.0[axis] = along - index;
         }
         spot
     }
-}
-
-/// Lanes that are blended together.
-const GROUP: usize = 16;
-type Group = [f32; GROUP];
-
-/// Gives the blend of the corners round a spot, and the least and the most of them.
-#[derive(Hash)]
-struct Blend;
-
-impl Kernel for Blend {
-    type Takes = (Shared<Padded>, Int, Vector);
-    type Gives = (Scalar, Scalar, Scalar);
-
-    fn run(&self, lanes: Lanes<Self>) {
-        let ((padded, [firsts], shares), ([blended], [least], [most])) = lanes.columns();
-        let (values, [_, line, layer]) = (padded.floats(), padded.strides);
-        let shares = shares.map(bytemuck::cast_slice);
-        let results = [blended, least, most].map(bytemuck::cast_slice_mut);
-        match layer {
-            0 => vectorised!(_ => blend_all(values, [0, line], firsts, shares, results)),
-            _ => {
-                let lines = [0, line, layer, layer + line];
-                vectorised!(_ => blend_all(values, lines, firsts, shares, results));
-            }
-        }
-    }
-}
-
-/// Each of the `lines` is the way from the first corner to two that lie side by side.
-// Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
-#[expect(clippy::needless_range_loop)]
-#[inline(always)]
-fn blend_all<const N: usize>(
-    values: &[f32],
-    lines: [usize; N],
-    firsts: &[u32],
-    shares: [&[f32]; 3],
-    results: [&mut [f32]; 3],
-) {
-    let last = values.len() - lines[N - 1] - 2;
-    let mut from = [values; N];
-    for line in 0..N {
-        from[line] = &values[lines[line]..][..last + 2];
-    }
-    for start in (0..firsts.len()).step_by(GROUP) {
-        let firsts = group(firsts, start);
-        let mut strays = 0;
-        for lane in 0..GROUP {
-            strays |= firsts[lane].wrapping_sub(lane as u32) ^ firsts[0];
-        }
-        let mut corners = [[[0.0; GROUP]; 2]; N];
-        let first = firsts[0] as usize;
-        if strays == 0 && first + GROUP - 1 <= last {
-            // Where a flow is smooth, neighbouring voxels look back to neighbouring voxels.
-            for line in 0..N {
-                corners[line][0].copy_from_slice(&from[line][first..first + GROUP]);
-                corners[line][1].copy_from_slice(&from[line][first + 1..first + 1 + GROUP]);
-            }
-        } else {
-            let mut pairs = [[[0.0; 2]; GROUP]; N];
-            for lane in 0..GROUP {
-                let first = (firsts[lane] as usize).min(last);
-                for line in 0..N {
-                    pairs[line][lane].copy_from_slice(&from[line][first..first + 2]);
-                }
-            }
-            for line in 0..N {
-                for lane in 0..GROUP {
-                    [corners[line][0][lane], corners[line][1][lane]] = pairs[line][lane];
-                }
-            }
-        }
-        let shares = [group(shares[0], start), group(shares[1], start), group(shares[2], start)];
-        let found = blend_corners(&corners, &shares);
-        for which in 0..3 {
-            let rest = &mut results[which][start..];
-            match rest.first_chunk_mut() {
-                Some(whole) => *whole = found[which],
-                None => rest.copy_from_slice(&found[which][..rest.len()]),
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn group<T: Copy + Default>(lanes: &[T], start: usize) -> [T; GROUP] {
-    if let Some(&whole) = lanes[start..].first_chunk() {
-        return whole;
-    }
-    let mut group = [T::default(); GROUP];
-    group[..lanes.len() - start].copy_from_slice(&lanes[start..]);
-    group
-}
-
-#[expect(clippy::needless_range_loop)]
-#[inline(always)]
-fn blend_corners<const N: usize>(corners: &[[Group; 2]; N], [x, y, z]: &[Group; 3]) -> [Group; 3] {
-    let (mut along, mut least, mut most) = ([[0.0; GROUP]; N], corners[0][0], corners[0][0]);
-    for line in 0..N {
-        along[line] = between(&corners[line][0], &corners[line][1], x);
-        for side in 0..2 {
-            for lane in 0..GROUP {
-                let corner = corners[line][side][lane];
-                least[lane] = if corner < least[lane] { corner } else { least[lane] };
-                most[lane] = if corner > most[lane] { corner } else { most[lane] };
-            }
-        }
-    }
-    let near = between(&along[0], &along[1], y);
-    let blended = match N {
-        2 => near,
-        _ => between(&near, &between(&along[N - 2], &along[N - 1], y), z),
-    };
-    [blended, least, most]
-}
-
-#[inline(always)]
-fn between(from: &Group, to: &Group, shares: &Group) -> Group {
-    let mut blended = [0.0; GROUP];
-    for lane in 0..GROUP {
-        blended[lane] = from[lane] + (to[lane] - from[lane]) * shares[lane];
-    }
-    blended
 }

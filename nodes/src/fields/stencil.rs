@@ -4,7 +4,9 @@ use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::compiler::fields::{self, Field};
 use floe_graph_core::geometry::field::{Beyond, Padded};
 
-use super::run_of;
+use floe_graph_core::program::CHUNK;
+
+use super::{prefetch_from, run_of};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -116,6 +118,9 @@ impl Kernel for Shift {
             let line = &padded.words[along(1, y) + along(2, z)..];
             if offset[0].abs() <= 1 {
                 stretch.copy_from_slice(&line[along(0, x)..][..stretch.len()]);
+                if offset[2] != 0 {
+                    prefetch_from(line, x + 2 * CHUNK, stretch.len());
+                }
             } else {
                 (x..).zip(stretch).for_each(|(x, found)| *found = line[along(0, x)]);
             }

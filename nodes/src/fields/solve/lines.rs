@@ -1,5 +1,8 @@
 //! A value for each cell, in lines along X.
 
+/// Values from a line to the one that is asked for meanwhile.
+const AHEAD: usize = 512;
+
 /// Each line has a copy of its last value before it and of its first after it, so that a cell's
 /// neighbours along X are always at hand. Where X is not wrapped, their weights are 0.
 pub struct Grid {
@@ -31,6 +34,13 @@ impl Grid {
     #[inline(always)]
     pub fn line(&self, line: usize) -> &[f32] {
         self.shifted(line, 1)
+    }
+
+    /// Asks for a line that will be read soon.
+    #[inline(always)]
+    pub fn prefetch_after(&self, line: usize) {
+        let stride = self.size[0] + 2;
+        crate::fields::prefetch_from(&self.values, line * stride + AHEAD.max(stride), stride);
     }
 
     pub fn change_line(&mut self, line: usize, change: impl FnOnce(&mut [f32])) {

@@ -172,10 +172,12 @@ fn cycle(levels: &[Level], scratch: &mut [Scratch], threads: usize) -> f64 {
     if coarser.is_empty() {
         return dot(wanted.line(0), answer.line(0));
     }
+    let wanted_grid = &*wanted;
     let smooth = |from: &Grid, to: &mut Grid, weight: f32, sums: bool| {
         sweep!(threads, [to], |line, [to]| {
             let (wanted, inverses) = (wanted.line(line), level.kind(line).inverses());
             let (wanted, inverses) = (&wanted[..to.len()], &inverses[..to.len()]);
+            wanted_grid.prefetch_after(line);
             level.apply(from, line, to, |at, old, applied| {
                 old + weight * inverses[at] * (wanted[at] - applied)
             });

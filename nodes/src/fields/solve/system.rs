@@ -310,7 +310,10 @@ impl Level {
         let (kind, around) = (self.kind(line), x.around(line, self.beside(line)));
         match self.size[2] {
             1 => apply::<4>(kind, around, start, to, make),
-            _ => apply::<6>(kind, around, start, to, make),
+            _ => {
+                x.prefetch_after(self.beside(line)[3]);
+                apply::<6>(kind, around, start, to, make);
+            }
         }
     }
 
