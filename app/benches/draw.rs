@@ -5,7 +5,8 @@ use std::path::Path;
 use divan::Bencher;
 use floe::export::run::{Job, Run};
 use floe::render::render;
-use floe_nodes::scene::Lister;
+use floe_nodes::scene::{Column, Lattice, Layer, Lister, Medium, Scene, Volume};
+use glam::{Vec3, Vec4};
 
 fn main() {
     divan::main();
@@ -53,6 +54,42 @@ fn million_particles_to_the_viewport(bencher: Bencher) {
 #[divan::bench(sample_count = 5)]
 fn million_particles_drawn_on_the_cpu(bencher: Bencher) {
     let list = Lister::default().list(million().simulation());
+    let camera = list.view_camera();
+    bencher.bench_local(|| render(&list, &camera, [1280, 720]));
+}
+
+/// A lumpy ball of smoke with a hot middle, which all but fills 128 voxels a side.
+fn fireball() -> Medium {
+    let lattice = Lattice::new(Vec3::ZERO, Vec3::splat(2.0), 2.0 / 128.0, Default::default());
+    let lattice = lattice.unwrap();
+    let depth = |row| {
+        let at = lattice.centre(lattice.place(row));
+        0.85 + 0.15 * (at * 9.0).map(f32::sin).element_product() - at.length()
+    };
+    let depths = Column::Each((0..lattice.len()).map(depth).collect());
+    let glow = std::array::from_fn(|at| Vec4::new(4.0, 1.0, 0.1, (at as f32 - 8.0) / 56.0));
+    Medium {
+        extinction: 50.0,
+        colour: Column::same(Vec3::splat(0.2)),
+        heat: depths.clone(),
+        glow: glow.into(),
+        light_colour: Vec3::ONE,
+        ..Medium::new(lattice, depths)
+    }
+}
+
+/// Once for each frame, whatever draws it.
+#[divan::bench(sample_count = 10)]
+fn volume_of_128_cubed_lit(bencher: Bencher) {
+    let medium = fireball();
+    bencher.bench_local(|| Volume::new("air", medium.clone()).lit().is_some());
+}
+
+#[divan::bench(sample_count = 5)]
+fn volume_of_128_cubed_drawn_on_the_cpu(bencher: Bencher) {
+    let volume = Volume::new("air", fireball());
+    volume.lit();
+    let list = Scene { layers: vec![Layer::volume(volume)], ..Scene::default() };
     let camera = list.view_camera();
     bencher.bench_local(|| render(&list, &camera, [1280, 720]));
 }

@@ -13,21 +13,21 @@ use crate::scene::{
 };
 
 /// Left alone, smoke of density 1 hides what is this share of the field's longest side behind it.
-const DEPTH: f32 = 0.01;
+const DEPTH: f32 = 1.0 / 60.0;
 /// Flame is this much thinner than such smoke.
-const FLAME: f32 = 0.2;
+const FLAME: f32 = 0.5;
 /// A flat field is this many such depths thick.
-const FLAT: f32 = 4.0;
+const FLAT: f32 = 2.0;
 
 /// The hues that soot goes through as it grows hotter, with its steep rise in brightness flattened
 /// to what a picture can hold.
 const FIRE: [[f32; 5]; 6] = [
-    [0.125, 0.015, 0.001, 0.0, 0.0],
-    [0.25, 0.05, 0.006, 0.0001, 0.2],
-    [0.4, 0.15, 0.027, 0.001, 0.45],
-    [0.6, 0.38, 0.095, 0.007, 0.7],
-    [0.8, 0.68, 0.24, 0.03, 0.9],
-    [1.0, 1.0, 0.48, 0.12, 1.0],
+    [0.125, 0.012, 0.0007, 0.0, 0.0],
+    [0.25, 0.04, 0.004, 0.0001, 0.2],
+    [0.4, 0.11, 0.017, 0.0007, 0.45],
+    [0.6, 0.26, 0.056, 0.004, 0.7],
+    [0.8, 0.52, 0.16, 0.022, 0.9],
+    [1.0, 1.0, 0.45, 0.13, 1.0],
 ];
 
 /// From deep blue to pale yellow, growing lighter all the way, so that it reads in grey too.
@@ -71,7 +71,7 @@ pub fn draw_field() -> NodeType {
     let density_scale = Port::scalar("density_scale", "Multiplies Density.");
     let density_scale = density_scale.least(0).default(1).range(0, 10).per_step(node);
     let about = "Of the smoke: dark for soot, white for steam. It may differ between voxels.";
-    let colour = Port::colour("colour", about).default([0.16, 0.155, 0.15, 1.0]).input(node);
+    let colour = Port::colour("colour", about).default([0.18, 0.175, 0.17, 1.0]).input(node);
     let about = "From 0 for cold air to 1 for the hottest flame. Left alone, `heat`, or none.";
     let heat = Port::scalar("heat", about).or_attribute("heat").input(node);
     let heat_scale = Port::scalar("heat_scale", "Multiplies Heat.");
@@ -79,15 +79,24 @@ pub fn draw_field() -> NodeType {
     let about = "The colour of each heat. Alpha is how much flame there is.";
     let glow = Port::gradient("glow", about).default(FIRE.to_vec()).input(node);
     let brightness = Port::scalar("brightness", "Multiplies Glow.");
-    let brightness = brightness.least(0).default(8).range(0, 30).per_step(node);
+    let brightness = brightness.least(0).default(6).range(0, 30).per_step(node);
+    let about =
+        "How much flame thins the smoke in it: none for an oily fireball, much for a torch.";
+    let clearing =
+        Port::scalar("clearing", about).least(0).default(20).range(0, 100).per_step(node);
+    let about = "Multiplies the light that the fire casts on smoke and on meshes.";
+    let firelight =
+        Port::scalar("firelight", about).least(0).default(3).range(0, 10).per_step(node);
+    let about = "How much thicker the smoke is to light than to the eye. More deepens its billows.";
+    let shadow = Port::scalar("shadow", about).least(0).default(3).range(0, 10).per_step(node);
     let about = "The direction towards the light that casts shadows.";
-    let light = Port::vector("light", about).default([-0.7, 0.7, 0.3]).per_step(node);
+    let light = Port::vector("light", about).default([-0.7, 0.65, 0.25]).per_step(node);
     let light_colour = Port::colour("light_colour", "Of that light.");
     let light_colour = light_colour.default([1.0, 0.93, 0.82, 1.0]).per_step(node);
     let sky = Port::colour("sky_colour", "Of the soft light from above, which fills the shadows.");
     let sky = sky.default([0.16, 0.19, 0.26, 1.0]).per_step(node);
     let about =
-        "How far one sees into a density of 1. At 0, a hundredth of the field's longest side.";
+        "How far one sees into a density of 1. At 0, a sixtieth of the field's longest side.";
     let depth = Port::scalar("depth", about).least(0).per_step(node);
     let about = "The share of the field's longest side over which all fades out towards an open \
         edge, other than the floor.";
@@ -100,16 +109,17 @@ pub fn draw_field() -> NodeType {
         let colour = colour.read(cx)?;
         let colour = showing.keep(cx, "colour", colour.into())?;
         let glow = Gradient::read(cx, glow)?;
-        let scalars = [density_scale, heat_scale, brightness, depth, fade];
-        let scalars = scalars.map(|input| showing.once(cx, input));
-        let scalars = scalars.into_iter().collect::<Lowered<Vec<_>>>()?;
+        let scalars =
+            [density_scale, heat_scale, brightness, depth, fade, clearing, firelight, shadow];
+        let scalars = scalars.into_iter().map(|input| showing.once(cx, input));
+        let scalars = scalars.collect::<Lowered<Vec<_>>>()?;
         let (light, sky) = (showing.once(cx, light)?, showing.once(cx, sky)?);
         let light_colour = showing.once(cx, light_colour)?;
         showing.show(cx, move |canvas| {
             let (field, lattice) = canvas.field()?;
-            let scalar = |index: usize| canvas.get(&scalars[index]).filter(|it| it.is_finite());
-            let [density_scale, heat_scale, brightness, depth, fade] =
-                [scalar(0)?, scalar(1)?, scalar(2)?, scalar(3)?, scalar(4)?];
+            let scalars = scalars.iter().map(|it| canvas.get(it).filter(|it| it.is_finite()));
+            let [density_scale, heat_scale, brightness, depth, fade, clearing, firelight, shadow] =
+                scalars.collect::<Option<Vec<_>>>()?.try_into().ok()?;
             let longest = lattice.bounds().size().max_element();
             let depth = if depth > 0.0 { depth } else { DEPTH * longest };
             let glow = std::array::from_fn(|at| {
@@ -127,6 +137,9 @@ pub fn draw_field() -> NodeType {
                 heat_scale,
                 glow: Arc::new(glow),
                 flame_extinction: FLAME / depth,
+                clearing,
+                firelight,
+                shadow,
                 light: canvas.get(&light)?,
                 light_colour: canvas.get(&light_colour)?.truncate(),
                 sky_colour: canvas.get(&sky)?.truncate(),

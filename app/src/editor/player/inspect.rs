@@ -8,6 +8,7 @@ use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::document::Datum;
 use floe_graph_core::program::Program;
 use floe_graph_core::program::probes::{Report, Shown};
+use floe_nodes::scene::{Lattice, Scene, Shape};
 use glam::Vec3;
 
 use super::snapshot::{Overlay, Sample, Subject, Summary, positions};
@@ -15,8 +16,6 @@ use crate::editor::values::{self, magnitude};
 
 const BINS: usize = 24;
 const MOST_LISTED: usize = 64;
-/// Marks on more of a 3D field's voxels than about this would only hide one another.
-const MOST_VOXELS: usize = 2000;
 /// Motive nodes keep their vectors in attributes that start with this.
 const MOTIVE: &str = "motive_";
 
@@ -43,6 +42,7 @@ pub fn read_report(
     report: Report,
     is_tracing: bool,
     state: &State,
+    list: &Scene,
     overlay: &mut Overlay,
 ) -> Vec<Sample> {
     let values = report.values.into_iter().map(|(output, value)| (output, values::text(value)));
@@ -54,7 +54,7 @@ pub fn read_report(
     let mut samples = Vec::new();
     for (output, shown) in report.shown {
         overlay.summaries.insert(output.clone(), summary(&shown));
-        samples.extend(on_particles(Subject::Wire(output), shown, state));
+        samples.extend(on_particles(Subject::Wire(output), shown, state, list));
     }
     samples
 }
@@ -79,29 +79,47 @@ pub fn motives(state: &State) -> Vec<Sample> {
 }
 
 /// Joins a wire's values to those of their particles that are still alive.
-fn on_particles(subject: Subject, shown: Shown, state: &State) -> Option<Sample> {
+fn on_particles(subject: Subject, shown: Shown, state: &State, list: &Scene) -> Option<Sample> {
     let cloud = state.cloud(&shown.cloud)?;
     let position = positions(cloud);
     let mut seen = shown.ids.iter().zip(shown.values).peekable();
     let (mut ids, mut places, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    let thinned = cloud.lattice().filter(|lattice| !lattice.flat).map(|lattice| {
-        (lattice, (lattice.len() as f64 / MOST_VOXELS as f64).cbrt().ceil() as usize)
-    });
-    let is_marked = |row: usize| {
-        thinned.is_none_or(|(lattice, stride)| {
-            let is_chosen = |(at, size): (usize, usize)| at % stride == size / 2 % stride;
-            lattice.place(row).into_iter().zip(lattice.size).all(is_chosen)
-        })
-    };
-    for (row, &id) in cloud.ids().iter().enumerate().filter(|&(row, _)| is_marked(row)) {
+    let marked =
+        cloud.lattice().map(|lattice| (lattice, marked_layer(cloud.name(), lattice, list)));
+    for (row, &id) in cloud.ids().iter().enumerate() {
+        let key = match marked.map(|(lattice, layer)| (lattice.place(row), layer)) {
+            None => id,
+            Some((place, (axis, layer))) if place[axis] == layer => {
+                interleaved([1, 2].map(|by| place[(axis + by) % 3] as u64))
+            }
+            Some(_) => continue,
+        };
         while seen.next_if(|&(&other, _)| other < id as u32).is_some() {}
         if let Some((_, value)) = seen.next_if(|&(&other, _)| other == id as u32) {
-            ids.push(id);
+            ids.push(key);
             places.push(position(row));
             values.push(value);
         }
     }
     Some(sample(subject, shown.ty, ids, places, values))
+}
+
+/// Marks on all of a field would only hide one another, so they go on one layer: that of its slice,
+/// or else the middle one. Gives the axis that it cuts too.
+fn marked_layer(field: &str, lattice: &Lattice, list: &Scene) -> (usize, usize) {
+    let sliced = list.layers.iter().find_map(|layer| match &layer.shape {
+        Shape::Slice(slice) if slice.field == field => {
+            let axis = (slice.sides[0] + slice.sides[1]).abs().min_position();
+            Some((axis, lattice.place_at(slice.bounds().centre())?[axis]))
+        }
+        _ => None,
+    });
+    sliced.unwrap_or((2, lattice.size[2] / 2))
+}
+
+/// The bits of two numbers in turn. Those that are multiples of a power of two make an even grid.
+fn interleaved([x, y]: [u64; 2]) -> u64 {
+    (0..32).map(|bit| (x >> bit & 1 | (y >> bit & 1) << 1) << (2 * bit)).sum()
 }
 
 fn sample(

@@ -154,6 +154,7 @@ pub enum Subject {
 pub struct Sample {
     pub subject: Subject,
     pub ty: Type,
+    /// By which the marks are thinned. For voxels, a number that follows from their place.
     pub ids: Vec<u64>,
     pub positions: Vec<Vec3>,
     pub values: Vec<Datum>,

@@ -240,6 +240,14 @@ impl Worker {
         let mut overlay = Overlay { nan, ..Overlay::default() };
         let mut samples = if looking.motives { inspect::motives(&state) } else { Vec::new() };
 
+        let list = self.lister.list(&self.simulation);
+        // Here, so that the window's thread need not.
+        for layer in &list.layers {
+            if let Shape::Volume(volume) = &layer.shape {
+                volume.lit();
+            }
+        }
+
         let before = self.before.clone().filter(|_| failure.is_none() && !job.wish.cancelled);
         let replay =
             |program: &_| inspect::replay(program, before.as_ref()?, frame, &job.abandoned);
@@ -249,7 +257,13 @@ impl Worker {
             && let Some(probed) = replay(&self.compile_probes(job, probes))
         {
             let is_traced = looking.particle.is_some();
-            samples.extend(inspect::read_report(probed.report(), is_traced, &state, &mut overlay));
+            samples.extend(inspect::read_report(
+                probed.report(),
+                is_traced,
+                &state,
+                &list,
+                &mut overlay,
+            ));
         }
         let measured = looking.costs.then(|| replay(self.simulation.program())).flatten();
         let smooth = |(node, cost): (NodePath, f32)| {
@@ -259,13 +273,6 @@ impl Worker {
         self.costs = measured.iter().flat_map(Simulation::costs).map(smooth).collect();
         overlay.costs = self.costs.clone();
 
-        let list = self.lister.list(&self.simulation);
-        // Here, so that the window's thread need not.
-        for layer in &list.layers {
-            if let Shape::Volume(volume) = &layer.shape {
-                volume.lit();
-            }
-        }
         Snapshot {
             frame,
             is_exact: self.is_exact,

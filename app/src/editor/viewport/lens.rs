@@ -77,10 +77,11 @@ impl Lens {
         // Of two at one depth, the later lies over the earlier.
         let layers = shown.list.layers.iter().rev();
         let seen = layers.filter_map(|layer| voxels::seen(layer, eye, direction, reach));
-        let (field, distance) = seen.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (field, point) =
+            seen.min_by(|a, b| a.1.dot(direction).total_cmp(&b.1.dot(direction)))?;
         let cloud = shown.state.cloud(field)?;
         let lattice = cloud.lattice()?;
-        let row = lattice.row(lattice.place_at(eye + direction * distance)?);
+        let row = lattice.row(lattice.place_at(point)?);
         Some(Particle { cloud: field.into(), id: *cloud.ids().get(row)? })
     }
 

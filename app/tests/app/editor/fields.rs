@@ -43,6 +43,16 @@ fn a_click_on_a_slice_traces_the_voxel_there_and_the_wires_show_its_values() {
 }
 
 #[test]
+fn a_click_on_smoke_looks_through_the_clear_air_before_it() {
+    let mut rig = field(false, r#""draw_field""#);
+    rig.click_at(rig.in_viewport([7.4, 3.5, 4.5]));
+    assert!(rig.shows("Voxel 6, 3, 4"), "{:?}", rig.labels());
+    assert_eq!(rig.traced_value(&["wall"]), "1");
+    rig.click_at(rig.in_viewport([0.5, 7.5, 7.5]));
+    assert!(!rig.shows("Stop Tracing"), "there is only air on that line");
+}
+
+#[test]
 fn the_spreadsheet_lists_voxels_by_their_places() {
     let mut rig = field(false, r#""draw_field""#);
     rig.click("Spreadsheet");

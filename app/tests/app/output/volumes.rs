@@ -118,16 +118,24 @@ fn flame_gives_its_colour_as_far_as_it_is_thick_and_bright_flame_never_clips() {
 }
 
 #[test]
+fn flame_thins_the_smoke_in_it() {
+    let glow = Arc::new([Vec4::W / 2.0; Medium::HEATS]);
+    let medium = Medium { glow, flame_extinction: 0.0, clearing: 6.0, ..slab(2.0) };
+    assert_near(middle(vec![layer(medium)], front()).w, 1.0 - f32::exp(-1.0), 0.004);
+}
+
+#[test]
 fn smoke_shades_itself_by_its_depth_towards_the_lamp() {
     let lit = Medium {
         lattice: lattice(64),
         colour: Column::same(Vec3::splat(0.5)),
         light_colour: Vec3::ONE,
+        shadow: 0.5,
         ..slab(1.5)
     };
     let picture = draw(vec![layer(lit)], front());
     for y in [2, 10, 20, 38] {
-        let depth = 1.5 * 2.0 * (y as f32 + 0.5) / SIDE as f32;
+        let depth = 0.5 * 1.5 * 2.0 * (y as f32 + 0.5) / SIDE as f32;
         // Some light goes further, as what scatters many times does.
         let lamp = 0.85 * (-depth).exp() + 0.15 * (-0.175 * depth).exp();
         assert_near(light(&picture, 20, y).x, 0.5 * lamp * (1.0 - f32::exp(-3.0)), 0.006);
@@ -298,6 +306,9 @@ fn numbers_that_are_not_finite_leave_a_volume_drawable() {
             heat_scale: any(),
             flame_extinction: any(),
             fade: any(),
+            clearing: any(),
+            firelight: any(),
+            shadow: any(),
             ..Medium::new(lattice, density)
         };
         let wall = block(Vec3::NEG_Z * 2.0, Vec3::ONE, Vec4::ONE);

@@ -27,8 +27,6 @@ const DIFFUSE: f32 = 0.35;
 const SCATTERED: f32 = 0.15;
 /// The share of the sky's light that nothing shades.
 const AMBIENT: f32 = 0.06;
-/// What firelight is multiplied by, for the times that it scatters after the first.
-const FIRELIGHT: f32 = 3.0;
 /// Keeps light that has all but gone from becoming subnormal, which is slow.
 const TRACE: f32 = 1e-9;
 
@@ -213,13 +211,19 @@ impl Lit {
         let mut smoke = crop.take(medium, &medium.density, per_density, THICKEST);
         smoke.iter_mut().for_each(|smoke| *smoke = if *smoke > faint { *smoke } else { 0.0 });
         let heat = crop.take(medium, &medium.heat, medium.heat_scale, HOTTEST);
+        let clearing = within(medium.clearing, BRIGHTEST);
+        for (smoke, &heat) in smoke.iter_mut().zip(&heat).filter(|voxel| *voxel.1 > cold) {
+            *smoke /= 1.0 + clearing * glow_at(&glow, heat).w;
+        }
 
         let thickness =
             if lattice.flat { within(medium.thickness / voxel, 1e6) + 1e-6 } else { 1.0 };
         let stretch = vec3(1.0, 1.0, 1.0 / thickness);
         let light = medium.light.normalize_or(Vec3::Y);
-        let [lamp, sky] = shade(crop.size, &smoke, light, stretch);
-        let fire = Fire::new(&crop, [&smoke, &heat, &sky], &glow, flame, cold);
+        let [lamp, sky] =
+            shade(crop.size, &smoke, within(medium.shadow, BRIGHTEST), light, stretch);
+        let firelight = within(medium.firelight, BRIGHTEST);
+        let fire = Fire::new(&crop, [&smoke, &heat, &sky], &glow, [flame, cold, firelight]);
         let (corner, cell) = (lattice.corner + crop.first.as_vec3() * voxel, crop.cell as f32);
         let cells = fire.light(crop.cells, stretch / cell).into_iter().zip(crop.clearances());
 
@@ -254,7 +258,7 @@ fn colours(Medium { colour, lattice, .. }: &Medium, crop: &Crop) -> Texels {
 }
 
 /// The shares of the lamp and of the sky that reach each voxel.
-fn shade(size: USizeVec3, smoke: &[f32], light: Vec3, stretch: Vec3) -> [Vec<f32>; 2] {
+fn shade(size: USizeVec3, smoke: &[f32], shadow: f32, light: Vec3, stretch: Vec3) -> [Vec<f32>; 2] {
     let sky = |x, z| (vec3(x, 1.2, z).normalize(), DIFFUSE, (1.0 - AMBIENT) / 4.0);
     let beams = [
         vec![(light, 1.0, 1.0 - SCATTERED), (light, DIFFUSE / 2.0, SCATTERED)],
@@ -266,7 +270,7 @@ fn shade(size: USizeVec3, smoke: &[f32], light: Vec3, stretch: Vec3) -> [Vec<f32
     threads::for_each(threads, sums.iter_mut().zip(beams), |(sums, beams)| {
         for (towards, stopped, weight) in beams {
             sweep(size, towards * stretch, 1.0, |at, enters: f32, length| {
-                let leaves = enters * through(smoke[at] * (stopped * length)) + TRACE;
+                let leaves = enters * through(smoke[at] * (shadow * stopped * length)) + TRACE;
                 sums[at] += (enters + leaves) * (0.5 * weight);
                 leaves
             });
@@ -290,12 +294,11 @@ impl Fire {
         crop: &Crop,
         [smoke, heat, sky]: [&[f32]; 3],
         glow: &[Vec4; Medium::HEATS],
-        flame: f32,
-        cold: f32,
+        [flame, cold, firelight]: [f32; 3],
     ) -> Self {
         let count = crop.filled.len();
         let (mut cells, mut escaping) = (vec![Vec4::ZERO; count], vec![Vec3::ZERO; count]);
-        let share = 1.0 / (crop.cell.pow(2) * crop.cell.min(crop.size.z)) as f32;
+        let share = 1.0 / crop.size.min(USizeVec3::splat(crop.cell)).element_product() as f32;
         for row in rows(crop.size) {
             let (first, end) = (index(crop.size, row), index(crop.size, row) + crop.size.x);
             let starts = (first..end).step_by(crop.cell);
@@ -305,7 +308,7 @@ impl Fire {
                     cells[cell].w += smoke * share;
                     if heat[at] > cold {
                         let glow = glow_at(glow, heat[at]) * share;
-                        let given = glow.truncate() * (flame + smoke);
+                        let given = glow.truncate() * ((flame + smoke) * firelight);
                         cells[cell] += given.extend(glow.w * flame);
                         escaping[cell] += given * sky[at];
                     }
@@ -328,7 +331,7 @@ impl Fire {
             sweep(size, towards * stretch, Vec3::ZERO, |at, enters: Vec3, length| {
                 let (given, depth) = (self.cells[at].truncate(), self.cells[at].w);
                 let leaves = (enters + given * length + TRACE) / (1.0 + depth * length);
-                sums[at] += leaves * (FIRELIGHT / 24.0);
+                sums[at] += leaves * (1.0 / 24.0);
                 leaves
             });
         }

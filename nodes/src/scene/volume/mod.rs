@@ -41,6 +41,12 @@ pub struct Medium {
     pub glow: Arc<[Vec4; Self::HEATS]>,
     /// What `extinction` is to a density of 1, for flame with an alpha of 1.
     pub flame_extinction: f32,
+    /// Flame thins smoke: the density is divided by 1 plus this times the glow's alpha.
+    pub clearing: f32,
+    /// Multiplies the light that the fire casts on smoke and on meshes.
+    pub firelight: f32,
+    /// Multiplies the density where it stops the light from outside.
+    pub shadow: f32,
     /// Towards the light, which casts shadows.
     pub light: Vec3,
     /// That light's colour.
@@ -68,6 +74,9 @@ impl Medium {
             heat_scale: 1.0,
             glow: Arc::new([Vec4::ZERO; Self::HEATS]),
             flame_extinction: 1.0,
+            clearing: 0.0,
+            firelight: 1.0,
+            shadow: 1.0,
             light: Vec3::Y,
             light_colour: Vec3::ZERO,
             sky_colour: Vec3::ZERO,
