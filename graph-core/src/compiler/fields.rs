@@ -7,12 +7,14 @@ use glam::Vec3;
 
 use super::attributes::{self, add};
 use super::library::{NodeType, Port};
-use super::{Inputs, Lowered, NodeContext, elements, loops, random};
+use super::{Inputs, Lowered, NodeContext, elements, flow, loops, random, schema};
+use crate::base::hash;
 use crate::base::memory::{self, NoRoom};
+use crate::base::types::Type;
 use crate::document::attributes::DEAD;
 use crate::document::{Handle, Node};
 use crate::geometry::field::{Beyond, Edge, Lattice, Padded};
-use crate::ir::{Bool, Domain, Elements, Op, Scalar, Var, Vector};
+use crate::ir::{Bool, Domain, Elements, Int, Op, Scalar, Var, Vector};
 use crate::program::{Action, Builder, Built, Fault, Given, Held, Shared, Step};
 
 /// Whether a voxel has run its field's On Birth.
@@ -142,12 +144,27 @@ pub(super) fn root() -> NodeType {
         if !on_birth.is_given(cx) {
             return Ok(());
         }
-        let is_new = !cx.get::<Bool>(STARTED)?;
-        loops::only_where(cx, is_new, |cx| {
-            on_birth.run(cx);
+        let may_have_new = has_changed(cx, lattice);
+        loops::only_if(cx, may_have_new, |cx| {
+            let is_new = !cx.get::<Bool>(STARTED)?;
+            flow::run_where(cx, &[(is_new, on_birth)])?;
             cx.set(STARTED, Bool::from(true))
         })
     })
+}
+
+/// Whether the lattice is another than in the last step.
+fn has_changed(cx: &mut NodeContext, lattice: Shared<Lattice>) -> Bool {
+    let now: Int = cx.query("Stamp", lattice, |lattice| {
+        let place = lattice.corner.extend(lattice.voxel).to_array().map(f32::to_bits);
+        (place.into_iter().chain(lattice.size.map(|count| count as u32)).fold(0, hash::pair) | 1)
+            as i32
+    });
+    let name = format!(".lattice {}", cx.compiler.program.clouds[cx.compiler.cloud()].name);
+    let before = cx.compiler.kept(&name).map_or(0.into(), |kept| Int(kept.vars()[0]));
+    schema::declare(&mut cx.compiler.schema.variables, &name, Type::Integer);
+    cx.compiler.variables.insert(name, now.into());
+    !now.equals(before)
 }
 
 #[derive(Hash)]

@@ -185,23 +185,20 @@ impl Repeat {
     }
 }
 
-/// Runs `lower` where `condition` holds. While that is nowhere, all its stages are jumped over.
-pub fn only_where(
+/// Runs `lower` in the steps in which `is_due`. In the others, all its stages are jumped over.
+pub(super) fn only_if(
     cx: &mut NodeContext,
-    condition: Bool,
+    is_due: Bool,
     lower: impl FnOnce(&mut NodeContext) -> Lowered,
 ) -> Lowered {
-    let rounds = greatest(cx, condition.to_int(), flow::live(cx))?;
     let salt = cx.compiler.looping.salt;
-    flow::when(cx, condition, |cx| {
-        let open = cx.compiler.enter_loop(rounds, 1.0.into());
-        cx.compiler.looping.salt = Some(cx.compiler.looping.salt());
-        let result = lower(cx);
-        cx.compiler.barrier(&[]);
-        cx.compiler.looping.salt = salt;
-        cx.compiler.close_loop(open);
-        result
-    })
+    let open = cx.compiler.enter_loop(is_due.to_int(), 1.0.into());
+    cx.compiler.looping.salt = Some(cx.compiler.looping.salt());
+    let result = lower(cx);
+    cx.compiler.barrier(&[]);
+    cx.compiler.looping.salt = salt;
+    cx.compiler.close_loop(open);
+    result
 }
 
 /// The greatest of some integers. Deleted particles count, since they still take their steps.

@@ -6,6 +6,7 @@ mod diffuse;
 mod distance;
 mod files;
 mod pressure;
+mod ripples;
 pub(crate) mod sample;
 mod solve;
 mod splat;
@@ -18,7 +19,7 @@ use floe_graph_core::compiler::fields::{self, Field};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    let general = vec![voxel(), sample::node(), splat::node(), blur::node()];
+    let general = vec![voxel(), sample::node(), splat::node(), blur::node(), ripples::node()];
     let flows = vec![
         diffuse::node(),
         pressure::node(),

@@ -1,8 +1,10 @@
 //! A neighbouring voxel's value, and the slopes that follow from those.
 
+use std::ops::Range;
+
 use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::compiler::fields::{self, Field};
-use floe_graph_core::geometry::field::{Beyond, Padded};
+use floe_graph_core::geometry::field::{Beyond, Lattice, Padded};
 
 use floe_graph_core::program::CHUNK;
 
@@ -103,7 +105,7 @@ impl Kernel for Shift {
     type Gives = Var;
 
     fn run(&self, lanes: Lanes<Self>) {
-        let ((padded, [rows]), [mut found]) = lanes.columns();
+        let ((padded, [rows]), [found]) = lanes.columns();
         let (lattice, offset) = (&padded.lattice, self.0.map(|step| step as isize));
         let along = |axis: usize, index: usize| padded.offset(axis, index as isize + offset[axis]);
         let Some(run) = vectorised!(_ => run_of(rows)) else {
@@ -113,18 +115,31 @@ impl Kernel for Shift {
             }
             return;
         };
-        let ([mut x, mut y, mut z], [columns, lines, _]) = (lattice.place(run.start), lattice.size);
-        while let Some(stretch @ [_, ..]) = found.split_off_mut(..found.len().min(columns - x)) {
-            let line = &padded.words[along(1, y) + along(2, z)..];
-            if offset[0].abs() <= 1 {
-                stretch.copy_from_slice(&line[along(0, x)..][..stretch.len()]);
-                if offset[2] != 0 {
-                    prefetch_from(line, x + 2 * CHUNK, stretch.len());
-                }
-            } else {
+        for ([x, y, z], lanes) in stretches(lattice, run) {
+            let (line, stretch) = (&padded.words[along(1, y) + along(2, z)..], &mut found[lanes]);
+            if offset[0].abs() > 1 {
                 (x..).zip(stretch).for_each(|(x, found)| *found = line[along(0, x)]);
+                continue;
             }
-            (x, y, z) = if y + 1 < lines { (0, y + 1, z) } else { (0, 0, z + 1) };
+            stretch.copy_from_slice(&line[along(0, x)..][..stretch.len()]);
+            if offset[2] != 0 {
+                prefetch_from(line, x + 2 * CHUNK, stretch.len());
+            }
         }
     }
+}
+
+/// Cuts some rows where lines end. Gives the place at which each stretch starts, and its lanes.
+#[inline(always)]
+pub(super) fn stretches(
+    lattice: &Lattice,
+    rows: Range<usize>,
+) -> impl Iterator<Item = ([usize; 3], Range<usize>)> {
+    let (mut next, mut lane, [columns, lines, _]) = (lattice.place(rows.start), 0, lattice.size);
+    std::iter::from_fn(move || {
+        let place @ [x, y, z] = next;
+        let lanes = lane..rows.len().min(lane + columns - x);
+        (next, lane) = (if y + 1 < lines { [0, y + 1, z] } else { [0, 0, z + 1] }, lanes.end);
+        (!lanes.is_empty()).then_some((place, lanes))
+    })
 }

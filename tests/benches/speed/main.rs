@@ -123,3 +123,25 @@ fn by_id(bencher: Bencher, scale: usize) {
     let graph = Graph::example("benchmarks/by_id").parameter("count", 100_000 * scale as i32);
     frames(bencher, &graph, WARM_UP);
 }
+
+/// A stencil wired by hand, on 512 × 288 voxels. `tests/peers/diffusion.py` times NumPy's.
+#[divan::bench(sample_size = 1, sample_count = 500)]
+fn diffusion(bencher: Bencher) {
+    frames(bencher, &Graph::example("benchmarks/diffusion"), WARM_UP);
+}
+
+/// The first four seconds, in which the smoke parts round the ball and reaches the top.
+#[divan::bench(args = [256, 512, 1024], sample_size = 1, sample_count = 240 - WARM_UP)]
+fn smoke_2d(bencher: Bencher, resolution: i32) {
+    let graph = Graph::example("benchmarks/plume").parameter("resolution", resolution);
+    frames(bencher, &graph.parameter("flat", true), WARM_UP);
+}
+
+#[divan::bench(args = [64, 128, 192], sample_size = 1, sample_count = 240 - WARM_UP)]
+fn smoke_3d(bencher: Bencher, resolution: i32) {
+    frames(
+        bencher,
+        &Graph::example("benchmarks/plume").parameter("resolution", resolution),
+        WARM_UP,
+    );
+}

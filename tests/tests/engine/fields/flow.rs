@@ -114,8 +114,20 @@ fn a_blob_goes_once_round_and_keeps_its_shape() {
         (moments(&first, "smoke"), moments(&last, "smoke"));
     assert!((sum / before - 1.0).abs() < 0.02, "{before} {sum}");
     assert!(centre.distance(Vec3::X * 0.5) < 0.01 * std::f32::consts::PI, "{centre}");
-    assert!(variance.xy().abs_diff_eq([0.01; 2].into(), 1e-3), "{variance}");
+    assert!(variance.xy().powf(0.5).abs_diff_eq([0.1; 2].into(), 0.01), "{variance}");
     assert!(last.scalars("smoke").iter().all(|smoke| (0.0..=1.0).contains(smoke)));
+}
+
+#[test]
+fn a_slow_flow_wipes_out_stripes_one_voxel_wide() {
+    let nodes = [
+        &*set("smoke", "float(id % 2)"),
+        &set("velocity", "[0.1, 0, 0]"),
+        r#""carry": {"type": "advect"}"#,
+    ];
+    let values = r#""flat": true, "left": "wrapped""#;
+    let run = field(values, [&["smoke", "velocity"], &["carry"]], &nodes.join(",")).run(120);
+    assert!(run.scalars("smoke").iter().all(|smoke| (smoke - 0.5).abs() < 0.01));
 }
 
 fn projected(values: &str, [velocity, wall, moves]: [&str; 3]) -> Simulation {

@@ -53,6 +53,25 @@ fn a_neighbour_is_the_voxel_at_its_offset_whatever_the_edges() {
 }
 
 #[test]
+fn ripples_are_fourth_differences() {
+    let ripples = r#""ripples": {"type": "ripples", "values": {"amounts": [1, 2, 3]}, "wires": {"value": "get"}}"#;
+    let nodes = [NOISE, ripples, &keep("a", "random"), &keep("b", "ripples")].join(",");
+    for (size, edge) in shapes() {
+        let run = field(&boxed(size, edge), [&["a"], &["b"]], &nodes).run(1);
+        let values = run.scalars("a");
+        for (position, found) in run.vectors("position").iter().zip(run.scalars("b")) {
+            let along = |(way, amount): (IVec3, f32)| {
+                let value =
+                    |step| at(&values, size, edge, position.floor().as_ivec3() + way * step);
+                amount * (value(-2) - 4.0 * value(-1) + 6.0 * value(0) - 4.0 * value(1) + value(2))
+            };
+            let expected: f32 = IVec3::AXES.into_iter().zip([1.0, 2.0, 3.0]).map(along).sum();
+            assert!((found - expected / 16.0).abs() < 1e-5, "{size} {edge} {position}");
+        }
+    }
+}
+
+#[test]
 fn a_sample_blends_the_eight_voxels_round_it() {
     for (size, edge) in shapes() {
         let nodes = format!(
