@@ -72,7 +72,7 @@ pub fn when_needed(
     later: Shared<Later>,
     cloud: usize,
 ) -> Lowered<Shared<Mesh>> {
-    let mesh = cx.build(Now, later)?;
+    let mesh = cx.build(MakeMesh, later)?;
     made_of(cx, cloud);
     if let Some(watch) = flow::local::<Watch>(cx) {
         watch.0.borrow_mut().put_off.push((mesh.0, later));
@@ -93,9 +93,9 @@ pub fn with_velocities(mesh: Mesh, velocities: &[Vec3]) -> Result<Mesh, MeshErro
 }
 
 #[derive(Hash)]
-struct Now;
+struct MakeMesh;
 
-impl Builder for Now {
+impl Builder for MakeMesh {
     type Takes = Shared<Later>;
     type Makes = Mesh;
 

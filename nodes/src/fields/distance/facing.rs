@@ -1,7 +1,8 @@
 //! Which way each face of a mesh should turn, whatever its file says.
 //!
 //! Faces that are joined edge to edge make a patch, and turn as most of its area does. Then what is
-//! inside out is turned, unless it lies within another patch and so is a hollow. Each hole gets a cap.
+//! inside out is turned, unless it lies within another patch and so is a hollow. Each hole gets a
+//! cap.
 
 use floe_graph_core::geometry::{Bounds, Mesh};
 use glam::{DVec3, Vec3};

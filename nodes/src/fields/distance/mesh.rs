@@ -18,7 +18,7 @@ pub fn node() -> NodeType {
     let ports = Measuring::new(node);
     node.lowers(move |cx| {
         let (field, mesh) = (fields::own(cx)?, mesh.read(cx)?);
-        let arguments = (field.lattice, mesh, cx.build(Face, mesh)?, ports.read(cx)?);
+        let arguments = (field.lattice, mesh, cx.build(TurnFaces, mesh)?, ports.read(cx)?);
         let made =
             cx.make("DistanceToMesh", arguments, |(lattice, mesh, facing, (reach, moves))| {
                 let moves = moves && mesh.velocities().is_some();
@@ -31,9 +31,9 @@ pub fn node() -> NodeType {
 }
 
 #[derive(Hash)]
-struct Face;
+struct TurnFaces;
 
-impl Builder for Face {
+impl Builder for TurnFaces {
     type Takes = Shared<Mesh>;
     type Makes = Facing;
     const REMEMBERS: bool = true;

@@ -9,6 +9,8 @@ mod voxels;
 mod winding;
 mod zone;
 
+use floe_graph_core::compiler::fields::Field;
+
 use super::{PerVoxel, own_value};
 use crate::prelude::*;
 
@@ -19,6 +21,18 @@ pub fn nodes() -> Vec<NodeType> {
     let sources = [mesh::node(), particles::node(), voxels::node()];
     let users = [compound!("combine_distances"), compound!("repair_distance"), zone::node()];
     [sources, users].concat()
+}
+
+/// Reads, for a field's voxels, an input that is their `distance` if it is left alone. With no such
+/// attribute, the port's own 0 would make a solid of the whole box or of none of it, and not say
+/// so.
+pub(super) fn read(cx: &mut NodeContext, field: Field, input: Input<Scalar>) -> Lowered<Scalar> {
+    field.read(cx, |cx| {
+        if !input.is_given(cx) {
+            attributes::value(cx, "distance");
+        }
+        input.read(cx)
+    })
 }
 
 /// The ports of a node that measures to something that may move.

@@ -1,7 +1,7 @@
 //! Distance to Voxels: an exact Euclidean transform, one axis at a time.
 //!
-//! It is Felzenszwalb and Huttenlocher's lower envelope of parabolas. Ours stand on the faces between
-//! voxels, so that a distance is to a voxel's cube and not to its centre.
+//! It is Felzenszwalb and Huttenlocher's lower envelope of parabolas. Ours stand on the faces
+//! between voxels, so that a distance is to a voxel's cube and not to its centre.
 
 use floe_graph_core::base::threads;
 use floe_graph_core::compiler::fields;

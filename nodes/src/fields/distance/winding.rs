@@ -2,8 +2,8 @@
 //!
 //! Along a line of voxels that number steps by one at each face, and counting the steps is all that
 //! a closed mesh needs. Holes add a drift: what counting says of their caps, less the caps' own
-//! winding number. The drift is smooth on the scale of the distance to the rims, so it is worked out
-//! only here and there, with far caps taken together (Barill and others, 2018).
+//! winding number. The drift is smooth on the scale of the distance to the rims, so it is worked
+//! out only here and there, with far caps taken together (Barill and others, 2018).
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 use std::ops::Range;
@@ -103,7 +103,8 @@ fn cross(corners: [DVec3; 3], [xs, ys, zs]: &[Range<usize>; 3], steps: &mut [i32
     }
 }
 
-/// Twice the area between the origin and an edge, and its sign if the origin is nudged off the edge.
+/// Twice the area between the origin and an edge, and its sign if the origin is nudged off the
+/// edge.
 fn side(from: [i128; 2], to: [i128; 2]) -> (i128, i32) {
     let area = from[0] * to[1] - from[1] * to[0];
     let sign = [area, from[1] - to[1], to[0] - from[0]].into_iter().find(|&term| term != 0);

@@ -26,7 +26,7 @@ pub fn node() -> NodeType {
     let velocity = Port::vector("velocity", about).unit("/s").deferred().input(node);
     zone(node, move |cx, position, draws| {
         let field = cloud.read(cx).and_then(|cloud| fields::of(cx, cloud))?;
-        let read = |cx: &mut NodeContext| field.read(cx, |cx| distance.read(cx));
+        let read = |cx: &mut NodeContext| super::read(cx, field, distance);
         let distances =
             if velocity.is_given(cx) { moments::at_step_end(cx, read) } else { read(cx) }?;
         let distances = field.padded(cx, distances.0, Beyond::Slope);

@@ -9,8 +9,8 @@ use crate::geometry::groups::Groups;
 
 /// A hollow with room for fewer particles than this is a chance gap between them.
 const BUBBLE: f64 = 100.0;
-/// A volume that is within this share of the right one is left. So a pool, which always is, does not
-/// stir when something splashes at its far end.
+/// A volume that is within this share of the right one is left. So a pool, which always is, does
+/// not stir when something splashes at its far end.
 const LEEWAY: f64 = 0.03;
 /// The most that a surface is moved outwards, in the particles' sizes.
 const MOST_GROWTH: f64 = 0.4;

@@ -1,9 +1,9 @@
 //! A smooth function that is 1 on the surface round some particles: a bell at each, summed.
 //!
 //! Weighted by volume, the bells put a liquid's flat surface where it belongs, but would let drops
-//! and sheets vanish. So a sparse particle's bell is narrowed, and one that is not well inside is made
-//! heavier until it is. All of this changes smoothly as the particles move, and depends only on
-//! those nearby.
+//! and sheets vanish. So a sparse particle's bell is narrowed, and one that is not well inside is
+//! made heavier until it is. All of this changes smoothly as the particles move, and depends only
+//! on those nearby.
 
 use std::f32::consts::PI;
 

@@ -9,6 +9,7 @@ use glam::{IVec3, Vec3};
 use super::contour::{Blocks, CELLS, Contour, Crossing, NODES, Values};
 use super::skin::{Carried, Skin, Vertex};
 use super::{Paint, Painted, attributes_of};
+use crate::fields::distance;
 use crate::geometry::drawn::{self, Later};
 use crate::prelude::*;
 
@@ -16,8 +17,8 @@ use crate::prelude::*;
 const HUGE: f32 = 1e15;
 
 pub fn node() -> NodeType {
-    let about = "The mesh on which a field's values pass a level. It is closed, also where it meets \
-        the field's box.";
+    let about = "The mesh on which a field's values pass a level. It is closed, also where it \
+        meets the field's box.";
     let aliases = ["Isosurface", "Marching Cubes", "Volume to Mesh", "Convert VDB", "Extrude"];
     let node = &mut NodeType::new("field_to_surface", "Field to Surface", about).aliases(&aliases);
     let cloud = Port::cloud("cloud", "The field; empty for this one.").label("Field").input(node);
@@ -36,19 +37,20 @@ pub fn node() -> NodeType {
         let field = cloud.read(cx).and_then(|cloud| fields::of(cx, cloud))?;
         let (level, depth, is_below) =
             (level.read(cx)?, depth.read(cx)?, inside.read(cx)? == "below");
-        let rise = field.read(cx, |cx| value.read(cx))? - level;
+        let rise = distance::read(cx, field, value)? - level;
         let velocity = field.read(cx, |cx| velocity.read(cx))?;
         let painted = elements::among(cx, Elements::Cloud(field.cloud), |cx| paint.read(cx))?;
         let values = Each(if is_below { -rise } else { rise });
-        let later = cx.build(Gather, (field.lattice, values, Each(velocity), painted, depth))?;
+        let later =
+            cx.build(TakeVoxels, (field.lattice, values, Each(velocity), painted, depth))?;
         drawn::when_needed(cx, later, field.cloud)
     })
 }
 
 #[derive(Hash)]
-struct Gather;
+struct TakeVoxels;
 
-impl Builder for Gather {
+impl Builder for TakeVoxels {
     /// The values are above 0 inside. The last is the depth.
     type Takes = (Shared<Lattice>, Each<Scalar>, Each<Vector>, Painted, Scalar);
     type Makes = Later;

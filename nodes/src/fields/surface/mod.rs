@@ -28,8 +28,8 @@ type Painted = (Option<Each<Colour>>, Option<Each<Vector>>);
 impl Paint {
     fn new(node: &mut NodeType) -> Self {
         let colour = Port::colour("colour", "Read for each: the surface's colour near it.");
-        let about = "Read for each: any two numbers, as X and Y, for Read Location to give back. Left \
-            alone, any `uv`.";
+        let about = "Read for each: any two numbers, as X and Y, for Read Location to give back. \
+            Left alone, any `uv`.";
         Self {
             colour: colour.or_attribute("colour").deferred().input(node),
             uv: Port::vector("uv", about).label("UV").deferred().input(node),

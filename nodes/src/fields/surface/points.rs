@@ -23,8 +23,8 @@ const MOST_WORK: f64 = 5e8;
 const RANGE: f32 = 16_777_216.0;
 
 pub fn node() -> NodeType {
-    let about = "A smooth, closed mesh round particles, which holds their volume: each stands for a \
-        cube of its size. It needs no field, and empty space costs nothing.";
+    let about = "A smooth, closed mesh round particles, which holds their volume: each stands for \
+        a cube of its size. It needs no field, and empty space costs nothing.";
     let aliases = ["Polygonizer", "Particle Fluid Surface", "Metaballs", "Blobs", "Mesher", "Skin"];
     let node =
         &mut NodeType::new("points_to_surface", "Points to Surface", about).aliases(&aliases);
@@ -40,7 +40,7 @@ pub fn node() -> NodeType {
     node.gives(mesh, move |cx| {
         let (columns, painted) = chosen.read(cx, true, |cx| paint.read(cx))?;
         let (cloud, smoothing, voxel) = (chosen.cloud, smoothing, voxel).read(cx)?;
-        let later = cx.build(Gather, (columns, painted, smoothing, voxel))?;
+        let later = cx.build(TakePoints, (columns, painted, smoothing, voxel))?;
         drawn::when_needed(cx, later, cloud)
     })
 }
@@ -56,9 +56,9 @@ enum Refusal {
 }
 
 #[derive(Hash)]
-struct Gather;
+struct TakePoints;
 
-impl Builder for Gather {
+impl Builder for TakePoints {
     /// The particles, their paint, the smoothing and the voxel.
     type Takes = (Columns, Painted, Scalar, Scalar);
     type Makes = Later;

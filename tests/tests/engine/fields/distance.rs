@@ -173,8 +173,13 @@ fn distances_agree_with_brute_force_on_every_sample_mesh() {
         chosen.truncate(1_000_000 / mesh.triangles().len());
         for &(at, found) in &chosen {
             let (exact, winding) = brute_force(mesh, at);
-            // In the mouth of a hole, either sign is right.
-            let is_inside = if (winding - 0.5).abs() < 0.05 { found < 0.0 } else { winding > 0.5 };
+            let is_inside = match name {
+                // Its faces turn both ways, so only the number of crossings tells.
+                "multibody.stl" => mesh.contains(at),
+                // In the very mouth of a hole, either sign is right.
+                _ if (winding - 0.5).abs() < 0.01 => found < 0.0,
+                _ => winding > 0.5,
+            };
             worst = worst.max((found - if is_inside { -exact } else { exact }).abs() / voxel);
             inside += usize::from(is_inside);
         }

@@ -308,3 +308,26 @@ fn a_distance_is_repaired_to_a_small_part_of_a_voxel() {
         }
     }
 }
+
+#[test]
+fn a_field_with_no_distance_is_reported_by_whatever_would_read_that() {
+    for (user, output) in [("field_zone", "d.distance"), ("field_to_surface", "size")] {
+        let mut nodes = json!({ "d": plain(user), "heat": set("heat", output) });
+        if output == "size" {
+            nodes["size"] = n("measure_mesh", json!({ "mesh": "<d" }));
+        }
+        let problems = graph(json!({ "steps": "<heat" }), "", nodes).problems();
+        assert!(problems.contains("nothing sets the attribute `distance`"), "{user}: {problems}");
+    }
+}
+
+#[test]
+fn a_surface_is_made_in_the_step_only_if_more_than_draw_mesh_reads_it() {
+    let builds = |steps: &str| {
+        let nodes = json!({ "size": n("measure_mesh", json!({ "mesh": "<surface" })), "keep": set("span", "size") });
+        let run = particles(steps, json!({}), nodes).run(1);
+        assert!(drawn(&run).is_some());
+        run.state().program().explain().any(|stage| stage.what == "MakeMesh")
+    };
+    assert!(!builds("draw") && builds("keep draw"));
+}
