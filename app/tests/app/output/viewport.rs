@@ -31,13 +31,24 @@ fn assert_the_viewport_agrees(
     most_outliers: f64,
 ) {
     let state = card(limits);
-    let mut painter = Painter::with_wgpu(&state);
+    assert_it_agrees(Painter::with_wgpu(&state), state, lists, most_mean, most_outliers);
+}
+
+fn assert_it_agrees(
+    mut painter: Painter,
+    state: RenderState,
+    lists: impl IntoIterator<Item = (String, Scene)>,
+    most_mean: f64,
+    most_outliers: f64,
+) {
+    let is_busy = &std::cell::Cell::new(false);
     let size = vec2(SIZE[0] as f32, SIZE[1] as f32);
     let show = move |ui: &mut egui::Ui, list: &mut Scene| {
         let rect = Rect::from_min_size(egui::Pos2::ZERO, size);
         let layer = egui::LayerId::new(egui::Order::Foreground, "viewport".into());
         painter.paint(&ui.ctx().layer_painter(layer), rect, list, &list.view_camera());
         assert_eq!(painter.fault(), None);
+        is_busy.set(painter.is_busy());
     };
     let builder =
         Harness::builder().with_size(size).renderer(WgpuTestRenderer::from_render_state(state));
@@ -46,6 +57,10 @@ fn assert_the_viewport_agrees(
         let cpu = render(&list, &list.view_camera(), SIZE);
         *harness.state_mut() = list;
         harness.step();
+        while is_busy.get() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+            harness.step();
+        }
         let gpu =
             Picture { size: SIZE, rgba: harness.render().unwrap().pixels().map(|p| p.0).collect() };
         let far_apart = |(a, b): (&[u8; 4], &[u8; 4])| (0..3).any(|c| a[c].abs_diff(b[c]) > 48);
@@ -98,6 +113,13 @@ fn the_viewport_joins_strands_as_the_cpu_does() {
 fn the_viewport_draws_volumes_and_slices_as_the_cpu_does() {
     assert_the_viewport_agrees(volumes::every_way(), Limits::default(), 0.4, 0.003);
     assert_the_viewport_agrees(volumes::every_way(), small(1 << 24), 0.4, 0.003);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn without_a_card_the_viewport_comes_to_the_cpus_own_picture_of_a_volume() {
+    let (painter, state) = (Painter::new(None), card(Limits::default()));
+    assert_it_agrees(painter, state, volumes::every_way(), 0.01, 0.0001);
 }
 
 fn small(bytes: u64) -> Limits {

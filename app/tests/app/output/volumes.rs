@@ -145,7 +145,8 @@ fn smoke_shades_itself_by_its_depth_towards_the_lamp() {
 #[test]
 fn whatever_is_in_smoke_is_dimmed_only_by_the_smoke_before_it() {
     let red = vec4(1.0, 0.0, 0.0, 1.0);
-    let things: [(fn(Vec3, Vec4) -> Layer, f32); 4] = [
+    type Thing = fn(Vec3, Vec4) -> Layer;
+    let things: [(Thing, f32); 4] = [
         (|at, colour| Layer { unlit: true, ..block(at, vec3(1.0, 1.0, 1e-3), colour) }, 0.006),
         (|at, colour| Layer::marks(Shape::Square, &[at], colour, 20.0), 0.06),
         (|at, red| Layer { additive: true, ..Layer::marks(Shape::Square, &[at], red, 20.0) }, 0.1),
