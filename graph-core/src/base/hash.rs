@@ -47,6 +47,18 @@ impl Digest {
         }
     }
 
+    /// Adds a long column, in several strands that the processor can work on at once.
+    pub(crate) fn column(&mut self, words: &[u32]) {
+        let (mut strands, (blocks, rest)) = ([Self::default(); 8], words.as_chunks::<16>());
+        for block in blocks {
+            for (strand, &[low, high]) in strands.iter_mut().zip(block.as_chunks().0) {
+                strand.word(u64::from(high) << 32 | u64::from(low));
+            }
+        }
+        strands.into_iter().for_each(|strand| self.word(strand.0));
+        self.bytes(bytemuck::cast_slice(rest));
+    }
+
     pub fn finish(self) -> u64 {
         self.0
     }

@@ -67,10 +67,10 @@ pub fn own(cx: &mut NodeContext) -> Lowered<Field> {
 
 pub fn of(cx: &mut NodeContext, cloud: usize) -> Lowered<Field> {
     cx.compiler.look();
-    let (clouds, root) = (&cx.compiler.program.clouds, cx.compiler.given.roots[cloud]);
+    let clouds = &cx.compiler.program.clouds;
     let name = &clouds[cloud].name;
-    let fault = match cx.compiler.fields.iter().find(|field| field.cloud == cloud) {
-        Some(&field) => return Ok(field),
+    let fault = match cx.compiler.fields.get(&cloud) {
+        Some(&field) => return field,
         None if !clouds[cloud].is_field => {
             let fields = clouds.iter().filter(|of| of.is_field).map(|of| format!("`{}`", of.name));
             match &*fields.collect::<Vec<_>>().join(", ") {
@@ -78,7 +78,6 @@ pub fn of(cx: &mut NodeContext, cloud: usize) -> Lowered<Field> {
                 fields => format!("`{name}` is a cloud of particles; name a field: {fields}"),
             }
         }
-        None if cx.compiler.has_failed(root) => return Err(super::Failed(())),
         None => format!("the field `{name}` is not laid out yet; list it earlier in `clouds`"),
     };
     Err(cx.fail(fault))
@@ -140,7 +139,7 @@ pub(super) fn root() -> NodeType {
         let stream = random::stream(cx);
         cx.act(LayOut { stream }, lattice)?;
         let (cloud, wraps) = (elements::own_cloud(cx), edges.map(|of| of.contains(&Edge::Wrapped)));
-        cx.compiler.fields.push(Field { cloud, lattice, voxel, flat, wraps });
+        cx.compiler.fields.insert(cloud, Ok(Field { cloud, lattice, voxel, flat, wraps }));
         if !on_birth.is_given(cx) {
             return Ok(());
         }

@@ -63,8 +63,8 @@ pub(super) struct Compiler<'d> {
     /// While set, the nodes that are lowered are only looked at.
     pub observing: bool,
 
-    /// Those that have been laid out.
-    pub fields: Vec<Field>,
+    /// By cloud, those whose turn to be laid out has come.
+    pub fields: BTreeMap<usize, Lowered<Field>>,
     pub scopes: Vec<Scope>,
     pub conditions: Vec<Condition>,
     pub locals: Vec<Rc<dyn Any>>,
@@ -138,7 +138,7 @@ impl<'d> Compiler<'d> {
             fixes: Fixes::new(),
             obstacles: BTreeSet::new(),
             observing: false,
-            fields: Vec::new(),
+            fields: BTreeMap::new(),
             scopes: Vec::new(),
             conditions: Vec::new(),
             locals: Vec::new(),
@@ -181,8 +181,11 @@ impl<'d> Compiler<'d> {
                     self.begin_step();
                     if self.program.clouds[cloud].is_field {
                         let _ = self.at_site(root, |this| this.lower_native(root));
+                        self.fields.entry(cloud).or_insert(Err(Failed(())));
                     }
-                } else if !self.site(root).node.muted {
+                } else if !self.site(root).node.muted
+                    && !matches!(self.fields.get(&cloud), Some(Err(_)))
+                {
                     // A root's steps are its last input.
                     self.run_port(root, self.type_of(root).inputs.len() - 1);
                 }
@@ -261,11 +264,6 @@ impl<'d> Compiler<'d> {
         let (node, port) = (self.site(site).path.clone(), port.map(String::from));
         self.problems.insert(Problem { node, port, message: message.to_string() });
         Failed(())
-    }
-
-    pub fn has_failed(&self, site: usize) -> bool {
-        let of = self.site(site);
-        of.broken || self.problems.iter().any(|problem| problem.node == of.path)
     }
 
     /// Notes that the node being lowered depends on where it is read, or has an effect there.

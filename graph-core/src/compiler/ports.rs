@@ -168,12 +168,16 @@ impl<K> Input<K> {
         let source = wires[0].0;
         let inputs = cx.compiler.type_of(source).inputs.iter().enumerate();
         let shown = inputs.filter(|(_, port)| port.ty.fits(Type::Any) && !port.deferred);
+        // A compound's input may only make sense where another of its outputs is read.
+        let problems = std::mem::take(&mut cx.compiler.problems);
         let values = shown.filter_map(|(input, port)| {
-            let value = cx.compiler.read(source, input).ok()?;
+            let value = cx.compiler.apart(|compiler| compiler.read(source, input)).ok()?;
             (value.ty.is_data() && value.context() < Context::Neighbour)
                 .then(|| (port.id.clone(), value))
         });
-        values.collect()
+        let values = values.collect();
+        cx.compiler.problems = problems;
+        values
     }
 }
 

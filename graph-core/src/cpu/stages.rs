@@ -283,7 +283,7 @@ impl Runner<'_> {
                 Argument::Resource(slot) => {
                     digest.word(resources[slot].as_ref().map_or(0, |r| r.serial()))
                 }
-                Argument::Column(index) => digest.bytes(bytemuck::cast_slice(&columns[index])),
+                Argument::Column(index) => digest.column(&columns[index]),
             }
         }
         let (key, assets) = (digest.finish(), &self.program.assets);

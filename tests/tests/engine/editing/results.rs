@@ -38,6 +38,14 @@ fn grouping_nodes_at_random_changes_no_example() {
 }
 
 #[test]
+fn what_an_expect_judges_may_be_grouped_with_part_of_a_cell_rule() {
+    let mut history = history_of(Graph::example("sugar").document);
+    let expected = hash(&history);
+    edit(&mut history, Edit::Group(ids(&["inside", "if_right"]))).unwrap();
+    assert_eq!(hash(&history), expected);
+}
+
+#[test]
 fn ungrouping_every_compound_changes_no_example() {
     let mut ungrouped = 0;
     for (name, document) in effects() {

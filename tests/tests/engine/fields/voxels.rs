@@ -225,6 +225,8 @@ fn what_would_move_delete_or_mistake_voxels_is_refused() {
         let problems = refusal(values, [&[], &["a"], &[]], r#"{"type": "curl"}"#);
         assert!(problems.contains(why) && problems.lines().count() == 1, "{problems}");
     }
+    let lost = Graph::example("smoke").parameter("mesh", "lost.obj").problems();
+    assert!(!lost.is_empty() && lost.lines().all(|line| line.contains("lost.obj")), "{lost}");
     let huge = Graph::example("benchmarks/cavity").parameter("resolution", 1_000_000);
     let problem = huge.start().step().unwrap_err().to_string();
     assert!(
