@@ -7,6 +7,7 @@ use floe_graph_core::document::expression::{self, Kind};
 use floe_graph_core::document::format;
 use floe_graph_core::io::import::{self, Model, Pose};
 use floe_graph_core::io::points::{self, AttributeRef, Table};
+use floe_graph_core::io::vdb::Archive;
 
 /// What loads, saves; and what was saved loads as the same document.
 pub fn graph(bytes: &[u8]) -> bool {
@@ -64,6 +65,14 @@ pub fn gltf(bytes: &[u8]) -> bool {
 
 pub fn svg(bytes: &[u8]) -> bool {
     curve(bytes, "svg")
+}
+
+/// A grid that opens can be measured and sampled.
+pub fn vdb(bytes: &[u8]) -> bool {
+    let Ok(archive) = Archive::parse(bytes) else { return false };
+    let grids = archive.names().take(16).filter_map(|name| archive.grid(name).ok());
+    let sampled = grids.map(|grid| grid.sample(grid.bounds().centre() + grid.voxel() / 3.0));
+    sampled.map(std::hint::black_box).count() > 0
 }
 
 /// The columns are as long as the table, and what is written from them is read again.

@@ -41,8 +41,8 @@ pub fn run(Arguments { options, code }: &Arguments) -> Result {
     }
     let total: f64 = stages.iter().map(|(_, ms)| ms).sum();
     print(format_args!("{total:.3} ms a frame, as the mean of frames {first} to {last}"))?;
-    for (name, count) in run.summary().clouds {
-        print(format_args!("particles in {name}: {count}"))?;
+    for (name, count, rows) in run.summary().clouds {
+        print(format_args!("{rows} in {name}: {count}"))?;
     }
     print("\n      ms share stage")?;
     for (stage, ms) in &stages {

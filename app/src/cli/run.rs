@@ -1,4 +1,4 @@
-//! `floe run`: simulates a graph and writes its particles.
+//! `floe run`: simulates a graph and writes its particles, fields or meshes.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::export::{Export, OtherFrames, Progress, export_cache};
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
-    /// A .csv, .ply or .usda file; with a run of # in its name, one for each frame
+    /// A .csv, .ply, .obj, .vdb or .usda file; with a run of # in its name, one for each frame
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Leave the other frames of an earlier export in the sequence, with no warning

@@ -32,6 +32,9 @@ const PICTURES: Format = Format { name: "PNG sequence", ending: "_####.png" };
 const SHEET: Format = Format { name: "Sprite sheet", ending: "_sheet.png" };
 const USD: Format = Format { name: "USD cache", ending: ".usda" };
 const PLY: Format = Format { name: "PLY sequence", ending: "_####.ply" };
+const VDB: Format = Format { name: "OpenVDB sequence", ending: "_####.vdb" };
+const OBJ: Format = Format { name: "OBJ of this frame", ending: ".obj" };
+const OBJS: Format = Format { name: "OBJ sequence", ending: "_####.obj" };
 const CSV: Format = Format { name: "CSV of this frame", ending: ".csv" };
 
 impl Format {
@@ -44,11 +47,11 @@ impl Format {
     }
 
     fn is_sequence(self) -> bool {
-        matches!(self, PICTURES | PLY)
+        matches!(self, PICTURES | PLY | VDB | OBJS)
     }
 
     fn is_one_frame(self) -> bool {
-        matches!(self, PICTURE | CSV)
+        matches!(self, PICTURE | OBJ | CSV)
     }
 }
 
@@ -231,7 +234,7 @@ impl Form {
                     ui.checkbox(&mut self.transparent, "Transparent background");
                     ui.checkbox(&mut self.export.crisp, "Crisp pixels");
                 });
-            } else if self.format != USD && document.clouds.len() > 1 {
+            } else if matches!(self.format, PLY | CSV) && document.clouds.len() > 1 {
                 self.cloud = self.cloud.min(document.clouds.len() - 1);
                 row(ui, "Cloud", |ui| {
                     let clouds = &document.clouds;
@@ -260,7 +263,7 @@ impl Form {
         let old = self.format;
         let list = ComboBox::from_id_salt("format").width(180.0).height(400.0);
         let list = list.selected_text(old.name).show_ui(ui, |ui| {
-            for format in [GIF, PICTURE, PICTURES, SHEET, USD, PLY, CSV] {
+            for format in [GIF, PICTURE, PICTURES, SHEET, USD, PLY, VDB, OBJ, OBJS, CSV] {
                 ui.selectable_value(&mut self.format, format, format.name);
             }
         });

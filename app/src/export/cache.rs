@@ -1,39 +1,91 @@
-//! Particles for other programs: CSV, PLY and USD, frame by frame as they are simulated.
+//! Results for other programs: CSV, PLY, OBJ, OpenVDB and USD, frame by frame as they are simulated.
 
 use floe_graph_core::base::disk::{extension, write_atomically_with};
 use floe_graph_core::base::problem::did_you_mean;
 use floe_graph_core::io::points::{AttributeRef, write_csv, write_ply};
 use floe_graph_core::program::Cloud;
 
+use super::obj::Meshes;
 use super::reel::Reel;
 use super::run::{Failure, Result};
 use super::target::Target;
-use super::usd::{Take, Takes, Usd};
+use super::usd::{Take, Takes, Usd, left_out};
+use super::vdb::Grids;
 use super::{Export, unwritten};
 
-/// Refuses at once whatever is sure to fail, rather than after the simulation.
-pub(super) fn write(target: &Target, reel: &mut Reel) -> Result {
+pub(super) const KINDS: [&str; 5] = ["csv", "ply", "obj", "vdb", "usda"];
+
+/// Refuses at once whatever is sure to fail, rather than after the simulation. Gives any warnings.
+pub(super) fn write(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
     let (path, kind) = (&target.export.path, extension(&target.export.path));
-    if !["csv", "ply", "usda"].contains(&&*kind) {
-        let reason = "the name must end in .csv, .ply or .usda; for pictures, use `floe render`";
+    if !KINDS.contains(&&*kind) {
+        let reason =
+            "the name must end in .csv, .ply, .obj, .vdb or .usda; for pictures, use `floe render`";
         return Err(Failure::usage(format!("{}: {reason}", path.display())));
     }
     let cloud = chosen_cloud(reel.state().clouds(), target.export)?;
     target.check()?;
     if kind == "usda" {
-        return write_usd(target, reel);
+        return write_usd(target, reel).map(|()| left_out(reel.state()));
     }
     target.progress.begin("simulating", *target.frames.end());
+    match &*kind {
+        "obj" => write_meshes(target, reel),
+        "vdb" => write_fields(target, reel, cloud),
+        _ => write_rows(target, reel, cloud, &kind).map(|()| Vec::new()),
+    }
+}
+
+fn write_rows(target: &Target, reel: &mut Reel, cloud: usize, kind: &str) -> Result {
     for frame in target.stills() {
         reel.go_to(frame)?;
         let cloud = &reel.state().clouds()[cloud];
         let (ids, attributes) = (cloud.ids(), attributes(cloud));
-        target.write(frame, |path| match &*kind {
+        target.write(frame, |path| match kind {
             "csv" => write_atomically_with(path, |out| write_csv(out, ids, &attributes)),
             _ => write_atomically_with(path, |out| write_ply(out, ids, &attributes)),
         })?;
     }
     Ok(())
+}
+
+/// A sequence has a file for every frame, even for one with nothing in it yet.
+fn write_meshes(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
+    let (advice, mut has_any) = ("OBJ holds what Draw Mesh and Draw Instances show", false);
+    for frame in target.stills() {
+        reel.go_to(frame)?;
+        let scene = reel.list();
+        let meshes = Meshes::of(&scene);
+        if meshes.is_empty() && !target.is_sequence() {
+            let cause = format!("not written: frame {frame} draws no mesh; {advice}");
+            return Err(Failure::at(&target.export.path, cause));
+        }
+        has_any |= !meshes.is_empty();
+        target.write(frame, |path| write_atomically_with(path, |out| meshes.write(out)))?;
+    }
+    Ok(Vec::from_iter((!has_any).then(|| format!("no frame draws a mesh; {advice}"))))
+}
+
+/// All the fields, unless one was asked for by name.
+fn write_fields(target: &Target, reel: &mut Reel, chosen: usize) -> Result<Vec<String>> {
+    let (Export { path, cloud: asked, .. }, clouds) = (target.export, reel.state().clouds());
+    let is_wanted = |&at: &usize| clouds[at].is_field() && (asked.is_none() || at == chosen);
+    let fields = Vec::from_iter((0..clouds.len()).filter(is_wanted));
+    if fields.is_empty() {
+        let cause = match asked {
+            Some(name) => format!("`{name}` is a cloud of particles, not a field"),
+            None => "the graph has no field".into(),
+        };
+        return Err(Failure::at(path, format!("not written: {cause}; for particles, use .ply")));
+    }
+    reel.go_to(1)?;
+    let grids = Grids::of(reel.state().clouds(), &fields);
+    for frame in target.stills() {
+        reel.go_to(frame)?;
+        let clouds = reel.state().clouds();
+        target.write(frame, |path| write_atomically_with(path, |out| grids.write(out, clouds)))?;
+    }
+    Ok(grids.warnings)
 }
 
 /// USD gets each frame once the next is known. A file that is not numbered appears only at the end.

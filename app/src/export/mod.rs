@@ -7,6 +7,7 @@
 mod cache;
 mod gif;
 mod looping;
+mod obj;
 mod pictures;
 mod png;
 mod progress;
@@ -19,6 +20,7 @@ mod spool;
 mod sweep;
 mod target;
 mod usd;
+mod vdb;
 mod writing;
 
 use std::io;

@@ -17,9 +17,9 @@ pub struct Report {
 
 /// Simulates `job` from its start and writes it out. It returns only when done or cancelled.
 pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report> {
-    match extension(&export.path).as_str() {
-        "csv" | "ply" | "usda" => export_cache(job, export, progress),
-        _ => export_pictures(job, export, progress),
+    match cache::KINDS.contains(&extension(&export.path).as_str()) {
+        true => export_cache(job, export, progress),
+        false => export_pictures(job, export, progress),
     }
 }
 
@@ -27,9 +27,7 @@ pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report>
 pub fn export_cache(job: &Job, export: &Export, progress: &Progress) -> Result<Report> {
     let mut reel = Reel::new(job, progress)?;
     into(Target::new(job, export, progress), |target| {
-        cache::write(target, &mut reel)?;
-        let is_usd = extension(&export.path) == "usda";
-        let warnings = if is_usd { super::usd::left_out(reel.state()) } else { Vec::new() };
+        let warnings = cache::write(target, &mut reel)?;
         Ok(Report { summary: reel.run.summary(), looped: None, warnings })
     })
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::error::{AssetError, ReadError, Result, refuse};
 use super::source::{AssetSource, Disk};
-use crate::base::disk::{Stamp, folder_of, is_lfs_pointer};
+use crate::base::disk::{Numbered, Stamp, folder_of, is_lfs_pointer};
 use crate::base::limits;
 use crate::base::problem::did_you_mean;
 
@@ -51,6 +51,26 @@ impl AssetFile {
     /// All that are in its folder.
     pub(super) fn neighbours(&self) -> io::Result<Vec<PathBuf>> {
         self.source.list(self.path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// The files that its name stands for, at least one, in rising order of number. `None` unless
+    /// it is a pattern.
+    pub(super) fn sequence(&self) -> Result<Option<Vec<(u32, PathBuf)>>, AssetError> {
+        // A file that really has the name comes first.
+        let numbered = Numbered::new(&self.path).filter(|_| !self.exists());
+        let Some(numbered) = numbered else { return Ok(None) };
+        let unlisted = |cause| self.error(format!("its folder cannot be read: {cause}"));
+        let files = numbered.among(self.neighbours().map_err(unlisted)?);
+        if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let [a, b] = [0, 1].map(|i| pair[i].1.display());
+            let cause = format!("`{a}` and `{b}` have the same number; remove one of them");
+            return Err(self.error(cause));
+        }
+        if files.is_empty() {
+            let Numbered { before, after, .. } = numbered;
+            return Err(self.error(format!("no file matches it, as `{before}0001{after}` would")));
+        }
+        Ok(Some(files))
     }
 
     pub(super) fn stamps(&self) -> MutexGuard<'_, BTreeSet<Stamp>> {

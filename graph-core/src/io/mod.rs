@@ -1,5 +1,5 @@
-//! Bytes from an [`AssetSource`] go in; meshes, curves, pictures and tables of points come out, or
-//! an error with its file and line. Points also go back to bytes.
+//! Bytes from an [`AssetSource`] go in; meshes, curves, pictures, volumes and tables of points
+//! come out, or an error with its file and line. Points and volumes also go back to bytes.
 
 pub mod assets;
 mod error;
@@ -8,6 +8,7 @@ pub mod import;
 pub mod picture;
 pub mod points;
 mod source;
+pub mod vdb;
 
 pub use error::{AssetError, ReadError};
 pub use file::AssetFile;

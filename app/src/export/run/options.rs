@@ -21,7 +21,8 @@ pub struct Options {
     pub overrides: Overrides,
     #[command(flatten)]
     pub resources: Resources,
-    /// The cloud that CSV and PLY files hold [default: the first]
+    /// The cloud or field that a CSV, PLY or OpenVDB file holds [default: the first; for OpenVDB,
+    /// every field]
     #[arg(long, value_name = "NAME")]
     pub cloud: Option<String>,
     /// Print the summary as JSON

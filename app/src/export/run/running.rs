@@ -54,7 +54,14 @@ impl Run {
 
     pub fn summary(&self) -> Summary {
         let (state, frame_ms) = (self.simulation.state(), self.frame_ms.clone());
-        let clouds = state.clouds().iter().map(|it| (it.name().into(), it.len())).collect();
+        let clouds = state.clouds().iter().map(|cloud| {
+            (
+                cloud.name().into(),
+                cloud.len(),
+                if cloud.is_field() { "voxels" } else { "particles" },
+            )
+        });
+        let clouds = clouds.collect();
         Summary { frames: state.frame(), hash: format!("{:016x}", state.hash()), clouds, frame_ms }
     }
 }

@@ -54,8 +54,11 @@ impl Watch {
 
 fn non_finite(cloud: &Cloud, frame: u32) -> Option<Problem> {
     let (name, row, value) = cloud.first_non_finite()?;
-    let id = cloud.ids()[row];
-    let message = format!("`{name}` is {value} for particle {id} in frame {frame}");
+    let whose = match cloud.lattice() {
+        Some(lattice) => format!("the voxel {:?}", lattice.place(row)),
+        None => format!("particle {}", cloud.ids()[row]),
+    };
+    let message = format!("`{name}` is {value} for {whose} in frame {frame}");
     Some(Problem { node: NodePath::default().join(cloud.name()), ..Problem::new(message) })
 }
 

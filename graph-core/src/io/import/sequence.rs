@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec3;
 
 use super::{Contents, Pose, formats};
-use crate::base::disk::Numbered;
 use crate::io::{AssetError, AssetFile};
 
 /// A step needs the files on either side of its start and of its end.
@@ -25,22 +24,8 @@ pub struct Sequence {
 impl Sequence {
     /// `None` unless the name stands for numbered files.
     pub fn find(pattern: &AssetFile) -> Result<Option<Self>, AssetError> {
-        // A file that really has the name comes first.
-        let numbered = Numbered::new(&pattern.path).filter(|_| !pattern.exists());
-        let Some(numbered) = numbered else { return Ok(None) };
-        let unlisted = |cause| pattern.error(format!("its folder cannot be read: {cause}"));
-        let files = numbered.among(pattern.neighbours().map_err(unlisted)?);
-        if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            let [a, b] = [0, 1].map(|i| pair[i].1.display());
-            let cause = format!("`{a}` and `{b}` have the same number; remove one of them");
-            return Err(pattern.error(cause));
-        }
-        let Some((_, first)) = files.first() else {
-            let Numbered { before, after, .. } = numbered;
-            let cause = format!("no file matches it, as `{before}0001{after}` would");
-            return Err(pattern.error(cause));
-        };
-        let first = Arc::new(at_rest(&pattern.other(first.clone()))?);
+        let Some(files) = pattern.sequence()? else { return Ok(None) };
+        let first = Arc::new(at_rest(&pattern.other(files[0].1.clone()))?);
         Ok(Some(Self { first, files, pattern: pattern.clone(), recent: Mutex::default() }))
     }
 
