@@ -76,7 +76,9 @@ pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
         // By its nearest corner, so that what encloses another comes after it.
         let bounds = (*stage == Stage::Glass && !flat).then(|| layer.bounds());
         let front = |centre, size: Vec3| view.local(centre).z + (view.turn.abs() * size).z / 2.0;
-        (*stage, bounds.map(|bounds| rising(front(bounds.centre(), bounds.size()))))
+        // In 2D an opaque slice is a floor, which would hide the clouds that run before its field.
+        let is_floor = flat && matches!(&layer.shape, Shape::Slice(slice) if slice.opaque);
+        (*stage, !is_floor, bounds.map(|bounds| rising(front(bounds.centre(), bounds.size()))))
     });
     staged
 }

@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::base::hash;
 
 /// Running totals of weights.
-pub(super) struct Lottery(Vec<f64>);
+pub struct Lottery(Vec<f64>);
 
 impl Lottery {
     pub fn new(mut weights: Vec<f64>) -> Self {

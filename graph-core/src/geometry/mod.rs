@@ -30,6 +30,7 @@ mod walk;
 pub use bounds::Bounds;
 pub use closest::{Closest, NO_HINT};
 pub use location::Location;
+pub use lottery::Lottery;
 pub use mesh::{Mesh, MeshData, MeshError};
 pub use prefetch::prefetch;
 pub use ray::Hit;

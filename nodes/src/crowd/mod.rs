@@ -8,6 +8,9 @@ pub fn nodes() -> Vec<NodeType> {
     let compounds = vec![
         compound!("start_on_route"),
         compound!("follow_waylines"),
+        compound!("follow_field"),
+        compound!("give_way"),
+        compound!("crowd_speed"),
         compound!("separation"),
         compound!("minimum_distance"),
         compound!("alignment"),

@@ -15,9 +15,11 @@ fn from_file() -> NodeType {
     let node = &mut node.duty(Duty::Opens(&["png", "jpg", "jpeg"]));
     let path = Port::path("path", "The file.").input(node);
     let image = Port::image("image", "The picture.").output(node);
-    node.gives(image, move |cx| {
-        let image = cx.load(path, picture::read)?;
-        cx.ready(image)
+    let size = Port::vector("size", "Its width and height in pixels, as X and Y.").output(node);
+    node.lowers(move |cx| {
+        let picture = cx.load(path, picture::read)?;
+        size.give(cx, Vector::from([picture.width() as f32, picture.height() as f32, 0.0]))?;
+        cx.ready(picture).and_then(|picture| image.give(cx, picture))
     })
 }
 
