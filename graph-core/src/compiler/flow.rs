@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::kind::Execute;
 use super::lower::Compiler;
 use super::schedule::Demand;
-use super::{Input, Lowered, NodeContext, Value, attributes};
+use super::{Input, Lowered, NodeContext, Value, attributes, loops};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::{DEAD, OF_STEP};
 use crate::ir::{self, Bool, Branch, Elements, Var};
@@ -164,7 +164,14 @@ pub fn run_where(cx: &mut NodeContext, cases: &[(Bool, Input<Execute>)]) -> Lowe
     cx.compiler.conditions.extend(waiting);
     for (at, (_, port)) in (first..first + cases.len()).rev().zip(cases) {
         cx.compiler.enter(at);
-        port.run(cx);
+        // Kernels that no lane needs are skipped anyway, but a field's builders and copies are not.
+        let (taken, compiler) = (live(cx), &cx.compiler);
+        let in_field = compiler.program.clouds[compiler.cloud()].is_field;
+        if in_field && taken.0.context() == Context::Step && compiler.allows_barrier() {
+            loops::only_if(cx, taken, |cx| port.run(cx));
+        } else {
+            port.run(cx);
+        }
         cx.compiler.conditions.truncate(at);
         cx.compiler.resume();
     }

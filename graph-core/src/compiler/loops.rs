@@ -186,11 +186,11 @@ impl Repeat {
 }
 
 /// Runs `lower` in the steps in which `is_due`. In the others, all its stages are jumped over.
-pub(super) fn only_if(
+pub(super) fn only_if<R>(
     cx: &mut NodeContext,
     is_due: Bool,
-    lower: impl FnOnce(&mut NodeContext) -> Lowered,
-) -> Lowered {
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> R {
     let salt = cx.compiler.looping.salt;
     let open = cx.compiler.enter_loop(is_due.to_int(), 1.0.into());
     cx.compiler.looping.salt = Some(cx.compiler.looping.salt());

@@ -66,8 +66,8 @@ pub fn draw_field() -> NodeType {
         lights what is near it.";
     let aliases = ["Draw Volume", "Draw Smoke", "Draw Fire", "Pyro Shader", "Principled Volume"];
     let node = &mut NodeType::new("draw_field", "Draw Field", about).aliases(&aliases);
-    let about = "How much smoke each voxel has. Left alone, `smoke`, or none.";
-    let density = Port::scalar("density", about).or_attribute("smoke").input(node);
+    let about = "How much smoke each voxel has. Left alone, `density`, or none.";
+    let density = Port::scalar("density", about).or_attribute("density").input(node);
     let density_scale = Port::scalar("density_scale", "Multiplies Density.");
     let density_scale = density_scale.least(0).default(1).range(0, 10).per_step(node);
     let about = "Of the smoke: dark for soot, white for steam. It may differ between voxels.";
@@ -104,7 +104,7 @@ pub fn draw_field() -> NodeType {
     node.runs(move |cx| {
         fields::own(cx)?;
         let mut showing = Showing::default();
-        let density = showing.voxels(cx, density, "smoke")?;
+        let density = showing.voxels(cx, density, "density")?;
         let heat = showing.voxels(cx, heat, "heat")?;
         let colour = colour.read(cx)?;
         let colour = showing.keep(cx, "colour", colour.into())?;

@@ -38,8 +38,6 @@ impl Kernel for Blend {
 }
 
 /// Each of the `lines` is the way from the first corner to two that lie side by side.
-// Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 fn blend_all<S: Simd, const N: usize>(
     simd: S,

@@ -6,12 +6,13 @@ use std::ops::Range;
 
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use eframe::wgpu::{self, BindingResource, CommandEncoder, RenderPass, TextureUsages, TextureView};
+use eframe::wgpu::{self, BindingResource, CommandEncoder, RenderPass, TextureView};
 use floe_nodes::scene::{Layer, Shape, View};
 
 use super::Job;
 use super::parts::{Part, interleave, room, stretches};
 use super::pipelines::{BYTES, DEPTH, LIGHT, Passes, Pipelines, SAMPLES};
+use super::resources::{attach, attach_depth, bind, texture};
 use super::upload::{Batch, Kind, Setting, uniform};
 use super::volumes::Volumes;
 use crate::render::joints::Joints;
@@ -94,7 +95,7 @@ impl Gpu {
             self.upload(&staged, sorted, &view, lamp.as_ref());
             self.volumes.update(Smoke::new(&staged, &view).as_ref(), &view, &self.pipelines);
             let is_readable =
-                targets.depth.texture().usage().contains(TextureUsages::TEXTURE_BINDING);
+                targets.depth.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
             if !(is_readable || self.volumes.is_empty()) {
                 targets.depth = texture(&device, *size, DEPTH, SAMPLES, true);
             }
@@ -289,16 +290,6 @@ impl Gpu {
     }
 }
 
-pub(super) fn bind<'a>(
-    device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
-) -> wgpu::BindGroup {
-    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    let entries: Vec<_> = resources.into_iter().map(entry).collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-}
-
 /// Sends layers to the card, into the batches that are there and as many more as they need.
 fn fill<'a>(
     batches: &mut Vec<Batch>,
@@ -351,44 +342,4 @@ fn begin<'a>(
         depth_stencil_attachment: depth,
         ..Default::default()
     })
-}
-
-pub(super) fn texture(
-    device: &wgpu::Device,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    sample_count: u32,
-    is_read: bool,
-) -> TextureView {
-    let mut usage = TextureUsages::RENDER_ATTACHMENT;
-    usage.set(TextureUsages::TEXTURE_BINDING, is_read);
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("viewport"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
-}
-
-pub(super) fn attach<'a>(
-    view: &'a TextureView,
-    resolve_target: Option<&'a TextureView>,
-) -> Option<wgpu::RenderPassColorAttachment<'a>> {
-    let store =
-        if resolve_target.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
-    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
-}
-
-fn attach_depth(
-    view: &TextureView,
-    store: wgpu::StoreOp,
-) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
-    Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
 }

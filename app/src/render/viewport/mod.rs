@@ -3,6 +3,7 @@
 mod gpu;
 mod parts;
 mod pipelines;
+mod resources;
 mod software;
 mod upload;
 mod volumes;

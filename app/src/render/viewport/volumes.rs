@@ -9,8 +9,8 @@ use eframe::wgpu::{self, BindingResource, CommandEncoder, TextureView};
 use floe_nodes::scene::{Lit, Medium, Texels, View};
 use glam::{USizeVec3, Vec3, Vec4};
 
-use super::gpu::{attach, bind, texture};
 use super::pipelines::{LIGHT, MARKS, Marching, Pipelines};
+use super::resources::{attach, bind, texture};
 use super::upload::uniform;
 use crate::render::smoke::{FLAMES, Smoke};
 

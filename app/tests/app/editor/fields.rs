@@ -4,7 +4,7 @@ use floe_graph_core::document::Node;
 
 use super::harness::Rig;
 
-/// Eight voxels a side, each a unit wide, from the origin. `smoke` is 1 where `x` is 5 or 6.
+/// Eight voxels a side, each a unit wide, from the origin. `density` is 1 where `x` is 5 or 6.
 fn field(flat: bool, draw: &str) -> Rig {
     let graph = r#"{
         "floe": 2,
@@ -19,7 +19,7 @@ fn field(flat: bool, draw: &str) -> Rig {
                 "type": "expression",
                 "values": { "formula": "abs(position.x - 6) < 1 ? 1 : 0.0 * position.y" }
             },
-            "set": { "type": "set", "values": { "name": "smoke" }, "wires": { "value": "wall" } },
+            "set": { "type": "set", "values": { "name": "density" }, "wires": { "value": "wall" } },
             "draw": { "type": DRAW }
         }
     }"#;
@@ -58,7 +58,7 @@ fn the_spreadsheet_lists_voxels_by_their_places() {
     rig.click("Spreadsheet");
     assert!(rig.shows("512 voxels") && rig.shows("Sort by voxel.z"));
     rig.click("Filter");
-    rig.type_text("smoke > 0 and voxel.y = 2 and voxel.z = 1");
+    rig.type_text("density > 0 and voxel.y = 2 and voxel.z = 1");
     rig.wait_until(|rig| rig.shows("2 of 512"));
     rig.click("Row of 85");
     rig.click("Trace");

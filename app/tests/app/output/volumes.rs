@@ -202,9 +202,9 @@ fn graph(flat: bool, draws: &[Value]) -> Bench {
     let mut steps = Vec::from(["set_smoke", "set_heat", "set_flow"].map(String::from));
     let mut nodes = json!({
         "ball": formula("max(0, 2 - 2.4 * length(position) + 0.5 * sin(700 * position.x) * sin(600 * position.y))"),
-        "hot": formula("@smoke * (0.2 - position.y)"),
+        "hot": formula("@density * (0.2 - position.y)"),
         "whirl": formula("[-position.y, position.x, 0]"),
-        "set_smoke": set("smoke", "ball"),
+        "set_smoke": set("density", "ball"),
         "set_heat": set("heat", "hot"),
         "set_flow": set("velocity", "whirl"),
         "ramp": formula("position.x + 2 * position.y + 4 * position.z"),

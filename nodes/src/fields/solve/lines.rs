@@ -70,7 +70,6 @@ pub(super) fn join_ends(whole: &mut [f32]) {
 }
 
 /// With a fixed number of running sums, so that it vectorises and has the same bits at any width.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f64 {
     const SUMS: usize = 8;

@@ -353,8 +353,6 @@ impl Level {
     }
 }
 
-// Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 fn apply<const SIDES: usize>(
     kind: &Kind,

@@ -100,34 +100,34 @@ fn heat_stays_on_its_side_of_a_wall_and_is_linear_between_held_ones() {
 #[test]
 fn a_blob_goes_once_round_and_keeps_its_shape() {
     let nodes = [
-        &*set("smoke", "exp(-0.5 * (distance(position, [0.5, 0, 0]) / 0.1) ^ 2)"),
+        &*set("density", "exp(-0.5 * (distance(position, [0.5, 0, 0]) / 0.1) ^ 2)"),
         &set("velocity", "[-position.y, position.x, 0] * pi"),
         r#""carry": {"type": "advect"}"#,
     ];
     let graph = field(
         r#""flat": true, "voxel": 0.02"#,
-        [&["smoke", "velocity"], &["carry"]],
+        [&["density", "velocity"], &["carry"]],
         &nodes.join(","),
     );
     let (first, last) = (graph.run(1), on_any_threads(&graph, 120));
     let ((before, ..), (sum, centre, variance)) =
-        (moments(&first, "smoke"), moments(&last, "smoke"));
+        (moments(&first, "density"), moments(&last, "density"));
     assert!((sum / before - 1.0).abs() < 0.02, "{before} {sum}");
     assert!(centre.distance(Vec3::X * 0.5) < 0.01 * std::f32::consts::PI, "{centre}");
     assert!(variance.xy().powf(0.5).abs_diff_eq([0.1; 2].into(), 0.01), "{variance}");
-    assert!(last.scalars("smoke").iter().all(|smoke| (0.0..=1.0).contains(smoke)));
+    assert!(last.scalars("density").iter().all(|smoke| (0.0..=1.0).contains(smoke)));
 }
 
 #[test]
 fn a_slow_flow_wipes_out_stripes_one_voxel_wide() {
     let nodes = [
-        &*set("smoke", "float(id % 2)"),
+        &*set("density", "float(id % 2)"),
         &set("velocity", "[0.1, 0, 0]"),
         r#""carry": {"type": "advect"}"#,
     ];
     let values = r#""flat": true, "left": "wrapped""#;
-    let run = field(values, [&["smoke", "velocity"], &["carry"]], &nodes.join(",")).run(120);
-    assert!(run.scalars("smoke").iter().all(|smoke| (smoke - 0.5).abs() < 0.01));
+    let run = field(values, [&["density", "velocity"], &["carry"]], &nodes.join(",")).run(120);
+    assert!(run.scalars("density").iter().all(|smoke| (smoke - 0.5).abs() < 0.01));
 }
 
 fn projected(values: &str, [velocity, wall, moves]: [&str; 3]) -> Simulation {
@@ -206,12 +206,12 @@ fn fire_rises_round_an_obstacle_alike_at_any_frame_rate_and_resumes_from_a_copy(
         "burn": {"type": "fire_and_smoke", "wires": {"source": "hearth.distance", "obstacle": "ball.distance"}}"#;
     let graph = field(r#""voxel": 0.0625, "top": "open""#, [&[], &["burn"]], nodes);
     let run = on_any_threads(&graph, 40);
-    let (sum, centre, _) = moments(&run, "smoke");
+    let (sum, centre, _) = moments(&run, "density");
     assert!(centre.y > -0.4 && centre.xz().length() < 0.05, "{centre}");
-    let smoke = run.vectors("position").into_iter().zip(run.scalars("smoke"));
+    let smoke = run.vectors("position").into_iter().zip(run.scalars("density"));
     assert!(smoke.filter(|(at, _)| at.length() < 0.2).all(|(_, smoke)| smoke == 0.0));
     for (fps, frames) in [(30.0, 20), (180.0, 120)] {
-        let (other, middle, _) = moments(&graph.clone().fps(fps).run(frames), "smoke");
+        let (other, middle, _) = moments(&graph.clone().fps(fps).run(frames), "density");
         assert!(
             (other / sum - 1.0).abs() < 0.2 && (middle.y - centre.y).abs() < 0.08,
             "{fps}: {other} {middle}, not {sum} {centre}"

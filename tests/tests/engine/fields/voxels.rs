@@ -153,6 +153,26 @@ fn a_box_that_moves_keeps_its_values_and_starts_only_its_new_voxels() {
 }
 
 #[test]
+fn an_if_that_is_judged_once_runs_one_side_and_none_of_the_others_work() {
+    let nodes = [
+        r#""frame": {"type": "frame"},
+        "third": {"type": "expression", "values": {"formula": "f % 3 == 0"}, "wires": {"f": "frame"}},
+        "if": {"type": "if", "wires": {"condition": "third", "then": ["a", "c"], "else": "b"}},
+        "blur": {"type": "blur", "wires": {"value": "a_is"}}"#,
+        &set("a", "@a + 1"),
+        &set("b", "@b + 1"),
+        &keep("c", "blur"),
+    ];
+    let mut run = field(r#""voxel": 0.5"#, [&[], &["if"]], &nodes.join(",")).run(6);
+    run.time_stages();
+    run.run(2);
+    assert_eq!((run.integers("a")[5], run.integers("b")[5]), (2, 6));
+    assert!((run.scalars("c")[5] - 3.0).abs() < 1e-5);
+    let blurs = run.stage_times().filter(|(stage, _)| stage.what == "Blur");
+    assert_eq!(Vec::from_iter(blurs.map(|(_, seconds)| seconds)), [0.0]);
+}
+
+#[test]
 fn a_blur_keeps_the_sum_and_spreads_by_its_radius() {
     for (radius, edge) in [(0.4, "closed"), (2.5, "wrapped"), (3.0, "open"), (500.0, "closed")] {
         let blur = format!(
