@@ -75,7 +75,9 @@ pub fn of(cx: &mut NodeContext, cloud: usize) -> Lowered<Field> {
             let fields = clouds.iter().filter(|of| of.is_field).map(|of| format!("`{}`", of.name));
             match &*fields.collect::<Vec<_>>().join(", ") {
                 "" => format!("`{name}` is a cloud of particles, and the graph has no field"),
-                fields => format!("`{name}` is a cloud of particles; name a field: {fields}"),
+                fields => format!(
+                    "it works on a field, such as {fields}, and `{name}` is a cloud of particles"
+                ),
             }
         }
         None => format!("the field `{name}` is not laid out yet; list it earlier in `clouds`"),

@@ -2,8 +2,9 @@
 //!
 //! Between two barriers the IR is pure dataflow. It is cut into passes only where a value needs
 //! other elements' values: a reduction, a neighbour search, a gather. A value is computed in the
-//! first pass that needs it and kept in a temporary column if a later one does too. Stores all
-//! wait for the last pass, so every load sees the state as it was at the barrier.
+//! first pass that needs it and kept in a temporary column if a later one does too, unless it is
+//! cheaper to compute again. Stores all wait for the last pass, so every load sees the state as it
+//! was at the barrier.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::assemble::Plan;
 use crate::base::types::Context;
-use crate::ir::{Domain, Elements, Input, Ir, Op, Origin, Var, VarMap};
+use crate::ir::{Alu, Domain, Elements, Input, Ir, Op, Origin, Var, VarMap};
 use crate::program::{
     AnyBuilder, AnyKernel, Argument, Build, Call, Pass, Place, Source, Stage, Transfer, Use,
 };
@@ -45,6 +46,8 @@ pub(super) struct Draft {
     phase: usize,
     domain: Domain,
     computed: Vec<Var>,
+    /// Those that an earlier pass has computed too.
+    again: Vec<Var>,
     loads: BTreeMap<Var, Place>,
     stores: Vec<(Place, Var)>,
 }
@@ -326,8 +329,8 @@ impl Segment<'_> {
     fn draft(&mut self, phase: usize, domain: Domain) -> usize {
         let known = self.drafts.iter().rposition(|d| d.phase == phase && d.domain == domain);
         known.unwrap_or_else(|| {
-            let (computed, loads, stores) = Default::default();
-            self.drafts.push(Draft { phase, domain, computed, loads, stores });
+            let (computed, again, loads, stores) = Default::default();
+            self.drafts.push(Draft { phase, domain, computed, again, loads, stores });
             self.drafts.len() - 1
         })
     }
@@ -362,14 +365,31 @@ impl Segment<'_> {
                     _ => pending.extend(dependencies(ir, var)),
                 }
             }
-            if self.homes.get(var) != Some(draft) {
+            if self.homes.get(var) == Some(draft) {
+                continue;
+            }
+            if self.is_cheap(var) {
+                if !self.drafts[draft].again.contains(&var) {
+                    self.drafts[draft].again.push(var);
+                    pending.extend(&ir[var].operands);
+                }
+            } else {
                 let place = Place::Temporary(self.temporary(var));
                 self.drafts[draft].loads.insert(var, place);
             }
         }
     }
 
+    /// Whether computing it again reads no more memory than keeping it would, and writes none.
+    fn is_cheap(&self, var: Var) -> bool {
+        let mut columns = self.ir[var].operands.iter().filter(|&&of| self.ir[of].domain.is_some());
+        matches!(self.ir[var].op, Op::Row(_) | Op::Alu(Alu::Add | Alu::Sub | Alu::Mul))
+            && columns.next().is_none_or(|&only| self.stored(only).is_some())
+            && columns.next().is_none()
+    }
+
     fn assemble(&self, mut draft: Draft) -> Pass {
+        draft.computed.append(&mut draft.again);
         draft.computed.sort_unstable();
         let mut uses: BTreeMap<Place, Use> = BTreeMap::new();
         let (mut columns, mut table_count) = (0, 0);

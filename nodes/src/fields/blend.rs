@@ -14,11 +14,11 @@ const GROUP: usize = 16;
 const AT_ONCE: usize = 4;
 
 /// Takes the lowest corner, and how far the point is from it towards the highest. Gives the blend,
-/// and the least and the most of the corners.
+/// and with `BOUNDS` the least and the most of the corners.
 #[derive(Hash)]
-pub struct Blend;
+pub struct Blend<const BOUNDS: bool>;
 
-impl Kernel for Blend {
+impl<const BOUNDS: bool> Kernel for Blend<BOUNDS> {
     type Takes = (Shared<Padded>, Int, Vector);
     type Gives = (Scalar, Scalar, Scalar);
 
@@ -28,10 +28,12 @@ impl Kernel for Blend {
         let shares = shares.map(bytemuck::cast_slice);
         let results = [blended, least, most].map(bytemuck::cast_slice_mut);
         match layer {
-            0 => vectorised!(simd => blend_all(simd, (values, [0, line]), firsts, shares, results)),
+            0 => {
+                vectorised!(simd => blend_all::<_, 2, BOUNDS>(simd, (values, [0, line]), firsts, shares, results))
+            }
             _ => {
                 let lines = (values, [0, line, layer, layer + line]);
-                vectorised!(simd => blend_all(simd, lines, firsts, shares, results));
+                vectorised!(simd => blend_all::<_, 4, BOUNDS>(simd, lines, firsts, shares, results));
             }
         }
     }
@@ -39,7 +41,7 @@ impl Kernel for Blend {
 
 /// Each of the `lines` is the way from the first corner to two that lie side by side.
 #[inline(always)]
-fn blend_all<S: Simd, const N: usize>(
+fn blend_all<S: Simd, const N: usize, const BOUNDS: bool>(
     simd: S,
     (values, lines): (&[f32], [usize; N]),
     firsts: &[u32],
@@ -62,9 +64,7 @@ fn blend_all<S: Simd, const N: usize>(
             let firsts = group(firsts, at);
             in_order[at] = firsts[0] as usize + GROUP - 1 <= last
                 && u32x16::load_array(simd, firsts).simd_eq(steps + firsts[0]).all_true();
-            if N > 2 {
-                prefetch_from(from[N - 1], firsts[0] as usize + 2 * CHUNK, 1);
-            }
+            prefetch_from(from[N - 1], firsts[0] as usize + 2 * CHUNK, 1);
             for lane in 0..if in_order[at] { 0 } else { GROUP } {
                 let first = (firsts[lane] as usize).min(last);
                 for line in 0..N {
@@ -74,25 +74,31 @@ fn blend_all<S: Simd, const N: usize>(
             }
         }
         for at in batch {
-            let mut corners = [(f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0)); N];
-            for line in 0..N {
-                corners[line] = if in_order[at] {
-                    let from = &from[line][firsts[at * GROUP] as usize..][..GROUP + 1];
-                    (f32x16::from_slice(simd, &from[..GROUP]), f32x16::from_slice(simd, &from[1..]))
-                } else {
-                    let [low, high]: &[[f32; GROUP]; 2] =
-                        bytemuck::cast_ref(&pairs[at % AT_ONCE][line]);
-                    f32x16::load_array_ref(simd, low)
-                        .deinterleave(f32x16::load_array_ref(simd, high))
-                };
-            }
             let shares = [
                 f32x16::load_array(simd, group(shares[0], at)),
                 f32x16::load_array(simd, group(shares[1], at)),
                 f32x16::load_array(simd, group(shares[2], at)),
             ];
-            let found = blend(corners, shares);
-            for which in 0..3 {
+            let mut corners = [(shares[0], shares[0]); N];
+            let found = if in_order[at] {
+                for line in 0..N {
+                    let from = &from[line][firsts[at * GROUP] as usize..][..GROUP + 1];
+                    corners[line] = (
+                        f32x16::from_slice(simd, &from[..GROUP]),
+                        f32x16::from_slice(simd, &from[1..]),
+                    );
+                }
+                blend::<S, N, BOUNDS>(corners, shares)
+            } else {
+                for line in 0..N {
+                    let [low, high]: &[[f32; GROUP]; 2] =
+                        bytemuck::cast_ref(&pairs[at % AT_ONCE][line]);
+                    corners[line] = f32x16::load_array_ref(simd, low)
+                        .deinterleave(f32x16::load_array_ref(simd, high));
+                }
+                blend::<S, N, BOUNDS>(corners, shares)
+            };
+            for which in 0..if BOUNDS { 3 } else { 1 } {
                 let rest = &mut results[which][at * GROUP..];
                 match rest.first_chunk_mut() {
                     Some(whole) => found[which].store_array(whole),
@@ -116,18 +122,20 @@ fn group<T: Copy + Default>(lanes: &[T], at: usize) -> [T; GROUP] {
 }
 
 #[inline(always)]
-fn blend<S: Simd, const N: usize>(
+fn blend<S: Simd, const N: usize, const BOUNDS: bool>(
     corners: [(f32x16<S>, f32x16<S>); N],
     [x, y, z]: [f32x16<S>; 3],
 ) -> [f32x16<S>; 3] {
-    let (mut along, mut least, mut most) = ([x; N], corners[0].0, corners[0].0);
+    let (mut along, mut least, mut most) = ([x; N], x, x);
     for line in 0..N {
         let (low, high) = corners[line];
         along[line] = low + (high - low) * x;
-        least = low.simd_lt(least).select(low, least);
-        least = high.simd_lt(least).select(high, least);
-        most = low.simd_gt(most).select(low, most);
-        most = high.simd_gt(most).select(high, most);
+        if BOUNDS {
+            let falls = high.simd_lt(low);
+            let (lower, higher) = (falls.select(high, low), falls.select(low, high));
+            least = if line == 0 { lower } else { lower.simd_lt(least).select(lower, least) };
+            most = if line == 0 { higher } else { higher.simd_gt(most).select(higher, most) };
+        }
     }
     let near = along[0] + (along[1] - along[0]) * y;
     let far = along[N - 2] + (along[N - 1] - along[N - 2]) * y;

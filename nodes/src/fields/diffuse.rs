@@ -23,6 +23,7 @@ pub fn node() -> NodeType {
     let about = "What walls and closed edges are kept at. At an edge, it is read for the voxel \
         beside it. Left alone, they take nothing and give nothing.";
     let held = Port::number("held", about).input(node);
+    let extend = super::extend().fixed(node);
     node.runs(move |cx| {
         let (field, live, attribute) = (fields::own(cx)?, flow::once_per_step(cx)?, name.read(cx)?);
         let mut held = held.read_if_given(cx)?;
@@ -49,11 +50,15 @@ pub fn node() -> NodeType {
         let spread = live.select(rate * seconds / (field.voxel * field.voxel), 0.0.into());
         let held = held.iter().flat_map(Value::vars).map(|&part| Each(Scalar(part))).collect();
         time::prevents_loop(cx, "what has spread does not gather again");
-        cx.act(Diffuse(columns), (spread, Each(wall), held))
+        let extends = extend.read(cx)?;
+        cx.act(Diffuse { columns, extends }, (spread, Each(wall), held))
     })
 }
 
-struct Diffuse(Range<usize>);
+struct Diffuse {
+    columns: Range<usize>,
+    extends: bool,
+}
 
 impl Action for Diffuse {
     /// The rate in voxels and steps, the walls, and what those are held at if they are.
@@ -61,12 +66,15 @@ impl Action for Diffuse {
 
     fn run(&self, step: &mut Step, (spread, walls, held): Given<Self::Takes>) -> Result<(), Fault> {
         let Some(&lattice) = step.cloud.lattice().filter(|_| spread > 1e-12) else { return Ok(()) };
+        // A higher rate than this would level the field no more, and only magnify rounding.
+        let longest = lattice.size.into_iter().fold(1, usize::max) as f32;
+        let cell = 1.0 / spread.min(1e3 * longest * longest);
         // A wall's face is half as far as a neighbour's centre.
-        let terms =
-            Terms { wall: if held.is_empty() { 0.0 } else { 2.0 }, cell: 1.0 / spread.min(1e12) };
+        let wall = if held.is_empty() { 0.0 } else { 2.0 };
+        let terms = Terms { wall, open: f32::from(!self.extends), cell };
         let solver = step.memory.get::<Kept>().solver(&lattice, walls.0[0], terms);
         let (width, threads) = (lattice.size[0], step.threads);
-        for (part, column) in self.0.clone().enumerate() {
+        for (part, column) in self.columns.clone().enumerate() {
             let values: &mut [f32] = bytemuck::cast_slice_mut(step.cloud.column_mut(column));
             let (level, wanted, before) = solver.problem();
             sweep!(threads, [&mut *before], |line, [before]| {

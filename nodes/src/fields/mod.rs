@@ -98,6 +98,10 @@ pub(crate) fn extent(cx: &mut NodeContext, field: Field) -> (Vector, Vector) {
     })
 }
 
+fn extend() -> PortOf<Bool> {
+    Port::bool("extend", "Past an open edge, the nearest voxel's value goes on, in place of 0.")
+}
+
 fn voxel() -> NodeType {
     let about = "The voxel's width and place in its field. Its centre is its `position`.";
     let node = &mut NodeType::new("voxel", "Voxel", about).aliases(&["Field Size", "Resolution"]);
@@ -107,6 +111,7 @@ fn voxel() -> NodeType {
     let share = Port::vector("share", about).output(node);
     let counts = Port::vector("counts", "How many voxels the field has along each axis.");
     let counts = counts.output(node);
+    let flat = Port::bool("flat", "Whether the field has 2D on.").label("2D").output(node);
     node.lowers(move |cx| {
         let field = fields::own(cx)?;
         let (corner, size) = extent(cx, field);
@@ -114,6 +119,7 @@ fn voxel() -> NodeType {
         width.give(cx, field.voxel)?;
         place.give(cx, at)?;
         share.give(cx, at.zip(size, |index, count| (index + 0.5) / count))?;
+        flat.give(cx, field.flat.into())?;
         counts.give(cx, size)
     })
 }

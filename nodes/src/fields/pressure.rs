@@ -73,7 +73,7 @@ impl Action for Project {
     fn run(&self, step: &mut Step, given: Given<Self::Takes>) -> Result<(), Fault> {
         let (settings, walls, growth) = given;
         let (Some(&lattice), true) = (step.cloud.lattice(), settings.live) else { return Ok(()) };
-        let terms = Terms { wall: 0.0, cell: 0.0 };
+        let terms = Terms { wall: 0.0, open: 1.0, cell: 0.0 };
         let solver = step.memory.get::<Kept>().solver(&lattice, walls.0[0], terms);
         let ranges =
             [self.velocity.clone(), self.pressure.clone(), self.tally.clone().unwrap_or(0..0)];

@@ -28,7 +28,10 @@ pub fn node() -> NodeType {
         let field = fields::own(cx)?;
         let (value, amounts) = (field.read(cx, |cx| value.read(cx))?, amounts.read(cx)?);
         Ok(value.convert(Type::Scalar).unwrap_or(value).map(|var| {
-            let padded = field.padded(cx, var, Beyond::Edges);
+            if var == Var::ZERO {
+                return var;
+            }
+            let padded = field.padded(cx, var, Beyond::Nearest);
             cx.call(Ripples, (padded, elements::row(cx), amounts)).0
         }))
     })
@@ -51,8 +54,6 @@ impl Kernel for Ripples {
     }
 }
 
-// Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 fn fill<S: Simd, const AXES: usize>(
     simd: S,
@@ -94,11 +95,19 @@ fn fill<S: Simd, const AXES: usize>(
             ripples(own, next, weights).store_slice(&mut found[lane..][..GROUP]);
         }
         // The border is one voxel wide, so a line's two ends have read past it.
-        if x == 0 {
-            found[lanes.start] = alone([x, y, z], lanes.start);
-        }
-        if x + count == columns {
-            found[lanes.end - 1] = alone([columns - 1, y, z], lanes.end - 1);
+        for (at, step, index) in [(0, 0, -2), (count - 1, 3, columns as isize + 1)] {
+            if (x + at) as isize + STEPS[step] != index {
+                continue;
+            }
+            let (mut next, mut weights) = ([[0.0; 4]; AXES], [0.0; AXES]);
+            for axis in 0..AXES {
+                weights[axis] = amounts[axis][lanes.start + at];
+                for step in 0..4 {
+                    next[axis][step] = values[around[axis][step] + at];
+                }
+            }
+            next[0][step] = values[own - (x + 1) + padded.offset(0, index)];
+            found[lanes.start + at] = ripples(values[own + at], next, weights);
         }
     }
 }

@@ -22,6 +22,7 @@ pub fn node() -> NodeType {
     let about = "Off, it gives the value of the voxel that the point lies in, as it always does \
         for bools and integers.";
     let smooth = Port::bool("smooth", about).default(true).fixed(node);
+    let extend = super::extend().fixed(node);
     let about = "Past a closed edge, the nearest voxel's. Past an open one, it fades to 0.";
     let result = Port::any("result", about).output(node);
     let least = Port::any("least", "Of the voxels that were blended.").output(node);
@@ -36,10 +37,18 @@ pub fn node() -> NodeType {
             smooth.read(cx)? && matches!(value.ty, Type::Scalar | Type::Vector | Type::Colour);
         let spot =
             Spot::new(cx, field, position, if blends { Reach::Border } else { Reach::Voxel });
+        let beyond = if extend.read(cx)? { Beyond::Nearest } else { Beyond::Edges };
         let found = Vec::from_iter(value.vars().iter().map(|&var| {
-            let padded = field.padded(cx, var, Beyond::Edges);
+            if var == Var::ZERO {
+                return [var; 3];
+            }
+            let padded = field.padded(cx, var, beyond);
             if blends {
-                let (blended, least, most) = cx.call(Blend, (padded, spot.first, spot.shares));
+                let arguments = (padded, spot.first, spot.shares);
+                let (blended, least, most) = match least.is_read(cx) || most.is_read(cx) {
+                    true => cx.call(Blend::<true>, arguments),
+                    false => cx.call(Blend::<false>, arguments),
+                };
                 return [blended.0, least.0, most.0];
             }
             [cx.query("Fetch", (padded, spot.first), |(padded, at)| {
@@ -63,7 +72,7 @@ pub fn node() -> NodeType {
 /// The value of `var` at a point. Its slope goes on to the box's side, and no further.
 pub(crate) fn blend(cx: &mut NodeContext, field: Field, var: Var, point: Vector) -> Scalar {
     let spot = Spot::new(cx, field, point, Reach::Box);
-    cx.call(Blend, (field.padded(cx, var, Beyond::Slope), spot.first, spot.shares)).0
+    cx.call(Blend::<false>, (field.padded(cx, var, Beyond::Slope), spot.first, spot.shares)).0
 }
 
 /// The gradient of `var` at a point: the differences between voxels, blended. So it has no steps.

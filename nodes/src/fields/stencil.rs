@@ -39,7 +39,7 @@ fn shifted(cx: &mut NodeContext, field: Field, of: (Var, Beyond), offset: [i32; 
 
 /// The change of `value` for each unit along an axis: central, and at an edge one-sided.
 fn slope(cx: &mut NodeContext, field: Field, value: Scalar, axis: usize) -> Scalar {
-    if field.flat && axis == 2 {
+    if field.flat && axis == 2 || value.0 == Var::ZERO {
         return 0.0.into();
     }
     let [ahead, behind] = [1, -1].map(|step| {

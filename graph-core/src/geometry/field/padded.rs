@@ -10,6 +10,8 @@ use crate::base::{OutOfMemory, Word};
 pub enum Beyond {
     /// The last voxel again past a closed edge, and zeros past an open one.
     Edges,
+    /// The last voxel again past either.
+    Nearest,
     /// The slope of the last two voxels goes on. For floats only.
     Slope,
 }
@@ -95,7 +97,7 @@ fn border(words: &mut [u32], width: usize, edges: [Edge; 2], beyond: Beyond) {
             words[outer + at] = match (edge, beyond) {
                 (Edge::Wrapped, _) => words[opposite + at],
                 (_, Beyond::Slope) => (float(last) + (float(last) - float(before))).word(),
-                (Edge::Closed, _) => words[last + at],
+                (Edge::Closed, _) | (_, Beyond::Nearest) => words[last + at],
                 (Edge::Open, _) => 0,
             };
         }

@@ -1,5 +1,5 @@
-//! The regions that nothing ties to 0. Their equations only have an answer if their right sides sum
-//! to 0: what a wall presses into a sealed room has nowhere to go.
+//! The regions that nothing leaves. Their right sides and answers must each sum to 0: what a wall
+//! presses into a sealed room has nowhere to go, and heat that spreads in one is all kept.
 
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl Sealed {
                 }
             }
             for run in own {
-                if kind.ties()[runs[run].columns.clone()]
+                if kind.leaks()[runs[run].columns.clone()]
                     .iter()
                     .fold(false, |any, &tie| any | (tie > 0.0))
                 {

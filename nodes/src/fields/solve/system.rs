@@ -61,15 +61,17 @@ pub struct Face {
 /// What ties cells to 0.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Terms {
-    /// For a face against a wall or a closed edge. One at an open edge has 1.
+    /// For a face against a wall or a closed edge.
     pub wall: f32,
+    /// For one at an open edge.
+    pub open: f32,
     /// For each cell.
     pub cell: f32,
 }
 
 impl Terms {
     pub fn of(self, blocker: Blocker) -> f32 {
-        if blocker == Blocker::Open { 1.0 } else { self.wall }
+        if blocker == Blocker::Open { self.open } else { self.wall }
     }
 }
 
@@ -118,6 +120,11 @@ impl Kind {
     #[inline(always)]
     pub fn ties(&self) -> &[f32] {
         self.row(TIES)
+    }
+
+    /// The part of the ties through which something leaves the field.
+    pub fn leaks(&self) -> &[f32] {
+        self.row(BLOCKED)
     }
 
     /// One over the diagonal, or 0 for a cell that takes no part.

@@ -223,3 +223,60 @@ fn fire_rises_round_an_obstacle_alike_at_any_frame_rate_and_resumes_from_a_copy(
     resumed.run(15);
     assert_eq!(resumed.state().hash(), run.state().hash());
 }
+
+#[test]
+fn a_wind_blows_through_open_edges_undiminished() {
+    let nodes = set("velocity", "position.x < -0.85 ? [5, 0, 0] : velocity")
+        + r#", "move": {"type": "move_air", "values": {"viscosity": 0.01}}"#;
+    let values = r#""flat": true, "left": "open", "right": "open", "top": "wrapped""#;
+    for fps in [24, 60] {
+        let run = field(values, [&[], &["velocity", "move"]], &nodes).fps(fps.into()).run(fps * 4);
+        let velocities = run.vectors("velocity");
+        assert!(
+            velocities.iter().all(|it| it.abs_diff_eq(Vec3::X * 5.0, 0.05)),
+            "{}",
+            velocities[20]
+        );
+    }
+}
+
+/// At so low a Reynolds number the flow is Stokes's, whose centre line falls to -0.208.
+#[test]
+fn a_thick_flow_in_the_cavity_is_the_same_at_any_frame_rate() {
+    for fps in [24, 60] {
+        let graph = Graph::example("benchmarks/cavity")
+            .parameter("reynolds", 1)
+            .parameter("resolution", 33);
+        let velocities = graph.fps(fps.into()).run(fps * 20).vectors("velocity");
+        let least = velocities[16..].iter().step_by(33).map(|it| it.x).fold(0.0, f32::min);
+        assert!((least + 0.208).abs() < 0.005, "{fps}: {least}");
+    }
+}
+
+#[test]
+fn diffusion_keeps_its_sum_at_any_rate() {
+    for rate in [1e-6, 1.0, 1e6, 1e9, 1e30] {
+        let nodes = set("heat", "float(position.x < -0.5)")
+            + &format!(r#", "spread": {{"type": "diffuse", "values": {{"rate": {rate}}}}}"#);
+        let run = field(r#""voxel": 0.1"#, [&["heat"], &["spread"]], &nodes).run(10);
+        assert!((moments(&run, "heat").0 - 2000.0).abs() < 0.5, "{rate}");
+    }
+}
+
+#[test]
+fn smoke_stays_tame_in_long_steps_and_swelling_makes_no_more_of_it() {
+    let nodes = r#""vent": {"type": "sphere_zone", "values": {"radius": 0.2, "centre": [0.1, -0.7, 0]}},
+        "smoke": {"type": "smoke", "values": {"vorticity": 20}, "wires": {"source": "vent.distance"}}"#;
+    let run = field(r#""voxel": 0.125, "top": "open""#, [&[], &["smoke"]], nodes).fps(2.0).run(200);
+    assert!(run.vectors("velocity").iter().all(|it| it.length() < 10.0));
+
+    let made = [0, 3].map(|swelling| {
+        let burn = format!(
+            r#""burn": {{"type": "fire_and_smoke", "values": {{"swelling": {swelling}, "fading": 0, "lift": 0, "cooling": 0}}}}"#
+        );
+        let nodes = [set("fuel", "2 * smoothstep(0.3, 0.1, length(position))"), set("heat", "1"), burn];
+        let values = r#""flat": true, "voxel": 0.02, "top": "open", "bottom": "open""#;
+        moments(&field(values, [&["fuel", "heat"], &["burn"]], &nodes.join(",")).run(90), "density").0
+    });
+    assert!((made[1] / made[0] - 1.0).abs() < 0.15, "{made:?}");
+}

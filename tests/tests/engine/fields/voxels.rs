@@ -61,8 +61,14 @@ fn ripples_are_fourth_differences() {
         let values = run.scalars("a");
         for (position, found) in run.vectors("position").iter().zip(run.scalars("b")) {
             let along = |(way, amount): (IVec3, f32)| {
-                let value =
-                    |step| at(&values, size, edge, position.floor().as_ivec3() + way * step);
+                let value = |step| {
+                    at(
+                        &values,
+                        size,
+                        &edge.replace("open", "closed"),
+                        position.floor().as_ivec3() + way * step,
+                    )
+                };
                 amount * (value(-2) - 4.0 * value(-1) + 6.0 * value(0) - 4.0 * value(1) + value(2))
             };
             let expected: f32 = IVec3::AXES.into_iter().zip([1.0, 2.0, 3.0]).map(along).sum();
@@ -235,7 +241,7 @@ fn what_would_move_delete_or_mistake_voxels_is_refused() {
         (in_field, r#"{"type": "delete"}"#, "cannot be deleted"),
         (in_field, r#"{"type": "emit_rate"}"#, "has no particles"),
         (in_cloud, r#"{"type": "curl"}"#, "works on voxels"),
-        (in_cloud, r#"{"type": "sample_field"}"#, "name a field: `p`"),
+        (in_cloud, r#"{"type": "sample_field"}"#, "a field, such as `p`"),
     ] {
         let problems = refusal("", lists, node);
         assert!(problems.contains(why), "{node}: {problems}");
