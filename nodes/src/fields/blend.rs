@@ -64,7 +64,9 @@ fn blend_all<S: Simd, const N: usize, const BOUNDS: bool>(
             let firsts = group(firsts, at);
             in_order[at] = firsts[0] as usize + GROUP - 1 <= last
                 && u32x16::load_array(simd, firsts).simd_eq(steps + firsts[0]).all_true();
-            prefetch_from(from[N - 1], firsts[0] as usize + 2 * CHUNK, 1);
+            for line in (1..N).step_by(2) {
+                prefetch_from(from[line], firsts[0] as usize + CHUNK, 1);
+            }
             for lane in 0..if in_order[at] { 0 } else { GROUP } {
                 let first = (firsts[lane] as usize).min(last);
                 for line in 0..N {

@@ -80,9 +80,11 @@ fn fill<S: Simd, const AXES: usize>(
         }
         let (own, mut around) = words_round::<AXES>(padded, [x, y, z]);
         around[0] = [own - 2, own - 1, own + 1, own + 2];
-        prefetch_from(values, around[AXES - 1][3] + 2 * CHUNK, count);
         for start in (0..count).step_by(GROUP) {
             let (at, lane) = (start.min(count - GROUP), lanes.start + start.min(count - GROUP));
+            for step in if AXES == 3 { 0..4 } else { 3..4 } {
+                prefetch_from(values, around[AXES - 1][step] + at + CHUNK, 1);
+            }
             let own = f32x16::from_slice(simd, &values[own + at..][..GROUP]);
             let (mut next, mut weights) = ([[own; 4]; AXES], [own; AXES]);
             for axis in 0..AXES {

@@ -122,8 +122,8 @@ impl Kernel for Shift {
                 continue;
             }
             stretch.copy_from_slice(&line[along(0, x)..][..stretch.len()]);
-            if offset[2] != 0 {
-                prefetch_from(line, x + 2 * CHUNK, stretch.len());
+            if offset[2] != 0 || offset[1] > 0 {
+                prefetch_from(line, x + CHUNK, stretch.len());
             }
         }
     }
