@@ -23,7 +23,8 @@ pub fn node() -> NodeType {
     let about = "What walls and closed edges are kept at. At an edge, it is read for the voxel \
         beside it. Left alone, they take nothing and give nothing.";
     let held = Port::number("held", about).input(node);
-    let extend = super::extend().fixed(node);
+    let about = "Whether it is lost through open edges, past which it is 0.";
+    let leaks = Port::bool("leaks", about).default(true).fixed(node);
     node.runs(move |cx| {
         let (field, live, attribute) = (fields::own(cx)?, flow::once_per_step(cx)?, name.read(cx)?);
         let mut held = held.read_if_given(cx)?;
@@ -50,14 +51,14 @@ pub fn node() -> NodeType {
         let spread = live.select(rate * seconds / (field.voxel * field.voxel), 0.0.into());
         let held = held.iter().flat_map(Value::vars).map(|&part| Each(Scalar(part))).collect();
         time::prevents_loop(cx, "what has spread does not gather again");
-        let extends = extend.read(cx)?;
-        cx.act(Diffuse { columns, extends }, (spread, Each(wall), held))
+        let leaks = leaks.read(cx)?;
+        cx.act(Diffuse { columns, leaks }, (spread, Each(wall), held))
     })
 }
 
 struct Diffuse {
     columns: Range<usize>,
-    extends: bool,
+    leaks: bool,
 }
 
 impl Action for Diffuse {
@@ -71,7 +72,7 @@ impl Action for Diffuse {
         let cell = 1.0 / spread.min(1e3 * longest * longest);
         // A wall's face is half as far as a neighbour's centre.
         let wall = if held.is_empty() { 0.0 } else { 2.0 };
-        let terms = Terms { wall, open: f32::from(!self.extends), cell };
+        let terms = Terms { wall, open: f32::from(self.leaks), cell };
         let solver = step.memory.get::<Kept>().solver(&lattice, walls.0[0], terms);
         let (width, threads) = (lattice.size[0], step.threads);
         for (part, column) in self.columns.clone().enumerate() {

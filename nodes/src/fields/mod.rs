@@ -25,6 +25,7 @@ pub fn nodes() -> Vec<NodeType> {
         pressure::node(),
         compound!("advected"),
         compound!("advect"),
+        compound!("carried_air"),
         compound!("move_air"),
         compound!("stir_eddies"),
         compound!("feed_field"),
@@ -96,10 +97,6 @@ pub(crate) fn extent(cx: &mut NodeContext, field: Field) -> (Vector, Vector) {
     cx.query("Extent", field.lattice, |lattice| {
         (lattice.corner, lattice.size.map(|count| count as f32).into())
     })
-}
-
-fn extend() -> PortOf<Bool> {
-    Port::bool("extend", "Past an open edge, the nearest voxel's value goes on, in place of 0.")
 }
 
 fn voxel() -> NodeType {

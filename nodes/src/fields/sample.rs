@@ -22,7 +22,6 @@ pub fn node() -> NodeType {
     let about = "Off, it gives the value of the voxel that the point lies in, as it always does \
         for bools and integers.";
     let smooth = Port::bool("smooth", about).default(true).fixed(node);
-    let extend = super::extend().fixed(node);
     let about = "Past a closed edge, the nearest voxel's. Past an open one, it fades to 0.";
     let result = Port::any("result", about).output(node);
     let least = Port::any("least", "Of the voxels that were blended.").output(node);
@@ -37,12 +36,11 @@ pub fn node() -> NodeType {
             smooth.read(cx)? && matches!(value.ty, Type::Scalar | Type::Vector | Type::Colour);
         let spot =
             Spot::new(cx, field, position, if blends { Reach::Border } else { Reach::Voxel });
-        let beyond = if extend.read(cx)? { Beyond::Nearest } else { Beyond::Edges };
         let found = Vec::from_iter(value.vars().iter().map(|&var| {
             if var == Var::ZERO {
                 return [var; 3];
             }
-            let padded = field.padded(cx, var, beyond);
+            let padded = field.padded(cx, var, Beyond::Edges);
             if blends {
                 let arguments = (padded, spot.first, spot.shares);
                 let (blended, least, most) = match least.is_read(cx) || most.is_read(cx) {

@@ -226,11 +226,10 @@ fn fire_rises_round_an_obstacle_alike_at_any_frame_rate_and_resumes_from_a_copy(
 
 #[test]
 fn a_wind_blows_through_open_edges_undiminished() {
-    let nodes = set("velocity", "position.x < -0.85 ? [5, 0, 0] : velocity")
-        + r#", "move": {"type": "move_air", "values": {"viscosity": 0.01}}"#;
+    let nodes = r#""move": {"type": "move_air", "values": {"viscosity": 0.01, "wind": [5, 0, 0]}}"#;
     let values = r#""flat": true, "left": "open", "right": "open", "top": "wrapped""#;
     for fps in [24, 60] {
-        let run = field(values, [&[], &["velocity", "move"]], &nodes).fps(fps.into()).run(fps * 4);
+        let run = field(values, [&[], &["move"]], nodes).fps(fps.into()).run(fps * 4);
         let velocities = run.vectors("velocity");
         assert!(
             velocities.iter().all(|it| it.abs_diff_eq(Vec3::X * 5.0, 0.05)),
@@ -238,6 +237,15 @@ fn a_wind_blows_through_open_edges_undiminished() {
             velocities[20]
         );
     }
+}
+
+#[test]
+fn a_fire_in_the_open_raises_no_wind() {
+    let run = Graph::example("smoke").parameter("resolution", 40).run(450);
+    let velocities = floe_tests::vectors(run.state().cloud("air").unwrap(), "velocity");
+    let mean = velocities.iter().sum::<Vec3>() / velocities.len() as f32;
+    assert!(mean.y > 0.0 && mean.xz().length() < 0.1, "{mean}");
+    assert!(velocities.iter().all(|it| it.length() < 8.0));
 }
 
 /// At so low a Reynolds number the flow is Stokes's, whose centre line falls to -0.208.
