@@ -19,7 +19,7 @@ use crate::export::{Export, OtherFrames, Progress, Report, export_pictures};
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
-    /// A .png (the last frame, or with a run of # in its name each frame) or a .gif
+    /// A .png (the last frame, or with a run of # in its name each frame), a .gif or an .mp4
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// Leave the other frames of an earlier export in the sequence, with no warning

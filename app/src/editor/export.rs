@@ -27,6 +27,7 @@ struct Format {
 }
 
 const GIF: Format = Format { name: "Animated GIF", ending: ".gif" };
+const VIDEO: Format = Format { name: "MP4 video", ending: ".mp4" };
 const PICTURE: Format = Format { name: "PNG of this frame", ending: ".png" };
 const PICTURES: Format = Format { name: "PNG sequence", ending: "_####.png" };
 const SHEET: Format = Format { name: "Sprite sheet", ending: "_sheet.png" };
@@ -43,7 +44,7 @@ impl Format {
     }
 
     fn is_drawn(self) -> bool {
-        matches!(self, GIF | PICTURE | PICTURES | SHEET)
+        matches!(self, GIF | VIDEO | PICTURE | PICTURES | SHEET)
     }
 
     fn is_sequence(self) -> bool {
@@ -263,7 +264,7 @@ impl Form {
         let old = self.format;
         let list = ComboBox::from_id_salt("format").width(180.0).height(400.0);
         let list = list.selected_text(old.name).show_ui(ui, |ui| {
-            for format in [GIF, PICTURE, PICTURES, SHEET, USD, PLY, VDB, OBJ, OBJS, CSV] {
+            for format in [GIF, VIDEO, PICTURE, PICTURES, SHEET, USD, PLY, VDB, OBJ, OBJS, CSV] {
                 ui.selectable_value(&mut self.format, format, format.name);
             }
         });

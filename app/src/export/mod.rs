@@ -21,6 +21,7 @@ mod sweep;
 mod target;
 mod usd;
 mod vdb;
+mod video;
 mod writing;
 
 use std::io;

@@ -8,6 +8,7 @@ use super::gif::{FASTEST, Gif};
 use super::run::{Failure, Result};
 use super::sheet::Sheet;
 use super::target::Target;
+use super::video::Video;
 use super::{Export, png, unwritten};
 use crate::render::Picture;
 
@@ -15,6 +16,7 @@ pub(super) enum Pictures {
     Png,
     Gif(Gif),
     Sheet(Sheet),
+    Video(Video),
 }
 
 impl Pictures {
@@ -24,7 +26,9 @@ impl Pictures {
         let refuse = |reason| Err(Failure::usage(format!("{}: {reason}", path.display())));
         let kind = match (extension(path).as_str(), target.is_sequence(), sheet) {
             ("png", false, false) if loop_frames.is_some() => {
-                return refuse("a loop needs a .gif, a sheet, or a # in the name for each frame");
+                return refuse(
+                    "a loop needs a .gif, an .mp4, a sheet, or a # in the name for each frame",
+                );
             }
             ("png", _, false) => Self::Png,
             ("png", false, true) => {
@@ -33,11 +37,18 @@ impl Pictures {
                 Self::Sheet(sheet)
             }
             ("gif", false, false) => Self::Gif(Gif::new(path, *size).map_err(unwritten(path))?),
-            ("gif", _, true) => return refuse("a sheet is a .png"),
-            ("png" | "gif", ..) => {
+            ("mp4", false, false) if size.iter().any(|side| side % 2 == 1) => {
+                return refuse("players take only an even width and height; change the size");
+            }
+            ("mp4", false, false) => {
+                let video = Video::new(*size, target.job.document.settings.fps);
+                Self::Video(video.map_err(unwritten(path))?)
+            }
+            ("gif" | "mp4", _, true) => return refuse("a sheet is a .png"),
+            ("png" | "gif" | "mp4", ..) => {
                 return refuse("one file holds all the frames; leave out every #");
             }
-            _ => return refuse("a picture's name ends in .png or .gif"),
+            _ => return refuse("a picture's name ends in .png, .gif or .mp4"),
         };
         target.check()?;
         Ok(kind)
@@ -59,6 +70,11 @@ impl Pictures {
             Self::Png => target.write(frame, |path| png::write(path, picture))?,
             Self::Gif(gif) => gif.push(picture).map_err(unwritten(&target.export.path))?,
             Self::Sheet(sheet) => sheet.push(frame, picture),
+            Self::Video(video) => {
+                let pushed = video.push(picture).map_err(unwritten(&target.export.path));
+                // Ctrl-C ends ffmpeg too, which is then not the cause.
+                target.progress.check().and(pushed)?;
+            }
         }
         Ok(())
     }
@@ -68,6 +84,7 @@ impl Pictures {
         match self {
             Self::Png => Ok(()),
             Self::Gif(gif) => target.write(1, |path| gif.finish(path, fps, target.progress)),
+            Self::Video(video) => target.write(1, |path| video.finish(path)),
             Self::Sheet(sheet) => {
                 target.check_file(path)?;
                 target.check_file(&Sheet::description(path))?;

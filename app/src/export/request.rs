@@ -8,8 +8,8 @@ use glam::Vec4;
 /// What to write. The frames are the document's, from its first to its last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Export {
-    /// Its ending picks the format: `.png`, `.gif`, `.csv`, `.ply`, `.obj`, `.vdb` or `.usda`. With a
-    /// run of `#` in its name, each frame has a file.
+    /// Its ending picks the format: `.png`, `.gif`, `.mp4`, `.csv`, `.ply`, `.obj`, `.vdb` or
+    /// `.usda`. With a run of `#` in its name, each frame has a file.
     pub path: PathBuf,
     pub other_frames: OtherFrames,
     /// The cloud that CSV and PLY hold; the first if `None`. For OpenVDB, the one field to write.

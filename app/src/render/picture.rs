@@ -44,14 +44,19 @@ impl Picture {
         }
     }
 
+    /// Laid over black, in linear light.
+    pub fn on_black(&self) -> Self {
+        let flatten = |&pixel: &[u8; 4]| match pixel {
+            [.., 255] => pixel,
+            _ => encode(decode(pixel).with_w(1.0)),
+        };
+        Self { size: self.size, rgba: self.rgba.iter().map(flatten).collect() }
+    }
+
     /// A cross-fade in linear light: `share` is how much of `other` shows.
     pub fn mixed(&self, other: &Self, share: f32) -> Self {
-        let linear: [f32; 256] = std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0));
-        let decode = |&[r, g, b, a]: &[u8; 4]| {
-            Vec3::from_array([r, g, b].map(|c| linear[c as usize])).extend(1.0) * (a as f32 / 255.0)
-        };
-        let mix = |(a, b): (&[u8; 4], _)| {
-            if a == b { *a } else { encode(decode(a).lerp(decode(b), share)) }
+        let mix = |(&a, &b): (&[u8; 4], &[u8; 4])| {
+            if a == b { a } else { encode(decode(a).lerp(decode(b), share)) }
         };
         Self { size: self.size, rgba: self.rgba.iter().zip(&other.rgba).map(mix).collect() }
     }
@@ -76,6 +81,13 @@ static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let byte = |step| (linear_to_srgb(step as f32 / STEPS as f32) * 255.0 + 0.5) as u8;
     (0..=STEPS).map(byte).collect()
 });
+
+/// From a pixel to premultiplied linear light.
+fn decode([r, g, b, a]: [u8; 4]) -> Vec4 {
+    static LINEAR: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
+    Vec3::from_array([r, g, b].map(|c| LINEAR[c as usize])).extend(1.0) * (a as f32 / 255.0)
+}
 
 /// From premultiplied linear light to a pixel.
 #[inline]

@@ -17,6 +17,7 @@ mod strands;
 mod sweep_records;
 mod sweeps;
 mod usd;
+mod video;
 #[cfg(feature = "editor")]
 mod viewport;
 mod volumes;
