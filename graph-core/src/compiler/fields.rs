@@ -202,7 +202,7 @@ impl Action for LayOut {
 
     fn run(&self, step: &mut Step, lattice: Given<Self::Takes>) -> Result<(), Fault> {
         /// Each column may be copied once and computed once more, and a solver needs some too.
-        const WORKING: usize = 4;
+        const WORKING: usize = 5;
         if step.cloud.lattice() == Some(&*lattice) {
             return Ok(());
         }

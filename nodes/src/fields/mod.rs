@@ -48,7 +48,7 @@ pub fn nodes() -> Vec<NodeType> {
 /// What a builder has worked out for a field: some parts, each with a value for every voxel.
 pub(crate) struct PerVoxel(pub Vec<Vec<f32>>);
 
-/// One part's value for the voxel that the node is read for.
+/// One part's value for the voxel that the node is read for: 0 if the part is left out.
 pub(crate) fn own_value(cx: &mut NodeContext, made: Shared<PerVoxel>, part: usize) -> Scalar {
     cx.call(OwnValue(part), (made, elements::row(cx)))
 }
@@ -62,9 +62,10 @@ impl Kernel for OwnValue {
 
     fn run(&self, lanes: Lanes<Self>) {
         let ((made, [rows]), [found]) = lanes.columns();
-        let values: &[u32] = bytemuck::cast_slice(&made.0[self.0]);
+        let values: &[u32] = made.0.get(self.0).map_or(&[], |part| bytemuck::cast_slice(part));
         match run_of(rows).and_then(|run| values.get(run)) {
             Some(run) => found.copy_from_slice(run),
+            None if values.is_empty() => found.fill(0),
             None => found.iter_mut().zip(rows).for_each(|(found, &row)| {
                 *found = values.get(row as usize).copied().unwrap_or(0);
             }),

@@ -65,10 +65,7 @@ impl Measuring {
     /// `made` has the distances, and then the velocities unless all are 0.
     fn give(self, cx: &mut NodeContext, made: Shared<PerVoxel>) -> Lowered {
         let distance = own_value(cx, made, 0);
-        let velocity = cx.query("OwnVelocity", (made, elements::row(cx)), |(made, row)| {
-            let part = |part: usize| made.0.get(part).and_then(|all| all.get(row as usize));
-            [1, 2, 3].map(|index| part(index).copied().unwrap_or(0.0)).into()
-        });
+        let velocity = Vector([1, 2, 3].map(|part| own_value(cx, made, part)));
         self.distance.give(cx, distance)?;
         self.velocity.give(cx, velocity)
     }
