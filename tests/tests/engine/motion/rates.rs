@@ -17,6 +17,7 @@ fn swarm(ty: &str, seed: u32) -> Graph {
         "gravity_well" | "anti_gravity" | "mutual_gravity" => n(ty, json!({ "softening": 1 })),
         "speed_limit" => n(ty, json!({ "max": 0.5 })),
         "scatter_by_explosions" => n(ty, json!({ "cloud": "q" })),
+        "follow_field" => n(ty, json!({ "cloud": "floor", "direction": "<inwards" })),
         _ => plain(ty),
     };
     let nodes = json!({
@@ -27,6 +28,8 @@ fn swarm(ty: &str, seed: u32) -> Graph {
         "small": n("set_size", json!({ "size": 0.1 })),
         "wind": n("accelerate", json!({ "acceleration": [0.5, 0, 0] })),
         "zone": n("disc_zone", json!({ "radius": 0.5 })),
+        "floor": n("field", json!({ "size": [6, 6, 0], "flat": true })),
+        "inwards": n("expression", json!({ "formula": "-normalise(position)" })),
         "route": plain("curve_through_points"),
         "target": plain("target_velocity"),
         "bomb": one([0.0; 3], [0.0; 3]),
@@ -35,13 +38,14 @@ fn swarm(ty: &str, seed: u32) -> Graph {
     });
     let mut graph = graph("emit small wind it move", nodes);
     graph.document.settings.seed = seed;
+    graph.document.clouds = ["p", "q", "floor"].map(String::from).into();
     graph
 }
 
 #[test]
 fn every_force_and_steering_node_converges_as_the_frame_rate_rises() {
     // These move nothing by themselves, or do so at random and have a test of their own.
-    let others = ["get_motive", "start_on_route", "explosion", "random_drift"];
+    let others = ["get_motive", "crowd_speed", "start_on_route", "explosion", "random_drift"];
     let library = floe_nodes::library().types();
     let types = library.filter(|ty| ["Forces", "Crowd"].contains(&&*ty.category));
     let types = types.map(|ty| &*ty.id).filter(|ty| !others.contains(ty));
