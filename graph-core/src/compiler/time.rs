@@ -83,6 +83,11 @@ pub fn substep(cx: &mut NodeContext) -> Scalar {
     cx.compiler.substep()
 }
 
+/// Seconds in the step, or under Substeps in its slice: the same for every particle.
+pub fn whole_substep(cx: &NodeContext) -> Scalar {
+    sliced(cx, 1.0.into()) * cx.settings().step_length()
+}
+
 /// Some share of the step, or under Substeps the same share of the slice, in steps.
 pub fn sliced(cx: &NodeContext, share: Scalar) -> Scalar {
     cx.compiler.sliced(share)

@@ -43,7 +43,7 @@ pub fn node() -> NodeType {
         }
         let stored = floe_graph_core::document::attributes::spelt(&attribute);
         let columns = attributes::columns(cx, stored, ty)?;
-        let seconds = time::sliced(cx, 1.0.into()) * cx.settings().step_length();
+        let seconds = time::whole_substep(cx);
         let (rate, wall) = (rate.read(cx)?, wall.read(cx)?);
         if rate.0.known() == Some(0f32) {
             return Ok(());

@@ -49,7 +49,7 @@ pub fn node() -> NodeType {
             pressure: attributes::columns(cx, PRESSURE, Type::Scalar)?,
             tally,
         };
-        let seconds = time::sliced(cx, 1.0.into()) * cx.settings().step_length();
+        let seconds = time::whole_substep(cx);
         let settings = Settings { live, seconds, tolerance: tolerance.read(cx)? };
         time::prevents_loop(cx, "a flow need not repeat");
         cx.act(action, (settings, Each(wall), Each(expansion * field.voxel)))

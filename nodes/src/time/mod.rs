@@ -21,7 +21,7 @@ fn substep() -> NodeType {
     node.lowers(move |cx| {
         let lived = time::substep(cx);
         seconds.give(cx, lived)?;
-        let length = time::sliced(cx, 1.0.into()) * cx.settings().step_length();
+        let length = time::whole_substep(cx);
         whole.give(cx, length)
     })
 }

@@ -1,7 +1,5 @@
 //! What a cloud has more when it is a field.
 
-use std::sync::Arc;
-
 use super::{Cloud, GrowError};
 use crate::base::{Resource, Word, hash, limits};
 use crate::document::attributes::KEY;
@@ -35,7 +33,7 @@ impl Cloud {
     /// Makes a row for each voxel, with the values of the old one that its centre lies in.
     pub(crate) fn lay_out(&mut self, lattice: Lattice, stream: u32) -> Result<(), GrowError> {
         let mut new = Self::default();
-        new.adopt(&Arc::clone(&self.layout))?;
+        new.adopt(&self.layout)?;
         new.grow(lattice.len() as u64, limits::VOXELS)?;
         new.settle();
         let line = lattice.size[0];

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::{Grid, Level};
+use crate::geometry::groups::Groups;
 
 /// Cells side by side in one line.
 struct Run {
@@ -30,11 +31,12 @@ impl Sealed {
 
         // One more region stands for all that is tied.
         let tied = runs.len();
-        let mut regions = Regions(Vec::from_iter(0..=tied));
+        let mut regions = Groups::apart(tied + 1);
+        let mut join = |a: usize, b: usize| regions.join(a as u32, b as u32);
         for line in 0..level.line_count() {
             let (kind, own) = (level.kind(line), firsts[line]..firsts[line + 1]);
             if kind.weights(0)[0] > 0.0 {
-                regions.join(own.start, own.end - 1);
+                join(own.start, own.end - 1);
             }
             for (side, beside) in [2, 4].map(|side| (side, level.beside(line)[side - 2])) {
                 let (mut ours, mut theirs) = (own.start, firsts[beside]);
@@ -42,7 +44,7 @@ impl Sealed {
                     let (a, b) = (&runs[ours].columns, &runs[theirs].columns);
                     let first = a.start.max(b.start);
                     if first < a.end.min(b.end) && kind.weights(side)[first] > 0.0 {
-                        regions.join(ours, theirs);
+                        join(ours, theirs);
                     }
                     *if a.end < b.end { &mut ours } else { &mut theirs } += 1;
                 }
@@ -52,13 +54,14 @@ impl Sealed {
                     .iter()
                     .fold(false, |any, &tie| any | (tie > 0.0))
                 {
-                    regions.join(run, tied);
+                    join(run, tied);
                 }
             }
         }
         let mut cells = vec![0.0; tied];
-        (0..).zip(&mut runs).for_each(|(at, run)| run.region = regions.find(at));
-        runs.retain(|run| run.region != tied);
+        (0..).zip(&mut runs).for_each(|(at, run)| run.region = regions.of(at) as usize);
+        let leaking = regions.of(tied as u32) as usize;
+        runs.retain(|run| run.region != leaking);
         runs.iter().for_each(|run| cells[run.region] += run.columns.len() as f64);
         Self { cells: if runs.is_empty() { Vec::new() } else { cells }, runs }
     }
@@ -75,23 +78,5 @@ impl Sealed {
                 cells[columns.clone()].iter_mut().for_each(|x| *x -= mean)
             });
         }
-    }
-}
-
-/// Union and find. The highest member stands for a set.
-struct Regions(Vec<usize>);
-
-impl Regions {
-    fn find(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.min(b)] = a.max(b);
     }
 }
