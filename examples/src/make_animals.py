@@ -3,21 +3,15 @@
 Both face +X with Y up, and move on the spot.
 """
 
-import json
 import math
-import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise, product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from glb import Floats, Glb, Indices, Point, animation, unit
 
-Floats = NDArray[np.floating]
-Indices = NDArray[np.integer]
-Point = tuple[float, float, float]
 KEYS = 24
 
 
@@ -46,10 +40,6 @@ class Clip:
     pose: Callable[[float], tuple[list[Point], float]]
 
 
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
-
-
 def write_glb(
     name: str,
     vertices: Floats,
@@ -58,21 +48,8 @@ def write_glb(
     bones: list[Bone],
     clips: list[Clip],
 ) -> None:
-    data = bytearray()
-    views: list[dict[str, Any]] = []
-    accessors: list[dict[str, Any]] = []
-
-    def store(values: ArrayLike, dtype: str, shape: str) -> int:
-        array = np.ascontiguousarray(values, dtype)
-        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": array.nbytes})
-        data.extend(array.tobytes() + bytes(-array.nbytes % 4))
-        kind = {"u1": 5121, "<u2": 5123, "<f4": 5126}[dtype]
-        rows = array.reshape(len(array), -1)
-        accessors.append(
-            {"bufferView": len(views) - 1, "componentType": kind, "count": len(rows), "type": shape}
-            | {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
-        )
-        return len(accessors) - 1
+    glb = Glb()
+    store = glb.store
 
     a, b, c = vertices[triangles.T]
     normals = np.zeros_like(vertices)
@@ -102,18 +79,13 @@ def write_glb(
         times = store(np.linspace(0, clip.seconds, KEYS + 1), "<f4", "SCALAR")
         poses = [clip.pose(math.tau * (key % KEYS) / KEYS) for key in range(KEYS + 1)]
         lifted = [np.add(bones[0].start, (0, lift, 0)) for _, lift in poses]
-        tracks = [(0, "translation", store(lifted, "<f4", "VEC3"))]
+        tracks = [(0, "translation", times, store(lifted, "<f4", "VEC3"))]
         for index in range(len(bones)):
             turns = np.array([turns[index] for turns, _ in poses], float)
             half = np.linalg.norm(turns, axis=1, keepdims=True) / 2
             quaternions = np.hstack([unit(turns) * np.sin(half), np.cos(half)])
-            tracks.append((index, "rotation", store(quaternions, "<f4", "VEC4")))
-        samplers = [{"input": times, "output": output} for _, _, output in tracks]
-        channels = [
-            {"sampler": sampler, "target": {"node": node, "path": path}}
-            for sampler, (node, path, _) in enumerate(tracks)
-        ]
-        animations.append({"name": clip.name, "samplers": samplers, "channels": channels})
+            tracks.append((index, "rotation", times, store(quaternions, "<f4", "VEC4")))
+        animations.append(animation(clip.name, tracks))
 
     document = {
         "asset": {"version": "2.0", "generator": "Floe's make_animals.py"},
@@ -123,16 +95,8 @@ def write_glb(
         "meshes": [{"primitives": [primitive]}],
         "skins": [skin],
         "animations": animations,
-        "accessors": accessors,
-        "bufferViews": views,
-        "buffers": [{"byteLength": len(data)}],
     }
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    body = struct.pack("<I4s", len(text), b"JSON") + text
-    body += struct.pack("<I4s", len(data), b"BIN") + data
-    path = Path(__file__).parent.parent / "assets" / f"{name}.glb"
-    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
+    glb.write(name, document)
 
 
 def surface_of(
