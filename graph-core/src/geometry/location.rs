@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::Mesh;
+use super::{Material, Mesh};
 
 /// A triangle, and the weights of its second and third corners.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,8 +56,27 @@ impl Mesh {
     }
 
     #[inline]
-    pub fn colour_at(&self, at: Location) -> Vec4 {
+    pub fn vertex_colour_at(&self, at: Location) -> Vec4 {
         self.blend(self.colours(), at).unwrap_or(Vec4::ONE)
+    }
+
+    #[inline]
+    pub fn material_at(&self, at: Location) -> Option<&Material> {
+        let indices = self.material_indices().filter(|_| self.holds(at))?;
+        Some(&self.materials()[indices[at.triangle as usize] as usize])
+    }
+
+    /// The colour that is drawn there, before any light: the vertex colour times the texture.
+    #[inline]
+    pub fn colour_at(&self, at: Location) -> Vec4 {
+        let own = self.vertex_colour_at(at);
+        self.material_at(at).map_or(own, |material| own * material.tint_at(self.uv_at(at)))
+    }
+
+    /// The light that the surface gives off.
+    #[inline]
+    pub fn emission_at(&self, at: Location) -> Vec3 {
+        self.material_at(at).map_or(Vec3::ZERO, |material| material.emission_at(self.uv_at(at)))
     }
 
     /// A unit normal that turns smoothly across every edge, hard ones and seams included.

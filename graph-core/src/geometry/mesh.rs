@@ -13,7 +13,7 @@ use super::nearby::LazyNearby;
 use super::partition::Partition;
 use super::topology::Topology;
 use super::tree::Tree;
-use super::{Bounds, normals};
+use super::{Bounds, Material, Materials, normals};
 use crate::base::limits::TRIANGLES;
 use crate::base::memory::{self, NoRoom};
 
@@ -50,6 +50,8 @@ pub enum MeshError {
     OutOfReach { vertex: usize, position: Vec3 },
     #[error("the mesh has {expected} vertices, but {found} {what}")]
     WrongCount { what: &'static str, expected: usize, found: usize },
+    #[error("a triangle has none of the mesh's materials")]
+    NoMaterial,
 }
 
 /// What every pose of a mesh has in common.
@@ -57,17 +59,22 @@ pub enum MeshError {
 /// The lazy parts are built from the rest positions, so it does not matter which pose asks first.
 #[derive(Default)]
 struct Rest {
-    id: u64,
     positions: Arc<[Vec3]>,
     normals: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     uvs: Vec<Vec2>,
-    colours: Vec<Vec4>,
     partition: OnceLock<Partition>,
     topology: OnceLock<Topology>,
     shading_groups: OnceLock<Vec<u32>>,
     /// For each vertex, one of its corners: triangle times three, plus 0, 1 or 2.
     vertex_corners: OnceLock<Vec<Option<u32>>>,
+}
+
+/// How every pose looks. A mesh that is painted anew keeps its [`Rest`].
+struct Paint {
+    id: u64,
+    colours: Vec<Vec4>,
+    materials: Materials,
 }
 
 /// What is built for one pose when it is first needed.
@@ -87,10 +94,11 @@ pub(super) struct Derived {
 pub struct Mesh {
     id: u64,
     rest: Arc<Rest>,
+    paint: Arc<Paint>,
     positions: Arc<[Vec3]>,
     velocities: Vec<Vec3>,
     bounds: Bounds,
-    pub(super) derived: Derived,
+    pub(super) derived: Arc<Derived>,
 }
 
 impl Mesh {
@@ -112,10 +120,41 @@ impl Mesh {
             return Err(MeshError::WrongCount { what, expected: count, found });
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        let (id, positions) = (fresh_id(), positions.into());
-        let rest = Rest { id, positions, normals, triangles, uvs, colours, ..Rest::default() };
+        let rest = Rest { positions: positions.into(), normals, triangles, uvs, ..Rest::default() };
+        let paint = Paint { id: fresh_id(), colours, materials: Materials::default() };
         let positions = rest.positions.clone();
-        Self::pose(Arc::new(rest), positions)
+        Self::pose(Arc::new(rest), Arc::new(paint), positions)
+    }
+
+    /// This pose with other vertex colours, of which there may be none, and other materials.
+    pub fn painted(&self, colours: Vec<Vec4>, materials: Materials) -> Result<Self, MeshError> {
+        if !colours.is_empty() {
+            self.check_count("colours", colours.len())?;
+        }
+        let Materials { list, indices } = &materials;
+        let expected = if list.is_empty() { 0 } else { self.triangles().len() };
+        if indices.len() != expected || indices.iter().any(|&at| at as usize >= list.len()) {
+            return Err(MeshError::NoMaterial);
+        }
+        Ok(self.with_paint(Arc::new(Paint { id: fresh_id(), colours, materials })))
+    }
+
+    /// This pose with the colours and materials of `other`, and so with its [`Self::rest_id`].
+    /// `None` unless [`Self::painted`] has made that of a pose of the same mesh.
+    pub fn painted_like(&self, other: &Self) -> Option<Self> {
+        Arc::ptr_eq(&self.rest, &other.rest).then(|| self.with_paint(other.paint.clone()))
+    }
+
+    fn with_paint(&self, paint: Arc<Paint>) -> Self {
+        Self {
+            id: fresh_id(),
+            rest: self.rest.clone(),
+            paint,
+            positions: self.positions.clone(),
+            velocities: self.velocities.clone(),
+            bounds: self.bounds,
+            derived: self.derived.clone(),
+        }
     }
 
     /// Whether a mesh of this size is within the limit, and there is memory to use it.
@@ -127,7 +166,7 @@ impl Mesh {
             .map_err(|cause| MeshError::NoRoom(triangles, cause))
     }
 
-    fn pose(rest: Arc<Rest>, positions: Arc<[Vec3]>) -> Result<Self, MeshError> {
+    fn pose(rest: Arc<Rest>, paint: Arc<Paint>, positions: Arc<[Vec3]>) -> Result<Self, MeshError> {
         let is_beyond = |p: &Vec3| !p.abs().cmplt(Vec3::splat(REACH)).all();
         if let Some(vertex) = positions.iter().position(is_beyond) {
             return Err(MeshError::OutOfReach { vertex, position: positions[vertex] });
@@ -135,19 +174,19 @@ impl Mesh {
         let used = rest.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
         let bounds = Bounds::of(used);
         let (velocities, derived) = Default::default();
-        Ok(Self { id: fresh_id(), rest, positions, velocities, bounds, derived })
+        Ok(Self { id: fresh_id(), rest, paint, positions, velocities, bounds, derived })
     }
 
     /// The mesh as it was made, standing still.
     pub fn rest_pose(&self) -> Self {
-        Self::pose(self.rest.clone(), self.rest.positions.clone())
+        Self::pose(self.rest.clone(), self.paint.clone(), self.rest.positions.clone())
             .expect("it was checked when made")
     }
 
     /// The same triangles on other positions. A location means the same spot on both.
     pub fn deformed(&self, positions: Vec<Vec3>) -> Result<Self, MeshError> {
         self.check_count("positions", positions.len())?;
-        Self::pose(self.rest.clone(), positions.into())
+        Self::pose(self.rest.clone(), self.paint.clone(), positions.into())
     }
 
     /// A pose with every position transformed.
@@ -175,9 +214,9 @@ impl Mesh {
         self.id
     }
 
-    /// The same for all poses of one mesh, for caches of triangles, UVs and colours.
+    /// The same for all poses of one mesh, for caches of triangles, UVs, colours and materials.
     pub fn rest_id(&self) -> u64 {
-        self.rest.id
+        self.paint.id
     }
 
     #[inline]
@@ -209,7 +248,24 @@ impl Mesh {
 
     #[inline]
     pub fn colours(&self) -> Option<&[Vec4]> {
-        present(&self.rest.colours)
+        present(&self.paint.colours)
+    }
+
+    /// Empty if it has none.
+    #[inline]
+    pub fn materials(&self) -> &[Material] {
+        &self.paint.materials.list
+    }
+
+    /// One for each triangle, into [`Self::materials`].
+    #[inline]
+    pub fn material_indices(&self) -> Option<&[u32]> {
+        present(&self.paint.materials.indices)
+    }
+
+    /// Both of those, for a mesh with the same triangles.
+    pub fn copy_materials(&self) -> Materials {
+        self.paint.materials.clone()
     }
 
     /// Units per second, one for each vertex. A mesh that stands still has none.

@@ -102,12 +102,24 @@ impl Assets {
         Self { log: Some(Arc::default()), ..self.clone() }
     }
 
-    /// Every file that was looked for, as it was then, in order.
-    pub fn stamps(&self) -> Vec<Stamp> {
-        let files = match &self.log {
+    fn files(&self) -> Vec<AssetFile> {
+        match &self.log {
             Some(log) => log.lock().unwrap_or_else(PoisonError::into_inner).clone(),
             None => self.cache().files.values().map(|it| it.file.clone()).collect(),
-        };
+        }
+    }
+
+    /// What the files are used without, such as a texture that is missing, in order.
+    pub fn warnings(&self) -> Vec<AssetError> {
+        let mut warnings = Vec::from_iter(self.files().iter().flat_map(AssetFile::warnings));
+        warnings.sort_by_cached_key(AssetError::to_string);
+        warnings.dedup();
+        warnings
+    }
+
+    /// Every file that was looked for, as it was then, in order.
+    pub fn stamps(&self) -> Vec<Stamp> {
+        let files = self.files();
         Vec::from_iter(BTreeSet::from_iter(files.iter().flat_map(|file| file.stamps().clone())))
     }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::error::{AssetError, ReadError, Result, refuse};
+use super::import::Pictures;
 use super::source::{AssetSource, Disk};
 use crate::base::disk::{Numbered, Stamp, folder_of, is_lfs_pointer};
 use crate::base::limits;
@@ -20,6 +21,9 @@ pub struct AssetFile {
     /// Shared with the files that it leads to, such as a glTF file's buffers. Each is taken before
     /// its file is read, so a change meanwhile is not missed.
     stamps: Arc<Mutex<BTreeSet<Stamp>>>,
+    /// Shared likewise: each file's path, and what had to be left out of it.
+    warnings: Arc<Mutex<BTreeSet<(PathBuf, String)>>>,
+    pub(super) pictures: Arc<Pictures>,
 }
 
 impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
@@ -31,7 +35,7 @@ impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
 impl AssetFile {
     pub(super) fn new(source: Arc<dyn AssetSource>, path: PathBuf) -> Self {
         let stamps = Arc::new(Mutex::new(source.stamp(&path).into_iter().collect()));
-        Self { path, source, stamps }
+        Self { path, source, stamps, warnings: Arc::default(), pictures: Arc::default() }
     }
 
     /// Another that this one leads to.
@@ -42,6 +46,37 @@ impl AssetFile {
     /// The one that a path within this file names.
     pub(super) fn beside(&self, saved: &str) -> Self {
         self.other(self.source.resolve(folder_of(&self.path), saved))
+    }
+
+    /// The same for a path that was written on another machine, where it may have been absolute
+    /// or in any letter case: the longest end of it that leads from here to a file.
+    pub(super) fn sought(&self, saved: &str) -> Self {
+        const DEEPEST: usize = 8;
+        let parts = Vec::from_iter(saved.split(['/', '\\']).filter(|part| !part.is_empty()));
+        // On Windows, two leading slashes name another computer, which is never asked.
+        let is_remote = saved.replace('\\', "/").starts_with("//");
+        let whole = (!is_remote).then(|| self.beside(saved));
+        let ends = (parts.len().saturating_sub(DEEPEST)..parts.len()).map(|first| &parts[first..]);
+        let mut near = ends.filter_map(|parts| self.in_any_case(parts));
+        let found = whole.clone().filter(Self::exists).or_else(|| near.next()).or(whole);
+        found.unwrap_or_else(|| self.beside(parts.last().unwrap_or(&"")))
+    }
+
+    /// The file that the parts of a path lead to from beside this one, if it exists.
+    fn in_any_case(&self, parts: &[&str]) -> Option<Self> {
+        let exact = self.beside(&parts.join("/"));
+        if exact.exists() {
+            return Some(exact);
+        }
+        let mut path = self.path.parent()?.to_owned();
+        for part in parts {
+            let is_named = |path: &PathBuf| {
+                path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(part))
+            };
+            let listed = self.source.list(&path).ok()?.into_iter().filter(is_named).min();
+            path = listed.unwrap_or_else(|| path.join(part));
+        }
+        Some(self.other(path)).filter(Self::exists)
     }
 
     pub(super) fn exists(&self) -> bool {
@@ -83,6 +118,22 @@ impl AssetFile {
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> AssetError {
         AssetError { path: self.path.clone(), cause: ReadError::new(cause) }
+    }
+
+    /// Notes that the file is used without some part.
+    pub(super) fn warn(&self, cause: String) {
+        /// Any more have the same cause.
+        const MOST: usize = 32;
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.insert((self.path.clone(), cause));
+        if warnings.len() > MOST {
+            warnings.pop_last();
+        }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<AssetError> {
+        let warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.iter().map(|(path, cause)| self.other(path.clone()).error(cause)).collect()
     }
 
     /// What `parse` makes of the bytes.

@@ -70,8 +70,9 @@ fn transform() -> NodeType {
                     triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
                     normals: normals.iter().map(|&n| rotation * (n / scale)).collect(),
                     uvs: mesh.uvs().unwrap_or_default().into(),
-                    colours: mesh.colours().unwrap_or_default().into(),
+                    colours: Vec::new(),
                 })?
+                .painted(mesh.colours().unwrap_or_default().into(), mesh.copy_materials())?
             };
             if now == before && mesh.velocities().is_none() {
                 return Ok(moved);

@@ -71,7 +71,7 @@ struct Weighted {
 /// The mean of red, green and blue, times alpha.
 fn brightness(mesh: &Mesh, image: Option<&Image>, at: Location) -> f32 {
     let texel = |image: &Image| image.nearest(mesh.uv_at(at).x, mesh.uv_at(at).y, Edge::Repeat);
-    let colour = image.map(texel).map_or_else(|| mesh.colour_at(at), Vec4::from);
+    let colour = image.map(texel).map_or_else(|| mesh.vertex_colour_at(at), Vec4::from);
     colour.truncate().element_sum() / 3.0 * colour.w
 }
 

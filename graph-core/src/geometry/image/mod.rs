@@ -71,11 +71,7 @@ impl Image {
     /// A blend of the four pixels round a point. The colour of a transparent one does not bleed.
     #[inline]
     pub fn bilinear(&self, u: f32, v: f32, edge: Edge) -> [f32; 4] {
-        let split = |at: f32, size: u32| {
-            let at = at * size as f32 - 0.5;
-            (at.floor() as i32, if at.is_finite() { at - at.floor() } else { 0.0 })
-        };
-        let ((x, right), (y, up)) = (split(u, self.width), split(v, self.height));
+        let ((x, right), (y, up)) = (straddle(u, self.width), straddle(v, self.height));
         let mut sum = Vec4::ZERO;
         for (y, row_weight) in [(y, 1.0 - up), (y.saturating_add(1), up)] {
             for (x, weight) in [(x, 1.0 - right), (x.saturating_add(1), right)] {
@@ -91,6 +87,13 @@ impl Image {
     pub fn to_srgb8(&self) -> Vec<u8> {
         let pixels = (0..self.height).flat_map(|y| (0..self.width).map(move |x| self.stored(x, y)));
         pixels.flatten().map(|sample| ((u32::from(sample) + 128) / 257) as u8).collect()
+    }
+
+    /// Whether every pixel's alpha is 1.
+    pub fn is_opaque(&self) -> bool {
+        let sample = 1 + usize::from(self.deep);
+        let mut pixels = self.samples.chunks_exact(sample * if self.grey { 2 } else { 4 });
+        pixels.all(|pixel| pixel.iter().rev().take(sample).all(|&byte| byte == 255))
     }
 
     fn beyond(&self, x: i32, y: i32, edge: Edge) -> [f32; 4] {
@@ -113,6 +116,13 @@ impl Image {
             u16::from_be_bytes([self.samples[at], self.samples[at + usize::from(self.deep)]])
         })
     }
+}
+
+/// The pixel whose centre is the last before a point, and how far on the point is to the next.
+#[inline]
+pub(super) fn straddle(at: f32, size: u32) -> (i32, f32) {
+    let at = at * size as f32 - 0.5;
+    (at.floor() as i32, if at.is_finite() { at - at.floor() } else { 0.0 })
 }
 
 /// From a channel as a screen shows it to linear light.

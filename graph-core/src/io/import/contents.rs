@@ -1,7 +1,11 @@
 //! What every reader gives.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec4};
 
+use super::mtl::Libraries;
+use super::palette::Palette;
 use crate::base::hash::Digest;
 use crate::geometry::{Mesh, MeshData};
 use crate::io::{AssetError, AssetFile};
@@ -19,6 +23,9 @@ pub struct Contents {
     pub copies: Vec<u32>,
     /// Of the faces as the file lists them, before they are cut into triangles.
     pub faces: Digest,
+    pub palette: Palette,
+    /// An OBJ file's, which take the place of `palette`.
+    pub libraries: Option<Arc<Libraries>>,
     pub lines: Vec<Vec<Vec3>>,
 }
 
@@ -29,11 +36,16 @@ impl Contents {
         self.faces.word(u64::MAX);
     }
 
-    pub fn into_mesh(self, file: &AssetFile) -> Result<Mesh, AssetError> {
-        let Self { positions, triangles, normals, mut uvs, mut colours, .. } = self;
+    /// Reads any materials and textures, which lie beside `file`.
+    pub fn into_mesh(mut self, file: &AssetFile) -> Result<Mesh, AssetError> {
+        if let Some(libraries) = self.libraries.take() {
+            libraries.apply(&mut self, file);
+        }
+        let Self { positions, triangles, normals, mut uvs, mut colours, palette, .. } = self;
         uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
         colours.iter_mut().filter(|rgba| !rgba.is_finite()).for_each(|rgba| *rgba = Vec4::ONE);
-        Mesh::new(MeshData { positions, triangles, normals, uvs, colours })
+        Mesh::new(MeshData { positions, triangles, normals, uvs, colours: Vec::new() })
+            .and_then(|mesh| mesh.painted(colours, palette.materials(file)))
             .map_err(|cause| file.error(cause))
     }
 }

@@ -1,12 +1,13 @@
 //! Reads meshes, their animation, curves and cameras from files, in the files' own units and axes.
 //!
-//! Memory follows the bytes that a file holds, never the counts that it claims. No material or
-//! texture file is opened, and nothing is fetched.
+//! Memory follows the bytes that a file holds, never the counts that it claims. Nothing is fetched.
 
 mod contents;
 mod formats;
 mod gltf;
+mod mtl;
 mod obj;
+mod palette;
 mod ply;
 mod polygon;
 mod rounding;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use contents::Contents;
 use formats::other_format;
 use glam::Vec3;
+pub(super) use palette::Pictures;
 use sequence::Sequence;
 
 use self::gltf::Rig;
@@ -86,6 +88,11 @@ impl Model {
             }
         };
         Ok(Self { mesh: contents.into_mesh(&file)?, file, motion })
+    }
+
+    /// Of materials and textures that the mesh does without.
+    pub fn warnings(&self) -> Vec<AssetError> {
+        self.file.warnings()
     }
 
     /// The stored vertices, with a glTF file's node transforms but no skin, morph or animation.

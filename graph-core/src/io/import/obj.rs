@@ -5,11 +5,13 @@
 
 use std::borrow::Cow;
 use std::str::SplitAsciiWhitespace;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Contents;
+use super::mtl::{self, Libraries};
 use super::polygon::Triangulator;
 use super::rounding::Rounding;
 use super::words::{coordinate, quoted};
@@ -27,6 +29,7 @@ struct Corner {
     position: u32,
     uv: u32,
     normal: u32,
+    material: u32,
 }
 
 #[derive(Default)]
@@ -39,6 +42,12 @@ struct Statements {
     normals: Vec<Vec3>,
     corners: Vec<Corner>,
     elements: Vec<Element>,
+    /// What follows each `mtllib`.
+    libraries: Vec<String>,
+    /// The last `usemtl`, and its number once a face has it.
+    material: (String, Option<u32>),
+    /// The number of each that a face has.
+    materials: FxHashMap<String, u32>,
 }
 
 /// A face or a polyline.
@@ -76,6 +85,9 @@ pub fn read(text: &str, wanted: Wanted) -> Result<Contents> {
 }
 
 fn without_comment(line: &str) -> &str {
+    if names_a_file(line.trim_start()) {
+        return mtl::without_remark(line.trim());
+    }
     line.split_once('#').map_or(line, |(before, _)| before).trim()
 }
 
@@ -100,6 +112,7 @@ impl Statements {
             }
             Some(keyword @ ("f" | "l")) => {
                 let start = self.corners.len();
+                let material = if keyword == "f" { self.material() } else { 0 };
                 for word in words {
                     let mut parts = word.split('/');
                     let position = index(parts.next().unwrap_or(""), self.positions.len())?;
@@ -107,11 +120,13 @@ impl Statements {
                         let part = parts.next().filter(|part| !part.is_empty());
                         part.and_then(|part| index(part, count).ok()).unwrap_or(u32::MAX)
                     });
-                    self.corners.push(Corner { position, uv, normal });
+                    self.corners.push(Corner { position, uv, normal, material });
                 }
                 let corners = start..self.corners.len();
                 self.elements.push(Element { line: number, is_face: keyword == "f", corners });
             }
+            Some("usemtl") => self.material = (mtl::first_word(line).1.into(), None),
+            Some("mtllib") => self.libraries.push(mtl::first_word(line).1.into()),
             Some("surf") if matches!(wanted, Wanted::Faces) => {
                 refuse!("Floe reads no NURBS surface; export it as polygons");
             }
@@ -121,6 +136,11 @@ impl Statements {
             _ => {}
         }
         Ok(())
+    }
+
+    fn material(&mut self) -> u32 {
+        let ((name, number), next) = (&mut self.material, self.materials.len() as u32);
+        *number.get_or_insert_with(|| *self.materials.entry(name.clone()).or_insert(next))
     }
 
     fn add_vertex(&mut self, mut words: SplitAsciiWhitespace) -> Result<()> {
@@ -136,11 +156,18 @@ impl Statements {
     }
 
     /// Keeps the file's vertex order, and adds a copy of a vertex for each further texture
-    /// coordinate or normal that it is used with.
+    /// coordinate, normal or material that it is used with.
     fn assemble(mut self) -> Result<Contents> {
         let count = self.positions.len();
         let mut contents =
             Contents { positions: std::mem::take(&mut self.positions), ..Contents::default() };
+        self.libraries.retain(|line| !line.is_empty());
+        let has_materials =
+            !self.libraries.is_empty() && self.materials.keys().any(|name| !name.is_empty());
+        if !has_materials {
+            self.corners.iter_mut().for_each(|corner| corner.material = 0);
+        }
+        let mut indices = Vec::new();
         // What each vertex was made from; `None` until a face uses it.
         let mut sources: Vec<Option<Corner>> = vec![None; count];
         let mut copies: FxHashMap<Corner, usize> = FxHashMap::default();
@@ -172,9 +199,22 @@ impl Statements {
                 face.push(vertex as u32);
             }
             triangulator.cut(&face, &mut contents).map_err(at_line)?;
+            if let Some(corner) = corners.first().filter(|_| has_materials) {
+                indices.resize(contents.triangles.len(), corner.material);
+            }
         }
         self.add_vertex_data(&sources, &mut contents)?;
+        contents.libraries = has_materials.then(|| self.into_libraries(&sources, indices).into());
         Ok(contents)
+    }
+
+    fn into_libraries(self, sources: &[Option<Corner>], indices: Vec<u32>) -> Libraries {
+        let mut names = vec![String::new(); self.materials.len()];
+        self.materials.into_iter().for_each(|(name, number)| names[number as usize] = name);
+        let colour = |source: &Option<Corner>| *self.colours.get((*source)?.position as usize)?;
+        let is_coloured = sources.iter().map(|source| colour(source).is_some()).collect();
+        let (lines, indices) = (self.libraries, Arc::from(indices));
+        Libraries { lines, names, indices, is_coloured, coats: OnceLock::new() }
     }
 
     fn add_vertex_data(&self, sources: &[Option<Corner>], contents: &mut Contents) -> Result<()> {

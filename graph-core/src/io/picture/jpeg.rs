@@ -12,8 +12,14 @@ use crate::geometry::image::Image;
 /// A block of 8 × 8 pixels takes at least one bit.
 const PIXELS_PER_BYTE: u64 = 512;
 
-/// The picture as it is stored, and any Exif data.
-pub fn decode(bytes: &[u8]) -> Result<(Image, Option<Vec<u8>>), PictureError> {
+type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+
+/// The width and height, once they are checked.
+pub fn size(bytes: &[u8]) -> Result<(u32, u32), PictureError> {
+    Ok(open(bytes)?.1)
+}
+
+fn open(bytes: &[u8]) -> Result<(Decoder<'_>, (u32, u32)), PictureError> {
     // A lenient decoder would fill what is missing from a file with grey.
     let options = DecoderOptions::default()
         .set_strict_mode(true)
@@ -25,13 +31,19 @@ pub fn decode(bytes: &[u8]) -> Result<(Image, Option<Vec<u8>>), PictureError> {
     let (width, height) =
         decoder.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
     check_size(width, height, bytes.len() as u64 * PIXELS_PER_BYTE)?;
+    Ok((decoder, (width, height)))
+}
+
+/// The picture as it is stored, in sRGB if it `converts`, and any Exif data.
+pub fn decode(bytes: &[u8], converts: bool) -> Result<(Image, Option<Vec<u8>>), PictureError> {
+    let (mut decoder, (width, height)) = open(bytes)?;
     let rgb = decoder.decode().map_err(PictureError::damaged)?;
     if rgb.len() != width as usize * height as usize * 3 {
         return Err(PictureError::Colours("an unusual number of channels"));
     }
     let samples = rgb.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
     let mut image = Image { width, height, samples, grey: false, deep: false };
-    if let Some(icc) = decoder.icc_profile() {
+    if let Some(icc) = decoder.icc_profile().filter(|_| converts) {
         image = Space::of_icc(&icc)?.convert(image);
     }
     Ok((image, decoder.exif().cloned()))

@@ -16,16 +16,36 @@ pub fn read(file: impl Into<AssetFile>) -> Result<Image, AssetError> {
 
 /// Decodes a PNG or a JPEG as a viewer shows it: upright, and in sRGB.
 pub fn decode(bytes: &[u8]) -> Result<Image, ReadError> {
-    let decoded = match bytes {
-        [0x89, b'P', b'N', b'G', ..] => png::decode(bytes),
-        [0xff, 0xd8, 0xff, ..] => jpeg::decode(bytes),
-        _ => return Err("this is not a PNG or JPEG file; save the picture as one".into()),
-    };
-    let (image, exif) = decoded.map_err(ReadError::new)?;
+    let (image, exif) = stored(bytes, true)?;
     Ok(match exif.and_then(orientation) {
         Some(orientation @ 2..=8) => turned(image, orientation),
         _ => image,
     })
+}
+
+/// Decodes one as glTF asks and as 3D programs do: with no heed to its profile or orientation.
+pub(super) fn decode_texture(bytes: &[u8]) -> Result<Image, ReadError> {
+    Ok(stored(bytes, false)?.0)
+}
+
+/// By its header alone.
+pub(super) fn count_pixels(bytes: &[u8]) -> Result<u64, ReadError> {
+    let size = if is_png(bytes)? { png::size(bytes) } else { jpeg::size(bytes) };
+    size.map(|(width, height)| u64::from(width) * u64::from(height)).map_err(ReadError::new)
+}
+
+/// Or else a JPEG.
+fn is_png(bytes: &[u8]) -> Result<bool, ReadError> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Ok(true),
+        [0xff, 0xd8, 0xff, ..] => Ok(false),
+        _ => Err("this is not a PNG or JPEG file; save the picture as one".into()),
+    }
+}
+
+fn stored(bytes: &[u8], converts: bool) -> Result<(Image, Option<Vec<u8>>), ReadError> {
+    let decode = if is_png(bytes)? { png::decode } else { jpeg::decode };
+    decode(bytes, converts).map_err(ReadError::new)
 }
 
 /// Undoes an Exif orientation, which says where the stored top row and left column belong.

@@ -12,14 +12,21 @@ use crate::geometry::image::Image;
 /// Deflate cannot shrink data further than this, so a smaller file's header is false.
 const BEST_COMPRESSION: u64 = 1_032;
 
-/// The picture as it is stored, and any Exif data.
-pub fn decode(bytes: &[u8]) -> Result<(Image, Option<Vec<u8>>), PictureError> {
+/// The width and height, once they are checked.
+pub fn size(bytes: &[u8]) -> Result<(u32, u32), PictureError> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
-    decoder.set_ignore_text_chunk(true);
     let header = decoder.read_header_info().map_err(PictureError::damaged)?;
     let most = bytes.len() as u64 * BEST_COMPRESSION * 8 / header.bits_per_pixel() as u64;
     check_size(header.width, header.height, most)?;
+    Ok(header.size())
+}
+
+/// The picture as it is stored, in sRGB if it `converts`, and any Exif data.
+pub fn decode(bytes: &[u8], converts: bool) -> Result<(Image, Option<Vec<u8>>), PictureError> {
+    size(bytes)?;
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
+    decoder.set_ignore_text_chunk(true);
     let mut reader = decoder.read_info().map_err(PictureError::damaged)?;
     let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let frame = reader.next_frame(&mut samples).map_err(PictureError::damaged)?;
@@ -32,7 +39,8 @@ pub fn decode(bytes: &[u8]) -> Result<(Image, Option<Vec<u8>>), PictureError> {
         deep: frame.bit_depth == png::BitDepth::Sixteen,
     };
     let info = reader.info();
-    Ok((space(info)?.convert(image), info.exif_metadata.as_deref().map(Vec::from)))
+    let image = if converts { space(info)?.convert(image) } else { image };
+    Ok((image, info.exif_metadata.as_deref().map(Vec::from)))
 }
 
 /// The chunks take precedence in the order that PNG gives them.

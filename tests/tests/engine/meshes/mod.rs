@@ -3,6 +3,7 @@
 mod damaged;
 mod extensions;
 mod gltf;
+mod materials;
 mod plain;
 mod samples;
 mod sequences;

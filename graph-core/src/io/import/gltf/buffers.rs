@@ -81,25 +81,46 @@ impl Buffers {
 
 fn load_uri(uri: &str, origin: &AssetFile) -> Result<Vec<u8>> {
     if uri.starts_with("data:") {
-        let damaged = |cause| ReadError::after(cause, "an embedded buffer is damaged:");
-        let data = DataUrl::process(uri).map_err(ReadError::new).map_err(damaged)?;
-        return Ok(data.decode_to_vec().map_err(ReadError::new).map_err(damaged)?.0);
+        return embedded(uri).map_err(|cause| cause.after("an embedded buffer is damaged:"));
     }
-    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    // Two leading slashes name another computer on Windows.
-    if decoded.contains("://") || decoded.replace('\\', "/").starts_with("//") {
+    let Some(file) = linked(uri, origin, AssetFile::beside) else {
         refuse!(
             "its buffer {} is not a local path, and Floe fetches nothing; \
              put the buffer beside the file, or export a .glb",
             quoted(uri)
         );
-    }
-    // Some exporters do not escape names, so a percent sign may be meant as it stands.
-    let literal = Some(origin.beside(uri)).filter(|literal| decoded == uri || literal.exists());
-    match literal.unwrap_or_else(|| origin.beside(&decoded)).bytes() {
+    };
+    match file.bytes() {
         Ok(bytes) => Ok(bytes.into_owned()),
         Err(cause) => refuse!(
-            "its buffer `{decoded}` cannot be read: {cause}; it belongs beside the .gltf file"
+            "its buffer `{}` cannot be read: {cause}; it belongs beside the .gltf file",
+            unescaped(uri)
         ),
     }
+}
+
+/// The bytes of a data URI.
+pub fn embedded(uri: &str) -> Result<Vec<u8>> {
+    let data = DataUrl::process(uri).map_err(ReadError::new)?;
+    Ok(data.decode_to_vec().map_err(ReadError::new)?.0)
+}
+
+/// The file that any other URI names, or `None` if that is not on this computer.
+pub fn linked(
+    uri: &str,
+    origin: &AssetFile,
+    find: fn(&AssetFile, &str) -> AssetFile,
+) -> Option<AssetFile> {
+    let decoded = unescaped(uri);
+    // Two leading slashes name another computer on Windows.
+    if decoded.contains("://") || decoded.replace('\\', "/").starts_with("//") {
+        return None;
+    }
+    // Some exporters do not escape names, so a percent sign may be meant as it stands.
+    let literal = Some(find(origin, uri)).filter(|literal| decoded == uri || literal.exists());
+    Some(literal.unwrap_or_else(|| find(origin, &decoded)))
+}
+
+fn unescaped(uri: &str) -> std::borrow::Cow<'_, str> {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy()
 }

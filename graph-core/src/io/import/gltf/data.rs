@@ -30,6 +30,15 @@ impl<'a> Data<'a> {
         Self { file, budget: Cell::new(buffers.bytes.saturating_mul(NUMBERS_PER_BYTE)), buffers }
     }
 
+    /// The bytes of a buffer view. They count as numbers that are read, since views may overlap.
+    pub fn view(&self, index: usize) -> Option<&[u8]> {
+        let bytes = self.buffers.view(self.file.root.buffer_views.get(index)?)?;
+        let left =
+            self.budget.get().checked_sub(bytes.len().saturating_mul(NUMBERS_PER_BYTE / 4))?;
+        self.budget.set(left);
+        Some(bytes)
+    }
+
     /// An accessor's elements, `N` numbers each. Narrower ones are padded with ones, which is
     /// what a colour without alpha needs.
     pub fn vectors<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {

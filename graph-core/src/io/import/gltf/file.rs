@@ -62,9 +62,13 @@ pub fn parse(bytes: &[u8]) -> Result<File> {
         refuse!("it requires the glTF extension {name}, which Floe lacks; export it without");
     }
     make_whole(&mut json);
-    keep_to_geometry(&mut json);
+    mend(&mut json);
+    // A fault in these costs only a texture, so they are kept from the typed parse.
+    let untyped = ["images", "textures", "samplers"]
+        .map(|key| (key, json.as_object_mut().and_then(|root| root.remove(key))));
     let root = Root::deserialize(&json)
         .map_err(|cause| ReadError::new(cause).after("it is not valid glTF:"))?;
+    untyped.into_iter().for_each(|(key, list)| json[key] = list.unwrap_or_default());
     Ok(File { root, json, chunk })
 }
 
@@ -115,10 +119,7 @@ fn objects(list: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
 
 /// Removes what we do not read, and fills in what the standard allows to be missing, so that
 /// neither can make the typed parse fail.
-fn keep_to_geometry(json: &mut Value) {
-    if let Some(root) = json.as_object_mut() {
-        root.retain(|key, _| !matches!(key.as_str(), "images" | "textures" | "samplers"));
-    }
+fn mend(json: &mut Value) {
     for scene in objects(json.get_mut("scenes")).filter(|scene| scene["nodes"].is_null()) {
         scene["nodes"] = Value::Array(Vec::new());
     }

@@ -11,6 +11,7 @@ mod instances;
 mod material;
 mod meshopt;
 mod primitive;
+mod textures;
 
 use std::sync::Arc;
 
@@ -23,9 +24,13 @@ use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use gltf::json;
 use hierarchy::Hierarchy;
 use instances::Instance;
+use material::Material;
 use primitive::Primitive;
+use rustc_hash::FxHashMap;
+use textures::Textures;
 
 use super::Contents;
+use super::palette::Palette;
 use crate::geometry::Mesh;
 use crate::io::AssetFile;
 use crate::io::error::{ReadError, Result, refuse};
@@ -37,6 +42,7 @@ pub struct Rig {
     /// For each skin, its joints' nodes and inverse bind matrices.
     skins: Vec<Vec<(usize, Affine3A)>>,
     pub animations: Vec<Animation>,
+    palette: Palette,
 }
 
 /// One use of a primitive.
@@ -55,7 +61,7 @@ impl Part {
 }
 
 impl Rig {
-    /// Any buffers that the file keeps apart lie beside `origin`.
+    /// Any buffers and pictures that the file keeps apart lie beside `origin`.
     pub fn read(bytes: &[u8], origin: &AssetFile) -> Result<Self> {
         let mut file = file::parse(bytes)?;
         let mut buffers = Buffers::load(&mut file, origin)?;
@@ -68,7 +74,9 @@ impl Rig {
         let parts = read_parts(&hierarchy, &data)?;
         let animations = root.animations.iter().enumerate();
         let animations = animations.map(|(index, clip)| Animation::read(clip, index, &data));
-        Ok(Self { hierarchy, parts, skins, animations: animations.collect::<Result<_, _>>()? })
+        let animations = animations.collect::<Result<_, _>>()?;
+        let palette = read_palette(&parts, &data, origin);
+        Ok(Self { hierarchy, parts, skins, animations, palette })
     }
 
     /// The stored vertices with the nodes' transforms: no skin, morph or animation.
@@ -80,7 +88,7 @@ impl Rig {
                 || part.instance.is_some_and(|instance| instance.tint != Vec4::ONE)
         });
         let all_normals = self.parts.iter().all(|part| !part.primitive.mesh.normals.is_empty());
-        let mut all = Contents::default();
+        let mut all = Contents { palette: self.palette.clone(), ..Contents::default() };
         for part @ Part { primitive, instance, .. } in &self.parts {
             let mesh = &primitive.mesh;
             let (first, world) = (all.positions.len() as u32, part.transform(&world));
@@ -149,6 +157,25 @@ fn read_skin(skin: &json::Skin, data: &Data) -> Result<Vec<(usize, Affine3A)>> {
         Ok((node.value(), Affine3A::from_mat4(matrix)))
     };
     skin.joints.iter().enumerate().map(joint).collect()
+}
+
+/// The materials that the parts use, in that order.
+fn read_palette(parts: &[Part], data: &Data, origin: &AssetFile) -> Palette {
+    let mut palette = Palette::default();
+    if parts.iter().all(|part| part.primitive.material.is_none()) {
+        return palette;
+    }
+    let (mut textures, mut numbers) = (Textures::new(data, origin), FxHashMap::default());
+    let mut indices = Vec::new();
+    for Primitive { material, mesh, .. } in parts.iter().map(|part| &*part.primitive) {
+        let number = *numbers.entry(material).or_insert_with(|| {
+            let material = Material::of(*material, data.file);
+            palette.recipes.push(material.recipe(&mut textures, origin));
+            palette.recipes.len() as u32 - 1
+        });
+        indices.extend(std::iter::repeat_n(number, mesh.triangles.len()));
+    }
+    Palette { indices: indices.into(), ..palette }
 }
 
 /// Reads each mesh once, however many nodes show it.

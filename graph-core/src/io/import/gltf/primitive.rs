@@ -26,6 +26,8 @@ type Influence = ([u32; 4], [f32; 4]);
 pub struct Primitive {
     /// A vertex's colour is its own times its material's, with the alpha that shows.
     pub mesh: MeshData,
+    /// Among the file's.
+    pub material: Option<usize>,
     /// For each morph target, the vertices that it moves and by how much.
     targets: Vec<Vec<(u32, Vec3)>>,
     /// Usually one set or none. Each holds one entry a vertex.
@@ -44,7 +46,8 @@ impl Primitive {
             return Ok(None);
         };
         let positions: Vec<Vec3> = data.vectors(positions)?.into_iter().map(Vec3::from).collect();
-        let (count, material) = (positions.len(), Material::of(primitive, data.file));
+        let index = primitive.material.map(|index| index.value());
+        let (count, material) = (positions.len(), Material::of(index, data.file));
         let indices = match primitive.indices {
             Some(indices) => data.integers::<1>(indices)?.into_flattened(),
             None => (0..count as u32).collect(),
@@ -52,7 +55,7 @@ impl Primitive {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
             refuse!("vertex {index} is used, but there are {count}");
         }
-        let mut read = Self::default();
+        let mut read = Self { material: index, ..Self::default() };
         (read.mesh.positions, read.mesh.triangles) = (positions, triangles(&indices, mode));
 
         // Some exporters write NaN among these two, which should not cost the user the mesh.
@@ -61,7 +64,7 @@ impl Primitive {
             let finite = normals.map(|normal| normal.is_finite().then_some(normal));
             read.mesh.normals = finite.collect::<Option<_>>().unwrap_or_default();
         }
-        if let Some(at) = attribute(Semantic::TexCoords(material.uv_set)) {
+        if let Some(at) = attribute(Semantic::TexCoords(material.placing.uv_set)) {
             let uvs = one_each(data.any_vectors(at)?, at, count)?;
             read.mesh.uvs = uvs.map(|uv| material.uv(uv.into())).collect();
         }
