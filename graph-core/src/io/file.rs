@@ -1,13 +1,13 @@
 //! One file of a source, as a reader is given it.
 
+use std::any::{Any, TypeId};
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::error::{AssetError, ReadError, Result, refuse};
-use super::import::Pictures;
 use super::source::{AssetSource, Disk};
 use crate::base::disk::{Numbered, Stamp, folder_of, is_lfs_pointer};
 use crate::base::limits;
@@ -23,7 +23,7 @@ pub struct AssetFile {
     stamps: Arc<Mutex<BTreeSet<Stamp>>>,
     /// Shared likewise: each file's path, and what had to be left out of it.
     warnings: Arc<Mutex<BTreeSet<(PathBuf, String)>>>,
-    pub(super) pictures: Arc<Pictures>,
+    kept: Arc<Mutex<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
 }
 
 impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
@@ -35,7 +35,7 @@ impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
 impl AssetFile {
     pub(super) fn new(source: Arc<dyn AssetSource>, path: PathBuf) -> Self {
         let stamps = Arc::new(Mutex::new(source.stamp(&path).into_iter().collect()));
-        Self { path, source, stamps, warnings: Arc::default(), pictures: Arc::default() }
+        Self { path, source, stamps, warnings: Arc::default(), kept: Arc::default() }
     }
 
     /// Another that this one leads to.
@@ -118,6 +118,13 @@ impl AssetFile {
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> AssetError {
         AssetError { path: self.path.clone(), cause: ReadError::new(cause) }
+    }
+
+    /// The one `T` that a reader keeps for this file and all that it leads to.
+    pub(super) fn kept<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = kept.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        kept.clone().downcast().expect("it is kept by its type")
     }
 
     /// Notes that the file is used without some part.

@@ -21,11 +21,10 @@ use std::sync::Arc;
 use contents::Contents;
 use formats::other_format;
 use glam::Vec3;
-pub(super) use palette::Pictures;
 use sequence::Sequence;
 
 use self::gltf::Rig;
-pub use self::gltf::{Camera, Lens};
+pub use self::gltf::{Camera, CameraTrack, Lens};
 use super::{AssetError, AssetFile};
 use crate::base::disk::{decode_text, extension};
 use crate::base::problem::did_you_mean;
@@ -157,9 +156,9 @@ impl Model {
     }
 }
 
-/// The first camera of a glTF or GLB file.
+/// The first camera of a glTF or GLB file, where it stands with no animation.
 pub fn read_camera(file: impl Into<AssetFile>) -> Result<Camera, AssetError> {
-    file.into().read(gltf::read_camera)
+    CameraTrack::open(file)?.at_rest()
 }
 
 /// The lines of an OBJ file or the outlines of an SVG file, in the file's order.

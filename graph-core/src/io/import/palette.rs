@@ -69,7 +69,7 @@ pub enum Stored {
 /// The pictures that are in use, so that the materials of a file and the files of a sequence share
 /// them.
 #[derive(Default)]
-pub struct Pictures {
+struct Pictures {
     known: Mutex<FxHashMap<(PathBuf, u64), Weak<Picture>>>,
     /// Held while some are decoded, as two runs may share a model.
     decoding: Mutex<()>,
@@ -82,7 +82,8 @@ impl Picture {
             Stored::Within(bytes) => (PathBuf::new(), Digest::of(bytes)),
             Stored::Nowhere(_) => (PathBuf::new(), Digest::of(name.as_bytes())),
         };
-        let mut known = origin.pictures.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let pictures = origin.kept::<Pictures>();
+        let mut known = pictures.known.lock().unwrap_or_else(PoisonError::into_inner);
         let known = known.entry(key).or_default();
         known.upgrade().unwrap_or_else(|| {
             let picture =
@@ -128,7 +129,8 @@ impl Palette {
 
     /// Decodes the pictures that are not yet, and warns through `origin` of those that fail.
     pub fn materials(&self, origin: &AssetFile) -> Materials {
-        let _turn = origin.pictures.decoding.lock().unwrap_or_else(PoisonError::into_inner);
+        let pictures = origin.kept::<Pictures>();
+        let _turn = pictures.decoding.lock().unwrap_or_else(PoisonError::into_inner);
         let waiting = Vec::from_iter(self.pictures().filter_map(|picture| {
             Some((picture, picture.stored.lock().unwrap_or_else(PoisonError::into_inner).take()?))
         }));

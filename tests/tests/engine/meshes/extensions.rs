@@ -10,7 +10,7 @@ use super::gltf::{changed, glb, scene};
 use super::{areas, assert_near, assert_refused, open, posed, write};
 
 /// The scene, changed once accessors 9, 10 and so on hold `lists`.
-fn with(lists: &[(&str, usize, &[f32])], change: impl FnOnce(&mut Value)) -> Vec<u8> {
+pub fn with(lists: &[(&str, usize, &[f32])], change: impl FnOnce(&mut Value)) -> Vec<u8> {
     let (mut json, mut bytes) = scene();
     for (shape, count, numbers) in lists {
         json["accessors"].as_array_mut().unwrap().push(json!({

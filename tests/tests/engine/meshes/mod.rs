@@ -1,5 +1,6 @@
 //! Meshes, their animation and cameras, read from files.
 
+mod cameras;
 mod damaged;
 mod extensions;
 mod gltf;
@@ -56,4 +57,22 @@ fn posed(model: &Model, clip: &str, seconds: f64) -> Vec<Vec3> {
 #[track_caller]
 fn assert_near(found: Vec3, expected: [f32; 3]) {
     assert!(found.distance(expected.into()) < 1e-5, "{found} is not {expected:?}");
+}
+
+/// Runs a script of this folder in Blender. Its first argument is the JSON file that it writes.
+fn blender(script: &str, arguments: &[&Path]) -> serde_json::Value {
+    python("blender", &format!("meshes/{script}"), arguments)
+}
+
+/// The same for a script below `tests/engine`, in any of the peers' environments.
+pub fn python(environment: &str, script: &str, arguments: &[&Path]) -> serde_json::Value {
+    let peers = PathBuf::from(std::env::var_os("FLOE_PEERS").expect("FLOE_PEERS is set"));
+    let out = tempfile::NamedTempFile::new().unwrap();
+    let run = std::process::Command::new(peers.join(environment).join("bin/python"))
+        .args([&floe_tests::root("tests/tests/engine").join(script), out.path()])
+        .args(arguments)
+        .output()
+        .unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    serde_json::from_slice(&std::fs::read(&out).unwrap()).unwrap()
 }

@@ -105,10 +105,14 @@ fn make_whole(json: &mut Value) {
     }
 }
 
+/// What a channel animates, if `KHR_animation_pointer` says.
+pub fn pointer(channel: &Value) -> Option<&str> {
+    channel.pointer("/target/extensions/KHR_animation_pointer/pointer")?.as_str()
+}
+
 /// A channel's target, if it is given as a pointer to a part of a node.
 fn pointed_at(channel: &Value) -> Option<Value> {
-    let pointer = channel.pointer("/target/extensions/KHR_animation_pointer/pointer")?.as_str()?;
-    let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+    let (node, path) = pointer(channel)?.strip_prefix("/nodes/")?.split_once('/')?;
     Some(json!({ "node": node.parse::<u32>().ok()?, "path": path }))
 }
 
@@ -117,8 +121,8 @@ fn objects(list: Option<&mut Value>) -> impl Iterator<Item = &mut Value> {
     list.and_then(Value::as_array_mut).into_iter().flatten().filter(|item| item.is_object())
 }
 
-/// Removes what we do not read, and fills in what the standard allows to be missing, so that
-/// neither can make the typed parse fail.
+/// Moves an animation's channels that name no node to its `others`, and fills in what the standard
+/// allows to be missing, so that neither can make the typed parse fail.
 fn mend(json: &mut Value) {
     for scene in objects(json.get_mut("scenes")).filter(|scene| scene["nodes"].is_null()) {
         scene["nodes"] = Value::Array(Vec::new());
@@ -130,7 +134,8 @@ fn mend(json: &mut Value) {
                     channel["target"] = target;
                 }
             }
-            channels.retain(|channel| !channel["target"]["node"].is_null());
+            let others = channels.extract_if(.., |channel| channel["target"]["node"].is_null());
+            animation["others"] = others.collect();
         }
     }
 }

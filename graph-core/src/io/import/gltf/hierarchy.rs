@@ -76,6 +76,18 @@ impl Hierarchy {
         })
     }
 
+    /// For each node, whether it is one of these or lies above one.
+    pub fn above(&self, nodes: impl Iterator<Item = usize>) -> Vec<bool> {
+        let mut is_above = vec![false; self.rest.len()];
+        nodes.for_each(|node| is_above[node] = true);
+        for &(node, parent) in self.order.iter().rev() {
+            if let Some(parent) = parent {
+                is_above[parent] |= is_above[node];
+            }
+        }
+        is_above
+    }
+
     /// Each node's transform to the world.
     pub fn place(&self, states: &[NodeState]) -> Vec<Affine3A> {
         let mut world = vec![Affine3A::IDENTITY; states.len()];

@@ -8,6 +8,7 @@ mod draco;
 mod file;
 mod hierarchy;
 mod instances;
+mod keys;
 mod material;
 mod meshopt;
 mod primitive;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 
 pub use animation::Animation;
 use buffers::Buffers;
-pub use camera::{Camera, Lens, read_camera};
+pub use camera::{Camera, CameraTrack, Lens};
 use data::Data;
 use file::{File, item};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
