@@ -37,14 +37,14 @@ impl Contents {
     }
 
     /// Reads any materials and textures, which lie beside `file`.
-    pub fn into_mesh(mut self, file: &AssetFile) -> Result<Mesh, AssetError> {
-        if let Some(libraries) = self.libraries.take() {
-            libraries.apply(&mut self, file);
-        }
-        let Self { positions, triangles, normals, mut uvs, mut colours, palette, .. } = self;
-        uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+    pub fn into_mesh(self, file: &AssetFile) -> Result<Mesh, AssetError> {
+        let Self { positions, triangles, normals, uvs, colours, palette, libraries, .. } = self;
+        let mut data = MeshData { positions, triangles, normals, uvs, colours };
+        let palette = libraries.map_or(palette, |libraries| libraries.apply(&mut data, file));
+        let mut colours = std::mem::take(&mut data.colours);
+        data.uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
         colours.iter_mut().filter(|rgba| !rgba.is_finite()).for_each(|rgba| *rgba = Vec4::ONE);
-        Mesh::new(MeshData { positions, triangles, normals, uvs, colours: Vec::new() })
+        Mesh::new(data)
             .and_then(|mesh| mesh.painted(colours, palette.materials(file)))
             .map_err(|cause| file.error(cause))
     }

@@ -5,11 +5,10 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Contents;
 use super::palette::{Palette, Picture, Placed, Recipe, Stored, placed_apart};
 use super::words::{coordinate, quoted};
 use crate::base::disk::decode_text;
-use crate::geometry::{Alpha, Material, Wrap};
+use crate::geometry::{Alpha, Material, MeshData, Wrap};
 use crate::io::AssetFile;
 
 /// What an OBJ file says of its materials. No vertex is in faces of two of them.
@@ -40,32 +39,32 @@ struct Block {
 }
 
 impl Libraries {
-    /// Gives the contents their materials, from the files beside `origin`.
-    pub fn apply(&self, contents: &mut Contents, origin: &AssetFile) {
+    /// The materials, from the files beside `origin`. Their colours and placing go into the vertices.
+    pub fn apply(&self, mesh: &mut MeshData, origin: &AssetFile) -> Palette {
         let coats = self.coats.get_or_init(|| self.read(origin));
         if coats.is_empty() {
-            return;
+            return Palette::default();
         }
-        let mut of_vertex = vec![None; contents.positions.len()];
-        for (corners, &index) in contents.triangles.iter().zip(&*self.indices) {
+        let mut of_vertex = vec![None; mesh.positions.len()];
+        for (corners, &index) in mesh.triangles.iter().zip(&*self.indices) {
             corners.iter().for_each(|&at| of_vertex[at as usize] = coats.get(index as usize));
         }
         if coats.iter().any(|coat| coat.colour != Vec4::ONE) {
-            contents.colours.resize(of_vertex.len(), Vec4::ONE);
+            mesh.colours.resize(of_vertex.len(), Vec4::ONE);
         }
         for (vertex, coat) in of_vertex.into_iter().enumerate() {
             let Some(&Coat { colour, uv_transform, .. }) = coat else { continue };
-            if let Some(uv) = contents.uvs.get_mut(vertex) {
+            if let Some(uv) = mesh.uvs.get_mut(vertex) {
                 *uv = uv_transform.transform_point2(*uv);
             }
             // Scanners write a grey material beside the vertices' own colours.
-            if let Some(own) = contents.colours.get_mut(vertex) {
+            if let Some(own) = mesh.colours.get_mut(vertex) {
                 let has_own = self.is_coloured.get(vertex) == Some(&true);
                 *own = if has_own { own.with_w(colour.w) } else { colour };
             }
         }
         let recipes = coats.iter().map(|coat| coat.recipe.clone()).collect();
-        contents.palette = Palette { recipes, indices: self.indices.clone() };
+        Palette { recipes, indices: self.indices.clone() }
     }
 
     fn read(&self, origin: &AssetFile) -> Vec<Coat> {
