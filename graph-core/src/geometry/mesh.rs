@@ -62,7 +62,6 @@ struct Rest {
     positions: Arc<[Vec3]>,
     normals: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
-    uvs: Vec<Vec2>,
     partition: OnceLock<Partition>,
     topology: OnceLock<Topology>,
     shading_groups: OnceLock<Vec<u32>>,
@@ -71,8 +70,10 @@ struct Rest {
 }
 
 /// How every pose looks. A mesh that is painted anew keeps its [`Rest`].
+#[derive(Clone)]
 struct Paint {
     id: u64,
+    uvs: Arc<[Vec2]>,
     colours: Vec<Vec4>,
     materials: Materials,
 }
@@ -120,8 +121,9 @@ impl Mesh {
             return Err(MeshError::WrongCount { what, expected: count, found });
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-        let rest = Rest { positions: positions.into(), normals, triangles, uvs, ..Rest::default() };
-        let paint = Paint { id: fresh_id(), colours, materials: Materials::default() };
+        let rest = Rest { positions: positions.into(), normals, triangles, ..Rest::default() };
+        let paint =
+            Paint { id: fresh_id(), uvs: uvs.into(), colours, materials: Materials::default() };
         let positions = rest.positions.clone();
         Self::pose(Arc::new(rest), Arc::new(paint), positions)
     }
@@ -136,10 +138,43 @@ impl Mesh {
         if indices.len() != expected || indices.iter().any(|&at| at as usize >= list.len()) {
             return Err(MeshError::NoMaterial);
         }
-        Ok(self.with_paint(Arc::new(Paint { id: fresh_id(), colours, materials })))
+        let uvs = self.paint.uvs.clone();
+        Ok(self.with_paint(Arc::new(Paint { id: fresh_id(), uvs, colours, materials })))
     }
 
-    /// This pose with the colours and materials of `other`, and so with its [`Self::rest_id`].
+    /// This pose with its UVs multiplied.
+    pub fn tiled(self, tiles: Vec2) -> Self {
+        if tiles == Vec2::ONE {
+            return self;
+        }
+        let uvs = self.paint.uvs.iter().map(|&uv| uv * tiles).collect();
+        self.with_uvs(uvs)
+    }
+
+    /// This pose with UVs from 0 to 1 across the box of the mesh as it was made, seen from the
+    /// front, the top or the right: along whichever way that is thinnest.
+    pub fn projected(self) -> Self {
+        let bounds = self.rest_pose().bounds;
+        let (size, positions) = (bounds.size(), self.rest.positions.iter());
+        let uv = |&position: &Vec3| {
+            let Vec3 { x, y, z } = (position - bounds.min) / size.max(Vec3::splat(1e-20));
+            match size.min_element() {
+                least if least == size.z => Vec2::new(x, y),
+                least if least == size.y => Vec2::new(x, 1.0 - z),
+                _ => Vec2::new(1.0 - z, y),
+            }
+        };
+        let uvs = positions.map(uv).collect();
+        self.with_uvs(uvs)
+    }
+
+    fn with_uvs(mut self, uvs: Arc<[Vec2]>) -> Self {
+        let paint = Arc::make_mut(&mut self.paint);
+        (paint.id, paint.uvs, self.id) = (fresh_id(), uvs, fresh_id());
+        self
+    }
+
+    /// This pose with the UVs, colours and materials of `other`, and so with its [`Self::rest_id`].
     /// `None` unless [`Self::painted`] has made that of a pose of the same mesh.
     pub fn painted_like(&self, other: &Self) -> Option<Self> {
         Arc::ptr_eq(&self.rest, &other.rest).then(|| self.with_paint(other.paint.clone()))
@@ -243,7 +278,7 @@ impl Mesh {
 
     #[inline]
     pub fn uvs(&self) -> Option<&[Vec2]> {
-        present(&self.rest.uvs)
+        present(&self.paint.uvs)
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod file;
 pub(crate) mod groups;
 mod image;
 pub(crate) mod location;
+mod material;
 mod moving;
 pub(crate) mod particles;
 mod queries;
@@ -20,7 +21,8 @@ use crate::prelude::*;
 pub fn nodes() -> Vec<NodeType> {
     let places = vec![closest::node(), location::node()];
     let groups = [shapes::nodes(), moving::nodes(), places, queries::nodes(), scatter::nodes()];
-    [groups.concat(), image::nodes(), vec![file::mesh_from_file(), faces::node()]].concat()
+    let others = vec![file::mesh_from_file(), faces::node(), material::node()];
+    [groups.concat(), image::nodes(), others].concat()
 }
 
 fn unlimited_if_zero(limit: f32) -> f32 {

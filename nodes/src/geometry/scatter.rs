@@ -7,7 +7,7 @@ use floe_graph_core::geometry::image::{Edge, Image};
 use floe_graph_core::geometry::{Location, Mesh, WeightedSurface};
 use glam::Vec4;
 
-use super::location::{Read, drift, read};
+use super::location::{Read, colour_port, drift, emission_port, look, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -30,8 +30,10 @@ fn on_surface() -> NodeType {
     let node = NodeType::new("random_point_on_mesh", "Random Point on Mesh", about);
     let node = &mut node.aliases(&aliases);
     let mesh = Port::geometry("mesh", "The mesh.").input(node);
-    let about = "Even by area, or denser where the vertex colour or an image is brighter.";
-    let weight = Port::choice("weight", &["area", "vertex_colour", "image"], about).input(node);
+    let about = "Even by area, or denser where the vertex colour, an image, the colour with its \
+        texture or the emission is brighter.";
+    let weights = ["area", "vertex_colour", "image", "colour", "emission"];
+    let weight = Port::choice("weight", &weights, about).input(node);
     let about = "For that weight: it is placed by the mesh's UVs.";
     let (image, seed) = (Port::image("image", about).deferred().input(node), seed(node));
     let position = Port::vector("position", "The point.").output(node);
@@ -40,16 +42,24 @@ fn on_surface() -> NodeType {
     let normal = Port::vector("normal", "That of its face.").output(node);
     let about = "A random direction along the face, of length 1.";
     let tangent = Port::vector("tangent", about).output(node);
+    let (colour, emission) = (colour_port().output(node), emission_port().output(node));
     node.lowers(move |cx| {
         let (mesh, bits, weight) = (mesh.read(cx)?, random_bits(cx, seed)?, weight.read(cx)?);
         let at = if weight == "area" {
             cx.query("RandomLocation", (mesh, bits.0), |(mesh, bits)| mesh.random_location(bits))
         } else {
             let image = (weight == "image").then(|| image.read(cx)).transpose()?;
-            let weighted = cx.build(Weigh, (mesh, image))?;
+            let by = match &*weight {
+                "colour" => Weigh::Colour,
+                "emission" => Weigh::Emission,
+                _ => Weigh::VertexColour,
+            };
+            let weighted = cx.build(by, (mesh, image))?;
             cx.query("RandomWeighted", (mesh, weighted, bits.0), |(mesh, weighted, bits)| {
                 let image = weighted.image.as_deref();
-                weighted.surface.random_location(bits, |at| brightness(&mesh, image, at))
+                weighted
+                    .surface
+                    .random_location(bits, |at| weighted.by.brightness(&mesh, image, at))
             })
         };
         let [point, face] = [Read::Position, Read::Normal].map(|what| read(cx, what, mesh, at));
@@ -57,6 +67,9 @@ fn on_surface() -> NodeType {
         position.give(cx, point)?;
         location.give(cx, at)?;
         normal.give(cx, face)?;
+        let (tint, glow) = look(cx, mesh, at);
+        colour.give(cx, tint)?;
+        emission.give(cx, glow)?;
         tangent.give(cx, a * turn.cos() + b * turn.sin())
     })
 }
@@ -64,20 +77,34 @@ fn on_surface() -> NodeType {
 /// A mesh's surface, weighted by brightness. It serves for every pose of that mesh.
 struct Weighted {
     rest_id: u64,
+    by: Weigh,
     image: Option<Made<Image>>,
     surface: WeightedSurface,
 }
 
-/// The mean of red, green and blue, times alpha.
-fn brightness(mesh: &Mesh, image: Option<&Image>, at: Location) -> f32 {
-    let texel = |image: &Image| image.nearest(mesh.uv_at(at).x, mesh.uv_at(at).y, Edge::Repeat);
-    let colour = image.map(texel).map_or_else(|| mesh.vertex_colour_at(at), Vec4::from);
-    colour.truncate().element_sum() / 3.0 * colour.w
+/// What weighs where there is no image.
+#[derive(Clone, Copy, Hash, PartialEq)]
+enum Weigh {
+    VertexColour,
+    Colour,
+    Emission,
 }
 
-/// Weighs by the image, or with none by the vertex colours.
-#[derive(Hash)]
-struct Weigh;
+impl Weigh {
+    /// The mean of red, green and blue, times alpha.
+    fn brightness(self, mesh: &Mesh, image: Option<&Image>, at: Location) -> f32 {
+        let colour = match (image, self) {
+            (Some(image), _) => {
+                let uv = mesh.uv_at(at);
+                Vec4::from(image.nearest(uv.x, uv.y, Edge::Repeat))
+            }
+            (None, Self::VertexColour) => mesh.vertex_colour_at(at),
+            (None, Self::Colour) => mesh.colour_at(at),
+            (None, Self::Emission) => mesh.emission_at(at).extend(1.0),
+        };
+        colour.truncate().element_sum() / 3.0 * colour.w
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 enum NoWeight {
@@ -96,18 +123,21 @@ impl Builder for Weigh {
 
     fn build(&self, (mesh, image): Given<Self::Takes>) -> Built<Self> {
         match image {
-            None if mesh.colours().is_none() => return Err(NoWeight::Colours.into()),
+            None if *self == Self::VertexColour && mesh.colours().is_none() => {
+                return Err(NoWeight::Colours.into());
+            }
             Some(_) if mesh.uvs().is_none() => return Err(NoWeight::Uvs.into()),
             _ => {}
         }
-        let weight = |at| brightness(&mesh, image.as_deref(), at);
+        let weight = |at| self.brightness(&mesh, image.as_deref(), at);
         let surface = WeightedSurface::new(&mesh.rest_pose(), weight).ok_or(NoWeight::Black)?;
-        Ok(Weighted { rest_id: mesh.rest_id(), image: image.map(Held::keep), surface }.into())
+        Ok(Weighted { rest_id: mesh.rest_id(), by: *self, image: image.map(Held::keep), surface }
+            .into())
     }
 
     fn rebuild(&self, (mesh, image): Given<Self::Takes>, old: Held<Weighted>) -> Built<Self> {
         let [was, is] = [old.image.as_deref(), image.as_deref()].map(|it| it.map(from_ref));
-        let is_same = (old.rest_id, was) == (mesh.rest_id(), is);
+        let is_same = (old.rest_id, old.by, was) == (mesh.rest_id(), *self, is);
         if is_same { Ok(old.keep()) } else { self.build((mesh, image)) }
     }
 }

@@ -161,6 +161,8 @@ impl Statements {
         let count = self.positions.len();
         let mut contents =
             Contents { positions: std::mem::take(&mut self.positions), ..Contents::default() };
+        // A file that was joined from many names its library once for each.
+        self.libraries.dedup();
         self.libraries.retain(|line| !line.is_empty());
         let has_materials =
             !self.libraries.is_empty() && self.materials.keys().any(|name| !name.is_empty());

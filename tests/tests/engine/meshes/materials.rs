@@ -328,3 +328,23 @@ fn the_files_of_a_sequence_share_one_decoded_picture() {
     let image = |mesh: &Mesh| mesh.materials()[0].texture.clone().unwrap().image;
     assert!(Arc::ptr_eq(&image(model.mesh()), &image(&second)));
 }
+
+#[test]
+#[ignore = "needs Blender in the folder that FLOE_PEERS names"]
+fn a_material_that_blender_exported_reads_the_same_from_obj_and_gltf() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "the skin.png", picture(255));
+    let files = super::blender("blender_materials.py", &[folder.path()]);
+    for file in serde_json::from_value::<[String; 4]>(files).unwrap() {
+        let model = Model::open(&file).unwrap();
+        assert_eq!(model.warnings(), []);
+        let (mesh, material) = (model.mesh(), &model.mesh().materials()[0]);
+        let places = [(0.125, 0.25), (0.875, 0.25), (0.625, 0.75), (0.375, 0.75)];
+        for ((x, y), expected) in places.into_iter().zip(QUARTERS) {
+            let at = mesh.closest(Vec3::new(x, 0.0, -y), 1.0).unwrap().location;
+            assert!(mesh.colour_at(at).abs_diff_eq(expected, 1e-4), "{file}: {x}, {y}");
+        }
+        assert!(material.emission.abs_diff_eq(Vec3::new(3.0, 1.5, 0.0), 1e-4), "{file}");
+        assert!((material.roughness - 0.25).abs() < 1e-4 && material.metallic == 0.0, "{file}");
+    }
+}

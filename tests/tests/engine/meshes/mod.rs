@@ -5,6 +5,7 @@ mod damaged;
 mod extensions;
 mod gltf;
 mod materials;
+mod painting;
 mod plain;
 mod samples;
 mod sequences;

@@ -80,8 +80,8 @@ impl CameraTrack {
         for &node in &hierarchy.shown {
             let Some(index) = root.nodes[node].camera else { continue };
             let camera = item(&root.cameras, index, "camera")?.clone();
-            let names = [&root.nodes[node].name, &camera.name].into_iter().flatten();
-            let name = names.cloned().find(|name| !name.is_empty());
+            let names = [root.nodes[node].name.clone(), camera.name.clone()];
+            let name = names.into_iter().flatten().find(|name| !name.is_empty());
             let name = name.unwrap_or_else(|| format!("camera {}", mounts.len() + 1));
             mounts.push(Mount { name, node, index: index.value(), camera });
         }
