@@ -22,6 +22,7 @@ mod normals;
 mod partition;
 mod prefetch;
 mod ray;
+pub mod region;
 mod scatter;
 pub mod shapes;
 mod topology;

@@ -4,6 +4,7 @@
 pub mod assets;
 mod error;
 mod file;
+pub mod font;
 pub mod import;
 pub mod picture;
 pub mod points;

@@ -63,7 +63,7 @@ fn from_file() -> NodeType {
         (Port::bool("skip_text", about).fixed(node), curve_port().output(node));
     node.gives(curve, move |cx| {
         if !skip_text.read(cx)? && cx.load(path, shows_text)?.0 {
-            let message = "the drawing shows text, for which Floe has no fonts; convert it to \
+            let message = "the drawing shows text, which Floe does not read from it; convert it to \
                 outlines, or turn on Skip Text";
             return Err(path.fail(cx, message));
         }

@@ -1,6 +1,7 @@
 //! Regions of space. Each is a source of random points, a test, and something to collide with.
 
 mod bitmap;
+mod curve;
 mod flat;
 pub(crate) mod probe;
 mod solid;
@@ -12,7 +13,7 @@ use probe::{Facing, Sighting};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    let users = vec![bitmap::node(), compound!("in_zone"), compound!("death_zone")];
+    let users = vec![bitmap::node(), curve::node(), compound!("in_zone"), compound!("death_zone")];
     [flat::nodes(), solid::nodes(), users].concat()
 }
 

@@ -13,6 +13,7 @@ mod meshes;
 mod motion;
 mod reading;
 mod surfaces;
+mod text;
 
 use floe_graph_core::cpu::Simulation;
 use floe_tests::{Graph, Running};

@@ -10,7 +10,7 @@ mod spline;
 use closest::Tree;
 pub use gates::Gate;
 use glam::{Quat, Vec3};
-pub use spline::Strand;
+pub use spline::{Fill, Strand};
 
 /// Straight segments in one curve.
 const MOST_SEGMENTS: usize = 4_000_000;
@@ -21,6 +21,8 @@ pub struct Curve {
     /// Not empty.
     segments: Vec<Segment>,
     strands: Vec<Vec<Vec3>>,
+    /// One for each strand.
+    fills: Vec<Fill>,
     tree: Tree,
     length: f32,
     /// Whether it is one strand that ends where it starts.
@@ -79,7 +81,7 @@ impl Curve {
     /// Fails if the strands have no length, too many points, or points that are not finite.
     pub fn new(strands: impl IntoIterator<Item = Strand>) -> Result<Self, CurveError> {
         let (mut segments, mut lines, mut gates) = (Vec::new(), Vec::new(), Vec::new());
-        let mut length = 0.0;
+        let (mut length, mut fills) = (0.0, Vec::new());
         for strand in strands {
             let first = segments.len();
             for span in strand.spans() {
@@ -100,6 +102,7 @@ impl Curve {
                 gates.push(Gate::at(last.sample(1.0)));
                 let starts = segments[first..].iter().map(|segment| segment.ends[0]);
                 lines.push(starts.chain([last.ends[1]]).collect());
+                fills.push(strand.fill);
             }
         }
         check_reach(&segments)?;
@@ -112,7 +115,8 @@ impl Curve {
             gates.pop();
         }
         let tree = Tree::new(&segments);
-        Ok(Self { segments, strands: lines, tree, length: length as f32, closed, gates }.spaced())
+        let length = length as f32;
+        Ok(Self { segments, strands: lines, fills, tree, length, closed, gates }.spaced())
     }
 
     /// The curve and its gates, scaled, then turned, then moved.
@@ -141,6 +145,7 @@ impl Curve {
             tree: Tree::new(&segments),
             segments,
             strands: self.points().map(|line| line.iter().copied().map(place).collect()).collect(),
+            fills: self.fills.clone(),
             length: self.length * scale,
             closed: self.closed,
             gates: self.gates.iter().map(gate).collect(),
@@ -159,6 +164,11 @@ impl Curve {
     /// Each strand as a polyline, to draw.
     pub fn points(&self) -> impl Iterator<Item = &[Vec3]> {
         self.strands.iter().map(Vec::as_slice)
+    }
+
+    /// One for each of [`Self::points`].
+    pub fn fills(&self) -> &[Fill] {
+        &self.fills
     }
 
     /// The place `distance` along. It wraps round a closed curve, and stops at an open one's ends.

@@ -13,6 +13,16 @@ const DEEPEST: u32 = 10;
 pub struct Strand {
     spans: Vec<Span>,
     end: DVec3,
+    pub(super) fill: Fill,
+}
+
+/// What a strand has to do with others when they are filled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fill {
+    /// Strands that follow one another and share this are one shape, with holes.
+    pub shape: u32,
+    /// Or else all is filled that the shape's strands wind round.
+    pub is_even_odd: bool,
 }
 
 /// The four control points of a cubic Bézier.
@@ -21,7 +31,12 @@ pub(super) struct Span([DVec3; 4]);
 
 impl Strand {
     pub fn starting_at(point: DVec3) -> Self {
-        Self { spans: Vec::new(), end: point }
+        // Lines that are only drawn run either way round, so nesting alone can make a hole.
+        Self { spans: Vec::new(), end: point, fill: Fill { shape: 0, is_even_odd: true } }
+    }
+
+    pub fn filled(self, fill: Fill) -> Self {
+        Self { fill, ..self }
     }
 
     pub fn line_to(&mut self, end: DVec3) {

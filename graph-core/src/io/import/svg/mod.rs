@@ -13,9 +13,9 @@ use glam::{DAffine2, DVec2};
 use roxmltree::Node;
 use svgtypes::{Length, LengthUnit, ViewBox};
 use usvg::tiny_skia_path::{PathSegment, Point};
-use usvg::{Group, ImageHrefResolver, Options, Resolvers, Transform, Tree};
+use usvg::{FillRule, Group, ImageHrefResolver, Options, Resolvers, Transform, Tree};
 
-use crate::geometry::curves::Strand;
+use crate::geometry::curves::{Fill, Strand};
 
 /// An outline is read whole and once, however it is painted, clipped or decorated.
 const PLAIN: &str = "* { fill: black !important; stroke: none !important; marker: none !important;
@@ -106,11 +106,13 @@ fn add_group(group: &Group, outer: DAffine2, strands: &mut Vec<Strand>) {
 fn add_path(path: &usvg::Path, transform: DAffine2, strands: &mut Vec<Strand>) {
     let place =
         |Point { x, y }| transform.transform_point2(DVec2::new(x.into(), y.into())).extend(0.0);
+    let is_even_odd = path.fill().is_some_and(|fill| fill.rule() == FillRule::EvenOdd);
+    let fill = Fill { shape: strands.len() as u32, is_even_odd };
     let mut start = place(Point::zero());
     for segment in path.data().segments() {
         if let PathSegment::MoveTo(point) = segment {
             start = place(point);
-            strands.push(Strand::starting_at(start));
+            strands.push(Strand::starting_at(start).filled(fill));
         }
         let strand = strands.last_mut().expect("a path begins with a move");
         match segment {
