@@ -1,12 +1,13 @@
 //! `floe render`: simulates a graph and draws it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use floe_graph_core::base::disk::path_to_text;
 use floe_graph_core::base::limits::FRAMES;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::io::import::read_camera;
-use floe_nodes::scene::Camera;
+use floe_graph_core::io::import::CameraTrack;
+use floe_nodes::scene::Film;
 use glam::{DVec4, Vec4};
 use serde_json::json;
 
@@ -19,7 +20,7 @@ use crate::export::{Export, OtherFrames, Progress, Report, export_pictures};
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
-    /// A .png (the last frame, or with a run of # in its name each frame), a .gif or an .mp4
+    /// A .png or .exr (the last frame, or with a run of # in its name each frame), a .gif or an .mp4
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// Leave the other frames of an earlier export in the sequence, with no warning
@@ -31,13 +32,19 @@ pub struct Arguments {
     /// Write one PNG of all frames, and a JSON file of the same stem that describes it
     #[arg(long)]
     sheet: bool,
+    /// With --sheet: also write sheets of motion vectors and of normals
+    #[arg(long, requires = "sheet")]
+    maps: bool,
+    /// Blur motion over S frames, such as 0.5, in place of the graph's shutter
+    #[arg(long, value_name = "S", value_parser = parse_shutter, allow_negative_numbers = true)]
+    shutter: Option<f32>,
     /// Write N frames that loop without a seam
     #[arg(long = "loop", value_name = "N", value_parser = count(2, FRAMES / 8))]
     loop_frames: Option<u32>,
     /// `transparent`, `#rrggbb`, or R,G,B in linear light, in place of the graph's
     #[arg(long, value_name = "COLOUR", value_parser = parse_background)]
     background: Option<Vec4>,
-    /// Look through the first camera of a glTF file
+    /// Look through the first camera of a glTF file, as it moves
     #[arg(long, value_name = "FILE")]
     camera: Option<PathBuf>,
     /// No anti-aliasing and no smoothing, for pixel art
@@ -55,7 +62,9 @@ pub fn run(arguments: &Arguments) -> Result {
         sheet: arguments.sheet,
         loop_frames: arguments.loop_frames,
         background: arguments.background,
-        camera: camera.transpose()?,
+        maps: arguments.maps,
+        shutter: arguments.shutter,
+        camera_track: camera.transpose()?,
         other_frames: OtherFrames::unasked(arguments.keep_frames, is_whole),
         crisp: arguments.crisp,
         ..Export::new(&arguments.out)
@@ -77,11 +86,18 @@ pub fn run(arguments: &Arguments) -> Result {
 }
 
 /// Read as one of the job's assets, so that no output replaces it or its buffers.
-fn camera(job: &Job, path: &Path) -> Result<Camera> {
+fn camera(job: &Job, path: &Path) -> Result<Arc<CameraTrack>> {
     let path = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
-    let read = |file| read_camera(file).map(Camera::from);
-    let camera = job.assets.load(&path_to_text(path), read).map_err(Failure::new)?;
-    Ok(*camera.get().expect("it was loaded as one"))
+    let track = job.assets.load(&path_to_text(path), CameraTrack::open).map_err(Failure::new)?;
+    let track: Arc<CameraTrack> = track.get_shared().expect("it was loaded as one");
+    track.at("", 0.0).map_err(Failure::new)?;
+    Ok(track)
+}
+
+fn parse_shutter(text: &str) -> Result<f32> {
+    let frames = text.trim().parse().ok().filter(|frames| (0.0..=Film::SHUTTER).contains(frames));
+    let advice = format!("give a number of frames from 0 to {}; 180° is 0.5", Film::SHUTTER);
+    frames.ok_or_else(|| Failure::usage(advice))
 }
 
 fn parse_background(text: &str) -> Result<Vec4> {

@@ -5,8 +5,11 @@
 //! and none replaces a file that the run reads.
 
 mod cache;
+mod exr;
+mod frame;
 mod gif;
 mod looping;
+mod maps;
 mod obj;
 mod pictures;
 mod png;
@@ -15,6 +18,7 @@ mod reel;
 mod request;
 pub mod run;
 mod sheet;
+mod shooter;
 mod sources;
 mod spool;
 mod sweep;
@@ -39,13 +43,18 @@ pub use writing::{Report, export, export_cache, export_pictures};
 use run::{Failure, Result};
 
 /// Whether a picture is within the limit, and there is memory for the few that a loop holds.
-fn check_size([width, height]: [u32; 2]) -> Result {
+fn check_size(size: [u32; 2]) -> Result {
+    check_room(size, 4 * size_of::<[u8; 4]>())
+}
+
+/// The same, where each pixel takes so many bytes.
+fn check_room([width, height]: [u32; 2], bytes: usize) -> Result {
     if ![width, height].iter().all(|side| (1..=PICTURE_SIDE).contains(side)) {
         let message =
             format!("a picture has 1 to {PICTURE_SIDE} pixels a side, not {width}x{height}");
         return Err(Failure::new(message));
     }
-    memory::ask(width as usize * height as usize, 4 * size_of::<[u8; 4]>())
+    memory::ask(width as usize * height as usize, bytes)
         .map_err(|cause| Failure::new(format!("a picture of {width}x{height}: {cause}")))
 }
 

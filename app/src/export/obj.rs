@@ -39,7 +39,7 @@ impl<'a> Meshes<'a> {
         let mut out = Writer { out: BufWriter::with_capacity(1 << 16, out), counts: [1; 3] };
         writeln!(out.out, "# Written by Floe")?;
         let mut names = Vec::new();
-        for &(layer, poses) in &self.0 {
+        for &(layer, _) in &self.0 {
             // A name is one word, and neither starts a comment nor continues the line.
             let is_plain = |letter: char| letter.is_alphanumeric() || "-.".contains(letter);
             let mut name = layer.name.replace(|letter| !is_plain(letter), "_");
@@ -48,7 +48,7 @@ impl<'a> Meshes<'a> {
             }
             writeln!(out.out, "o {name}")?;
             names.push(name);
-            copies(layer).try_for_each(|row| out.copy(layer, poses, row))?;
+            copies(layer).try_for_each(|row| out.copy(layer, row))?;
         }
         out.out.flush()
     }
@@ -79,28 +79,33 @@ impl<W: Write> Writer<W> {
         self.out.write_all(b"\n")
     }
 
-    fn copy(&mut self, layer: &Layer, poses: &[Arc<Mesh>], row: usize) -> io::Result<()> {
-        let (pose, share) = layer.pose(row, poses.len());
-        let (mesh, next) = (&poses[pose], &poses[(pose + 1) % poses.len()]);
-        let blend = |(now, next): (&Vec3, &Vec3)| *now + (*next - *now) * share;
+    fn copy(&mut self, layer: &Layer, row: usize) -> io::Result<()> {
+        let Some(posed) = layer.posed(row) else { return Ok(()) };
+        let (mesh, stretch) = (posed.mesh(), layer.stretch(row));
+        let vertices = 0..mesh.positions().len();
         let (turn, width, tint) = (layer.orientation(row), layer.width(row), layer.colour(row));
-        for (vertex, at) in mesh.positions().iter().zip(next.positions()).map(blend).enumerate() {
-            let at =
-                if layer.is_one_mesh() { at } else { layer.position(row) + turn * (at * width) };
+        for vertex in vertices.clone() {
+            let mut at = posed.position(vertex);
+            if !layer.is_one_mesh() {
+                at = layer.position(row) + turn * (at * stretch * width);
+            }
             let colour = mesh.colours().map_or(Vec4::ONE, |colours| colours[vertex]) * tint;
             // Readers take a channel above 1 to mean that all run to 255.
             let shown = colour.truncate().map(|light| linear_to_srgb(light).clamp(0.0, 1.0));
             let shown = (shown * 1e4).round() / 1e4;
             self.line("v", at.to_array().into_iter().chain(shown.to_array()))?;
         }
-        let (uvs, normals) = (mesh.uvs(), mesh.normals().zip(next.normals()));
+        let (uvs, normals) = (mesh.uvs(), mesh.normals());
         uvs.into_iter().flatten().try_for_each(|uv| self.line("vt", uv.to_array()))?;
-        for normal in normals.into_iter().flat_map(|(now, next)| now.iter().zip(next)).map(blend) {
-            self.line("vn", (turn * normal).normalize_or(Vec3::Y).to_array())?;
+        // A mirrored copy's faces wind the other way round, so that they still face outwards.
+        let hand = stretch.element_product().signum();
+        for normal in vertices.filter_map(|vertex| posed.normal(vertex)) {
+            let normal = layer.normal_placing(row) * normal * hand;
+            self.line("vn", normal.normalize_or(Vec3::Y).to_array())?;
         }
-        for triangle in mesh.triangles() {
+        for &[a, b, c] in mesh.triangles() {
             self.out.write_all(b"f")?;
-            for &vertex in triangle {
+            for vertex in if hand < 0.0 { [a, c, b] } else { [a, b, c] } {
                 let [position, uv, normal] = self.counts.map(|first| first + vertex as usize);
                 match (uvs, normals) {
                     (None, None) => write!(self.out, " {position}"),

@@ -4,16 +4,17 @@ use std::ops::RangeInclusive;
 
 use floe_graph_core::base::disk::extension;
 
+use super::frame::Frame;
 use super::gif::{FASTEST, Gif};
 use super::run::{Failure, Result};
 use super::sheet::Sheet;
 use super::target::Target;
 use super::video::Video;
-use super::{Export, png, unwritten};
-use crate::render::Picture;
+use super::{Export, exr, png, unwritten};
 
 pub(super) enum Pictures {
     Png,
+    Exr,
     Gif(Gif),
     Sheet(Sheet),
     Video(Video),
@@ -22,18 +23,20 @@ pub(super) enum Pictures {
 impl Pictures {
     /// Refuses at once whatever is sure to fail, rather than after the simulation.
     pub fn new(target: &Target) -> Result<Self> {
-        let Export { path, size, sheet, loop_frames, .. } = target.export;
+        let Export { path, size, sheet, maps, loop_frames, .. } = target.export;
         let refuse = |reason| Err(Failure::usage(format!("{}: {reason}", path.display())));
         let kind = match (extension(path).as_str(), target.is_sequence(), sheet) {
-            ("png", false, false) if loop_frames.is_some() => {
+            (.., false) if *maps => return refuse("maps lie beside a sheet; ask for that too"),
+            ("png" | "exr", false, false) if loop_frames.is_some() => {
                 return refuse(
                     "a loop needs a .gif, an .mp4, a sheet, or a # in the name for each frame",
                 );
             }
             ("png", _, false) => Self::Png,
+            ("exr", _, false) => Self::Exr,
             ("png", false, true) => {
-                let sheet = Sheet::new(*size, target.frames.clone().count() as u32)?;
-                target.check_file(&Sheet::description(path))?;
+                let sheet = Sheet::new(*size, target.frames.clone().count() as u32, *maps)?;
+                sheet.companions(path).try_for_each(|path| target.check_file(&path))?;
                 Self::Sheet(sheet)
             }
             ("gif", false, false) => Self::Gif(Gif::new(path, *size).map_err(unwritten(path))?),
@@ -44,11 +47,11 @@ impl Pictures {
                 let video = Video::new(*size, target.job.document.settings.fps);
                 Self::Video(video.map_err(unwritten(path))?)
             }
-            ("gif" | "mp4", _, true) => return refuse("a sheet is a .png"),
+            ("exr" | "gif" | "mp4", _, true) => return refuse("a sheet is a .png"),
             ("png" | "gif" | "mp4", ..) => {
                 return refuse("one file holds all the frames; leave out every #");
             }
-            _ => return refuse("a picture's name ends in .png, .gif or .mp4"),
+            _ => return refuse("a picture's name ends in .png, .exr, .gif or .mp4"),
         };
         target.check()?;
         Ok(kind)
@@ -56,7 +59,7 @@ impl Pictures {
 
     /// Those that have to be drawn.
     pub fn frames(&self, target: &Target) -> RangeInclusive<u32> {
-        if matches!(self, Self::Png) { target.stills() } else { target.frames.clone() }
+        if matches!(self, Self::Png | Self::Exr) { target.stills() } else { target.frames.clone() }
     }
 
     pub fn warning(&self, fps: f64) -> Option<String> {
@@ -65,11 +68,13 @@ impl Pictures {
         (matches!(self, Self::Gif(_)) && fps > FASTEST).then_some(warning)
     }
 
-    pub fn push(&mut self, target: &Target, frame: u32, picture: &Picture) -> Result {
+    pub fn push(&mut self, target: &Target, number: u32, frame: &Frame) -> Result {
+        let picture = &frame.picture;
         match self {
-            Self::Png => target.write(frame, |path| png::write(path, picture))?,
+            Self::Png => target.write(number, |path| png::write(path, picture))?,
+            Self::Exr => target.write(number, |path| exr::write(path, frame))?,
             Self::Gif(gif) => gif.push(picture).map_err(unwritten(&target.export.path))?,
-            Self::Sheet(sheet) => sheet.push(frame, picture),
+            Self::Sheet(sheet) => sheet.push(number, frame),
             Self::Video(video) => {
                 let pushed = video.push(picture).map_err(unwritten(&target.export.path));
                 // Ctrl-C ends ffmpeg too, which is then not the cause.
@@ -82,12 +87,12 @@ impl Pictures {
     pub fn finish(self, target: &Target) -> Result {
         let (path, fps) = (&target.export.path, target.job.document.settings.fps);
         match self {
-            Self::Png => Ok(()),
+            Self::Png | Self::Exr => Ok(()),
             Self::Gif(gif) => target.write(1, |path| gif.finish(path, fps, target.progress)),
             Self::Video(video) => target.write(1, |path| video.finish(path)),
             Self::Sheet(sheet) => {
                 target.check_file(path)?;
-                target.check_file(&Sheet::description(path))?;
+                sheet.companions(path).try_for_each(|path| target.check_file(&path))?;
                 sheet.finish(path, fps)
             }
         }

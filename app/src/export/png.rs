@@ -13,9 +13,20 @@ pub(super) fn write(path: &Path, picture: &Picture) -> io::Result<()> {
 }
 
 pub(super) fn encode(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+    encode_as(out, picture, true)
+}
+
+/// For bytes that are no colours, and so have no colour space.
+pub(super) fn encode_numbers(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+    encode_as(out, picture, false)
+}
+
+fn encode_as(out: &mut dyn Write, picture: &Picture, is_srgb: bool) -> io::Result<()> {
     let mut encoder = png::Encoder::new(out, picture.size[0], picture.size[1]);
     encoder.set_color(png::ColorType::Rgba);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    if is_srgb {
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(picture.bytes())?;
     Ok(writer.finish()?)

@@ -7,10 +7,11 @@ use floe_graph_core::geometry::Bounds;
 use floe_nodes::scene::{Camera, Lister, Scene, Shape};
 use glam::{UVec2, Vec2};
 
+use super::frame::{Frame, Texel};
 use super::run::{Job, Result, Run, Summary};
+use super::shooter::Shooter;
 use super::target::Target;
-use super::{Export, Progress, check_size};
-use crate::render::{Picture, render};
+use super::{Export, Progress, check_room};
 
 pub(super) struct Reel<'a> {
     pub run: Run,
@@ -46,17 +47,17 @@ pub(super) fn film(
     job: &Job,
     frames: RangeInclusive<u32>,
     Target { export, progress, .. }: &Target,
-    mut take: impl FnMut(u32, Picture) -> Result,
+    mut take: impl FnMut(u32, Frame) -> Result,
 ) -> Result<Summary> {
     let mut framing = Framing::new(export);
     if frames.start() != frames.end() {
         framing.scout(job, frames.clone(), progress)?;
     }
     let mut reel = Reel::new(job, progress)?;
+    let mut shooter = Shooter::new(export);
     progress.begin("drawing", *frames.end());
     for frame in frames {
-        reel.go_to(frame)?;
-        take(frame, framing.render(reel.list())?)?;
+        take(frame, framing.render(shooter.shoot(&mut reel, frame)?)?)?;
     }
     Ok(reel.run.summary())
 }
@@ -76,7 +77,8 @@ impl<'a> Framing<'a> {
 
     /// Whether the list needs framing at all.
     pub fn include(&mut self, list: &Scene) -> bool {
-        let needed = self.export.camera.is_none() && list.camera.is_none();
+        let is_given = self.export.camera.is_some() || self.export.camera_track.is_some();
+        let needed = !is_given && list.camera.is_none();
         if needed {
             self.bounds = self.bounds.union(list.bounds());
             self.flat &= list.is_flat();
@@ -120,12 +122,16 @@ impl<'a> Framing<'a> {
         camera
     }
 
-    pub fn render(&mut self, mut list: Scene) -> Result<Picture> {
+    pub fn render(&mut self, mut list: Scene) -> Result<Frame> {
         let Export { size, background, crisp, .. } = *self.export;
         let camera = self.camera(&list);
         list.background = background.unwrap_or(list.background);
         list.crisp |= crisp;
-        check_size(size)?;
-        Ok(render(&list, &camera, size))
+        // The picture, its light and that light's bloom, and its layers, a few times over.
+        let is_blurred = list.film.shutter > 0.0 || camera.aperture > 0.0;
+        let light = if is_blurred || list.film.is_high_range() { 48 } else { 0 };
+        let layers = if self.export.has_layers() { 4 * size_of::<Texel>() } else { 0 };
+        check_room(size, 16 + light + layers)?;
+        Ok(Frame::draw(&list, &camera, self.export))
     }
 }

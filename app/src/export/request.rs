@@ -1,14 +1,17 @@
 //! What an export is asked for.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use floe_graph_core::base::disk::extension;
+use floe_graph_core::io::import::CameraTrack;
 use floe_nodes::scene::Camera;
 use glam::Vec4;
 
 /// What to write. The frames are the document's, from its first to its last.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Export {
-    /// Its ending picks the format: `.png`, `.gif`, `.mp4`, `.csv`, `.ply`, `.obj`, `.vdb` or
+    /// Its ending picks the format: `.png`, `.exr`, `.gif`, `.mp4`, `.csv`, `.ply`, `.obj`, `.vdb` or
     /// `.usda`. With a run of `#` in its name, each frame has a file.
     pub path: PathBuf,
     pub other_frames: OtherFrames,
@@ -19,12 +22,18 @@ pub struct Export {
     pub size: [u32; 2],
     /// One PNG of all frames, and a JSON file that describes it.
     pub sheet: bool,
+    /// With sheets of motion and of normals beside it.
+    pub maps: bool,
     /// Write this many frames that loop without a seam.
     pub loop_frames: Option<u32>,
     /// In place of the document's, in linear light. `Vec4::ZERO` is transparent.
     pub background: Option<Vec4>,
     /// In place of the document's.
     pub camera: Option<Camera>,
+    /// In place of the document's, and moving.
+    pub camera_track: Option<Arc<CameraTrack>>,
+    /// In place of the document's, in frames.
+    pub shutter: Option<f32>,
     /// No anti-aliasing, for pixel art.
     pub crisp: bool,
 }
@@ -62,10 +71,23 @@ impl Export {
             cloud: None,
             size: Self::SIZE,
             sheet: false,
+            maps: false,
             loop_frames: None,
             background: None,
             camera: None,
+            camera_track: None,
+            shutter: None,
             crisp: false,
         }
+    }
+
+    /// Whether it keeps light of any brightness.
+    pub(super) fn is_linear(&self) -> bool {
+        extension(&self.path) == "exr"
+    }
+
+    /// Whether it has more than colours.
+    pub(super) fn has_layers(&self) -> bool {
+        self.maps || self.is_linear()
     }
 }

@@ -6,13 +6,16 @@ use floe_graph_core::base::disk::Batch;
 use floe_graph_core::base::limits::PICTURE_SIDE;
 use serde_json::{Map, json};
 
+use super::frame::Frame;
+use super::maps::Maps;
 use super::run::{Failure, Result};
-use super::{check_size, png};
+use super::{check_room, png};
 use crate::render::Picture;
 
 /// An even grid with no padding, so that engines which only ask for columns and rows can cut it.
 pub(super) struct Sheet {
     atlas: Picture,
+    maps: Option<Maps>,
     frame: [u32; 2],
     columns: u32,
     /// The number of each frame so far.
@@ -20,7 +23,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(frame: [u32; 2], count: u32) -> Result<Self> {
+    pub fn new(frame: [u32; 2], count: u32, maps: bool) -> Result<Self> {
         let [width, height] = frame.map(u64::from);
         let size = |columns: u32| {
             [u64::from(columns) * width, u64::from(count.div_ceil(columns)) * height]
@@ -39,22 +42,33 @@ impl Sheet {
             )));
         };
         let size = size(columns).map(|side| side as u32);
-        check_size(size)?;
-        Ok(Self { atlas: Picture::new(size), frame, columns, numbers: Vec::new() })
+        check_room(size, if maps { 32 } else { 16 })?;
+        let maps = maps.then(|| Maps::new(size));
+        Ok(Self { atlas: Picture::new(size), maps, frame, columns, numbers: Vec::new() })
     }
 
-    /// The file that describes the sheet at `path`.
-    pub fn description(path: &Path) -> PathBuf {
-        path.with_extension("json")
+    /// The files beside the sheet at `path`: its description, its motions and its normals.
+    pub fn beside(path: &Path) -> [PathBuf; 3] {
+        [".json", "_motion.png", "_normal.png"].map(|ending| {
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(ending);
+            path.with_file_name(name)
+        })
+    }
+
+    /// Those of them that this one has.
+    pub fn companions(&self, path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        Self::beside(path).into_iter().take(if self.maps.is_some() { 3 } else { 1 })
     }
 
     fn corner(&self, index: usize) -> [u32; 2] {
         [index as u32 % self.columns * self.frame[0], index as u32 / self.columns * self.frame[1]]
     }
 
-    pub fn push(&mut self, number: u32, picture: &Picture) {
+    pub fn push(&mut self, number: u32, frame: &Frame) {
         let [x, y] = self.corner(self.numbers.len());
-        self.atlas.paste(picture, x, y);
+        self.atlas.paste(&frame.picture, x, y);
+        self.maps.iter_mut().for_each(|maps| maps.paste(frame, [x, y]));
         self.numbers.push(number);
     }
 
@@ -74,7 +88,7 @@ impl Sheet {
             });
             (name.clone(), frame)
         };
-        let description = json!({
+        let mut description = json!({
             "frames": names.iter().enumerate().map(describe).collect::<Map<_, _>>(),
             "animations": { stem.as_ref(): names },
             "meta": {
@@ -89,7 +103,16 @@ impl Sheet {
         });
         let mut batch = Batch::default();
         batch.write(path, |out| png::encode(out, &self.atlas))?;
-        batch.write(&Self::description(path), |out| writeln!(out, "{description:#}"))?;
+        let [json, motions, normals] = Self::beside(path);
+        if let Some(maps) = &self.maps {
+            let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
+            let meta = &mut description["meta"];
+            (meta["motionMap"], meta["normalMap"]) = (name(&motions), name(&normals));
+            meta["motionRange"] = maps.range.into();
+            batch.write(&motions, |out| png::encode_numbers(out, &maps.motions()))?;
+            batch.write(&normals, |out| png::encode_numbers(out, &maps.normals))?;
+        }
+        batch.write(&json, |out| writeln!(out, "{description:#}"))?;
         Ok(batch.commit()?)
     }
 }

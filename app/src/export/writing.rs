@@ -42,7 +42,7 @@ pub fn export_pictures(job: &Job, export: &Export, progress: &Progress) -> Resul
         let mut files = Pictures::new(target)?;
         let mut warnings = Vec::from_iter(files.warning(job.document.settings.fps));
         let frames = files.frames(target);
-        let keep = |frame, picture| files.push(target, frame, &picture);
+        let keep = |number, frame| files.push(target, number, &frame);
         let (summary, looped) = match export.loop_frames {
             Some(_) => {
                 looping::write(target, keep).map(|(summary, looped)| (summary, Some(looped)))?

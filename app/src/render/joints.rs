@@ -30,6 +30,10 @@ pub(super) struct Joint {
     pub bulge: f32,
     /// Whether a piece leads to the next joint.
     pub goes_on: bool,
+    /// How many of a tape's pictures lie before it.
+    pub phase: f32,
+    /// The layer's row.
+    pub row: u32,
     /// Along the camera's Z.
     z: f32,
 }
@@ -43,6 +47,8 @@ struct Point {
     z: f32,
     radius: f32,
     colour: Vec4,
+    phase: f32,
+    row: u32,
 }
 
 impl Point {
@@ -59,6 +65,8 @@ impl Point {
             z: self.z + (other.z - self.z) * share,
             radius: self.radius + (other.radius - self.radius) * share,
             colour: self.colour.lerp(other.colour, share),
+            phase: self.phase + (other.phase - self.phase) * share,
+            row: self.row,
         }
     }
 }
@@ -79,7 +87,8 @@ impl Projector<'_> {
             let (local, radius) =
                 (self.view.local(self.layer.position(row)), self.layer.width(row) / 2.0);
             let (clip, colour) = (self.view.clip(local), self.layer.premultiplied(row));
-            let point = Some(Point { clip, z: local.z, radius, colour });
+            let (z, phase) = (local.z, self.layer.phase.at(row));
+            let point = Some(Point { clip, z, radius, colour, phase, row: row as u32 });
             let point = point.filter(|_| clip.is_finite() && radius.is_finite());
             match (before, point) {
                 (Some(a), Some(b)) if a.room() >= 0.0 && b.room() < 0.0 => {
@@ -99,7 +108,7 @@ impl Projector<'_> {
         self.end();
     }
 
-    fn add(&mut self, Point { clip, z, radius: real, mut colour }: Point) {
+    fn add(&mut self, Point { clip, z, radius: real, mut colour, phase, row }: Point) {
         let view = self.view;
         let least = 0.5 * self.layer.min_pixels * view.line_scale();
         let mut radius = (real * view.scale / clip.w).max(least);
@@ -110,7 +119,8 @@ impl Projector<'_> {
         let front = lifted(view, clip, real);
         let depth = if self.profile == Profile::Round { lifted(view, clip, 0.0) } else { front };
         let centre = clip.xy() / clip.w;
-        let joint = Joint { centre, radius, depth, colour, bulge: front - depth, goes_on: true, z };
+        let (bulge, goes_on) = (front - depth, true);
+        let joint = Joint { centre, radius, depth, colour, bulge, goes_on, phase, row, z };
 
         // Pieces much shorter than they are wide would only visit the same pixels again.
         let is_close = |last: &Joint| {
@@ -146,7 +156,7 @@ impl Joints {
         for next in 1..joints.len() {
             let Joint { centre, z, .. } = joints[next];
             let last = &mut joints[next - 1];
-            last.goes_on |= (last.centre, last.z) == (centre, z);
+            last.goes_on |= (last.centre, last.z) == (centre, z) && layer.tape.is_none();
         }
         Self(joints)
     }

@@ -6,6 +6,7 @@ use floe_nodes::scene::{Camera, Layer, Profile, Scene, Shape, Slice, Strands, Vi
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::coat::is_clear;
 use super::ground::ground;
 
 /// When a layer is drawn, and how it treats depth. A layer of meshes or spheres may be in two: what
@@ -13,6 +14,8 @@ use super::ground::ground;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
     OpaqueMesh,
+    /// Opaque particles that are drawn as smears, and only cast their shadows here.
+    Unseen,
     /// Opaque particles with hard edges, in 3D. They hide what comes later.
     Solid,
     Ground,
@@ -27,6 +30,12 @@ pub(super) enum Stage {
     OnTop,
 }
 
+impl Stage {
+    pub fn casts(self) -> bool {
+        self <= Self::Solid
+    }
+}
+
 /// Which of what is blended is being drawn.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Side {
@@ -36,15 +45,17 @@ pub(super) enum Side {
     BeforeGlass,
 }
 
-/// The layers that have anything to draw, with the ground, in drawing order.
-pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
+/// The layers that have anything to draw, with the ground, in drawing order. Those that are
+/// `unseen` only cast shadows.
+pub(super) fn staged(scene: &Scene, unseen: Vec<Layer>, view: &View) -> Vec<(Stage, Layer)> {
     let flat = view.camera.is_flat();
     let mut staged = Vec::new();
     if scene.ground && !flat {
         staged.push((Stage::Ground, ground(&view.camera, scene.ground_height)));
     }
-    for layer in &scene.layers {
-        let opaque = layer.is_opaque();
+    let all = scene.layers.iter().map(|it| (it, true)).chain(unseen.iter().map(|it| (it, false)));
+    for (layer, is_seen) in all {
+        let opaque = layer.is_opaque() && layer.tape.is_none();
         let some_opaque = || opaque || (0..layer.count).any(|row| is_opaque(layer, row));
         let stages = match &layer.shape {
             Shape::Volume(_) => [(false, Stage::Solid), (true, Stage::Volume)],
@@ -54,7 +65,7 @@ pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
             }
             Shape::Mesh(_) => {
                 let clear = if flat || layer.is_one_mesh() { Stage::Glass } else { Stage::Blended };
-                [(some_opaque(), Stage::OpaqueMesh), (!opaque || has_clear_vertices(layer), clear)]
+                [(some_opaque(), Stage::OpaqueMesh), (!opaque || has_clear_parts(layer), clear)]
             }
             _ if layer.on_top => [(false, Stage::Solid), (true, Stage::OnTop)],
             Shape::Sphere if !flat => [(some_opaque(), Stage::Solid), (!opaque, Stage::Blended)],
@@ -69,7 +80,9 @@ pub(super) fn staged(scene: &Scene, view: &View) -> Vec<(Stage, Layer)> {
             }
             _ => [(false, Stage::Solid), (true, Stage::Blended)],
         };
-        staged.extend(stages.into_iter().filter(|it| it.0).map(|it| (it.1, layer.clone())));
+        for (_, stage) in stages.into_iter().filter(|it| it.0 && (is_seen || it.1.casts())) {
+            staged.push((if is_seen { stage } else { Stage::Unseen }, layer.clone()));
+        }
     }
     staged.retain(|(_, layer)| layer.count > 0);
     staged.sort_by_cached_key(|(stage, layer)| {
@@ -88,14 +101,20 @@ pub(super) fn is_opaque(layer: &Layer, row: usize) -> bool {
     !layer.additive && layer.colour[3].at(row) * layer.tint.w >= 1.0
 }
 
-pub(super) fn has_clear_vertices(layer: &Layer) -> bool {
+pub(super) fn has_clear_parts(layer: &Layer) -> bool {
     let Shape::Mesh(poses) = &layer.shape else { return false };
     poses[0].colours().is_some_and(|colours| colours.iter().any(|colour| colour.w < 1.0))
+        || poses[0].materials().iter().any(is_clear)
 }
 
 /// Whether these are opaque spheres in 2D, which cut into one another as they would in 3D.
 pub(super) fn is_pack(stage: Stage, layer: &Layer, camera: &Camera) -> bool {
     stage == Stage::Blended && camera.is_flat() && layer.shape == Shape::Sphere && layer.is_opaque()
+}
+
+/// Whether these particles fade where they meet an opaque mesh.
+pub(super) fn is_soft(stage: Stage, layer: &Layer, camera: &Camera) -> bool {
+    stage == Stage::Blended && layer.softness > 0.0 && !camera.is_flat()
 }
 
 /// Whether the order in depth of what is blended can be seen.
@@ -132,11 +151,7 @@ pub(super) fn slice_pixels(slice: &Slice, view: &View) -> f32 {
 /// Rises as a row comes nearer to the eye.
 #[inline]
 pub(super) fn nearness(layer: &Layer, row: usize, view: &View) -> u32 {
-    let mut middle = layer.position(row);
-    if matches!(layer.shape, Shape::Line) {
-        middle += layer.velocity(row) / 2.0;
-    }
-    rising(view.local(middle).z)
+    rising(view.local(layer.middle(row)).z)
 }
 
 /// Each row's nearness above its number, from the furthest to the nearest.

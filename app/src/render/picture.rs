@@ -82,11 +82,22 @@ static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
     (0..=STEPS).map(byte).collect()
 });
 
-/// From a pixel to premultiplied linear light.
-fn decode([r, g, b, a]: [u8; 4]) -> Vec4 {
+#[inline]
+pub(super) fn srgb(light: f32) -> u8 {
+    SRGB[((light * STEPS as f32 + 0.5) as usize).min(STEPS)]
+}
+
+/// The light of each byte of sRGB.
+#[inline]
+pub(super) fn linear() -> &'static [f32; 256] {
     static LINEAR: LazyLock<[f32; 256]> =
         LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
-    Vec3::from_array([r, g, b].map(|c| LINEAR[c as usize])).extend(1.0) * (a as f32 / 255.0)
+    &LINEAR
+}
+
+/// From a pixel to premultiplied linear light.
+fn decode([r, g, b, a]: [u8; 4]) -> Vec4 {
+    Vec3::from_array([r, g, b].map(|c| linear()[c as usize])).extend(1.0) * (a as f32 / 255.0)
 }
 
 /// From premultiplied linear light to a pixel.

@@ -8,8 +8,8 @@ use glam::{Quat, UVec2, Vec3, Vec4};
 
 use crate::prelude::*;
 use crate::scene::{
-    ALONG, Canvas, Column, Layer, Medium, Members, Rows, Segment, Shape, Showing, Slice, Volume,
-    Voxels,
+    ALONG, Canvas, Column, Layer, Light, Medium, Members, Rows, Segment, Shape, Showing, Slice,
+    Volume, Voxels,
 };
 
 /// Left alone, smoke of density 1 hides what is this share of the field's longest side behind it.
@@ -89,7 +89,8 @@ pub fn draw_field() -> NodeType {
         Port::scalar("firelight", about).least(0).default(3).range(0, 10).per_step(node);
     let about = "How much thicker the smoke is to light than to the eye. More deepens its billows.";
     let shadow = Port::scalar("shadow", about).least(0).default(3).range(0, 10).per_step(node);
-    let about = "The direction towards the light that casts shadows.";
+    let about = "The direction towards the light that casts shadows. If the graph has lights, this \
+        and the next two follow them where they are left alone.";
     let light = Port::vector("light", about).default([-0.7, 0.65, 0.25]).per_step(node);
     let light_colour = Port::colour("light_colour", "Of that light.");
     let light_colour = light_colour.default([1.0, 0.93, 0.82, 1.0]).per_step(node);
@@ -113,6 +114,7 @@ pub fn draw_field() -> NodeType {
             [density_scale, heat_scale, brightness, depth, fade, clearing, firelight, shadow];
         let scalars = scalars.into_iter().map(|input| showing.once(cx, input));
         let scalars = scalars.collect::<Lowered<Vec<_>>>()?;
+        let is_own = [light.is_given(cx), light_colour.is_given(cx), sky.is_given(cx)];
         let (light, sky) = (showing.once(cx, light)?, showing.once(cx, sky)?);
         let light_colour = showing.once(cx, light_colour)?;
         showing.show(cx, move |canvas| {
@@ -147,11 +149,14 @@ pub fn draw_field() -> NodeType {
                 thickness: FLAT * depth,
                 ..Medium::new(*lattice, density)
             };
-            let volume = Volume::new(field, medium);
             *canvas.lowest = canvas.lowest.min(lattice.corner.y);
-            canvas.add(match lattice.flat {
-                true => Layer::slice(Slice::of_flat(&volume)),
-                false => Layer::volume(volume),
+            let field = field.to_owned();
+            canvas.add_lit(move |lights| {
+                let volume = Volume::new(&field, lit_by(lights, medium, is_own));
+                match volume.medium().lattice.flat {
+                    true => Layer::slice(Slice::of_flat(&volume)),
+                    false => Layer::volume(volume),
+                }
             });
             Some(())
         })
@@ -169,6 +174,37 @@ fn place() -> PortOf<Scalar> {
 fn layer_at(lattice: &Lattice, axis: usize, place: f32) -> (usize, usize) {
     let axis = if lattice.flat { 2 } else { axis };
     (axis, ((place * lattice.size[axis] as f32) as usize).min(lattice.size[axis] - 1))
+}
+
+/// Smoke takes one light from outside: the one that is brightest in its middle. `is_own` says which
+/// of that light's direction, its colour and the sky's colour the node has set for itself.
+fn lit_by(lights: &[Light], mut medium: Medium, is_own: [bool; 3]) -> Medium {
+    if lights.is_empty() {
+        return medium;
+    }
+    let (mut key, mut sky) = ((medium.light, Vec3::ZERO), Vec3::ZERO);
+    for light in lights {
+        let arriving = match *light {
+            Light::Sun { towards, colour, .. } => (towards, colour),
+            Light::Point { position, colour, radius, .. } => {
+                let way = position - medium.lattice.bounds().centre();
+                let spread = radius.max(medium.lattice.bounds().size().min_element() / 2.0);
+                (way, colour / (way.length_squared() + spread * spread))
+            }
+            Light::Ambient { sky: above, .. } => {
+                sky += above;
+                continue;
+            }
+        };
+        if arriving.1.element_sum() > key.1.element_sum() {
+            key = arriving;
+        }
+    }
+    let settings = [&mut medium.light, &mut medium.light_colour, &mut medium.sky_colour];
+    for ((setting, value), is_own) in settings.into_iter().zip([key.0, key.1, sky]).zip(is_own) {
+        *setting = if is_own { *setting } else { value };
+    }
+    medium
 }
 
 pub fn draw_field_slice() -> NodeType {

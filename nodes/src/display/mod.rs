@@ -3,6 +3,10 @@
 
 mod cells;
 mod fields;
+mod film;
+mod gait;
+mod instances;
+mod lights;
 mod particles;
 mod scenery;
 mod strands;
@@ -18,7 +22,7 @@ use crate::prelude::*;
 pub fn nodes() -> Vec<NodeType> {
     vec![
         particles::draw_particles(),
-        particles::draw_instances(),
+        instances::draw_instances(),
         strands::draw_strands(),
         strands::draw_links(),
         cells::draw_cells(),
@@ -31,6 +35,11 @@ pub fn nodes() -> Vec<NodeType> {
         view::camera_2d(),
         view::camera_from_file(),
         view::background(),
+        lights::sun_light(),
+        lights::point_light(),
+        lights::ambient_light(),
+        film::film(),
+        film::motion_blur(),
         result(),
     ]
 }

@@ -1,10 +1,8 @@
-//! Drawing a cloud's particles: as shapes, or as copies of a mesh.
+//! Drawing a cloud's particles as simple shapes.
 
 use std::sync::{Arc, LazyLock};
 
-use floe_graph_core::base::limits;
 use floe_graph_core::geometry::{Mesh, shapes};
-use floe_graph_core::io::import::{Model, Pose};
 use glam::{IVec2, Vec3};
 
 use crate::prelude::*;
@@ -12,12 +10,11 @@ use crate::scene::{Layer, Look, Shape, Showing, Texture};
 
 const SHAPES: [&str; 9] =
     ["point", "sphere", "square", "soft", "sprite", "arrow", "streak", "ring", "cube"];
-const MOST_POSES: i32 = 64;
 
 pub fn draw_particles() -> NodeType {
     let about = "Shows the cloud's particles. Use several for layers, such as a glow and a core. A \
         cloud with no draw node shows as points.";
-    let aliases = ["Set Particle Shape", "Renderer", "Sprite", "Billboard", "Motion Blur"];
+    let aliases = ["Set Particle Shape", "Renderer", "Sprite", "Billboard", "Soft Particles"];
     let node = &mut NodeType::new("draw_particles", "Draw Particles", about).aliases(&aliases);
     let about = "Squares, sprites, arrows and cubes turn with the orientation; streaks follow the \
         velocity.";
@@ -42,6 +39,12 @@ pub fn draw_particles() -> NodeType {
     let about = "For sprites: how far through the frames: 0 is the start of the first, 1 the end \
         of the last, and then it goes round again.";
     let phase = Port::scalar("phase", about).range(0, 1).input(node);
+    let about = "Whether flat shapes take light and shadow, as dust and smoke do. Spheres and cubes \
+        always do.";
+    let lit = Port::bool("lit", about).per_step(node);
+    let about = "The share of its width over which a clear or additive particle fades where it \
+        meets a mesh. At 1, puffs of smoke show no edge against the ground.";
+    let softness = Port::scalar("softness", about).least(0).range(0, 1).per_step(node);
     node.answers(move |cx| match size.read_if_given(cx)? {
         Some(size) => Ok(size),
         None => Ok(f32::from(!["point", "streak"].contains(&&*shape.read(cx)?)).into()),
@@ -51,6 +54,7 @@ pub fn draw_particles() -> NodeType {
         let mut showing = Showing::default();
         let (name, additive) = (shape.read(cx)?, blend.read(cx)? == "additive");
         let (least, streak) = (showing.once(cx, min_pixels)?, showing.once(cx, streak)?);
+        let (lit, softness) = (showing.once(cx, lit)?, showing.once(cx, softness)?);
         let size = showing.each(cx, size)?;
         let mut look = Look { size, ..showing.particles(cx, colour, mask)? };
         let mut sprite = None;
@@ -82,51 +86,9 @@ pub fn draw_particles() -> NodeType {
             };
             let layer = canvas.particles(&look, shape);
             let least = canvas.get(&least).filter(|&least| least > 0.0);
-            canvas.add(Layer { additive, min_pixels: least.unwrap_or(layer.min_pixels), ..layer });
-            Some(())
-        })
-    })
-}
-
-pub fn draw_instances() -> NodeType {
-    let about = "Shows a copy of a mesh on each particle, turned by its orientation: +X is forward \
-        and +Y up. Copies from a file can each play a clip at their own pace.";
-    let aliases = ["Instance Shape", "Instance on Points", "Copy to Points", "Character"];
-    let node = &mut NodeType::new("draw_instances", "Draw Instances", about).aliases(&aliases);
-    let plain = Port::geometry("mesh", "The mesh, unless there is a File.").per_step(node);
-    let file = Port::path("file", "A mesh file to take poses from, in place of Mesh.").input(node);
-    let clip = Port::text("clip", "The file's animation; its first if empty.").input(node);
-    let about = "How many poses of the clip to keep. Copies blend between them.";
-    let count = Port::integer("poses", about).default(8).range(1, 32).fixed(node);
-    let about = "How far through the clip, from 0 to 1 and round again. For a walk, the distance \
-        walked over the length of a stride.";
-    let phase = Port::scalar("phase", about).range(0, 1).input(node);
-    let about = "What the mesh is scaled by.";
-    let size = Port::scalar("size", about).least(0).or_attribute("size").input(node);
-    let colour = colour().input(node);
-    let mask = shown().input(node);
-    node.answers(move |cx| Ok(size.read_if_given(cx)?.unwrap_or(1.0.into())));
-    node.runs(move |cx| {
-        DRAWS.make(cx);
-        let mut showing = Showing::default();
-        let (mut mesh, mut poses) = (None, None);
-        if file.read(cx)?.is_empty() {
-            mesh = Some(showing.once(cx, plain)?);
-        } else {
-            let model = cx.load(file, Model::open)?;
-            let model = cx.ready(model)?;
-            let bake = BakePoses { clip: clip.read(cx)?, count: count.read(cx)? };
-            poses = Some(showing.made("poses", cx.build(bake, model)?));
-        }
-        let (size, phase) = (showing.each(cx, size)?, showing.each(cx, phase)?);
-        let look = Look { size, phase, ..showing.particles(cx, colour, mask)? };
-        showing.show(cx, move |canvas| {
-            let poses = match &mesh {
-                Some(mesh) => vec![canvas.get(mesh)?],
-                None => canvas.get(poses.as_ref()?)?.to_vec(),
-            };
-            let layer = canvas.particles(&look, Shape::Mesh(poses));
-            canvas.add(layer);
+            let (shaded, min_pixels) = (canvas.get(&lit)?, least.unwrap_or(layer.min_pixels));
+            let softness = canvas.get(&softness).filter(|it| it.is_finite())?.max(0.0);
+            canvas.add(Layer { additive, min_pixels, shaded, softness, ..layer });
             Some(())
         })
     })
@@ -147,43 +109,8 @@ pub(super) fn shown() -> PortOf<Bool> {
     Port::bool("where", "Which particles to show.").default(true)
 }
 
-/// Makes poses that are evenly spaced through a model's clip.
-#[derive(Hash)]
-struct BakePoses {
-    clip: String,
-    count: i32,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum NoPoses {
-    #[error("it can keep 1 to {most} poses of this mesh, not {count}")]
-    Count { most: usize, count: i32 },
-    #[error("every file of the sequence must have the same triangles")]
-    Triangles,
-}
-
-impl Builder for BakePoses {
-    type Takes = Shared<Model>;
-    type Makes = Vec<Arc<Mesh>>;
-
-    fn build(&self, model: Given<Self::Takes>) -> Built<Self> {
-        let clip = model.clip(&self.clip, 1.0)?;
-        let most = (limits::TRIANGLES / model.mesh().positions().len()).min(MOST_POSES as usize);
-        if !(1..=most as i32).contains(&self.count) {
-            return Err(NoPoses::Count { most, count: self.count }.into());
-        }
-        let count = if clip.duration() > 0.0 { self.count } else { 1 };
-        let pose =
-            |at| match model.pose(clip, clip.duration() * f64::from(at) / f64::from(count))? {
-                Pose::Moved(positions) => Ok(Arc::new(model.mesh().deformed(positions)?)),
-                Pose::Replaced(_) => Err(NoPoses::Triangles.into()),
-            };
-        (0..count).map(pose).collect::<Result<Vec<_>, Fault>>().map(Made::from)
-    }
-}
-
 /// A note: the node draws the cloud's particles.
-const DRAWS: Note = Note("draws");
+pub(super) const DRAWS: Note = Note("draws");
 
 /// The least width that a cloud with no `size` is drawn at: 0 for a point or a streak.
 pub fn least_size(cx: &mut NodeContext) -> Lowered<Scalar> {

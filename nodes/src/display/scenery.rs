@@ -11,7 +11,8 @@ pub fn draw_mesh() -> NodeType {
     let node = &mut NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh.")
         .aliases(&["Show Geometry", "Viewer"]);
     let mesh = Port::geometry("mesh", "The mesh.").per_step(node);
-    let about = "Multiplies its vertex colours. With an alpha below 1 it is like glass.";
+    let about = "Multiplies its own colours; left alone, it does not dim a mesh that has a texture. \
+        With an alpha below 1 it is like glass.";
     let colour = Port::colour("colour", about).default([0.3, 0.32, 0.36, 1.0]).per_step(node);
     let about = "Turn it off to show the colours as they are: for flat shapes, or light that is \
         painted on.";
@@ -22,6 +23,7 @@ pub fn draw_mesh() -> NodeType {
         let mesh = mesh?;
         let later = behind.later(mesh).map(|later| showing.made("later", later));
         let now = later.is_none().then(|| showing.made("mesh", mesh));
+        let is_plain = !colour.is_given(cx);
         let (colour, lit) = (showing.once(cx, colour)?, showing.once(cx, lit)?);
         showing.show(cx, move |canvas| {
             canvas.covered.extend(&behind.clouds);
@@ -32,7 +34,9 @@ pub fn draw_mesh() -> NodeType {
             // A mesh of no faces is a single point.
             let mesh = mesh.filter(|mesh| mesh.bounds().diagonal() > 0.0)?;
             *canvas.lowest = canvas.lowest.min(mesh.bounds().min.y);
-            let layer = Layer::mesh(mesh, canvas.get(&colour)?);
+            let is_textured = mesh.materials().iter().any(|material| material.texture.is_some());
+            let colour = if is_plain && is_textured { Vec4::ONE } else { canvas.get(&colour)? };
+            let layer = Layer::mesh(mesh, colour);
             canvas.add(Layer { unlit: !canvas.get(&lit)?, ..layer });
             Some(())
         })

@@ -1,7 +1,7 @@
 //! Drawing what is long and thin: links between particles, and strands.
 
 use crate::prelude::*;
-use crate::scene::{Along, Canvas, Column, End, Layer, Look, Profile, Showing};
+use crate::scene::{Along, Canvas, Column, End, Layer, Look, Profile, Showing, Tape};
 
 /// The ports that say what a strand or a link is like.
 #[derive(Clone, Copy)]
@@ -63,6 +63,15 @@ pub fn draw_strands() -> NodeType {
         let about = format!("The share of its {of} that it has lost by its last point.");
         Port::scalar(id, &about).range(0, 1).per_step(node)
     });
+    let about = "A picture that multiplies the colour. It lies along the strand from its first \
+        point, and spans its width.";
+    let image = Port::image("image", about).per_step(node);
+    let about = "The length that one picture covers, after which it repeats. At 0, it is stretched \
+        over each strand.";
+    let tile = Port::scalar("tile", about).least(0).range(0, 4).per_step(node);
+    let about =
+        "How many pictures it is shifted towards the last point. Wire a time to make it flow.";
+    let scroll = Port::scalar("scroll", about).per_step(node);
     node.runs(move |cx| {
         // It is a problem if nothing makes a strand.
         let points = attributes::value(cx, "strand");
@@ -75,11 +84,22 @@ pub fn draw_strands() -> NodeType {
         let (colour, colours) = showing.along(cx, style.colour, "strand_colour")?;
         let look = Look { size, colour, ..showing.chosen(cx, style.mask)? };
         let (taper, fade) = (showing.once(cx, taper)?, showing.once(cx, fade)?);
+        let mut tape = None;
+        if image.is_given(cx) {
+            let (tile, scroll) = (showing.once(cx, tile)?, showing.once(cx, scroll)?);
+            tape = Some((showing.once(cx, image)?, tile, scroll));
+        }
         showing.show(cx, move |canvas| {
             let (taper, fade) = (canvas.get(&taper)?, canvas.get(&fade)?);
             let along =
                 Along { widths: widths.as_deref(), colours: colours.as_deref(), taper, fade };
-            let layer = canvas.strands(&look, along, profile)?;
+            let mut layer = canvas.strands(&look, along, profile)?;
+            if let Some((image, tile, scroll)) = &tape {
+                let scroll = canvas.get(scroll).filter(|scroll| scroll.is_finite())?;
+                let tile = canvas.get(tile).filter(|&tile| tile > 0.0);
+                layer.measure_along(tile, scroll.ceil() - scroll);
+                layer.tape = Some(Tape(canvas.get(image)?));
+            }
             let layer = styled(canvas, layer)?;
             canvas.add(layer);
             Some(())

@@ -1,6 +1,7 @@
 //! Meshes: making them, moving them, and asking about them.
 
 pub(crate) mod closest;
+mod cut;
 pub(crate) mod drawn;
 pub(crate) mod faces;
 mod file;

@@ -1,13 +1,14 @@
 //! Meshes that the graph moves.
 
 use floe_graph_core::geometry::{Mesh, MeshData};
+use floe_graph_core::ir::Location;
 use glam::{Affine3A, Vec3};
 
 use super::location::{Read, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![transform(), deform()]
+    vec![transform(), deform(), super::cut::node()]
 }
 
 /// The mesh with velocities: its own, or else those that took it there from where it was in the
@@ -84,6 +85,31 @@ fn transform() -> NodeType {
     })
 }
 
+/// Runs `lower` for each vertex, which it is given as a position and a location, and which the nodes
+/// that it reads see as a particle.
+pub(super) fn for_vertices<const N: usize>(
+    cx: &mut NodeContext,
+    mesh: Shared<Mesh>,
+    lower: impl FnOnce(&mut NodeContext, Vector, Location) -> Lowered<[Value; N]>,
+) -> Lowered<[Value; N]> {
+    let vertices = cx.query("CountVertices", mesh, |mesh| mesh.positions().len() as i32);
+    elements::over(cx, vertices, |cx| {
+        let vertex = (mesh, elements::row(cx));
+        // Exact, so that vertices that coincide deform alike.
+        let position: Vector = cx.query("VertexPosition", vertex, |(mesh, vertex)| {
+            mesh.positions().get(vertex as usize).copied().unwrap_or_default()
+        });
+        let at = cx.query("VertexLocation", vertex, |(mesh, at)| mesh.vertex_location(at as usize));
+        cx.set("position", position)?;
+        cx.set("location", at)?;
+        for (name, what) in [("normal", Read::SmoothNormal), ("uv", Read::Uv)] {
+            let value = read(cx, what, mesh, at);
+            cx.set(name, value)?;
+        }
+        lower(cx, position, at)
+    })
+}
+
 fn deform() -> NodeType {
     let about = "Moves each vertex of a mesh by what is wired in. Locations on it move with it.";
     let aliases = ["Set Point Position", "Displace", "Point VOP", "Mountain"];
@@ -95,22 +121,8 @@ fn deform() -> NodeType {
     let deformed = Port::geometry("mesh", "The deformed mesh.").output(node);
     node.gives(deformed, move |cx| {
         let mesh = mesh.read(cx)?;
-        let vertices = cx.query("CountVertices", mesh, |mesh| mesh.positions().len() as i32);
         let (is_cut, seconds) = (moments::is_cut(), Scalar::from(cx.settings().step_length()));
-        let places = elements::over(cx, vertices, |cx| {
-            let vertex = (mesh, elements::row(cx));
-            // Exact, so that vertices that coincide deform alike.
-            let position: Vector = cx.query("VertexPosition", vertex, |(mesh, vertex)| {
-                mesh.positions().get(vertex as usize).copied().unwrap_or_default()
-            });
-            let at =
-                cx.query("VertexLocation", vertex, |(mesh, at)| mesh.vertex_location(at as usize));
-            cx.set("position", position)?;
-            cx.set("location", at)?;
-            for (name, what) in [("normal", Read::SmoothNormal), ("uv", Read::Uv)] {
-                let value = read(cx, what, mesh, at);
-                cx.set(name, value)?;
-            }
+        let places = for_vertices(cx, mesh, |cx, position, at| {
             // In other steps, the mesh of the step before is at hand.
             let before = flow::when(cx, is_cut, |cx| {
                 let offset = moments::at_step_start(cx, |cx| offset.read(cx))?;

@@ -11,6 +11,9 @@ const ORTHOGRAPHIC_DEPTH: f32 = 1000.0;
 /// The vertical field of view of a camera that frames an effect, in degrees.
 const FRAMING_FOV: f32 = 35.0;
 
+/// The cosine of half the largest turn in one frame that is no cut: 30°.
+const CUT: f32 = 0.966;
+
 /// A camera, independent of the picture's size.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -20,11 +23,25 @@ pub struct Camera {
     pub rotation: Quat,
     /// The width and height, at the target, that a picture of any shape shows at least.
     pub extent: Vec2,
+    /// The width of the lens. What is not in focus blurs in proportion; at 0 all is sharp.
+    pub aperture: f32,
+    /// How far ahead of the eye things are sharp. At 0, as far as the target.
+    pub focus: f32,
     /// One over the distance from the eye to the target; zero for an orthographic camera.
     convergence: f32,
     flat: bool,
     /// A file's camera has planes of its own, until it is moved.
     planes: Option<Planes>,
+    /// Where it was a frame ago, unless that was in another shot.
+    before: Option<Stance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Stance {
+    target: Vec3,
+    rotation: Quat,
+    height: f32,
+    convergence: f32,
 }
 
 /// Distances ahead of the eye.
@@ -57,7 +74,8 @@ impl Camera {
     /// A camera with no perspective.
     pub fn orthographic(target: Vec3, rotation: Quat, extent: Vec2) -> Self {
         let extent = extent.max(vec2(0.0, 1e-12));
-        Self { target, rotation, extent, convergence: 0.0, flat: false, planes: None }
+        let (aperture, focus, convergence, planes, before) = (0.0, 0.0, 0.0, None, None);
+        Self { target, rotation, extent, aperture, focus, convergence, flat: false, planes, before }
     }
 
     /// An upright perspective camera with a vertical field of view in degrees.
@@ -111,10 +129,56 @@ impl Camera {
         Sight { eye: self.target + self.rotation * Vec3::Z * target, near, far, perspective }
     }
 
+    /// Notes where it was a frame ago. A move that takes all out of sight is a cut, and no motion.
+    #[doc(hidden)]
+    pub fn come_from(&mut self, then: &Self) {
+        let Self { target, rotation, extent, convergence, .. } = *then;
+        let stance = Stance { target, rotation, height: extent.y, convergence };
+        let (side, sight) = (self.extent.max_element(), self.sight());
+        let way = match sight.perspective {
+            true => sight.eye.distance(then.sight().eye) * self.convergence,
+            false => self.target.distance(target) / side,
+        };
+        let angle = |it: &Self| it.extent.y * if sight.perspective { it.convergence } else { 1.0 };
+        let zoom = angle(self) / angle(then);
+        let is_same_shot = way < 0.5
+            && (0.7..1.4).contains(&zoom)
+            && self.rotation.dot(rotation).abs() > CUT
+            && sight.perspective == (convergence != 0.0);
+        self.before = (is_same_shot && self.still() != then.still()).then_some(stance);
+    }
+
+    /// With no past.
+    pub fn still(self) -> Self {
+        Self { before: None, ..self }
+    }
+
+    /// As it was so many frames ago.
+    pub fn earlier(&self, frames: f32) -> Self {
+        let Some(then) = self.before else { return *self };
+        let between = |now: f32, then: f32| now + (then - now) * frames;
+        let convergence = match self.convergence {
+            0.0 => 0.0,
+            now => 1.0 / between(1.0 / now, 1.0 / then.convergence).max(1e-12),
+        };
+        Self {
+            target: self.target.lerp(then.target, frames),
+            rotation: self.rotation.lerp(then.rotation, frames),
+            extent: self.extent * (between(self.extent.y, then.height) / self.extent.y).max(0.01),
+            convergence,
+            ..self.still()
+        }
+    }
+
+    /// A camera that the user has taken hold of keeps nothing of its shot.
+    fn release(&mut self) {
+        (self.planes, self.before, self.aperture) = (None, None, 0.0);
+    }
+
     /// Turns about the target by a drag, in radians to the right and down. A 2D camera stays.
     pub fn orbit(&mut self, radians: Vec2) {
         if !self.flat {
-            self.planes = None;
+            self.release();
             let (yaw, pitch, _) = self.rotation.to_euler(EulerRot::YXZ);
             let pitch = (pitch - radians.y).clamp(-1.56, 1.56);
             self.rotation = Quat::from_euler(EulerRot::YXZ, yaw - radians.x, pitch, 0.0);
@@ -123,7 +187,7 @@ impl Camera {
 
     /// Moves so that what is at the target follows a drag.
     pub fn pan(&mut self, pixels: Vec2, size: Vec2) {
-        self.planes = None;
+        self.release();
         self.target -= self.rotation * vec3(pixels.x, -pixels.y, 0.0) / self.view(size).scale;
     }
 
@@ -132,7 +196,7 @@ impl Camera {
         if (1e-9..1e12).contains(&(self.extent.y / factor)) {
             let fixed = self.view(size).unproject(about, self.target);
             self.target = fixed + (self.target - fixed) / factor;
-            self.planes = None;
+            self.release();
             self.extent /= factor;
             self.convergence *= factor;
         }
@@ -152,9 +216,20 @@ impl Camera {
 
     /// The camera in front of a picture of `size` pixels.
     pub fn view(&self, size: Vec2) -> View {
+        self.view_through(size, Vec2::ZERO)
+    }
+
+    /// The same from a point of its lens, which lies within the unit circle. What is in focus is
+    /// seen in the same place from every point.
+    pub fn view_through(&self, size: Vec2, lens: Vec2) -> View {
         let size = size.max(Vec2::ONE);
         let scale = (size / self.extent).min_element();
-        let (middle, k) = (size / 2.0, self.convergence);
+        let (mut camera, mut middle, k) = (*self, size / 2.0, self.convergence);
+        if lens != Vec2::ZERO && k != 0.0 {
+            let aside = lens * self.aperture / 2.0;
+            camera.target += self.rotation * aside.extend(0.0);
+            middle += vec2(aside.x, -aside.y) * scale / self.focus_w();
+        }
         let (depth, deepening) = match (k, self.planes) {
             (0.0, None) => (0.5, scale / (ORTHOGRAPHIC_DEPTH * size.y)),
             (_, None) => (NEAR, 0.0),
@@ -173,7 +248,12 @@ impl Camera {
             Vec4::new(middle.x, middle.y, depth, 1.0),
         );
         let turn = Mat3::from_quat(self.rotation).transpose();
-        View { camera: *self, size, scale, turn, projection }
+        View { camera, size, middle, scale, turn, projection }
+    }
+
+    /// The distance in focus, over that of the target.
+    fn focus_w(&self) -> f32 {
+        if self.focus > 0.0 { (self.focus * self.convergence).max(NEAR) } else { 1.0 }
     }
 }
 
@@ -204,6 +284,8 @@ pub struct View {
     pub camera: Camera,
     /// In pixels.
     pub size: Vec2,
+    /// The pixel at which the target is seen.
+    pub middle: Vec2,
     /// Pixels to a unit at the target.
     pub scale: f32,
     /// From the world's axes to the camera's.
@@ -224,7 +306,7 @@ impl View {
     /// The point that is seen at `pixel` and is as far ahead as `at_depth_of`.
     pub fn unproject(&self, pixel: Vec2, at_depth_of: Vec3) -> Vec3 {
         let z = self.local(at_depth_of).z;
-        let across = (pixel - self.size / 2.0) / self.pixels_per_unit(at_depth_of);
+        let across = (pixel - self.middle) / self.pixels_per_unit(at_depth_of);
         self.camera.target + self.camera.rotation * vec3(across.x, -across.y, z)
     }
 
@@ -242,6 +324,14 @@ impl View {
     /// How large things are at a point.
     pub fn pixels_per_unit(&self, at: Vec3) -> f32 {
         self.scale / self.clip(self.local(at)).w.max(NEAR)
+    }
+
+    /// The radius, in pixels, of the disc that the lens makes of a point whose clip has this `w`.
+    #[inline]
+    pub fn defocus(&self, w: f32) -> f32 {
+        let Camera { aperture, convergence, .. } = self.camera;
+        let radius = if convergence == 0.0 { 0.0 } else { aperture / 2.0 };
+        radius * self.scale * (1.0 / self.camera.focus_w() - 1.0 / w.max(NEAR)).abs()
     }
 
     /// What widths that are given in pixels are multiplied by, so that lines keep their weight in

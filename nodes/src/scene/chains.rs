@@ -108,6 +108,27 @@ impl Canvas<'_> {
     }
 }
 
+impl Layer {
+    /// Gives each point of its strands a phase: `start`, and one more for each `tile` of the way to
+    /// it. With no tile, each strand is one long.
+    pub(crate) fn measure_along(&mut self, tile: Option<f32>, start: f32) {
+        let Shape::Strands(strands) = &self.shape else { return };
+        let mut phases = Vec::with_capacity(self.count);
+        for rows in strands.rows() {
+            let mut length = 0.0;
+            for row in rows.clone() {
+                let piece =
+                    self.position(row).distance(self.position(rows.start.max(row.max(1) - 1)));
+                length += if piece.is_finite() { piece } else { 0.0 };
+                phases.push(length);
+            }
+            let tile = tile.unwrap_or(length).max(f32::MIN_POSITIVE);
+            phases[rows].iter_mut().for_each(|phase| *phase = start + (*phase / tile).min(1e6));
+        }
+        self.phase = Column::Each(phases.into());
+    }
+}
+
 /// What `new` makes of each point's value, its particle's row, its index and its strand's count.
 /// `shown` has each strand's row and count.
 fn remade(

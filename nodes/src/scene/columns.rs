@@ -36,6 +36,8 @@ pub(crate) struct Look {
     pub size: Option<Each>,
     pub colour: Option<Each>,
     pub phase: Option<Each>,
+    pub clip: Option<Each>,
+    pub stretch: Option<Each>,
     /// The last frame in which a particle was shown.
     pub shown_in: Option<Each>,
 }

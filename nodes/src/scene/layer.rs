@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use floe_graph_core::geometry::field::Lattice;
 use floe_graph_core::geometry::{Bounds, Mesh};
-use glam::{BVec3, Quat, Vec3, Vec4};
+use glam::{Affine3A, BVec3, Quat, Vec3, Vec4};
 
-use super::{Slice, Strands, Texture, Volume};
+use super::{Motion, Slice, Strands, Tape, Texture, Volume};
 
 /// A phase that falls this short of a sprite's next frame, in frames, was meant to reach it.
 const ROUNDING: f32 = 1.0 / 256.0;
@@ -87,7 +87,10 @@ pub enum Shape {
     Streak(f32),
     /// From `position` to `position + velocity`.
     Line,
-    /// Poses of one mesh, through which `phase` cycles.
+    /// A disc, spread evenly along that way: what a shutter and a lens make of a small particle. No
+    /// node draws it.
+    Smear,
+    /// Poses of one mesh, clip after clip. `phase` cycles through a clip, and `clip` chooses.
     Mesh(Vec<Arc<Mesh>>),
     /// Each row is a point of a strand, or an end of a link.
     Strands(Strands),
@@ -181,6 +184,12 @@ pub struct Layer {
     pub velocity: [Column; 3],
     /// How far through its poses or a sprite's frames each is: 1 is once round.
     pub phase: Column,
+    /// Multiplies a mesh's size along each of its own axes.
+    pub stretch: [Column; 3],
+    /// Which clip a mesh plays, from 0. Between two numbers it is a blend of the two.
+    pub clip: Column,
+    /// How many clips a mesh's poses are of. Each has as many poses.
+    pub clips: usize,
     /// Multiplies `size`.
     pub scale: f32,
     /// Multiplies `colour`.
@@ -191,6 +200,14 @@ pub struct Layer {
     pub additive: bool,
     /// A mesh shows its colours as they are.
     pub unlit: bool,
+    /// A flat shape takes light and shadow, as a ball there would on the whole.
+    pub shaded: bool,
+    /// The share of its width over which a clear particle fades where it meets a mesh.
+    pub softness: f32,
+    /// For strands.
+    pub tape: Option<Tape>,
+    /// What it did in the last frame, if that has been looked into.
+    pub motion: Option<Arc<Motion>>,
     /// Is drawn last, and nothing hides it.
     pub on_top: bool,
 }
@@ -209,11 +226,18 @@ impl Layer {
             orientation: Column::same(Vec4::W),
             velocity: Column::same(Vec3::ZERO),
             phase: Column::Same(0.0),
+            stretch: Column::same(Vec3::ONE),
+            clip: Column::Same(0.0),
+            clips: 1,
             scale: 1.0,
             tint: Vec4::ONE,
             min_pixels: 0.0,
             additive: false,
             unlit: false,
+            shaded: false,
+            softness: 0.0,
+            tape: None,
+            motion: None,
             on_top: false,
         }
     }
@@ -286,6 +310,15 @@ impl Layer {
         Vec3::new(x.at(row), y.at(row), z.at(row))
     }
 
+    /// The same, but halfway along a line or a smear.
+    #[inline]
+    pub fn middle(&self, row: usize) -> Vec3 {
+        match self.shape {
+            Shape::Line | Shape::Smear => self.position(row) + self.velocity(row) / 2.0,
+            _ => self.position(row),
+        }
+    }
+
     /// A streak's velocity, or the way from a line's start to its end.
     #[inline]
     pub fn velocity(&self, row: usize) -> Vec3 {
@@ -303,6 +336,24 @@ impl Layer {
     #[inline]
     pub fn width(&self, row: usize) -> f32 {
         (self.size.at(row) * self.scale).abs()
+    }
+
+    /// What a row's width is multiplied by along each of its mesh's axes. A negative part mirrors.
+    #[inline]
+    pub fn stretch(&self, row: usize) -> Vec3 {
+        let [x, y, z] = &self.stretch;
+        Vec3::new(x.at(row), y.at(row), z.at(row))
+    }
+
+    /// From a mesh's own axes to the world's, for a row.
+    #[inline]
+    pub fn placing(&self, row: usize) -> Affine3A {
+        let (turn, position) = (self.orientation(row), self.position(row));
+        Affine3A::from_scale_rotation_translation(
+            self.stretch(row) * self.width(row),
+            turn,
+            position,
+        )
     }
 
     /// A row's colour, tinted and within range.
@@ -335,11 +386,46 @@ impl Layer {
         if self.phase.at(row) == 1.0 { count - 1 } else { frame % count }
     }
 
-    /// The sixteen columns, in the order of their fields.
+    /// The twenty columns, in the order of their fields.
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
-        let Self { position, size, colour, orientation, velocity, phase, .. } = self;
+        let Self { position, size, colour, orientation, velocity, phase, stretch, clip, .. } = self;
         let still = position.iter().chain([size]).chain(colour).chain(orientation);
-        still.chain(velocity).chain([phase])
+        still.chain(velocity).chain([phase]).chain(stretch).chain([clip])
+    }
+
+    /// Only some of its rows, which must rise. Not for strands.
+    pub fn picked(&self, rows: &[u32]) -> Self {
+        let pick = |column: &Column| match column {
+            Column::Each(all) => Column::Each(rows.iter().map(|&row| all[row as usize]).collect()),
+            same => same.clone(),
+        };
+        let members = |Members { cloud, rows: all }: &Members| Members {
+            cloud: cloud.clone(),
+            rows: Rows::Picked(Arc::new(
+                rows.iter().map(|&row| all.at(row as usize) as u32).collect(),
+            )),
+        };
+        let motion = |all: &Arc<Motion>| Motion {
+            ids: rows.iter().filter_map(|&row| all.ids.get(row as usize).copied()).collect(),
+            way: all.way.each_ref().map(pick),
+            turned_from: all.turned_from.as_ref().map(|from| from.each_ref().map(pick)),
+            phase: pick(&all.phase),
+            vertices: all.vertices.clone(),
+        };
+        Self {
+            particles: self.particles.as_ref().map(members),
+            count: rows.len(),
+            position: self.position.each_ref().map(pick),
+            size: pick(&self.size),
+            colour: self.colour.each_ref().map(pick),
+            orientation: self.orientation.each_ref().map(pick),
+            velocity: self.velocity.each_ref().map(pick),
+            phase: pick(&self.phase),
+            stretch: self.stretch.each_ref().map(pick),
+            clip: pick(&self.clip),
+            motion: self.motion.as_ref().map(motion).map(Arc::new),
+            ..self.clone()
+        }
     }
 
     /// Whether every row's colour hides what is behind it.
@@ -362,11 +448,14 @@ impl Layer {
         let of_row = |row| {
             let (position, width) = (self.position(row), self.width(row));
             let (centre, half) = match &self.shape {
-                Shape::Line => (self.velocity(row) / 2.0, self.velocity(row).abs() / 2.0),
+                Shape::Line | Shape::Smear => {
+                    (self.velocity(row) / 2.0, self.velocity(row).abs() / 2.0)
+                }
                 Shape::Mesh(_) => {
-                    let turn = self.orientation(row);
-                    let half = glam::Mat3::from_quat(turn).abs() * bounds.size() / 2.0;
-                    (turn * bounds.centre() * width, half * width)
+                    let (turn, stretch) = (self.orientation(row), self.stretch(row));
+                    let half = (bounds.size() * stretch).abs();
+                    let half = glam::Mat3::from_quat(turn).abs() * half / 2.0;
+                    (turn * (bounds.centre() * stretch) * width, half * width)
                 }
                 _ => (Vec3::ZERO, Vec3::splat(width / 2.0)),
             };

@@ -13,7 +13,7 @@ use floe_graph_core::program::Cloud;
 use glam::{UVec2, Vec3, Vec4};
 
 use super::columns::{Buffers, Each, Look, Source, Voxels};
-use super::{Column, Layer, Members, Scene, Shape, Texture};
+use super::{Column, Layer, Light, Members, Rows, Scene, Shape, Texture};
 
 /// The width in pixels of a point or a streak that has no size.
 const DOT: f32 = 3.0;
@@ -23,6 +23,7 @@ const OUTLINE: Vec4 = Vec4::new(0.1, 0.115, 0.15, 1.0);
 pub(super) const SHOW: &str = ".show";
 
 type Function = dyn Fn(&mut Canvas) -> Option<()> + Send + Sync;
+type ByLights = Box<dyn FnOnce(&[Light]) -> Layer>;
 pub(super) struct Show(pub Box<Function>);
 
 /// A handle on an input that is one value in a step.
@@ -76,6 +77,8 @@ pub(crate) struct Canvas<'a> {
     pub lowest: &'a mut f32,
     /// The clouds that show as part of something else, and so not as points.
     pub covered: &'a mut Vec<usize>,
+    /// Fields that are drawn once all lights are known, each with its layer's index.
+    lit_later: &'a mut Vec<(usize, ByLights)>,
     pub(super) record: Record<'a>,
     pub(super) state: &'a State,
     frame: u32,
@@ -91,6 +94,11 @@ impl<'a> Canvas<'a> {
     pub fn particles(&mut self, look: &Look, shape: Shape) -> Layer {
         let source = Source::shown(self.record, look, self.frame, self.ids.clone());
         self.lister.layer(shape, look, source)
+    }
+
+    /// The time at which the frame ends.
+    pub fn seconds(&self) -> f64 {
+        f64::from(self.frame) / self.state.program().settings.fps
     }
 
     /// The one in whose steps the node ran.
@@ -123,6 +131,31 @@ impl<'a> Canvas<'a> {
         self.scene.layers.push(Layer { name: self.record.node().to_string(), ..layer });
     }
 
+    /// Adds a layer that depends on the scene's lights, which later nodes may add to.
+    pub fn add_lit(&mut self, layer: impl FnOnce(&[Light]) -> Layer + 'static) {
+        self.lit_later.push((self.scene.layers.len(), Box::new(layer)));
+        self.add(Layer::new(Shape::Point, 0, Column::same(Vec3::ZERO)));
+    }
+
+    /// The particles that the node shows, in a layer for each shape. `group` counts the shapes from
+    /// 0, and then round again.
+    pub fn groups(&mut self, look: &Look, group: &Each, shapes: Vec<Shape>) -> Vec<Layer> {
+        let all = Source::shown(self.record, look, self.frame, self.ids.clone());
+        let mut rows = vec![Vec::new(); shapes.len()];
+        let (each, same) = match group {
+            Each::Attribute(name) => (self.cloud().integers(name), None),
+            Each::Field(name) => (None, self.record.integer(name)),
+        };
+        for row in (0..all.rows.count()).map(|at| all.rows.at(at)) {
+            let group = each.map(|each| each[row]).or(same).unwrap_or(0);
+            rows[group.rem_euclid(shapes.len() as i32) as usize].push(row as u32);
+        }
+        let layer = |(shape, rows)| {
+            self.lister.layer(shape, look, Source { rows: Rows::Picked(Arc::new(rows)), ..all })
+        };
+        shapes.into_iter().zip(rows).map(layer).collect()
+    }
+
     /// Adds a lesser part of what the node shows.
     pub fn add_part(&mut self, part: &str, layer: Layer) {
         self.scene.layers.push(Layer { name: format!("{} {part}", self.record.node()), ..layer });
@@ -138,6 +171,7 @@ impl Lister {
     /// With only the particles whose ids are in a range for each cloud.
     pub fn list_some(&mut self, state: &State, ids: impl Fn(&Cloud) -> Range<u64>) -> Scene {
         let (mut scene, mut lowest, mut covered) = (Scene::default(), 0.0, Vec::new());
+        let mut lit_later = Vec::new();
         for record in state.records() {
             if let Some(show) = record.resource::<Show>(SHOW) {
                 let (scene, lowest, covered) = (&mut scene, &mut lowest, &mut covered);
@@ -147,12 +181,17 @@ impl Lister {
                     lister: self,
                     lowest,
                     covered,
+                    lit_later: &mut lit_later,
                     record,
                     state,
                     frame,
                     ids,
                 });
             }
+        }
+        for (index, layer) in lit_later {
+            let name = std::mem::take(&mut scene.layers[index].name);
+            scene.layers[index] = Layer { name, ..layer(&scene.lights) };
         }
         for (index, cloud) in state.clouds().iter().enumerate() {
             let mut drawn = scene.layers.iter().filter_map(|layer| layer.particles.as_ref());
@@ -199,6 +238,11 @@ impl Lister {
         if let Some([phase]) = look.phase.as_ref().and_then(|each| buffers.given(&source, each)) {
             layer.phase = phase;
         }
+        if let Some([clip]) = look.clip.as_ref().and_then(|each| buffers.given(&source, each)) {
+            layer.clip = clip;
+        }
+        let stretch = look.stretch.as_ref().and_then(|each| buffers.given(&source, each));
+        layer.stretch = stretch.unwrap_or(layer.stretch);
         if matches!(layer.shape, Shape::Streak(_)) {
             layer.velocity = buffers.attribute(&source, "velocity").unwrap_or(layer.velocity);
         }

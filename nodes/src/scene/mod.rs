@@ -7,8 +7,12 @@
 mod camera;
 mod chains;
 mod columns;
+mod film;
 mod layer;
+mod light;
 mod lister;
+mod motion;
+mod posed;
 mod showing;
 mod slice;
 mod strands;
@@ -21,14 +25,18 @@ use glam::Vec4;
 pub use self::camera::{Camera, Sight, View};
 pub(crate) use self::chains::{Along, End};
 pub(crate) use self::columns::{Look, Voxels};
+pub use self::film::{Film, Tone};
 pub use self::layer::{Column, Layer, Members, Rows, Segment, Shape};
+pub use self::light::Light;
 pub(crate) use self::lister::Canvas;
 #[doc(hidden)]
 pub use self::lister::Lister;
+pub use self::motion::Motion;
+pub use self::posed::Posed;
 pub(crate) use self::showing::Showing;
 pub(crate) use self::slice::ALONG;
 pub use self::slice::Slice;
-pub use self::strands::{Profile, Strands};
+pub use self::strands::{Profile, Strands, Tape};
 pub use self::texture::Texture;
 #[doc(hidden)]
 pub use self::volume::{Flame, Fog, Lit, Ray, Texels};
@@ -45,6 +53,10 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     /// The graph's own camera.
     pub camera: Option<Camera>,
+    /// With none, a studio of lights turns with the camera.
+    pub lights: Vec<Light>,
+    /// Exposure, tone, bloom and shutter.
+    pub film: Film,
     /// Linear light, with a straight alpha.
     pub background: Vec4,
     /// Whether a 3D picture shows a grid on the ground.
@@ -60,6 +72,8 @@ impl Default for Scene {
         Self {
             layers: Vec::new(),
             camera: None,
+            lights: Vec::new(),
+            film: Film::default(),
             background: Vec4::new(0.008, 0.009, 0.013, 1.0),
             ground: false,
             ground_height: 0.0,
@@ -83,7 +97,7 @@ impl Scene {
                 Shape::Volume(_) => true,
                 _ => false,
             };
-            let is_line = layer.shape == Shape::Line;
+            let is_line = matches!(layer.shape, Shape::Line | Shape::Smear);
             let reach = if is_line { layer.velocity[2].values(layer.count) } else { &[] };
             !solid && layer.position[2].values(layer.count).iter().chain(reach).all(|&z| z == 0.0)
         };
@@ -98,11 +112,12 @@ impl Scene {
     /// Adds all that can change from frame to frame, so that equal digests mean equal pictures.
     #[doc(hidden)]
     pub fn digest(&self, digest: &mut Digest) {
-        let Self { layers, camera, background, ground, ground_height, crisp } = self;
-        let setting = (camera, background, ground, ground_height, crisp);
+        let Self { layers, camera, lights, film, background, ground, ground_height, crisp } = self;
+        let setting =
+            (camera.map(Camera::still), lights, film, background, ground, ground_height, crisp);
         digest.bytes(format!("{setting:?}").as_bytes());
         for layer in layers {
-            let style = [layer.count as f32, layer.scale, layer.min_pixels];
+            let style = [layer.count as f32, layer.scale, layer.min_pixels, layer.softness];
             let columns = layer.columns().map(|column| column.values(layer.count));
             for values in columns.chain([&style[..], layer.tint.as_ref()]) {
                 digest.bytes(bytemuck::cast_slice(values));

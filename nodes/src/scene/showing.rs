@@ -144,6 +144,15 @@ impl Showing {
         Ok(Each::Attribute(name))
     }
 
+    /// How far into its round something is that has gone at `rate` rounds a second all its life.
+    pub fn rounds(cx: &mut NodeContext, rate: Scalar) -> Lowered<Scalar> {
+        let name = hidden(cx, "rounds");
+        attributes::declare(cx, &name, Type::Scalar);
+        let rounds = cx.get::<Scalar>(&name)? + rate * time::substep(cx);
+        let rounds = rounds.is_finite().select(rounds.fract(), 0.0.into());
+        cx.set(&name, rounds).map(|()| rounds)
+    }
+
     /// The cloud's particles where `mask` holds.
     pub fn particles(
         &mut self,

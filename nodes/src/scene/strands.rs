@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use floe_graph_core::geometry::image::Image;
+
 /// What a strand is like across its width. Its ends and bends are round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -22,6 +24,17 @@ pub struct Strands {
     /// The first row of each strand, rising from 0, and then the layer's count. A strand has at
     /// least two points.
     pub offsets: Arc<[u32]>,
+}
+
+/// A picture that multiplies the colour of strands. It spans their width, with its top on their
+/// left, and repeats along them: each point's `phase` is how many pictures lie before it.
+#[derive(Clone, Debug)]
+pub struct Tape(pub Arc<Image>);
+
+impl PartialEq for Tape {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl Strands {

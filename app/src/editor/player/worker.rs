@@ -70,6 +70,8 @@ pub struct Worker {
     step_time: Option<Duration>,
     costs: BTreeMap<NodePath, f32>,
     lister: Lister,
+    /// Whether the last scene had motion blur, which needs the frame before.
+    blurs: bool,
 }
 
 impl Worker {
@@ -133,7 +135,7 @@ impl Worker {
 
     /// Goes to the latest state at hand from which the wish can be met.
     fn go_near(&mut self, wish: &Wish) {
-        let looks_back = wish.looking.needs_replay() && !wish.cancelled;
+        let looks_back = (self.blurs || wish.looking.needs_replay()) && !wish.cancelled;
         let latest = wish.frame.saturating_sub(looks_back.into());
         let can_stay = (self.is_exact || (wish.carries_on && self.frame() > 0))
             && self.frame() <= if self.before.is_some() { wish.frame } else { latest };
@@ -240,7 +242,17 @@ impl Worker {
         let mut overlay = Overlay { nan, ..Overlay::default() };
         let mut samples = if looking.motives { inspect::motives(&state) } else { Vec::new() };
 
-        let list = self.lister.list(&self.simulation);
+        let mut list = self.lister.list(&self.simulation);
+        self.blurs = list.film.shutter > 0.0;
+        if self.blurs {
+            let before = self.before.as_ref().filter(|before| before.frame() + 1 == state.frame());
+            let before = before.map(|before| {
+                let mut scene = self.lister.list_some(before, |_| 0..u64::MAX);
+                scene.track(before, None);
+                scene
+            });
+            list.track(&state, before.as_ref());
+        }
         // Here, so that the window's thread need not.
         for layer in &list.layers {
             if let Shape::Volume(volume) = &layer.shape {

@@ -9,12 +9,12 @@ mod repeat;
 
 use std::fmt;
 
+use super::frame::Frame;
 use super::reel::film;
 use super::spool::Spool;
 use super::target::Target;
 use super::unwritten;
 use crate::export::run::{Result, Summary};
-use crate::render::Picture;
 
 /// How much larger than any other step an overlay's seam may be, and still be put down to chance.
 const CHANCE: f64 = 1.15;
@@ -85,7 +85,7 @@ type Made = (u32, Summary);
 /// Hands `keep` the loop's pictures, with their numbers.
 pub(super) fn write(
     target: &Target,
-    mut keep: impl FnMut(u32, Picture) -> Result,
+    mut keep: impl FnMut(u32, Frame) -> Result,
 ) -> Result<(Summary, Loop)> {
     let (Target { export, progress, .. }, period) = (target, *target.frames.end());
     let spool = Spool::new(&export.path, export.size).map_err(unwritten(&export.path))?;
@@ -125,21 +125,21 @@ fn seam_and_rest(changes: &[f64]) -> (f64, f64) {
 impl Attempt<'_> {
     /// The change that leads to each picture, the first of which follows the last.
     fn changes(&mut self) -> Result<Vec<f64>> {
-        let (mut before, mut changes) = (self.kept(self.period - 1)?, Vec::new());
+        let (mut before, mut changes) = (self.kept(self.period - 1)?.picture, Vec::new());
         for index in 0..self.period {
-            let picture = self.kept(index)?;
+            let picture = self.kept(index)?.picture;
             changes.push(picture.difference(&before));
             before = picture;
         }
         Ok(changes)
     }
 
-    fn keep(&mut self, index: u32, picture: &Picture) -> Result {
-        self.spool.set(index, picture).map_err(unwritten(&self.target.export.path))
+    fn keep(&mut self, index: u32, frame: &Frame) -> Result {
+        self.spool.set_frame(index, frame).map_err(unwritten(&self.target.export.path))
     }
 
-    fn kept(&mut self, index: u32) -> Result<Picture> {
-        self.spool.get(index).map_err(unwritten(&self.target.export.path))
+    fn kept(&mut self, index: u32) -> Result<Frame> {
+        self.spool.frame(index).map_err(unwritten(&self.target.export.path))
     }
 
     /// The loop begins in the second period after the last frame, and fades into the first, whose

@@ -1,11 +1,12 @@
 //! A loop of one period's births: each frame shows them at every age, a period apart.
 
 use floe_graph_core::program::Cloud;
-use floe_nodes::scene::{Lister, Scene};
+use floe_nodes::scene::Scene;
 
 use super::{Attempt, Made};
 use crate::export::reel::{Framing, Reel};
 use crate::export::run::Result;
+use crate::export::shooter::Shooter;
 use crate::export::target::Target;
 
 /// How long the period's particles are given to die, in seconds.
@@ -37,16 +38,17 @@ impl Attempt<'_> {
         let births_or_all =
             |cloud: &Cloud| if births(cloud).is_empty() { 0..u64::MAX } else { births(cloud) };
 
-        let (mut reel, mut lister) = (Reel::new(job, progress)?, Lister::default());
+        let (mut reel, mut shooter) = (Reel::new(job, progress)?, Shooter::new(export));
+        shooter.shoot(&mut reel, start - 1)?;
         let (mut lists, mut rows): (Vec<Scene>, usize) = (Vec::new(), 0);
         for frame in start.. {
             reel.go_to(frame)?;
             let state = reel.state();
             if frame < start + period {
                 // Scenery, and clouds that have no births, show once.
-                lists.push(lister.list_some(state, births_or_all));
+                lists.push(shooter.list(state, births_or_all)?);
             } else {
-                let older = lister.list_some(state, births).layers.into_iter();
+                let older = shooter.list(state, births)?.layers.into_iter();
                 let older = older.filter(|layer| layer.particles.is_some());
                 lists[((frame - start) % period) as usize].layers.extend(older);
             }

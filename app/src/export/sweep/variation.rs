@@ -18,6 +18,7 @@ use super::inputs::{Digests, Input, digest_of};
 use super::plan::Plan;
 use crate::export::reel::{Framing, Reel};
 use crate::export::run::{Job, Result};
+use crate::export::shooter::Shooter;
 use crate::export::sources::Sources;
 use crate::export::{Export, Progress, png, unwritten};
 use crate::render::Picture;
@@ -104,11 +105,10 @@ impl Sweep {
 
     fn simulate(&self, job: &Job, progress: &Progress) -> Result<(Outcome, Picture)> {
         let mut reel = Reel::new(job, progress)?;
-        reel.go_to(job.document.settings.last_frame)?;
-        let mut list = reel.list();
+        let export = Export { size: self.plan.size, ..Export::new("") };
+        let mut list = Shooter::new(&export).shoot(&mut reel, job.document.settings.last_frame)?;
         list.background.w = 1.0;
-        let picture =
-            Framing::new(&Export { size: self.plan.size, ..Export::new("") }).render(list)?;
+        let picture = Framing::new(&export).render(list)?.picture;
         let (hash, measures) = (reel.run.summary().hash, measures(reel.state()));
         Ok((Outcome { hash, measures, ..Outcome::default() }, picture))
     }

@@ -96,8 +96,7 @@ impl Prototypes {
             surface(&mut out.child(prim), layer, pose, take)?;
         }
         let nearest = |row| {
-            let (pose, share) = layer.pose(row, meshes.len());
-            (pose + usize::from(share >= 0.5)) % meshes.len()
+            layer.blend(row).into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0)
         };
         out.put(INDICES, "", |out| integers(out, rows.clone().map(|row| nearest(row) as i64)))?;
         let coats: Option<Vec<_>> = rows.clone().map(|row| self.coat(layer.colour(row))).collect();
@@ -117,7 +116,10 @@ impl Prototypes {
         let turns = rows.clone().map(|row| layer.orientation(row)).map(|q| [q.w, q.x, q.y, q.z]);
         out.extent(layer.bounds())?;
         out.vectors("point3f[] positions", rows.clone().map(|row| layer.position(row)))?;
-        out.vectors("float3[] scales", rows.clone().map(|row| Vec3::splat(layer.width(row))))?;
+        out.vectors(
+            "float3[] scales",
+            rows.clone().map(|row| layer.stretch(row) * layer.width(row)),
+        )?;
         // Every reader knows the first; newer ones prefer the second, which is exact.
         out.put("quath[] orientations", "", |out| floats(out, turns.clone()))?;
         out.put("quatf[] orientationsf", "", |out| floats(out, turns))?;

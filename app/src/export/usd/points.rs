@@ -57,7 +57,8 @@ fn style(out: &mut Sampler, layer: &Layer) -> io::Result<()> {
             Profile::Soft => "soft",
             Profile::Round => "tube",
         },
-        Shape::Point | Shape::Line | Shape::Mesh(_) | Shape::Slice(_) | Shape::Volume(_) => "point",
+        Shape::Point | Shape::Line | Shape::Smear => "point",
+        Shape::Mesh(_) | Shape::Slice(_) | Shape::Volume(_) => "point",
     };
     out.text("token floe:shape", &format!("\"{shape}\""))?;
     out.text("token floe:blend", if layer.additive { "\"additive\"" } else { "\"normal\"" })

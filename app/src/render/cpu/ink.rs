@@ -1,9 +1,10 @@
 //! Lays one pixel of a shape that works out its own coverage.
 
-use floe_nodes::scene::{Layer, View};
+use floe_nodes::scene::Shape;
 use glam::Vec4;
 
-use super::{Band, is_on};
+use super::survey::Detail;
+use super::{Band, Setting, is_on};
 use crate::render::order::{Stage, is_pack};
 
 pub(super) struct Ink {
@@ -16,12 +17,12 @@ pub(super) struct Ink {
 }
 
 impl Ink {
-    pub fn new(layer: &Layer, stage: Stage, view: &View, crisp: bool) -> Self {
+    pub fn new(Setting { layer, stage, view, crisp, .. }: Setting) -> Self {
         let is_pack = is_pack(stage, layer, &view.camera);
         Self {
-            crisp,
+            crisp: crisp && !matches!(layer.shape, Shape::Smear),
             tests_depth: is_pack || (stage != Stage::OnTop && !view.camera.is_flat()),
-            writes_depth: is_pack || stage == Stage::Solid || stage == Stage::Glass,
+            writes_depth: is_pack || stage.casts() || stage == Stage::Glass,
             is_veiled: !is_pack,
             hiding: if layer.additive { 0.0 } else { 1.0 },
         }
@@ -35,6 +36,7 @@ impl Ink {
         mut cover: f32,
         depth: impl FnOnce() -> f32,
         colour: impl FnOnce() -> Vec4,
+        detail: impl FnOnce() -> Detail,
     ) {
         if self.crisp {
             cover = if cover >= 0.5 { 1.0 } else { 0.0 };
@@ -59,6 +61,7 @@ impl Ink {
             }
         }
         let mut source = colour() * cover;
+        band.note(pixel, [source.w, source.w * self.hiding], detail);
         source.w *= self.hiding;
         band.colour[pixel] = source + band.colour[pixel] * (1.0 - source.w);
     }

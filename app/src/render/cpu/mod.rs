@@ -5,64 +5,170 @@
 //! depends on the bands or the threads. Meshes are multisampled; particles work out their own
 //! coverage.
 
+mod coverage;
 mod ink;
 mod light;
 mod mesh;
 mod slice;
 mod stamp;
 mod strand;
+mod survey;
 mod triangle;
 mod volume;
 
 use std::ops::Range;
 
+use floe_graph_core::base::hash::Digest;
 use floe_nodes::scene::{Camera, Fog, Layer, Scene, Shape, View};
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
-use self::light::{Lighting, Shadows};
+use self::light::Lighting;
 use self::mesh::Meshes;
 use self::slice::Sheet;
 use self::stamp::Stamps;
 use self::strand::Pieces;
+pub use self::survey::{Findings, Found};
+use self::survey::{Survey, Tally};
 use self::triangle::Samples;
-use super::Picture;
-use super::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
+use super::exposure::{Exposure, Pass};
+use super::order::{Side, Stage, is_parted_by_glass, needs_sorting};
 use super::picture::{encode, over_background};
-use super::shadow::Lamp;
+use super::plate::{Plate, background};
 use super::smoke::Smoke;
+use super::{Picture, bloom};
 
 const BAND_ROWS: usize = 32;
 
-pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
-    let mut picture = Picture::new(size);
-    if picture.rgba.is_empty() {
-        return picture;
-    }
-    let view = camera.view(UVec2::from(size).as_vec2());
-    let staged = staged(scene, &view);
-    let shadows = Lamp::new(&view, &staged, u32::MAX).map(|lamp| cast_shadows(lamp, &staged));
-    let smoke = Smoke::new(&staged, &view);
-    let lighting = Lighting { shadows: shadows.as_ref(), smoke: smoke.as_ref() };
-    let binned = Binned::new(&staged, &view, scene.crisp, lighting);
-    let parted = is_parted_by_glass(&staged, camera);
+/// What a pass is drawn for.
+#[derive(Clone, Copy)]
+enum Aim {
+    /// A screen with no tone curve of its own, for which fire is eased towards white.
+    Screen,
+    Light,
+    /// With the view of a frame ago.
+    Survey(View),
+}
 
-    let width = size[0] as usize;
-    let background = scene.background.max(Vec4::ZERO).min(Vec4::ONE);
-    let background = background.with_w(1.0) * background.w;
-    let bands = picture.rgba.par_chunks_mut(width * BAND_ROWS).enumerate();
+/// What a screen shows of a scene.
+pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
+    render_while(scene, camera, size, || true).expect("nothing stops it")
+}
+
+/// The same, unless `goes_on` is false between two passes.
+pub fn render_while(
+    scene: &Scene,
+    camera: &Camera,
+    size: [u32; 2],
+    goes_on: impl Fn() -> bool,
+) -> Option<Picture> {
+    let exposure = Exposure::new(scene, camera, size);
+    let aim = if scene.film.is_high_range() { Aim::Light } else { Aim::Screen };
+    if scene.film.is_high_range() || exposure.passes > 1 {
+        return Some(gather(scene, &exposure, size, aim, goes_on)?.developed(scene));
+    }
+    // Band by band, so that the light is never held whole.
+    let (mut picture, background) = (Picture::new(size), background(scene));
+    let (pass, empty) = (exposure.pass(0, u32::MAX), encode(background));
+    draw(&pass, scene.crisp, aim, &mut picture.rgba, |band, pixels| {
+        for (pixel, &drawn) in pixels.iter_mut().zip(&band.colour) {
+            let blank = drawn == Vec4::ZERO;
+            *pixel = if blank { empty } else { encode(over_background(drawn, background)) };
+        }
+    });
+    Some(picture)
+}
+
+/// The light of a scene, however bright.
+pub fn expose(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Plate {
+    gather(scene, &Exposure::new(scene, camera, size), size, Aim::Light, || true)
+        .expect("nothing stops it")
+}
+
+fn gather(
+    scene: &Scene,
+    exposure: &Exposure,
+    size: [u32; 2],
+    aim: Aim,
+    goes_on: impl Fn() -> bool,
+) -> Option<Plate> {
+    let mut light = vec![Vec4::ZERO; size[0] as usize * size[1] as usize];
+    for index in 0..exposure.passes {
+        (index == 0 || goes_on()).then_some(())?;
+        draw(&exposure.pass(index, u32::MAX), scene.crisp, aim, &mut light, |band, sums| {
+            sums.iter_mut().zip(&band.colour).for_each(|(sum, &drawn)| *sum += drawn);
+        });
+    }
+    // No brighter than a half float holds. This order of the limits also takes a NaN to 0.
+    let (gain, count) = (Vec4::splat(scene.film.gain()).with_w(1.0), exposure.passes as f32);
+    let mean = |sum: &mut Vec4| *sum = (*sum / count * gain).max(Vec4::ZERO).min(Vec4::splat(6e4));
+    light.par_iter_mut().for_each(mean);
+    bloom::spread(&mut light, size, &scene.film);
+    Some(Plate { size, light })
+}
+
+/// What each pixel shows as the shutter closes, through the middle of the lens. Ids and motion are
+/// those that [`Scene::track`] has found.
+pub fn survey(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Findings {
+    let [now, then] = [0.0, 1.0].map(|ago| camera.earlier(ago).view(UVec2::from(size).as_vec2()));
+    let unlit = Scene { lights: Vec::new(), ground: false, ..scene.clone() };
+    let mut pass = Pass::sharp(&unlit, now, u32::MAX);
+    pass.rig.drop_shadows();
+    // A float holds it exactly, and it does not change as other layers come and go.
+    let number = |layer: &Layer| {
+        let mut digest = Digest::default();
+        digest.bytes(layer.name.as_bytes());
+        (digest.finish() % ((1 << 24) - 1)) as u32 + 1
+    };
+    let staged = Vec::from_iter(pass.staged.iter().map(|(_, layer)| (layer, number(layer))));
+    let mut pixels = vec![Found::default(); size[0] as usize * size[1] as usize];
+    draw(&pass, scene.crisp, Aim::Survey(then), &mut pixels, |band, pixels| {
+        let tallies = band.survey.iter().flat_map(|survey| &survey.tallies);
+        pixels.iter_mut().zip(tallies).for_each(|(to, tally)| *to = tally.found(&now, &staged));
+    });
+    let mut layers = Vec::from_iter(scene.layers.iter().map(|it| (it.name.clone(), number(it))));
+    layers.dedup();
+    Findings { size, pixels, layers }
+}
+
+/// Hands `keep` each band, and its part of `pixels`.
+fn draw<T: Send>(
+    pass: &Pass,
+    crisp: bool,
+    aim: Aim,
+    pixels: &mut [T],
+    keep: impl Fn(&Band, &mut [T]) + Sync,
+) {
+    if pixels.is_empty() {
+        return;
+    }
+    let Pass { view, staged, rig } = pass;
+    let smoke = Smoke::new(staged, view);
+    let maps = rig.lamps.iter().map(|lamp| cast_shadows(&lamp.view, staged)).collect();
+    let lighting = Lighting { view, rig, maps, smoke: smoke.as_ref() };
+    let surveys = matches!(aim, Aim::Survey(_));
+    let binned = Binned::new(staged, view, crisp, Some(&lighting), surveys);
+    let parted = is_parted_by_glass(staged, &view.camera);
+
+    let width = view.size.x as usize;
+    let bands = pixels.par_chunks_mut(width * BAND_ROWS).enumerate();
     bands.for_each_init(Band::default, |band, (index, pixels)| {
         if parted {
             band.start_depth_only(index, width, pixels.len());
             binned.draw(band, Stage::Glass);
             std::mem::swap(&mut band.glass, &mut band.solid);
         }
-        band.start(index, width, pixels.len(), scene.crisp);
+        band.start(index, width, pixels.len(), crisp || surveys);
+        if let Aim::Survey(then) = aim {
+            let tallies = vec![Tally::default(); pixels.len()];
+            band.survey = Some(Survey { views: [*view, then], layer: 0, tallies });
+        }
         for stage in [Stage::OpaqueMesh, Stage::Solid, Stage::Ground] {
             binned.draw(band, stage);
         }
         if let Some(smoke) = &smoke {
-            volume::draw(band, smoke, &view);
+            volume::draw(band, smoke, view, matches!(aim, Aim::Screen));
+            volume::survey(band, staged, view);
         }
         binned.blend(band, if parted { Side::BehindGlass } else { Side::Both });
         binned.draw(band, Stage::Glass);
@@ -70,50 +176,58 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
             binned.blend(band, Side::BeforeGlass);
         }
         binned.draw(band, Stage::OnTop);
-
-        let empty = encode(background);
-        for (pixel, &drawn) in pixels.iter_mut().zip(&band.colour) {
-            let blank = drawn == Vec4::ZERO;
-            *pixel = if blank { empty } else { encode(over_background(drawn, background)) };
-        }
+        keep(band, pixels);
     });
-    picture
 }
 
-fn cast_shadows(lamp: Lamp, staged: &[(Stage, Layer)]) -> Shadows {
-    let casters = &staged[..staged.partition_point(|(stage, _)| Lamp::casts(*stage))];
-    let binned = Binned::new(casters, &lamp.view, false, Lighting::default());
-    let side = lamp.view.size.x as usize;
+fn cast_shadows(view: &View, staged: &[(Stage, Layer)]) -> Vec<f32> {
+    let binned = Binned::new(staged, view, false, None, false);
+    let side = view.size.x as usize;
     let mut depths = vec![0.0; side * side];
     let bands = depths.par_chunks_mut(side * BAND_ROWS).enumerate();
     bands.for_each_init(Band::default, |band, (index, depths)| {
         band.start_depth_only(index, side, depths.len());
-        binned.draw(band, Stage::OpaqueMesh);
-        binned.draw(band, Stage::Solid);
+        for stage in [Stage::OpaqueMesh, Stage::Unseen, Stage::Solid] {
+            binned.draw(band, stage);
+        }
         depths.copy_from_slice(&band.solid);
     });
-    Shadows { lamp, depths }
+    depths
 }
 
 /// The layers as one view sees them.
 struct Binned<'a> {
-    layers: Vec<(Stage, Drawn<'a>)>,
+    /// Each with its index among the staged layers.
+    layers: Vec<(Stage, usize, Drawn<'a>)>,
     sorted: bool,
 }
 
+/// How one layer is to be drawn.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    layer: &'a Layer,
+    stage: Stage,
+    /// From back to front.
+    sorts: bool,
+    view: &'a View,
+    crisp: bool,
+    lighting: Option<&'a Lighting<'a>>,
+}
+
 enum Drawn<'a> {
-    Meshes(Meshes<'a>),
+    Meshes(Box<Meshes<'a>>),
     Stamps(Stamps<'a>),
-    Strands(Pieces),
+    Strands(Pieces<'a>),
     Slice(Box<Sheet<'a>>),
 }
 
 impl Drawn<'_> {
     fn within(&self, band: &Band) -> &[u32] {
         match self {
-            Self::Meshes(Meshes { bins, .. })
-            | Self::Stamps(Stamps { bins, .. })
-            | Self::Strands(Pieces { bins, .. }) => &bins.0[band.index],
+            Self::Stamps(Stamps { bins, .. }) | Self::Strands(Pieces { bins, .. }) => {
+                &bins.0[band.index]
+            }
+            Self::Meshes(meshes) => &meshes.bins.0[band.index],
             Self::Slice(sheet) => &sheet.bins.0[band.index],
         }
     }
@@ -127,7 +241,8 @@ impl Drawn<'_> {
         }
     }
 
-    fn draw(&self, band: &mut Band, things: &[u32]) {
+    fn draw(&self, band: &mut Band, index: usize, things: &[u32]) {
+        band.survey.iter_mut().for_each(|survey| survey.layer = index);
         match self {
             Self::Meshes(meshes) => meshes.draw(band, things),
             Self::Stamps(stamps) => stamps.draw(band, things),
@@ -138,42 +253,43 @@ impl Drawn<'_> {
 }
 
 impl<'a> Binned<'a> {
+    /// With no lighting, it is for a shadow map.
     fn new(
         staged: &'a [(Stage, Layer)],
         view: &'a View,
         crisp: bool,
-        lighting: Lighting<'a>,
+        lighting: Option<&'a Lighting<'a>>,
+        surveys: bool,
     ) -> Self {
         let sorted = needs_sorting(staged, &view.camera);
-        let bin = |(stage, layer): &'a (Stage, Layer)| {
+        let bin = |(index, (stage, layer)): (usize, &'a (Stage, Layer))| {
             // Solid particles too, so that their soft edges lie over what is behind them.
             let sorts = *stage == Stage::Solid || (*stage == Stage::Blended && sorted);
+            let (stage, sorts) = (*stage, sorts && lighting.is_some());
+            let setting = Setting { layer, stage, sorts, view, crisp, lighting };
             let drawn = match &layer.shape {
-                Shape::Mesh(poses) => {
-                    Drawn::Meshes(Meshes::new(layer, poses, *stage, sorts, view, lighting))
-                }
-                Shape::Strands(strands) => {
-                    Drawn::Strands(Pieces::new(layer, strands, *stage, sorts, view, crisp))
-                }
-                Shape::Slice(slice) => {
-                    Drawn::Slice(Box::new(Sheet::new(layer, slice, *stage, view, crisp)))
-                }
-                _ => Drawn::Stamps(Stamps::new(layer, *stage, sorts, view, crisp)),
+                Shape::Mesh(poses) => Drawn::Meshes(Box::new(Meshes::new(setting, poses, surveys))),
+                Shape::Strands(strands) => Drawn::Strands(Pieces::new(setting, strands)),
+                Shape::Slice(slice) => Drawn::Slice(Box::new(Sheet::new(setting, slice))),
+                _ => Drawn::Stamps(Stamps::new(setting)),
             };
-            (*stage, drawn)
+            (stage, index, drawn)
         };
-        let layers = staged.iter().filter(|(stage, _)| *stage != Stage::Volume);
+        let layers = staged.iter().enumerate().filter(|(_, (stage, _))| match lighting {
+            Some(_) => ![Stage::Volume, Stage::Unseen].contains(stage),
+            None => stage.casts(),
+        });
         Self { layers: layers.map(bin).collect(), sorted }
     }
 
-    fn of(&self, stage: Stage) -> impl Iterator<Item = &Drawn<'a>> {
-        self.layers.iter().filter(move |layer| layer.0 == stage).map(|layer| &layer.1)
+    fn of(&self, stage: Stage) -> impl Iterator<Item = (usize, &Drawn<'a>)> {
+        self.layers.iter().filter(move |layer| layer.0 == stage).map(|layer| (layer.1, &layer.2))
     }
 
     /// Layer after layer.
     fn draw(&self, band: &mut Band, stage: Stage) {
-        for layer in self.of(stage) {
-            layer.draw(band, layer.within(band));
+        for (index, layer) in self.of(stage) {
+            layer.draw(band, index, layer.within(band));
             if stage == Stage::Glass && !band.is_depth_only() {
                 band.samples.resolve(&mut band.colour);
             }
@@ -189,7 +305,7 @@ impl<'a> Binned<'a> {
         let layers: Vec<_> = self.of(Stage::Blended).collect();
         if self.sorted && layers.len() > 1 {
             let mut all = Vec::new();
-            for (layer, index) in layers.iter().zip(0_u32..) {
+            for ((_, layer), index) in layers.iter().zip(0_u32..) {
                 let things = layer.within(band).iter();
                 all.extend(things.map(|&thing| (layer.nearness(thing), index, thing)));
             }
@@ -198,7 +314,8 @@ impl<'a> Binned<'a> {
             for run in all.chunk_by(|a, b| a.1 == b.1) {
                 things.clear();
                 things.extend(run.iter().map(|&(.., thing)| thing));
-                layers[run[0].1 as usize].draw(band, &things);
+                let (index, layer) = layers[run[0].1 as usize];
+                layer.draw(band, index, &things);
             }
         } else {
             self.draw(band, Stage::Blended);
@@ -227,6 +344,7 @@ struct Band {
     /// are drawn.
     fogs: Vec<Fog>,
     view: Option<View>,
+    survey: Option<Survey>,
 }
 
 impl Band {
@@ -244,6 +362,7 @@ impl Band {
         self.rows = index * BAND_ROWS..index * BAND_ROWS + pixels / width;
         self.colour.clear();
         self.fogs.clear();
+        self.survey = None;
         self.solid.clear();
         self.solid.resize(pixels, 0.0);
     }

@@ -1,14 +1,16 @@
 //! Slices: each pixel is mapped back onto the rectangle. `slice.wgsl` draws them for the viewport.
 
-use floe_nodes::scene::{Bounds, Layer, Slice, View};
-use glam::{DMat3, DVec3, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
+use floe_nodes::scene::{Bounds, Slice, View};
+use glam::{DMat3, DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::ink::{Ink, edge};
-use super::{Band, Bins, span};
-use crate::render::order::{Stage, nearness, slice_pixels};
+use super::survey::Detail;
+use super::{Band, Bins, Setting, span};
+use crate::render::order::{nearness, slice_pixels};
 
 pub(super) struct Sheet<'a> {
     slice: &'a Slice,
+    view: &'a View,
     tint: Vec4,
     /// From a pixel to `(u, v, 1) / w`, where `u` and `v` go from 0 to 1 along the sides.
     from_pixel: DMat3,
@@ -23,7 +25,8 @@ pub(super) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(layer: &Layer, slice: &'a Slice, stage: Stage, view: &View, crisp: bool) -> Self {
+    pub fn new(setting: Setting<'a>, slice: &'a Slice) -> Self {
+        let Setting { layer, view, .. } = setting;
         let [u, v] = slice.sides.map(|side| view.projection * (view.turn * side).extend(0.0));
         let corner = view.clip(view.local(slice.corner));
         let [a, b, c] = [u, v, corner].map(|clip| clip.xyw().as_dvec3());
@@ -37,12 +40,13 @@ impl<'a> Sheet<'a> {
         let spans = from_pixel.map(|_| (0, extent[0].y, extent[1].y));
         Self {
             slice,
+            view,
             tint: layer.premultiplied(0),
             from_pixel: from_pixel.unwrap_or_default(),
             depths: DVec3::new(u.z.into(), v.z.into(), corner.z.into()),
             extent,
             pixels: slice_pixels(slice, view),
-            ink: Ink::new(layer, stage, view, crisp),
+            ink: Ink::new(setting),
             nearness: nearness(layer, 0, view),
             bins: Bins::new(view.size.y, spans.into_iter()),
         }
@@ -65,7 +69,20 @@ impl<'a> Sheet<'a> {
                 let inside = uv.min(1.0 - uv) / per_pixel;
                 let colour = || self.tint * self.slice.texture.sample(0, uv, self.pixels, crisp);
                 let pixel = (y - band.rows.start) * band.width + x;
-                self.ink.lay(band, pixel, edge(inside.x) * edge(inside.y), || depth, colour);
+                let detail = || {
+                    let (view, &Slice { corner, sides: [u, v], .. }) = (self.view, self.slice);
+                    let normal = view.turn * u.cross(v).normalize_or_zero();
+                    let point = view.local(corner + u * uv.x + v * uv.y);
+                    Detail { point, normal: normal * normal.z.signum(), way: Vec3::ZERO, row: 0 }
+                };
+                self.ink.lay(
+                    band,
+                    pixel,
+                    edge(inside.x) * edge(inside.y),
+                    || depth,
+                    colour,
+                    detail,
+                );
             }
         }
     }

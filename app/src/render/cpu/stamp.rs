@@ -5,10 +5,13 @@ use floe_nodes::scene::{Column, Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
-use super::ink::{Ink, edge};
-use super::light::light;
-use super::{Band, Bins, span};
-use crate::render::order::{Stage, back_to_front, is_opaque, is_pack, lifted};
+use super::coverage::{arrow, cell, disc, height, rectangle, ring, smear, streak, tapering};
+use super::ink::Ink;
+use super::survey::Detail;
+use super::{Band, Bins, Setting, span};
+use crate::render::order::{Stage, back_to_front, is_opaque, is_pack, is_soft, lifted};
+use crate::render::rig::is_lit;
+use crate::render::smoke::beyond;
 
 /// In 2D, the depth at the rim of a sphere: nearer than any mesh.
 const PACK: f32 = 0.75;
@@ -27,7 +30,7 @@ struct Stamp {
     /// How much nearer a sphere's middle is than its rim.
     bulge: f32,
     colour: Vec4,
-    frame: u32,
+    row: u32,
     /// A sprite whose top is on the other side of its axis.
     mirrored: bool,
     nearness: u32,
@@ -40,7 +43,7 @@ impl Stamp {
         let lift = |clip| lifted(view, clip, 0.5 * width);
         let (mut head, mut tail) = (view.clip(at), view.clip(at));
         match layer.shape {
-            Shape::Line => head = view.clip(at + view.turn * layer.velocity(row)),
+            Shape::Line | Shape::Smear => head = view.clip(at + view.turn * layer.velocity(row)),
             Shape::Streak(time) => tail = view.clip(at - view.turn * layer.velocity(row) * time),
             _ => {}
         }
@@ -62,7 +65,7 @@ impl Stamp {
             slope: 0.0,
             colour: layer.premultiplied(row),
             bulge: 0.0,
-            frame: 0,
+            row: row as u32,
             mirrored: false,
             nearness: 0,
         };
@@ -102,9 +105,8 @@ impl Stamp {
                     stamp.axis = (heading + level * doubt).normalize_or(Vec2::X);
                 }
                 stamp.half = vec2(1.0, texture.size.y as f32 / texture.size.x as f32) * radius;
-                stamp.frame = layer.frame(row, texture.frames) as u32;
             }
-            Shape::Streak(_) | Shape::Line => {
+            Shape::Streak(_) | Shape::Line | Shape::Smear => {
                 let along = stamp.centre - tail.xy() / tail.w;
                 let length = along.length();
                 stamp.centre -= along / 2.0;
@@ -113,6 +115,8 @@ impl Stamp {
                 stamp.depth = (stamp.depth + lift(tail)) / 2.0;
                 if matches!(layer.shape, Shape::Line) {
                     stamp.half = vec2(length / 2.0, radius);
+                } else if matches!(layer.shape, Shape::Smear) {
+                    stamp.half = vec2(length / 2.0 + radius, radius);
                 } else {
                     stamp.half.x += length / 2.0;
                     stamp.colour *= radius / stamp.half.y;
@@ -125,6 +129,21 @@ impl Stamp {
         (seen && (high - low).is_finite() && stamp.colour.w > 0.0).then_some(stamp)
     }
 
+    #[inline(always)]
+    fn depth_at(&self, at: Vec2) -> f32 {
+        match self.depth + self.slope * at.x {
+            depth if self.bulge == 0.0 => depth,
+            depth => depth + self.bulge * height(self.half, at),
+        }
+    }
+
+    /// A ball's normal.
+    #[inline(always)]
+    fn rounded(&self, at: Vec2) -> Vec3 {
+        let across = at / self.half.x.max(at.length());
+        Vec3::new(across.x, -across.y, (1.0 - across.length_squared()).max(0.0).sqrt())
+    }
+
     /// How far from the centre, across and down the picture, a pixel can be touched.
     #[inline]
     fn reach(&self) -> Vec2 {
@@ -135,27 +154,36 @@ impl Stamp {
 
 /// A layer's stamps, sorted into bands.
 pub(super) struct Stamps<'a> {
-    layer: &'a Layer,
+    setting: Setting<'a>,
     stamps: Vec<Stamp>,
     pub bins: Bins,
-    /// The world's +Y in the camera's axes.
-    up: Vec3,
     ink: Ink,
     /// Its depths hold only among its own stamps.
     is_pack: bool,
+    /// Whether it fades where it meets a mesh.
+    is_soft: bool,
 }
 
 impl<'a> Stamps<'a> {
-    pub fn new(layer: &'a Layer, stage: Stage, sorts: bool, view: &View, crisp: bool) -> Self {
+    pub fn new(setting: Setting<'a>) -> Self {
+        let Setting { layer, stage, sorts, view, lighting, .. } = setting;
         let (is_pack, is_split) = (
             is_pack(stage, layer, &view.camera),
             layer.shape == Shape::Sphere && !view.camera.is_flat() && stage != Stage::OnTop,
         );
-        let stamp =
-            |row, nearness| match is_split && is_opaque(layer, row) != (stage == Stage::Solid) {
-                true => None,
-                false => Some(Stamp { nearness, ..Stamp::new(layer, row, view)? }),
-            };
+        let as_a_whole = lighting.filter(|_| is_lit(layer) && layer.shape != Shape::Sphere);
+        let stamp = |row, nearness| {
+            if is_split && is_opaque(layer, row) != stage.casts() {
+                return None;
+            }
+            let mut stamp = Stamp { nearness, ..Stamp::new(layer, row, view)? };
+            if let Some(lighting) = as_a_whole {
+                let (point, radius) = (view.local(layer.middle(row)), 0.5 * layer.width(row));
+                stamp.colour =
+                    lighting.mote(stamp.colour, point, radius, lighting.rig.shades(layer));
+            }
+            Some(stamp)
+        };
         let stamps: Vec<_> = if sorts {
             let keys = back_to_front(layer, view, 0..layer.count).into_par_iter();
             keys.filter_map(|key| stamp(key as u32 as usize, (key >> 32) as u32)).collect()
@@ -166,12 +194,12 @@ impl<'a> Stamps<'a> {
             (index, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
         });
         Self {
-            layer,
+            setting,
             bins: Bins::new(view.size.y, spans),
             stamps,
-            up: view.turn.y_axis,
-            ink: Ink::new(layer, stage, view, crisp),
+            ink: Ink::new(setting),
             is_pack,
+            is_soft: is_soft(stage, layer, &view.camera),
         }
     }
 
@@ -180,13 +208,14 @@ impl<'a> Stamps<'a> {
     }
 
     pub fn draw(&self, band: &mut Band, stamps: &[u32]) {
-        let plain = |stamp: &Stamp, _| stamp.colour;
-        match &self.layer.shape {
+        let (plain, Setting { layer, lighting, .. }) =
+            (|stamp: &Stamp, _| stamp.colour, self.setting);
+        match &layer.shape {
             Shape::Point => self.fill(band, stamps, disc, plain),
             Shape::Sphere => self.fill(band, stamps, disc, |stamp, at| {
-                let across = at / stamp.half.x.max(at.length());
-                let ahead = (1.0 - across.length_squared()).max(0.0).sqrt();
-                light(stamp.colour, Vec3::new(across.x, -across.y, ahead), self.up, 1.0)
+                let Some(lighting) = lighting else { return stamp.colour };
+                let point = || lighting.point_at(stamp.centre + at, stamp.depth_at(at));
+                lighting.round(stamp.colour, point, stamp.rounded(at), lighting.rig.shades(layer))
             }),
             Shape::Ring => self.fill(band, stamps, ring, plain),
             Shape::Soft => self.fill(band, stamps, rectangle, |stamp, at| {
@@ -198,9 +227,11 @@ impl<'a> Stamps<'a> {
             Shape::Sprite(texture) => self.fill(band, stamps, rectangle, |stamp, at| {
                 let at = if stamp.mirrored { vec2(at.x, -at.y) } else { at };
                 let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
-                stamp.colour * texture.sample(stamp.frame as usize, uv, pixels, self.ink.crisp)
+                let frame = layer.frame(stamp.row as usize, texture.frames);
+                stamp.colour * texture.sample(frame, uv, pixels, self.ink.crisp)
             }),
             Shape::Cell => self.fill(band, stamps, cell, plain),
+            Shape::Smear => self.fill(band, stamps, smear, plain),
             Shape::Streak(_) => {
                 self.fill(band, stamps, streak, |s, at| s.colour * tapering(s.half, at))
             }
@@ -235,65 +266,36 @@ impl<'a> Stamps<'a> {
                 for x in span(centre.x + left, centre.x + right, &(0..band.width)) {
                     let offset = vec2(x as f32 - centre.x, down);
                     let at = vec2(axis.dot(offset), axis.perp_dot(offset));
-                    let depth = || match stamp.depth + stamp.slope * at.x {
-                        depth if stamp.bulge == 0.0 => depth,
-                        depth => depth + stamp.bulge * height(stamp.half, at),
-                    };
-                    let cover = coverage(stamp.half, at);
-                    self.ink.lay(band, row + x, cover, depth, || colour(stamp, at));
+                    let (mut cover, depth) = (coverage(stamp.half, at), || stamp.depth_at(at));
+                    if self.is_soft && cover > 0.0 {
+                        cover *=
+                            self.clearance(stamp, depth(), band.samples.range(row + x, 0.0).0[1]);
+                    }
+                    let detail = || self.detail(stamp, at);
+                    self.ink.lay(band, row + x, cover, depth, || colour(stamp, at), detail);
                 }
             }
         }
     }
-}
 
-#[inline(always)]
-fn disc(half: Vec2, at: Vec2) -> f32 {
-    edge(half.x - at.length())
-}
+    /// The share of a soft particle that is in front of a mesh at the depth `wall`.
+    #[inline]
+    fn clearance(&self, stamp: &Stamp, depth: f32, wall: f32) -> f32 {
+        let Setting { layer, view, .. } = self.setting;
+        let gap = beyond(view, wall) - beyond(view, depth);
+        let share = gap / (layer.softness * layer.width(stamp.row as usize));
+        if wall > 0.0 && (0.0..1.0).contains(&share) { share } else { 1.0 }
+    }
 
-/// From 0 at a sphere's rim to 1 in its middle.
-#[inline(always)]
-fn height(half: Vec2, at: Vec2) -> f32 {
-    (1.0 - at.length_squared() / (half.x * half.x)).max(0.0).sqrt()
-}
-
-#[inline(always)]
-fn ring(half: Vec2, at: Vec2) -> f32 {
-    let thickness = (0.04 * half.x).max(1.5);
-    disc(half, at) - disc(half - thickness, at)
-}
-
-#[inline(always)]
-fn rectangle(half: Vec2, at: Vec2) -> f32 {
-    let cover = (half + 0.5 - at.abs()).max(Vec2::ZERO).min((2.0 * half).min(Vec2::ONE));
-    cover.x * cover.y
-}
-
-/// Neighbours overlap by a hair, so that rounding never opens a gap between them.
-#[inline(always)]
-fn cell(half: Vec2, at: Vec2) -> f32 {
-    if at.abs().max_element() <= half.x + 0.002 { 1.0 } else { 0.0 }
-}
-
-/// A dart: a triangle with a notch in its tail.
-#[inline(always)]
-fn arrow(half: Vec2, at: Vec2) -> f32 {
-    let within = |normal: Vec2, from: f32| vec2(at.x - from, at.y.abs()).dot(normal.normalize());
-    let leading = within(vec2(-half.y, -2.0 * half.x), half.x);
-    let trailing = within(vec2(half.y, 0.5 * half.x), -0.5 * half.x);
-    edge(leading.min(trailing)).min(rectangle(half, at))
-}
-
-/// From 0 at a streak's tail to 1 at its head.
-#[inline(always)]
-fn tapering(half: Vec2, at: Vec2) -> f32 {
-    ((at.x + half.x + half.y) / (2.0 * half.x)).clamp(0.0, 1.0)
-}
-
-#[inline(always)]
-fn streak(half: Vec2, at: Vec2) -> f32 {
-    let beyond = (at.x.abs() - (half.x - half.y)).max(0.0);
-    let radius = (half.y * (0.4 + 0.6 * tapering(half, at))).max(0.6);
-    edge(radius - vec2(beyond, at.y).length())
+    fn detail(&self, stamp: &Stamp, at: Vec2) -> Detail {
+        let (Setting { layer, view, .. }, row) = (self.setting, stamp.row as usize);
+        let (middle, radius) = (view.local(layer.middle(row)), 0.5 * layer.width(row));
+        match layer.shape {
+            Shape::Sphere => {
+                Detail::of(layer, row, middle + stamp.rounded(at) * radius, stamp.rounded(at))
+            }
+            Shape::Soft => Detail::of(layer, row, middle, stamp.rounded(at)),
+            _ => Detail::of(layer, row, middle, Vec3::Z),
+        }
+    }
 }

@@ -1,22 +1,22 @@
 //! Strands, piece by piece, as `joints.rs` describes. `strand.wgsl` does the same for the viewport.
 
-use floe_nodes::scene::{Layer, Profile, Strands, View};
+use floe_nodes::scene::{Profile, Strands};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::ink::{Ink, edge};
-use super::light::light;
-use super::{Band, Bins, span};
+use super::survey::Detail;
+use super::{Band, Bins, Setting, span};
+use crate::render::coat::{Coat, Skin};
 use crate::render::joints::{Joint, Joints, RIVALS};
-use crate::render::order::Stage;
 
 /// A layer's pieces, sorted into bands.
-pub(super) struct Pieces {
+pub(super) struct Pieces<'a> {
     pub joints: Joints,
     pub bins: Bins,
     profile: Profile,
     ink: Ink,
-    /// The world's +Y in the camera's axes.
-    up: Vec3,
+    tape: Option<Skin>,
+    setting: Setting<'a>,
 }
 
 /// Of the discs that a piece sweeps, the one that a pixel lies deepest within.
@@ -51,6 +51,20 @@ impl Nearest {
         Self { share, offset, radius, inside: radius - offset.length() }
     }
 
+    /// Where it is in a tape's picture, and how that changes in a pixel along and across the piece.
+    #[inline]
+    fn on_tape(&self, a: &Joint, b: &Joint) -> (Vec2, [Vec2; 2]) {
+        let (way, gone) = (b.centre - a.centre, b.phase - a.phase);
+        let (length, width) = (way.length().max(1e-3), 2.0 * self.radius.max(1e-3));
+        let slope = gone / length;
+        // Round an end, the picture does not begin again.
+        let half = 0.5 * slope.max(1.0 / 1024.0).min(0.5 * gone.max(0.0));
+        let along = (a.phase + gone * self.share).max(a.phase + half).min(b.phase - half);
+        // Round the outside of a bend, it is as far across as it is from the middle.
+        let aside = self.offset.length() * way.perp_dot(self.offset).signum();
+        (Vec2::new(along, 0.5 - aside / width), [Vec2::X * slope, Vec2::Y / width])
+    }
+
     /// Coarse, so that rounding seldom decides between two pieces.
     #[inline(always)]
     fn claim(&self) -> i64 {
@@ -58,22 +72,17 @@ impl Nearest {
     }
 }
 
-impl Pieces {
-    pub fn new(
-        layer: &Layer,
-        strands: &Strands,
-        stage: Stage,
-        sorts: bool,
-        view: &View,
-        crisp: bool,
-    ) -> Self {
+impl<'a> Pieces<'a> {
+    pub fn new(setting: Setting<'a>, strands: &Strands) -> Self {
+        let Setting { layer, view, sorts, .. } = setting;
         let joints = Joints::new(layer, strands, view);
         let spans = joints.pieces(0..joints.0.len(), view, sorts).into_iter().map(|piece| {
             let [low, high] = joints.extent(piece as usize);
             (piece, low.y, high.y)
         });
-        let (bins, ink) = (Bins::new(view.size.y, spans), Ink::new(layer, stage, view, crisp));
-        Self { joints, bins, profile: strands.profile, ink, up: view.turn.y_axis }
+        let (bins, ink) = (Bins::new(view.size.y, spans), Ink::new(setting));
+        let tape = layer.tape.as_ref().and_then(|tape| Coat::of_tape(tape).colour);
+        Self { joints, bins, profile: strands.profile, ink, tape, setting }
     }
 
     pub fn draw(&self, band: &mut Band, pieces: &[u32]) {
@@ -94,7 +103,7 @@ impl Pieces {
                     let pixel = Vec2::new(x as f32, y as f32) + 0.5;
                     let at = Nearest::to(pixel, a, b);
                     if at.inside > -0.5 && self.owns(piece, pixel, &at) {
-                        self.lay(band, (y - band.rows.start) * band.width + x, [a, b], &at);
+                        self.lay(band, (y - band.rows.start) * band.width + x, pixel, [a, b], &at);
                     }
                 }
             }
@@ -126,21 +135,39 @@ impl Pieces {
     }
 
     #[inline(always)]
-    fn lay(&self, band: &mut Band, pixel: usize, [a, b]: [&Joint; 2], at: &Nearest) {
+    fn lay(&self, band: &mut Band, index: usize, pixel: Vec2, [a, b]: [&Joint; 2], at: &Nearest) {
         let between = |a: f32, b: f32| a + (b - a) * at.share;
         let across = at.offset / at.radius.max(at.offset.length()).max(1e-6);
         let near = (1.0 - across.length_squared()).max(0.0);
         let depth = || between(a.depth, b.depth) + between(a.bulge, b.bulge) * near.sqrt();
+        let normal = || match self.profile {
+            Profile::Round => Vec3::new(across.x, -across.y, near.sqrt()),
+            _ => Vec3::Z,
+        };
+        let Setting { layer, view, lighting, .. } = self.setting;
         let colour = || -> Vec4 {
-            let colour = a.colour.lerp(b.colour, at.share);
-            match self.profile {
-                Profile::Flat => colour,
-                Profile::Soft => colour * (near * near * near),
-                Profile::Round => {
-                    light(colour, Vec3::new(across.x, -across.y, near.sqrt()), self.up, 1.0)
+            let mut colour = a.colour.lerp(b.colour, at.share);
+            if let Some(tape) = &self.tape {
+                let (uv, slopes) = at.on_tape(a, b);
+                colour *= tape.at(uv, slopes);
+            }
+            match (self.profile, lighting) {
+                (Profile::Soft, _) => colour * (near * near * near),
+                (Profile::Round, Some(lighting)) => {
+                    let point = || lighting.point_at(pixel, depth());
+                    lighting.round(colour, point, normal(), lighting.rig.shades(layer))
                 }
+                _ => colour,
             }
         };
-        self.ink.lay(band, pixel, edge(at.inside).min(2.0 * at.radius), depth, colour);
+        let detail = || {
+            let place = |joint: &Joint| view.local(layer.position(joint.row as usize));
+            let [from, to] =
+                [a, b].map(|it| Detail::of(layer, it.row as usize, place(it), normal()));
+            let (point, way) =
+                (from.point.lerp(to.point, at.share), from.way.lerp(to.way, at.share));
+            Detail { point, way, ..from }
+        };
+        self.ink.lay(band, index, edge(at.inside).min(2.0 * at.radius), depth, colour, detail);
     }
 }

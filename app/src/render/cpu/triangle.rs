@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Mat3, Vec2, Vec3, Vec4, Vec4Swizzles, dvec3};
 
+use super::survey::Detail;
 use super::{Band, span};
 
 const SAMPLES: usize = 8;
@@ -100,12 +101,57 @@ pub(super) struct Corner {
     pub weights: Vec3,
 }
 
+/// What a triangle looks like.
+pub(super) trait Surface {
+    /// Whether `is_there` need be asked.
+    fn has_holes(&self) -> bool;
+    fn is_there(&self, spot: &Spot) -> bool;
+    /// Premultiplied, with the alpha that it has even if it is additive.
+    fn colour(&self, spot: &Spot) -> Vec4;
+    /// 0 if it is additive, and otherwise 1.
+    fn hiding(&self) -> f32;
+    fn detail(&self, spot: &Spot) -> Detail;
+}
+
+/// A place in a triangle.
+pub(super) struct Spot<'a> {
+    frame: &'a Frame,
+    /// The values of its three edges there, summed over `samples` samples.
+    edges: Vec3,
+    samples: f32,
+    pub is_front: bool,
+}
+
+/// What all spots of a triangle share.
+struct Frame {
+    nearness: Vec3,
+    weights: Mat3,
+    /// How the edges change from one pixel to the next, across and down.
+    steps: [Vec3; 2],
+}
+
+impl Spot<'_> {
+    /// How much it is of each corner of the mesh's triangle.
+    #[inline]
+    pub fn weights(&self) -> Vec3 {
+        let weights = self.edges * self.frame.nearness;
+        self.frame.weights * (weights / weights.element_sum().max(f32::MIN_POSITIVE))
+    }
+
+    /// How those change from one pixel to the next, across and down.
+    #[inline]
+    pub fn slopes(&self) -> [Vec3; 2] {
+        let own = self.edges * self.frame.nearness;
+        let sum = own.element_sum().max(f32::MIN_POSITIVE);
+        self.frame.steps.map(|step| {
+            let step = step * self.frame.nearness * self.samples;
+            self.frame.weights * ((step - own * (step.element_sum() / sum)) / sum)
+        })
+    }
+}
+
 /// Fills what is left of a triangle once the part that is too near the eye is cut off.
-pub(super) fn cut_and_fill(
-    band: &mut Band,
-    corners: &[Corner; 3],
-    shade: &impl Fn(Vec3, bool) -> Vec4,
-) {
+pub(super) fn cut_and_fill(band: &mut Band, corners: &[Corner; 3], surface: &impl Surface) {
     let room = |corner: Corner| corner.clip.w - corner.clip.z;
     let mut kept = Vec::with_capacity(4);
     for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
@@ -121,13 +167,12 @@ pub(super) fn cut_and_fill(
         }
     }
     for last in 2..kept.len() {
-        fill(band, &[kept[0], kept[last - 1], kept[last]], shade);
+        fill(band, &[kept[0], kept[last - 1], kept[last]], surface);
     }
 }
 
-/// `shade` is given the weights of the mesh triangle's corners, and whether its front is seen.
 #[inline]
-pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3, bool) -> Vec4) {
+pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], surface: &impl Surface) {
     let [a, b, c] = corners;
     let nearness = 1.0 / Vec3::new(a.clip.w, b.clip.w, c.clip.w);
     let depths = Vec3::new(a.clip.z, b.clip.z, c.clip.z) * nearness;
@@ -156,6 +201,11 @@ pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3,
     let (step_x, step_y) = (per_x.as_vec3() * spread, per_y.as_vec3() * spread);
     let per_area = (1.0 / area.abs()) as f32;
     let rises = (depths - depths.x) * per_area;
+    let weights = Mat3::from_cols(a.weights, b.weights, c.weights);
+    let frame = Frame { nearness, weights, steps: [per_x.as_vec3(), per_y.as_vec3()] };
+    // Rows count downwards, so a face that winds anticlockwise has a negative area.
+    let spot = |edges, samples| Spot { frame: &frame, edges, samples, is_front: area < 0.0 };
+    let is_hole = |edges| surface.has_holes() && !surface.is_there(&spot(edges, 1.0));
 
     for y in rows {
         let row: DVec3 = per_y * (y as f64 + 0.5) + constant;
@@ -163,13 +213,13 @@ pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3,
             let middle = per_x * (x as f64 + 0.5) + row;
             let index = (y - band.rows.start) * band.width + x;
             if band.is_depth_only() {
-                if middle.min_element() >= 0.0 {
+                if middle.min_element() >= 0.0 && !is_hole(middle.as_vec3()) {
                     let depth = depths.x + rises.dot(middle.as_vec3());
                     band.solid[index] = band.solid[index].max(depth);
                 }
                 continue;
             }
-            if (middle + slack).min_element() < 0.0 {
+            if (middle + slack).min_element() < 0.0 || is_hole(middle.as_vec3()) {
                 continue;
             }
             let middle = middle.as_vec3();
@@ -186,14 +236,22 @@ pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], shade: &impl Fn(Vec3,
                 }
             }
             if won != 0 {
-                let weights = centre * nearness;
-                let weights = weights / weights.element_sum().max(f32::MIN_POSITIVE);
-                let weights = Mat3::from_cols(a.weights, b.weights, c.weights) * weights;
-                // Rows count downwards, so a face that winds anticlockwise has a negative area.
-                let mut colour = shade(weights, area < 0.0);
+                let (spot, depth) =
+                    (spot(centre, won.count_ones() as f32), depths.x + rises.dot(middle));
+                let mut colour = surface.colour(&spot);
                 if !band.fogs.is_empty() {
-                    colour *= band.veil(index, depths.x + rises.dot(middle));
+                    colour *= band.veil(index, depth);
                 }
+                if let Some(survey) = &mut band.survey
+                    && let wall = &mut survey.tallies[index].wall
+                    && depth >= *wall
+                {
+                    *wall = if colour.w * surface.hiding() >= 1.0 { depth } else { *wall };
+                    band.note(index, [colour.w, colour.w * surface.hiding()], || {
+                        surface.detail(&spot)
+                    });
+                }
+                colour.w *= surface.hiding();
                 let samples = band.samples.pixel(index).colour.iter_mut().enumerate();
                 samples.filter(|(sample, _)| won >> sample & 1 == 1).for_each(|(_, c)| *c = colour);
             }

@@ -1,22 +1,41 @@
-// What the viewport's shaders share. `upload.rs` fills these bindings and describes their fields.
+// What the viewport's shaders share. `setting.rs` and `upload.rs` fill these bindings.
 
 struct Scene {
     projection: mat4x4f,
     turn: mat4x4f,
     origin: vec3f,
     scale: f32,
-    background: vec4f,
     size: vec2f,
+    middle: vec2f,
     line_scale: f32,
     crisp: u32,
-    to_shadow: mat4x4f,
-    shadow_scale: f32,
     side: u32,
+    eases: u32,
+    sky: vec3f,
+    is_studio: u32,
+    ground: vec3f,
+    source_count: u32,
+    sources: array<Source, 32>,
+    lamps: array<Lamp, 64>,
+}
+
+struct Source {
+    place: vec4f,
+    colour: vec3f,
+    radius: f32,
+    // The first, and one past the last.
+    lamps: vec2u,
+}
+
+struct Lamp {
+    from_camera: mat4x4f,
+    scale: f32,
+    side: f32,
 }
 
 struct Layer {
-    starts: array<vec4u, 4>,
-    same: array<vec4f, 4>,
+    starts: array<vec4u, 5>,
+    same: array<vec4f, 5>,
     tint: vec4f,
     counts: vec3u,
     shape: u32,
@@ -24,6 +43,8 @@ struct Layer {
     min_pixels: f32,
     seconds: f32,
     flags: u32,
+    clips: u32,
+    softness: f32,
 }
 
 const KEY = vec3f(-0.48, 0.64, 0.6);
@@ -35,6 +56,8 @@ const UNLIT = 8u;
 const OPAQUE_STAGE = 16u;
 const TURNED = 32u;
 const CLOSED = 64u;
+const SHADED = 128u;
+const LIT_WHOLE = 256u;
 
 const BOTH_SIDES = 0u;
 const BEFORE_GLASS = 2u;
@@ -45,8 +68,10 @@ const BEFORE_GLASS = 2u;
 @group(0) @binding(3) var<storage> order: array<u32>;
 @group(0) @binding(4) var<storage> points: array<f32>;
 @group(0) @binding(5) var<storage> triangles: array<u32>;
-@group(0) @binding(6) var shadows: texture_2d<f32>;
+@group(0) @binding(6) var shadows: texture_2d_array<f32>;
 @group(0) @binding(7) var glass: texture_2d<f32>;
+// The depths of the opaque meshes, where particles are soft.
+@group(0) @binding(8) var walls: texture_2d<f32>;
 
 struct Particle {
     // In the camera's axes, as is the velocity.
@@ -57,6 +82,8 @@ struct Particle {
     orientation: vec4f,
     velocity: vec3f,
     phase: f32,
+    stretch: vec3f,
+    clip: f32,
 }
 
 fn has(flag: u32) -> bool {
@@ -92,6 +119,7 @@ fn particle(copy: u32) -> Particle {
     let colour = clamp(four_columns(1u, row) * layer.tint, vec4f(0.0), vec4f(1e3, 1e3, 1e3, 1.0));
     let turn = four_columns(2u, row);
     let motion = four_columns(3u, row);
+    let shape = four_columns(4u, row);
     return Particle(
         to_camera(place.xyz - scene.origin),
         abs(place.w * layer.scale),
@@ -99,6 +127,8 @@ fn particle(copy: u32) -> Particle {
         select(vec4f(0.0, 0.0, 0.0, 1.0), normalize(turn), dot(turn, turn) > 0.0),
         to_camera(motion.xyz),
         select(fract(motion.w), 1.0, motion.w == 1.0),
+        shape.xyz,
+        shape.w,
     );
 }
 
@@ -121,39 +151,4 @@ fn point3(start: u32) -> vec3f {
 
 fn blended(colour: vec4f) -> vec4f {
     return vec4f(colour.rgb, select(colour.a, 0.0, has(ADDITIVE)));
-}
-
-// These two are the same as in `cpu/light.rs`, which describes them.
-fn light(colour: vec4f, normal: vec3f, lit: f32) -> vec4f {
-    let key = max(dot(normal, KEY), 0.0) * lit;
-    let up = dot(normal, scene.turn[1].xyz);
-    let sky = mix(vec3f(0.06, 0.055, 0.055), vec3f(0.19, 0.21, 0.26), 0.5 + 0.5 * up);
-    let fill = vec3f(0.11, 0.135, 0.18) * max(dot(normal, vec3f(0.76, -0.1, 0.64)), 0.0);
-    let diffuse = vec3f(1.0, 0.93, 0.82) * (key * (0.6 + 0.35 * key)) + sky + fill;
-
-    let gloss = pow(max(dot(normal, vec3f(-0.268, 0.358, 0.894)), 1e-3), 32.0);
-    let edge = pow(max(1.0 - abs(normal.z), 1e-3), 4.0);
-    let behind = max(dot(normal, vec3f(0.7, 0.7, 0.0)), 0.0);
-    let rim = vec3f(0.5, 0.65, 0.9) * (edge * (0.04 + 0.3 * behind));
-    let shine = (vec3f(1.0, 0.95, 0.88) * (0.07 * gloss * lit) + rim) * colour.a;
-    return vec4f(colour.rgb * diffuse + shine, colour.a);
-}
-
-fn lit(point: vec3f, normal: vec3f) -> f32 {
-    let facing = dot(normal, KEY);
-    if scene.shadow_scale == 0.0 { return 1.0; }
-    if facing <= 0.0 { return 0.0; }
-    let lifted = point + (normal * (3.0 - 2.0 * facing * facing) + KEY) / scene.shadow_scale;
-    let at = (scene.to_shadow * vec4f(lifted, 1.0)).xyz;
-    let corner = at.xy - 2.0;
-    if any(corner < vec2f(0.0)) || any(corner >= vec2f(textureDimensions(shadows)) - 5.0) {
-        return 1.0;
-    }
-    var hidden = 0.0;
-    for (var tap = 0u; tap < 16u; tap++) {
-        let pixel = vec2u(corner + 0.5) + vec2u(tap % 4u, tap / 4u);
-        let weight = 0.5 - 0.25 * abs(vec2f(pixel) + 0.5 - at.xy);
-        if textureLoad(shadows, pixel, 0).x > at.z { hidden += weight.x * weight.y; }
-    }
-    return 1.0 - hidden;
 }

@@ -1,23 +1,29 @@
-//! Draws a scene with wgpu into a texture that egui shows: a pass for each map of depths, a
-//! multisampled one in linear light, and one that lays that over the background. Volumes part the
-//! second in two, since their rays end on what its first half has drawn.
+//! Draws a scene with wgpu into a texture that egui shows. For each of its passes there is a render
+//! pass for each map of depths, and a multisampled one in linear light. Volumes part that in two,
+//! since their rays end on what its first half has drawn.
+//!
+//! A blurred picture gains one pass in each frame of the window, so that it never holds that up.
 
 use std::ops::Range;
 
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::{self, BindingResource, CommandEncoder, RenderPass, TextureView};
-use floe_nodes::scene::{Layer, Shape, View};
+use floe_nodes::scene::{Layer, Shape};
 
 use super::Job;
+use super::coats::Coats;
+use super::finish::Finisher;
 use super::parts::{Part, interleave, room, stretches};
-use super::pipelines::{BYTES, DEPTH, LIGHT, Passes, Pipelines, SAMPLES};
-use super::resources::{attach, attach_depth, bind, texture};
-use super::upload::{Batch, Kind, Setting, uniform};
+use super::pipelines::{DEPTH, LIGHT, Passes, Pipelines, SAMPLES};
+use super::resources::{attach, attach_depth, bind, depth_maps, texture};
+use super::setting::Setting;
+use super::upload::{Batch, Kind, Seen, uniform};
 use super::volumes::Volumes;
+use crate::render::coat::Coat;
+use crate::render::exposure::{Exposure, Pass};
 use crate::render::joints::Joints;
-use crate::render::order::{Side, Stage, is_parted_by_glass, needs_sorting, staged};
-use crate::render::shadow::Lamp;
+use crate::render::order::{Side, Stage, is_parted_by_glass, is_soft, needs_sorting};
 use crate::render::smoke::Smoke;
 
 pub(super) struct Gpu {
@@ -26,15 +32,18 @@ pub(super) struct Gpu {
     /// One for each `Side`.
     settings: [wgpu::Buffer; 3],
     lamp_setting: wgpu::Buffer,
-    shadows: TextureView,
-    /// The depth of the nearest clear mesh.
-    glass: TextureView,
+    /// The shadows, the depth of the nearest clear mesh, and that of the nearest opaque one.
+    maps: [TextureView; 3],
     /// Bound in those maps' places while they are being drawn.
-    no_map: TextureView,
+    no_maps: [TextureView; 3],
     batches: Vec<Batch>,
     lamp_strands: Vec<Batch>,
+    coats: Coats,
+    plain: wgpu::BindGroup,
     volumes: Volumes,
     targets: Option<Targets>,
+    /// The picture that is not yet whole, and the index of its next pass.
+    unfinished: Option<(Exposure, u32)>,
 }
 
 struct Targets {
@@ -42,9 +51,7 @@ struct Targets {
     samples: TextureView,
     depth: TextureView,
     light: TextureView,
-    bytes: TextureView,
-    /// egui's name for `bytes`.
-    id: TextureId,
+    finisher: Finisher,
 }
 
 /// A batch with all that its shaders read.
@@ -59,106 +66,170 @@ impl Bound<'_> {
     fn draw(&self, pass: &mut RenderPass, pipeline: &wgpu::RenderPipeline, copies: Range<u32>) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.group, &[]);
-        pass.draw(0..self.batch.corners, copies);
+        for (corners, coat) in &self.batch.coats {
+            pass.set_bind_group(2, coat, &[]);
+            pass.draw(corners.clone(), copies.clone());
+        }
     }
 }
 
 impl Gpu {
     pub fn new(state: &RenderState) -> Self {
+        let (device, pipelines) = (&state.device, Pipelines::new(&state.device));
+        let mut coats = Coats::new(state, &pipelines.coat_layout);
+        let map = || texture(device, [1, 1], DEPTH, 1, true);
+        let [maps, no_maps] = [(); 2].map(|()| [depth_maps(device, 1, 1), map(), map()]);
         Self {
             state: state.clone(),
-            pipelines: Pipelines::new(&state.device),
-            settings: [(); 3].map(|()| uniform::<Setting>(&state.device)),
-            lamp_setting: uniform::<Setting>(&state.device),
-            shadows: texture(&state.device, [1, 1], DEPTH, 1, true),
-            glass: texture(&state.device, [1, 1], DEPTH, 1, true),
-            no_map: texture(&state.device, [1, 1], DEPTH, 1, true),
+            pipelines,
+            settings: [(); 3].map(|()| uniform::<Setting>(device)),
+            lamp_setting: uniform::<Setting>(device),
+            maps,
+            no_maps,
             batches: Vec::new(),
             lamp_strands: Vec::new(),
+            plain: coats.group(&Coat::PLAIN),
+            coats,
             volumes: Volumes::new(state),
             targets: None,
+            unfinished: None,
         }
     }
 
-    pub fn show(&mut self, changed: Option<&Job>) -> Option<TextureId> {
-        if let Some(Job { scene, camera, size }) = changed {
-            let mut targets = self.targets(*size);
-            let RenderState { device, queue, .. } = self.state.clone();
-            let view = camera.view(glam::UVec2::from(*size).as_vec2());
-            let staged = staged(scene, &view);
-            let lamp = Lamp::new(&view, &staged, device.limits().max_texture_dimension_2d);
-            for side in [Side::Both, Side::BehindGlass, Side::BeforeGlass] {
-                let setting = Setting::new(scene, &view, lamp.as_ref(), side);
-                queue.write_buffer(&self.settings[side as usize], 0, bytemuck::bytes_of(&setting));
-            }
-            let sorted = needs_sorting(&staged, camera);
-            self.upload(&staged, sorted, &view, lamp.as_ref());
-            self.volumes.update(Smoke::new(&staged, &view).as_ref(), &view, &self.pipelines);
-            let is_readable =
-                targets.depth.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
-            if !(is_readable || self.volumes.is_empty()) {
-                targets.depth = texture(&device, *size, DEPTH, SAMPLES, true);
-            }
+    pub fn is_busy(&self) -> bool {
+        self.unfinished.is_some()
+    }
 
-            let mut encoder = device.create_command_encoder(&Default::default());
-            if let Some(lamp) = lamp {
-                let setting = Setting::new(scene, &lamp.view, None, Side::Both);
-                queue.write_buffer(&self.lamp_setting, 0, bytemuck::bytes_of(&setting));
-                resize(&device, &mut self.shadows, [lamp.view.size.x as u32; 2]);
-                let casts =
-                    |batch: &&Batch| Lamp::casts(batch.stage) && batch.kind != Kind::Strands;
-                let casters = self.batches.iter().filter(casts).chain(&self.lamp_strands);
-                self.map(&mut encoder, &self.shadows, &self.lamp_setting, casters);
-            }
-            let parted = is_parted_by_glass(&staged, camera);
-            if parted {
-                resize(&device, &mut self.glass, *size);
-                let setting = &self.settings[Side::Both as usize];
-                let panes = self.batches.iter().filter(|batch| batch.stage == Stage::Glass);
-                self.map(&mut encoder, &self.glass, setting, panes);
-            }
-            self.draw(&mut encoder, &targets, sorted, parted);
-            self.finish(&mut encoder, &targets);
-            queue.submit([encoder.finish()]);
-            self.targets = Some(targets);
+    pub fn show(&mut self, job: &Job, has_changed: bool) -> TextureId {
+        let mut targets = self.targets(job.size);
+        if has_changed {
+            targets.finisher.set(&job.scene);
+            self.unfinished = Some((Exposure::new(&job.scene, &job.camera, job.size), 0));
         }
-        self.targets.as_ref().map(|targets| targets.id)
+        if let Some((exposure, index)) = self.unfinished.take() {
+            let pass = exposure.pass(index, self.state.device.limits().max_texture_dimension_2d);
+            let mut encoder = self.draw_pass(job, &pass, &mut targets);
+            targets.finisher.add(&mut encoder, &self.pipelines.finishing, &targets.light, index);
+            self.state.queue.submit([encoder.finish()]);
+            self.unfinished = (index + 1 < exposure.passes).then_some((exposure, index + 1));
+        }
+        self.targets.insert(targets).finisher.id
+    }
+
+    fn draw_pass(&mut self, job: &Job, pass: &Pass, targets: &mut Targets) -> CommandEncoder {
+        let (Pass { view, staged, rig }, Job { scene, camera, size }) = (pass, job);
+        let RenderState { device, queue, .. } = self.state.clone();
+        let mut setting = Setting::new(view, scene.crisp).lit_by(rig);
+        for side in [Side::Both, Side::BehindGlass, Side::BeforeGlass] {
+            (setting.side, setting.eases) = (side as u32, (!scene.film.is_high_range()).into());
+            queue.write_buffer(&self.settings[side as usize], 0, bytemuck::bytes_of(&setting));
+        }
+        let sorted = needs_sorting(staged, camera);
+        let layers = staged.iter().filter(|(stage, _)| *stage != Stage::Volume);
+        let old = std::mem::take(&mut self.batches);
+        self.batches = self.fill(old, layers, Seen { view, rig, sorted });
+        self.volumes.update(Smoke::new(staged, view).as_ref(), view, &self.pipelines);
+        let is_readable =
+            targets.depth.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        if !(is_readable || self.volumes.is_empty()) {
+            targets.depth = texture(&device, *size, DEPTH, SAMPLES, true);
+        }
+        self.cast_shadows(pass);
+
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let parted = is_parted_by_glass(staged, camera);
+        let softens = staged.iter().any(|(stage, layer)| is_soft(*stage, layer, camera));
+        for (map, is_needed, stage) in [(1, parted, Stage::Glass), (2, softens, Stage::OpaqueMesh)]
+        {
+            if is_needed {
+                resize(&device, &mut self.maps[map], *size);
+                let batches = self.batches.iter().filter(|batch| batch.stage == stage);
+                self.map(&mut encoder, (&self.maps[map], *size), &self.settings[0], batches);
+            }
+        }
+        self.draw(&mut encoder, targets, sorted, parted);
+        encoder
+    }
+
+    /// Each map is sent off by itself, so that the next can use the same buffers.
+    fn cast_shadows(&mut self, Pass { staged, rig, .. }: &Pass) {
+        let RenderState { device, queue, .. } = self.state.clone();
+        let sides = rig.lamps.iter().map(|lamp| lamp.view.size.x as u32);
+        let (side, count, held) = (sides.max(), rig.lamps.len() as u32, self.maps[0].texture());
+        if let Some(side) = side
+            && (side != held.width() || count > held.depth_or_array_layers())
+        {
+            self.maps[0] = depth_maps(&device, side, count);
+        }
+        for (index, view) in (0..).zip(rig.lamps.iter().map(|lamp| &lamp.view)) {
+            queue.write_buffer(
+                &self.lamp_setting,
+                0,
+                bytemuck::bytes_of(&Setting::new(view, false)),
+            );
+            // Strands are sent as one view sees them, so a lamp needs its own.
+            let strands =
+                staged.iter().filter(|it| it.0.casts() && matches!(it.1.shape, Shape::Strands(_)));
+            let old = std::mem::take(&mut self.lamp_strands);
+            self.lamp_strands = self.fill(old, strands, Seen { view, rig, sorted: false });
+            let casts = |batch: &&Batch| batch.stage.casts() && batch.kind != Kind::Strands;
+            let casters = self.batches.iter().filter(casts).chain(&self.lamp_strands);
+            let map = self.maps[0].texture().create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer: index,
+                array_layer_count: Some(1),
+                ..Default::default()
+            });
+            let mut encoder = device.create_command_encoder(&Default::default());
+            self.map(
+                &mut encoder,
+                (&map, view.size.as_uvec2().into()),
+                &self.lamp_setting,
+                casters,
+            );
+            queue.submit([encoder.finish()]);
+        }
     }
 
     fn targets(&mut self, size: [u32; 2]) -> Targets {
-        match self.targets.take() {
-            Some(targets) if targets.size == size => return targets,
-            Some(old) => self.state.renderer.write().free_texture(&old.id),
-            None => {}
-        }
         let device = &self.state.device;
-        let bytes = texture(device, size, BYTES, 1, true);
-        let mut renderer = self.state.renderer.write();
-        Targets {
+        self.targets.take().filter(|targets| targets.size == size).unwrap_or_else(|| Targets {
             size,
             samples: texture(device, size, LIGHT, SAMPLES, false),
             depth: texture(device, size, DEPTH, SAMPLES, false),
             light: texture(device, size, LIGHT, 1, true),
-            id: renderer.register_native_texture(device, &bytes, wgpu::FilterMode::Nearest),
-            bytes,
-        }
+            finisher: Finisher::new(&self.state, size),
+        })
     }
 
-    /// Strands are sent as one view sees them, so the lamp needs its own.
-    fn upload(
+    /// Sends layers to the card, into the `old` batches and as many more as they need.
+    fn fill<'a>(
         &mut self,
-        staged: &[(Stage, Layer)],
-        sorted: bool,
-        view: &View,
-        lamp: Option<&Lamp>,
-    ) {
-        let layers = staged.iter().filter(|(stage, _)| *stage != Stage::Volume);
-        fill(&mut self.batches, &self.state, layers, sorted, view);
-        let strands = staged.iter().filter(|(stage, layer)| {
-            lamp.is_some() && Lamp::casts(*stage) && matches!(layer.shape, Shape::Strands(_))
-        });
-        let view = lamp.map_or(view, |lamp| &lamp.view);
-        fill(&mut self.lamp_strands, &self.state, strands, false, view);
+        old: Vec<Batch>,
+        staged: impl Iterator<Item = &'a (Stage, Layer)>,
+        seen: Seen,
+    ) -> Vec<Batch> {
+        let (state, mut old, mut batches) = (&self.state, old.into_iter(), Vec::new());
+        let room = room(&state.device.limits());
+        for entry @ (_, layer) in staged {
+            let mut add = |update: &dyn Fn(&mut Batch)| {
+                let mut batch = old.next().unwrap_or_else(|| Batch::new(&state.device));
+                update(&mut batch);
+                batch.dress(layer, &mut self.coats, &self.plain);
+                batches.push(batch);
+            };
+            if let Shape::Strands(strands) = &layer.shape {
+                let joints = (&Joints::new(layer, strands, seen.view), strands.profile);
+                for part in stretches(joints.0.0.len(), room) {
+                    add(&|batch| batch.update_strands(state, entry, joints, part.clone(), seen));
+                }
+            } else {
+                for part in Part::all(layer, room) {
+                    add(&|batch| batch.update(state, entry, part.clone(), seen));
+                }
+            }
+        }
+        batches
     }
 
     fn passes(&self, batch: &Batch) -> &Passes {
@@ -171,11 +242,11 @@ impl Gpu {
         }
     }
 
-    /// Draws the depths of some batches.
+    /// Draws the depths of some batches into the corner of a map that has this size.
     fn map<'a>(
         &self,
         encoder: &mut CommandEncoder,
-        map: &TextureView,
+        (map, [width, height]): (&TextureView, [u32; 2]),
         setting: &wgpu::Buffer,
         batches: impl Iterator<Item = &'a Batch>,
     ) {
@@ -183,9 +254,10 @@ impl Gpu {
             depth_stencil_attachment: attach_depth(map, wgpu::StoreOp::Store),
             ..Default::default()
         });
+        pass.set_viewport(0.0, 0.0, width as f32, height as f32, 0.0, 1.0);
         pass.set_bind_group(1, &self.volumes.before(&self.pipelines), &[]);
         for batch in batches {
-            let bound = self.bind_batch(batch, setting, [&self.no_map; 2]);
+            let bound = self.bind_batch(batch, setting, &self.no_maps);
             bound.draw(&mut pass, &self.passes(batch).map, 0..batch.copies);
         }
     }
@@ -215,6 +287,9 @@ impl Gpu {
             self.volumes.march(encoder, &self.pipelines, &self.settings[0], &targets.depth);
             let mut second = begin(encoder, targets, [false, true]);
             second.set_bind_group(1, &self.volumes.after(&self.pipelines), &[]);
+            let setting = [(0, self.settings[0].as_entire_binding())];
+            let setting = bind(&self.state.device, &self.pipelines.scene_layout, setting);
+            second.set_bind_group(0, &setting, &[]);
             second.set_pipeline(&self.pipelines.volume);
             second.draw(0..3, 0..1);
             second
@@ -256,7 +331,7 @@ impl Gpu {
     }
 
     fn bind_stage(&self, stage: Stage, side: Side) -> Vec<Bound<'_>> {
-        let (setting, maps) = (&self.settings[side as usize], [&self.shadows, &self.glass]);
+        let (setting, maps) = (&self.settings[side as usize], &self.maps);
         let batches = self.batches.iter().filter(|batch| batch.stage == stage);
         batches.map(|batch| self.bind_batch(batch, setting, maps)).collect()
     }
@@ -265,55 +340,14 @@ impl Gpu {
         &self,
         batch: &'a Batch,
         setting: &wgpu::Buffer,
-        maps: [&TextureView; 2],
+        maps: &[TextureView; 3],
     ) -> Bound<'a> {
         let buffers = [setting].into_iter().chain(batch.buffers());
         let resources = buffers.map(wgpu::Buffer::as_entire_binding);
-        let resources = resources.chain(maps.map(BindingResource::TextureView));
+        let resources = resources.chain(maps.iter().map(BindingResource::TextureView));
         Bound {
             batch,
             group: bind(&self.state.device, &self.pipelines.layout, (0..).zip(resources)),
-        }
-    }
-
-    fn finish(&self, encoder: &mut CommandEncoder, targets: &Targets) {
-        let light = BindingResource::TextureView(&targets.light);
-        let layout = self.pipelines.finish.get_bind_group_layout(0);
-        let resources = [(0, self.settings[0].as_entire_binding()), (8, light)];
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[attach(&targets.bytes, None)],
-            ..Default::default()
-        });
-        pass.set_pipeline(&self.pipelines.finish);
-        pass.set_bind_group(0, &bind(&self.state.device, &layout, resources), &[]);
-        pass.draw(0..3, 0..1);
-    }
-}
-
-/// Sends layers to the card, into the batches that are there and as many more as they need.
-fn fill<'a>(
-    batches: &mut Vec<Batch>,
-    state: &RenderState,
-    staged: impl Iterator<Item = &'a (Stage, Layer)>,
-    sorted: bool,
-    view: &View,
-) {
-    let (mut old, room) = (std::mem::take(batches).into_iter(), room(&state.device.limits()));
-    let mut add = |update: &dyn Fn(&mut Batch)| {
-        let mut batch = old.next().unwrap_or_else(|| Batch::new(&state.device));
-        update(&mut batch);
-        batches.push(batch);
-    };
-    for entry @ (_, layer) in staged {
-        if let Shape::Strands(strands) = &layer.shape {
-            let seen = (&Joints::new(layer, strands, view), strands.profile);
-            for part in stretches(seen.0.0.len(), room) {
-                add(&|batch| batch.update_strands(state, entry, seen, part.clone(), sorted, view));
-            }
-        } else {
-            for part in Part::all(layer, room) {
-                add(&|batch| batch.update(state, entry, part.clone(), sorted, view));
-            }
         }
     }
 }

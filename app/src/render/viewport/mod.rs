@@ -1,9 +1,12 @@
 //! Shows a scene in the editor, drawing it again only when it or the camera has changed.
 
+mod coats;
+mod finish;
 mod gpu;
 mod parts;
 mod pipelines;
 mod resources;
+mod setting;
 mod software;
 mod upload;
 mod volumes;
@@ -62,11 +65,7 @@ impl Painter {
         }
     }
 
-    fn without_card(error: Option<wgpu::Error>) -> Self {
-        let fault = error.map(|error| match error {
-            wgpu::Error::OutOfMemory { .. } => "it is out of memory".into(),
-            other => other.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
-        });
+    fn without_card(fault: Option<String>) -> Self {
         Self { backend: Backend::Software(Box::new(Software::new())), drawn: None, fault }
     }
 
@@ -86,8 +85,15 @@ impl Painter {
 
         let changed = (self.drawn.as_ref() != Some(&job)).then_some(&job);
         let texture = match &mut self.backend {
-            Backend::Gpu(gpu, device) => match attempt(device, || gpu.show(changed)) {
-                Ok(texture) => texture,
+            Backend::Gpu(gpu, device) => match setting::too_many(&scene.lights)
+                .map_or_else(|| attempt(device, || gpu.show(&job, changed.is_some())), Err)
+            {
+                Ok(texture) => {
+                    if gpu.is_busy() {
+                        painter.ctx().request_repaint();
+                    }
+                    Some(texture)
+                }
                 Err(error) => {
                     *self = Self::without_card(Some(error));
                     return self.paint(painter, rect, scene, camera);
@@ -109,15 +115,22 @@ impl Painter {
 
     /// Whether the picture that was last asked for is still being drawn.
     pub fn is_busy(&self) -> bool {
-        matches!(&self.backend, Backend::Software(software) if software.is_busy())
+        match &self.backend {
+            Backend::Gpu(gpu, _) => gpu.is_busy(),
+            Backend::Software(software) => software.is_busy(),
+        }
     }
 }
 
 /// Catches what the card refuses, on which wgpu would otherwise panic.
-fn attempt<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+fn attempt<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, String> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let scopes = [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
     let done = work();
     let errors = scopes.into_iter().rev().map(|scope| pollster::block_on(scope.pop()));
-    errors.fold(None, Option::or).map_or(Ok(done), Err)
+    match errors.fold(None, Option::or) {
+        None => Ok(done),
+        Some(wgpu::Error::OutOfMemory { .. }) => Err("it is out of memory".into()),
+        Some(other) => Err(other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+    }
 }

@@ -13,7 +13,7 @@ const LARGEST: u64 = 1 << 30;
 /// About the most draw calls that putting layers in order may take.
 const CALLS: usize = 4096;
 
-const JOINT_BYTES: usize = size_of::<[f32; 10]>();
+const JOINT_BYTES: usize = size_of::<[f32; 11]>();
 
 /// The bytes in the largest buffer.
 pub(super) fn room(limits: &wgpu::Limits) -> usize {
@@ -32,7 +32,7 @@ impl Part {
     pub fn all(layer: &Layer, room: usize) -> Vec<Self> {
         let mut pieces = vec![None];
         if let Shape::Mesh(poses) = &layer.shape {
-            let (vertex, count) = (24 * poses.len() + 16, poses[0].triangles().len());
+            let (vertex, count) = (24 * poses.len() + 24, poses[0].triangles().len());
             if (vertex * poses[0].positions().len()).max(12 * count) > room {
                 pieces = ranges(count, room / (3 * vertex)).map(Some).collect();
             }

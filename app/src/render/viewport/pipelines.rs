@@ -1,8 +1,10 @@
 //! The viewport's shaders, and what they are bound to.
 
 use eframe::wgpu::BufferBindingType::{Storage, Uniform};
-use eframe::wgpu::TextureViewDimension::{D2, D3};
-use eframe::wgpu::{self, BindingType, ShaderStages, TextureFormat};
+use eframe::wgpu::TextureViewDimension::{D2, D2Array, D3};
+use eframe::wgpu::{
+    self, BindingType, ColorTargetState, CompareFunction, ShaderStages, TextureFormat,
+};
 
 /// Linear light, premultiplied, with room above 1.
 pub(super) const LIGHT: TextureFormat = TextureFormat::Rgba16Float;
@@ -15,6 +17,8 @@ pub(super) const SAMPLES: u32 = 4;
 
 const SHADERS: &str = concat!(
     include_str!("common.wgsl"),
+    include_str!("light.wgsl"),
+    include_str!("coat.wgsl"),
     include_str!("stamp.wgsl"),
     include_str!("strand.wgsl"),
     include_str!("mesh.wgsl"),
@@ -28,6 +32,10 @@ pub(super) struct Pipelines {
     pub layout: wgpu::BindGroupLayout,
     /// Of those in `volume.wgsl`.
     pub volume_layout: wgpu::BindGroupLayout,
+    /// Of those in `coat.wgsl`.
+    pub coat_layout: wgpu::BindGroupLayout,
+    /// Of the scene's setting alone.
+    pub scene_layout: wgpu::BindGroupLayout,
     pub stamp: Passes,
     /// Apart from other stamps, which are quicker for not having a depth at each pixel.
     pub sphere: Passes,
@@ -38,7 +46,7 @@ pub(super) struct Pipelines {
     pub slice: Passes,
     /// Lays what the rays met over the picture.
     pub volume: wgpu::RenderPipeline,
-    pub finish: wgpu::RenderPipeline,
+    pub finishing: Finishing,
     module: wgpu::ShaderModule,
 }
 
@@ -57,6 +65,79 @@ pub(super) struct Passes {
     pub colour: wgpu::RenderPipeline,
 }
 
+/// The steps from a pass to the picture, each of which fills a whole texture.
+pub(super) struct Finishing {
+    /// Of the bindings in `finish.wgsl`.
+    pub layout: wgpu::BindGroupLayout,
+    /// Blends by the pass's constant.
+    pub gather: wgpu::RenderPipeline,
+    pub halve: wgpu::RenderPipeline,
+    pub double: wgpu::RenderPipeline,
+    pub finish: wgpu::RenderPipeline,
+}
+
+/// Makes pipelines that share their bindings.
+struct Maker<'a> {
+    device: &'a wgpu::Device,
+    module: &'a wgpu::ShaderModule,
+    layout: wgpu::PipelineLayout,
+}
+
+/// How a pipeline treats depth, if it has any: whether it writes it, and how it tests it.
+type Depth = Option<(bool, CompareFunction)>;
+
+impl<'a> Maker<'a> {
+    fn new(
+        device: &'a wgpu::Device,
+        module: &'a wgpu::ShaderModule,
+        bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Self {
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
+        Self { device, module, layout: device.create_pipeline_layout(&layout) }
+    }
+
+    /// What has both colour and depth is multisampled.
+    fn make(
+        &self,
+        [vertex, fragment]: [&str; 2],
+        targets: &[&ColorTargetState],
+        depth: Depth,
+    ) -> wgpu::RenderPipeline {
+        let (module, is_multisampled) = (self.module, depth.is_some() && !targets.is_empty());
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: Some(&self.layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                buffers: &[],
+                compilation_options: Default::default(),
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(fragment),
+                targets: &Vec::from_iter(targets.iter().map(|&target| Some(target.clone()))),
+                compilation_options: Default::default(),
+            }),
+            primitive: Default::default(),
+            depth_stencil: depth.map(|(writes, test)| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(writes),
+                depth_compare: Some(test),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: if is_multisampled { SAMPLES } else { 1 },
+                ..Default::default()
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -64,120 +145,76 @@ impl Pipelines {
             source: wgpu::ShaderSource::Wgsl(SHADERS.into()),
         });
         let (uniform, storage) = (buffer(Uniform), buffer(Storage { read_only: true }));
-        let (map, block) = (texture(D2, false), texture(D3, false));
-        let entries = [uniform, uniform, storage, storage, storage, storage, map, map];
-        let layout = group(device, ShaderStages::VERTEX_FRAGMENT, (0..).zip(entries));
+        let (map, maps) = (texture(D2, false, false), texture(D2Array, false, false));
+        let (block, picture) = (texture(D3, true, false), texture(D2, true, false));
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let entries = [uniform, uniform, storage, storage, storage, storage, maps, map, map];
+        let layout = group(device, ShaderStages::VERTEX_FRAGMENT, (0..).zip(entries));
         let entries = [uniform, sampler, block, block, block, map, map];
         let volume_layout = group(device, ShaderStages::FRAGMENT, (0..).zip(entries));
-        let item_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("layer"),
-            bind_group_layouts: &[Some(&layout), Some(&volume_layout)],
-            immediate_size: 0,
-        });
-        let fog_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("volume"),
-            bind_group_layouts: &[None, Some(&volume_layout)],
-            immediate_size: 0,
-        });
+        let entries = [uniform, picture, sampler, picture, sampler];
+        let coat_layout = group(device, ShaderStages::VERTEX_FRAGMENT, (0..).zip(entries));
+        let scene_layout = group(device, ShaderStages::FRAGMENT, [(0, uniform)]);
+        let items = Maker::new(device, &module, &[&layout, &volume_layout, &coat_layout].map(Some));
+        let fog = Maker::new(device, &module, &[&scene_layout, &volume_layout].map(Some));
 
-        // `depth` says whether the pipeline writes depth, or is `None` for the finishing pass.
-        let pipeline =
-            |vertex, fragment, target: Option<&wgpu::ColorTargetState>, depth: Option<bool>| {
-                let multisampled = target.is_some_and(|target| target.format == LIGHT);
-                let targets = target.map(|target| Some(target.clone()));
-                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                    label: Some(fragment),
-                    layout: match fragment {
-                        "volume_pixel" => Some(&fog_layout),
-                        _ => depth.map(|_| &item_layout),
-                    },
-                    vertex: wgpu::VertexState {
-                        module: &module,
-                        entry_point: Some(vertex),
-                        buffers: &[],
-                        compilation_options: Default::default(),
-                    },
-                    fragment: Some(wgpu::FragmentState {
-                        module: &module,
-                        entry_point: Some(fragment),
-                        targets: targets.as_slice(),
-                        compilation_options: Default::default(),
-                    }),
-                    primitive: Default::default(),
-                    depth_stencil: depth.map(|writes| wgpu::DepthStencilState {
-                        format: DEPTH,
-                        depth_write_enabled: Some(writes),
-                        depth_compare: Some(match fragment {
-                            "sphere_gone" | "volume_pixel" => wgpu::CompareFunction::Always,
-                            _ => wgpu::CompareFunction::GreaterEqual,
-                        }),
-                        stencil: Default::default(),
-                        bias: Default::default(),
-                    }),
-                    multisample: wgpu::MultisampleState {
-                        count: if multisampled { SAMPLES } else { 1 },
-                        ..Default::default()
-                    },
-                    multiview_mask: None,
-                    cache: None,
-                })
-            };
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let light = wgpu::ColorTargetState { blend, ..LIGHT.into() };
+        let light = &ColorTargetState { blend, ..LIGHT.into() };
         let unchanged =
-            wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..LIGHT.into() };
+            &ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..LIGHT.into() };
+        let nearer = |writes| Some((writes, CompareFunction::GreaterEqual));
+        let always = |writes| Some((writes, CompareFunction::Always));
         let passes = |vertex, core, pixel, writes| Passes {
-            map: pipeline(vertex, core, None, Some(true)),
-            depth: pipeline(vertex, core, Some(&unchanged), Some(true)),
-            colour: pipeline(vertex, pixel, Some(&light), Some(writes)),
+            map: items.make([vertex, core], &[], nearer(true)),
+            depth: items.make([vertex, core], &[unchanged], nearer(true)),
+            colour: items.make([vertex, pixel], &[light], nearer(writes)),
         };
         Self {
             stamp: passes("stamp_corner", "stamp_core", "stamp_pixel", false),
             sphere: passes("stamp_corner", "sphere_core", "sphere_pixel", false),
-            sphere_gone: pipeline("stamp_corner", "sphere_gone", Some(&unchanged), Some(true)),
+            sphere_gone: items.make(["stamp_corner", "sphere_gone"], &[unchanged], always(true)),
             strand: passes("strand_corner", "strand_core", "strand_pixel", false),
             mesh: passes("mesh_corner", "mesh_depth", "mesh_pixel", true),
-            mesh_blended: pipeline("mesh_corner", "mesh_blended", Some(&light), Some(false)),
-            slice: passes("slice_corner", "mesh_depth", "slice_pixel", false),
-            volume: pipeline("finish_corner", "volume_pixel", Some(&light), Some(false)),
-            finish: pipeline("finish_corner", "finish_pixel", Some(&BYTES.into()), None),
+            mesh_blended: items.make(["mesh_corner", "mesh_blended"], &[light], nearer(false)),
+            slice: passes("slice_corner", "slice_depth", "slice_pixel", false),
+            volume: fog.make(["finish_corner", "volume_pixel"], &[light], always(false)),
+            finishing: Finishing::new(device, &module),
             layout,
             volume_layout,
+            coat_layout,
+            scene_layout,
             module,
         }
     }
 
     pub fn marching(&self, device: &wgpu::Device) -> Marching {
-        let entries = [(0, buffer(Uniform)), (9, texture(D2, true))];
+        let entries = [(0, buffer(Uniform)), (9, texture(D2, false, true))];
         let layout = group(device, ShaderStages::FRAGMENT, entries);
-        let both = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("march"),
-            bind_group_layouts: &[Some(&layout), Some(&self.volume_layout)],
-            immediate_size: 0,
-        });
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("march"),
-            layout: Some(&both),
-            vertex: wgpu::VertexState {
-                module: &self.module,
-                entry_point: Some("finish_corner"),
-                buffers: &[],
-                compilation_options: Default::default(),
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &self.module,
-                entry_point: Some("volume_march"),
-                targets: &[Some(LIGHT.into()), Some(MARKS.into())],
-                compilation_options: Default::default(),
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        Marching { layout, pipeline }
+        let maker = Maker::new(device, &self.module, &[&layout, &self.volume_layout].map(Some));
+        let targets = [&LIGHT.into(), &MARKS.into()];
+        Marching { pipeline: maker.make(["finish_corner", "volume_march"], &targets, None), layout }
+    }
+}
+
+impl Finishing {
+    fn new(device: &wgpu::Device, module: &wgpu::ShaderModule) -> Self {
+        let map = texture(D2, false, false);
+        let layout = group(device, ShaderStages::FRAGMENT, (10..).zip([buffer(Uniform), map, map]));
+        let maker = Maker::new(device, module, &[Some(&layout)]);
+        let make = |pixel, target| maker.make(["finish_corner", pixel], &[&target], None);
+        let mix = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::Constant,
+            dst_factor: wgpu::BlendFactor::OneMinusConstant,
+            operation: wgpu::BlendOperation::Add,
+        };
+        let blend = Some(wgpu::BlendState { color: mix, alpha: mix });
+        Self {
+            gather: make("gather_pixel", ColorTargetState { blend, ..LIGHT.into() }),
+            halve: make("halve_pixel", LIGHT.into()),
+            double: make("double_pixel", LIGHT.into()),
+            finish: make("finish_pixel", BYTES.into()),
+            layout,
+        }
     }
 }
 
@@ -185,9 +222,12 @@ fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-/// Only blocks of voxels are read through a sampler.
-fn texture(view_dimension: wgpu::TextureViewDimension, multisampled: bool) -> BindingType {
-    let sample_type = wgpu::TextureSampleType::Float { filterable: view_dimension == D3 };
+fn texture(
+    view_dimension: wgpu::TextureViewDimension,
+    filterable: bool,
+    multisampled: bool,
+) -> BindingType {
+    let sample_type = wgpu::TextureSampleType::Float { filterable };
     BindingType::Texture { sample_type, view_dimension, multisampled }
 }
 

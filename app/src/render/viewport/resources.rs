@@ -34,6 +34,23 @@ pub(super) fn texture(
     texture.create_view(&Default::default())
 }
 
+/// Square maps of depths, to be read together. There are never one or six, which OpenGL would take
+/// for a plain texture or a cube.
+pub(super) fn depth_maps(device: &wgpu::Device, side: u32, count: u32) -> TextureView {
+    let depth_or_array_layers = if count % 6 < 2 { count / 6 * 6 + 2 } else { count };
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("shadows"),
+        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: super::pipelines::DEPTH,
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
+}
+
 pub(super) fn attach<'a>(
     view: &'a TextureView,
     resolve_target: Option<&'a TextureView>,

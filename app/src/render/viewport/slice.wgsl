@@ -17,6 +17,9 @@ fn slice_corner(@builtin(vertex_index) corner: u32) -> Sheet {
 }
 
 @fragment
+fn slice_depth() {}
+
+@fragment
 fn slice_pixel(sheet: Sheet) -> @location(0) vec4f {
     let colour = sprite(0u, sheet.uv, layer.seconds, layer.scale != 0.0 || scene.crisp != 0u);
     return blended(layer.tint * colour * veil(sheet.position.xy, sheet.position.z));

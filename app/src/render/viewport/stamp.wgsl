@@ -11,6 +11,7 @@ const CELL = 7u;
 const STREAK = 8u;
 const LINE = 9u;
 const MESH = 10u;
+const SMEAR = 14u;
 
 const PACK = 0.75;
 const ROUNDING = 1.0 / 256.0;
@@ -26,6 +27,8 @@ struct Stamp {
     @location(5) @interpolate(flat) depths: vec3f,
     // -1 if it is mirrored.
     @location(6) @interpolate(flat) upright: f32,
+    // The distance over which it fades before a mesh, or 0.
+    @location(7) @interpolate(flat) softness: f32,
 }
 
 struct Bulging {
@@ -60,7 +63,8 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
     var head = scene.projection * vec4f(p.position, 1.0);
     var tail = head;
     let motion = scene.projection * vec4f(p.velocity, 0.0);
-    if layer.shape == LINE { head += motion; }
+    let runs_on = layer.shape == LINE || layer.shape == SMEAR;
+    if runs_on { head += motion; }
     if layer.shape == STREAK { tail -= motion * layer.seconds; }
     let room = vec2f(head.w - head.z, tail.w - tail.z);
     let is_split = layer.shape == SPHERE && !has(IN_FRONT);
@@ -110,7 +114,7 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
             stamp.frame = u32(p.phase * f32(layer.counts.z) + ROUNDING) % layer.counts.z;
             if p.phase == 1.0 { stamp.frame = layer.counts.z - 1u; }
         }
-        case STREAK, LINE: {
+        case STREAK, LINE, SMEAR: {
             let along = stamp.centre - tail.xy / tail.w;
             stamp.centre -= along / 2.0;
             stamp.axis = direction(along);
@@ -118,6 +122,8 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
             depth = (depth + lift(tail, p.width)) / 2.0;
             if layer.shape == LINE {
                 stamp.halves = vec2f(length(along) / 2.0, radius);
+            } else if layer.shape == SMEAR {
+                stamp.halves = vec2f(length(along) / 2.0 + radius, radius);
             } else {
                 stamp.halves.x += length(along) / 2.0;
                 stamp.colour *= radius / stamp.halves.y;
@@ -125,6 +131,11 @@ fn stamp_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) cop
         }
         default: {}
     }
+
+    if has(LIT_WHOLE) {
+        stamp.colour = mote_light(stamp.colour, p.position + p.velocity * select(0.0, 0.5, runs_on), 0.5 * p.width);
+    }
+    stamp.softness = layer.softness * p.width;
 
     // Two triangles, wide enough to hold every sample of every pixel that the shape touches.
     let at = corner_of_square(corner) * (stamp.halves + 1.1);
@@ -148,7 +159,25 @@ fn tapering(halves: vec2f, at: vec2f) -> f32 {
     return saturate((at.x + halves.x + halves.y) / (2.0 * halves.x));
 }
 
+fn cap(past: f32) -> f32 {
+    let x = min(abs(past), 1.0);
+    let arc = sqrt(1.0 - x) * (1.5707288 + x * (-0.2121144 + x * (0.074261 - 0.0187293 * x)));
+    let area = arc - x * sqrt(1.0 - x * x);
+    return select(area, 3.14159265 - area, past < 0.0);
+}
+
+fn smear(halves: vec2f, at: vec2f) -> f32 {
+    let radius = halves.y;
+    let half_way = max(halves.x - radius, 0.05);
+    var chord = 0.5 * radius * radius * (cap((at.y - 0.5) / radius) - cap((at.y + 0.5) / radius));
+    if at.y < radius - 2.0 { chord = sqrt(radius * radius - at.y * at.y); }
+    let past = vec4f(chord + half_way, chord - half_way, half_way - chord, -chord - half_way) - at.x + 0.5;
+    let ramps = select(0.5 * saturate(past) * past, past - 0.5, past >= vec4f(1.0));
+    return dot(ramps, vec4f(1.0, -1.0, -1.0, 1.0)) / (2.0 * half_way);
+}
+
 fn coverage(halves: vec2f, at: vec2f) -> f32 {
+    if layer.shape == SMEAR { return smear(halves, abs(at)); }
     let sides = min(max(halves + 0.5 - abs(at), vec2f(0.0)), min(2.0 * halves, vec2f(1.0)));
     let inside = halves.x - length(at);
     var cover = sides.x * sides.y;
@@ -257,13 +286,18 @@ fn stamp_pixel(stamp: Stamp) -> @location(0) vec4f {
 
 fn stamp_colour(stamp: Stamp) -> vec4f {
     let at = within(stamp);
-    let cover = coverage(stamp.halves, at);
+    var cover = coverage(stamp.halves, at);
+    if stamp.softness > 0.0 {
+        let wall = textureLoad(walls, vec2u(stamp.position.xy), 0).x;
+        let share = (beyond(wall) - beyond(depth_at(stamp))) / stamp.softness;
+        if wall > 0.0 && share >= 0.0 { cover *= min(share, 1.0); }
+    }
     var colour = stamp.colour;
     switch layer.shape {
         case SPHERE: {
             let across = at / max(stamp.halves.x, length(at));
             let ahead = sqrt(max(1.0 - dot(across, across), 0.0));
-            colour = light(colour, vec3f(across.x, -across.y, ahead), 1.0);
+            colour = round_light(colour, stamp.position.xy, depth_at(stamp), vec3f(across.x, -across.y, ahead));
         }
         case SOFT: {
             let near = max(1.0 - dot(at, at) / (stamp.halves.x * stamp.halves.x), 0.0);

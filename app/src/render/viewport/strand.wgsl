@@ -4,8 +4,8 @@
 const FADING = 1u;
 const ROUND = 2u;
 const RIVALS = 64u;
-// Floats in a joint: centre, radius, depth, colour, bulge, and whether it goes on.
-const JOINT = 10u;
+// Floats in a joint: centre, radius, depth, colour, bulge, whether it goes on, and phase.
+const JOINT = 11u;
 
 struct Piece {
     @builtin(position) @invariant position: vec4f,
@@ -82,6 +82,18 @@ struct Spot {
     normal: vec3f,
 }
 
+fn taped(piece: Piece) -> vec4f {
+    let at = nearest(piece.position.xy, piece.first);
+    let way = disc(piece.first + 1u).xy - disc(piece.first).xy;
+    let ends = vec2f(between(piece, 10u, 0.0), between(piece, 10u, 1.0));
+    let slope = (ends.y - ends.x) / max(length(way), 1e-3);
+    let width = 2.0 * max(at.radius, 1e-3);
+    let margin = 0.5 * min(max(slope, 1.0 / 1024.0), 0.5 * max(ends.y - ends.x, 0.0));
+    let along = min(max(between(piece, 10u, at.share), ends.x + margin), ends.y - margin);
+    let aside = length(at.offset) * select(1.0, -1.0, way.x * at.offset.y < way.y * at.offset.x);
+    return skin_at(vec2f(along, 0.5 - aside / width), mat2x2f(slope, 0.0, 0.0, 1.0 / width));
+}
+
 fn spot(piece: Piece) -> Spot {
     let at = nearest(piece.position.xy, piece.first);
     var cover = min(edge(at.inside), 2.0 * at.radius);
@@ -107,8 +119,9 @@ fn strand_pixel(piece: Piece) -> Bulging {
     if at.cover <= 0.0 || at.depth < 0.0 || !is_on_side(piece.position.xy, at.depth) { discard; }
     var colour = vec4f();
     for (var part = 0u; part < 4u; part++) { colour[part] = between(piece, 4u + part, at.share); }
+    if coat_is(TEXTURED) { colour *= taped(piece); }
     let near = at.normal.z * at.normal.z;
     if layer.counts.y == FADING { colour *= near * near * near; }
-    if layer.counts.y == ROUND { colour = light(colour, at.normal, 1.0); }
+    if layer.counts.y == ROUND { colour = round_light(colour, piece.position.xy, at.depth, at.normal); }
     return Bulging(at.depth, blended(colour * at.cover * veil(piece.position.xy, at.depth)));
 }

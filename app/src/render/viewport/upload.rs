@@ -9,67 +9,44 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu;
-use floe_nodes::scene::{Column, Layer, Mesh, Profile, Scene, Shape, Slice, Texture, View};
-use glam::{Mat4, Vec3, Vec4};
+use floe_nodes::scene::{Column, Layer, Mesh, Profile, Shape, Slice, Texture, View};
+use glam::{Vec3, Vec4};
 
+use super::coats::Coats;
 use super::parts::{Part, room};
+use crate::render::coat::Coat;
 use crate::render::joints::{Joint, Joints};
-use crate::render::order::{Side, Stage, back_to_front, is_pack, slice_pixels};
-use crate::render::shadow::Lamp;
-
-/// `Scene` in `common.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Setting {
-    projection: Mat4,
-    turn: Mat4,
-    origin: Vec3,
-    scale: f32,
-    background: Vec4,
-    size: [f32; 2],
-    line_scale: f32,
-    crisp: u32,
-    to_shadow: Mat4,
-    /// Zero for no shadows.
-    shadow_scale: f32,
-    side: u32,
-    padding: [u32; 2],
-}
-
-impl Setting {
-    pub fn new(scene: &Scene, view: &View, lamp: Option<&Lamp>, side: Side) -> Self {
-        Self {
-            projection: view.projection,
-            turn: Mat4::from_mat3(view.turn),
-            origin: view.camera.target,
-            scale: view.scale,
-            background: scene.background,
-            size: view.size.into(),
-            line_scale: view.line_scale(),
-            crisp: scene.crisp.into(),
-            to_shadow: lamp.map_or(Mat4::ZERO, |lamp| lamp.from_camera),
-            shadow_scale: lamp.map_or(0.0, |lamp| lamp.view.scale),
-            side: side as u32,
-            padding: [0; 2],
-        }
-    }
-}
+use crate::render::order::{Stage, back_to_front, is_pack, is_soft, slice_pixels};
+use crate::render::rig::{Rig, is_lit};
 
 /// `Layer` in `common.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Style {
     /// Where each column starts, or all ones for one that is the same in every row.
-    starts: [u32; 16],
-    same: [f32; 16],
+    starts: [u32; 20],
+    same: [f32; 20],
     tint: Vec4,
-    /// A sprite's width, height and frames, or a mesh's vertices, poses and whether it has colours.
+    /// A sprite's width, height and frames, or a mesh's vertices, poses and which of colours and UVs
+    /// it has.
     counts: [u32; 3],
     shape: u32,
     scale: f32,
     min_pixels: f32,
     seconds: f32,
     flags: u32,
+    clips: u32,
+    softness: f32,
+    padding: [u32; 2],
+}
+
+/// How the layers of one pass are seen.
+#[derive(Clone, Copy)]
+pub(super) struct Seen<'a> {
+    pub view: &'a View,
+    pub rig: &'a Rig,
+    /// Whether what is blended goes from back to front.
+    pub sorted: bool,
 }
 
 /// A buffer that is replaced only when it is too small.
@@ -120,8 +97,10 @@ pub(super) struct Batch {
     counts: [u32; 3],
     /// Whether its mesh is closed, once that has mattered.
     closed: Option<bool>,
-    /// For each copy.
-    pub corners: u32,
+    /// The corners of each copy, in runs of one material, and the index of that.
+    runs: Vec<(Range<u32>, usize)>,
+    /// The same runs, with their materials.
+    pub coats: Vec<(Range<u32>, wgpu::BindGroup)>,
     pub copies: u32,
     /// If the copies are sorted, the nearness of each.
     pub nearness: Vec<u32>,
@@ -155,7 +134,8 @@ impl Batch {
             held: None,
             counts: [0; 3],
             closed: None,
-            corners: 0,
+            runs: Vec::new(),
+            coats: Vec::new(),
             copies: 0,
             nearness: Vec::new(),
             stage: Stage::Blended,
@@ -174,8 +154,7 @@ impl Batch {
         state: &RenderState,
         (stage, layer): &(Stage, Layer),
         part: Part,
-        sorted: bool,
-        view: &View,
+        Seen { view, rig, sorted }: Seen,
     ) {
         let (stage, rows) = (*stage, part.rows.clone());
         (self.stage, self.copies) = (stage, rows.len() as u32);
@@ -223,9 +202,13 @@ impl Batch {
             Shape::Sphere if !in_front => Kind::Spheres,
             _ => Kind::Stamps,
         };
-        let (opaque, turned) = (stage <= Stage::Solid, layer.orientation != Column::same(Vec4::W));
-        let flags = [layer.additive, sorted, in_front, layer.unlit, opaque, turned, closed];
-        style.flags = bits(&flags);
+        let (opaque, turned) = (stage.casts(), layer.orientation != Column::same(Vec4::W));
+        let (shaded, whole) = (rig.shades(layer), is_lit(layer) && layer.shape != Shape::Sphere);
+        let Layer { additive, unlit, .. } = *layer;
+        style.flags =
+            bits(&[additive, sorted, in_front, unlit, opaque, turned, closed, shaded, whole]);
+        style.softness = if is_soft(stage, layer, &view.camera) { layer.softness } else { 0.0 };
+        style.clips = layer.clips as u32;
         (style.tint, style.scale, style.min_pixels) = (layer.tint, layer.scale, layer.min_pixels);
         (style.shape, style.counts) = (code(&layer.shape), self.counts);
         match &layer.shape {
@@ -249,8 +232,7 @@ impl Batch {
         (stage, layer): &(Stage, Layer),
         (joints, profile): (&Joints, Profile),
         [own, needed]: [Range<usize>; 2],
-        sorted: bool,
-        view: &View,
+        Seen { view, rig, sorted }: Seen,
     ) {
         let sorted = sorted && *stage == Stage::Blended;
         let mut pieces = joints.pieces(own, view, sorted);
@@ -258,24 +240,40 @@ impl Batch {
         self.nearness.extend(pieces.iter().filter(|_| sorted).map(|&piece| joints.nearness(piece)));
         pieces.iter_mut().for_each(|piece| *piece -= needed.start as u32);
         self.order.fill(state, &[cast_slice(&pieces)]);
-        let floats = |&Joint { centre, radius, depth, colour: c, bulge, goes_on, .. }: &Joint| {
-            [centre.x, centre.y, radius, depth, c.x, c.y, c.z, c.w, bulge, goes_on.into()]
+        let floats = |&Joint {
+                          centre, radius, depth, colour: c, bulge, goes_on, phase, ..
+                      }: &Joint| {
+            [centre.x, centre.y, radius, depth, c.x, c.y, c.z, c.w, bulge, goes_on.into(), phase]
         };
         let sent = Vec::from_iter(joints.0[needed].iter().map(floats));
         self.points.fill(state, &[cast_slice(&sent)]);
 
         (self.held, self.begins_layer) = (None, true);
         (self.stage, self.kind) = (*stage, Kind::Strands);
-        (self.corners, self.copies) = (6, pieces.len() as u32);
+        (self.runs, self.copies) = (vec![(0..6, 0)], pieces.len() as u32);
         let in_front = *stage == Stage::OnTop || view.camera.is_flat();
-        let (counts, flags) =
-            ([sent.len() as u32, profile as u32, 0], [layer.additive, sorted, in_front]);
+        let counts = [sent.len() as u32, profile as u32, 0];
+        let flags =
+            [layer.additive, sorted, in_front, false, false, false, false, rig.shades(layer)];
         let style = Style { counts, flags: bits(&flags), ..Style::zeroed() };
         state.queue.write_buffer(&self.style, 0, bytes_of(&style));
     }
 
+    /// Binds the materials of the layer that it was last updated with.
+    pub fn dress(&mut self, layer: &Layer, coats: &mut Coats, plain: &wgpu::BindGroup) {
+        let own = match (&layer.shape, &layer.tape) {
+            (Shape::Mesh(poses), _) if !poses[0].materials().is_empty() => Coat::all(&poses[0]),
+            (Shape::Strands(_), Some(tape)) => vec![Coat::of_tape(tape)],
+            _ => Vec::new(),
+        };
+        let mut group =
+            |index: usize| own.get(index).map_or_else(|| plain.clone(), |it| coats.group(it));
+        self.coats =
+            self.runs.iter().map(|(corners, index)| (corners.clone(), group(*index))).collect();
+    }
+
     fn send_shape(&mut self, state: &RenderState, shape: &Shape, part: &Part) {
-        (self.corners, self.closed) = (6, None);
+        (self.runs, self.closed) = (vec![(0..6, 0)], None);
         match shape {
             Shape::Sprite(texture) => self.send_texture(state, texture),
             Shape::Slice(slice) => self.send_texture(state, &slice.texture),
@@ -290,7 +288,20 @@ impl Batch {
     }
 
     fn send_mesh(&mut self, state: &RenderState, poses: &[Arc<Mesh>], part: &Part) {
-        let (corners, used) = part.corners(&poses[0]);
+        let (mut corners, used) = part.corners(&poses[0]);
+        self.runs = vec![(0..corners.len() as u32, 0)];
+        if let Some(all) = poses[0].material_indices() {
+            let materials = &all[part.triangles.clone().unwrap_or(0..all.len())];
+            let mut order = Vec::from_iter(0..materials.len());
+            order.sort_by_key(|&triangle| materials[triangle]);
+            corners = order.iter().flat_map(|&at| &corners[3 * at..][..3]).copied().collect();
+            let mut end = 0;
+            let runs = order.chunk_by(|&a, &b| materials[a] == materials[b]).map(|run| {
+                end += 3 * run.len() as u32;
+                (end - 3 * run.len() as u32..end, materials[run[0]] as usize)
+            });
+            self.runs = runs.collect();
+        }
         let count = used.as_ref().map_or(poses[0].positions().len(), Vec::len);
         // Zero normals count as creases, and so the faces are shaded flat.
         let none = LazyCell::new(|| vec![Vec3::ZERO; count]);
@@ -301,15 +312,16 @@ impl Batch {
             pieces.push(normals.unwrap_or_else(|| Cow::Borrowed(cast_slice(none.as_slice()))));
         }
         pieces.extend(poses[0].colours().map(|colours| pick(colours, &used)));
+        pieces.extend(poses[0].uvs().map(|uvs| pick(uvs, &used)));
         self.points.fill(state, &Vec::from_iter(pieces.iter().map(|piece| &**piece)));
         self.triangles.fill(state, &[cast_slice(&corners)]);
-        self.corners = corners.len() as u32;
-        self.counts = [count as u32, poses.len() as u32, poses[0].colours().is_some().into()];
+        let has = bits(&[poses[0].colours().is_some(), poses[0].uvs().is_some()]);
+        self.counts = [count as u32, poses.len() as u32, has];
     }
 }
 
-/// In the order of the constants in `common.wgsl`.
-fn bits(flags: &[bool]) -> u32 {
+/// In the order of the shaders' constants.
+pub(super) fn bits(flags: &[bool]) -> u32 {
     (0..).zip(flags).map(|(bit, &flag)| u32::from(flag) << bit).sum()
 }
 
@@ -344,5 +356,6 @@ fn code(shape: &Shape) -> u32 {
         Shape::Strands(_) => 11,
         Shape::Slice(_) => 12,
         Shape::Volume(_) => 13,
+        Shape::Smear => 14,
     }
 }

@@ -146,7 +146,8 @@ fn march(origin: vec3f, way: vec3f, jitter: f32, ends: vec2f, nearer: Fog) -> Fo
 }
 
 @fragment
-fn volume_march(@builtin(position) position: vec4f) -> Fog {
+fn volume_march(whole: Whole) -> Fog {
+    let position = whole.position;
     let pixel = vec2u(position.xy);
     var depths = vec4f();
     for (var sample = 0; sample < 4; sample++) { depths[sample] = textureLoad(opaque, pixel, sample).x; }
@@ -154,7 +155,7 @@ fn volume_march(@builtin(position) position: vec4f) -> Fog {
     let furthest = min(min(depths.x, depths.y), min(depths.z, depths.w));
     let open = dot(vec4f(depths < vec4f(0.5 * (nearest + furthest))), vec4f(0.25));
 
-    let across = vec3f((position.xy - scene.size / 2.0) * vec2f(1.0, -1.0) / scene.scale, 0.0);
+    let across = vec3f((position.xy - scene.middle) * vec2f(1.0, -1.0) / scene.scale, 0.0);
     let origin = (to_world(across) - volume.corner) / volume.voxel;
     let way = to_world(across * -scene.projection[2].w - vec3f(0.0, 0.0, 1.0));
     let jitter = f32((pixel.x * 0xc13fa9a9u + pixel.y * 0x91e10da5u) >> 8u) / 16777216.0;
@@ -165,8 +166,9 @@ fn volume_march(@builtin(position) position: vec4f) -> Fog {
 }
 
 @fragment
-fn volume_pixel(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let colour = fog_at(position.xy).colour;
+fn volume_pixel(whole: Whole) -> @location(0) vec4f {
+    let colour = fog_at(whole.position.xy).colour;
+    if scene.eases == 0u { return colour; }
     let over = max(colour.rgb - SHOULDER, vec3f(0.0)) / (1.0 - SHOULDER);
     return vec4f(min(colour.rgb, vec3f(SHOULDER)) + over / (over + 1.0) * (1.0 - SHOULDER), colour.a);
 }

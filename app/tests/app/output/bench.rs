@@ -6,7 +6,7 @@ use std::process::Command;
 
 use floe::render::Picture;
 use floe_graph_core::io::picture;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::cli::{Outcome, floe};
 
@@ -38,6 +38,13 @@ impl Bench {
         fs::write(bench.path("g.floe"), include_bytes!("fountain.floe")).unwrap();
         bench.change(change);
         bench
+    }
+
+    /// With a `g.floe` of one cloud that runs these steps, at 20 frames a second.
+    pub fn of(steps: &[&str], mut nodes: Value) -> Self {
+        nodes["cloud"] = json!({ "type": "cloud", "wires": { "steps": steps } });
+        let settings = json!({ "fps": 20, "last_frame": 4 });
+        Self::changed(|graph| *graph = json!({ "floe": 2, "settings": settings, "nodes": nodes }))
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Value)) {

@@ -1,12 +1,17 @@
 //! Pictures, loops, caches and sweeps.
 
 mod bench;
+mod blur;
 mod caches;
 mod drawn;
 mod examples;
 mod fields;
+mod film;
+mod instances;
 #[cfg(unix)]
 mod keeping;
+mod layers;
+mod lights;
 mod links;
 mod loops;
 mod pictures;
@@ -16,6 +21,7 @@ mod strands;
 #[cfg(unix)]
 mod sweep_records;
 mod sweeps;
+mod textures;
 mod usd;
 mod video;
 #[cfg(feature = "editor")]

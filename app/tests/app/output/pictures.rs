@@ -134,7 +134,7 @@ fn a_sheet_a_gif_and_a_sequence_hold_the_same_frames() {
 fn what_cannot_be_drawn_is_refused_before_anything_is_written() {
     let bench = Bench::fountain();
     for (options, status, words) in [
-        ("a.jpg", 2, ".png, .gif or .mp4"),
+        ("a.jpg", 2, ".png, .exr, .gif or .mp4"),
         ("a.png --size 0x5", 2, "640x360"),
         ("a.png --size 99999x99999", 1, "16384"),
         ("a.png --loop 8", 2, "a loop needs"),

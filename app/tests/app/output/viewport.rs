@@ -10,7 +10,7 @@ use floe_nodes::scene::{Profile, Scene};
 
 use super::drawn::{self, case, dense_spheres, overlaps};
 use super::scenes::every_shape;
-use super::{strands, volumes};
+use super::{blur, film, instances, lights, strands, textures, volumes};
 
 const SIZE: [u32; 2] = [320, 240];
 
@@ -120,6 +120,32 @@ fn the_viewport_draws_volumes_and_slices_as_the_cpu_does() {
 fn without_a_card_the_viewport_comes_to_the_cpus_own_picture_of_a_volume() {
     let (painter, state) = (Painter::new(None), card(Limits::default()));
     assert_it_agrees(painter, state, volumes::every_way(), 0.01, 0.0001);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn the_viewport_lights_textures_blurs_and_develops_as_the_cpu_does() {
+    let all = [
+        lights::every_way,
+        textures::every_way,
+        instances::every_way,
+        blur::every_way,
+        film::every_way,
+    ];
+    assert_the_viewport_agrees(
+        all.into_iter().flat_map(|ways| ways()),
+        Limits::default(),
+        0.6,
+        0.005,
+    );
+    assert_the_viewport_agrees(textures::every_way(), small(2048), 0.6, 0.005);
+}
+
+#[test]
+#[ignore = "needs a graphics driver"]
+fn without_a_card_the_viewport_comes_to_the_cpus_own_blurred_picture() {
+    let (painter, state) = (Painter::new(None), card(Limits::default()));
+    assert_it_agrees(painter, state, blur::every_way().into_iter().take(3), 0.01, 0.0001);
 }
 
 fn small(bytes: u64) -> Limits {
