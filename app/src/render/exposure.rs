@@ -45,8 +45,8 @@ impl Exposure {
         let (mut scene, size) = (scene.clone(), UVec2::from(size).as_vec2());
         scene.film.shutter = scene.film.shutter.max(0.0).min(Film::SHUTTER);
         let Film { shutter, samples, .. } = scene.film;
-        let blur =
-            Blur { close: camera.view(size), open: camera.earlier(shutter).view(size), shutter };
+        let (open, close) = (camera.earlier(shutter).view(size), camera.view(size));
+        let blur = Blur { open, close, shutter, samples };
         let has_lens = camera.aperture > 0.0 && camera.sight().perspective;
         let blurs_all = has_lens || blur.open.camera.still() != camera.still();
         let mut widest = if blurs_all && scene.ground { f32::INFINITY } else { 0.0 };

@@ -111,7 +111,7 @@ impl Rig {
                 }
                 Light::Point { position, colour, radius, shadows } => {
                     if shadows && has_shadows && colour != Vec3::ZERO {
-                        views.extend(faces(position, radius).map(|it| it.view(side(0.35, 256.0))));
+                        views.extend(faces(position, radius).map(|it| it.view(side(0.35, 512.0))));
                     }
                     (view.local(position).extend(1.0), colour, radius)
                 }

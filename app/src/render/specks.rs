@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::rig::is_lit;
 
-/// A shape cannot be made out if its blur is this many times its radius,
+/// A particle is a speck if its blur is this many times its radius, and the passes too few to hide
+/// their steps,
 const SWAMPED: f32 = 4.0;
 /// or if its radius is under this many pixels.
 const TINY: f32 = 2.0;
@@ -24,6 +25,8 @@ pub(super) struct Blur {
     pub open: View,
     pub close: View,
     pub shutter: f32,
+    /// The most passes that there will be.
+    pub samples: u32,
 }
 
 /// Lengths are in pixels.
@@ -111,7 +114,11 @@ fn covered(centre: Vec2, radius: f32) -> f32 {
 }
 
 /// A speck, or how far the row is blurred.
-fn judge(layer: &Layer, row: usize, Blur { open, close, shutter }: &Blur) -> Result<Speck, f32> {
+fn judge(
+    layer: &Layer,
+    row: usize,
+    Blur { open, close, shutter, samples }: &Blur,
+) -> Result<Speck, f32> {
     let (now, motion) = (layer.position(row), layer.motion.as_deref());
     let mut then = now - motion.map_or(Vec3::ZERO, |motion| motion.way(row)) * *shutter;
     if let Shape::Streak(seconds) = layer.shape {
@@ -139,10 +146,11 @@ fn judge(layer: &Layer, row: usize, Blur { open, close, shutter }: &Blur) -> Res
         let cosine = from.dot(layer.orientation(row).into());
         blur += 2.0 * (1.0 - cosine * cosine).max(0.0).sqrt() * radius * shutter;
     }
+    let swamped = SWAMPED.max(*samples as f32 / 2.0);
     let is_speck = match layer.shape {
         // It hides its own steps along its way.
-        Shape::Streak(_) => 2.0 * defocus > SWAMPED * radius.max(0.6),
-        _ => blur > SWAMPED * radius || (radius < TINY && blur > SHARP),
+        Shape::Streak(_) => 2.0 * defocus > swamped * radius.max(0.6),
+        _ => blur > swamped * radius || (radius < TINY && blur > SHARP),
     };
     if !is_speck {
         return Err(if blur > SHARP { blur } else { 0.0 });

@@ -167,8 +167,12 @@ fn what_is_out_of_focus_spreads_over_the_disc_of_a_thin_lens_and_keeps_its_light
         [(Shape::Point, 0.08), (Shape::Point, 0.9), (shapes().pop().unwrap(), 0.3)]
     {
         for (focus, distance) in [(0.0, 5.0), (0.0, 20.0), (4.0, 10.0), (7.0, 7.0)] {
-            let layer =
-                Layer { unlit: true, ..one(shape.clone(), width, Vec3::Z * (10.0 - distance)) };
+            // A cube shows its front.
+            let behind = if shape == Shape::Point { 0.0 } else { width / 2.0 };
+            let layer = Layer {
+                unlit: true,
+                ..one(shape.clone(), width, Vec3::Z * (10.0 - distance - behind))
+            };
             let scene = Scene { layers: vec![layer], ..Scene::default() };
             let [sharp, blurred] = [0.0, 0.4].map(|aperture| {
                 (camera.aperture, camera.focus) = (aperture, focus);
@@ -181,7 +185,10 @@ fn what_is_out_of_focus_spreads_over_the_disc_of_a_thin_lens_and_keeps_its_light
             let case = format!(
                 "{shape:?} of {width} at {distance}: {radius} for {wanted}, {sharp:?}, {blurred:?}"
             );
-            assert!((radius - wanted).abs() < 0.05 * wanted + 0.7, "{case}");
+            assert!(
+                (radius * radius - wanted * wanted).abs() < 0.1 * wanted * wanted + 1.5,
+                "{case}"
+            );
             assert!(
                 (blurred.0 / sharp.0 - 1.0).abs() < 0.04 && blurred.1.distance(sharp.1) < 0.6,
                 "{case}"

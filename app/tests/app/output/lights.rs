@@ -85,11 +85,13 @@ fn a_floor_has_the_light_of_the_cosine_and_the_inverse_square_where_a_ray_reache
         let scene = Scene { layers, lights: vec![light], ..Scene::default() };
         let (points, mut shadowed) = (grid(5.5, 0.0), 0);
         for (&point, seen) in points.iter().zip(seen(&scene, &from_above(6.0), &points)) {
+            let (towards, _, strength) = arriving(light, point);
             let is_under = is_hidden(&roof, sun(Vec3::Y), point, 0.05) != Some(false);
-            let Some(hidden) = is_hidden(&roof, light, point, 0.15).filter(|_| !is_under) else {
+            let Some(hidden) =
+                is_hidden(&roof, light, point, 0.1 / towards.y).filter(|_| !is_under)
+            else {
                 continue;
             };
-            let (towards, _, strength) = arriving(light, point);
             let wanted = if hidden { 0.0 } else { strength * towards.y };
             // Its faint highlight adds to that.
             assert!(
