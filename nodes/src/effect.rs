@@ -1,15 +1,18 @@
 //! The interface for programs that embed Floe. Unlike the rest, it is kept from release to release.
 
 mod error;
+mod inputs;
+mod saving;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use floe_graph_core::base::disk;
 use floe_graph_core::base::problem::did_you_mean;
 use floe_graph_core::compiler::{Options, compile};
+use floe_graph_core::cpu::saved::{Inputs, OnDisk};
 use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::document::attributes::spelt;
 use floe_graph_core::document::{
@@ -17,10 +20,11 @@ use floe_graph_core::document::{
 };
 use floe_graph_core::io::AssetSource;
 use floe_graph_core::io::assets::Assets;
-use floe_graph_core::program::{Arrays, Cloud};
+use floe_graph_core::program::{Arrays, Cloud, Program};
 
 use self::error::Origin;
 pub use self::error::{Error, Problem};
+use self::inputs::Watched;
 use crate::played::Played;
 use crate::scene::{Lister, Scene};
 
@@ -39,7 +43,15 @@ pub struct Effect {
     played: Played,
     /// The parameters that were set, as they were before.
     opened: BTreeMap<String, Parameter>,
+    /// What had been set when the program was compiled, and when the state's own program was. A
+    /// saved state needs the very same ones again.
+    compiled_with: Values,
+    stepped_with: Values,
+    inputs: Mutex<Box<dyn Inputs + Send>>,
 }
+
+/// Of some parameters, by name.
+type Values = Arc<BTreeMap<String, Literal>>;
 
 impl fmt::Debug for Effect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -82,6 +94,7 @@ impl<const N: usize> From<&[[f32; N]]> for ParameterValue {
 #[derive(Clone)]
 pub struct Snapshot {
     state: State,
+    stepped_with: Values,
     sent: Vec<Event>,
     played: Played,
 }
@@ -97,12 +110,12 @@ impl Effect {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let origin = Origin { file: Some(path.into()), text: format::read(path)? };
-        Self::new(origin, Assets::beside(path), true)
+        Self::new(origin, Assets::beside(path), None)
     }
 
     /// Opens the contents of a `.floe` file, whose meshes and other files lie in `folder`.
     pub fn from_bytes(graph: &[u8], folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(Origin { file: None, text: graph.into() }, Assets::new(folder.as_ref()), true)
+        Self::new(Origin { file: None, text: graph.into() }, Assets::new(folder.as_ref()), None)
     }
 
     /// Opens the `.floe` file at `path` in a source, which gives its other files too. Nothing is
@@ -110,11 +123,18 @@ impl Effect {
     pub fn from_source(source: Arc<dyn AssetSource>, path: &str) -> Result<Self, Error> {
         let path = source.resolve(Path::new(""), path);
         let text = source.read(&path).map_err(|cause| format::Error::unreadable(&path, cause))?;
-        let assets = Assets::within(source.clone(), path.parent().unwrap_or(&path).into());
-        Self::new(Origin { file: Some(path), text: text.into_owned() }, assets, false)
+        let watched = Watched::new(source.clone());
+        let assets =
+            Assets::within(Arc::new(watched.clone()), path.parent().unwrap_or(&path).into());
+        Self::new(Origin { file: Some(path), text: text.into_owned() }, assets, Some(watched))
     }
 
-    fn new(origin: Origin, assets: Assets, is_on_disk: bool) -> Result<Self, Error> {
+    fn new(origin: Origin, assets: Assets, source: Option<Watched>) -> Result<Self, Error> {
+        let is_on_disk = source.is_none();
+        let inputs: Box<dyn Inputs + Send> = match source {
+            Some(source) => Box::new(source),
+            None => Box::new(OnDisk::new(assets.clone())),
+        };
         let mut effect = Self {
             document: origin.parse()?,
             origin,
@@ -125,6 +145,9 @@ impl Effect {
             lister: Lister::default(),
             played: Played::default(),
             opened: BTreeMap::new(),
+            compiled_with: Values::default(),
+            stepped_with: Values::default(),
+            inputs: Mutex::new(inputs),
         };
         effect.compile().map_err(|error| effect.origin.named_in(error))?;
         effect.simulation.rewind();
@@ -132,12 +155,16 @@ impl Effect {
     }
 
     fn compile(&mut self) -> Result<(), Error> {
-        let compiled = compile(&self.document, crate::library(), &self.assets, &Options::default());
+        self.simulation.replace_program(self.program_of(&self.document)?);
+        Ok(())
+    }
+
+    fn program_of(&self, document: &Document) -> Result<Arc<Program>, Error> {
+        let compiled = compile(document, crate::library(), &self.assets, &Options::default());
         if !compiled.problems.is_empty() {
             return Err(self.origin.error(compiled.problems));
         }
-        self.simulation.replace_program(compiled.program);
-        Ok(())
+        Ok(compiled.program)
     }
 
     /// Sets an exposed parameter from the next frame on, in place of any keys. A number takes no
@@ -160,9 +187,8 @@ impl Effect {
         let opened = is_first.then(|| parameter.clone());
         let old = parameter.value.clone();
         parameter.set(value.clone());
-        if !datum.is_some_and(|datum| self.simulation.set_parameter(name, datum))
-            && let Err(refusal) = self.compile()
-        {
+        let is_live = datum.is_some_and(|datum| self.simulation.set_parameter(name, datum));
+        if !is_live && let Err(refusal) = self.compile() {
             let parameter = self.document.parameters.get_mut(name).expect("it was just set");
             match opened {
                 Some(opened) => *parameter = opened,
@@ -171,6 +197,9 @@ impl Effect {
             return Err(refusal);
         }
         self.opened.extend(opened.map(|opened| (name.into(), opened)));
+        if !is_live {
+            self.compiled_with = self.values();
+        }
         self.played.add(name, self.frame() + 1, value);
         Ok(())
     }
@@ -191,6 +220,7 @@ impl Effect {
 
     /// Simulates one frame. After an error, [`Self::restore`] or [`Self::rewind`] before going on.
     pub fn step(&mut self) -> Result<(), Error> {
+        self.stepped_with = self.compiled_with.clone();
         self.simulation.step().map_err(|problem| self.origin.error(vec![problem]))
     }
 
@@ -202,6 +232,7 @@ impl Effect {
     /// Goes back to before the first frame, and forgets the events that were sent.
     pub fn rewind(&mut self) {
         self.simulation.rewind();
+        self.stepped_with = self.compiled_with.clone();
         self.sent.clear();
         self.resume(Played::default());
     }
@@ -217,7 +248,8 @@ impl Effect {
     /// Copies the effect as it is now.
     pub fn snapshot(&self) -> Snapshot {
         let (sent, played) = (self.sent.clone(), self.played.clone());
-        Snapshot { state: self.simulation.state().clone(), sent, played }
+        let (state, stepped_with) = (self.simulation.state().clone(), self.stepped_with.clone());
+        Snapshot { state, stepped_with, sent, played }
     }
 
     /// Goes to a snapshot of this graph, earlier or later, with the events that had been sent
@@ -225,7 +257,13 @@ impl Effect {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.simulation.restore(snapshot.state.clone());
         self.sent.clone_from(&snapshot.sent);
+        self.stepped_with = snapshot.stepped_with.clone();
         self.resume(snapshot.played.clone());
+        self.send_again();
+    }
+
+    /// The events for the next frame, after the state has been replaced.
+    fn send_again(&mut self) {
         let frame = self.frame();
         for event in self.sent.iter().filter(|event| event.frame > frame) {
             self.simulation.send(event.clone());

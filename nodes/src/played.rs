@@ -30,10 +30,26 @@ impl Played {
         self.0 = Some(Arc::new(Entry { name: name.into(), change, earlier }));
     }
 
+    fn in_order(&self) -> impl Iterator<Item = &Entry> {
+        let entries = std::iter::successors(self.0.as_deref(), |entry| entry.earlier.0.as_deref());
+        Vec::from_iter(entries).into_iter().rev()
+    }
+
+    /// What each call of [`Self::add`] was given.
+    pub fn entries(&self) -> Vec<(String, u32, Literal)> {
+        let entry = |it: &Entry| (it.name.clone(), it.change.frame, it.change.value.clone());
+        self.in_order().map(entry).collect()
+    }
+
+    pub fn of(entries: Vec<(String, u32, Literal)>) -> Self {
+        let mut played = Self::default();
+        entries.into_iter().for_each(|(name, frame, value)| played.add(&name, frame, value));
+        played
+    }
+
     /// Records it all in the parameters, as they were before any was set.
     pub fn record(&self, parameters: &mut BTreeMap<String, Parameter>) {
-        let entries = std::iter::successors(self.0.as_deref(), |entry| entry.earlier.0.as_deref());
-        for Entry { name, change, .. } in Vec::from_iter(entries).into_iter().rev() {
+        for Entry { name, change, .. } in self.in_order() {
             let Some(parameter) = parameters.get_mut(name) else { continue };
             if change.frame <= 1 {
                 parameter.set(change.value.clone());

@@ -11,8 +11,8 @@ pub use floe_graph_core::compiler::{
 pub use floe_graph_core::document::Handle;
 pub use floe_graph_core::ir::{Bool, Colour, Int, Rotation, Scalar, Var, Vector};
 pub use floe_graph_core::program::{
-    Action, Answer, Builder, Built, Each, Fault, Given, Held, Kernel, Lanes, Made, Shared, Step,
-    signature,
+    Action, Answer, Builder, Built, Each, Fault, Given, Held, Kernel, Lanes, Made, Remembers,
+    Shared, Step, signature,
 };
 
 /// The built-in compound in the file `ID.floe` beside the caller.

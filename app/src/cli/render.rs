@@ -12,7 +12,7 @@ use glam::{DVec4, Vec4};
 use serde_json::json;
 
 use crate::export::run::{
-    Failure, Job, Options, Result, count, parse_size, parse_value, print, warn,
+    Failure, Job, Options, Result, States, count, parse_size, parse_value, print, warn,
 };
 use crate::export::{Export, OtherFrames, Progress, Report, export_pictures};
 
@@ -26,6 +26,8 @@ pub struct Arguments {
     /// Leave the other frames of an earlier export in the sequence, with no warning
     #[arg(long)]
     keep_frames: bool,
+    #[command(flatten)]
+    states: States,
     /// Pixels in each frame [default: 1280x720, or 256x256 on a sheet]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
@@ -53,7 +55,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let job = arguments.options.open()?;
+    let mut job = arguments.options.open()?;
+    arguments.states.give_to(&mut job)?;
     let camera = arguments.camera.as_deref().map(|path| camera(&job, path));
     let is_whole = arguments.loop_frames.is_some() || arguments.options.runs_every_frame(&job);
     let usual_size = if arguments.sheet { Export::SHEET_SIZE } else { Export::SIZE };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::export::run::{Job, Options, Result, Run, Summary, print, progress, warn};
+use crate::export::run::{Job, Options, Result, Run, States, Summary, print, progress, warn};
 use crate::export::{Export, OtherFrames, Progress, export_cache};
 
 #[derive(clap::Args)]
@@ -15,10 +15,13 @@ pub struct Arguments {
     /// Leave the other frames of an earlier export in the sequence, with no warning
     #[arg(long, requires = "out")]
     keep_frames: bool,
+    #[command(flatten)]
+    states: States,
 }
 
-pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result {
-    let job = options.open()?;
+pub fn run(Arguments { options, out, keep_frames, states }: &Arguments) -> Result {
+    let mut job = options.open()?;
+    states.give_to(&mut job)?;
     let summary = match out {
         Some(path) => {
             let other_frames = OtherFrames::unasked(*keep_frames, options.runs_every_frame(&job));
@@ -34,6 +37,9 @@ pub fn run(Arguments { options, out, keep_frames }: &Arguments) -> Result {
 
 fn simulate(job: &Job) -> Result<Summary> {
     let (mut run, frames) = (Run::start(job)?, job.document.settings.last_frame);
-    progress(frames.into()).wrap_iter(0..frames).try_for_each(|_| run.step())?;
+    job.keeping.begin(None)?;
+    let first = run.simulation().state().frame();
+    progress((frames - first).into()).wrap_iter(first..frames).try_for_each(|_| run.step())?;
+    job.keeping.finish()?;
     Ok(run.summary())
 }

@@ -302,6 +302,7 @@ impl Form {
             bytes: format::to_string(&document).into_bytes().into(),
             assets: Assets::new(&**file.folder()),
             max_particles: limits::PARTICLES,
+            keeping: Default::default(),
             document,
         };
         (job, export)

@@ -1,7 +1,10 @@
 //! Results for other programs: CSV, PLY, OBJ, OpenVDB and USD, frame by frame as they are simulated.
 
+use std::ops::RangeInclusive;
+
 use floe_graph_core::base::disk::{extension, write_atomically_with};
 use floe_graph_core::base::problem::did_you_mean;
+use floe_graph_core::compiler::Options;
 use floe_graph_core::io::points::{AttributeRef, write_csv, write_ply};
 use floe_graph_core::program::Cloud;
 
@@ -14,6 +17,9 @@ use super::vdb::Grids;
 use super::{Export, unwritten};
 
 pub(super) const KINDS: [&str; 5] = ["csv", "ply", "obj", "vdb", "usda"];
+
+/// Those that are still to be written.
+type Frames = RangeInclusive<u32>;
 
 /// Refuses at once whatever is sure to fail, rather than after the simulation. Gives any warnings.
 pub(super) fn write(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
@@ -28,16 +34,23 @@ pub(super) fn write(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
     if kind == "usda" {
         return write_usd(target, reel).map(|()| left_out(reel.state()));
     }
+    let frames = target.resume(target.stills(), 0)?;
     target.progress.begin("simulating", *target.frames.end());
     match &*kind {
-        "obj" => write_meshes(target, reel),
-        "vdb" => write_fields(target, reel, cloud),
-        _ => write_rows(target, reel, cloud, &kind).map(|()| Vec::new()),
+        "obj" => write_meshes(target, reel, frames),
+        "vdb" => write_fields(target, reel, frames, cloud),
+        _ => write_rows(target, reel, frames, cloud, &kind).map(|()| Vec::new()),
     }
 }
 
-fn write_rows(target: &Target, reel: &mut Reel, cloud: usize, kind: &str) -> Result {
-    for frame in target.stills() {
+fn write_rows(
+    target: &Target,
+    reel: &mut Reel,
+    frames: Frames,
+    cloud: usize,
+    kind: &str,
+) -> Result {
+    for frame in frames {
         reel.go_to(frame)?;
         let cloud = &reel.state().clouds()[cloud];
         let (ids, attributes) = (cloud.ids(), attributes(cloud));
@@ -50,9 +63,13 @@ fn write_rows(target: &Target, reel: &mut Reel, cloud: usize, kind: &str) -> Res
 }
 
 /// A sequence has a file for every frame, even for one with nothing in it yet.
-fn write_meshes(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
-    let (advice, mut has_any) = ("OBJ holds what Draw Mesh and Draw Instances show", false);
-    for frame in target.stills() {
+fn write_meshes(target: &Target, reel: &mut Reel, frames: Frames) -> Result<Vec<String>> {
+    const HAS_ANY: &str = "has a mesh";
+    let (advice, keeping) =
+        ("OBJ holds what Draw Mesh and Draw Instances show", &target.job.keeping);
+    let mut has_any = keeping.gathered(HAS_ANY).unwrap_or(false)
+        || frames.is_empty() && !Meshes::of(&reel.list()).is_empty();
+    for frame in frames {
         reel.go_to(frame)?;
         let scene = reel.list();
         let meshes = Meshes::of(&scene);
@@ -61,13 +78,19 @@ fn write_meshes(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
             return Err(Failure::at(&target.export.path, cause));
         }
         has_any |= !meshes.is_empty();
+        keeping.gather(HAS_ANY, has_any);
         target.write(frame, |path| write_atomically_with(path, |out| meshes.write(out)))?;
     }
     Ok(Vec::from_iter((!has_any).then(|| format!("no frame draws a mesh; {advice}"))))
 }
 
 /// All the fields, unless one was asked for by name.
-fn write_fields(target: &Target, reel: &mut Reel, chosen: usize) -> Result<Vec<String>> {
+fn write_fields(
+    target: &Target,
+    reel: &mut Reel,
+    frames: Frames,
+    chosen: usize,
+) -> Result<Vec<String>> {
     let (Export { path, cloud: asked, .. }, clouds) = (target.export, reel.state().clouds());
     let is_wanted = |&at: &usize| clouds[at].is_field() && (asked.is_none() || at == chosen);
     let fields = Vec::from_iter((0..clouds.len()).filter(is_wanted));
@@ -79,8 +102,15 @@ fn write_fields(target: &Target, reel: &mut Reel, chosen: usize) -> Result<Vec<S
         return Err(Failure::at(path, format!("not written: {cause}; for particles, use .ply")));
     }
     reel.go_to(1)?;
-    let grids = Grids::of(reel.state().clouds(), &fields);
-    for frame in target.stills() {
+    // Which field's velocity gets the plain name is settled by the first frame.
+    let grids = if fields.len() > 1 && reel.state().frame() > 1 {
+        let mut again = target.job.simulation(&Options::default())?;
+        again.step().map_err(|problem| target.job.locate(&[problem]))?;
+        Grids::of(again.state().clouds(), &fields)
+    } else {
+        Grids::of(reel.state().clouds(), &fields)
+    };
+    for frame in frames {
         reel.go_to(frame)?;
         let clouds = reel.state().clouds();
         target.write(frame, |path| write_atomically_with(path, |out| grids.write(out, clouds)))?;
@@ -91,16 +121,22 @@ fn write_fields(target: &Target, reel: &mut Reel, chosen: usize) -> Result<Vec<S
 /// USD gets each frame once the next is known. A file that is not numbered appears only at the end.
 fn write_usd(target: &Target, reel: &mut Reel) -> Result {
     let Target { job, export: export @ Export { path, .. }, progress, frames, .. } = target;
+    // A frame's motion is judged by the two before it.
+    let unwritten_frames = target.resume(frames.clone(), 1)?;
+    if unwritten_frames.is_empty() {
+        return Ok(());
+    }
     let whole = (!target.is_sequence()).then(|| Usd::new(path, job.document.settings.fps));
     let mut whole = whole.transpose().map_err(unwritten(path))?;
     let mut keep = |take: Take| match &mut whole {
+        _ if !unwritten_frames.contains(&take.number()) => Ok(()),
         Some(usd) => usd.frame(&take).map_err(unwritten(path)),
         None => target.write(take.number(), |path| Usd::write_one(path, &take)),
     };
-    let mut takes = Takes::new(job, export, frames.clone(), progress);
+    let mut takes = Takes::new(job, export, job.keeping.shot(frames.clone()), progress);
     progress.begin("simulating", *frames.end());
     // The frame before the first shows how things move into that.
-    for frame in frames.start().saturating_sub(1).max(1)..=*frames.end() {
+    for frame in frames.start().saturating_sub(1).max(1).max(reel.state().frame())..=*frames.end() {
         reel.go_to(frame)?;
         takes.push(reel.run.simulation()).map_or(Ok(()), &mut keep)?;
     }

@@ -57,6 +57,15 @@ impl Progress {
         self.check()
     }
 
+    /// The same for work that need not have begun at 0.
+    pub(super) fn reach(&self, done: u32) -> Result {
+        if u64::from(done) > self.bar.position() + 1 {
+            self.bar.set_position(u64::from(done) - 1);
+            self.bar.reset_eta();
+        }
+        self.advance()
+    }
+
     pub(super) fn check(&self) -> Result {
         let why = "interrupted; every file that was written is whole";
         if self.is_cancelled() { Err(Failure::new(why)) } else { Ok(()) }

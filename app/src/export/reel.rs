@@ -8,7 +8,7 @@ use floe_nodes::scene::{Camera, Lister, Scene, Shape};
 use glam::{UVec2, Vec2};
 
 use super::frame::{Frame, Texel};
-use super::run::{Job, Result, Run, Summary};
+use super::run::{FRAMING, Job, Keeping, Result, Run, Summary};
 use super::shooter::Shooter;
 use super::target::Target;
 use super::{Export, Progress, check_room};
@@ -27,7 +27,7 @@ impl<'a> Reel<'a> {
     /// Simulates on to the end of `frame`.
     pub fn go_to(&mut self, frame: u32) -> Result {
         while self.state().frame() < frame {
-            self.progress.advance()?;
+            self.progress.reach(self.state().frame() + 1)?;
             self.run.step()?;
         }
         Ok(())
@@ -50,8 +50,9 @@ pub(super) fn film(
     mut take: impl FnMut(u32, Frame) -> Result,
 ) -> Result<Summary> {
     let mut framing = Framing::new(export);
-    if frames.start() != frames.end() {
-        framing.scout(job, frames.clone(), progress)?;
+    let shot = job.keeping.shot(frames.clone());
+    if shot.start() != shot.end() {
+        framing.scout(job, shot, progress)?;
     }
     let mut reel = Reel::new(job, progress)?;
     let mut shooter = Shooter::new(export);
@@ -68,11 +69,19 @@ pub(super) struct Framing<'a> {
     bounds: Bounds,
     flat: bool,
     seen_any: bool,
+    /// Takes what has been seen into saved states.
+    keeping: Keeping,
 }
 
 impl<'a> Framing<'a> {
     pub fn new(export: &'a Export) -> Self {
-        Self { export, bounds: Bounds::EMPTY, flat: true, seen_any: false }
+        Self {
+            export,
+            bounds: Bounds::EMPTY,
+            flat: true,
+            seen_any: false,
+            keeping: Keeping::default(),
+        }
     }
 
     /// Whether the list needs framing at all.
@@ -83,15 +92,23 @@ impl<'a> Framing<'a> {
             self.bounds = self.bounds.union(list.bounds());
             self.flat &= list.is_flat();
             self.seen_any = true;
+            let corners: [u32; 6] = bytemuck::cast([self.bounds.min, self.bounds.max]);
+            self.keeping.gather(FRAMING, (corners, self.flat));
         }
         needed
     }
 
     /// Runs through the frames once to see where the effect goes, unless it has a camera.
     pub fn scout(&mut self, job: &Job, frames: RangeInclusive<u32>, progress: &Progress) -> Result {
-        let mut reel = Reel::new(job, progress)?;
+        self.keeping = job.keeping.clone();
+        if let Some((corners, flat)) = self.keeping.gathered::<([u32; 6], _)>(FRAMING) {
+            let [min, max] = bytemuck::cast(corners);
+            (self.bounds, self.flat, self.seen_any) = (Bounds { min, max }, flat, true);
+        }
+        let Some(keeping) = job.keeping.scouting() else { return Ok(()) };
+        let mut reel = Reel::new(&Job { keeping, ..job.clone() }, progress)?;
         progress.begin("framing", *frames.end());
-        for frame in frames {
+        for frame in reel.state().frame().max(*frames.start())..=*frames.end() {
             reel.go_to(frame)?;
             if !self.include(&reel.list()) {
                 break;

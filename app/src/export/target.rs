@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use floe_graph_core::base::disk::{Numbered, folder_of, prepare_to_write, real_path};
+use floe_graph_core::base::hash::Digest;
 use floe_graph_core::document::Settings;
 
-use super::run::{Failure, Job, Result};
+use super::run::{Failure, Job, Result, Writes};
 use super::sources::Sources;
 use super::spool::scratch_file;
 use super::{Export, OtherFrames, Progress, unwritten};
@@ -67,6 +68,38 @@ impl<'a> Target<'a> {
         prepare_to_write(path).map(drop).map_err(unwritten(path))
     }
 
+    /// Call before simulating. Gives those of `frames` that no earlier attempt has written, which
+    /// may be none. A frame needs the state of the frame before it, and of `ahead` more.
+    pub fn resume(&self, frames: RangeInclusive<u32>, ahead: u32) -> Result<RangeInclusive<u32>> {
+        let (keeping, path, last) = (&self.job.keeping, &*self.export.path, *frames.end());
+        let is_still = !self.is_sequence() && *frames.start() == last;
+        let is_loop = self.export.loop_frames.is_some();
+        let refuse = |why| Err(Failure::usage(format!("{}: {why}", path.display())));
+        if is_loop && (keeping.saves() || keeping.is_chunk()) {
+            return refuse("a loop is made of several runs, so it takes no --state or --from");
+        } else if keeping.saves() && !is_still && !self.is_sequence() {
+            return refuse(
+                "one file holds all the frames, so a run cannot go on with it; leave out --state, \
+                 or write a file for each frame",
+            );
+        }
+        let bare =
+            Export { path: PathBuf::new(), other_frames: OtherFrames::Keep, ..self.export.clone() };
+        // What looks ahead writes its last frame otherwise than it would if more followed.
+        let options = Digest::of(format!("{:?}", (bare, (ahead > 0).then_some(last))).as_bytes());
+        let options = format!("{options:016x}");
+        keeping.begin(Some(Writes { path, options, frames: frames.clone(), is_still, ahead }))?;
+
+        let done = *frames.start()..=keeping.written().min(last);
+        if let Some(lost) = done.clone().map(|frame| self.path(frame)).find(|it| !it.is_file()) {
+            let why = "it is missing, and the saved state is past it; put it back, or delete the \
+                       state to start again";
+            return Err(Failure::at(&lost, why));
+        }
+        self.last_written.set(done.clone().next_back());
+        Ok(*frames.start().max(&(done.end() + 1))..=last)
+    }
+
     /// Gives `write` the path of a frame, or the one path if frames are not numbered.
     pub fn write(&self, frame: u32, write: impl FnOnce(&Path) -> io::Result<()>) -> Result {
         let path = self.path(frame);
@@ -77,6 +110,7 @@ impl<'a> Target<'a> {
         }
         write(&path).map_err(unwritten(&path))?;
         self.last_written.set(Some(frame));
+        self.job.keeping.wrote(frame);
         Ok(())
     }
 
@@ -90,6 +124,11 @@ impl<'a> Target<'a> {
     /// They play as part of the sequence if they stay, and may be someone's work.
     pub fn settle_other_frames(&self) -> Result<Option<String>> {
         let Some(last) = self.last_written.get() else { return Ok(None) };
+        // The frames that a run has yet to go on to may be its own, from before it was killed.
+        let keeping = &self.job.keeping;
+        if keeping.is_chunk() || keeping.saves() && last < *self.frames.end() {
+            return Ok(None);
+        }
         let mut old = self.existing_frames();
         old.retain(|(number, _)| !(*self.frames.start()..=last).contains(number));
         if old.is_empty() || self.export.other_frames == OtherFrames::Keep {

@@ -5,7 +5,7 @@ use floe_graph_core::base::disk::extension;
 use super::looping::{self, Loop};
 use super::pictures::Pictures;
 use super::reel::{Reel, film};
-use super::run::{Job, Result, Summary};
+use super::run::{Job, Result, Run, Summary};
 use super::target::Target;
 use super::{Export, Progress, cache, check_size};
 
@@ -15,7 +15,7 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-/// Simulates `job` from its start and writes it out. It returns only when done or cancelled.
+/// Simulates `job` from its start, or from its saved state, and writes it out. It returns only when done or cancelled.
 pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report> {
     match cache::KINDS.contains(&extension(&export.path).as_str()) {
         true => export_cache(job, export, progress),
@@ -41,7 +41,10 @@ pub fn export_pictures(job: &Job, export: &Export, progress: &Progress) -> Resul
     into(target, |target| {
         let mut files = Pictures::new(target)?;
         let mut warnings = Vec::from_iter(files.warning(job.document.settings.fps));
-        let frames = files.frames(target);
+        let frames = target.resume(files.frames(target), 0)?;
+        if frames.is_empty() {
+            return Ok(Report { summary: Run::start(job)?.summary(), looped: None, warnings });
+        }
         let keep = |number, frame| files.push(target, number, &frame);
         let (summary, looped) = match export.loop_frames {
             Some(_) => {
@@ -57,7 +60,8 @@ pub fn export_pictures(job: &Job, export: &Export, progress: &Progress) -> Resul
 
 /// However `write` ends, the frames that it wrote do not lie unnoticed among older ones.
 fn into(target: Target, write: impl FnOnce(&Target) -> Result<Report>) -> Result<Report> {
-    match (write(&target), target.settle_other_frames()) {
+    let finish = |report| target.job.keeping.finish().map(|()| report);
+    match (write(&target).and_then(finish), target.settle_other_frames()) {
         (outcome, Ok(None)) => outcome,
         (Ok(mut report), Ok(Some(warning))) => {
             report.warnings.push(warning);

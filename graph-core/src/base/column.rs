@@ -32,6 +32,13 @@ impl From<OutOfMemory> for String {
 }
 
 impl Column {
+    pub(crate) fn of(words: &[u32]) -> Result<Self, OutOfMemory> {
+        let mut column = Self::default();
+        column.set_len(words.len())?;
+        column.copy_from_slice(words);
+        Ok(column)
+    }
+
     /// Changes the length. Words that this adds have no particular value.
     #[inline]
     pub fn set_len(&mut self, len: usize) -> Result<(), OutOfMemory> {
@@ -99,5 +106,18 @@ impl DerefMut for Column {
     fn deref_mut(&mut self) -> &mut [u32] {
         let len = self.len;
         &mut self.padded_mut()[..len]
+    }
+}
+
+impl serde::Serialize for Column {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        super::packed::serialize(self, to)
+    }
+}
+
+impl<'a> serde::Deserialize<'a> for Column {
+    fn deserialize<D: serde::Deserializer<'a>>(from: D) -> Result<Self, D::Error> {
+        let words: Vec<u32> = super::packed::deserialize::<u32, _, _>(from)?;
+        Self::of(&words).map_err(serde::de::Error::custom)
     }
 }

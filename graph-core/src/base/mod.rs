@@ -7,6 +7,7 @@ pub mod hash;
 pub mod limits;
 pub mod math;
 pub mod memory;
+pub mod packed;
 mod path;
 pub mod problem;
 mod resource;

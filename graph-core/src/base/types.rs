@@ -3,7 +3,9 @@
 use std::fmt;
 
 /// The type of a port, a parameter or an attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize,
+)]
 pub enum Type {
     /// True or false.
     Bool,

@@ -15,7 +15,7 @@ use crate::document::attributes::DEAD;
 use crate::document::{Handle, Node};
 use crate::geometry::field::{Beyond, Edge, Lattice, Padded};
 use crate::ir::{Bool, Domain, Elements, Int, Op, Scalar, Var, Vector};
-use crate::program::{Action, Builder, Built, Fault, Given, Held, Shared, Step};
+use crate::program::{Action, Builder, Built, Fault, Given, Held, Remembers, Shared, Step};
 
 /// Whether a voxel has run its field's On Birth.
 const STARTED: &str = ".started";
@@ -174,7 +174,7 @@ struct Measure([[Edge; 2]; 3]);
 impl Builder for Measure {
     type Takes = (Vector, Vector, Scalar);
     type Makes = Lattice;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::AS_STATE;
 
     fn build(&self, (centre, size, voxel): Given<Self::Takes>) -> Built<Self> {
         Ok(Lattice::new(centre, size, voxel, self.0)?.into())

@@ -82,6 +82,12 @@ impl Simulation {
         self.parameters.set(name, value)
     }
 
+    /// The same for one of the values that were in force when a state was saved. A port may refuse
+    /// it until the others are back too, so none is asked.
+    pub fn put_back_parameter(&mut self, name: &str, value: Datum) -> bool {
+        self.parameters.put_back(name, value)
+    }
+
     /// Adds an event to the document's own for the next frame.
     pub fn send(&mut self, event: Event) {
         self.sent.push(event);
@@ -104,6 +110,7 @@ impl Simulation {
     /// Simulates the next frame, and before the first, the pre-roll. After an error the state is
     /// that of half a step: it can be read, but restore or rewind before going on.
     pub fn step(&mut self) -> Result<(), Problem> {
+        self.state.is_midway = true;
         let program = self.program.in_frame(self.state.frame().saturating_add(1));
         if !Arc::ptr_eq(&self.state.program, program) {
             self.state.adopt(program).map_err(Problem::new)?;
@@ -136,6 +143,7 @@ impl Simulation {
             };
             allowing(threads, || runner.step(&self.parameters))?;
             if clock.frame() > 0 && self.state.clock().starts_frame() {
+                self.state.is_midway = false;
                 return Ok(());
             }
         }

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::padding::Spare;
 use super::turns::Prepared;
-use super::{Bound, Machine, Pointers, State, neighbours, reduce};
+use super::{Bound, Machine, Pointers, State, neighbours, recipes, reduce};
 use crate::base::OutOfMemory;
-use crate::base::hash::{self, Digest};
+use crate::base::hash;
 use crate::base::problem::Problem;
 use crate::base::threads::worth_waking;
 use crate::base::{Column, Resource, Word, limits};
@@ -16,8 +16,8 @@ use crate::document::Event;
 use crate::document::attributes::KEY;
 use crate::ir::{Elements, Input};
 use crate::program::{
-    Act, Argument, Arguments, Build, Clock, Cloud, Directory, Fault, Parameters, Pass, Place,
-    Program, Source, Stage, Step, Transfer, Use, Words,
+    Act, Arguments, Build, Clock, Cloud, Directory, Fault, Parameters, Pass, Place, Program,
+    Source, Stage, Step, Transfer, Use, Words,
 };
 use crate::program::{Search, TooManyRounds};
 
@@ -267,30 +267,20 @@ impl Runner<'_> {
     }
 
     fn build(&mut self, build: &Build) -> Result<(), Fault> {
-        let State { values, resources, built_from, .. } = &mut *self.state;
+        let State { values, resources, built_from, recipes, .. } = &mut *self.state;
         let columns = &self.workspace.temporaries;
         let arguments = Arguments { list: &build.arguments, values, resources, columns };
         if build.builder.passes() {
             let built = build.builder.build(arguments, None)?;
+            recipes.note(build, arguments, None);
             self.hold(build.slot, built);
             return Ok(());
         }
-        let mut digest = Digest::default();
-        digest.word(build.identity);
-        for &argument in &build.arguments {
-            match argument {
-                Argument::Value(index) => digest.word(values[index].into()),
-                Argument::Resource(slot) => {
-                    digest.word(resources[slot].as_ref().map_or(0, |r| r.serial()))
-                }
-                Argument::Column(index) => digest.column(&columns[index]),
-            }
-        }
-        let (key, assets) = (digest.finish(), &self.program.assets);
+        let (key, assets) = (recipes::key(build, arguments), &self.program.assets);
         if built_from[build.slot] == key && resources[build.slot].is_some() {
             return Ok(());
         }
-        let built = if build.builder.remembers() {
+        let built = if build.remembers() {
             build.builder.build(arguments, resources[build.slot].as_ref())?
         } else if let Some(built) = assets.built(build.name, key) {
             built
@@ -299,6 +289,7 @@ impl Runner<'_> {
             assets.keep_built(build.name, key, &built);
             built
         };
+        recipes.note(build, arguments, resources[build.slot].as_ref());
         (resources[build.slot], built_from[build.slot]) = (Some(built), key);
         Ok(())
     }
@@ -386,13 +377,14 @@ impl Runner<'_> {
         let mut step = Step {
             cloud: &mut clouds[act.cloud],
             rows,
-            memory: if let Some(round) = round { memory.of_round(round) } else { memory },
+            memory: if let Some(round) = round { memory.of_round(round)? } else { memory },
             clock: self.clock,
             events: self.events,
             threads: self.threads,
             particle_limit: self.particle_limit,
         };
         act.action.run(&mut step, arguments)?;
+        step.memory.check()?;
         if let Some((round, keys)) = round.zip(step.cloud.attribute(KEY)) {
             let (keys, newborns) = (keys.first_column, step.cloud.first_newborn()..);
             let keys = &mut step.cloud.columns_mut([])[keys][newborns];

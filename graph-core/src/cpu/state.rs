@@ -1,12 +1,14 @@
-//! All that a simulation carries from one step to the next. A clone resumes to the same bits.
+//! All that a simulation carries from one step to the next. A clone resumes to the same bits,
+//! and so does one that was [saved](super::saved).
 
 use std::any::Any;
 use std::sync::Arc;
 
+use super::recipes::Recipes;
 use crate::base::hash::Digest;
 use crate::base::{NodePath, OutOfMemory, Resource};
 use crate::document::{Datum, Literal};
-use crate::program::{Clock, Cloud, Field, Memory, Program, Publication, Remembered};
+use crate::program::{Clock, Cloud, Field, Memory, Program, Publication};
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -22,9 +24,12 @@ pub struct State {
     pub(crate) resources: Vec<Option<Resource>>,
     /// A digest of the arguments that each resource was built from.
     pub(crate) built_from: Vec<u64>,
+    pub(crate) recipes: Recipes,
     /// As they were in the last step.
     pub(crate) parameters: crate::program::ParameterWords,
     pub(crate) stepped: bool,
+    /// Whether a frame was begun and not finished.
+    pub(crate) is_midway: bool,
 }
 
 impl State {
@@ -43,6 +48,7 @@ impl State {
             program.remembered_from(&old).map(|slot| self.resources.get(slot?)?.clone());
         self.resources = remembered.collect();
         self.built_from = vec![0; program.resources];
+        self.recipes = Recipes::new(program);
         self.values = program.values.clone();
         self.stepped = false;
 
@@ -104,6 +110,7 @@ impl State {
     pub fn bytes(&self) -> usize {
         let clouds = self.clouds.iter().map(Cloud::bytes);
         clouds.chain(self.memories.iter().map(Memory::bytes)).sum::<usize>()
+            + self.recipes.bytes()
             + size_of_val(&*self.values)
     }
 
@@ -113,11 +120,6 @@ impl State {
             |publication: &&Publication| self.stepped && self.values[publication.shown] != 0;
         let publications = self.program.publications.iter().filter(shown);
         publications.map(|publication| Record { state: self, publication })
-    }
-
-    /// What the actions that keep a `T` remember.
-    pub fn remembered<T: Remembered>(&self) -> impl Iterator<Item = &T> {
-        self.memories.iter().filter_map(Memory::peek)
     }
 }
 

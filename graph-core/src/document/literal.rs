@@ -6,7 +6,8 @@ use crate::base::types::Type;
 
 /// A typed-in value. It has no type of its own: its port gives it one, so `5` and `5.0` are
 /// the same, and the values of an unknown node survive a save.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
+#[serde(untagged)]
 pub enum Literal {
     Bool(bool),
     Number(f64),

@@ -135,7 +135,7 @@ impl Ease {
 }
 
 /// A click, a key or a host program's call, seen by the graph in the first substep of its frame.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Event {
     pub frame: u32,
     /// `click`, `key:Space`, or any name that a host program chooses.

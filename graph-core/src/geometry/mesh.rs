@@ -239,6 +239,20 @@ impl Mesh {
         Ok(self)
     }
 
+    /// A mesh that was just made, with normals that normalising once more could round otherwise.
+    pub(super) fn with_exact_normals(mut self, normals: Vec<Vec3>) -> Self {
+        Arc::get_mut(&mut self.rest).expect("it has no other pose yet").normals = normals;
+        self
+    }
+
+    /// This pose, with a velocity for each vertex, or with none.
+    pub(super) fn moving_at(self, velocities: Vec<Vec3>) -> Result<Self, MeshError> {
+        if !velocities.is_empty() {
+            self.check_count("velocities", velocities.len())?;
+        }
+        Ok(Self { velocities, ..self })
+    }
+
     fn check_count(&self, what: &'static str, found: usize) -> Result<(), MeshError> {
         let expected = self.positions.len();
         (found == expected).then_some(()).ok_or(MeshError::WrongCount { what, expected, found })

@@ -23,6 +23,7 @@ mod partition;
 mod prefetch;
 mod ray;
 pub mod region;
+mod saved;
 mod scatter;
 pub mod shapes;
 mod topology;

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use crate::base::hash::Digest;
 use crate::base::memory::{self, NoRoom};
 use crate::base::types::Type;
-use crate::base::{OutOfMemory, limits};
+use crate::base::{OutOfMemory, limits, packed};
 use crate::document::Datum;
 
 /// One array for each particle, in id order, packed end to end. A clone copies no elements.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Arrays {
     ty: Type,
+    #[serde(with = "packed")]
     offsets: Arc<Vec<u32>>,
+    #[serde(with = "packed::lists")]
     columns: Arc<Vec<Vec<u32>>>,
 }
 
@@ -137,6 +139,15 @@ impl Arrays {
     pub(super) fn none(ty: Type) -> Self {
         let columns = vec![Vec::new(); ty.components().len()];
         Self { ty, offsets: vec![0].into(), columns: columns.into() }
+    }
+
+    /// Whether what came from a file is so many arrays of this type.
+    pub(super) fn are(&self, rows: usize, ty: Type) -> bool {
+        let Self { offsets, columns, .. } = self;
+        (self.ty, offsets.len(), columns.len()) == (ty, rows + 1, ty.components().len())
+            && offsets[0] == 0
+            && offsets.is_sorted()
+            && columns.iter().all(|column| column.len() == self.elements())
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -4,7 +4,7 @@ use super::{Kernel, Lanes, Shared};
 use crate::ir::Int;
 
 /// Finds rows by the low 32 bits of their ids, which is all that a reference holds.
-#[derive(Default)]
+#[derive(Default, serde::Deserialize, serde::Serialize)]
 pub struct Directory {
     /// Rows before this are so old that a later particle has their 32 bits.
     first_row: u32,

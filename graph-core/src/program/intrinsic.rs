@@ -6,16 +6,18 @@
 //!
 //! Each declares its arguments once, as a type that it [`Takes`]. A kernel or builder is identified
 //! by its type and its hash, which must cover every field that affects the result. Bulky data is
-//! passed as a resource.
+//! passed as a resource. None may change itself: what lasts from step to step is an action's
+//! [`Memory`] or what a builder [`Remembers`], and both are saved with the state.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt;
 use std::hash::Hash;
 
 use super::lanes::Chunk;
-use super::{Clock, Cloud, Component, Gives, Held, Lanes, Made, Supply, Takes};
+use super::{
+    Clock, Cloud, Component, Gives, Held, Lanes, Made, Memory, Reason, Remembers, Supply, Takes,
+};
 use crate::base::{Column, Resource, Word};
 use crate::document::Event;
 
@@ -35,7 +37,7 @@ pub trait Builder: Hash + Send + Sync + Sized + 'static {
     type Takes: Takes;
     type Makes: Any + Send + Sync;
     /// Whether it is asked to [`Self::rebuild`] what it made last.
-    const REMEMBERS: bool = false;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::NOTHING;
     /// Whether what it makes is of use in one step alone. It then runs in every step, and nothing
     /// is compared or kept.
     const PASSES: bool = false;
@@ -87,7 +89,7 @@ pub(crate) trait AnyKernel: Send + Sync {
 
 pub(crate) trait AnyBuilder: Send + Sync {
     fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, Fault>;
-    fn remembers(&self) -> bool;
+    fn remembers(&self) -> Reason;
     fn passes(&self) -> bool;
     fn name(&self) -> &'static str;
 }
@@ -122,8 +124,8 @@ impl<B: Builder> AnyBuilder for B {
         })
     }
 
-    fn remembers(&self) -> bool {
-        B::REMEMBERS
+    fn remembers(&self) -> Reason {
+        B::REMEMBERS.0
     }
 
     fn passes(&self) -> bool {
@@ -232,62 +234,6 @@ impl<'a> Supply<'a> for Arguments<'a> {
             unreachable!("the signature has a resource here")
         };
         self.resources[slot].as_ref().expect("resources are built before their users run")
-    }
-}
-
-/// What an action keeps from step to step. It is part of the state, and is cloned with it.
-pub trait Remembered: Any + Send + Sync {
-    fn clone_boxed(&self) -> Box<dyn Remembered>;
-
-    /// Its size, for the memory budget of checkpoints.
-    fn bytes(&self) -> usize {
-        size_of_val(self)
-    }
-}
-
-#[derive(Default)]
-pub struct Memory(Option<Box<dyn Remembered>>);
-
-impl Clone for Memory {
-    fn clone(&self) -> Self {
-        Self(self.0.as_ref().map(|kept| kept.clone_boxed()))
-    }
-}
-
-/// The memories of an emitter in a loop, by round.
-#[derive(Clone, Default)]
-struct Rounds(BTreeMap<u32, Memory>);
-
-impl Remembered for Rounds {
-    fn clone_boxed(&self) -> Box<dyn Remembered> {
-        Box::new(self.clone())
-    }
-
-    fn bytes(&self) -> usize {
-        self.0.values().map(|memory| size_of_val(memory) + memory.bytes()).sum()
-    }
-}
-
-impl Memory {
-    pub(crate) fn of_round(&mut self, round: u32) -> &mut Self {
-        self.get::<Rounds>().0.entry(round).or_default()
-    }
-
-    /// What was kept, or the default at first. It survives edits to the graph.
-    pub fn get<T: Remembered + Default>(&mut self) -> &mut T {
-        if self.peek::<T>().is_none() {
-            self.0 = Some(Box::new(T::default()));
-        }
-        let kept = self.0.as_deref_mut().and_then(|kept| (kept as &mut dyn Any).downcast_mut());
-        kept.expect("it was just put there")
-    }
-
-    pub fn peek<T: Remembered>(&self) -> Option<&T> {
-        (self.0.as_deref()? as &dyn Any).downcast_ref()
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, |kept| kept.bytes())
     }
 }
 

@@ -10,6 +10,7 @@ mod explain;
 mod intrinsic;
 mod keys;
 mod lanes;
+mod memory;
 mod parameters;
 pub mod probes;
 mod search;
@@ -27,12 +28,12 @@ pub use cloud::{Attribute, Cloud, CloudLayout};
 pub use directory::Directory;
 pub(crate) use directory::Find;
 pub use explain::Explained;
-pub use intrinsic::{
-    Action, Builder, Built, Fault, Given, Kernel, Memory, Remembered, Step, Words,
-};
+pub use intrinsic::{Action, Builder, Built, Fault, Given, Kernel, Step, Words};
 pub(crate) use intrinsic::{AnyAction, AnyBuilder, AnyKernel, Argument, Arguments};
 pub use lanes::{CHUNK, Lane, Lanes};
 pub(crate) use lanes::{Chunk, Pointer};
+pub(crate) use memory::{Codec, Reason};
+pub use memory::{Memory, Remembered, Remembers};
 pub(crate) use parameters::{Guard, ParameterWords, Parameters};
 use probes::Recorder;
 pub(crate) use search::{PairReduction, Search};
@@ -174,6 +175,12 @@ pub(crate) struct Build {
     pub arguments: Vec<Argument>,
 }
 
+impl Build {
+    pub fn remembers(&self) -> bool {
+        !matches!(self.builder.remembers(), Reason::None)
+    }
+}
+
 pub(crate) struct Act {
     pub action: Box<dyn AnyAction>,
     pub cloud: usize,
@@ -221,14 +228,14 @@ impl Program {
     /// For each resource, the slot in `old` of the one that its builder remembers, if any.
     pub(crate) fn remembered_from(&self, old: &Self) -> impl Iterator<Item = Option<usize>> {
         let mut slots = vec![None; self.resources];
-        for build in self.builds().filter(|build| build.builder.remembers()) {
+        for build in self.builds().filter(|build| build.remembers()) {
             let same = |old: &&Build| (old.name, old.identity) == (build.name, build.identity);
             slots[build.slot] = old.builds().find(same).map(|old| old.slot);
         }
         slots.into_iter()
     }
 
-    fn builds(&self) -> impl Iterator<Item = &Build> {
+    pub(crate) fn builds(&self) -> impl DoubleEndedIterator<Item = &Build> {
         self.stages.iter().filter_map(|(stage, _)| match stage {
             Stage::Build(build) => Some(build),
             _ => None,

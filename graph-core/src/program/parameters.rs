@@ -36,7 +36,7 @@ pub(crate) struct Guard {
 }
 
 /// The parameters in one step. Empty before the first.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
 pub(crate) struct ParameterWords {
     pub now: Vec<u32>,
     /// See [`crate::ir::Input::PreviousParameter`].
@@ -47,6 +47,13 @@ pub(crate) struct ParameterWords {
     moving_until: Vec<u64>,
     /// See [`crate::ir::Input::Cut`].
     pub cut: bool,
+}
+
+impl ParameterWords {
+    /// Whether those from a file are of these parameters.
+    pub fn fit(&self, Parameters { entries, .. }: &Parameters) -> bool {
+        [0, 4 * entries.len()].contains(&self.now.len())
+    }
 }
 
 impl Parameters {
@@ -118,6 +125,14 @@ impl Parameters {
             (entry.value, entry.keys, entry.changes) = old;
         }
         !is_refused
+    }
+
+    /// The same for a value that is known to be allowed once the others have theirs.
+    pub(crate) fn put_back(&mut self, name: &str, value: Datum) -> bool {
+        let guards = std::mem::take(&mut self.guards);
+        let is_set = self.set(name, value);
+        self.guards = guards;
+        is_set
     }
 
     pub(crate) fn signature(&self) -> impl Iterator<Item = (&str, Type)> {

@@ -140,7 +140,7 @@ type Tinted = (Cell, Option<[f32; 4]>);
 
 signature! { struct Filling { grid: Shared<Grid>, runs: Bool, again: Bool, region: Region } }
 
-#[derive(Default)]
+#[derive(Default, serde::Deserialize, serde::Serialize)]
 struct Filled {
     done: bool,
     /// What was painted when it last ran: cells that are painted while it plays are filled too.

@@ -52,8 +52,11 @@ pub struct Outside {
 }
 
 /// Room for a grid in which every grain is a wall too. Nothing in it outlasts a step.
-#[derive(Default)]
-pub struct Taken(Option<Grid>);
+#[derive(Default, serde::Deserialize, serde::Serialize)]
+pub struct Taken {
+    #[serde(skip)]
+    grid: Option<Grid>,
+}
 
 impl Remembered for Taken {
     fn clone_boxed(&self) -> Box<dyn Remembered> {
@@ -64,7 +67,7 @@ impl Remembered for Taken {
 impl Taken {
     /// Marks the cells of the grains among the cloud's first `rows`.
     pub fn mark(&mut self, grid: &Grid, cloud: &Cloud, rows: usize) -> &mut Grid {
-        let taken = self.0.get_or_insert_with(|| grid.clone());
+        let taken = self.grid.get_or_insert_with(|| grid.clone());
         (taken.size, taken.sides) = (grid.size, grid.sides);
         taken.walls.clone_from(&grid.walls);
         let [x, y, z] = POSITION.map(|column| &cloud.column(column)[..rows]);

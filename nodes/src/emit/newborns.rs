@@ -26,7 +26,7 @@ pub mod origin {
 pub const LEAST_SHARE: f64 = 1.0 / 16.0;
 
 /// What an emitter has done so far.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Deserialize, serde::Serialize)]
 pub struct Tally {
     /// Ticks, or for a burst, whether it has happened.
     pub ticks: u64,

@@ -72,11 +72,14 @@ fn column(words: Words<'_>) -> &[u32] {
 }
 
 /// Where each particle of a cloud is, and where it was a step ago.
+#[derive(serde::Deserialize, serde::Serialize)]
 struct Places {
     step: i32,
     seconds: f32,
     ids: Vec<u32>,
+    #[serde(with = "floe_graph_core::base::packed")]
     now: Vec<Vec3>,
+    #[serde(with = "floe_graph_core::base::packed")]
     before: Vec<Vec3>,
 }
 
@@ -109,7 +112,7 @@ impl Builder for Follow {
     /// The step, whether it follows a cut, and its length; the ids, positions and velocities.
     type Takes = ((Int, Bool, Scalar), (Each<Int>, Each<Vector>, Each<Vector>));
     type Makes = Places;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::AS_STATE;
 
     fn build(&self, given: Given<Self::Takes>) -> Built<Self> {
         Ok(Self::places(given, None).into())
@@ -182,7 +185,7 @@ impl Sew {
 impl Builder for Sew {
     type Takes = (Shared<Places>, Faces, Option<Each<Colour>>, Option<Each<Vector>>);
     type Makes = Mesh;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::AS_STATE;
 
     fn build(&self, given: Given<Self::Takes>) -> Built<Self> {
         Self::mesh(given, None)

@@ -24,7 +24,7 @@ impl Builder for Track {
     /// The step's number makes it run in every step.
     type Takes = (Shared<Mesh>, Int, Scalar, Bool);
     type Makes = Mesh;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::AS_STATE;
 
     fn build(&self, (mesh, ..): Given<Self::Takes>) -> Built<Self> {
         Ok(mesh.keep())

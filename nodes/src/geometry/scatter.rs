@@ -119,7 +119,7 @@ enum NoWeight {
 impl Builder for Weigh {
     type Takes = (Shared<Mesh>, Option<Shared<Image>>);
     type Makes = Weighted;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::TO_SAVE_WORK;
 
     fn build(&self, (mesh, image): Given<Self::Takes>) -> Built<Self> {
         match image {

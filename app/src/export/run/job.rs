@@ -12,7 +12,7 @@ use floe_graph_core::document::Document;
 use floe_graph_core::document::format::{self, Fault, Lines};
 use floe_graph_core::io::assets::Assets;
 
-use super::{Failure, Result, parse_value, terminal};
+use super::{Failure, Keeping, Result, parse_value, terminal};
 
 #[derive(Clone)]
 pub struct Job {
@@ -23,6 +23,7 @@ pub struct Job {
     pub max_particles: usize,
     /// The file as it was read, in which to find the lines of problems.
     pub bytes: Arc<[u8]>,
+    pub keeping: Keeping,
 }
 
 impl Job {
@@ -34,6 +35,7 @@ impl Job {
             assets: Assets::beside(path),
             max_particles: limits::PARTICLES,
             bytes: bytes.into(),
+            keeping: Keeping::default(),
         })
     }
 
@@ -47,7 +49,10 @@ impl Job {
         let mut simulation = Simulation::new(compiled.program);
         simulation.set_threads(rayon::current_num_threads());
         simulation.set_particle_limit(self.max_particles);
-        simulation.cancel_on(terminal::interruption());
+        // One that saves its state finishes its frame first.
+        if !self.keeping.saves() {
+            simulation.cancel_on(terminal::interruption());
+        }
         Ok(simulation)
     }
 

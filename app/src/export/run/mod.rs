@@ -4,7 +4,9 @@
 
 mod failure;
 mod job;
+mod keeping;
 mod options;
+mod resuming;
 mod running;
 mod summary;
 mod terminal;
@@ -13,7 +15,9 @@ mod warnings;
 
 pub use failure::{Failure, Result};
 pub use job::Job;
+pub use keeping::Keeping;
 pub use options::{Options, Overrides, Resources, any_text, count, start_threads};
+pub use resuming::{FRAMING, States, Writes};
 pub use running::Run;
 pub use summary::Summary;
 pub use terminal::{catch_interrupt, interrupted, interruption, print, progress, report, warn};

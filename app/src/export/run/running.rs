@@ -4,24 +4,39 @@ use std::time::Instant;
 
 use floe_graph_core::compiler::Options;
 use floe_graph_core::cpu::Simulation;
+use serde::{Deserialize, Serialize};
 
 use super::warnings::Watch;
-use super::{Failure, Job, Result, Summary, interrupted, warn};
+use super::{Failure, Job, Result, Summary, interrupted};
 
 pub struct Run {
     job: Job,
     simulation: Simulation,
+    seen: Seen,
+    has_stepped: bool,
+}
+
+/// What a run has gathered from its frames, which is saved with its state.
+#[derive(Default, Deserialize, Serialize)]
+struct Seen {
     frame_ms: Vec<f32>,
     watch: Watch,
 }
 
 impl Run {
+    /// Before the first frame, or at the saved state that the job goes on from.
     pub fn start(job: &Job) -> Result<Self> {
-        Ok(Self::new(job.clone(), job.simulation(&Options::default())?))
+        let mut run = Self::new(job.clone(), job.simulation(&Options::default())?);
+        if let Some((seen, is_own)) = job.keeping.start(&mut run.simulation)? {
+            run.seen = Seen::deserialize(seen).unwrap_or_default();
+            run.seen.frame_ms.retain(|_| is_own);
+            run.seen.watch.repeat(job, run.simulation.state().frame());
+        }
+        Ok(run)
     }
 
     pub fn new(job: Job, simulation: Simulation) -> Self {
-        Self { job, simulation, frame_ms: Vec::new(), watch: Watch::default() }
+        Self { job, simulation, seen: Seen::default(), has_stepped: false }
     }
 
     pub fn simulation(&self) -> &Simulation {
@@ -34,10 +49,12 @@ impl Run {
 
     /// Simulates the next frame.
     pub fn step(&mut self) -> Result {
+        self.job.keeping.pause(&self.simulation, &self.seen, self.has_stepped)?;
+        self.has_stepped = true;
         let frame = self.simulation.state().frame() + 1;
         let began = Instant::now();
         let outcome = self.simulation.step();
-        self.frame_ms.push(began.elapsed().as_secs_f32() * 1000.0);
+        self.seen.frame_ms.push(began.elapsed().as_secs_f32() * 1000.0);
         if interrupted() {
             return Err(Failure::at(&self.job.path, format!("interrupted in frame {frame}")));
         }
@@ -46,14 +63,15 @@ impl Run {
                 problem.message.replace("the particle limit", "it with --max-particles");
             return Err(self.job.locate(&[problem]));
         }
-        for problem in self.watch.look(&self.job, self.simulation.state()) {
-            warn(self.job.locate(&[problem]));
+        self.seen.watch.look(&self.job, self.simulation.state());
+        if frame == self.job.document.settings.last_frame {
+            self.job.keeping.end(&self.simulation, &self.seen);
         }
         Ok(())
     }
 
     pub fn summary(&self) -> Summary {
-        let (state, frame_ms) = (self.simulation.state(), self.frame_ms.clone());
+        let (state, frame_ms) = (self.simulation.state(), self.seen.frame_ms.clone());
         let clouds = state.clouds().iter().map(|cloud| {
             (
                 cloud.name().into(),

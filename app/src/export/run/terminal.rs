@@ -13,6 +13,7 @@ use signal_hook::flag;
 use super::{Failure, Result};
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static DEFERRED: AtomicBool = AtomicBool::new(false);
 
 /// Writes a line of results. A reader that has had enough, such as `head`, is no failure.
 pub fn print(line: impl Display) -> Result {
@@ -93,6 +94,15 @@ fn hang_up() -> Option<c_int> {
 }
 
 pub fn interrupted() -> bool {
+    is_asked_to_stop() && !DEFERRED.load(Ordering::Relaxed)
+}
+
+/// While it is deferred, work goes on until whoever watches [`is_asked_to_stop`] ends it.
+pub(super) fn defer_interrupt(is_deferred: bool) {
+    DEFERRED.store(is_deferred, Ordering::Relaxed);
+}
+
+pub(super) fn is_asked_to_stop() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 

@@ -7,8 +7,9 @@ use floe_graph_core::cpu::State;
 use floe_graph_core::program::Cloud;
 use floe_graph_core::program::probes::Probes;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
-use super::Job;
+use super::{Job, warn};
 
 /// Looking at every particle costs about as much as a simple frame, so above this many it is done
 /// only every [`SELDOM`] frames, and in the last.
@@ -19,36 +20,50 @@ const COARSE: f32 = 1e-4;
 /// An effect that is nearer to the origin than this is taken to be tiny on purpose.
 const FAR: f32 = 64.0;
 
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub(super) struct Watch {
     /// The last frame in which all was seen to be finite.
     clean_frame: u32,
-    warned_of_nan: bool,
+    /// The warning of the first that was not.
+    nan: Option<String>,
     /// The corners of a box round everywhere that a particle has been seen.
-    bounds: Option<[Vec3; 2]>,
+    bounds: Option<[[f32; 3]; 2]>,
 }
 
 impl Watch {
     /// Call after each frame. No warning comes twice.
-    pub fn look(&mut self, job: &Job, state: &State) -> Vec<Problem> {
+    pub fn look(&mut self, job: &Job, state: &State) {
         let (frame, clouds) = (state.frame(), state.clouds());
         let is_last = frame == job.document.settings.last_frame;
         let is_cheap = clouds.iter().map(Cloud::len).sum::<usize>() <= MANY;
-        let is_due = is_last || frame % SELDOM == 1;
-        let mut problems = Vec::new();
-        if (is_due || is_cheap) && !self.warned_of_nan {
+        if !(is_cheap || is_last || frame % SELDOM == 1) {
+            return;
+        }
+        if self.nan.is_none() {
             if let Some(found) = clouds.iter().find_map(|cloud| non_finite(cloud, frame)) {
-                problems.push(trace(job, self.clean_frame, frame).unwrap_or(found));
-                self.warned_of_nan = true;
+                let problem = trace(job, self.clean_frame, frame).unwrap_or(found);
+                warn(self.nan.insert(job.locate(&[problem]).to_string()));
             }
             self.clean_frame = frame;
         }
-        if is_due || is_cheap {
-            let bounds = self.bounds.get_or_insert([Vec3::INFINITY, Vec3::NEG_INFINITY]);
-            clouds.iter().for_each(|cloud| include(bounds, cloud));
-            problems.extend(coarse(*bounds).filter(|_| is_last));
+        let empty = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+        let mut bounds = self.bounds.map_or(empty, |corners| corners.map(Vec3::from));
+        clouds.iter().for_each(|cloud| include(&mut bounds, cloud));
+        self.bounds = bounds[0].is_finite().then_some(bounds.map(Into::into)).or(self.bounds);
+        self.conclude(job, frame);
+    }
+
+    /// Gives again the warnings that came before a state was saved.
+    pub fn repeat(&self, job: &Job, frame: u32) {
+        self.nan.iter().for_each(warn);
+        self.conclude(job, frame);
+    }
+
+    fn conclude(&self, job: &Job, frame: u32) {
+        let bounds = self.bounds.filter(|_| frame == job.document.settings.last_frame);
+        if let Some(problem) = bounds.and_then(|corners| coarse(corners.map(Vec3::from))) {
+            warn(job.locate(&[problem]));
         }
-        problems
     }
 }
 

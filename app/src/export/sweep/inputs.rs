@@ -1,8 +1,6 @@
 //! What the files that a variation read held, by which its record is known to be current.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -47,7 +45,7 @@ impl Digests {
     fn of(&self, path: &Path) -> (Stamp, String) {
         let fresh = || {
             let stamp = Stamp::of(path);
-            (stamp.clone(), contents(&stamp.files()))
+            (stamp.clone(), format!("{:016x}", stamp.contents()))
         };
         self.lock().entry(path.into()).or_insert_with(fresh).clone()
     }
@@ -55,22 +53,6 @@ impl Digests {
     fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, (Stamp, String)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Names count too, since a sequence's numbers are its timing.
-fn contents(files: &[PathBuf]) -> String {
-    let mut digest = Digest::default();
-    for path in files.iter().filter(|path| path.is_file()) {
-        digest.bytes(path.file_name().unwrap_or_default().as_encoded_bytes());
-        let Ok(file) = File::open(path) else { continue };
-        let mut file = BufReader::with_capacity(1 << 20, file);
-        while let Ok(piece @ [_, ..]) = file.fill_buf() {
-            digest.bytes(piece);
-            let length = piece.len();
-            file.consume(length);
-        }
-    }
-    format!("{:016x}", digest.finish())
 }
 
 pub(super) fn digest_of(bytes: &[u8]) -> String {

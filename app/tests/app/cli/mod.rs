@@ -10,6 +10,8 @@ mod manual;
 mod meshes;
 mod nodes;
 mod run;
+#[cfg(unix)]
+mod states;
 
 use std::fs;
 use std::path::Path;

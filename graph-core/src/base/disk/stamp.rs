@@ -1,11 +1,14 @@
 //! Telling whether a file has changed.
 
+use std::fs::File;
 use std::hash::{BuildHasher, Hash};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxBuildHasher;
 
 use super::numbered::Numbered;
+use crate::base::hash::Digest;
 
 /// A file, or a pattern of [`Numbered`] files, as it was at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,9 +34,28 @@ impl Stamp {
         }
     }
 
+    /// A digest of what they now hold.
+    pub fn contents(&self) -> u64 {
+        digest_files(&self.files(), |path| path.is_file().then(|| File::open(path).ok())?)
+    }
+
     pub fn is_current(&self) -> bool {
         Self::of(&self.path) == *self
     }
+}
+
+/// Of those that open. Names count too, since a sequence's numbers are its timing.
+pub fn digest_files<R: Read>(files: &[PathBuf], open: impl Fn(&Path) -> Option<R>) -> u64 {
+    const PIECE: u64 = 1 << 20;
+    let (mut digest, mut piece) = (Digest::default(), Vec::new());
+    for (path, mut file) in files.iter().filter_map(|path| Some((path, open(path)?))) {
+        digest.bytes(path.file_name().unwrap_or_default().as_encoded_bytes());
+        while file.by_ref().take(PIECE).read_to_end(&mut piece).is_ok_and(|length| length > 0) {
+            digest.bytes(&piece);
+            piece.clear();
+        }
+    }
+    digest.finish()
 }
 
 fn version(file: &Path) -> Option<impl Hash + use<>> {

@@ -10,7 +10,9 @@ use super::Bounds;
 use crate::base::limits;
 
 /// What lies past one side of a field.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize,
+)]
 pub enum Edge {
     /// A wall, which nothing crosses.
     #[default]
@@ -22,11 +24,12 @@ pub enum Edge {
 }
 
 /// A box of cubes. Rows count along X, then Y, then Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Lattice {
     /// At least 1 along each axis.
     pub size: [usize; 3],
     /// The box's lowest corner.
+    #[serde(with = "crate::base::packed::one")]
     pub corner: Vec3,
     /// A voxel's width.
     pub voxel: f32,

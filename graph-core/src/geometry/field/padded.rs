@@ -16,11 +16,12 @@ pub enum Beyond {
     Slope,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Deserialize, serde::Serialize)]
 pub struct Padded {
     pub lattice: Lattice,
     /// From one word to the next along each axis. A flat field has no border along Z, and 0 here.
     pub strides: [usize; 3],
+    #[serde(with = "crate::base::packed")]
     pub words: Vec<u32>,
 }
 

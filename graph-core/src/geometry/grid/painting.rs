@@ -7,7 +7,7 @@ use super::{Cell, Grid};
 
 /// Written row by row as runs of columns: `12:3-9,14 13:3-9`. Off layer 0 the row is followed by
 /// its layer: `12/2:3-9`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize)]
 pub struct Painting {
     /// The last column of each run, by its row, layer and first column. No two runs touch.
     runs: BTreeMap<[i32; 3], i32>,

@@ -48,9 +48,11 @@ pub struct CloudLayout {
     pub arrays: Vec<(String, Type)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
 pub struct Cloud {
+    #[serde(skip)]
     layout: Arc<CloudLayout>,
+    #[serde(with = "crate::base::packed")]
     ids: Vec<u64>,
     columns: Vec<Column>,
     arrays: Vec<Arrays>,
@@ -59,6 +61,7 @@ pub struct Cloud {
     born: u64,
     first_newborn: usize,
     lattice: Option<Lattice>,
+    #[serde(skip)]
     copies: voxels::Copies,
 }
 
@@ -289,6 +292,21 @@ impl Cloud {
             self.ids.clear();
             self.truncate_columns(0);
         })
+    }
+
+    /// Gives a cloud from a file its layout. `None` unless it is all that passes trust it to be.
+    pub(crate) fn laid_out(self, layout: &Arc<CloudLayout>) -> Option<Self> {
+        let (rows, mut arrays) = (self.len(), self.arrays.iter().zip(&layout.arrays));
+        let columns: usize = layout.attributes.iter().map(|it| it.columns().len()).sum();
+        let voxels = |lattice: Lattice| lattice.size.into_iter().try_fold(1, usize::checked_mul);
+        let fits = [self.columns.len(), self.revisions.len()] == [columns; 2]
+            && self.columns.iter().all(|column| column.len() == rows)
+            && self.arrays.len() == layout.arrays.len()
+            && arrays.all(|(arrays, &(_, ty))| arrays.are(rows, ty))
+            && self.ids.is_sorted_by(|a, b| a < b)
+            && self.first_newborn <= rows
+            && self.lattice.is_none_or(|lattice| voxels(lattice) == Some(rows));
+        fits.then(|| Self { layout: layout.clone(), ..self })
     }
 
     pub(crate) fn ids_and_columns(&mut self) -> (&[u64], &mut [Column]) {

@@ -35,17 +35,24 @@ use crate::prelude::*;
 struct Sweep(Arc<Rule>);
 
 /// Only `born` is state. The rest follows from the cloud and the rule, and is made again if lost.
-#[derive(Default)]
+#[derive(Default, serde::Deserialize, serde::Serialize)]
 struct Memory {
     /// The grains with lower ids have been on the board.
     born: u64,
+    #[serde(skip)]
     board: Option<Board>,
     /// The cloud as the board has it, and its length then.
+    #[serde(skip)]
     entered: Option<(Stamp, usize)>,
+    #[serde(skip)]
     table: Option<Table>,
+    #[serde(skip)]
     queue: Queue,
+    #[serde(skip)]
     scan: Scan,
+    #[serde(skip)]
     pressure: Pressure,
+    #[serde(skip)]
     gone: Vec<u32>,
 }
 

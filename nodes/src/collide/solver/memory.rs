@@ -8,7 +8,7 @@ use super::batches::{Batch, Batches};
 use super::{NOWHERE, ROWS, SUPPORTS, fit};
 
 /// A ball's contacts with some of those in later slots. No later slot is 0, so that stands for none.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Deserialize, serde::Serialize)]
 #[repr(align(32))]
 struct Held {
     others: [u32; 4],
@@ -18,7 +18,7 @@ struct Held {
 /// A contact that [`Held`] has no room for.
 pub type Spilt = ([u32; 2], f32);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Deserialize, serde::Serialize)]
 pub struct Memory {
     /// By row.
     ids: Vec<u64>,
@@ -28,6 +28,7 @@ pub struct Memory {
     leaning: Vec<[f32; SUPPORTS]>,
     /// In order.
     spilt: Vec<Spilt>,
+    #[serde(skip)]
     spare: Spare,
 }
 

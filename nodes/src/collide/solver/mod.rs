@@ -139,9 +139,10 @@ impl Scene<'_, '_> {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Deserialize, serde::Serialize)]
 struct Kept {
     memory: Memory,
+    #[serde(skip)]
     work: Work,
 }
 

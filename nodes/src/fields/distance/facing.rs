@@ -4,6 +4,7 @@
 //! inside out is turned, unless it lies within another patch and so is a hollow. Each hole gets a
 //! cap.
 
+use floe_graph_core::base::hash::Digest;
 use floe_graph_core::geometry::{Bounds, Mesh};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -15,8 +16,10 @@ use crate::geometry::groups::Groups;
 const HOSTS: usize = 64;
 
 /// What the poses of a mesh share.
+#[derive(serde::Deserialize, serde::Serialize)]
 pub struct Facing {
-    rest_id: u64,
+    /// By what it holds, since an id means nothing to a run that goes on from a saved state.
+    rest: u64,
     /// For each vertex, the first that is at the same place.
     welded: Vec<u32>,
     /// Anticlockwise, seen from outside.
@@ -77,18 +80,25 @@ impl Facing {
             if is_turned { [a, c, b] } else { [a, b, c] }
         };
         let faces = triangles.iter().zip(turned).map(face).collect();
-        Self { rest_id: mesh.rest_id(), welded, faces, caps, tree_of_caps }
+        Self { rest: rest_of(mesh), welded, faces, caps, tree_of_caps }
     }
 
     /// Whether this is a pose of the same mesh, in which no seam has opened.
     pub fn fits(&self, mesh: &Mesh) -> bool {
         let positions = mesh.positions();
-        self.rest_id == mesh.rest_id()
+        self.rest == rest_of(mesh)
             && positions
                 .iter()
                 .zip(&self.welded)
                 .all(|(&at, &first)| at == positions[first as usize])
     }
+}
+
+fn rest_of(mesh: &Mesh) -> u64 {
+    let mut digest = Digest::default();
+    digest.bytes(bytemuck::cast_slice(mesh.rest_pose().positions()));
+    digest.bytes(bytemuck::cast_slice(mesh.triangles()));
+    digest.finish()
 }
 
 fn weld(positions: &[Vec3]) -> Vec<u32> {

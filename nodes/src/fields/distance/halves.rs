@@ -9,6 +9,7 @@ use glam::Vec3;
 const LEAF: usize = 8;
 
 /// Nodes are listed depth first: a node's first half comes next.
+#[derive(serde::Deserialize, serde::Serialize)]
 pub struct Half {
     /// Its stretch of the sorted items.
     pub items: Range<usize>,

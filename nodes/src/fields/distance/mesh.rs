@@ -36,7 +36,7 @@ struct TurnFaces;
 impl Builder for TurnFaces {
     type Takes = Shared<Mesh>;
     type Makes = Facing;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::AS_STATE;
 
     fn build(&self, mesh: Given<Self::Takes>) -> Built<Self> {
         Ok(Facing::of(&mesh).into())

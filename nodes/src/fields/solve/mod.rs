@@ -29,8 +29,11 @@ const MOST_ROUNDS: usize = 200;
 
 /// A solver for as long as lattice, walls and terms stay the same. It changes no result, so a
 /// clone of the state starts without it.
-#[derive(Default)]
-pub struct Kept(Option<Solver>);
+#[derive(Default, serde::Deserialize, serde::Serialize)]
+pub struct Kept {
+    #[serde(skip)]
+    solver: Option<Solver>,
+}
 
 impl Remembered for Kept {
     fn clone_boxed(&self) -> Box<dyn Remembered> {
@@ -41,9 +44,9 @@ impl Remembered for Kept {
 impl Kept {
     pub fn solver(&mut self, lattice: &Lattice, walls: Words, terms: Terms) -> &mut Solver {
         let walls = Walls::new(lattice, walls);
-        match self.0.take() {
-            Some(old) if old.walls == walls && old.terms == terms => self.0.insert(old),
-            old => self.0.insert(Solver::new(walls, terms, old)),
+        match self.solver.take() {
+            Some(old) if old.walls == walls && old.terms == terms => self.solver.insert(old),
+            old => self.solver.insert(Solver::new(walls, terms, old)),
         }
     }
 }

@@ -11,3 +11,4 @@ mod nodes;
 mod problems;
 mod reference;
 mod runtime;
+mod saved;

@@ -1,0 +1,101 @@
+//! An effect's state as bytes, and back.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, PoisonError};
+
+use floe_graph_core::cpu::saved::{self, Origin, Refusal, Saved};
+use floe_graph_core::document::{Datum, Document, Event, Literal};
+use floe_graph_core::program::Program;
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Error, Values};
+use crate::played::Played;
+
+/// What a host has done to the effect. A state from the command line has none of this.
+#[derive(Deserialize, Serialize)]
+struct Notes {
+    host: Option<Host>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Host {
+    /// The values that had been set when the state's own program was compiled, when the program
+    /// for the next step was, and by now.
+    values: [Values; 3],
+    played: Vec<(String, u32, Literal)>,
+    sent: Vec<Event>,
+}
+
+impl Effect {
+    /// All that [`Self::load_state`] needs to go on from here to the same bits, in another process
+    /// or on another machine. Fails after a step that has failed.
+    pub fn save_state(&self) -> Result<Vec<u8>, Error> {
+        let values = [self.stepped_with.clone(), self.compiled_with.clone(), self.values()];
+        let host = Host { values, played: self.played.entries(), sent: self.sent.clone() };
+        let inputs = &mut **self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        let origin = Origin::new(&self.document, self.assets.folder(), inputs);
+        let mut bytes = Vec::new();
+        saved::write(&mut bytes, self.simulation.state(), &origin, &Notes { host: Some(host) })
+            .map_err(|cause| Error::new(format!("the state cannot be saved: {cause}")))?;
+        Ok(bytes)
+    }
+
+    /// Goes to a state that [`Self::save_state`] gave, with the values that had been set and the
+    /// events that had been sent. It also takes a file of `floe run --state`, once the parameters
+    /// are those of that run.
+    ///
+    /// A state of another graph, other files or another release of Floe is refused, and so is a
+    /// damaged one. Nothing changes then.
+    pub fn load_state(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let refused = |why: Refusal| Error::new(format!("the state cannot be used: {why}"));
+        let saved = Saved::read(bytes).map_err(refused)?;
+        let notes = Notes::deserialize(&saved.notes).map_err(|_| refused(Refusal::Build))?;
+        let Host { values: [stepped, compiled, now], played, sent } =
+            notes.host.unwrap_or_else(|| {
+                let values = self.values();
+                let played = values.iter().map(|(name, to)| (name.clone(), 1, to.clone()));
+                let (played, sent) = (played.collect(), Vec::new());
+                Host { values: [(); 3].map(|()| values.clone()), played, sent }
+            });
+        let document = self.document_with(&now).map_err(refused)?;
+        let inputs = self.inputs.get_mut().unwrap_or_else(PoisonError::into_inner);
+        saved.origin.check(&document, self.assets.folder(), &mut **inputs).map_err(refused)?;
+
+        let program_with = |values| -> Result<Arc<Program>, Error> {
+            self.program_of(&self.document_with(values).map_err(refused)?)
+        };
+        let program = program_with(&stepped)?;
+        let state = saved.state(&program).map_err(refused)?;
+        let program = if compiled == stepped { program } else { program_with(&compiled)? };
+
+        let opened = self.document_with(&Values::default()).map_err(refused)?.parameters;
+        self.opened = opened.into_iter().filter(|(name, _)| now.contains_key(name)).collect();
+        self.simulation.replace_program(program);
+        for (name, value) in now.iter().filter(|&(name, to)| compiled.get(name) != Some(to)) {
+            if let Ok(datum) = Datum::from_literal(value, document.parameters[name].ty) {
+                self.simulation.put_back_parameter(name, datum);
+            }
+        }
+        (self.document, self.stepped_with, self.compiled_with) = (document, stepped, compiled);
+        (self.played, self.sent) = (Played::of(played), sent);
+        self.simulation.restore(state);
+        self.send_again();
+        Ok(())
+    }
+
+    /// Those that have been set.
+    pub(super) fn values(&self) -> Values {
+        let value = |name: &String| (name.clone(), self.document.parameters[name].value.clone());
+        Arc::new(BTreeMap::from_iter(self.opened.keys().map(value)))
+    }
+
+    /// As it was opened, but for these.
+    fn document_with(&self, values: &Values) -> Result<Document, Refusal> {
+        let mut document = self.document.clone();
+        document.parameters.extend(self.opened.clone());
+        for (name, value) in values.iter() {
+            document.parameters.get_mut(name).ok_or(Refusal::Graph)?.set(value.clone());
+        }
+        Ok(document)
+    }
+}
