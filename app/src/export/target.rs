@@ -83,11 +83,9 @@ impl<'a> Target<'a> {
                  or write a file for each frame",
             );
         }
-        let bare =
-            Export { path: PathBuf::new(), other_frames: OtherFrames::Keep, ..self.export.clone() };
         // What looks ahead writes its last frame otherwise than it would if more followed.
-        let options = Digest::of(format!("{:?}", (bare, (ahead > 0).then_some(last))).as_bytes());
-        let options = format!("{options:016x}");
+        let options = format!("{} {:?}", options_of(self.export), (ahead > 0).then_some(last));
+        let options = format!("{:016x}", Digest::of(options.as_bytes()));
         keeping.begin(Some(Writes { path, options, frames: frames.clone(), is_still, ahead }))?;
 
         let done = *frames.start()..=keeping.written().min(last);
@@ -172,6 +170,22 @@ impl<'a> Target<'a> {
         files.retain(|(number, file)| self.frames.contains(number) || file.is_file());
         files
     }
+}
+
+/// All that changes what the files hold. Every field is named, so that a new one is not forgotten.
+fn options_of(export: &Export) -> String {
+    let Export {
+        path: _,
+        other_frames: _,
+        cloud,
+        size,
+        sheet,
+        loop_frames,
+        background,
+        camera,
+        crisp,
+    } = export;
+    format!("{:?}", (cloud, size, sheet, loop_frames, background, camera, crisp))
 }
 
 /// As in "1 to 4, 9".
