@@ -25,8 +25,7 @@ type Frames = RangeInclusive<u32>;
 pub(super) fn write(target: &Target, reel: &mut Reel) -> Result<Vec<String>> {
     let (path, kind) = (&target.export.path, extension(&target.export.path));
     if !KINDS.contains(&&*kind) {
-        let reason =
-            "the name must end in .csv, .ply, .obj, .vdb or .usda; for pictures, use `floe render`";
+        let reason = "the name must end in .csv, .ply, .obj, .vdb, .usda or .glb; for pictures, use `floe render`";
         return Err(Failure::usage(format!("{}: {reason}", path.display())));
     }
     let cloud = chosen_cloud(reel.state().clouds(), target.export)?;

@@ -24,6 +24,7 @@ mod spool;
 mod sweep;
 mod target;
 mod usd;
+mod vat;
 mod vdb;
 mod video;
 mod writing;
@@ -38,7 +39,8 @@ pub use looping::{Loop, Method};
 pub use progress::Progress;
 pub use request::{Export, OtherFrames};
 pub(crate) use sweep::{Plan, Sweep, shell_word};
-pub use writing::{Report, export, export_cache, export_pictures};
+pub use vat::{Texels, Vat};
+pub use writing::{Report, export, export_cache, export_pictures, export_vat};
 
 use run::{Failure, Result};
 

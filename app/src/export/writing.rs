@@ -7,6 +7,7 @@ use super::pictures::Pictures;
 use super::reel::{Reel, film};
 use super::run::{Job, Result, Run, Summary};
 use super::target::Target;
+use super::vat::{self, Vat};
 use super::{Export, Progress, cache, check_size};
 
 pub struct Report {
@@ -17,13 +18,23 @@ pub struct Report {
 
 /// Simulates `job` from its start, or from its saved state, and writes it out. It returns only when done or cancelled.
 pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report> {
-    match cache::KINDS.contains(&extension(&export.path).as_str()) {
-        true => export_cache(job, export, progress),
-        false => export_pictures(job, export, progress),
+    match &*extension(&export.path) {
+        Vat::ENDING => export_vat(job, export, &Vat::default(), progress),
+        kind if cache::KINDS.contains(&kind) => export_cache(job, export, progress),
+        _ => export_pictures(job, export, progress),
     }
 }
 
-/// The same, but it refuses pictures.
+/// The same for a `.glb` with the textures of its vertex animation, and their description.
+pub fn export_vat(job: &Job, export: &Export, vat: &Vat, progress: &Progress) -> Result<Report> {
+    let mut reel = Reel::new(job, progress)?;
+    into(Target::new(job, export, progress), |target| {
+        let warnings = vat::write(target, &mut reel, vat)?;
+        Ok(Report { summary: reel.run.summary(), looped: None, warnings })
+    })
+}
+
+/// The same, but it refuses all but caches.
 pub fn export_cache(job: &Job, export: &Export, progress: &Progress) -> Result<Report> {
     let mut reel = Reel::new(job, progress)?;
     into(Target::new(job, export, progress), |target| {

@@ -23,6 +23,7 @@ mod sweep_records;
 mod sweeps;
 mod textures;
 mod usd;
+mod vat;
 mod video;
 #[cfg(feature = "editor")]
 mod viewport;
