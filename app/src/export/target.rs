@@ -180,12 +180,17 @@ fn options_of(export: &Export) -> String {
         cloud,
         size,
         sheet,
+        maps,
         loop_frames,
         background,
         camera,
+        camera_track,
+        shutter,
         crisp,
     } = export;
-    format!("{:?}", (cloud, size, sheet, loop_frames, background, camera, crisp))
+    // The camera's file is one of the inputs that a state is held to.
+    let lens = (camera, camera_track.is_some(), shutter);
+    format!("{:?}", (cloud, size, sheet, maps, loop_frames, background, lens, crisp))
 }
 
 /// As in "1 to 4, 9".

@@ -128,7 +128,7 @@ impl Paint {
 impl Builder for Paint {
     type Takes = (Shared<Mesh>, (Option<Shared<Image>>, Option<Shared<Image>>), Numbers);
     type Makes = Coat;
-    const REMEMBERS: bool = true;
+    const REMEMBERS: Remembers<Self::Makes> = Remembers::TO_SAVE_WORK;
 
     fn build(&self, given: Given<Self::Takes>) -> Built<Self> {
         let made_from = self.ingredients(&given);

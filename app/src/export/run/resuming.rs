@@ -9,7 +9,7 @@ use clap::Args;
 use floe_graph_core::base::disk::{
     Numbered, folder_of, path_to_text, prepare_to_write, read_limited, real_path,
 };
-use floe_graph_core::cpu::saved::{OnDisk, Saved};
+use floe_graph_core::cpu::saved::{Inputs, OnDisk, Saved};
 use serde::Deserialize;
 
 use super::keeping::{Every, Keeper, Keeping, Notes, Output, Start, refused};
@@ -161,7 +161,9 @@ impl Keeping {
                 let first_frame = if keeper.is_still { 0 } else { *frames.start() };
                 Output { path, options, first_frame }
             });
-        if let Some((path, _)) = &keeper.resumed {
+        let inputs = keeper.inputs.paths();
+        if let Some((path, saved)) = &keeper.resumed {
+            let new = inputs.iter().find(|it| !saved.origin.has_read(it, keeper.assets.folder()));
             let old = &keeper.notes.output;
             let difference = match () {
                 () if old.path.is_empty() && *old != output => "wrote no files".into(),
@@ -170,7 +172,7 @@ impl Keeping {
                     format!("wrote from frame {}", old.first_frame)
                 }
                 () if old.options != output.options => "had other options for its files".into(),
-                () => String::new(),
+                () => new.map_or(String::new(), |new| format!("did not read `{}`", new.display())),
             };
             if !difference.is_empty() {
                 let why = format!("the command that saved it {difference}");

@@ -59,7 +59,12 @@ pub(super) fn write(target: &Target, reel: &mut Reel, vat: &Vat) -> Result<Vec<S
         let why = "one file holds all the frames; leave out every #";
         return Err(Failure::usage(format!("{}: {why}", path.display())));
     }
-    Layout::new(1, count, vat.side).map_err(|why| unfit(why.to_string()))?;
+    if count > vat.side {
+        let side = vat.side;
+        return Err(unfit(format!(
+            "a texture of {side} a side holds at most {side} frames, not {count}"
+        )));
+    }
     target.check()?;
     target.check_file(&description)?;
     if target.resume(frames.clone(), 0)?.is_empty() {

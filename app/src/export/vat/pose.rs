@@ -169,24 +169,3 @@ impl Piece {
         Vertex { position: self.place(position), normal, colour: own.colour * self.colour, ..own }
     }
 }
-
-// SHIM
-trait Shim {
-    fn placing(&self, row: usize) -> Affine3A;
-    fn blend(&self, row: usize) -> [(usize, f32); 4];
-}
-impl Shim for Layer {
-    fn placing(&self, row: usize) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(
-            Vec3::splat(self.width(row)),
-            self.orientation(row),
-            self.position(row),
-        )
-    }
-    fn blend(&self, row: usize) -> [(usize, f32); 4] {
-        let count =
-            if let floe_nodes::scene::Shape::Mesh(poses) = &self.shape { poses.len() } else { 1 };
-        let (pose, along) = self.pose(row, count);
-        [(pose, 1.0 - along), ((pose + 1) % count, along), (0, 0.0), (0, 0.0)]
-    }
-}

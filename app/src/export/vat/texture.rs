@@ -20,8 +20,8 @@ pub(super) struct Layout {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{frames} frames of {slots} texels each do not fit in a texture of {side} a side, where {most} \
-     would; export fewer frames, lower --fps or the detail, or raise --texture-side"
+    "a texture of {side} a side holds {most} frames of its {slots} texels, not {frames}; \
+     export fewer frames, lower --fps or the detail, or raise --texture-side"
 )]
 pub(super) struct TooLarge {
     slots: usize,

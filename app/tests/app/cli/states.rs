@@ -110,8 +110,8 @@ fn so_are_its_pictures_with_the_camera_that_frames_them_all() {
     }
     in_fits(
         &folder,
-        "render cloth.floe --set resolution=24 --frames 16 --size 96x54",
-        "##.png",
+        "render cloth.floe --set resolution=24 --frames 16 --size 96x54 --shutter 1",
+        "##.exr",
         16,
     );
 }
@@ -120,7 +120,7 @@ fn so_are_its_pictures_with_the_camera_that_frames_them_all() {
 fn chunks_from_saved_states_make_up_the_whole_sequence() {
     let folder = examples();
     for (graph, out) in [("drift.floe", "png"), ("trails.floe", "png"), ("drift.floe", "csv")] {
-        let command = if out == "png" { "render --size 64x36" } else { "run" };
+        let command = if out == "png" { "render --size 64x36 --shutter 0.5" } else { "run" };
         let save = format!("run {graph} --frames 12 --state {graph}-##.state --save-every 4f");
         run(&folder, &save).ok();
         let write = |to: &str, more: &str| {

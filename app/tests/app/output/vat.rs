@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use floe_graph_core::geometry::{Map, Material};
 use floe_graph_core::io::import::Model;
 use serde_json::{Value, json};
 
@@ -9,12 +10,14 @@ use super::bench::{Bench, peer, root};
 use crate::cli::Outcome;
 
 /// Each one's name, its graph and options, and the kinds of its parts.
-const SCENES: [(&str, &str, &[&str]); 6] = [
+const SCENES: [(&str, &str, &[&str]); 8] = [
     ("cloth", "cloth.floe --set resolution=12 --frames 8 --fps 10", &["deforming", "still"]),
-    ("crowd", "ants.floe --set count=3 --frames 3", &["deforming", "still"]),
+    ("crowd", "ants.floe --set count=3 --frames 3", &["deforming"]),
     ("liquid", "dam_break.floe --set spacing=0.12 --frames 5 --fps 10", &["soup", "still"]),
     ("torn", "net.floe", &["soup"]),
     ("cubes", "pieces.floe", &["rigid"]),
+    ("mirrored", "pieces.floe --set boxes=true", &["rigid"]),
+    ("figures", "figures.floe", &["deforming"]),
     ("quads", "pieces.floe --set shape=soft", &["quads"]),
 ];
 
@@ -23,6 +26,7 @@ fn bench() -> Bench {
     floe_examples::write_to(&bench.path("")).unwrap();
     fs::write(bench.path("pieces.floe"), include_str!("cases/vat_pieces.floe")).unwrap();
     fs::write(bench.path("net.floe"), include_str!("cases/net.floe")).unwrap();
+    fs::write(bench.path("figures.floe"), include_str!("cases/vat_figures.floe")).unwrap();
     bench
 }
 
@@ -74,7 +78,7 @@ fn what_is_too_large_is_refused_at_once_and_nothing_is_written() {
     bench.floe("run g.floe --out out/a.glb").ok();
     let before = bench.text("out/a.json");
     for (options, status, cause) in [
-        ("--frames 99999999 --out out/a.glb", 1, "where 8192 would"),
+        ("--frames 99999999 --out out/a.glb", 1, "holds at most 8192 frames"),
         ("--frames 8000 --set rate=400000 --out out/a.glb", 1, "by frame 1, `look` (quads)"),
         ("--set speed=900000 --textures half --out out/a.glb", 1, "half floats end at 65504"),
         ("--set rate=0 --out out/a.glb", 1, "no frame shows"),
@@ -84,9 +88,9 @@ fn what_is_too_large_is_refused_at_once_and_nothing_is_written() {
     ] {
         bench.floe(&format!("run g.floe {options}")).fails(status, &[cause]);
     }
-    assert_eq!((bench.text("out/a.json"), bench.list("out").len()), (before, 4));
+    assert_eq!((bench.text("out/a.json"), bench.list("out").len()), (before, 5));
 
-    // The last of the textures cannot be written, and so neither is the first.
+    // The second of the textures cannot be written, and so neither is the first.
     fs::create_dir_all(bench.path("new/a_look_scale.exr")).unwrap();
     bench.floe("run g.floe --out new/a.glb").fails(1, &["a_look_scale.exr", "it is a folder"]);
     assert_eq!(bench.list("new"), ["a_look_scale.exr"]);
@@ -101,6 +105,22 @@ fn no_input_is_replaced_and_what_is_left_out_is_named() {
     outcome.ok();
 }
 
+#[test]
+fn the_mesh_has_the_materials_and_pictures_of_what_it_copies() {
+    let bench = bench();
+    bench.floe("run figures.floe --out a.glb").ok();
+    let [own, copies] = ["assets/figure.glb", "a.glb"].map(|name| {
+        let model = Model::open(&bench.path(name)).unwrap();
+        let look = |it: &Material| {
+            let picture = |map: &Option<Map>| map.as_ref().map(|map| map.image.to_srgb8());
+            (picture(&it.texture), picture(&it.emission_texture), it.roughness, it.metallic)
+        };
+        Vec::from_iter(model.mesh().materials().iter().map(look))
+    });
+    assert!(own.iter().any(|material| material.0.is_some()));
+    assert!(own.len() == copies.len() && own.iter().all(|material| copies.contains(material)));
+}
+
 fn check(python: &str, reader: &str, kinds: [&str; 2]) {
     let bench = bench();
     for (name, run, _) in SCENES {
@@ -108,7 +128,7 @@ fn check(python: &str, reader: &str, kinds: [&str; 2]) {
         bench.floe(&format!("run {run} --out {name}/##.csv")).ok();
         for kind in kinds {
             // Narrow enough that rows wrap.
-            let side = if run.starts_with("pieces") { 20 } else { 500 };
+            let side = if run.starts_with("pieces") { 30 } else { 1000 };
             let options = format!("--textures {kind} --texture-side {side}");
             bench.floe(&format!("run {run} {options} --out {name}/{kind}.glb")).ok();
         }

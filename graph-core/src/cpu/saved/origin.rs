@@ -35,7 +35,7 @@ impl Origin {
         let paths = inputs.paths();
         let input = |path: PathBuf| {
             let digest = inputs.digest(&path).map_or("changed".into(), hex);
-            (path_to_text(path.strip_prefix(folder).unwrap_or(&path)), digest)
+            (name_of(&path, folder), digest)
         };
         Self { inputs: paths.into_iter().map(input).collect(), ..Self::of(document) }
     }
@@ -77,6 +77,11 @@ impl Origin {
         }
     }
 
+    /// Whether the run that was saved had read this file.
+    pub fn has_read(&self, path: &Path, folder: &Path) -> bool {
+        self.inputs.contains_key(&name_of(path, folder))
+    }
+
     /// Whether a run of this document on these files is the one that was saved.
     pub fn check(
         &self,
@@ -104,6 +109,10 @@ impl Origin {
         }
         Ok(())
     }
+}
+
+fn name_of(path: &Path, folder: &Path) -> String {
+    path_to_text(path.strip_prefix(folder).unwrap_or(path))
 }
 
 fn hex(digest: u64) -> String {
