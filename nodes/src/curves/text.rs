@@ -19,7 +19,7 @@ pub fn node() -> NodeType {
         first.";
     let style = Port::text("style", about).input(node);
     let about = "The font's em. Capitals are about 0.7 of it high.";
-    let size = Port::scalar("size", about).default(1).range(0.01, 10).per_step(node);
+    let size = Port::scalar("size", about).default(1).range(0.01, 10).least(0).per_step(node);
     let about = "Which part of each line lies at the origin.";
     let align = Port::choice("align", &["centre", "left", "right"], about).input(node);
     let about = "What lies at the origin's height: the middle of all the lines, the top of the \

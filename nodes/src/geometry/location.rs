@@ -27,12 +27,13 @@ pub fn node() -> NodeType {
     let about = "A normal that turns smoothly across every edge.";
     let smooth = Port::vector("smooth_normal", about).output(node);
     let velocity = Port::vector("velocity", "The surface's own, over the last step.").output(node);
-    let colour = colour_port().output(node);
+    let about = "The vertex colour times the texture; white if the mesh has neither.";
+    let colour = Port::colour("colour", about).output(node);
     let uv = Port::vector("uv", "U and V, as X and Y: wire it to Sample Image.");
     let uv = uv.label("UV").output(node);
     let about = "Whether the location is on the mesh. If not, the vectors are zero.";
     let valid = Port::bool("valid", about).output(node);
-    let emission = emission_port().output(node);
+    let emission = Port::colour("emission", "The light that its material gives off.").output(node);
     node.lowers(move |cx| {
         let (mesh, at) = (mesh, at).read(cx)?;
         for (port, what) in [
@@ -45,30 +46,15 @@ pub fn node() -> NodeType {
             let value = read(cx, what, mesh, at);
             port.give(cx, value)?;
         }
-        let (tint, glow) = look(cx, mesh, at);
+        let tint = cx.query("ReadColour", (mesh, at), |(mesh, at)| mesh.colour_at(at).to_array());
+        let glow = cx.query("ReadEmission", (mesh, at), |(mesh, at)| {
+            mesh.emission_at(at).extend(1.0).to_array()
+        });
         let holds = cx.query("Holds", (mesh, at), |(mesh, at)| mesh.holds(at));
         colour.give(cx, tint)?;
         emission.give(cx, glow)?;
         valid.give(cx, holds)
     })
-}
-
-pub fn colour_port() -> PortOf<Colour> {
-    Port::colour("colour", "The vertex colour times the texture; white if the mesh has neither.")
-}
-
-pub fn emission_port() -> PortOf<Colour> {
-    Port::colour("emission", "The light that its material gives off there.")
-}
-
-/// The colour and the emission.
-pub fn look(cx: &mut NodeContext, mesh: Shared<Mesh>, at: Location) -> (Colour, Colour) {
-    (
-        cx.query("ReadColour", (mesh, at), |(mesh, at)| mesh.colour_at(at).to_array()),
-        cx.query("ReadEmission", (mesh, at), |(mesh, at)| {
-            mesh.emission_at(at).extend(1.0).to_array()
-        }),
-    )
 }
 
 #[derive(Clone, Copy, Hash)]

@@ -7,7 +7,7 @@ use floe_graph_core::geometry::image::{Edge, Image};
 use floe_graph_core::geometry::{Location, Mesh, WeightedSurface};
 use glam::Vec4;
 
-use super::location::{Read, colour_port, drift, emission_port, look, read};
+use super::location::{Read, drift, read};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -42,7 +42,6 @@ fn on_surface() -> NodeType {
     let normal = Port::vector("normal", "That of its face.").output(node);
     let about = "A random direction along the face, of length 1.";
     let tangent = Port::vector("tangent", about).output(node);
-    let (colour, emission) = (colour_port().output(node), emission_port().output(node));
     node.lowers(move |cx| {
         let (mesh, bits, weight) = (mesh.read(cx)?, random_bits(cx, seed)?, weight.read(cx)?);
         let at = if weight == "area" {
@@ -67,9 +66,6 @@ fn on_surface() -> NodeType {
         position.give(cx, point)?;
         location.give(cx, at)?;
         normal.give(cx, face)?;
-        let (tint, glow) = look(cx, mesh, at);
-        colour.give(cx, tint)?;
-        emission.give(cx, glow)?;
         tangent.give(cx, a * turn.cos() + b * turn.sin())
     })
 }

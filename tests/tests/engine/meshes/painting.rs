@@ -37,7 +37,7 @@ fn scatter(weight: &str, nodes: Value) -> (Graph, tempfile::TempDir) {
         "image": {{"type": "image_from_file", "values": {{"path": "t.png"}}}},
         "on": {{"type": "random_point_on_mesh", "values": {{"weight": "{weight}"}}, "wires": {{"mesh": "mesh"}}}},
         "read": {{"type": "read_location", "wires": {{"mesh": "mesh", "location": "on.location"}}}},
-        "dye": {{"type": "set_colour", "wires": {{"colour": "on.colour"}}}},
+        "dye": {{"type": "set_colour", "wires": {{"colour": "read.colour"}}}},
         "glow": {{"type": "set", "values": {{"name": "glow"}}, "wires": {{"value": "read.emission"}}}},
         "uv": {{"type": "set", "values": {{"name": "uv"}}, "wires": {{"value": "read.uv"}}}},
         "draw": {{"type": "draw_mesh", "wires": {{"mesh": "mesh"}}}},
