@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use floe_graph_core::document::expression::{self, Kind};
 use floe_graph_core::document::format;
+use floe_graph_core::io::cache::{Cache, Wanted};
 use floe_graph_core::io::import::{self, Model, Pose};
 use floe_graph_core::io::points::{self, AttributeRef, Table};
 use floe_graph_core::io::vdb::Archive;
@@ -96,6 +97,19 @@ fn check_table(table: &Table) {
     points::write_ply(&mut ply, &ids, &attributes).unwrap();
     assert_eq!(points::parse_csv(&csv).unwrap().rows, table.rows);
     assert_eq!(points::parse_ply(&ply).unwrap().rows, table.rows);
+}
+
+/// A cache that opens gives, at any moment, an error or whole columns in id order.
+pub fn usd(bytes: &[u8]) -> bool {
+    let is_mesh = mesh(bytes, "usd");
+    let Ok(cache) = Cache::open(&as_file(bytes, "usd"), Wanted::default()) else { return is_mesh };
+    for frame in [0.0, 0.4, 1.0].into_iter().flat_map(|share| cache.at(share * cache.span(), 24.0))
+    {
+        assert!(frame.ids.is_sorted_by(|a, b| a < b));
+        let mut columns = frame.attributes.iter().flat_map(|attribute| &attribute.columns);
+        assert!(columns.all(|column| column.len() == frame.ids.len()));
+    }
+    true
 }
 
 /// A mesh that opens can be searched and posed.

@@ -289,11 +289,21 @@ impl NodeContext<'_, '_> {
         input: Input<Text>,
         read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
     ) -> Lowered<Made<T>> {
+        self.load_part(input, "", read)
+    }
+
+    /// The same where `read` takes only a part of the file, which `part` tells from all others.
+    pub fn load_part<T: Any + Send + Sync>(
+        &mut self,
+        input: Input<Text>,
+        part: &str,
+        read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
+    ) -> Lowered<Made<T>> {
         let path = input.read(self)?;
         if path.is_empty() {
             return Err(input.fail(self, "choose a file"));
         }
-        let loaded = self.compiler.given.assets.load(&path, read);
+        let loaded = self.compiler.given.assets.load_part(&path, part, read);
         loaded.map(|file| Made(file, PhantomData)).map_err(|why| input.fail(self, why))
     }
 

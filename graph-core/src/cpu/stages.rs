@@ -340,8 +340,10 @@ impl Runner<'_> {
     fn directory(&mut self, elements: Elements) -> Resource {
         let index = elements.cloud().expect("only clouds have ids");
         let (cloud, rows) = (&self.state.clouds[index], self.readable().rows(elements));
-        let (stamp, known) =
-            ((cloud.born(), cloud.len(), rows.len()), &mut self.workspace.directories);
+        let (stamp, known) = (
+            (cloud.comings_and_goings(), cloud.len(), rows.len()),
+            &mut self.workspace.directories,
+        );
         known.retain(|(of, made_at, _)| *of != index || *made_at == stamp);
         if known.iter().all(|(of, ..)| *of != index) {
             known.push((index, stamp, Resource::new(Directory::new(&cloud.ids()[rows]))));

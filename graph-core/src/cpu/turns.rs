@@ -39,7 +39,9 @@ impl Prepared {
             Watched::Resource(slot) => {
                 [state.resources[slot].as_ref().map_or(0, |r| r.serial()), 0]
             }
-            Watched::Rows(cloud) => [state.clouds[cloud].born(), state.clouds[cloud].len() as u64],
+            Watched::Rows(cloud) => {
+                [state.clouds[cloud].comings_and_goings(), state.clouds[cloud].len() as u64]
+            }
             Watched::Column { cloud, column } => [state.clouds[cloud].revision(column), 0],
         });
         self.is_stale = !stamps.clone().eq(self.stamps.iter().copied());

@@ -24,7 +24,7 @@ pub struct Assets {
 
 #[derive(Default)]
 struct Cache {
-    files: FxHashMap<(PathBuf, TypeId), Loaded>,
+    files: FxHashMap<(PathBuf, TypeId, String), Loaded>,
     /// By node: the digest of the arguments of its last build, and what that made.
     built: FxHashMap<u64, (u64, Resource)>,
 }
@@ -80,7 +80,17 @@ impl Assets {
         path: &str,
         read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
     ) -> Result<Resource, AssetError> {
-        let key = (self.source.resolve(&self.folder, path), TypeId::of::<T>());
+        self.load_part(path, "", read)
+    }
+
+    /// The same where `read` takes only a part of the file, which `part` tells from all others.
+    pub fn load_part<T: Any + Send + Sync>(
+        &self,
+        path: &str,
+        part: &str,
+        read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
+    ) -> Result<Resource, AssetError> {
+        let key = (self.source.resolve(&self.folder, path), TypeId::of::<T>(), part.into());
         let known = self.cache().files.get(&key).cloned().filter(Loaded::is_current);
         let Loaded { file, outcome } = known.unwrap_or_else(|| {
             let file = AssetFile::new(self.source.clone(), key.0.clone());

@@ -17,7 +17,7 @@ use crate::base::problem::did_you_mean;
 #[derive(Clone)]
 pub struct AssetFile {
     pub(super) path: PathBuf,
-    source: Arc<dyn AssetSource>,
+    pub(super) source: Arc<dyn AssetSource>,
     /// Shared with the files that it leads to, such as a glTF file's buffers. Each is taken before
     /// its file is read, so a change meanwhile is not missed.
     stamps: Arc<Mutex<BTreeSet<Stamp>>>,
@@ -117,7 +117,11 @@ impl AssetFile {
     }
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> AssetError {
-        AssetError { path: self.path.clone(), cause: ReadError::new(cause) }
+        self.blame(ReadError::new(cause))
+    }
+
+    pub(super) fn blame(&self, cause: ReadError) -> AssetError {
+        AssetError { path: self.path.clone(), cause }
     }
 
     /// The one `T` that a reader keeps for this file and all that it leads to.
@@ -146,7 +150,7 @@ impl AssetFile {
     /// What `parse` makes of the bytes.
     pub fn read<T>(&self, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T, AssetError> {
         let parsed = self.bytes().and_then(|bytes| parse(&bytes));
-        parsed.map_err(|cause| AssetError { path: self.path.clone(), cause })
+        parsed.map_err(|cause| self.blame(cause))
     }
 
     pub(super) fn bytes(&self) -> Result<Cow<'_, [u8]>> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -25,6 +26,12 @@ pub trait AssetSource: Send + Sync {
     #[doc(hidden)]
     fn has(&self, path: &Path) -> bool {
         self.read(path).is_ok()
+    }
+
+    /// The file on disk, so that a large one can be read piece by piece.
+    #[doc(hidden)]
+    fn open(&self, _path: &Path) -> Option<File> {
+        None
     }
 
     /// The file that a saved path names.
@@ -64,6 +71,11 @@ impl AssetSource for Disk {
 
     fn has(&self, path: &Path) -> bool {
         path.exists()
+    }
+
+    fn open(&self, path: &Path) -> Option<File> {
+        // Opening a pipe might never end.
+        path.is_file().then(|| File::open(path).ok())?
     }
 
     fn resolve(&self, folder: &Path, saved: &str) -> PathBuf {

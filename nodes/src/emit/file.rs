@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::base::Word;
-use floe_graph_core::io::points::{self, PointFile, REMAINDER, Table};
+use floe_graph_core::io::points::{self, PointFile, REMAINDER, Table, is_skipped};
 use floe_graph_core::program::Arrays;
 use glam::Vec3;
 
 use super::birth::Birth;
 use super::burst::{Burst, Timing, delay};
 use super::emitter::{Emitter, catch_up};
-use super::newborns::write_component;
+use super::newborns::write_attribute;
 use crate::prelude::*;
 
 /// The standard attributes that point somewhere in space.
@@ -18,7 +17,7 @@ const DIRECTIONS: [&str; 4] = ["position", "velocity", "force", "normal"];
 
 pub fn from_file() -> NodeType {
     let about = "A birth for each row of a CSV or PLY file, in order, with all its attributes.";
-    let aliases = ["Import Points", "Cache", "File"];
+    let aliases = ["Import Points", "File"];
     let node = NodeType::new("emit_file", "Emit from File", about).aliases(&aliases);
     let node = &mut node.duty(Duty::Opens(&["csv"]));
     let path = Port::path("path", "A CSV or PLY file.").input(node);
@@ -78,16 +77,7 @@ impl Action for FromTable {
             return Ok(());
         }
         for attribute in self.table.attributes.iter().filter(|a| !self.skipped.contains(&a.name)) {
-            let Some(ty) = step.cloud.attribute(&attribute.name).map(|stored| stored.ty) else {
-                continue;
-            };
-            let widen = attribute.ty == Type::Integer && ty != Type::Integer;
-            for component in 0..ty.components().len() {
-                let words = &attribute.columns[component.min(attribute.columns.len() - 1)];
-                let word =
-                    |row: usize| if widen { (words[row] as i32 as f32).word() } else { words[row] };
-                write_component(step.cloud, &attribute.name, component, rows.clone(), word);
-            }
+            write_attribute(step.cloud, attribute, rows.clone());
         }
         Ok(())
     }
@@ -98,13 +88,11 @@ type Text = Input<kind::Text>;
 /// The attributes that Skip names. It must name all that cannot be read.
 fn skipped(cx: &mut NodeContext, file: &PointFile, path: Text, skip: Text) -> Lowered<Vec<String>> {
     let (saved, named) = (path, skip).read(cx)?;
-    let is_named =
-        |name: &str| named.split(',').any(|word| word.trim().to_lowercase() == name.to_lowercase());
+    let is_named = |name: &str| is_skipped(&named, name);
     if is_named("position") {
         return Err(skip.fail(cx, "positions cannot be left out"));
     }
-    let mut unreadable = file.unreadable.iter();
-    if let Some(column) = unreadable.find(|c| !is_named(&c.attribute) && !is_named(&c.heading)) {
+    if let Some(column) = file.unreadable.iter().find(|column| !column.is_skipped(&named)) {
         let advice = format!("to do without it, put `{}` in Skip", column.attribute);
         return Err(path.fail(cx, format!("`{saved}`: {column}; {advice}")));
     }

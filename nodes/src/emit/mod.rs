@@ -5,6 +5,7 @@
 mod beat;
 pub(crate) mod birth;
 pub(crate) mod burst;
+mod cache;
 pub(crate) mod emitter;
 mod file;
 pub(crate) mod newborns;
@@ -14,6 +15,7 @@ mod spawn;
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    let own = vec![burst::node(), now::in_step(), file::from_file(), now::on_event()];
+    let own =
+        vec![burst::node(), now::in_step(), file::from_file(), cache::node(), now::on_event()];
     [beat::nodes(), own, vec![compound!("emit_lattice")], spawn::nodes(), birth::nodes()].concat()
 }

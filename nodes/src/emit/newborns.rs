@@ -3,8 +3,10 @@
 
 use std::ops::Range;
 
+use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{Word, hash};
 use floe_graph_core::document::attributes::KEY;
+use floe_graph_core::io::points::Attribute;
 use floe_graph_core::program::{Cloud, Remembered};
 
 /// Hidden attributes that tell a newborn where it came from. Each is written only if the graph
@@ -60,6 +62,19 @@ pub fn write_component<T: Word>(
     if let Some(column) = cloud.attribute(name).and_then(|found| found.columns().nth(component)) {
         let words = cloud.columns_mut([])[column][rows].iter_mut();
         words.enumerate().for_each(|(index, word)| *word = value(index).word());
+    }
+}
+
+/// Copies an attribute of a file, whose type fits the cloud's.
+pub fn write_attribute(cloud: &mut Cloud, attribute: &Attribute, rows: Rows) {
+    let Some(stored) = cloud.attribute(&attribute.name) else { return };
+    let widens = attribute.ty == Type::Integer && stored.ty != Type::Integer;
+    for (component, column) in stored.columns().enumerate() {
+        let words = &mut cloud.columns_mut([])[column][rows.clone()];
+        words.copy_from_slice(&attribute.columns[component.min(attribute.columns.len() - 1)]);
+        if widens {
+            words.iter_mut().for_each(|word| *word = (*word as i32 as f32).word());
+        }
     }
 }
 

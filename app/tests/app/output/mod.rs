@@ -15,6 +15,7 @@ mod lights;
 mod links;
 mod loops;
 mod pictures;
+mod playback;
 mod renderer;
 mod scenes;
 mod strands;

@@ -9,6 +9,7 @@ use super::arrays::ArrayAttribute;
 use super::column::{Column, Fault};
 use super::headings::{POSITION, is_standard, standard_type};
 use super::table::{Attribute, Table};
+use super::{Purpose, foreign, ids};
 use crate::base::memory;
 use crate::base::types::Type;
 use crate::io::error::{ReadError, Result, refuse};
@@ -23,6 +24,10 @@ pub const DETAIL: f64 = 0.001;
 pub struct PointFile {
     pub table: Arc<Table>,
     pub arrays: Vec<ArrayAttribute>,
+    /// Only of a [cache's frame](super::Purpose::Frame) that has a column of them.
+    pub ids: Option<Vec<u64>>,
+    /// Whether Floe wrote it.
+    pub is_ours: bool,
     pub far: Option<Far>,
     /// What the table lacks. Whoever uses it must report these, or have been told to skip them.
     pub unreadable: Vec<Unreadable>,
@@ -44,8 +49,8 @@ pub struct Unreadable {
     /// The attribute that it would have given, or been a part of.
     pub attribute: String,
     pub heading: String,
-    place: Place,
-    cause: String,
+    pub(super) place: Place,
+    pub(super) cause: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -59,10 +64,20 @@ pub enum Place {
 }
 
 impl Unreadable {
+    /// Whether the list in a Skip port names it.
+    pub fn is_skipped(&self, skip: &str) -> bool {
+        is_skipped(skip, &self.attribute) || is_skipped(skip, &self.heading)
+    }
+
     fn refusal(&self) -> ReadError {
         let line = if let Place::Line(line) = self.place { Some(line) } else { None };
         ReadError { line, ..ReadError::new(self) }
     }
+}
+
+/// Whether a name is in a list with commas, in any letter case.
+pub fn is_skipped(skip: &str, name: &str) -> bool {
+    skip.split(',').any(|word| word.trim().to_lowercase() == name.to_lowercase())
 }
 
 impl PointFile {
@@ -96,16 +111,24 @@ impl PointFile {
     }
 }
 
-/// `place` names a row, or the header. `is_ours` says that the numbers were a cloud's, whose ids
-/// are given anew.
+/// `place` names a row, or the header. `is_ours` says that the numbers were a cloud's.
 pub fn assemble(
     rows: usize,
     mut columns: Vec<Column>,
     is_ours: bool,
+    purpose: Purpose,
     place: impl Fn(Option<usize>) -> Place,
 ) -> Result<PointFile> {
     // For the table, with the parts that the file leaves out.
     memory::ask(rows, 32 + 4 * columns.len())?;
+    let ids = (purpose == Purpose::Frame).then(|| ids::take(&mut columns, &place)).flatten();
+    let (ids, bad_ids) = match ids.transpose() {
+        Ok(ids) => (ids, None),
+        Err(column) => (None, Some(column)),
+    };
+    if !is_ours {
+        foreign::adopt(&mut columns);
+    }
     columns.retain(|column| column.name != "id");
     let mut unreadable = Vec::new();
     for column in &mut columns {
@@ -145,10 +168,12 @@ pub fn assemble(
     });
     let mut attributes = group(rows, columns)?;
     attributes.extend(remainders);
-    let unreadable = unreadable.into_iter().map(located).collect();
+    let unreadable = unreadable.into_iter().map(located).chain(bad_ids).collect();
     Ok(PointFile {
         table: Arc::new(Table { rows, attributes }),
         arrays: Vec::new(),
+        ids,
+        is_ours,
         far,
         unreadable,
         bounds,

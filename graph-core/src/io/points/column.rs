@@ -13,6 +13,8 @@ pub struct Column {
     pub stored: Stored,
     /// One for each row, unless there is a fault.
     pub values: Vec<f64>,
+    /// Of ids: the rows whose values have lost digits, in order, and their exact numbers.
+    pub digits: Vec<(usize, i128)>,
     pub fault: Option<Fault>,
 }
 
@@ -47,7 +49,8 @@ impl From<Kind> for Stored {
 
 impl Column {
     pub fn new(name: &str, ty: Type, stored: Stored, values: Vec<f64>) -> Self {
-        Self { name: name.into(), heading: name.into(), ty, stored, values, fault: None }
+        let (name, heading) = (name.into(), name.into());
+        Self { name, heading, ty, stored, values, digits: Vec::new(), fault: None }
     }
 
     /// Whole numbers count or name things, so those that a scalar would round become integers,

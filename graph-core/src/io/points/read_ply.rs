@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::assemble::{Place, PointFile, assemble};
-use super::column::{Column, Fault, is_integer};
+use super::column::{Column, Fault, Stored, is_integer};
 use super::headings::{self, SCREEN_CHANNELS};
 use super::write::{BOOL_COMMENT, NORMAL, OUR_COMMENT, unescape};
-use super::{arrays, foreign, ply};
+use super::{Purpose, arrays, ids, ply};
 use crate::base::types::Type;
 use crate::io::error::{ReadError, Result};
 
-pub fn parse(bytes: &[u8]) -> Result<PointFile> {
-    let mut file = ply::parse(bytes)?;
+pub fn points(mut file: ply::Ply, purpose: Purpose) -> Result<PointFile> {
     let comments = std::mem::take(&mut file.comments);
     let mut elements = file.elements.into_iter();
     let vertices = elements.find(|e| e.name.eq_ignore_ascii_case("vertex"));
@@ -24,6 +23,8 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile> {
         let repeats = |name: &str| SCREEN_CHANNELS.contains(&name) || NORMAL.contains(&name);
         vertices.properties.retain(|property| !repeats(&property.name));
     }
+    let is_low = |property: &mut ply::Property| is_ours && property.name == ids::LOW_BITS;
+    let low_bits = vertices.properties.pop_if(is_low);
 
     let written: Vec<&str> = vertices.properties.iter().map(|property| &*property.name).collect();
     let names = match is_ours {
@@ -41,15 +42,19 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile> {
         } else {
             Type::Scalar
         };
-        Column { name, heading, ty, stored: kind.into(), values, fault }
+        Column { heading, fault, ..Column::new(&name, ty, kind.into(), values) }
     };
     let mut columns: Vec<Column> = vertices.properties.into_iter().zip(names).map(column).collect();
-    if !is_ours {
-        foreign::adopt(&mut columns);
+    if let Some((column, low_bits)) = columns.last_mut().zip(low_bits) {
+        ids::restore(column, &low_bits.values);
+    }
+    if purpose == Purpose::Frame && columns.is_empty() && vertices.rows == 0 {
+        let axis = |name| Column::new(name, Type::Scalar, Stored::Float, Vec::new());
+        columns.extend(headings::POSITION.map(axis));
     }
     let place = |row: Option<usize>| row.map_or(Place::Header, Place::Vertex);
     let arrays = arrays::of_ply(elements.filter(|_| is_ours).collect(), vertices.rows);
-    let file = assemble(vertices.rows, columns, is_ours, place)?;
+    let file = assemble(vertices.rows, columns, is_ours, purpose, place)?;
     Ok(PointFile { arrays: arrays.map_err(ReadError::new)?, ..file })
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use super::AttributeRef;
 use super::headings::SCREEN_CHANNELS;
+use super::ids::{EXACT, LOW_BITS};
 use crate::base::types::Type;
 use crate::geometry::image::linear_to_srgb;
 
@@ -19,8 +20,8 @@ pub(super) const OWNER: &str = "vertex";
 pub(super) const VALUE: &str = "value";
 pub(super) const NORMAL: [&str; 3] = ["nx", "ny", "nz"];
 /// Property names that mean something to programs that read PLY.
-const PLY_NAMES: [&str; 12] =
-    ["x", "y", "z", "nx", "ny", "nz", "s", "t", "red", "green", "blue", "alpha"];
+const PLY_NAMES: [&str; 13] =
+    ["x", "y", "z", "nx", "ny", "nz", "s", "t", "red", "green", "blue", "alpha", LOW_BITS];
 /// A spreadsheet would run a cell that starts with one of these as a formula.
 const FORMULA_STARTS: [char; 5] = ['=', '+', '-', '@', '\''];
 const BUFFER_BYTES: usize = 1 << 16;
@@ -144,7 +145,8 @@ pub fn write_ply(out: impl Write, ids: &[u64], attributes: &[AttributeRef]) -> i
             offsets: None,
         });
     }
-    let long_ids = ids.iter().any(|&id| id > u32::MAX.into());
+    let largest = ids.iter().copied().max().unwrap_or(0);
+    let (long_ids, has_low_bits) = (largest > u32::MAX.into(), largest > EXACT);
 
     writeln!(out, "ply\nformat binary_little_endian 1.0\ncomment {OUR_COMMENT}")?;
     for column in columns.iter().filter(|column| column.ty == Type::Bool) {
@@ -158,6 +160,9 @@ pub fn write_ply(out: impl Write, ids: &[u64], attributes: &[AttributeRef]) -> i
         writeln!(out, "property uchar {name}")?;
     }
     writeln!(out, "property {} id", if long_ids { "double" } else { "uint" })?;
+    if has_low_bits {
+        writeln!(out, "property uint {LOW_BITS}")?;
+    }
     for parts in arrays.clone() {
         let (name, count) = (escape(&parts[0].name), parts[0].values.len());
         writeln!(out, "element {ARRAY_ELEMENT}{name} {count}\nproperty uint {OWNER}")?;
@@ -178,6 +183,9 @@ pub fn write_ply(out: impl Write, ids: &[u64], attributes: &[AttributeRef]) -> i
         match long_ids {
             true => out.write_all(&(id as f64).to_le_bytes())?,
             false => out.write_all(&(id as u32).to_le_bytes())?,
+        }
+        if has_low_bits {
+            out.write_all(&(id as u32).to_le_bytes())?;
         }
     }
     for parts in arrays {

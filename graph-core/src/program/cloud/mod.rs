@@ -3,6 +3,7 @@
 //! Rows are always in id order. That makes every sum, neighbour list and export independent of
 //! history, and lets a host borrow the columns as they are.
 
+mod given;
 mod voxels;
 
 use std::ops::Range;
@@ -219,6 +220,8 @@ impl Cloud {
             self.truncate_columns(start);
             return Err(error.into());
         }
+        // The ids of a cache may lie ahead of the births.
+        self.born = self.born.max(self.ids.last().map_or(0, |last| last + 1));
         self.ids.extend(self.born..self.born + count);
         self.born += count;
         Ok(start..len)

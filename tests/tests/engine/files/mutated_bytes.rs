@@ -87,5 +87,6 @@ tests! {
     a_damaged_stl_is_refused_or_gives_a_mesh: stl,
     a_damaged_gltf_is_refused_or_can_be_posed: gltf,
     a_damaged_svg_is_refused_or_gives_a_curve: svg,
+    a_damaged_usd_is_refused_or_can_be_played: usd,
     a_damaged_vdb_is_refused_or_can_be_sampled: vdb,
 }

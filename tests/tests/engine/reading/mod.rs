@@ -1,10 +1,12 @@
 //! Points, drawings and pictures, as other programs write them.
 
+mod caches;
 mod csv;
 mod emitting;
 mod headings;
 mod jpeg;
 mod svg;
+mod usd;
 
 use floe_graph_core::base::types::Type;
 use floe_graph_core::io::ReadError;

@@ -4,6 +4,7 @@ use super::numbers::Cell;
 use crate::base::types::Type;
 use crate::io::points::column::{Column, Fault, Stored, is_integer};
 use crate::io::points::headings::{self, SCREEN_CHANNELS};
+use crate::io::points::{Purpose, ids};
 
 /// Headings under which `#ff8000` is a colour.
 const HEX_HEADINGS: [&str; 6] = ["colour", "color", "hex", "rgb", "rgba", "fill"];
@@ -16,6 +17,10 @@ pub struct ColumnReader {
     holds: Option<Holds>,
     /// The first cell that held no value.
     gap: Option<Fault>,
+    /// Whether it holds a cache's ids.
+    is_ids: bool,
+    /// For a cache's frame, whether a number has had a decimal mark.
+    has_mark: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,9 +32,13 @@ enum Holds {
 }
 
 impl ColumnReader {
-    pub fn new(name: &str) -> Self {
+    pub fn new(name: &str, purpose: Purpose) -> Self {
         let column = Column::new(name, Type::Scalar, Stored::Text, Vec::new());
-        Self { column, required: headings::is_standard(name), holds: None, gap: None }
+        let is_frame = purpose == Purpose::Frame;
+        let (is_ids, has_mark) =
+            (is_frame && ids::NAMES.contains(&name), is_frame.then_some(false));
+        let required = is_ids || headings::is_standard(name);
+        Self { column, required, holds: None, gap: None, is_ids, has_mark }
     }
 
     #[inline]
@@ -51,6 +60,12 @@ impl ColumnReader {
             (Some((holds, value)), _) if *self.holds.get_or_insert(holds) == holds => {
                 column.values.try_reserve(1).map_err(|_| "it does not fit in memory")?;
                 column.values.push(value);
+                if self.is_ids && value.abs() >= ids::EXACT as f64 {
+                    column.digits.extend(text.parse().ok().map(|exact| (row, exact)));
+                }
+                if self.has_mark == Some(false) {
+                    self.has_mark = Some(text.contains('.'));
+                }
             }
             (Some(_), _) => column.fault = Some(wrong("is of another kind than those above")),
             (None, Cell::Refused(cause)) => column.fault = Some(wrong(cause)),
@@ -83,6 +98,8 @@ impl ColumnReader {
                 return SCREEN_CHANNELS.into_iter().enumerate().map(channel).collect();
             }
             Some(Holds::Bools) => column.ty = Type::Bool,
+            // What is whole in one frame need not be in the next.
+            Some(_) if self.has_mark == Some(true) => {}
             // The values decide, since spreadsheets turn `2.0` into `2` and back.
             Some(_) if column.values.iter().copied().all(is_integer) => column.ty = Type::Integer,
             _ => {}

@@ -17,9 +17,9 @@ use numbers::Decimal;
 use rows::Row;
 use totals::Totals;
 
+use super::Purpose;
 use super::arrays::CsvArrays;
 use super::assemble::{Place, PointFile, assemble};
-use super::foreign;
 use crate::base::disk::decode_text;
 use crate::io::error::{ReadError, Result};
 
@@ -27,7 +27,7 @@ use crate::io::error::{ReadError, Result};
 const ROWS_ASKED: usize = 1_000;
 
 /// The error names the line, but not the file.
-pub fn parse(bytes: &[u8]) -> Result<PointFile> {
+pub fn parse(bytes: &[u8], purpose: Purpose) -> Result<PointFile> {
     let text = decode_text(bytes);
     let (header, body) = Header::find(&text)?;
     let body = match header.delimiter {
@@ -42,7 +42,8 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile> {
         header.line + 1 + above
     };
     let decimal = decimal_mark(&body, header.delimiter);
-    let mut readers: Vec<_> = header.names.iter().map(|name| ColumnReader::new(name)).collect();
+    let mut readers: Vec<_> =
+        header.names.iter().map(|name| ColumnReader::new(name, purpose)).collect();
     let (mut reader, mut record) = (records(&body, header.delimiter), StringRecord::new());
     let (mut starts, mut cells, mut totals) = (Vec::new(), Vec::new(), Totals::default());
     let mut arrays = match header.is_written_by_floe() {
@@ -73,13 +74,10 @@ pub fn parse(bytes: &[u8]) -> Result<PointFile> {
     }
     let columns = readers.into_iter().zip(&header.record).enumerate();
     let columns = columns.filter_map(|(index, column)| (!arrays.has(index)).then_some(column));
-    let mut columns = columns.flat_map(|(reader, heading)| reader.finish(heading.trim())).collect();
-    if !header.is_written_by_floe() {
-        foreign::adopt(&mut columns);
-    }
+    let columns = columns.flat_map(|(reader, heading)| reader.finish(heading.trim())).collect();
     let place =
         |row: Option<usize>| Place::Line(row.map_or(header.line, |row| line_at(starts[row])));
-    let file = assemble(starts.len(), columns, header.is_written_by_floe(), place)?;
+    let file = assemble(starts.len(), columns, header.is_written_by_floe(), purpose, place)?;
     Ok(PointFile { arrays: arrays.finish().map_err(ReadError::new)?, ..file })
 }
 

@@ -67,6 +67,11 @@ impl Body<'_> {
             for property in properties.iter_mut().filter(|property| !property.is_list()) {
                 property.values.reserve_exact(*rows);
             }
+            if self.format == Format::LittleEndian && !properties.iter().any(Property::is_list) {
+                let bytes = self.lines.rest.split_off(..*rows * least).ok_or_else(cut_short)?;
+                even_rows(bytes, least, properties);
+                continue;
+            }
             for _ in 0..*rows {
                 if self.format == Format::Ascii {
                     let line = self.lines.find(|line| !line.is_empty()).ok_or_else(cut_short)?;
@@ -133,6 +138,36 @@ impl Body<'_> {
             word.reverse();
         }
         Some(word)
+    }
+}
+
+/// Reads little-endian rows of one width column by column, which is several times faster.
+fn even_rows(bytes: &[u8], width: usize, properties: &mut [Property]) {
+    /// So many rows stay in the processor's cache until their last column is read.
+    const ROWS: usize = 512;
+    for block in bytes.chunks(ROWS * width.max(1)) {
+        let mut start = 0;
+        for Property { kind, values, .. } in &mut *properties {
+            macro_rules! column {
+                ($number:ty) => {
+                    values.extend(block.chunks_exact(width).map(|row| {
+                        let word = row[start..].first_chunk().copied().unwrap_or_default();
+                        f64::from(<$number>::from_le_bytes(word))
+                    }))
+                };
+            }
+            match kind {
+                Kind::I8 => column!(i8),
+                Kind::U8 => column!(u8),
+                Kind::I16 => column!(i16),
+                Kind::U16 => column!(u16),
+                Kind::I32 => column!(i32),
+                Kind::U32 => column!(u32),
+                Kind::F32 => column!(f32),
+                Kind::F64 => column!(f64),
+            }
+            start += kind.bytes();
+        }
     }
 }
 

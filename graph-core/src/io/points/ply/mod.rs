@@ -61,6 +61,13 @@ pub fn parse(bytes: &[u8]) -> Result<Ply> {
     Ok(ply)
 }
 
+/// The elements with no rows, from the start of a file.
+pub fn parse_header(bytes: &[u8]) -> Result<Ply> {
+    let (mut ply, _) = header::parse(bytes)?;
+    ply.elements.iter_mut().for_each(|element| element.rows = 0);
+    Ok(ply)
+}
+
 impl Ply {
     /// The first element of this name, in any letter case.
     pub fn element(&self, name: &str) -> Option<&Element> {
