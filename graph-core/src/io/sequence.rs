@@ -100,11 +100,19 @@ impl Files {
         (0..self.paths.len()).map(|index| self.get(index))
     }
 
-    /// Names the first file that is missing. Even steps, as when every second frame is saved, leave
-    /// none out.
+    /// For what blends across a hole unasked.
+    pub fn warn_of_holes(&self) {
+        if let Err(hole) = self.check_whole() {
+            self.pattern.warn(format!("{}; the frames on either side stand in", hole.cause));
+        }
+    }
+
+    /// Names the first file that is missing. Two or more even steps, as when every second frame is
+    /// saved, leave none out.
     pub fn check_whole(&self) -> Result<(), AssetError> {
         let gaps = || self.paths.windows(2).map(|pair| (pair[0].0, pair[1].0 - pair[0].0));
-        let step = gaps().map(|(_, gap)| gap).min().unwrap_or(1);
+        let step = gaps().map(|(_, gap)| gap).min();
+        let step = step.filter(|_| self.paths.len() > 2).unwrap_or(1);
         let hole = gaps().find(|&(_, gap)| gap > step).zip(Numbered::new(&self.pattern.path));
         let Some(((before, _), pattern)) = hole else { return Ok(()) };
         let (number, path) = (before + step, pattern.path(before + step));

@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::time::progress;
 
 pub fn mesh_from_file() -> NodeType {
-    let about = "Reads an OBJ, STL, PLY, glTF or GLB file, and plays any animation in it.";
+    let about = "Reads an OBJ, STL, PLY, glTF, GLB or USD file, and plays any animation in it.";
     let aliases = ["Import", "File", "Get Geometry", "Object Info", "Mesh Sequence"];
     let node = NodeType::new("mesh_from_file", "Mesh from File", about).aliases(&aliases);
     let node = &mut node.duty(Duty::Opens(&["obj", "stl", "ply", "gltf", "glb"]));
@@ -21,7 +21,8 @@ pub fn mesh_from_file() -> NodeType {
     let fallback = Port::geometry("fallback", about).deferred().input(node);
     let about = "Multiplies the file's units.";
     let scale = Port::scalar("scale", about).default(1).range(0.001, 10).per_step(node);
-    let up = Port::choice("up", &["y", "z"], "The axis that is up in the file.").input(node);
+    let up = Port::choice("up", &["y", "z"], "The axis that is up in the file. USD says its own.")
+        .input(node);
     let about = "Repeat the clip, hold its last pose, stand in the pose that the file has with no \
         clip, or take the vertices as they are stored.";
     let play = Port::choice("play", &["loop", "once", "rest", "still"], about).input(node);
@@ -33,14 +34,19 @@ pub fn mesh_from_file() -> NodeType {
     let about = "The rate of a sequence; 0 for one file in each frame.";
     let rate = Port::scalar("files_per_second", about).label("Files per Second");
     let rate = rate.range(0, 120).fixed(node);
+    let about = "Of a USD file: a path or a name. Empty for every mesh that shows.";
+    let prim = Port::text("prim", about).input(node);
     let mesh = Port::geometry("mesh", "The mesh as it is at the end of this step.").output(node);
     node.gives(mesh, move |cx| {
         if path.read(cx)?.is_empty() && fallback.is_given(cx) {
             return fallback.read(cx);
         }
-        let model = cx.load(path, Model::open)?;
+        let prim = prim.read(cx)?;
+        let model = cx.load_part(path, &prim, |file| Model::open_prim(file, &prim))?;
         let (play, name, rate) = (play, clip, rate).read(cx)?;
         let rate = if rate == 0.0 { cx.settings().fps } else { rate.into() };
+        let rate = model.own_rate().unwrap_or(rate);
+        let is_z_up = up.read(cx)? == "z" && !model.is_upright();
         let clip = model.clip(&name, rate).map_err(|error| clip.fail(cx, error))?;
         let playing = Playing::of(cx, &model, clip, &play, rate);
         let (model, scale) = (cx.ready(model)?, scale.read(cx)?);
@@ -55,8 +61,7 @@ pub fn mesh_from_file() -> NodeType {
             }),
             None => None,
         };
-        let builder =
-            FromModel { is_z_up: up.read(cx)? == "z", is_stored: play == "still", playing };
+        let builder = FromModel { is_z_up, is_stored: play == "still", playing };
         let mesh = cx.build(builder, (model, scale, moment))?;
         if moment.is_some() { tracked(cx, mesh) } else { Ok(mesh) }
     })
@@ -115,6 +120,15 @@ impl Playing {
         Some(Self { clip, steps_per_second: settings.steps_per_second(), delay, period })
     }
 
+    /// The seconds of the clip that pass in a step: none once it has ended.
+    fn moved(&self, moment: &Given<Moment>) -> f64 {
+        let &Moment { step, speed, start, added, start_before, .. } = moment;
+        let now = self.seconds(step, speed, f64::from(start + added.1) + f64::from(added.0));
+        let is_held = self.period.is_none() && !(-1e-6..self.clip.duration() + 1e-6).contains(&now);
+        let moved = f64::from(speed) / self.steps_per_second + f64::from(start - start_before);
+        if is_held { 0.0 } else { moved }
+    }
+
     fn seconds(&self, step: i32, speed: f32, start: f64) -> f64 {
         let time = f64::from(step) / self.steps_per_second;
         let time = if time > 0.0 { (time - self.delay).max(0.0) } else { time };
@@ -152,7 +166,18 @@ impl Builder for FromModel {
             None if is_placed => model.mesh().rest_pose(),
             None => model.mesh().deformed(place(model.mesh().positions()))?,
             Some(Pose::Moved(positions)) => model.mesh().deformed(place(&positions))?,
-            Some(Pose::Replaced(mesh)) => mesh.deformed(place(mesh.positions()))?,
+            Some(Pose::Replaced(mesh)) => {
+                let placed = mesh.deformed(place(mesh.positions()))?;
+                match playing.filter(|_| mesh.velocities().is_some()) {
+                    Some((playing, moment)) => {
+                        let seconds = (1.0 / playing.steps_per_second) as f32;
+                        let played = playing.moved(&moment) as f32;
+                        let before = Vec::from_iter(mesh.positions_before(played));
+                        placed.moving_from(&place(&before), seconds)?
+                    }
+                    None => placed,
+                }
+            }
         };
         // In other steps, the mesh of the step before is at hand.
         if let Some((playing, Moment { is_cut: true, .. })) = playing

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use floe_graph_core::io::import::{Model, Pose};
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::bench::{Bench, add_step, peer, root};
@@ -61,10 +63,12 @@ fn floes_own_usd_comes_back_as_points_or_as_copies() {
         for (frame, text) in (1..).zip(played(&bench, cache, 14, "")) {
             let [mut found, mut expected] =
                 [text, bench.text(&format!("csv/{frame}.csv"))].map(|text| rows(&text));
-            // USD has the motion, and the width, as they are drawn. Strands are a prim of their own.
+            // USD has the motion, the width and a copy's turn as they are drawn.
+            // Strands are a prim of their own.
             let is_own = |name: &str| {
                 ["velocity", "size", "strand", "scale", "prototype"]
                     .iter()
+                    .chain((shape == "cube").then_some(&"orientation"))
                     .any(|it| name.starts_with(it))
             };
             found
@@ -92,6 +96,34 @@ fn ids_of_all_64_bits_pass_through_each_format() {
     }
 }
 
+/// The mesh has the writer's corners and no others, and its faces look the same way.
+fn check_faces(model: &Model, frames: &[Value]) {
+    let (clip, rate) = (model.clip("", 1.0).unwrap(), model.own_rate().unwrap());
+    for (index, frame) in frames.iter().enumerate() {
+        let mesh = match model.pose(clip, index as f64 / rate).unwrap() {
+            Pose::Moved(positions) => model.mesh().deformed(positions).unwrap().into(),
+            Pose::Replaced(mesh) => mesh,
+        };
+        let corners = |triangle: &[u32; 3]| triangle.map(|at| mesh.positions()[at as usize]).into();
+        let found: Vec<Vec<Vec3>> = mesh.triangles().iter().map(corners).collect();
+        let faces: Vec<Vec<[f32; 3]>> = serde_json::from_value(frame["faces"].clone()).unwrap();
+        let faces =
+            Vec::from_iter(faces.into_iter().map(|it| it.into_iter().map(Vec3::from).collect()));
+        for (ours, theirs) in [(&found, &faces), (&faces, &found)] {
+            let theirs = theirs.concat();
+            let is_theirs = |corner: &Vec3| theirs.iter().any(|it| it.distance(*corner) < 1e-4);
+            assert!(ours.iter().flatten().all(is_theirs), "frame {index}");
+        }
+        let area = |faces: &[Vec<Vec3>]| -> Vec3 {
+            faces
+                .iter()
+                .flat_map(|it| it.windows(2).map(|side| (side[0] - it[0]).cross(side[1] - it[0])))
+                .sum()
+        };
+        assert!(area(&found).distance(area(&faces)) < 1e-3, "frame {index}");
+    }
+}
+
 /// Holds each cache to what its writer says that it has.
 fn check(python: &str, writer: &str, caches: &[(&str, &str)]) {
     let bench = Bench::fountain();
@@ -101,6 +133,9 @@ fn check(python: &str, writer: &str, caches: &[(&str, &str)]) {
         let frames: Vec<Value> =
             serde_json::from_str(&bench.text(&format!("{name}.json"))).unwrap();
         let cache = format!("{name}{ending}");
+        if frames[0]["faces"] != json!([]) {
+            check_faces(&Model::open(&bench.path(&cache)).unwrap(), &frames);
+        }
         for (frame, text) in frames.iter().zip(played(&bench, &cache, frames.len(), "")) {
             let (rows, points) = (rows(&text), frame["points"].as_object().unwrap());
             assert_eq!(rows.len(), points.len(), "{cache}");
@@ -136,4 +171,34 @@ fn what_blender_exports_plays_as_it_shows_it() {
         "blender",
         &[caches.as_flattened(), &[("vertices", "####.ply")]].concat(),
     );
+}
+
+#[test]
+fn floes_own_meshes_come_back_from_obj_and_usd_with_the_frames_that_have_none() {
+    let bench = fountain();
+    bench.change(|graph| {
+        graph["nodes"]["look"] = json!({ "type": "draw_mesh", "wires": { "mesh": "skin" } });
+        graph["nodes"]["skin"] = json!({ "type": "points_to_surface", "values": { "size": 0.2 } });
+    });
+    let again = json!({ "floe": 2, "settings": { "fps": 20 }, "clouds": ["p"],
+        "parameters": { "path": { "type": "path", "value": "" } },
+        "nodes": {
+            "p": { "type": "cloud", "wires": { "steps": ["look"] } },
+            "look": { "type": "draw_mesh", "wires": { "mesh": "file" } },
+            "file": { "type": "mesh_from_file", "parameters": { "path": "path" } } } });
+    std::fs::write(bench.path("again.floe"), again.to_string()).unwrap();
+    let faces = |name: String| {
+        let Ok(model) = Model::open(&bench.path(&name)) else { return Vec::new() };
+        let corners = model.mesh().triangles().as_flattened().iter();
+        corners.map(|&at| model.mesh().positions()[at as usize]).filter(|it| it.x > -1e7).collect()
+    };
+    for cache in ["obj/#.obj", "all.usda"] {
+        bench.floe(&format!("run g.floe --frames 4 --out {cache}")).ok();
+        bench.floe(&format!("run again.floe --set path={cache} --frames 4 --out again/#.obj")).ok();
+        for frame in 1..=4 {
+            let expected: Vec<Vec3> = faces(format!("obj/{frame}.obj"));
+            assert_eq!(expected.is_empty(), frame == 1);
+            assert!(faces(format!("again/{frame}.obj")) == expected, "{cache}, frame {frame}");
+        }
+    }
 }

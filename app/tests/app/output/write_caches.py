@@ -104,13 +104,19 @@ def held_by(stage: Any, time: int) -> dict[str, Any]:
         if not shown or shown[row]:
             names = ["whole", "few", "indexed"]
             more = {name: primvars.GetPrimvar(name).ComputeFlattened(time)[row] for name in names}
-            points[ids[row]] = {f"position.{a}": v for a, v in zip("xyz", place, strict=True)} | more
+            points[ids[row]] = {
+                f"position.{a}": v for a, v in zip("xyz", place, strict=True)
+            } | more
     for mesh in map(UsdGeom.Mesh, stage.Traverse()):
-        if mesh and (mesh.ComputePurpose(), mesh.ComputeVisibility(time)) == ("default", "inherited"):
+        if mesh and (mesh.ComputePurpose(), mesh.ComputeVisibility(time)) == (
+            "default",
+            "inherited",
+        ):
             places = placed(mesh.GetPrim(), "points")
             corners = iter(mesh.GetFaceVertexIndicesAttr().Get(time))
+            way = int(mesh.ComputeLocalToWorldTransform(time).GetHandedness())
             for count in mesh.GetFaceVertexCountsAttr().Get(time):
-                faces.append([places[next(corners)] for _ in range(count)])
+                faces.append([places[next(corners)] for _ in range(count)][::way])
     return {"points": points, "faces": faces}
 
 

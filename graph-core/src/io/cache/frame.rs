@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DMat3, DQuat, DVec3, Quat, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 
 use crate::base::types::Type;
 use crate::io::error::{Result, refuse};
 use crate::io::points::{ArrayAttribute, Attribute, Table};
-use crate::io::usd::{Placement, Points, Role};
+use crate::io::usd::{Placement, Points, Role, for_normals, upright};
 
 /// The attributes that a change of place concerns in any file.
 const ROLES: [(&str, Role); 6] = [
@@ -105,11 +105,11 @@ impl Frame {
         }
         let stored = drift.and_then(|_| self.find("position").cloned());
         let (linear, volume) = (matrix.matrix3, matrix.matrix3.determinant());
-        let normals = if volume == 0.0 { DMat3::ZERO } else { linear.inverse().transpose() };
+        let normals = for_normals(linear);
         let turn = Some(matrix.to_scale_rotation_translation().1.normalize());
         let turn = turn.filter(|turn| turn.is_finite()).unwrap_or(DQuat::IDENTITY).as_quat();
         let growth = libm::cbrt(volume.abs()) as f32;
-        let upright = |[x, y, z]: [f32; 3]| if is_z_up { [x, z, 0.0 - y] } else { [x, y, z] };
+        let upright = |parts| upright(parts, is_z_up);
         for attribute in self.all_mut() {
             let name = &*attribute.name.clone();
             let own = roles.iter().map(|(name, role)| (&**name, *role));

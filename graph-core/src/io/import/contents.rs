@@ -30,6 +30,11 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// For a frame that has no faces: a mesh needs a triangle, so it has one where nothing meets it.
+    pub fn nothing() -> Self {
+        Self { positions: vec![Vec3::splat(-1e8)], triangles: vec![[0; 3]], ..Self::default() }
+    }
+
     /// Adds a face, given by the file's own vertex numbers, to the digest.
     pub fn note_face(&mut self, corners: impl Iterator<Item = usize>) {
         corners.for_each(|corner| self.faces.word(corner as u64));

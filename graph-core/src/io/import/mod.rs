@@ -14,6 +14,7 @@ mod rounding;
 mod sequence;
 mod stl;
 mod svg;
+mod usd;
 mod words;
 
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use sequence::Sequence;
 
 use self::gltf::Rig;
 pub use self::gltf::{Camera, CameraTrack, Lens};
+use super::usd::is_usd;
 use super::{AssetError, AssetFile};
 use crate::base::disk::{decode_text, extension};
 use crate::base::problem::did_you_mean;
@@ -42,6 +44,7 @@ enum Motion {
     None,
     Rig(Rig),
     Sequence(Sequence),
+    Usd(Box<usd::Scene>),
 }
 
 /// One of a model's animations.
@@ -70,17 +73,26 @@ impl Clip {
 pub enum Pose {
     /// New positions for the vertices of [`Model::mesh`].
     Moved(Vec<Vec3>),
-    /// A file of a sequence whose faces are not those of the first.
+    /// A frame whose faces are not those of the first. Any velocities that it has are for each
+    /// second of the clip.
     Replaced(Arc<Mesh>),
 }
 
 impl Model {
-    /// Reads an OBJ, STL, PLY, glTF or GLB file. A run of `#` in the name stands for the numbers
+    /// Reads an OBJ, STL, PLY, glTF, GLB or USD file. A run of `#` in the name stands for the numbers
     /// of a sequence of files.
     pub fn open(file: impl Into<AssetFile>) -> Result<Self, AssetError> {
-        let file = file.into();
-        let (contents, motion) = match Sequence::find(&file)? {
+        Self::open_prim(file.into(), "")
+    }
+
+    /// The same for what lies at or below one prim of a USD file, unless that is empty.
+    pub fn open_prim(file: AssetFile, prim: &str) -> Result<Self, AssetError> {
+        let (contents, motion) = match Sequence::find(&file, prim)? {
             Some(sequence) => (Contents::clone(&sequence.first), Motion::Sequence(sequence)),
+            None if is_usd(&file) => {
+                let (contents, scene) = usd::Scene::open(&file, prim)?;
+                (contents, Motion::Usd(scene.into()))
+            }
             None => {
                 let (contents, rig) = formats::read_mesh(&file)?;
                 (contents, rig.map_or(Motion::None, Motion::Rig))
@@ -109,10 +121,20 @@ impl Model {
         }
     }
 
+    /// Whether it was in a format that says which axis is up, and so is upright already.
+    pub fn is_upright(&self) -> bool {
+        is_usd(&self.file)
+    }
+
+    /// Frames in a second, if it says.
+    pub fn own_rate(&self) -> Option<f64> {
+        if let Motion::Usd(scene) = &self.motion { Some(scene.rate()) } else { None }
+    }
+
     pub fn clip_names(&self) -> Vec<&str> {
         match &self.motion {
             Motion::Rig(rig) => rig.animations.iter().map(|clip| clip.name.as_str()).collect(),
-            Motion::None | Motion::Sequence(_) => Vec::new(),
+            Motion::None | Motion::Sequence(_) | Motion::Usd(_) => Vec::new(),
         }
     }
 
@@ -139,6 +161,7 @@ impl Model {
                 return Err(self.file.error(cause));
             }
             Motion::Sequence(sequence) => sequence.span() / files_per_second,
+            Motion::Usd(scene) => scene.duration(),
         };
         Ok(Clip { index, duration, files_per_second })
     }
@@ -152,6 +175,7 @@ impl Model {
                 Ok(Pose::Moved(rig.pose(rig.animations.get(clip.index), seconds as f32)))
             }
             Motion::Sequence(sequence) => sequence.pose(seconds * clip.files_per_second),
+            Motion::Usd(scene) => scene.pose(&self.file, seconds),
         }
     }
 }

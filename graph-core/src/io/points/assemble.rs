@@ -49,8 +49,8 @@ pub struct Unreadable {
     /// The attribute that it would have given, or been a part of.
     pub attribute: String,
     pub heading: String,
-    pub(super) place: Place,
-    pub(super) cause: String,
+    place: Place,
+    cause: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -121,10 +121,12 @@ pub fn assemble(
 ) -> Result<PointFile> {
     // For the table, with the parts that the file leaves out.
     memory::ask(rows, 32 + 4 * columns.len())?;
-    let ids = (purpose == Purpose::Frame).then(|| ids::take(&mut columns, &place)).flatten();
+    let ids = (purpose == Purpose::Frame).then(|| ids::take(&mut columns)).flatten();
     let (ids, bad_ids) = match ids.transpose() {
         Ok(ids) => (ids, None),
-        Err(column) => (None, Some(column)),
+        Err((heading, Fault { row, cause })) => {
+            (None, Some(Unreadable { attribute: "id".into(), heading, place: place(row), cause }))
+        }
     };
     if !is_ours {
         foreign::adopt(&mut columns);

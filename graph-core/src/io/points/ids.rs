@@ -1,6 +1,5 @@
 //! The ids of a cache's frame, which are kept exactly.
 
-use super::assemble::{Place, Unreadable};
 use super::column::{Column, Fault};
 
 /// The names of a column of ids, the likeliest first.
@@ -20,11 +19,8 @@ pub fn id_of(number: i128) -> Option<u64> {
     }
 }
 
-/// Takes the column of ids from among the others, if there is one.
-pub(super) fn take(
-    columns: &mut Vec<Column>,
-    place: impl Fn(Option<usize>) -> Place,
-) -> Option<Result<Vec<u64>, Unreadable>> {
+/// Takes the column of ids from among the others, if there is one. An error comes with its heading.
+pub(super) fn take(columns: &mut Vec<Column>) -> Option<Result<Vec<u64>, (String, Fault)>> {
     let at = NAMES.iter().find_map(|name| columns.iter().position(|it| it.name == *name))?;
     let Column { heading, values, digits, fault, .. } = columns.remove(at);
     let mut digits = digits.into_iter().peekable();
@@ -35,12 +31,7 @@ pub(super) fn take(
         whole.and_then(id_of).ok_or_else(|| Fault { row: Some(row), cause: cause() })
     };
     let ids = fault.map_or_else(|| values.iter().enumerate().map(id).collect(), Err);
-    Some(ids.map_err(|Fault { row, cause }| Unreadable {
-        attribute: "id".into(),
-        heading,
-        place: place(row),
-        cause,
-    }))
+    Some(ids.map_err(|fault| (heading, fault)))
 }
 
 /// Gives back the digits that PLY's doubles lack.

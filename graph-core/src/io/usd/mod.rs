@@ -6,6 +6,7 @@
 
 mod binary;
 mod layer;
+mod meshes;
 mod points;
 mod primvar;
 mod stage;
@@ -13,9 +14,10 @@ mod text;
 mod transform;
 mod types;
 
+pub use meshes::{Faces, Meshes, Shape};
 pub use points::Points;
 pub use stage::Stage;
-pub use transform::Placement;
+pub use transform::{Placement, for_normals, upright};
 pub use types::Role;
 
 use super::AssetFile;

@@ -2,28 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::DAffine3;
-
-use super::layer::{Attribute, Value};
+use super::layer::Value;
 use super::primvar::{Each, Primvar};
 use super::transform::{Placement, Transform};
 use super::{Role, Stage};
 use crate::base::memory;
 use crate::base::types::Type;
 use crate::document::attributes::spelt;
-use crate::io::error::{ReadError, Result, refuse};
+use crate::io::error::{Result, refuse};
 use crate::io::points::{self, Table, id_of, is_skipped};
 
 /// Floe's attributes, and what gives each, the best first.
 const KNOWN: [(&str, &[&str]); 12] = [
     ("position", &["points", "positions"]),
     ("id", &["ids", "primvars:id"]),
-    ("velocity", &["velocities", "primvars:velocity", "primvars:v"]),
+    ("velocity", &["velocities", "primvars:velocity"]),
     ("acceleration", &["accelerations"]),
     ("angular_velocity", &["angularVelocities"]),
     ("normal", &["primvars:normals", "normals"]),
     ("size", &["primvars:widths", "widths", "primvars:size"]),
-    ("colour", &["primvars:displayColor", "primvars:colour", "primvars:color", "primvars:Color"]),
+    ("colour", &["primvars:displayColor", "primvars:color", "primvars:Color", "primvars:Col"]),
     (OPACITY, &["primvars:displayOpacity"]),
     ("orientation", &["orientationsf", "orientations", "primvars:orientation", "primvars:orient"]),
     ("scale", &["scales"]),
@@ -33,8 +31,6 @@ const KNOWN: [(&str, &[&str]); 12] = [
 const OPACITY: &str = ".opacity";
 /// Floe writes this for its own preview material.
 const IGNORED: &str = "primvars:softOpacity";
-/// The part of a frame over which a transform's speed is measured.
-const INSTANT: f64 = 1.0 / 64.0;
 
 pub struct Points {
     pub stage: Stage,
@@ -50,7 +46,7 @@ pub struct Points {
 
 impl Points {
     pub fn new(stage: Stage, prim: usize, skip: &str) -> Result<Self> {
-        let of_prim = |cause: ReadError| cause.after(format!("in `{}`,", stage.path(prim)));
+        let of_prim = |cause| stage.within(prim, cause);
         let primvars = primvars(&stage, prim, skip).map_err(of_prim)?;
         let transform = Transform::of(&stage, prim)?;
         let own = primvars.values().flat_map(|(primvar, _)| primvar.attributes());
@@ -91,14 +87,7 @@ impl Points {
     pub fn placement(&self, frames: f64) -> Result<Placement> {
         let (stage, time) = (&self.stage, self.times[0] + frames * self.stage.codes_per_frame);
         let matrix = self.transform.at(stage, time)?;
-        let mut drift = None;
-        if self.transform.attributes().any(Attribute::varies) {
-            let step = if frames > 0.0 { -INSTANT } else { INSTANT };
-            let near = self.transform.at(stage, time + step * stage.codes_per_frame)?;
-            let ([from, to], rate) = ([matrix, near].map(|it| it.to_cols_array()), stage.rate());
-            let change = std::array::from_fn(|at| (to[at] - from[at]) * rate / step);
-            drift = Some(DAffine3::from_cols_array(&change));
-        }
+        let drift = self.transform.drift(stage, time, frames == 0.0)?;
         let role = |(name, (primvar, _)): (&String, &(Primvar, _))| -> Option<(String, Role)> {
             Some((name.clone(), primvar.numbers.role?))
         };
@@ -146,8 +135,7 @@ impl Points {
 
     /// Whether the rows are the same points in the samples of the positions round a time.
     fn keeps_ids(&self, ids: &Primvar, time: f64) -> Result<bool> {
-        let position = self.primvars["position"].0.attributes().next();
-        let Some(&[(start, _), (end, _)]) = position.map(|it| it.around(time)) else {
+        let &[(start, _), (end, _)] = self.primvars["position"].0.around(time) else {
             return Ok(true);
         };
         Ok(time == start
@@ -204,22 +192,23 @@ fn shown(name: &str) -> &str {
 }
 
 fn primvars(stage: &Stage, prim: usize, skip: &str) -> Result<BTreeMap<String, (Primvar, Type)>> {
-    let mut all = BTreeMap::new();
+    let (mut all, mut used) = (BTreeMap::new(), BTreeSet::from([IGNORED.to_owned()]));
     let own = stage.prim(prim).attributes.iter().filter_map(|(name, attribute)| {
-        let is_known =
-            KNOWN.iter().any(|(_, names)| names.contains(&&**name)) || &**name == IGNORED;
         let short = name.strip_prefix("primvars:").filter(|it| !it.ends_with(":indices"))?;
         // Floe keeps there the spelling of a name that USD cannot take.
         let spelling = stage.layer.word(&attribute.metadata, "displayName").unwrap_or_default();
         let plain = spelling.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
         let is_spelling = !plain.is_empty() && plain.trim_matches('_') == short.trim_matches('_');
         let short = spelt(if is_spelling { &spelling } else { short }).trim_start_matches('.');
-        (!is_known).then(|| (short.to_owned(), vec![&**name]))
+        Some((short.to_owned(), vec![&**name]))
     });
     let is_mesh = &*stage.prim(prim).kind == "Mesh";
     let is_curves = stage.prim(prim).kind.ends_with("Curves");
     for (name, sources) in KNOWN.iter().map(|&(name, all)| (name.into(), all.into())).chain(own) {
         let Some(primvar) = Primvar::find(stage, prim, &sources)? else { continue };
+        if !used.insert(primvar.name.clone()) {
+            continue;
+        }
         let is_of_others = matches!(primvar.each, Some(Each::Face | Each::Corner));
         let is_left_out = is_skipped(skip, shown(&name)) && name != "position";
         if is_left_out || is_of_others && (is_mesh || is_curves) || all.contains_key(&name) {

@@ -1,7 +1,9 @@
 //! An attribute that has a value for all of a prim, or for each of its points, faces or corners.
 
+use glam::DVec3;
+
 use super::Stage;
-use super::layer::{Attribute, Value};
+use super::layer::{Attribute, Stored, Value};
 use super::types::Numbers;
 use crate::base::memory;
 use crate::io::error::{ReadError, Result, refuse};
@@ -49,6 +51,19 @@ impl Primvar {
 
     pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
         [&self.values].into_iter().chain(&self.indices)
+    }
+
+    /// See [`Attribute::around`].
+    pub fn around(&self, time: f64) -> &[(f64, Stored)] {
+        self.values.around(time)
+    }
+
+    pub fn vectors(&self, stage: &Stage, time: f64, may_blend: bool) -> Result<Vec<DVec3>> {
+        if self.numbers.width != 3 {
+            refuse!("`{}` must hold vectors of three parts", self.name);
+        }
+        let parts = self.at(stage, time, may_blend)?.floats();
+        Ok(parts.chunks_exact(3).map(DVec3::from_slice).collect())
     }
 
     /// Whether it has samples, and they all lie on one side of a time.

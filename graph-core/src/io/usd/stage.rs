@@ -82,6 +82,11 @@ impl Stage {
         names.iter().rev().flat_map(|name| ["/", name]).collect()
     }
 
+    /// Says in which prim a fault lies.
+    pub(super) fn within(&self, prim: usize, cause: ReadError) -> ReadError {
+        cause.after(format!("in `{}`,", self.path(prim)))
+    }
+
     /// The first and last time codes of an animation that is made of these attributes.
     pub(super) fn range<'a>(&self, all: impl Iterator<Item = &'a Attribute>) -> Result<[f64; 2]> {
         let ends = all.filter_map(|it| Some([it.samples.first()?.0, it.samples.last()?.0]));

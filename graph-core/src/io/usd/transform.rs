@@ -1,10 +1,13 @@
 //! Where a prim is: its own operations, and those of the prims above it.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
 use super::layer::Attribute;
 use super::{Role, Stage};
 use crate::io::error::{Result, refuse};
+
+/// The part of a frame over which a transform's speed is measured.
+const INSTANT: f64 = 1.0 / 64.0;
 
 /// What takes points from a prim's space to the graph's.
 #[derive(Default)]
@@ -67,6 +70,27 @@ impl Transform {
         }
         Ok(DAffine3::from_scale(DVec3::splat(stage.metres_per_unit)) * whole)
     }
+
+    /// See [`Placement::drift`]. It is the motion up to a time, or at the start, from it.
+    pub fn drift(&self, stage: &Stage, time: f64, is_start: bool) -> Result<Option<DAffine3>> {
+        if !self.attributes().any(Attribute::varies) {
+            return Ok(None);
+        }
+        let step = if is_start { INSTANT } else { -INSTANT };
+        let from = self.at(stage, time)?.to_cols_array();
+        let to = self.at(stage, time + step * stage.codes_per_frame)?.to_cols_array();
+        let change = std::array::from_fn(|at| (to[at] - from[at]) * stage.rate() / step);
+        Ok(Some(DAffine3::from_cols_array(&change)))
+    }
+}
+
+/// What turns the normals of a surface that `matrix` transforms.
+pub fn for_normals(matrix: DMat3) -> DMat3 {
+    if matrix.determinant() == 0.0 { DMat3::ZERO } else { matrix.inverse().transpose() }
+}
+
+pub fn upright([x, y, z]: [f32; 3], is_z_up: bool) -> [f32; 3] {
+    if is_z_up { [x, z, 0.0 - y] } else { [x, y, z] }
 }
 
 fn matrix(name: &str, value: &[f64]) -> Result<DAffine3> {

@@ -18,6 +18,7 @@ pub struct Volumes {
 impl Volumes {
     pub fn open(pattern: AssetFile) -> Result<Self, AssetError> {
         let files = Files::of(&pattern)?;
+        files.warn_of_holes();
         let first = Arc::new(files.get(0).read(Archive::parse)?);
         Ok(Self { files, first, recent: Recent::keeping(KEPT) })
     }
@@ -25,11 +26,6 @@ impl Volumes {
     /// The last file's number less the first's.
     pub fn span(&self) -> f64 {
         self.files.timeline.span()
-    }
-
-    /// Names the first file that is missing from a sequence.
-    pub fn check_whole(&self) -> Result<(), AssetError> {
-        self.files.check_whole()
     }
 
     /// See [`Archive::describe`]. It asks the first file.

@@ -9,6 +9,7 @@ mod painting;
 mod plain;
 mod samples;
 mod sequences;
+mod usd;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -17,6 +17,8 @@ fn files_play_in_order_of_number_and_blend_across_gaps() {
     }
     write(folder.path(), "wave_old.obj", "not one of them");
     let model = Model::open(&folder.path().join("wave_####.obj")).unwrap();
+    let warnings = format!("{:?}", model.warnings());
+    assert!(warnings.contains("frame 11, `wave_0011.obj`, is missing, and so are 2"), "{warnings}");
     assert_eq!(model.clip("", 10.0).unwrap().duration(), 0.5);
     for (seconds, height) in [(-1.0, 0.0), (0.05, 0.5), (0.1, 1.0), (0.2, 3.0), (7.0, 9.0)] {
         assert_near(posed(&model, "", seconds)[0], [0.0, 0.0, height]);

@@ -227,6 +227,7 @@ fn a_hole_is_named_before_any_step_but_even_steps_are_none() {
     };
     let values = json!({ "path": "f####.csv" });
     assert_eq!(travel(&numbered(&[0, 2, 4]).playing(values.clone()), 4).0, [0.0, 1.0, 2.0, 3.0]);
+    assert_names(&numbered(&[1, 3]).playing(values.clone()).problems(), &["`f0002.csv`"]);
     let holed = numbered(&[1, 2, 4, 7]);
     let graph = holed.playing(values);
     assert_names(
