@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::holdings::{Holding, Holdings};
 use super::{Frame, Wanted};
+use crate::base::disk::extension;
 use crate::base::types::Type;
 use crate::document::attributes::spelt;
 use crate::io::error::{Result, refuse};
@@ -16,6 +17,9 @@ use crate::io::{AssetError, AssetFile, usd};
 
 /// So many bytes of each file are read to find what it holds.
 const START: u64 = 32 << 10;
+/// Any other ending may be that of a CSV file.
+const OTHER_FORMATS: [&str; 10] =
+    ["abc", "bgeo", "sc", "prt", "vdb", "fbx", "obj", "stl", "gltf", "glb"];
 
 pub struct FileFrames {
     pub files: Files,
@@ -30,6 +34,11 @@ impl FileFrames {
         let mut frames = Self { files, rate: None, prim: None };
         if usd::is_usd(&frames.files.get(0)) {
             return frames.survey_usd(wanted, all).map(|()| frames);
+        }
+        if OTHER_FORMATS.contains(&&*extension(&frames.files.get(0).path)) {
+            let cause =
+                "Floe plays points from .csv, .ply and USD files; export it as one of those";
+            return Err(frames.files.get(0).error(cause));
         }
         let mut has_ids = None;
         for file in frames.files.iter() {

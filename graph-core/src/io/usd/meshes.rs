@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::Stage;
-use super::layer::Attribute;
+use super::prim::Attribute;
 use super::primvar::{Each, Primvar};
 use super::transform::{Transform, for_normals, upright};
 use super::types::Numbers;

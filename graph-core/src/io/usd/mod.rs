@@ -8,6 +8,7 @@ mod binary;
 mod layer;
 mod meshes;
 mod points;
+mod prim;
 mod primvar;
 mod stage;
 mod text;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layer::Value;
+use super::prim::Value;
 use super::primvar::{Each, Primvar};
 use super::transform::{Placement, Transform};
 use super::{Role, Stage};

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Stage;
-use super::layer::{Attribute, Stored, Value};
+use super::prim::{Attribute, Stored, Value};
 use super::types::Numbers;
 use crate::base::memory;
 use crate::io::error::{ReadError, Result, refuse};

@@ -1,6 +1,7 @@
 //! A layer as a scene: its times, units and axes, which prims show, and what Floe does not compose.
 
-use super::layer::{Attribute, Layer, Prim};
+use super::layer::Layer;
+use super::prim::{Attribute, Prim};
 use crate::base::limits;
 use crate::base::problem::hint;
 use crate::io::AssetFile;

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
-use super::layer::Attribute;
+use super::prim::Attribute;
 use super::{Role, Stage};
 use crate::io::error::{Result, refuse};
 

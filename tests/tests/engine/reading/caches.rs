@@ -269,3 +269,9 @@ fn once_it_stops_the_particles_are_simulated_and_later_births_get_higher_ids() {
     assert_eq!(run.first().ids(), [70, 71, 72]);
     assert!((run.vectors("position")[0].x - 3.0).abs() < 1e-5);
 }
+
+#[test]
+fn another_format_is_refused_with_those_that_play() {
+    let alembic = Folder::with([("a.abc", "Ogawa")]).playing(json!({ "path": "a.abc" })).problems();
+    assert_names(&alembic, &["a.abc", ".csv, .ply and USD"]);
+}

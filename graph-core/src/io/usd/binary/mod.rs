@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use cursor::{Cursor, item, unsigned};
 
-use super::layer::{Attribute, DEEPEST, Metadata, Name, Prim, Samples, Stored};
+use super::prim::{Attribute, DEEPEST, Metadata, Name, Prim, Samples, Stored};
 use super::types::Numbers;
 use crate::base::memory;
 use crate::io::error::{Result, refuse};

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, item, signed, unsigned};
 use crate::base::memory;
 use crate::io::error::{Result, refuse};
 use crate::io::parts::{Parts, cut_short};
-use crate::io::usd::layer::{Samples, Stored, Value, in_order};
+use crate::io::usd::prim::{Samples, Stored, Value, in_order};
 
 const ARRAY: u64 = 1 << 63;
 const INLINED: u64 = 1 << 62;

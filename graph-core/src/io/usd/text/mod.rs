@@ -6,7 +6,7 @@ mod value;
 use scanner::{Scanner, is_of_word};
 pub use value::value;
 
-use super::layer::{DEEPEST, Metadata, Prim, Samples, in_order};
+use super::prim::{DEEPEST, Metadata, Prim, Samples, in_order};
 use super::types::Numbers;
 use crate::io::error::{Result, refuse};
 use crate::io::parts::Parts;

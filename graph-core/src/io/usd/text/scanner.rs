@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::io::error::{ReadError, Result};
 use crate::io::parts::Parts;
-use crate::io::usd::layer::Stored;
+use crate::io::usd::prim::Stored;
 
 const BUFFER: u64 = 1 << 20;
 /// Of a name or a number.

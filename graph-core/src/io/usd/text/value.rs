@@ -6,7 +6,7 @@ use super::scanner::{fault_at, is_of_word};
 use crate::base::memory;
 use crate::io::error::Result;
 use crate::io::parts::Parts;
-use crate::io::usd::layer::{Name, Stored, Value};
+use crate::io::usd::prim::{Name, Stored, Value};
 use crate::io::usd::types::{Number, Numbers};
 
 pub fn value(parts: &Parts, Stored(start, length): Stored, ty: Option<Numbers>) -> Result<Value> {
