@@ -38,13 +38,18 @@ pub(super) fn sample(mut out: Sampler, take: &Take, steps: f32) -> io::Result<()
     ] {
         out.text(declaration, &value)?;
     }
+    // A lens is a tenth as wide in the scene's units as its focal length over its f-number.
+    let (aperture, focus) = (view.camera.aperture, view.camera.focus);
+    let stop = if aperture > 0.0 { FILM * distance / seen.x / 10.0 / aperture } else { 0.0 };
+    out.text("float fStop", &number(stop))?;
+    out.text("float focusDistance", &number(if focus > 0.0 { focus } else { distance }))?;
     Ok(())
 }
 
-fn number(value: f32) -> String {
+pub(super) fn number(value: f32) -> String {
     format!("{value:?}").to_lowercase()
 }
 
-fn tuple(parts: &[f32]) -> String {
+pub(super) fn tuple(parts: &[f32]) -> String {
     format!("({})", Vec::from_iter(parts.iter().copied().map(number)).join(", "))
 }

@@ -11,6 +11,7 @@ use super::material::{BINDS, Material};
 use super::prim::{ALL, EACH, Prim, Sampler, Spooled};
 use super::take::Take;
 use super::text::{floats, integers};
+use super::textured::Textured;
 
 const FACES: &[&str] =
     &["uniform token subdivisionScheme = \"none\"", "uniform bool doubleSided = 1"];
@@ -144,9 +145,10 @@ impl Prototypes {
         out: &mut impl Write,
         spool: &mut Spooled,
         instancer: &mut Prim,
+        textured: &Textured,
         name: &str,
     ) -> io::Result<()> {
-        let coloured = (1..=PALETTE).contains(&self.palette.len());
+        let coloured = (1..=PALETTE).contains(&self.palette.len()) && textured.is_empty();
         match coloured {
             true => instancer.replace(INDICES, COLOURED_INDICES),
             false => instancer.remove(COLOURED_INDICES),
@@ -158,7 +160,10 @@ impl Prototypes {
             for (pose, surface) in self.poses.iter().enumerate() {
                 let first = format!("/Floe/{name}/Prototypes/Pose{pose}");
                 let (suffix, metadata) = match index {
-                    0 => (String::new(), if coloured { BINDS } else { "" }.into()),
+                    0 => (
+                        String::new(),
+                        if coloured || !textured.is_empty() { BINDS } else { "" }.into(),
+                    ),
                     _ => (format!("_{index}"), format!("prepend references = <{first}>")),
                 };
                 writeln!(out, "        def Mesh \"Pose{pose}{suffix}\" ({metadata})\n        {{")?;
@@ -167,6 +172,8 @@ impl Prototypes {
                 }
                 if coloured {
                     Material::Lit.bind(out)?;
+                } else if !textured.is_empty() {
+                    textured.bind(out, spool, name)?;
                 }
                 spool.write_part(out, coat)?;
                 writeln!(out, "        }}")?;

@@ -2,12 +2,14 @@
 
 mod attributes;
 mod camera;
+mod lights;
 mod material;
 mod meshes;
 mod points;
 mod prim;
 mod take;
 mod text;
+mod textured;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -24,6 +26,7 @@ use self::meshes::Prototypes;
 use self::prim::{Prim, Sampler, Spool};
 pub(super) use self::take::{Take, Takes};
 use self::text::{Identifiers, quoted};
+use self::textured::Textured;
 
 pub(super) struct Usd {
     path: PathBuf,
@@ -33,6 +36,8 @@ pub(super) struct Usd {
     spool: Spool,
     cameras: [Prim; 2],
     is_orthographic: bool,
+    /// By their type, and which of that type they are.
+    lights: BTreeMap<(&'static str, usize), Prim>,
     /// In the order in which they first showed.
     parts: Vec<Part>,
     /// Where each is in `parts`. The number tells apart the layers of a node that runs many times.
@@ -71,6 +76,7 @@ struct Part {
     identity: Identity,
     prim: Prim,
     prototypes: Prototypes,
+    textured: Textured,
 }
 
 fn roles(layer: &Layer) -> Vec<Role> {
@@ -109,8 +115,8 @@ pub(super) fn left_out(state: &State) -> Vec<String> {
 impl Usd {
     pub fn new(path: &Path, fps: f64) -> io::Result<Self> {
         let (spool, path) = (Spool::beside(path)?, path.into());
-        let (cameras, is_orthographic, parts, index) = Default::default();
-        Ok(Self { path, fps, frames: None, spool, cameras, is_orthographic, parts, index })
+        let (cameras, is_orthographic, lights, parts, index) = Default::default();
+        Ok(Self { path, fps, frames: None, spool, cameras, is_orthographic, lights, parts, index })
     }
 
     /// Writes a file of one frame.
@@ -129,6 +135,14 @@ impl Usd {
             camera::sample(Sampler::new(&mut self.spool, prim, frame), take, steps)?;
         }
 
+        let all = &take.scene().lights;
+        for (index, light) in all.iter().enumerate() {
+            let kind = lights::kind(light);
+            let nth = all[..index].iter().filter(|other| lights::kind(other) == kind).count();
+            let prim = self.lights.entry((kind, nth)).or_default();
+            lights::sample(Sampler::new(&mut self.spool, prim, frame), light)?;
+        }
+
         let mut seen = BTreeMap::new();
         for layer in &take.scene().layers {
             for role in roles(layer) {
@@ -141,11 +155,14 @@ impl Usd {
                 let nth = *seen.entry(identity.clone()).and_modify(|nth| *nth += 1).or_default();
                 let index = *self.index.entry((identity.clone(), nth)).or_insert(self.parts.len());
                 if index == self.parts.len() {
-                    let (prim, prototypes) = Default::default();
-                    self.parts.push(Part { identity, prim, prototypes });
+                    let (prim, prototypes, textured) = Default::default();
+                    self.parts.push(Part { identity, prim, prototypes, textured });
                 }
-                let Part { prim, prototypes, .. } = &mut self.parts[index];
-                let out = Sampler::new(&mut self.spool, prim, frame).of(layer, take);
+                let Part { prim, prototypes, textured, .. } = &mut self.parts[index];
+                let mut out = Sampler::new(&mut self.spool, prim, frame).of(layer, take);
+                if role != Role::Guide {
+                    textured.sample(&mut out, layer)?;
+                }
                 match role {
                     Role::Points => points::points(out, layer, take),
                     Role::Guide => points::guide(out, layer, take),
@@ -194,9 +211,25 @@ impl Usd {
                 writeln!(out, "    }}")?;
             }
             material::define(&mut out)?;
+            if !self.lights.is_empty() {
+                writeln!(out, "    def Scope \"Lights\"\n    {{")?;
+                for ((kind, nth), prim) in &self.lights {
+                    let shadows = "prepend apiSchemas = [\"ShadowAPI\"]";
+                    writeln!(out, "    def {kind} \"{kind}{nth}\" ({shadows})\n    {{")?;
+                    spool.write(&mut out, prim)?;
+                    writeln!(out, "    }}")?;
+                }
+                writeln!(out, "    }}")?;
+            }
 
-            let mut identifiers =
-                Identifiers::reserving(&[CAMERAS[0].0, CAMERAS[1].0, "Materials"]);
+            let mut identifiers = Identifiers::reserving(&[
+                CAMERAS[0].0,
+                CAMERAS[1].0,
+                "Materials",
+                "Lights",
+                "Textured",
+            ]);
+            let mut materials = Vec::new();
             for (part, shown) in self.parts.iter_mut().zip(&names) {
                 let Identity { role, material, .. } = part.identity;
                 let kind = match role {
@@ -210,12 +243,25 @@ impl Usd {
                 writeln!(out, "    def {kind} \"{name}\" (displayName = {shown}; {bound})")?;
                 writeln!(out, "    {{")?;
                 match role {
-                    Role::Instances => {
-                        part.prototypes.write(&mut out, &mut spool, &mut part.prim, &name)?
+                    Role::Instances => part.prototypes.write(
+                        &mut out,
+                        &mut spool,
+                        &mut part.prim,
+                        &part.textured,
+                        &name,
+                    )?,
+                    _ if !part.textured.is_empty() => {
+                        part.textured.bind(&mut out, &mut spool, &name)?
                     }
                     _ => material.bind(&mut out)?,
                 }
                 spool.write(&mut out, &part.prim)?;
+                writeln!(out, "    }}")?;
+                part.textured.define(&mut materials, &name, &self.path)?;
+            }
+            if !materials.is_empty() {
+                writeln!(out, "    def Scope \"Textured\"\n    {{")?;
+                out.write_all(&materials)?;
                 writeln!(out, "    }}")?;
             }
             out.write_all(b"}\n")

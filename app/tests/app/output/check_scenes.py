@@ -102,11 +102,15 @@ def blender(file: Path) -> None:
             name = prim.partition("</Floe/Materials/")[2].partition(">")[0]
             set_material(thing, bpy.data.materials[name])
 
-    sun = bpy.data.objects.new("key", bpy.data.lights.new("key", "SUN"))
-    sun.data.energy = 3
-    towards = scene.camera.matrix_world.to_quaternion() @ Vector(KEY)
-    sun.rotation_euler = towards.to_track_quat("Z", "Y").to_euler()
-    scene.collection.objects.link(sun)
+    for light in bpy.data.lights:
+        # The importer makes a sun four times as strong as USD has it.
+        light.energy /= 4 if light.type == "SUN" else 1
+    if not bpy.data.lights:
+        sun = bpy.data.objects.new("key", bpy.data.lights.new("key", "SUN"))
+        sun.data.energy = 3
+        towards = scene.camera.matrix_world.to_quaternion() @ Vector(KEY)
+        sun.rotation_euler = towards.to_track_quat("Z", "Y").to_euler()
+        scene.collection.objects.link(sun)
     scene.world = bpy.data.worlds.new("world")
     background = text.partition("floe:background = (")[2].partition(")")[0].split(",")
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = list(map(float, background))

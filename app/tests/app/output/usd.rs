@@ -120,7 +120,9 @@ fn a_mesh_that_stands_still_is_written_once_and_one_that_comes_late_is_hidden_un
 fn check(python: &str, mode: &str, examples: &[&str]) {
     let bench = Bench::fountain();
     bench.floe("examples .").ok();
-    std::fs::copy(root("app/tests/app/output/cases/net.floe"), bench.path("net.floe")).unwrap();
+    for case in ["net.floe", "lit.floe"] {
+        std::fs::copy(root("app/tests/app/output/cases").join(case), bench.path(case)).unwrap();
+    }
     for example in examples {
         let (name, options) = example.split_once(' ').unwrap();
         bench.floe(&format!("run {name}.floe {options} --out {name}.usda")).ok();
@@ -133,11 +135,12 @@ fn check(python: &str, mode: &str, examples: &[&str]) {
     assert!(said.contains(&format!("{} scenes agree", examples.len())));
 }
 
-const SCENES: [&str; 5] = [
+const SCENES: [&str; 6] = [
     "ants --frames 6 --set count=300",
     "campfire --frames 3",
     "drip --frames 30",
     "hourglass --frames 3",
+    "lit --frames 3",
     "tower_defence --frames 6",
 ];
 
