@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::base::disk::extension;
 use floe_graph_core::base::limits;
 use floe_graph_core::document::Literal;
 use floe_graph_core::geometry::Mesh;
 use floe_graph_core::io::import::{Clip, Model, Pose};
 use glam::{Affine3A, Mat3, Vec3};
 
-use super::gait::{Character, Gait, suit};
 use super::particles::{DRAWS, colour, shown};
+use crate::geometry::drawn;
+use crate::geometry::gait::{Character, Gait, suit};
 use crate::prelude::*;
 use crate::scene::{Canvas, Look, Shape, Showing};
 
@@ -174,8 +174,8 @@ impl Common {
             if self.match_speed.read(cx)? {
                 return Err(file.fail(cx, "Match Speed needs a file with a clip that walks"));
             }
-            let mut mesh = mesh.read(cx)?;
-            if let Some(axis @ 1..) = forward {
+            let (mut mesh, own) = drawn::facing(cx, |cx| mesh.read(cx))?;
+            if let Some(axis @ 1..) = forward.or(own.map(axis)) {
                 mesh = cx.build(Face(axis), mesh)?;
             }
             let mesh = showing.made(&name, mesh);
@@ -185,16 +185,7 @@ impl Common {
         let character = cx.load(file, Character::open)?;
         let clips = clips(&character.model, &self.clip.read(cx)?);
         let clips = clips.map_err(|why| self.clip.fail(cx, why))?;
-        let forward = forward.unwrap_or_else(|| {
-            // With nothing to turn it, a mesh stands as it was made.
-            let turns = attributes::names(cx).any(|name| name == "orientation");
-            let is_gltf = ["gltf", "glb"].contains(&extension(path.as_ref()).as_str());
-            let all = character.model.clip_names().into_iter();
-            let all = all.filter_map(|name| character.model.clip(name, 1.0).ok());
-            let heading = character.heading(clips.iter().copied().chain(all));
-            let heading = heading.unwrap_or(if is_gltf && turns { Vec3::Z } else { Vec3::X });
-            AXES.iter().position(|&axis| axis == heading).unwrap_or(0)
-        });
+        let forward = forward.unwrap_or_else(|| axis(character.forward(cx, &path, &clips)));
         let mut gaits = Vec::new();
         if self.match_speed.read(cx)? {
             gaits.extend(clips.iter().map(|&clip| Gait {
@@ -228,6 +219,10 @@ fn clips(model: &Model, names: &str) -> Result<Vec<Clip>, impl std::fmt::Display
         if clips.is_empty() { model.clip("", 1.0).map(|first| vec![first]) } else { Ok(clips) }
     };
     model.clip(names, 1.0).map(|clip| vec![clip]).or_else(listed)
+}
+
+fn axis(way: Vec3) -> usize {
+    AXES.iter().position(|&axis| axis == way).unwrap_or(0)
 }
 
 /// Turns one of `AXES` to +X. Up stays up, unless it is that axis.

@@ -4,7 +4,6 @@
 mod cells;
 mod fields;
 mod film;
-mod gait;
 mod instances;
 mod lights;
 mod particles;

@@ -1,4 +1,4 @@
-//! What Draw Mesh can learn of the meshes behind its wire.
+//! What a draw node can learn of the meshes behind its wire.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -16,6 +16,10 @@ pub struct Behind {
     pub clouds: Vec<usize>,
     /// Those that need not be made in the step.
     put_off: Vec<(Var, Shared<Later>)>,
+    /// Whether the node needs to know which way meshes face.
+    asks_way: bool,
+    /// The ways of those that lie as their files have them.
+    ways: Vec<(Var, Vec3)>,
 }
 
 impl Behind {
@@ -30,6 +34,29 @@ struct Watch(Rc<RefCell<Behind>>);
 pub fn watch<R>(cx: &mut NodeContext, read: impl FnOnce(&mut NodeContext) -> R) -> (R, Behind) {
     let behind = Rc::new(RefCell::default());
     (flow::with_local(cx, Watch(Rc::clone(&behind)), read), behind.take())
+}
+
+/// Reads a mesh, with the way that it faces if it comes straight from a file.
+pub fn facing(
+    cx: &mut NodeContext,
+    read: impl FnOnce(&mut NodeContext) -> Lowered<Shared<Mesh>>,
+) -> Lowered<(Shared<Mesh>, Option<Vec3>)> {
+    let behind = Rc::new(RefCell::new(Behind { asks_way: true, ..Behind::default() }));
+    let mesh = flow::with_local(cx, Watch(Rc::clone(&behind)), read)?;
+    Ok((mesh, behind.take().ways.iter().find(|(known, _)| *known == mesh.0).map(|it| it.1)))
+}
+
+/// Tells which way a mesh faces, if that is being asked.
+pub fn faces(
+    cx: &mut NodeContext,
+    mesh: Shared<Mesh>,
+    way: impl FnOnce(&mut NodeContext) -> Lowered<Vec3>,
+) -> Lowered {
+    if let Some(watch) = flow::local::<Watch>(cx).filter(|watch| watch.0.borrow().asks_way) {
+        let way = way(cx)?;
+        watch.0.borrow_mut().ways.push((mesh.0, way));
+    }
+    Ok(())
 }
 
 /// Says that a cloud shows as part of a mesh.

@@ -6,6 +6,8 @@ use floe_graph_core::geometry::Mesh;
 use floe_graph_core::io::import::{Clip, Model, Pose};
 use glam::Vec3;
 
+use super::drawn;
+use super::gait::Character;
 use super::moving::tracked;
 use crate::prelude::*;
 use crate::time::progress;
@@ -63,7 +65,14 @@ pub fn mesh_from_file() -> NodeType {
         };
         let builder = FromModel { is_z_up, is_stored: play == "still", playing };
         let mesh = cx.build(builder, (model, scale, moment))?;
-        if moment.is_some() { tracked(cx, mesh) } else { Ok(mesh) }
+        let mesh = if moment.is_some() { tracked(cx, mesh)? } else { mesh };
+        if up.read(cx)? == "y" {
+            drawn::faces(cx, mesh, |cx| {
+                let (character, path) = (cx.load(path, Character::open)?, path.read(cx)?);
+                Ok(character.forward(cx, &path, &[]))
+            })?;
+        }
+        Ok(mesh)
     })
 }
 

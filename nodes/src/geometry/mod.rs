@@ -5,6 +5,7 @@ mod cut;
 pub(crate) mod drawn;
 pub(crate) mod faces;
 mod file;
+pub(crate) mod gait;
 pub(crate) mod groups;
 mod image;
 pub(crate) mod location;

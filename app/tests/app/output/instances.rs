@@ -91,11 +91,21 @@ fn a_character_faces_the_way_that_it_goes_even_while_it_stands() {
         [0.0, 0.0, -1e-3],
         json!({ "file": "examples/assets/figure.glb", "clip": "stand" }),
     );
-    let all = vertices(&scenes(&bench, 20)[19].layers[0], 0);
-    // Its shoulders lie across its way, and its toes reach further than its heels.
-    let (whole, feet) =
-        (Bounds::of(all.clone()), Bounds::of(all.into_iter().filter(|at| at.y < 0.05)));
-    assert!(whole.size().x > 1.3 * whole.size().z && feet.centre().z < -0.02, "{whole:?} {feet:?}");
+    for _ in ["from its File", "from a Mesh from File"] {
+        let all = vertices(&scenes(&bench, 20)[19].layers[0], 0);
+        // Its shoulders lie across its way, and its toes reach further than its heels.
+        let (whole, feet) =
+            (Bounds::of(all.clone()), Bounds::of(all.into_iter().filter(|at| at.y < 0.05)));
+        assert!(
+            whole.size().x > 1.3 * whole.size().z && feet.centre().z < -0.02,
+            "{whole:?} {feet:?}"
+        );
+        bench.change(|graph| {
+            let values = json!({ "path": root("examples/assets/figure.glb"), "clip": "stand" });
+            graph["nodes"]["box"] = json!({ "type": "mesh_from_file", "values": values });
+            graph["nodes"]["draw"]["values"] = json!({});
+        });
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use floe_graph_core::base::disk::extension;
 use floe_graph_core::geometry::Bounds;
 use floe_graph_core::io::import::{Clip, Model, Pose};
 use floe_graph_core::io::{AssetError, AssetFile};
@@ -37,10 +38,19 @@ impl Character {
         index.map_or(Vec2::ZERO, |index| *self.strides[index].get_or_init(measure))
     }
 
-    /// The axis along which the first of some clips that goes anywhere does so.
-    pub fn heading(&self, clips: impl IntoIterator<Item = Clip>) -> Option<Vec3> {
-        let way = clips.into_iter().map(|clip| self.stride(clip)).find(|&way| way != Vec2::ZERO)?;
-        Some(if way.x.abs() > way.y.abs() { Vec3::X * way.x } else { Vec3::Z * way.y }.normalize())
+    /// The axis along which it goes in the first clip that goes anywhere, of `played` or else of its
+    /// others. Failing that a glTF file faces +Z, if the cloud has an orientation to follow.
+    pub fn forward(&self, cx: &NodeContext, path: &str, played: &[Clip]) -> Vec3 {
+        let others =
+            self.model.clip_names().into_iter().filter_map(|it| self.model.clip(it, 1.0).ok());
+        let mut strides = played.iter().copied().chain(others).map(|clip| self.stride(clip));
+        let is_gltf = ["gltf", "glb"].contains(&extension(path.as_ref()).as_str());
+        match strides.find(|&way| way != Vec2::ZERO) {
+            Some(way) if way.x.abs() > way.y.abs() => Vec3::X * way.x.signum(),
+            Some(way) => Vec3::Z * way.y.signum(),
+            None if is_gltf && attributes::names(cx).any(|name| name == "orientation") => Vec3::Z,
+            None => Vec3::X,
+        }
     }
 
     /// The median is not misled by a foot that is just landing or lifting, or by a dragging tail.
