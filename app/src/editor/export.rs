@@ -8,7 +8,7 @@ use floe_graph_core::base::disk::{Numbered, extension};
 use floe_graph_core::base::limits;
 use floe_graph_core::document::{Document, format};
 use floe_graph_core::io::assets::Assets;
-use floe_nodes::scene::Camera;
+use floe_nodes::scene::{Camera, Film};
 use glam::Vec4;
 
 use super::background::Background;
@@ -16,8 +16,10 @@ use super::chooser::{Purpose, browse, typed_path};
 use super::file::{OpenFile, stem};
 use super::widgets::sentence;
 use super::{theme, widgets};
-use crate::export::run::{Failure, Job};
-use crate::export::{Export, OtherFrames, Progress, Report, export as write};
+use crate::export::run::{Failure, Job, States};
+use crate::export::{
+    Export, OtherFrames, Progress, Report, Sheet, Texels, Vat, export, export_vat,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Format {
@@ -30,7 +32,10 @@ const GIF: Format = Format { name: "Animated GIF", ending: ".gif" };
 const VIDEO: Format = Format { name: "MP4 video", ending: ".mp4" };
 const PICTURE: Format = Format { name: "PNG of this frame", ending: ".png" };
 const PICTURES: Format = Format { name: "PNG sequence", ending: "_####.png" };
+const PLATE: Format = Format { name: "EXR of this frame", ending: ".exr" };
+const PLATES: Format = Format { name: "EXR sequence", ending: "_####.exr" };
 const SHEET: Format = Format { name: "Sprite sheet", ending: "_sheet.png" };
+const VAT: Format = Format { name: "Vertex animation", ending: ".glb" };
 const USD: Format = Format { name: "USD cache", ending: ".usda" };
 const PLY: Format = Format { name: "PLY sequence", ending: "_####.ply" };
 const VDB: Format = Format { name: "OpenVDB sequence", ending: "_####.vdb" };
@@ -44,15 +49,15 @@ impl Format {
     }
 
     fn is_drawn(self) -> bool {
-        matches!(self, GIF | VIDEO | PICTURE | PICTURES | SHEET)
+        matches!(self, GIF | VIDEO | PICTURE | PICTURES | PLATE | PLATES | SHEET)
     }
 
     fn is_sequence(self) -> bool {
-        matches!(self, PICTURES | PLY | VDB | OBJS)
+        matches!(self, PICTURES | PLATES | PLY | VDB | OBJS)
     }
 
     fn is_one_frame(self) -> bool {
-        matches!(self, PICTURE | OBJ | CSV)
+        matches!(self, PICTURE | PLATE | OBJ | CSV)
     }
 }
 
@@ -68,6 +73,30 @@ struct Form {
     transparent: bool,
     from_viewport: bool,
     cloud: usize,
+    vat: Vat,
+    /// Whether a sequence saves its state as it goes, and goes on from that.
+    resumes: bool,
+}
+
+/// All that the thread that writes needs.
+struct Order {
+    job: Job,
+    export: Export,
+    vat: Option<Vat>,
+    state: Option<PathBuf>,
+}
+
+impl Order {
+    fn write(mut self, progress: &Progress) -> Result<Report, Failure> {
+        self.state.iter().try_for_each(|path| States::kept_in(path).give_to(&mut self.job))?;
+        let report = match &self.vat {
+            Some(vat) => export_vat(&self.job, &self.export, vat, progress),
+            None => export(&self.job, &self.export, progress),
+        }?;
+        // It has served its purpose, and would only refuse the next export of an edited graph.
+        self.state.iter().for_each(|path| _ = std::fs::remove_file(path));
+        Ok(report)
+    }
 }
 
 /// What was written and any warnings, or why it was not.
@@ -78,19 +107,20 @@ pub struct ExportDialog {
     /// The viewport's camera and frame when the dialog was opened.
     camera: Option<Camera>,
     frame: u32,
-    writer: Background<(Job, Export, Progress), Outcome>,
+    writer: Background<(Order, Progress), Outcome>,
     running: Option<Progress>,
     outcome: Option<Outcome>,
 }
 
 impl ExportDialog {
     pub fn new(ctx: &Context) -> Self {
-        let writer = Background::spawn(ctx, |(job, export, progress): (Job, Export, _), errand| {
-            let writing = std::panic::AssertUnwindSafe(|| write(&job, &export, &progress));
+        let writer = Background::spawn(ctx, |(order, progress): (Order, Progress), errand| {
+            let path = order.export.path.clone();
+            let writing = std::panic::AssertUnwindSafe(|| order.write(&progress));
             errand.tell(match std::panic::catch_unwind(writing) {
                 Ok(Ok(Report { looped, warnings, .. })) => {
                     let looped = looped.map_or(String::new(), |it| format!("\n{}", sentence(it)));
-                    Ok((format!("Wrote {}{looped}", export.path.display()), warnings))
+                    Ok((format!("Wrote {}{looped}", path.display()), warnings))
                 }
                 Ok(Err(_)) if progress.is_cancelled() => {
                     Err(Failure::new("Cancelled. Every file that was written is whole."))
@@ -115,6 +145,8 @@ impl ExportDialog {
             transparent: false,
             from_viewport: false,
             cloud: 0,
+            vat: Vat::default(),
+            resumes: false,
         });
         form.frames = frames;
         (self.camera, self.frame, self.outcome) = (camera, frame.max(1), None);
@@ -161,8 +193,8 @@ impl ExportDialog {
         let verb = if form.replaces() { "Replace" } else { "Export" };
         let [start, close] = widgets::buttons(ui, [verb, "Close"]);
         if start {
-            let (job, export) = form.job(file, self.camera, self.frame);
-            self.writer.ask((job, export, self.running.insert(Progress::default()).clone()));
+            let order = form.order(file, self.camera, self.frame);
+            self.writer.ask((order, self.running.insert(Progress::default()).clone()));
         }
         close
     }
@@ -184,8 +216,14 @@ impl Form {
         let path = self.path();
         match Numbered::new(&path) {
             Some(sequence) => sequence.files().is_ok_and(|files| !files.is_empty()),
-            None if self.format == SHEET && path.with_extension("json").is_file() => true,
-            None => path.is_file(),
+            None => {
+                let beside = match self.format {
+                    SHEET if self.export.maps => 3,
+                    SHEET | VAT => 1,
+                    _ => 0,
+                };
+                path.is_file() || Sheet::beside(&path)[..beside].iter().any(|file| file.is_file())
+            }
         }
     }
 
@@ -220,6 +258,13 @@ impl Form {
                     ui.radio_value(others, OtherFrames::Keep, "Keep them in the sequence");
                 });
             }
+            if self.can_resume() {
+                row(ui, "If stopped", |ui| {
+                    ui.checkbox(&mut self.resumes, "Go on from there next time").on_hover_text(
+                        "Keeps a .state file beside the frames until the last is written.",
+                    );
+                });
+            }
             if self.format.is_drawn() {
                 row(ui, "Size", |ui| {
                     number(ui, "Width", &mut self.export.size[0], 1..=limits::PICTURE_SIDE);
@@ -235,6 +280,18 @@ impl Form {
                     ui.checkbox(&mut self.transparent, "Transparent background");
                     ui.checkbox(&mut self.export.crisp, "Crisp pixels");
                 });
+                row(ui, "Shutter", |ui| self.choose_shutter(ui));
+                if self.format == SHEET {
+                    row(ui, "Maps", |ui| {
+                        _ = ui.checkbox(&mut self.export.maps, "Motion and normals")
+                    });
+                }
+            } else if self.format == VAT {
+                row(ui, "Textures", |ui| {
+                    ui.radio_value(&mut self.vat.texels, Texels::Float, "Float EXR");
+                    ui.radio_value(&mut self.vat.texels, Texels::Half, "Half EXR");
+                    ui.radio_value(&mut self.vat.texels, Texels::Png, "16-bit PNG");
+                });
             } else if matches!(self.format, PLY | CSV) && document.clouds.len() > 1 {
                 self.cloud = self.cloud.min(document.clouds.len() - 1);
                 row(ui, "Cloud", |ui| {
@@ -244,6 +301,17 @@ impl Form {
                 });
             }
         });
+    }
+
+    fn choose_shutter(&mut self, ui: &mut Ui) {
+        let mut is_own = self.export.shutter.is_some();
+        ui.checkbox(&mut is_own, "Another than the graph's");
+        self.export.shutter = is_own.then_some(self.export.shutter.unwrap_or(0.5));
+        if let Some(frames) = &mut self.export.shutter {
+            let field = DragValue::new(frames).range(0.0..=Film::SHUTTER).speed(0.01);
+            widgets::named(ui.add_sized([60.0, 22.0], field), "Shutter");
+            ui.weak("frames");
+        }
     }
 
     fn choose_path(&mut self, ui: &mut Ui) {
@@ -262,9 +330,10 @@ impl Form {
 
     fn choose_format(&mut self, ui: &mut Ui) {
         let old = self.format;
-        let list = ComboBox::from_id_salt("format").width(180.0).height(400.0);
+        let list = ComboBox::from_id_salt("format").width(180.0).height(440.0);
         let list = list.selected_text(old.name).show_ui(ui, |ui| {
-            for format in [GIF, VIDEO, PICTURE, PICTURES, SHEET, USD, PLY, VDB, OBJ, OBJS, CSV] {
+            let drawn = [GIF, VIDEO, PICTURE, PICTURES, PLATE, PLATES, SHEET];
+            for format in drawn.into_iter().chain([VAT, USD, PLY, VDB, OBJ, OBJS, CSV]) {
                 ui.selectable_value(&mut self.format, format, format.name);
             }
         });
@@ -281,7 +350,7 @@ impl Form {
         }
     }
 
-    fn job(&self, file: &OpenFile, camera: Option<Camera>, frame: u32) -> (Job, Export) {
+    fn order(&self, file: &OpenFile, camera: Option<Camera>, frame: u32) -> Order {
         let mut document = Document::clone(file.document());
         let settings = &mut document.settings;
         let is_one_frame = self.format.is_one_frame();
@@ -292,6 +361,7 @@ impl Form {
             cloud: cloud.cloned(),
             path: self.path(),
             sheet: self.format == SHEET,
+            maps: self.format == SHEET && self.export.maps,
             loop_frames: (self.loops && !is_one_frame).then_some(self.loop_frames),
             background: self.transparent.then_some(Vec4::ZERO),
             camera: camera.filter(|_| self.from_viewport),
@@ -305,7 +375,15 @@ impl Form {
             keeping: Default::default(),
             document,
         };
-        (job, export)
+        let state = (self.resumes && self.can_resume()).then(|| {
+            let name = stem(&export.path).replace('#', "");
+            export.path.with_file_name(format!("{}.state", name.trim_end_matches('_')))
+        });
+        Order { job, export, vat: (self.format == VAT).then_some(self.vat), state }
+    }
+
+    fn can_resume(&self) -> bool {
+        self.format.is_sequence() && !(self.loops && self.format.is_drawn())
     }
 }
 

@@ -38,6 +38,7 @@ use floe_graph_core::base::memory;
 pub use looping::{Loop, Method};
 pub use progress::Progress;
 pub use request::{Export, OtherFrames};
+pub use sheet::Sheet;
 pub(crate) use sweep::{Plan, Sweep, shell_word};
 pub use vat::{Texels, Vat};
 pub use writing::{Report, export, export_cache, export_pictures, export_vat};

@@ -13,7 +13,7 @@ use super::{check_room, png};
 use crate::render::Picture;
 
 /// An even grid with no padding, so that engines which only ask for columns and rows can cut it.
-pub(super) struct Sheet {
+pub struct Sheet {
     atlas: Picture,
     maps: Option<Maps>,
     frame: [u32; 2],
@@ -23,7 +23,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(frame: [u32; 2], count: u32, maps: bool) -> Result<Self> {
+    pub(super) fn new(frame: [u32; 2], count: u32, maps: bool) -> Result<Self> {
         let [width, height] = frame.map(u64::from);
         let size = |columns: u32| {
             [u64::from(columns) * width, u64::from(count.div_ceil(columns)) * height]
@@ -65,7 +65,7 @@ impl Sheet {
         [index as u32 % self.columns * self.frame[0], index as u32 / self.columns * self.frame[1]]
     }
 
-    pub fn push(&mut self, number: u32, frame: &Frame) {
+    pub(super) fn push(&mut self, number: u32, frame: &Frame) {
         let [x, y] = self.corner(self.numbers.len());
         self.atlas.paste(&frame.picture, x, y);
         self.maps.iter_mut().for_each(|maps| maps.paste(frame, [x, y]));

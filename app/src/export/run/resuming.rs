@@ -46,6 +46,11 @@ fn interval(text: &str) -> Result<Every, &'static str> {
 }
 
 impl States {
+    /// As `--state` alone.
+    pub fn kept_in(path: &Path) -> Self {
+        Self { state: Some(path.into()), ..Self::default() }
+    }
+
     /// Reads the states that the job is to go on from, or says why it cannot.
     pub fn give_to(&self, job: &mut Job) -> Result {
         if self.state.is_none() && self.from.is_none() {

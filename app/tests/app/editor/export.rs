@@ -50,6 +50,69 @@ fn a_sequence_has_the_frames_size_and_background_that_were_asked_for() {
 }
 
 #[test]
+fn layers_maps_and_vertex_animation_are_exported_as_the_command_line_writes_them() {
+    let shutter = "Another than the graph's";
+    for (format, options, file, command) in [
+        (
+            "EXR sequence",
+            &[shutter][..],
+            "graph_0006.exr",
+            "render --shutter 0.5 --size 640x360 --out c/graph_####.exr",
+        ),
+        (
+            "Sprite sheet",
+            &["Motion and normals"],
+            "graph_sheet_motion.png",
+            "render --sheet --maps --out c/graph_sheet.png",
+        ),
+        ("Vertex animation", &["Half EXR"], "graph.json", "run --textures half --out c/graph.glb"),
+    ] {
+        let mut rig = Rig::with_graph(FOUNTAIN);
+        choose(&mut rig, format);
+        type_into(&mut rig, "To frame", "6");
+        options.iter().for_each(|option| rig.click(option));
+        rig.click("Export");
+        rig.wait_until(|rig| rig.shows("Wrote"));
+        let words = Vec::from_iter(command.split(' ').chain(["graph.floe", "--frames", "6"]));
+        crate::cli::floe(&rig.path(""), &words).ok();
+        let [own, theirs] =
+            [file, &format!("c/{file}")].map(|it| std::fs::read(rig.path(it)).unwrap());
+        assert!(own == theirs, "{format}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_video_is_exported() {
+    let mut rig = Rig::with_graph(FOUNTAIN);
+    choose(&mut rig, "MP4 video");
+    type_into(&mut rig, "To frame", "6");
+    rig.click("Export");
+    rig.wait_until(|rig| rig.shows("Wrote"));
+    assert_eq!(&std::fs::read(rig.path("graph.mp4")).unwrap()[4..8], b"ftyp");
+}
+
+#[test]
+fn a_cancelled_sequence_goes_on_from_where_it_stopped() {
+    let mut rig = Rig::with_graph(FOUNTAIN);
+    choose(&mut rig, "PLY sequence");
+    type_into(&mut rig, "To frame", "90000000");
+    rig.click("Go on from there next time");
+    rig.click("Export");
+    rig.wait_until(|rig| rig.path("graph_0003.ply").exists());
+    rig.click("Cancel");
+    rig.wait_until(|rig| rig.shows("Cancelled"));
+    let next = (1..).find(|frame| !rig.path(&format!("graph_{frame:04}.ply")).exists()).unwrap();
+    let stamp = |rig: &Rig| rig.path("graph_0001.ply").metadata().unwrap().modified().unwrap();
+    let first = stamp(&rig);
+    type_into(&mut rig, "To frame", &(next + 2).to_string());
+    rig.click("Replace");
+    rig.wait_until(|rig| rig.shows("Wrote"));
+    assert!(stamp(&rig) == first && rig.path(&format!("graph_{:04}.ply", next + 2)).exists());
+    assert!(!rig.path("graph.state").exists());
+}
+
+#[test]
 fn a_cancelled_export_leaves_the_old_file() {
     let mut rig = Rig::with_graph(FOUNTAIN);
     std::fs::write(rig.path("graph.usda"), "old").unwrap();
