@@ -1,8 +1,11 @@
 //! The interface for programs that embed Floe. Unlike the rest, it is kept from release to release.
 
+mod clock;
 mod error;
 mod inputs;
+mod parameters;
 mod saving;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -22,17 +25,21 @@ use floe_graph_core::io::AssetSource;
 use floe_graph_core::io::assets::Assets;
 use floe_graph_core::program::{Arrays, Cloud, Program};
 
+use self::clock::Clock;
 use self::error::Origin;
 pub use self::error::{Error, Problem};
 use self::inputs::Watched;
+pub use self::parameters::ParameterInfo;
+pub use self::writing::Values;
 use crate::played::Played;
-use crate::scene::{Lister, Scene};
+use crate::scene::Lister;
+use crate::time::raise::{Raised, raised};
 
 /// A graph that is being simulated. It can be moved to another thread.
 pub struct Effect {
     /// With the parameters that were set.
-    document: Document,
-    origin: Origin,
+    document: Arc<Document>,
+    origin: Arc<Origin>,
     assets: Assets,
     /// Whether the graph's paths are those of files on disk.
     is_on_disk: bool,
@@ -45,13 +52,18 @@ pub struct Effect {
     opened: BTreeMap<String, Parameter>,
     /// What had been set when the program was compiled, and when the state's own program was. A
     /// saved state needs the very same ones again.
-    compiled_with: Values,
-    stepped_with: Values,
-    inputs: Mutex<Box<dyn Inputs + Send>>,
+    compiled_with: Chosen,
+    stepped_with: Chosen,
+    inputs: Arc<Mutex<Box<dyn Inputs + Send>>>,
+    clock: Clock,
+    /// In the frames that the last call simulated.
+    raised: Vec<Raised>,
+    /// Whether the host has written arrays since the first frame, which no graph file can replay.
+    is_written: bool,
 }
 
 /// Of some parameters, by name.
-type Values = Arc<BTreeMap<String, Literal>>;
+type Chosen = Arc<BTreeMap<String, Literal>>;
 
 impl fmt::Debug for Effect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -94,9 +106,10 @@ impl<const N: usize> From<&[[f32; N]]> for ParameterValue {
 #[derive(Clone)]
 pub struct Snapshot {
     state: State,
-    stepped_with: Values,
+    stepped_with: Chosen,
     sent: Vec<Event>,
     played: Played,
+    is_written: bool,
 }
 
 impl fmt::Debug for Snapshot {
@@ -136,8 +149,8 @@ impl Effect {
             None => Box::new(OnDisk::new(assets.clone())),
         };
         let mut effect = Self {
-            document: origin.parse()?,
-            origin,
+            document: Arc::new(origin.parse()?),
+            origin: Arc::new(origin),
             assets,
             is_on_disk,
             simulation: Simulation::default(),
@@ -145,9 +158,12 @@ impl Effect {
             lister: Lister::default(),
             played: Played::default(),
             opened: BTreeMap::new(),
-            compiled_with: Values::default(),
-            stepped_with: Values::default(),
-            inputs: Mutex::new(inputs),
+            compiled_with: Chosen::default(),
+            stepped_with: Chosen::default(),
+            inputs: Arc::new(Mutex::new(inputs)),
+            clock: Clock::default(),
+            raised: Vec::new(),
+            is_written: false,
         };
         effect.compile().map_err(|error| effect.origin.named_in(error))?;
         effect.simulation.rewind();
@@ -171,7 +187,8 @@ impl Effect {
     /// time, unless it shapes the program as a Repeat's count does. That, text, a path or rows
     /// compile the graph again. On an error, nothing changes.
     pub fn set(&mut self, name: &str, value: impl Into<ParameterValue>) -> Result<(), Error> {
-        let (value, parameters) = (value.into().0, &mut self.document.parameters);
+        let (value, parameters) =
+            (value.into().0, &mut Arc::make_mut(&mut self.document).parameters);
         let Some(parameter) = parameters.get_mut(name) else {
             let hint = did_you_mean(name, parameters.keys().map(String::as_str));
             return Err(Error::new(format!("there is no parameter `{name}`{hint}")));
@@ -189,7 +206,10 @@ impl Effect {
         parameter.set(value.clone());
         let is_live = datum.is_some_and(|datum| self.simulation.set_parameter(name, datum));
         if !is_live && let Err(refusal) = self.compile() {
-            let parameter = self.document.parameters.get_mut(name).expect("it was just set");
+            let parameter = Arc::make_mut(&mut self.document)
+                .parameters
+                .get_mut(name)
+                .expect("it was just set");
             match opened {
                 Some(opened) => *parameter = opened,
                 None => parameter.value = old,
@@ -220,13 +240,27 @@ impl Effect {
 
     /// Simulates one frame. After an error, [`Self::restore`] or [`Self::rewind`] before going on.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.stepped_with = self.compiled_with.clone();
-        self.simulation.step().map_err(|problem| self.origin.error(vec![problem]))
+        self.run(1)
     }
 
     /// Simulates several frames.
     pub fn run(&mut self, frames: u32) -> Result<(), Error> {
-        (0..frames).try_for_each(|_| self.step())
+        self.raised.clear();
+        self.clock.ahead = None;
+        (0..frames).try_for_each(|_| self.simulate())
+    }
+
+    fn simulate(&mut self) -> Result<(), Error> {
+        self.stepped_with = self.compiled_with.clone();
+        self.simulation.step().map_err(|problem| self.origin.error(vec![problem]))?;
+        self.raised.extend(raised(self.simulation.state()));
+        Ok(())
+    }
+
+    /// What Raise Event nodes reported in the frames that the last call to [`Self::step`],
+    /// [`Self::run`] or [`Self::advance`] simulated, frame by frame and node by node.
+    pub fn raised(&self) -> &[Raised] {
+        &self.raised
     }
 
     /// Goes back to before the first frame, and forgets the events that were sent.
@@ -234,7 +268,13 @@ impl Effect {
         self.simulation.rewind();
         self.stepped_with = self.compiled_with.clone();
         self.sent.clear();
+        self.jump(false);
         self.resume(Played::default());
+    }
+
+    /// Forgets what led up to a state that has been replaced.
+    fn jump(&mut self, is_written: bool) {
+        (self.clock, self.raised, self.is_written) = (Clock::default(), Vec::new(), is_written);
     }
 
     /// Goes on from what had been set by another moment, with the parameters as they are.
@@ -249,13 +289,14 @@ impl Effect {
     pub fn snapshot(&self) -> Snapshot {
         let (sent, played) = (self.sent.clone(), self.played.clone());
         let (state, stepped_with) = (self.simulation.state().clone(), self.stepped_with.clone());
-        Snapshot { state, stepped_with, sent, played }
+        Snapshot { state, stepped_with, sent, played, is_written: self.is_written }
     }
 
     /// Goes to a snapshot of this graph, earlier or later, with the events that had been sent
     /// by then and no others. The parameters stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.simulation.restore(snapshot.state.clone());
+        self.jump(snapshot.is_written);
         self.sent.clone_from(&snapshot.sent);
         self.stepped_with = snapshot.stepped_with.clone();
         self.resume(snapshot.played.clone());
@@ -271,9 +312,14 @@ impl Effect {
     }
 
     /// Writes the graph with every value that was set and every event that was sent, each in its
-    /// frame, so that `floe run` and the editor replay them.
+    /// frame, so that `floe run` and the editor replay them. Fails once arrays have been written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (mut document, path) = (self.document.clone(), path.as_ref());
+        if self.is_written {
+            let why =
+                "a graph file cannot replay the arrays that were written; save the state instead";
+            return Err(Error::new(why.into()));
+        }
+        let (mut document, path) = (Document::clone(&self.document), path.as_ref());
         document.parameters.extend(self.opened.clone());
         self.played.record(&mut document.parameters);
         document.events.extend_from_slice(&self.sent);
@@ -322,15 +368,32 @@ impl Effect {
         self.simulation.state().cloud(name).map(Particles)
     }
 
-    /// What the last frame shows. The scene owns its data, so it can be drawn on another thread
-    /// while the effect steps on. Once it is dropped, a later call uses its memory again.
-    pub fn scene(&mut self) -> Scene {
-        self.lister.list(&self.simulation)
-    }
-
     /// What a Set Variable node has kept.
     pub fn variable(&self, name: &str) -> Option<Datum> {
         self.simulation.state().variable(name)
+    }
+}
+
+/// Another effect at the same moment, with the same values and limits. It shares the compiled
+/// program and the files, so it costs little more than its particles.
+impl Clone for Effect {
+    fn clone(&self) -> Self {
+        Self {
+            document: self.document.clone(),
+            origin: self.origin.clone(),
+            assets: self.assets.clone(),
+            simulation: self.simulation.fork(),
+            sent: self.sent.clone(),
+            lister: Lister::default(),
+            played: self.played.clone(),
+            opened: self.opened.clone(),
+            compiled_with: self.compiled_with.clone(),
+            stepped_with: self.stepped_with.clone(),
+            inputs: self.inputs.clone(),
+            clock: self.clock.clone(),
+            raised: self.raised.clone(),
+            ..*self
+        }
     }
 }
 
@@ -380,6 +443,15 @@ impl<'a> Particles<'a> {
     /// An integer attribute, a bool as 0 and -1, or a reference as ids and -1.
     pub fn integers(self, attribute: &str) -> Option<&'a [i32]> {
         self.0.integers(attribute)
+    }
+
+    /// Each attribute's name, its type's name, and its parts as they lie in memory. For Floe's own
+    /// bindings.
+    #[doc(hidden)]
+    pub fn words(self) -> impl Iterator<Item = (&'a str, &'static str, Vec<&'a [u32]>)> {
+        self.0.attributes().map(move |it| {
+            (&*it.name, it.ty.name(), it.columns().map(|at| self.0.column(at)).collect())
+        })
     }
 
     /// The names of the attributes that hold an array for each particle, such as `strand`.

@@ -50,7 +50,9 @@ mod zones;
 
 use std::sync::OnceLock;
 
-pub use effect::{Effect, Error, ParameterValue, Particles, Problem, Snapshot};
+pub use effect::{
+    Effect, Error, ParameterInfo, ParameterValue, Particles, Problem, Snapshot, Values,
+};
 use floe_graph_core::compiler::library::Library;
 #[doc(inline)]
 pub use floe_graph_core::document::Datum;
@@ -60,6 +62,7 @@ pub use floe_graph_core::io::{AssetSource, MemoryFiles};
 pub use floe_graph_core::program::Arrays;
 #[doc(no_inline)]
 pub use scene::Scene;
+pub use time::raise::Raised;
 
 #[doc(hidden)]
 pub use {

@@ -11,6 +11,7 @@ mod run;
 mod sweep;
 mod test;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -58,8 +59,19 @@ enum Command {
 
 /// Runs the program. Exits 0 for success, 1 for bad input and 2 for wrong usage.
 pub fn main() -> ExitCode {
-    let outcome = misspelt_command().map_or_else(|| dispatch(Arguments::parse()), Err);
-    ExitCode::from(outcome.inspect_err(report).map_or_else(|failure| failure.status(), |()| 0))
+    ExitCode::from(run_with(std::env::args_os().collect()))
+}
+
+/// The same inside another program, for which the script at `launcher` stands.
+pub fn main_within(launcher: PathBuf, arguments: Vec<OsString>) -> u8 {
+    crate::export::launch_with(launcher.clone());
+    run_with([launcher.into()].into_iter().chain(arguments).collect())
+}
+
+fn run_with(words: Vec<OsString>) -> u8 {
+    let misspelt = words.get(1).and_then(|word| misspelt_command(word.to_str()?));
+    let outcome = misspelt.map_or_else(|| dispatch(Arguments::parse_from(words)), Err);
+    outcome.inspect_err(report).map_or_else(|failure| failure.status(), |()| 0)
 }
 
 fn dispatch(Arguments { file, command }: Arguments) -> Result {
@@ -80,15 +92,14 @@ fn dispatch(Arguments { file, command }: Arguments) -> Result {
 }
 
 /// The parser would take one for a graph to open in the editor.
-fn misspelt_command() -> Option<Failure> {
-    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+fn misspelt_command(word: &str) -> Option<Failure> {
     let program = Arguments::command();
     let commands = || program.get_subcommands().map(clap::Command::get_name).chain(["help"]);
-    let is_file = Path::new(&word).exists() || Path::new(&word).extension().is_some();
+    let is_file = Path::new(word).exists() || Path::new(word).extension().is_some();
     if is_file || word.starts_with('-') || commands().any(|command| command == word) {
         return None;
     }
-    let guess = did_you_mean(&word, commands());
+    let guess = did_you_mean(word, commands());
     Some(Failure::usage(format!("there is no command or file `{word}`{guess}")))
 }
 

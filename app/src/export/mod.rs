@@ -36,10 +36,12 @@ use floe_graph_core::base::disk::WriteError;
 use floe_graph_core::base::limits::PICTURE_SIDE;
 use floe_graph_core::base::memory;
 pub use looping::{Loop, Method};
+pub use png::encode as encode_png;
 pub use progress::Progress;
+pub use reel::still_camera;
 pub use request::{Export, OtherFrames};
 pub use sheet::Sheet;
-pub(crate) use sweep::{Plan, Sweep, shell_word};
+pub(crate) use sweep::{Plan, Sweep, launch_with, shell_word};
 pub use vat::{Texels, Vat};
 pub use writing::{Report, export, export_cache, export_pictures, export_vat};
 

@@ -12,7 +12,7 @@ pub(super) fn write(path: &Path, picture: &Picture) -> io::Result<()> {
     write_atomically_with(path, |out| encode(out, picture))
 }
 
-pub(super) fn encode(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+pub fn encode(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     encode_as(out, picture, true)
 }
 

@@ -63,6 +63,11 @@ pub(super) fn film(
     Ok(reel.run.summary())
 }
 
+/// The camera that a picture of this scene alone has.
+pub fn still_camera(scene: &Scene, size: [u32; 2]) -> Camera {
+    Framing::new(&Export { size, ..Export::new("") }).camera(scene)
+}
+
 /// Draws lists as an export asks. Those with no camera get one that frames all that it has seen.
 pub(super) struct Framing<'a> {
     export: &'a Export,

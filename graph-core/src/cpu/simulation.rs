@@ -11,7 +11,7 @@ use crate::base::threads::allowing;
 use crate::base::{NodePath, limits};
 use crate::document::{Datum, Event};
 use crate::program::probes::Report;
-use crate::program::{Explained, Parameters, Program};
+use crate::program::{Cloud, Explained, Parameters, Program};
 
 pub struct Simulation {
     program: Arc<Program>,
@@ -48,6 +48,29 @@ impl Simulation {
         };
         simulation.rewind();
         simulation
+    }
+
+    /// Another at the same moment, with the same parameters and limits.
+    pub fn fork(&self) -> Self {
+        Self {
+            program: self.program.clone(),
+            state: self.state.clone(),
+            parameters: self.parameters.clone(),
+            sent: self.sent.clone(),
+            events: Vec::new(),
+            workspace: Workspace::default(),
+            cancel: Arc::default(),
+            ..*self
+        }
+    }
+
+    /// For a host to change between two frames.
+    pub fn clouds_mut(&mut self) -> &mut [Cloud] {
+        &mut self.state.clouds
+    }
+
+    pub fn particle_limit(&self) -> usize {
+        self.particle_limit
     }
 
     pub fn program(&self) -> &Arc<Program> {

@@ -8,7 +8,7 @@ use super::recipes::Recipes;
 use crate::base::hash::Digest;
 use crate::base::{NodePath, OutOfMemory, Resource};
 use crate::document::{Datum, Literal};
-use crate::program::{Clock, Cloud, Field, Memory, Program, Publication};
+use crate::program::{Clock, Cloud, Field, Memory, Program, Publication, Remembered};
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -120,6 +120,11 @@ impl State {
             |publication: &&Publication| self.stepped && self.values[publication.shown] != 0;
         let publications = self.program.publications.iter().filter(shown);
         publications.map(|publication| Record { state: self, publication })
+    }
+
+    /// What the actions that keep a `T` have left since the state was made or loaded.
+    pub fn remembered<T: Remembered>(&self) -> impl Iterator<Item = &T> {
+        self.memories.iter().flat_map(Memory::and_rounds).filter_map(Memory::peek)
     }
 }
 

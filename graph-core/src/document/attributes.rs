@@ -38,7 +38,7 @@ pub const SHARE: &str = ".share";
 pub const DEAD: &str = ".dead";
 /// The number of the emission that gave birth to the particle, from 1: negative in that step,
 /// positive in the next, and 0 from then on.
-pub(crate) const BORN: &str = ".born";
+pub const BORN: &str = ".born";
 /// What rounding has added to `age`.
 pub(crate) const AGE_ERROR: &str = ".age error";
 pub const AGE: &str = "age";

@@ -97,6 +97,14 @@ impl Memory {
         kept.expect("it was just put there")
     }
 
+    pub(crate) fn and_rounds(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.peek::<Rounds>().into_iter().flat_map(|all| all.0.values()))
+    }
+
+    pub(crate) fn peek<T: Remembered>(&self) -> Option<&T> {
+        (self.kept.as_deref()? as &dyn Any).downcast_ref()
+    }
+
     pub(crate) fn check(&self) -> Result<(), Misread> {
         if self.is_misread { Err(Misread) } else { Ok(()) }
     }

@@ -8,7 +8,7 @@ use floe_graph_core::document::{Datum, Document, Event, Literal};
 use floe_graph_core::program::Program;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Error, Values};
+use super::{Chosen, Effect, Error};
 use crate::played::Played;
 
 /// What a host has done to the effect. A state from the command line has none of this.
@@ -21,9 +21,10 @@ struct Notes {
 struct Host {
     /// The values that had been set when the state's own program was compiled, when the program
     /// for the next step was, and by now.
-    values: [Values; 3],
+    values: [Chosen; 3],
     played: Vec<(String, u32, Literal)>,
     sent: Vec<Event>,
+    is_written: bool,
 }
 
 impl Effect {
@@ -31,7 +32,12 @@ impl Effect {
     /// or on another machine. Fails after a step that has failed.
     pub fn save_state(&self) -> Result<Vec<u8>, Error> {
         let values = [self.stepped_with.clone(), self.compiled_with.clone(), self.values()];
-        let host = Host { values, played: self.played.entries(), sent: self.sent.clone() };
+        let host = Host {
+            values,
+            played: self.played.entries(),
+            sent: self.sent.clone(),
+            is_written: self.is_written,
+        };
         let inputs = &mut **self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
         let origin = Origin::new(&self.document, self.assets.folder(), inputs);
         let mut bytes = Vec::new();
@@ -50,16 +56,17 @@ impl Effect {
         let refused = |why: Refusal| Error::new(format!("the state cannot be used: {why}"));
         let saved = Saved::read(bytes).map_err(refused)?;
         let notes = Notes::deserialize(&saved.notes).map_err(|_| refused(Refusal::Build))?;
-        let Host { values: [stepped, compiled, now], played, sent } =
+        let Host { values: [stepped, compiled, now], played, sent, is_written } =
             notes.host.unwrap_or_else(|| {
                 let values = self.values();
                 let played = values.iter().map(|(name, to)| (name.clone(), 1, to.clone()));
                 let (played, sent) = (played.collect(), Vec::new());
-                Host { values: [(); 3].map(|()| values.clone()), played, sent }
+                Host { values: [(); 3].map(|()| values.clone()), played, sent, is_written: false }
             });
         let document = self.document_with(&now).map_err(refused)?;
-        let inputs = self.inputs.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
         saved.origin.check(&document, self.assets.folder(), &mut **inputs).map_err(refused)?;
+        drop(inputs);
 
         let program_with = |values| -> Result<Arc<Program>, Error> {
             self.program_of(&self.document_with(values).map_err(refused)?)
@@ -68,7 +75,7 @@ impl Effect {
         let state = saved.state(&program).map_err(refused)?;
         let program = if compiled == stepped { program } else { program_with(&compiled)? };
 
-        let opened = self.document_with(&Values::default()).map_err(refused)?.parameters;
+        let opened = self.document_with(&Chosen::default()).map_err(refused)?.parameters;
         self.opened = opened.into_iter().filter(|(name, _)| now.contains_key(name)).collect();
         self.simulation.replace_program(program);
         for (name, value) in now.iter().filter(|&(name, to)| compiled.get(name) != Some(to)) {
@@ -76,22 +83,24 @@ impl Effect {
                 self.simulation.put_back_parameter(name, datum);
             }
         }
-        (self.document, self.stepped_with, self.compiled_with) = (document, stepped, compiled);
+        (self.document, self.stepped_with, self.compiled_with) =
+            (document.into(), stepped, compiled);
         (self.played, self.sent) = (Played::of(played), sent);
         self.simulation.restore(state);
+        self.jump(is_written);
         self.send_again();
         Ok(())
     }
 
     /// Those that have been set.
-    pub(super) fn values(&self) -> Values {
+    pub(super) fn values(&self) -> Chosen {
         let value = |name: &String| (name.clone(), self.document.parameters[name].value.clone());
         Arc::new(BTreeMap::from_iter(self.opened.keys().map(value)))
     }
 
     /// As it was opened, but for these.
-    fn document_with(&self, values: &Values) -> Result<Document, Refusal> {
-        let mut document = self.document.clone();
+    fn document_with(&self, values: &Chosen) -> Result<Document, Refusal> {
+        let mut document = Document::clone(&self.document);
         document.parameters.extend(self.opened.clone());
         for (name, value) in values.iter() {
             document.parameters.get_mut(name).ok_or(Refusal::Graph)?.set(value.clone());

@@ -174,6 +174,13 @@ impl Layer {
 }
 
 impl Scene {
+    /// As it was so many frames ago, as far as its motion is known.
+    pub fn earlier(&self, frames: f32) -> Self {
+        let layers = self.layers.iter().map(|layer| layer.earlier(frames)).collect();
+        let camera = self.camera.map(|camera| camera.earlier(frames));
+        Self { layers, camera, lights: self.lights.clone(), ..*self }
+    }
+
     /// Gives every layer, and the camera, its motion. `state` is the one that the scene shows, and
     /// `before` is the scene of the frame before, which must have had the same done to it.
     #[doc(hidden)]

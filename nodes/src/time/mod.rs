@@ -1,13 +1,14 @@
 //! Time and input events.
 
 mod progress;
+pub(crate) mod raise;
 
 pub(crate) use progress::{Progress, progress};
 
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![substep(), time(), frame(), cycle(), event()]
+    vec![substep(), time(), frame(), cycle(), event(), raise::node()]
 }
 
 fn substep() -> NodeType {

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use floe_graph_core::base::disk::Batch;
 use serde_json::json;
@@ -18,6 +19,13 @@ use crate::export::unwritten;
 /// Slurm refuses a longer array unless it has been told otherwise.
 const SLURM_TASKS: usize = 1000;
 
+static LAUNCHER: OnceLock<PathBuf> = OnceLock::new();
+
+/// Has jobs start this script, where the running program is an interpreter and not Floe.
+pub(crate) fn launch_with(script: PathBuf) {
+    _ = LAUNCHER.set(script);
+}
+
 impl Sweep {
     /// Writes the jobs for Slurm and for Open Job Description, and gives their paths.
     pub fn write_jobs(&self, threads: Option<usize>) -> Result<[PathBuf; 2]> {
@@ -25,7 +33,8 @@ impl Sweep {
             let text = path.to_str().map(str::to_owned);
             text.ok_or_else(|| Failure::at(path, "a job script needs a path that is valid Unicode"))
         };
-        let floe = std::env::current_exe().map_err(|error| Failure::at(&self.folder, error))?;
+        let floe = LAUNCHER.get().cloned().map_or_else(std::env::current_exe, Ok);
+        let floe = floe.map_err(|error| Failure::at(&self.folder, error))?;
         let (floe, folder) = (text(&floe)?, text(&self.folder)?);
         let job =
             Job { floe, folder, plan: self.plan.id(), variations: self.plan.count(), threads };

@@ -19,7 +19,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use floe_graph_core::base::disk::Batch;
 
 use self::contact::Contact;
-pub(crate) use self::farm::shell_word;
+pub(crate) use self::farm::{launch_with, shell_word};
 use self::folder::{RESULTS, contact_sheet, contact_sheets_after};
 use self::inputs::Input;
 pub(crate) use self::plan::Plan;

@@ -262,7 +262,7 @@ impl Cloud {
     }
 
     /// Ends a birth: the newborns now count as elders.
-    pub(crate) fn settle(&mut self) {
+    pub fn settle(&mut self) {
         self.first_newborn = self.len();
     }
 

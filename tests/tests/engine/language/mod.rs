@@ -1,6 +1,7 @@
 //! The graph language, the compiler and the executor.
 
 mod allocation;
+mod driving;
 mod embedding;
 mod emit;
 mod expression;
