@@ -343,6 +343,11 @@ impl Effect {
         self.simulation.set_particle_limit(limit);
     }
 
+    /// What the graph's files are used without, such as a texture that is missing.
+    pub fn warnings(&self) -> Vec<String> {
+        self.assets.warnings().iter().map(ToString::to_string).collect()
+    }
+
     /// The last frame that was simulated; 0 before the first.
     pub fn frame(&self) -> u32 {
         self.simulation.state().frame()

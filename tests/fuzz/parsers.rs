@@ -61,7 +61,8 @@ pub fn stl(bytes: &[u8]) -> bool {
 
 pub fn gltf(bytes: &[u8]) -> bool {
     let extension = if bytes.starts_with(b"glTF") { "glb" } else { "gltf" };
-    mesh(bytes, extension) | import::read_camera(&as_file(bytes, extension)).is_ok()
+    let track = import::CameraTrack::open(&as_file(bytes, extension));
+    mesh(bytes, extension) | track.and_then(|track| track.at("", 0.5)).is_ok()
 }
 
 pub fn svg(bytes: &[u8]) -> bool {

@@ -76,6 +76,8 @@ struct Form {
     vat: Vat,
     /// Whether a sequence saves its state as it goes, and goes on from that.
     resumes: bool,
+    /// Whether it would write over anything. It stays put while an export adds files.
+    replaces: bool,
 }
 
 /// All that the thread that writes needs.
@@ -147,6 +149,7 @@ impl ExportDialog {
             cloud: 0,
             vat: Vat::default(),
             resumes: false,
+            replaces: false,
         });
         form.frames = frames;
         (self.camera, self.frame, self.outcome) = (camera, frame.max(1), None);
@@ -168,6 +171,9 @@ impl ExportDialog {
             (self.running, self.outcome) = (None, Some(outcome));
         }
         let Some(form) = &mut self.form else { return true };
+        if self.running.is_none() {
+            form.replaces = form.finds_files();
+        }
         ui.set_width(500.0);
         ui.heading("Export");
         ui.add_enabled_ui(self.running.is_none(), |ui| form.show(ui, file.document(), self.frame));
@@ -190,7 +196,7 @@ impl ExportDialog {
             Some(Err(error)) => _ = ui.colored_label(theme::ERROR, error.to_string()),
             None => {}
         });
-        let verb = if form.replaces() { "Replace" } else { "Export" };
+        let verb = if form.replaces { "Replace" } else { "Export" };
         let [start, close] = widgets::buttons(ui, [verb, "Close"]);
         if start {
             let order = form.order(file, self.camera, self.frame);
@@ -212,7 +218,7 @@ impl Form {
     }
 
     /// Whether it would write over anything, or set frames aside.
-    fn replaces(&self) -> bool {
+    fn finds_files(&self) -> bool {
         let path = self.path();
         match Numbered::new(&path) {
             Some(sequence) => sequence.files().is_ok_and(|files| !files.is_empty()),
@@ -251,7 +257,7 @@ impl Form {
                     ui.checkbox(&mut self.loops, "Loop without a seam");
                 }
             });
-            if self.format.is_sequence() && self.replaces() {
+            if self.format.is_sequence() && self.replaces {
                 row(ui, "Old frames", |ui| {
                     let others = &mut self.export.other_frames;
                     ui.radio_value(others, OtherFrames::SetAside, "Move the others aside");

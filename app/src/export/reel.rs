@@ -27,7 +27,8 @@ impl<'a> Reel<'a> {
     /// Simulates on to the end of `frame`.
     pub fn go_to(&mut self, frame: u32) -> Result {
         while self.state().frame() < frame {
-            self.progress.reach(self.state().frame() + 1)?;
+            let reached = self.progress.reach(self.state().frame() + 1);
+            reached.or_else(|cancelled| self.run.pause(true).and(Err(cancelled)))?;
             self.run.step()?;
         }
         Ok(())

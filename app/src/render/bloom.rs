@@ -7,6 +7,8 @@ use floe_nodes::scene::Film;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::within;
+
 /// The narrowest part of the glow, in picture heights, so that it looks alike at any size.
 const NARROWEST: f32 = 1.0 / 360.0;
 
@@ -20,7 +22,7 @@ pub(super) fn levels(film: &Film, size: [u32; 2]) -> Vec<([u32; 2], f32)> {
         if not_over.max(0.0) == 0.0 && level > 1 {
             break;
         }
-        let share = begun.clamp(1e-6, 1.0) * not_over.max(1e-6).min(1.0);
+        let share = begun.clamp(1e-6, 1.0) * within(not_over, 1e-6, 1.0);
         levels.push((size.map(|side| side.div_ceil(1 << level)), share));
     }
     let sum: f32 = levels.iter().map(|level| level.1).sum();

@@ -7,6 +7,7 @@ use floe_nodes::scene::Tape;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::pyramid::Pyramid;
+use super::within;
 
 /// How a surface reflects.
 #[derive(Clone, Copy)]
@@ -70,7 +71,7 @@ impl Coat {
         let coat = |material: &Material| {
             let skin = |map: &Option<Map>, alpha| map.as_ref().map(|map| Skin::new(map, alpha));
             let [roughness, metallic] =
-                [material.roughness, material.metallic].map(|share| share.max(0.0).min(1.0));
+                [material.roughness, material.metallic].map(|share| within(share, 0.0, 1.0));
             Self {
                 colour: skin(&material.texture, material.alpha != Alpha::Opaque),
                 emission: material.emission.max(Vec3::ZERO).min(Vec3::splat(1e3)),

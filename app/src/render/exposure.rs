@@ -7,6 +7,7 @@ use glam::{UVec2, Vec2};
 use super::order::{Stage, staged};
 use super::rig::Rig;
 use super::specks::{Blur, Specks};
+use super::within;
 
 /// In radians: successive points of a spiral that turns by this cover a disc evenly.
 const GOLDEN_ANGLE: f32 = 2.399_963;
@@ -43,7 +44,7 @@ impl Pass {
 impl Exposure {
     pub fn new(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Self {
         let (mut scene, size) = (scene.clone(), UVec2::from(size).as_vec2());
-        scene.film.shutter = scene.film.shutter.max(0.0).min(Film::SHUTTER);
+        scene.film.shutter = within(scene.film.shutter, 0.0, Film::SHUTTER);
         let Film { shutter, samples, .. } = scene.film;
         let (open, close) = (camera.earlier(shutter).view(size), camera.view(size));
         let blur = Blur { open, close, shutter, samples };

@@ -25,3 +25,9 @@ pub use picture::Picture;
 pub use plate::Plate;
 #[cfg(feature = "editor")]
 pub use viewport::Painter;
+
+/// Like `clamp`, but what is not a number becomes the least.
+#[inline]
+fn within(value: f32, least: f32, most: f32) -> f32 {
+    if value > least { value.min(most) } else { least }
+}

@@ -7,6 +7,7 @@ use floe_graph_core::geometry::image::Image;
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
 
 use super::picture::{linear, srgb};
+use super::within;
 
 /// The most samples along a pixel's footprint, where a surface is seen at a slant.
 const TAPS: f32 = 4.0;
@@ -66,7 +67,7 @@ impl Pyramid {
         }
         let taps = (long / short).min(TAPS).round().max(1.0);
         // A float's bits are its logarithm, but for being straight between the powers of two.
-        let width = (long / taps).max(1.0).min(1e6);
+        let width = within(long / taps, 1.0, 1e6);
         let level = (width.to_bits() - 1.0_f32.to_bits()) as f32 / (1 << 23) as f32;
         let last = self.0.len() - 1;
         let [fine, coarse] = [0, 1].map(|up| &self.0[last.min(level as usize + up)]);

@@ -186,6 +186,10 @@ impl Effect {
         self.with(py, |effect| effect.set_particle_limit(limit));
     }
 
+    fn warnings(&self, py: Python) -> Vec<String> {
+        self.with(py, |effect| effect.warnings())
+    }
+
     fn frame(&self, py: Python) -> u32 {
         self.with(py, |effect| effect.frame())
     }

@@ -36,10 +36,12 @@ struct Common {
     match_speed: Input<kind::Fixed<Bool>>,
 }
 
+type Poses = dyn Fn(&Canvas) -> Option<Vec<Arc<Mesh>>> + Send + Sync;
+
 /// One of the meshes, ready to be shown.
 struct Variant {
-    /// Its poses, and of how many clips they are.
-    poses: Box<dyn Fn(&Canvas) -> Option<Vec<Arc<Mesh>>> + Send + Sync>,
+    poses: Box<Poses>,
+    /// How many its poses are of.
     clips: usize,
     /// Empty unless speeds are to be matched.
     gaits: Vec<Gait>,

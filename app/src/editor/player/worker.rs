@@ -118,8 +118,11 @@ impl Worker {
             Some((old, _)) if old.revision == wish.revision => return,
             Some((_, old)) => changed_from = first_changed_frame(&old, document),
         }
-        let compiler::Compiled { program, problems, fixes, ports } =
-            compiler::compile(document, floe_nodes::library(), &self.assets, &Options::default());
+        // The cache may hold files that the graph no longer names.
+        let used = self.assets.with_log();
+        let compiler::Compiled { program, mut problems, fixes, ports } =
+            compiler::compile(document, floe_nodes::library(), &used, &Options::default());
+        problems.extend(used.warnings().iter().map(|lack| Problem::new(lack.to_string())));
         let hears_events = !program.event_names().is_empty();
         errand.tell(Report::Compiled(Compiled { problems, fixes, ports, hears_events }));
         errand.tell(Report::Read(self.assets.stamps()));

@@ -46,6 +46,7 @@ impl Job {
         if !compiled.problems.is_empty() {
             return Err(self.locate(&compiled.problems));
         }
+        self.assets.warnings().into_iter().for_each(terminal::warn_once);
         let mut simulation = Simulation::new(compiled.program);
         simulation.set_threads(rayon::current_num_threads());
         simulation.set_particle_limit(self.max_particles);

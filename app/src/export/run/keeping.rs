@@ -162,6 +162,7 @@ impl Keeping {
         simulation: &Simulation,
         run: &impl Serialize,
         is_new: bool,
+        is_stopping: bool,
     ) -> Result {
         let Some(mut keeper) = self.lock() else { return Ok(()) };
         if !self.is_scouting {
@@ -170,7 +171,7 @@ impl Keeping {
             [resumed, from].into_iter().flatten().for_each(|(_, saved)| saved.drop_body());
         }
         let Some((path, every)) = keeper.saves.clone() else { return Ok(()) };
-        let (frame, is_stopping) = (simulation.state().frame(), terminal::is_asked_to_stop());
+        let frame = simulation.state().frame();
         let is_due = match every {
             _ if is_stopping => keeper.waiting.is_empty(),
             Every::Time(time) => keeper.saved_at.elapsed() >= time,

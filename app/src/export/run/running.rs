@@ -6,6 +6,7 @@ use floe_graph_core::compiler::Options;
 use floe_graph_core::cpu::Simulation;
 use serde::{Deserialize, Serialize};
 
+use super::terminal::is_asked_to_stop;
 use super::warnings::Watch;
 use super::{Failure, Job, Result, Summary, interrupted};
 
@@ -47,9 +48,14 @@ impl Run {
         self.simulation.time_stages();
     }
 
+    /// Between two frames: saves the state if that is due, or if the run is stopping here.
+    pub fn pause(&self, is_stopping: bool) -> Result {
+        self.job.keeping.pause(&self.simulation, &self.seen, self.has_stepped, is_stopping)
+    }
+
     /// Simulates the next frame.
     pub fn step(&mut self) -> Result {
-        self.job.keeping.pause(&self.simulation, &self.seen, self.has_stepped)?;
+        self.pause(is_asked_to_stop())?;
         self.has_stepped = true;
         let frame = self.simulation.state().frame() + 1;
         let began = Instant::now();

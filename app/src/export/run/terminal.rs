@@ -1,8 +1,10 @@
 //! Results, messages, progress bars and signals.
 
+use std::collections::BTreeSet;
 use std::ffi::c_int;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -27,6 +29,14 @@ pub fn print(line: impl Display) -> Result {
 
 pub fn warn(message: impl Display) {
     tell("warning", &message);
+}
+
+/// For what each of a command's several runs of a graph would say again.
+pub(super) fn warn_once(message: impl Display) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().is_ok_and(|mut said| said.insert(message.to_string())) {
+        warn(message);
+    }
 }
 
 /// Shows a failure that does not stop the command, or one that has stopped it.

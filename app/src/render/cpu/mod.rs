@@ -42,12 +42,12 @@ const BAND_ROWS: usize = 32;
 
 /// What a pass is drawn for.
 #[derive(Clone, Copy)]
-enum Aim {
+enum Aim<'a> {
     /// A screen with no tone curve of its own, for which fire is eased towards white.
     Screen,
     Light,
     /// With the view of a frame ago.
-    Survey(View),
+    Survey(&'a View),
 }
 
 /// What a screen shows of a scene.
@@ -122,7 +122,7 @@ pub fn survey(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Findings {
     };
     let staged = Vec::from_iter(pass.staged.iter().map(|(_, layer)| (layer, number(layer))));
     let mut pixels = vec![Found::default(); size[0] as usize * size[1] as usize];
-    draw(&pass, scene.crisp, Aim::Survey(then), &mut pixels, |band, pixels| {
+    draw(&pass, scene.crisp, Aim::Survey(&then), &mut pixels, |band, pixels| {
         let tallies = band.survey.iter().flat_map(|survey| &survey.tallies);
         pixels.iter_mut().zip(tallies).for_each(|(to, tally)| *to = tally.found(&now, &staged));
     });
@@ -161,7 +161,7 @@ fn draw<T: Send>(
         band.start(index, width, pixels.len(), crisp || surveys);
         if let Aim::Survey(then) = aim {
             let tallies = vec![Tally::default(); pixels.len()];
-            band.survey = Some(Survey { views: [*view, then], layer: 0, tallies });
+            band.survey = Some(Survey { views: [*view, *then], layer: 0, tallies });
         }
         for stage in [Stage::OpaqueMesh, Stage::Solid, Stage::Ground] {
             binned.draw(band, stage);

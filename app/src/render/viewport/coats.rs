@@ -9,8 +9,7 @@ use eframe::wgpu::{self, AddressMode, BindingResource, TextureView};
 use floe_graph_core::geometry::Wrap;
 use glam::{UVec2, Vec3};
 
-use super::resources::bind;
-use super::upload::bits;
+use super::resources::{bind, bits};
 use crate::render::coat::{Coat, Finish, Skin};
 use crate::render::pyramid::{Level, Pyramid};
 

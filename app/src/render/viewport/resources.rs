@@ -68,3 +68,8 @@ pub(super) fn attach_depth(
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
     Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
 }
+
+/// Flags, in the order of the shaders' constants.
+pub(super) fn bits(flags: &[bool]) -> u32 {
+    (0..).zip(flags).map(|(bit, &flag)| u32::from(flag) << bit).sum()
+}

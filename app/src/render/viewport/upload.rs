@@ -14,6 +14,7 @@ use glam::{Vec3, Vec4};
 
 use super::coats::Coats;
 use super::parts::{Part, room};
+use super::resources::bits;
 use crate::render::coat::Coat;
 use crate::render::joints::{Joint, Joints};
 use crate::render::order::{Stage, back_to_front, is_pack, is_soft, slice_pixels};
@@ -318,11 +319,6 @@ impl Batch {
         let has = bits(&[poses[0].colours().is_some(), poses[0].uvs().is_some()]);
         self.counts = [count as u32, poses.len() as u32, has];
     }
-}
-
-/// In the order of the shaders' constants.
-pub(super) fn bits(flags: &[bool]) -> u32 {
-    (0..).zip(flags).map(|(bit, &flag)| u32::from(flag) << bit).sum()
 }
 
 fn pick<'a, T: Pod>(all: &'a [T], used: &Option<Vec<u32>>) -> Cow<'a, [u8]> {

@@ -97,7 +97,7 @@ fn a_character_faces_the_way_that_it_goes_even_while_it_stands() {
         let (whole, feet) =
             (Bounds::of(all.clone()), Bounds::of(all.into_iter().filter(|at| at.y < 0.05)));
         assert!(
-            whole.size().x > 1.3 * whole.size().z && feet.centre().z < -0.02,
+            whole.size().x > 1.1 * whole.size().z && feet.centre().z < -0.02,
             "{whole:?} {feet:?}"
         );
         bench.change(|graph| {

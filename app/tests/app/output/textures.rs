@@ -122,6 +122,22 @@ fn a_ribbons_picture_stretches_or_tiles_and_scrolls() {
     }
 }
 
+#[test]
+fn a_missing_texture_is_named_once_and_the_mesh_is_drawn_without_it() {
+    let bench = Bench::of(
+        &["draw"],
+        json!({
+            "file": { "type": "mesh_from_file", "values": { "path": "a.obj" } },
+            "draw": { "type": "draw_mesh", "wires": { "mesh": "file" } },
+        }),
+    );
+    let mesh = "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
+    std::fs::write(bench.path("a.obj"), mesh).unwrap();
+    std::fs::write(bench.path("a.mtl"), "newmtl m\nmap_Kd gone.png\n").unwrap();
+    let outcome = bench.floe("render g.floe --size 32x32 --out f#.png");
+    assert!(outcome.status == 0 && outcome.err.matches("gone.png").count() == 1, "{}", outcome.err);
+}
+
 /// By Archimedes, a sphere's area above a plane is in proportion to the height of that part.
 #[test]
 fn a_cut_mesh_has_the_area_the_look_and_the_motion_of_the_part_that_is_kept() {

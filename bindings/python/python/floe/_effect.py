@@ -1,5 +1,6 @@
 """A graph that is being simulated."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any, NamedTuple
@@ -55,6 +56,8 @@ class Effect:
 
     def __init__(self, native: _native.Effect) -> None:
         self._native = native
+        for warning in native.warnings():
+            warnings.warn(warning, stacklevel=3)
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> "Effect":

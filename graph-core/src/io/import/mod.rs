@@ -180,11 +180,6 @@ impl Model {
     }
 }
 
-/// The first camera of a glTF or GLB file, where it stands with no animation.
-pub fn read_camera(file: impl Into<AssetFile>) -> Result<Camera, AssetError> {
-    CameraTrack::open(file)?.at_rest()
-}
-
 /// The lines of an OBJ file or the outlines of an SVG file, in the file's order.
 pub fn read_strands(file: impl Into<AssetFile>) -> Result<Vec<Strand>, AssetError> {
     let file = file.into();

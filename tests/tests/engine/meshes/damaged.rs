@@ -1,11 +1,12 @@
 //! Damaged files are read or refused; they never cause a panic.
 
 use fastrand::Rng;
-use floe_graph_core::io::import::{Model, read_camera, read_curve};
+use floe_graph_core::io::import::{Model, read_curve};
 use serde_json::{Value, json};
 
 use super::gltf::{glb, scene};
 use super::plain::{OBJ, PLY, STL, binary_stl};
+use super::read_camera;
 use super::write;
 
 const SVG: &str = r#"<svg viewBox="0 0 9 9"><g transform="rotate(30)"><circle r="2"/>

@@ -1,12 +1,13 @@
 //! glTF's rest pose, materials, instances and compression.
 
 use floe_graph_core::geometry::Mesh;
-use floe_graph_core::io::import::{Model, read_camera};
+use floe_graph_core::io::import::Model;
 use floe_tests::{Graph, Running, root};
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
 use super::gltf::{changed, glb, scene};
+use super::read_camera;
 use super::{areas, assert_near, assert_refused, open, posed, write};
 
 /// The scene, changed once accessors 9, 10 and so on hold `lists`.

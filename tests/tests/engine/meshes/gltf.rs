@@ -3,10 +3,11 @@
 use std::f32::consts::FRAC_1_SQRT_2 as HALF_ROOT;
 
 use floe_graph_core::io::assets::Assets;
-use floe_graph_core::io::import::{Lens, Model, read_camera};
+use floe_graph_core::io::import::{Lens, Model};
 use glam::Vec3;
 use serde_json::{Value, json};
 
+use super::read_camera;
 use super::{areas, assert_near, assert_refused, cached, open, posed, write};
 
 /// A triangle with one morph target and a skin of two joints, and the bytes of its buffer.

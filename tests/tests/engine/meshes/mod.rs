@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use floe_graph_core::geometry::Mesh;
+use floe_graph_core::io::AssetError;
 use floe_graph_core::io::assets::Assets;
+use floe_graph_core::io::import::{Camera, CameraTrack};
 use floe_graph_core::io::import::{Model, Pose};
 use glam::Vec3;
 
@@ -77,4 +79,8 @@ pub fn python(environment: &str, script: &str, arguments: &[&Path]) -> serde_jso
         .unwrap();
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     serde_json::from_slice(&std::fs::read(&out).unwrap()).unwrap()
+}
+
+fn read_camera(path: &std::path::Path) -> Result<Camera, AssetError> {
+    CameraTrack::open(path)?.at("", 0.0)
 }

@@ -154,12 +154,6 @@ impl CameraTrack {
             .map_err(|cause| self.file.error(format_args!("{cause}{when}")))
     }
 
-    /// The first camera, with no animation.
-    pub fn at_rest(&self) -> Result<Camera, AssetError> {
-        let (mount, world) = (&self.mounts[0], self.hierarchy.place(&self.hierarchy.rest));
-        placed(&mount.camera, [None; 3], world[mount.node]).map_err(|cause| self.file.error(cause))
-    }
-
     fn mount(&self, name: &str) -> Result<&Mount, AssetError> {
         let find = |is_it: &dyn Fn(&Mount) -> bool| self.mounts.iter().find(|mount| is_it(mount));
         let found = find(&|mount| name.is_empty() || mount.name == name)
