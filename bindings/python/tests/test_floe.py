@@ -20,7 +20,9 @@ FLOE = Path(sys.executable).with_name("floe")
 
 
 def command(*words):
-    return subprocess.run([FLOE, *map(str, words)], capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        [FLOE, *map(str, words)], capture_output=True, text=True, check=True
+    ).stdout
 
 
 @pytest.fixture(scope="session")
@@ -121,7 +123,11 @@ def test_an_error_names_its_node_and_its_port():
 def test_a_graph_is_built_changed_undone_and_saved(tmp_path):
     graph, emit = drift()
     text = graph.text()
-    for kind, inputs in [("gravty", {}), ("gravity", {"no": 1}), ("gravity", {"acceleration": emit})]:
+    for kind, inputs in [
+        ("gravty", {}),
+        ("gravity", {"no": 1}),
+        ("gravity", {"acceleration": emit}),
+    ]:
         with pytest.raises(floe.Error):
             graph.add(kind, **inputs)
     assert graph.text() == text
@@ -133,7 +139,10 @@ def test_a_graph_is_built_changed_undone_and_saved(tmp_path):
     effect.run(3)
     distances = np.linalg.norm(effect.cloud(graph.clouds()[0])["position"] - (1, 2, 3), axis=1)
     assert distances == pytest.approx([0.3] * 5, abs=1e-5)
-    assert effect.hash() == json.loads(command("run", tmp_path / "g.floe", "--frames", 3, "--json"))["hash"]
+    assert (
+        effect.hash()
+        == json.loads(command("run", tmp_path / "g.floe", "--frames", 3, "--json"))["hash"]
+    )
     assert all(graph.undo() for _ in range(5)) and graph.text() == text
 
 

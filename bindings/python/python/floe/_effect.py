@@ -81,7 +81,7 @@ class Effect:
 
     def parameters(self) -> dict[str, Parameter]:
         """The exposed parameters, by name."""
-        return {name: Parameter(*rest) for name, *rest in self._native.parameters()}
+        return {row[0]: Parameter(*row[1:]) for row in self._native.parameters()}
 
     def set(self, name: str, value: object) -> None:
         """Sets a parameter from the next frame on."""
