@@ -15,7 +15,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result {
     start_threads(None)?;
     for_each_graph(&arguments.paths, |path| {
-        let run = open_effect(path)?.map(|job| Run::start(&job)).transpose()?;
+        let run = open_effect(path)?.map(|job| Run::start(&job).inspect(|_| job.mention_lacks()));
+        let run = run.transpose()?;
         let verdict =
             if run.is_some() { "ok" } else { "a compound, checked only where it is used" };
         print(format_args!("{}: {verdict}", path.display()))

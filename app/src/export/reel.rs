@@ -34,6 +34,16 @@ impl<'a> Reel<'a> {
         Ok(())
     }
 
+    /// Simulates on to a frame, and shows `shooter` the one before it on the way.
+    pub fn shoot(&mut self, shooter: &mut Shooter, frame: u32) -> Result<Scene> {
+        if frame > 1 && !shooter.is_ready_for(frame) {
+            self.go_to(frame - 1)?;
+            shooter.list(self.state(), |_| 0..u64::MAX)?;
+        }
+        self.go_to(frame)?;
+        shooter.list(self.state(), |_| 0..u64::MAX)
+    }
+
     pub fn state(&self) -> &State {
         self.run.simulation().state()
     }
@@ -59,7 +69,7 @@ pub(super) fn film(
     let mut shooter = Shooter::new(export);
     progress.begin("drawing", *frames.end());
     for frame in frames {
-        take(frame, framing.render(shooter.shoot(&mut reel, frame)?)?)?;
+        take(frame, framing.render(reel.shoot(&mut shooter, frame)?)?)?;
     }
     Ok(reel.run.summary())
 }

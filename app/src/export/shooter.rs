@@ -8,7 +8,6 @@ use floe_graph_core::program::Cloud;
 use floe_nodes::scene::{Lister, Scene};
 
 use super::Export;
-use super::reel::Reel;
 use super::run::{Failure, Result};
 
 pub(super) struct Shooter<'a> {
@@ -23,14 +22,9 @@ impl<'a> Shooter<'a> {
         Self { export, lister: Lister::default(), last: None }
     }
 
-    /// Simulates on to a frame, and looks at the one before it on the way.
-    pub fn shoot(&mut self, reel: &mut Reel, frame: u32) -> Result<Scene> {
-        if frame > 1 && self.last.as_ref().is_none_or(|last| last.0 + 1 != frame) {
-            reel.go_to(frame - 1)?;
-            self.list(reel.state(), |_| 0..u64::MAX)?;
-        }
-        reel.go_to(frame)?;
-        self.list(reel.state(), |_| 0..u64::MAX)
+    /// Whether it has just listed the frame before this one.
+    pub fn is_ready_for(&self, frame: u32) -> bool {
+        self.last.as_ref().is_some_and(|last| last.0 + 1 == frame)
     }
 
     /// With only the particles whose ids are in a range for each cloud.

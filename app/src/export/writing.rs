@@ -29,6 +29,7 @@ pub fn export(job: &Job, export: &Export, progress: &Progress) -> Result<Report>
 pub fn export_vat(job: &Job, export: &Export, vat: &Vat, progress: &Progress) -> Result<Report> {
     let mut reel = Reel::new(job, progress)?;
     into(Target::new(job, export, progress), |target| {
+        job.mention_lacks();
         let warnings = vat::write(target, &mut reel, vat)?;
         Ok(Report { summary: reel.run.summary(), looped: None, warnings })
     })
@@ -47,6 +48,7 @@ pub fn export_cache(job: &Job, export: &Export, progress: &Progress) -> Result<R
 pub fn export_pictures(job: &Job, export: &Export, progress: &Progress) -> Result<Report> {
     check_size(export.size)?;
     job.read_assets();
+    job.mention_lacks();
     let mut target = Target::new(job, export, progress);
     target.frames = export.loop_frames.map_or(target.frames, |count| 1..=count.max(1));
     into(target, |target| {

@@ -39,7 +39,7 @@ impl Attempt<'_> {
             |cloud: &Cloud| if births(cloud).is_empty() { 0..u64::MAX } else { births(cloud) };
 
         let (mut reel, mut shooter) = (Reel::new(job, progress)?, Shooter::new(export));
-        shooter.shoot(&mut reel, start - 1)?;
+        reel.shoot(&mut shooter, start - 1)?;
         let (mut lists, mut rows): (Vec<Scene>, usize) = (Vec::new(), 0);
         for frame in start.. {
             reel.go_to(frame)?;

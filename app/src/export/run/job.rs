@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use floe_graph_core::base::disk::{Numbered, extension};
 use floe_graph_core::base::limits;
 use floe_graph_core::base::problem::{Problem, did_you_mean};
 use floe_graph_core::base::types::Type;
@@ -46,7 +47,10 @@ impl Job {
         if !compiled.problems.is_empty() {
             return Err(self.locate(&compiled.problems));
         }
-        self.assets.warnings().into_iter().for_each(terminal::warn_once);
+        // OBJ files so often travel without their materials that only what shows them says so.
+        let is_plain_obj = |path: &Path| extension(path) == "obj" && Numbered::new(path).is_none();
+        let lacks = self.assets.warnings().into_iter().filter(|lack| !is_plain_obj(&lack.path));
+        lacks.for_each(terminal::warn_once);
         let mut simulation = Simulation::new(compiled.program);
         simulation.set_threads(rayon::current_num_threads());
         simulation.set_particle_limit(self.max_particles);
@@ -60,6 +64,11 @@ impl Job {
     /// Reads the graph's files without running it, so that its assets know which they are.
     pub fn read_assets(&self) {
         compile(&self.document, floe_nodes::library(), &self.assets, &Options::default());
+    }
+
+    /// Warns of all that those files are used without.
+    pub fn mention_lacks(&self) {
+        self.assets.warnings().into_iter().for_each(terminal::warn_once);
     }
 
     /// The problems with their file and line, in the file's order.

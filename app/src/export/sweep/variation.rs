@@ -106,7 +106,7 @@ impl Sweep {
     fn simulate(&self, job: &Job, progress: &Progress) -> Result<(Outcome, Picture)> {
         let mut reel = Reel::new(job, progress)?;
         let export = Export { size: self.plan.size, ..Export::new("") };
-        let mut list = Shooter::new(&export).shoot(&mut reel, job.document.settings.last_frame)?;
+        let mut list = reel.shoot(&mut Shooter::new(&export), job.document.settings.last_frame)?;
         list.background.w = 1.0;
         let picture = Framing::new(&export).render(list)?.picture;
         let (hash, measures) = (reel.run.summary().hash, measures(reel.state()));
