@@ -37,6 +37,17 @@ impl Graph {
     fn apply(&mut self, command: Command) -> PyResult<()> {
         self.history.apply(command).map(drop).map_err(failed)
     }
+
+    /// The editor offers only the ports that there are, but a script may name any.
+    fn check_input(&self, node: &Node, port: &str) -> PyResult<()> {
+        match library().type_of(node, None, self.history.document()) {
+            Some(ty) if ty.find_input(port).is_none() => {
+                let hint = did_you_mean(port, ty.inputs.iter().map(|input| &*input.id));
+                Err(failed(format!("{} has no input `{port}`{hint}", ty.title)))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 #[pymethods]
@@ -76,6 +87,12 @@ impl Graph {
             let hint = did_you_mean(kind, library().types().map(|it| &*it.id));
             return Err(failed(format!("there is no node `{kind}`{hint}")));
         }
+        let mut node = Node::new(kind);
+        // Which ports it has may depend on its values, as on a formula's text.
+        for (port, value) in &values {
+            node.values.insert(port.clone(), literal(value)?);
+        }
+        values.iter().try_for_each(|(port, _)| self.check_input(&node, port))?;
         let mut edits = vec![Edit::Add { node: Node::new(kind), at: [0, 0] }];
         let mut trial = History::new(Document::clone(self.history.document()), library());
         let ids =
@@ -97,6 +114,10 @@ impl Graph {
     }
 
     fn set(&mut self, node: String, port: String, value: Option<Bound<PyAny>>) -> PyResult<()> {
+        // `None` may clear a value that has lost its port.
+        if let (Some(node), Some(_)) = (self.history.document().graph.nodes.get(&node), &value) {
+            self.check_input(node, &port)?;
+        }
         self.edit(Edit::SetValue { node, port, value: value.as_ref().map(literal).transpose()? })
             .map(drop)
     }

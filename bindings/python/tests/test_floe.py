@@ -130,6 +130,8 @@ def test_a_graph_is_built_changed_undone_and_saved(tmp_path):
     ]:
         with pytest.raises(floe.Error):
             graph.add(kind, **inputs)
+    with pytest.raises(floe.Error, match="did you mean `count`"):
+        graph.set(emit, "cuont", 5)
     assert graph.text() == text
     graph.set(emit, "count", 5)
     graph.connect(graph.add("random_direction"), emit, "velocity")
