@@ -15,6 +15,8 @@ struct Scene {
     is_studio: u32,
     ground: vec3f,
     source_count: u32,
+    // How many pixels meshes are moved by.
+    nudge: vec2f,
     sources: array<Source, 32>,
     lamps: array<Lamp, 64>,
 }

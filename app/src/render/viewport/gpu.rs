@@ -10,6 +10,7 @@ use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::{self, BindingResource, CommandEncoder, RenderPass, TextureView};
 use floe_nodes::scene::{Layer, Shape};
+use glam::Vec2;
 
 use super::Job;
 use super::coats::Coats;
@@ -25,6 +26,10 @@ use crate::render::exposure::{Exposure, Pass};
 use crate::render::joints::Joints;
 use crate::render::order::{Side, Stage, is_parted_by_glass, is_soft, needs_sorting};
 use crate::render::smoke::Smoke;
+
+/// Cards promise four samples in a pixel, and the CPU takes eight. So a sharp picture is drawn twice,
+/// with its meshes moved either way by this many pixels, which gives each sample its own row and column.
+const NUDGE: Vec2 = Vec2::new(1.0 / 16.0, 1.0 / 16.0);
 
 pub(super) struct Gpu {
     state: RenderState,
@@ -107,19 +112,32 @@ impl Gpu {
             self.unfinished = Some((Exposure::new(&job.scene, &job.camera, job.size), 0));
         }
         if let Some((exposure, index)) = self.unfinished.take() {
-            let pass = exposure.pass(index, self.state.device.limits().max_texture_dimension_2d);
-            let mut encoder = self.draw_pass(job, &pass, &mut targets);
+            let largest = self.state.device.limits().max_texture_dimension_2d;
+            let pass = exposure.pass(index % exposure.passes, largest);
+            let has_meshes = pass.staged.iter().any(|it| it.0 == Stage::OpaqueMesh);
+            let (passes, nudge) = match exposure.passes {
+                1 if has_meshes && !job.scene.crisp => (2, [NUDGE, -NUDGE][index as usize]),
+                passes => (passes, Vec2::ZERO),
+            };
+            let mut encoder = self.draw_pass(job, &pass, nudge, &mut targets);
             targets.finisher.add(&mut encoder, &self.pipelines.finishing, &targets.light, index);
             self.state.queue.submit([encoder.finish()]);
-            self.unfinished = (index + 1 < exposure.passes).then_some((exposure, index + 1));
+            self.unfinished = (index + 1 < passes).then_some((exposure, index + 1));
         }
         self.targets.insert(targets).finisher.id
     }
 
-    fn draw_pass(&mut self, job: &Job, pass: &Pass, targets: &mut Targets) -> CommandEncoder {
+    fn draw_pass(
+        &mut self,
+        job: &Job,
+        pass: &Pass,
+        nudge: Vec2,
+        targets: &mut Targets,
+    ) -> CommandEncoder {
         let (Pass { view, staged, rig }, Job { scene, camera, size }) = (pass, job);
         let RenderState { device, queue, .. } = self.state.clone();
         let mut setting = Setting::new(view, scene.crisp).lit_by(rig);
+        setting.nudge = nudge;
         for side in [Side::Both, Side::BehindGlass, Side::BeforeGlass] {
             (setting.side, setting.eases) = (side as u32, (!scene.film.is_high_range()).into());
             queue.write_buffer(&self.settings[side as usize], 0, bytemuck::bytes_of(&setting));

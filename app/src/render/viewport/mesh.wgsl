@@ -68,7 +68,8 @@ fn mesh_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) copy
     }
     let offset = to_camera(rotate(p.orientation, posed(vertex, 0u, p) * p.stretch * p.width));
     surface.place = p.position + offset;
-    surface.position = to_device(scene.projection * vec4f(surface.place, 1.0));
+    let clip = scene.projection * vec4f(surface.place, 1.0);
+    surface.position = to_device(clip + vec4f(scene.nudge * clip.w, 0.0, 0.0));
     surface.normal = to_camera(rotate(p.orientation, normal * p.stretch.yxx * p.stretch.zzy));
     return surface;
 }

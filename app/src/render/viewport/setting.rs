@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use floe_nodes::scene::{Light, View};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::render::rig::Rig;
 
@@ -40,6 +40,9 @@ pub(super) struct Setting {
     is_studio: u32,
     ground: Vec3,
     source_count: u32,
+    /// How many pixels meshes are moved by.
+    pub nudge: Vec2,
+    padding: [u32; 2],
     sources: [Source; SOURCES],
     lamps: [Lamp; LAMPS],
 }
