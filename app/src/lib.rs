@@ -6,4 +6,5 @@ pub mod cli;
 #[cfg(feature = "editor")]
 pub mod editor;
 pub mod export;
-pub mod render;
+
+pub use floe_render as render;

@@ -2,13 +2,16 @@
 
 mod clock;
 mod error;
+mod given;
 mod inputs;
 mod parameters;
+mod particles;
 mod saving;
 mod writing;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -17,19 +20,21 @@ use floe_graph_core::base::problem::did_you_mean;
 use floe_graph_core::compiler::{Options, compile};
 use floe_graph_core::cpu::saved::{Inputs, OnDisk};
 use floe_graph_core::cpu::{Simulation, State};
-use floe_graph_core::document::attributes::spelt;
 use floe_graph_core::document::{
     Datum, Document, Event, Literal, Parameter, check_literal, format,
 };
 use floe_graph_core::io::AssetSource;
 use floe_graph_core::io::assets::Assets;
-use floe_graph_core::program::{Arrays, Cloud, Program};
+use floe_graph_core::program::Program;
 
 use self::clock::Clock;
 use self::error::Origin;
 pub use self::error::{Error, Problem};
+use self::given::Given;
+pub use self::given::MeshArrays;
 use self::inputs::Watched;
 pub use self::parameters::ParameterInfo;
+pub use self::particles::Particles;
 pub use self::writing::Values;
 use crate::played::Played;
 use crate::scene::Lister;
@@ -60,7 +65,15 @@ pub struct Effect {
     raised: Vec<Raised>,
     /// Whether the host has written arrays since the first frame, which no graph file can replay.
     is_written: bool,
+    /// Whether it has stopped recording what is set and sent.
+    is_forgetful: bool,
+    /// By parameter.
+    given: BTreeMap<String, Given>,
 }
+
+/// The most values and events that are kept for [`Effect::save`]: about as many as a graph file
+/// holds. A game that moves an emitter in every frame would otherwise grow for as long as it ran.
+const RECORDED: usize = 250_000;
 
 /// Of some parameters, by name.
 type Chosen = Arc<BTreeMap<String, Literal>>;
@@ -110,6 +123,8 @@ pub struct Snapshot {
     sent: Vec<Event>,
     played: Played,
     is_written: bool,
+    is_forgetful: bool,
+    given: BTreeMap<String, Given>,
 }
 
 impl fmt::Debug for Snapshot {
@@ -164,6 +179,8 @@ impl Effect {
             clock: Clock::default(),
             raised: Vec::new(),
             is_written: false,
+            is_forgetful: false,
+            given: BTreeMap::new(),
         };
         effect.compile().map_err(|error| effect.origin.named_in(error))?;
         effect.simulation.rewind();
@@ -220,8 +237,17 @@ impl Effect {
         if !is_live {
             self.compiled_with = self.values();
         }
+        self.given.remove(name);
         self.played.add(name, self.frame() + 1, value);
         Ok(())
+    }
+
+    /// Until it is rewound, keeps no record of what is set and sent, which only [`Self::save`]
+    /// needs. That saves memory in a game that runs hundreds of effects. Copies do likewise.
+    pub fn forget(&mut self) {
+        let frame = self.frame();
+        self.sent.retain(|event| event.frame > frame);
+        (self.played, self.is_forgetful) = (Played::default(), true);
     }
 
     /// Sends an event, which the graph's Event and Emit on Event nodes see in the next frame.
@@ -252,8 +278,12 @@ impl Effect {
 
     fn simulate(&mut self) -> Result<(), Error> {
         self.stepped_with = self.compiled_with.clone();
+        self.pose_meshes();
         self.simulation.step().map_err(|problem| self.origin.error(vec![problem]))?;
         self.raised.extend(raised(self.simulation.state()));
+        if self.is_forgetful || self.sent.len() + self.played.count() > RECORDED {
+            self.forget();
+        }
         Ok(())
     }
 
@@ -268,13 +298,14 @@ impl Effect {
         self.simulation.rewind();
         self.stepped_with = self.compiled_with.clone();
         self.sent.clear();
-        self.jump(false);
+        self.jump(false, false);
         self.resume(Played::default());
     }
 
     /// Forgets what led up to a state that has been replaced.
-    fn jump(&mut self, is_written: bool) {
-        (self.clock, self.raised, self.is_written) = (Clock::default(), Vec::new(), is_written);
+    fn jump(&mut self, is_written: bool, is_forgetful: bool) {
+        (self.clock, self.raised) = Default::default();
+        (self.is_written, self.is_forgetful) = (is_written, is_forgetful);
     }
 
     /// Goes on from what had been set by another moment, with the parameters as they are.
@@ -289,14 +320,19 @@ impl Effect {
     pub fn snapshot(&self) -> Snapshot {
         let (sent, played) = (self.sent.clone(), self.played.clone());
         let (state, stepped_with) = (self.simulation.state().clone(), self.stepped_with.clone());
-        Snapshot { state, stepped_with, sent, played, is_written: self.is_written }
+        let (&Self { is_written, is_forgetful, .. }, given) = (self, self.given.clone());
+        Snapshot { state, stepped_with, sent, played, is_written, is_forgetful, given }
     }
 
     /// Goes to a snapshot of this graph, earlier or later, with the events that had been sent
     /// by then and no others. The parameters stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.simulation.restore(snapshot.state.clone());
-        self.jump(snapshot.is_written);
+        self.jump(snapshot.is_written, snapshot.is_forgetful);
+        for (name, given) in &mut self.given {
+            let then = snapshot.given.get(name).filter(|then| then.digest == given.digest);
+            then.into_iter().for_each(|then| given.clone_from(then));
+        }
         self.sent.clone_from(&snapshot.sent);
         self.stepped_with = snapshot.stepped_with.clone();
         self.resume(snapshot.played.clone());
@@ -312,12 +348,19 @@ impl Effect {
     }
 
     /// Writes the graph with every value that was set and every event that was sent, each in its
-    /// frame, so that `floe run` and the editor replay them. Fails once arrays have been written.
+    /// frame, so that `floe run` and the editor replay them. Fails once arrays have been written
+    /// or given, and after 250,000 values and events.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        if self.is_written {
-            let why =
-                "a graph file cannot replay the arrays that were written; save the state instead";
-            return Err(Error::new(why.into()));
+        let why = match self.is_written || !self.given.is_empty() {
+            true => Some("the arrays that were written or given".to_owned()),
+            false => self.is_forgetful.then(|| {
+                format!("what it forgot, when told to or after {RECORDED} values and events")
+            }),
+        };
+        if let Some(why) = why {
+            return Err(Error::new(format!(
+                "a graph file cannot replay {why}; save the state instead"
+            )));
         }
         let (mut document, path) = (Document::clone(&self.document), path.as_ref());
         document.parameters.extend(self.opened.clone());
@@ -358,6 +401,11 @@ impl Effect {
         self.document.settings.fps
     }
 
+    /// The frames that the graph was made to show. It can be stepped on past them.
+    pub fn frames(&self) -> RangeInclusive<u32> {
+        self.document.settings.first_frame..=self.document.settings.last_frame
+    }
+
     /// The hash that `floe run` prints: it covers every attribute of every particle.
     pub fn hash(&self) -> u64 {
         self.simulation.state().hash()
@@ -368,6 +416,15 @@ impl Effect {
         self.simulation.state().clouds().iter().map(Particles)
     }
 
+    /// The same as [`Self::cloud`], with a hint if there is none. For Floe's own bindings.
+    #[doc(hidden)]
+    pub fn named(&self, cloud: &str) -> Result<Particles<'_>, Error> {
+        self.cloud(cloud).ok_or_else(|| {
+            let hint = did_you_mean(cloud, self.clouds().map(Particles::name));
+            Error::new(format!("there is no cloud `{cloud}`{hint}"))
+        })
+    }
+
     /// The cloud with this name.
     pub fn cloud(&self, name: &str) -> Option<Particles<'_>> {
         self.simulation.state().cloud(name).map(Particles)
@@ -376,6 +433,11 @@ impl Effect {
     /// What a Set Variable node has kept.
     pub fn variable(&self, name: &str) -> Option<Datum> {
         self.simulation.state().variable(name)
+    }
+
+    /// All of those, with their names.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Datum)> {
+        self.simulation.state().variables()
     }
 }
 
@@ -397,80 +459,8 @@ impl Clone for Effect {
             inputs: self.inputs.clone(),
             clock: self.clock.clone(),
             raised: self.raised.clone(),
+            given: self.given.clone(),
             ..*self
         }
-    }
-}
-
-/// One cloud's particles, in id order. Nothing is copied.
-#[derive(Clone, Copy)]
-pub struct Particles<'a>(&'a Cloud);
-
-impl fmt::Debug for Particles<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Particles").field("name", &self.name()).field("len", &self.len()).finish()
-    }
-}
-
-impl<'a> Particles<'a> {
-    /// The cloud's name.
-    pub fn name(self) -> &'a str {
-        self.0.name()
-    }
-
-    /// How many particles there are.
-    pub fn len(self) -> usize {
-        self.0.len()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// They count up from 0 in birth order, and are never reused.
-    pub fn ids(self) -> &'a [u64] {
-        self.0.ids()
-    }
-
-    /// The names of the attributes: `position`, `velocity`, and those that the graph sets to one
-    /// value for each particle.
-    pub fn attributes(self) -> impl Iterator<Item = &'a str> {
-        self.0.attributes().map(|attribute| &*attribute.name)
-    }
-
-    /// A slice for each component of a scalar (`N` = 1), a vector (3), or a colour or rotation
-    /// (4). `None` if there is no such attribute of such a type.
-    pub fn floats<const N: usize>(self, attribute: &str) -> Option<[&'a [f32]; N]> {
-        self.0.floats(spelt(attribute))
-    }
-
-    /// An integer attribute, a bool as 0 and -1, or a reference as ids and -1.
-    pub fn integers(self, attribute: &str) -> Option<&'a [i32]> {
-        self.0.integers(attribute)
-    }
-
-    /// Each attribute's name, its type's name, and its parts as they lie in memory. For Floe's own
-    /// bindings.
-    #[doc(hidden)]
-    pub fn words(self) -> impl Iterator<Item = (&'a str, &'static str, Vec<&'a [u32]>)> {
-        self.0.attributes().map(move |it| {
-            (&*it.name, it.ty.name(), it.columns().map(|at| self.0.column(at)).collect())
-        })
-    }
-
-    /// The names of the attributes that hold an array for each particle, such as `strand`.
-    pub fn array_attributes(self) -> impl Iterator<Item = &'a str> {
-        self.0.array_attributes().map(|(name, _)| name)
-    }
-
-    /// One of those.
-    pub fn arrays(self, attribute: &str) -> Option<&'a Arrays> {
-        self.0.arrays(attribute)
-    }
-
-    /// One attribute of the particle at `row` in the slices.
-    pub fn value(self, attribute: &str, row: usize) -> Option<Datum> {
-        self.0.value(spelt(attribute), row)
     }
 }

@@ -51,7 +51,7 @@ mod zones;
 use std::sync::OnceLock;
 
 pub use effect::{
-    Effect, Error, ParameterInfo, ParameterValue, Particles, Problem, Snapshot, Values,
+    Effect, Error, MeshArrays, ParameterInfo, ParameterValue, Particles, Problem, Snapshot, Values,
 };
 use floe_graph_core::compiler::library::Library;
 #[doc(inline)]

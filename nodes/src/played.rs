@@ -13,6 +13,8 @@ struct Entry {
     name: String,
     change: Change,
     earlier: Played,
+    /// With the earlier ones.
+    count: usize,
 }
 
 /// One link at a time, since there may be more than the stack has room for.
@@ -27,7 +29,12 @@ impl Drop for Played {
 impl Played {
     pub fn add(&mut self, name: &str, frame: u32, value: Literal) {
         let (change, earlier) = (Change { frame, value }, std::mem::take(self));
-        self.0 = Some(Arc::new(Entry { name: name.into(), change, earlier }));
+        let count = earlier.count() + 1;
+        self.0 = Some(Arc::new(Entry { name: name.into(), change, earlier, count }));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(0, |entry| entry.count)
     }
 
     fn in_order(&self) -> impl Iterator<Item = &Entry> {

@@ -20,6 +20,7 @@ mod heap;
 mod help;
 mod menus;
 mod notice;
+pub mod painter;
 mod perform;
 mod player;
 mod preferences;

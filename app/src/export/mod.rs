@@ -33,12 +33,9 @@ use std::io;
 use std::path::Path;
 
 use floe_graph_core::base::disk::WriteError;
-use floe_graph_core::base::limits::PICTURE_SIDE;
-use floe_graph_core::base::memory;
 pub use looping::{Loop, Method};
 pub use png::encode as encode_png;
 pub use progress::Progress;
-pub use reel::still_camera;
 pub use request::{Export, OtherFrames};
 pub use sheet::Sheet;
 pub(crate) use sweep::{Plan, Sweep, launch_with, shell_word};
@@ -53,14 +50,8 @@ fn check_size(size: [u32; 2]) -> Result {
 }
 
 /// The same, where each pixel takes so many bytes.
-fn check_room([width, height]: [u32; 2], bytes: usize) -> Result {
-    if ![width, height].iter().all(|side| (1..=PICTURE_SIDE).contains(side)) {
-        let message =
-            format!("a picture has 1 to {PICTURE_SIDE} pixels a side, not {width}x{height}");
-        return Err(Failure::new(message));
-    }
-    memory::ask(width as usize * height as usize, bytes)
-        .map_err(|cause| Failure::new(format!("a picture of {width}x{height}: {cause}")))
+fn check_room(size: [u32; 2], bytes: usize) -> Result {
+    crate::render::check_room(size, bytes).map_err(Failure::new)
 }
 
 /// Says that a file could not be written, and what to do about it.

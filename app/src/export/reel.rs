@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use floe_graph_core::cpu::State;
 use floe_graph_core::geometry::Bounds;
-use floe_nodes::scene::{Camera, Lister, Scene, Shape};
-use glam::{UVec2, Vec2};
+use floe_nodes::scene::{Camera, Lister, Scene};
+use glam::UVec2;
 
 use super::frame::{Frame, Texel};
 use super::run::{FRAMING, Job, Keeping, Result, Run, Summary};
@@ -74,11 +74,6 @@ pub(super) fn film(
     Ok(reel.run.summary())
 }
 
-/// The camera that a picture of this scene alone has.
-pub fn still_camera(scene: &Scene, size: [u32; 2]) -> Camera {
-    Framing::new(&Export { size, ..Export::new("") }).camera(scene)
-}
-
 /// Draws lists as an export asks. Those with no camera get one that frames all that it has seen.
 pub(super) struct Framing<'a> {
     export: &'a Export,
@@ -142,17 +137,8 @@ impl<'a> Framing<'a> {
             self.include(list);
         }
         let Export { size, camera, .. } = *self.export;
-        let mut camera =
-            camera.or(list.camera).unwrap_or_else(|| Camera::framing(self.bounds, self.flat));
-        let has_cells = list.layers.iter().any(|layer| layer.shape == Shape::Cell);
-        if has_cells && self.export.camera.is_none() {
-            if list.camera.is_none() && self.flat {
-                // Snapping leaves margin enough.
-                camera.extent = self.bounds.size().truncate().max(Vec2::ONE);
-            }
-            camera = camera.snapped(UVec2::from(size).as_vec2());
-        }
         camera
+            .unwrap_or_else(|| list.camera_for(UVec2::from(size).as_vec2(), self.bounds, self.flat))
     }
 
     pub fn render(&mut self, mut list: Scene) -> Result<Frame> {

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use floe::render::{expose, render};
-use floe_graph_core::base::limits::PICTURE_SIDE;
-use floe_graph_core::base::memory;
+use floe::render::{expose, render, still_camera};
 use floe_graph_core::base::problem::did_you_mean;
 use floe_nodes::{MemoryFiles, Particles, Raised, Values};
 use pyo3::prelude::*;
@@ -264,17 +262,9 @@ impl Effect {
         linear: bool,
         transparent: bool,
     ) -> PyResult<Bound<'py, PyByteArray>> {
-        let [width, height] = size;
-        if !size.iter().all(|side| (1..=PICTURE_SIDE).contains(side)) {
-            return Err(failed(format!(
-                "a picture has 1 to {PICTURE_SIDE} pixels a side, not {width}x{height}"
-            )));
-        }
-        memory::ask(width as usize * height as usize, 80)
-            .map_err(|why| failed(format!("a picture of {width}x{height}: {why}")))?;
         let mut scene = self.with(py, |effect| effect.scene());
         scene.background *= f32::from(!transparent);
-        let camera = floe::export::still_camera(&scene, size);
+        let camera = still_camera(&scene, size).map_err(failed)?;
         Ok(match linear {
             true => {
                 let plate = py.detach(|| expose(&scene, &camera, size).on_background(&scene));

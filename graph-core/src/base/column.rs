@@ -50,6 +50,11 @@ impl Column {
         Ok(())
     }
 
+    /// The words that it has memory for.
+    pub(crate) fn capacity(&self) -> usize {
+        self.lines.capacity() * 16
+    }
+
     #[cold]
     fn grow(&mut self, lines: usize) -> Result<(), TryReserveError> {
         self.lines.try_reserve(lines - self.lines.len())?;

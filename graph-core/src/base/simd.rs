@@ -13,10 +13,11 @@ pub(crate) type Lanes = [f32; WIDTH];
 /// The widest instruction set of this processor, or the narrowest if `FLOE_SIMD=baseline`.
 pub fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
-    *LEVEL.get_or_init(|| match std::env::var("FLOE_SIMD").as_deref() {
-        Ok("baseline") => Level::baseline(),
-        _ => Level::new(),
-    })
+    *LEVEL.get_or_init(|| if is_held_back() { Level::baseline() } else { Level::new() })
+}
+
+pub(crate) fn is_held_back() -> bool {
+    std::env::var("FLOE_SIMD").is_ok_and(|value| value == "baseline")
 }
 
 /// Runs code at the [`level`] of this processor, as a function of its own with all the registers.

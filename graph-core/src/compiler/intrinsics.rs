@@ -41,12 +41,12 @@ pub(super) struct Pending {
     pub memories: FxHashMap<(usize, Vec<Var>), u64>,
 }
 
-/// A resource that exists while compiling.
-struct Ready<T>(Resource, PhantomData<fn() -> T>);
+/// A resource that exists while compiling, and any name under which a host supplies others.
+struct Ready<T>(Resource, Option<String>, PhantomData<fn() -> T>);
 
 impl<T> Hash for Ready<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.serial().hash(state);
+        (self.0.serial(), &self.1).hash(state);
     }
 }
 
@@ -56,6 +56,10 @@ impl<T: Any + Send + Sync> Builder for Ready<T> {
 
     fn build(&self, (): Given<()>) -> Built<Self> {
         Ok(Made(self.0.clone(), PhantomData))
+    }
+
+    fn supplied_as(&self) -> Option<&str> {
+        self.1.as_deref()
     }
 }
 
@@ -279,7 +283,19 @@ impl NodeContext<'_, '_> {
 
     /// Something that is already made, such as a loaded file, as an argument or an output.
     pub fn ready<T: Any + Send + Sync>(&mut self, made: Made<T>) -> Lowered<Shared<T>> {
-        self.build(Ready(made.0, PhantomData), ())
+        self.build(Ready(made.0, None, PhantomData), ())
+    }
+
+    /// What a host has given in place of the file that a path input names, if that is a `T`. It may
+    /// supply another for each frame.
+    pub fn stand_in<T: Any + Send + Sync>(
+        &mut self,
+        input: Input<Text>,
+    ) -> Lowered<Option<Shared<T>>> {
+        let path = input.read(self)?;
+        let given = self.compiler.given.assets.stand_in(&path).filter(|it| it.get::<T>().is_some());
+        let ready = given.map(|given| Ready(given.clone(), Some(path.to_string()), PhantomData));
+        ready.map(|ready| self.build(ready, ())).transpose()
     }
 
     /// What `read` makes of the file that a path input names. It is read once, and again when

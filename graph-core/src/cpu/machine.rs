@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use super::native::{Native, SPREAD_CONSTANTS, Width};
+use super::native::{Encoder, Native};
 use super::tables::Access;
 use crate::base::simd::vectorised;
 use crate::base::threads::share;
@@ -22,6 +22,9 @@ use crate::program::{CHUNK, Call, Checked, Chunk, Code, Pointer, Tape};
 
 /// Rows that a thread takes at a time.
 const TASK: usize = 16 * CHUNK;
+
+/// Runs over less than a chunk, after which a tape gets native loops all the same.
+const RUNS: u32 = 32;
 
 /// Where a register lies in a machine's memory, in words.
 pub(super) fn register_offset(index: usize) -> usize {
@@ -126,11 +129,11 @@ impl<'a> Bound<'a> {
             assert!(tape.code.iter().all(|code| !code.slots().0.contains(&slot)));
         }
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
-        let make = || Some(Box::new(Native::new(tape, Width::available().next()?)?) as _);
-        let prepared = match self.rows {
-            CHUNK.. => Some(tape.prepared.get_or_init(make)),
-            _ => tape.prepared.get(),
-        };
+        let make = || Some(Box::new(Native::new(tape, Encoder::available().next()?)?) as _);
+        let is_worth_it =
+            || self.rows >= CHUNK || tape.runs.fetch_add(1, Ordering::Relaxed) >= RUNS;
+        let prepared =
+            tape.prepared.get().or_else(|| is_worth_it().then(|| tape.prepared.get_or_init(make)));
         let native = prepared.and_then(|prepared| prepared.as_ref()?.downcast_ref::<Native>());
         // Costly tapes go in smaller pieces, so that threads finish together.
         let task = if tape.cost > 200 || self.in_place > 0 { TASK / 8 } else { TASK };
@@ -231,10 +234,9 @@ impl Machine {
             let mut index = 0;
             while let Some(code) = tape.code.get(index) {
                 if let (Some(native), false) = (native, timed)
-                    && let Some((function, end)) = native.run_at(index)
+                    // SAFETY: the loops were made for this tape, and so for this machine's memory.
+                    && let Some(end) = unsafe { native.run(index, slots, len) }
                 {
-                    // SAFETY: the loop was made for this tape, and so for this machine's memory.
-                    unsafe { run_native(function, slots, len) };
                     index = end;
                     continue;
                 }
@@ -280,29 +282,6 @@ fn any(mask: &[u32]) -> bool {
         all |= lane;
     }
     all != 0
-}
-
-/// Runs a native loop, which touches the same lanes as its instructions would, or fewer.
-///
-/// # Safety
-/// `function` must come from the tape that `slots` were prepared for.
-#[inline(always)]
-unsafe fn run_native(function: *const u8, slots: &[Pointer], len: usize) {
-    // The first slot starts the machine's memory, unless all are columns and that is not read.
-    let arguments =
-        (slots.as_ptr(), slots[0].start, SPREAD_CONSTANTS.start(), len * size_of::<u32>());
-    #[cfg(target_arch = "x86_64")]
-    {
-        type Loop = unsafe extern "sysv64" fn(*const Pointer, *mut u32, *const u32, usize, usize);
-        let (pointers, memory, constants, bytes) = arguments;
-        // SAFETY: it is executable, follows this convention, and uses only instructions that the
-        // processor was found to have.
-        unsafe {
-            std::mem::transmute::<*const u8, Loop>(function)(pointers, memory, constants, 0, bytes)
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    unreachable!("there are no native loops here, at {function:?} for {arguments:?}")
 }
 
 /// Runs an instruction that is not arithmetic.

@@ -14,6 +14,8 @@ mod tables;
 mod turns;
 
 use machine::{Bound, Machine, Pointers};
+#[cfg(target_arch = "wasm32")]
+pub use native::{LINKER, Linker};
 pub use neighbours::touching::{SlotPairs, Touching};
 use reduce::reduce;
 pub use simulation::Simulation;

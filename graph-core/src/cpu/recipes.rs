@@ -12,13 +12,15 @@ use serde::{Deserialize, Serialize};
 use crate::base::hash::Digest;
 use crate::base::packed::{self, Packed};
 use crate::base::{Column, Resource};
+use crate::geometry::Mesh;
 use crate::geometry::field::Padded;
 use crate::program::{
     Argument, Arguments, Arrays, Build, Codec, Directory, Fault, Field, Program, Reason,
 };
 
-/// The resources that stages make with no builder.
-const PLAIN: [Codec; 3] = [Codec::of::<Arrays>(), Codec::of::<Directory>(), Codec::of::<Padded>()];
+/// The resources that stages make with no builder, or that a host supplies.
+const PLAIN: [Codec; 4] =
+    [Codec::of::<Arrays>(), Codec::of::<Directory>(), Codec::of::<Padded>(), Codec::of::<Mesh>()];
 
 #[derive(Clone, Default)]
 pub(crate) struct Recipes {

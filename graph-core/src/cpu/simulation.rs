@@ -1,5 +1,6 @@
 //! Steps a state with a program.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -8,7 +9,7 @@ use super::State;
 use super::stages::{Runner, Workspace};
 use crate::base::problem::Problem;
 use crate::base::threads::allowing;
-use crate::base::{NodePath, limits};
+use crate::base::{NodePath, Resource, limits};
 use crate::document::{Datum, Event};
 use crate::program::probes::Report;
 use crate::program::{Cloud, Explained, Parameters, Program};
@@ -21,7 +22,11 @@ pub struct Simulation {
     sent: Vec<Event>,
     /// The events of the frame being simulated.
     events: Vec<Event>,
+    /// By the host, in place of what builders of these names make.
+    supplied: BTreeMap<String, Resource>,
     workspace: Workspace,
+    /// Whether it has outgrown the scratch memory that a thread's small effects share.
+    is_large: bool,
     threads: Option<usize>,
     particle_limit: usize,
     cancel: Arc<AtomicBool>,
@@ -41,7 +46,9 @@ impl Simulation {
             state: State::default(),
             sent: Vec::new(),
             events: Vec::new(),
+            supplied: BTreeMap::new(),
             workspace: Workspace::default(),
+            is_large: false,
             threads: None,
             particle_limit: limits::PARTICLES,
             cancel: Arc::default(),
@@ -58,6 +65,7 @@ impl Simulation {
             parameters: self.parameters.clone(),
             sent: self.sent.clone(),
             events: Vec::new(),
+            supplied: self.supplied.clone(),
             workspace: Workspace::default(),
             cancel: Arc::default(),
             ..*self
@@ -116,6 +124,15 @@ impl Simulation {
         self.sent.push(event);
     }
 
+    /// From the next step on, this is what builders that are supplied under `name` make.
+    pub fn supply<T: Any + Send + Sync>(&mut self, name: &str, thing: Arc<T>) {
+        // The very same thing keeps its serial, and so nothing is built from it again.
+        let known = self.supplied.get(name).and_then(Resource::get::<T>);
+        if !known.is_some_and(|known| std::ptr::eq(known, &*thing)) {
+            self.supplied.insert(name.into(), Resource::shared(thing));
+        }
+    }
+
     /// The most threads that may work: the caller's, and others of the current rayon pool.
     pub fn set_threads(&mut self, threads: usize) {
         self.threads = Some(threads.max(1));
@@ -133,6 +150,19 @@ impl Simulation {
     /// Simulates the next frame, and before the first, the pre-roll. After an error the state is
     /// that of half a step: it can be read, but restore or rewind before going on.
     pub fn step(&mut self) -> Result<(), Problem> {
+        if self.is_large {
+            return self.step_frame();
+        }
+        self.workspace.exchange();
+        let outcome = self.step_frame();
+        self.is_large = !self.workspace.is_small();
+        if !self.is_large {
+            self.workspace.exchange();
+        }
+        outcome
+    }
+
+    fn step_frame(&mut self) -> Result<(), Problem> {
         self.state.is_midway = true;
         let program = self.program.in_frame(self.state.frame().saturating_add(1));
         if !Arc::ptr_eq(&self.state.program, program) {
@@ -159,6 +189,7 @@ impl Simulation {
                 state: &mut self.state,
                 workspace: &mut self.workspace,
                 events: &self.events,
+                supplied: &self.supplied,
                 cancel: &self.cancel,
                 particle_limit: self.particle_limit,
                 threads,

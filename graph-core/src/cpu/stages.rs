@@ -1,5 +1,7 @@
 //! Runs a program's stages: one step.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -41,11 +43,35 @@ pub(super) struct Workspace {
     pub stage_times: Option<Vec<f64>>,
 }
 
+thread_local! {
+    /// What the small effects of one thread share, so that hundreds of them find it in the cache.
+    static SHARED: RefCell<(Vec<Column>, Vec<Machine>, [Pointers; 2])> = RefCell::default();
+}
+
+impl Workspace {
+    /// Exchanges its temporaries and registers for this thread's.
+    pub fn exchange(&mut self) {
+        _ = SHARED.try_with(|shared| {
+            let (temporaries, machines, pointers) = &mut *shared.borrow_mut();
+            std::mem::swap(temporaries, &mut self.temporaries);
+            std::mem::swap(machines, &mut self.machines);
+            std::mem::swap(pointers, &mut self.pointers);
+        });
+    }
+
+    /// Whether its temporaries are few enough to stay with a thread for ever.
+    pub fn is_small(&self) -> bool {
+        const WORDS: usize = 1 << 16;
+        self.temporaries.iter().map(Column::capacity).sum::<usize>() <= WORDS
+    }
+}
+
 pub(super) struct Runner<'a> {
     pub program: &'a Program,
     pub state: &'a mut State,
     pub workspace: &'a mut Workspace,
     pub events: &'a [Event],
+    pub supplied: &'a BTreeMap<String, Resource>,
     pub cancel: &'a AtomicBool,
     pub particle_limit: usize,
     pub threads: usize,
@@ -87,7 +113,8 @@ impl Runner<'_> {
     pub fn step(&mut self, parameters: &Parameters) -> Result<(), Problem> {
         let Self { program, state, workspace, clock, .. } = self;
         let program = *program;
-        workspace.temporaries.resize_with(program.temporaries, Column::default);
+        let temporaries = workspace.temporaries.len().max(program.temporaries);
+        workspace.temporaries.resize_with(temporaries, Column::default);
         workspace.machines.resize_with(workspace.machines.len().max(1), Machine::default);
         workspace.costs.iter_mut().for_each(|costs| costs.resize(program.sites.len().max(1), 0.0));
         workspace.stage_times.iter_mut().for_each(|times| times.resize(program.stages.len(), 0.0));
@@ -268,6 +295,11 @@ impl Runner<'_> {
 
     fn build(&mut self, build: &Build) -> Result<(), Fault> {
         let State { values, resources, built_from, recipes, .. } = &mut *self.state;
+        if let Some(supplied) = build.builder.supplied_as().and_then(|name| self.supplied.get(name))
+        {
+            resources[build.slot] = Some(supplied.clone());
+            return Ok(());
+        }
         let columns = &self.workspace.temporaries;
         let arguments = Arguments { list: &build.arguments, values, resources, columns };
         if build.builder.passes() {

@@ -1,7 +1,7 @@
 //! Files that a graph reads, and things built from them, kept from one compile to the next.
 
 use std::any::{Any, TypeId};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -18,6 +18,8 @@ pub struct Assets {
     source: Arc<dyn AssetSource>,
     folder: PathBuf,
     cache: Arc<Mutex<Cache>>,
+    /// What a host has given in place of files, by their paths in the graph.
+    stand_ins: Arc<BTreeMap<String, Resource>>,
     /// See [`Assets::with_log`].
     log: Option<Arc<Mutex<Vec<AssetFile>>>>,
 }
@@ -57,7 +59,7 @@ impl Assets {
 
     /// The same for a folder of any source.
     pub fn within(source: Arc<dyn AssetSource>, folder: PathBuf) -> Self {
-        Self { source, folder, cache: Arc::default(), log: None }
+        Self { source, folder, cache: Arc::default(), stand_ins: Arc::default(), log: None }
     }
 
     /// For the graph in the file `graph`.
@@ -67,6 +69,17 @@ impl Assets {
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// The same, but that a path leads to a mesh or an image, which readers take as it is.
+    pub fn with_stand_in(&self, path: &str, thing: Resource) -> Self {
+        let mut assets = self.clone();
+        Arc::make_mut(&mut assets.stand_ins).insert(path.into(), thing);
+        assets
+    }
+
+    pub fn stand_in(&self, path: &str) -> Option<&Resource> {
+        self.stand_ins.get(path)
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
@@ -90,6 +103,9 @@ impl Assets {
         part: &str,
         read: impl FnOnce(AssetFile) -> Result<T, AssetError>,
     ) -> Result<Resource, AssetError> {
+        if let Some(thing) = self.stand_in(path) {
+            return read(AssetFile::standing_for(path, thing.clone())).map(Resource::new);
+        }
         let key = (self.source.resolve(&self.folder, path), TypeId::of::<T>(), part.into());
         let known = self.cache().files.get(&key).cloned().filter(Loaded::is_current);
         let Loaded { file, outcome } = known.unwrap_or_else(|| {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::error::{AssetError, ReadError, Result, refuse};
-use super::source::{AssetSource, Disk};
+use super::source::{AssetSource, Disk, MemoryFiles};
 use crate::base::disk::{Numbered, Stamp, folder_of, is_lfs_pointer};
-use crate::base::limits;
 use crate::base::problem::did_you_mean;
+use crate::base::{Resource, limits};
 
 /// A path alone converts to the file on disk.
 #[derive(Clone)]
@@ -24,6 +24,8 @@ pub struct AssetFile {
     /// Shared likewise: each file's path, and what had to be left out of it.
     warnings: Arc<Mutex<BTreeSet<(PathBuf, String)>>>,
     kept: Arc<Mutex<BTreeMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
+    /// What a host has given in its place.
+    stand_in: Option<Resource>,
 }
 
 impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
@@ -35,7 +37,16 @@ impl<P: AsRef<Path> + ?Sized> From<&P> for AssetFile {
 impl AssetFile {
     pub(super) fn new(source: Arc<dyn AssetSource>, path: PathBuf) -> Self {
         let stamps = Arc::new(Mutex::new(source.stamp(&path).into_iter().collect()));
-        Self { path, source, stamps, warnings: Arc::default(), kept: Arc::default() }
+        let (warnings, kept) = Default::default();
+        Self { path, source, stamps, warnings, kept, stand_in: None }
+    }
+
+    pub(super) fn standing_for(path: &str, thing: Resource) -> Self {
+        Self { stand_in: Some(thing), ..Self::new(Arc::new(MemoryFiles::default()), path.into()) }
+    }
+
+    pub(super) fn stand_in<T: Any>(&self) -> Option<&T> {
+        self.stand_in.as_ref()?.get()
     }
 
     /// Another that this one leads to.
@@ -154,6 +165,9 @@ impl AssetFile {
     }
 
     pub(super) fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        if self.stand_in.is_some() {
+            refuse!("what was given in place of the file is not the kind of thing that this reads");
+        }
         self.stamps().extend(self.source.stamp(&self.path));
         match self.source.read(&self.path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {

@@ -48,6 +48,12 @@ pub trait Builder: Hash + Send + Sync + Sized + 'static {
         self.build(given)
     }
 
+    /// The name under which a host may supply the resource from frame to frame. Once it has, the
+    /// builder does not run.
+    fn supplied_as(&self) -> Option<&str> {
+        None
+    }
+
     fn name(&self) -> &'static str {
         short_name::<Self>()
     }
@@ -91,6 +97,7 @@ pub(crate) trait AnyBuilder: Send + Sync {
     fn build(&self, arguments: Arguments, previous: Option<&Resource>) -> Result<Resource, Fault>;
     fn remembers(&self) -> Reason;
     fn passes(&self) -> bool;
+    fn supplied_as(&self) -> Option<&str>;
     fn name(&self) -> &'static str;
 }
 
@@ -130,6 +137,10 @@ impl<B: Builder> AnyBuilder for B {
 
     fn passes(&self) -> bool {
         B::PASSES
+    }
+
+    fn supplied_as(&self) -> Option<&str> {
+        Builder::supplied_as(self)
     }
 
     fn name(&self) -> &'static str {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 
 use super::AnyKernel;
@@ -69,6 +70,8 @@ pub(crate) struct Tape {
     pub cost: usize,
     /// What the back end makes of it, once it runs over enough rows to repay that.
     pub prepared: OnceLock<Option<Box<dyn Any + Send + Sync>>>,
+    /// How often it has run without that.
+    pub runs: AtomicU32,
 }
 
 /// A tape that has passed [`Tape::checked`] and can no longer change. The back end runs no other,

@@ -8,6 +8,7 @@ use floe_graph_core::document::{Datum, Document, Event, Literal};
 use floe_graph_core::program::Program;
 use serde::{Deserialize, Serialize};
 
+use super::given::Noted;
 use super::{Chosen, Effect, Error};
 use crate::played::Played;
 
@@ -17,7 +18,7 @@ struct Notes {
     host: Option<Host>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 struct Host {
     /// The values that had been set when the state's own program was compiled, when the program
     /// for the next step was, and by now.
@@ -25,6 +26,8 @@ struct Host {
     played: Vec<(String, u32, Literal)>,
     sent: Vec<Event>,
     is_written: bool,
+    is_forgetful: bool,
+    given: BTreeMap<String, Noted>,
 }
 
 impl Effect {
@@ -37,6 +40,8 @@ impl Effect {
             played: self.played.entries(),
             sent: self.sent.clone(),
             is_written: self.is_written,
+            is_forgetful: self.is_forgetful,
+            given: self.given.iter().map(|(name, it)| (name.clone(), it.noted())).collect(),
         };
         let inputs = &mut **self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
         let origin = Origin::new(&self.document, self.assets.folder(), inputs);
@@ -56,13 +61,25 @@ impl Effect {
         let refused = |why: Refusal| Error::new(format!("the state cannot be used: {why}"));
         let saved = Saved::read(bytes).map_err(refused)?;
         let notes = Notes::deserialize(&saved.notes).map_err(|_| refused(Refusal::Build))?;
-        let Host { values: [stepped, compiled, now], played, sent, is_written } =
-            notes.host.unwrap_or_else(|| {
-                let values = self.values();
-                let played = values.iter().map(|(name, to)| (name.clone(), 1, to.clone()));
-                let (played, sent) = (played.collect(), Vec::new());
-                Host { values: [(); 3].map(|()| values.clone()), played, sent, is_written: false }
-            });
+        let Host {
+            values: [stepped, compiled, now],
+            played,
+            sent,
+            is_written,
+            is_forgetful,
+            given,
+        } = notes.host.unwrap_or_else(|| {
+            let values = self.values();
+            let played = values.iter().map(|(name, to)| (name.clone(), 1, to.clone()));
+            let played = played.collect();
+            Host { values: [(); 3].map(|()| values.clone()), played, ..Host::default() }
+        });
+        let as_noted = |(name, noted): (&String, &Noted)| {
+            let same = self.given.get(name).and_then(|it| it.as_noted(noted));
+            let why = format!("the state cannot be used: first give `{name}` what it had then");
+            Ok((name.clone(), same.ok_or_else(|| Error::new(why))?))
+        };
+        let given = given.iter().map(as_noted).collect::<Result<_, Error>>()?;
         let document = self.document_with(&now).map_err(refused)?;
         let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
         saved.origin.check(&document, self.assets.folder(), &mut **inputs).map_err(refused)?;
@@ -87,7 +104,8 @@ impl Effect {
             (document.into(), stepped, compiled);
         (self.played, self.sent) = (Played::of(played), sent);
         self.simulation.restore(state);
-        self.jump(is_written);
+        self.given = given;
+        self.jump(is_written, is_forgetful);
         self.send_again();
         Ok(())
     }

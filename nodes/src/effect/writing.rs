@@ -94,12 +94,9 @@ impl Effect {
     }
 
     fn cloud_mut(&mut self, name: &str) -> Result<&mut Cloud, Error> {
-        let clouds = self.simulation.clouds_mut();
-        let index = clouds.iter().position(|cloud| cloud.name() == name).ok_or_else(|| {
-            let hint = did_you_mean(name, clouds.iter().map(Cloud::name));
-            Error::new(format!("there is no cloud `{name}`{hint}"))
-        })?;
-        Ok(&mut clouds[index])
+        self.named(name)?;
+        let mut clouds = self.simulation.clouds_mut().iter_mut();
+        Ok(clouds.find(|cloud| cloud.name() == name).expect("it was just found"))
     }
 }
 

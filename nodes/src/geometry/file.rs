@@ -43,6 +43,10 @@ pub fn mesh_from_file() -> NodeType {
         if path.read(cx)?.is_empty() && fallback.is_given(cx) {
             return fallback.read(cx);
         }
+        if let Some(mesh) = cx.stand_in(path)? {
+            let is_z_up = up.read(cx)? == "z";
+            return scale.read(cx).and_then(|scale| from_host(cx, mesh, scale, is_z_up));
+        }
         let prim = prim.read(cx)?;
         let model = cx.load_part(path, &prim, |file| Model::open_prim(file, &prim))?;
         let (play, name, rate) = (play, clip, rate).read(cx)?;
@@ -74,6 +78,38 @@ pub fn mesh_from_file() -> NodeType {
         }
         Ok(mesh)
     })
+}
+
+/// A host's mesh, which has the pose of the frame's end and the velocities that take it there.
+fn from_host(
+    cx: &mut NodeContext,
+    mesh: Shared<Mesh>,
+    scale: Scalar,
+    is_z_up: bool,
+) -> Lowered<Shared<Mesh>> {
+    let (substeps, length) = (cx.settings().substeps as i32, cx.settings().step_length());
+    let step = if substeps > 1 { time::plain_step() } else { 0.into() };
+    let arguments = (mesh, scale, Bool::from(is_z_up), (step, Int::from(substeps), length.into()));
+    cx.make::<(Shared<Mesh>, Scalar, Bool, (Int, Int, Scalar)), _>("FromHost", arguments, |given| {
+        let (mesh, scale, is_z_up, (step, substeps, length)) = given;
+        let place = placing(scale, is_z_up)?;
+        let at =
+            |steps: i32| Vec::from_iter(mesh.positions_before(steps as f32 * length).map(&place));
+        let steps_left = step.wrapping_neg().rem_euclid(substeps);
+        let now = mesh.deformed(at(steps_left))?;
+        Ok(match mesh.velocities() {
+            Some(_) => now.moving_from(&at(steps_left + 1), length)?,
+            None => now,
+        })
+    })
+}
+
+/// From a file's units and axes to the graph's.
+fn placing(scale: f32, is_z_up: bool) -> Result<impl Fn(Vec3) -> Vec3, NoScale> {
+    if scale <= 0.0 {
+        return Err(NoScale(scale));
+    }
+    Ok(move |p: Vec3| scale * if is_z_up { Vec3::new(p.x, p.z, -p.y) } else { p })
 }
 
 signature! {
@@ -156,12 +192,8 @@ impl Builder for FromModel {
     type Makes = Mesh;
 
     fn build(&self, (model, scale, moment): Given<Self::Takes>) -> Built<Self> {
-        if scale <= 0.0 {
-            return Err(NoScale(scale).into());
-        }
-        let is_placed = scale == 1.0 && !self.is_z_up;
-        let upright = |p: Vec3| if self.is_z_up { Vec3::new(p.x, p.z, -p.y) } else { p };
-        let place = |all: &[Vec3]| all.iter().map(|&p| upright(p) * scale).collect::<Vec<_>>();
+        let (placing, is_placed) = (placing(scale, self.is_z_up)?, scale == 1.0 && !self.is_z_up);
+        let place = |all: &[Vec3]| Vec::from_iter(all.iter().copied().map(&placing));
         let playing = self.playing.as_ref().zip(moment);
         let pose_at = |steps_ago: i32| {
             let (playing, Moment { step, speed, start, added, start_before, .. }) = playing?;

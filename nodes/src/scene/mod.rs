@@ -4,6 +4,7 @@
 //! they show. A later release may add fields and shapes. Vectors and rotations are those of the
 //! `glam` crate; `to_array` makes plain numbers of them.
 
+mod arrays;
 mod camera;
 mod chains;
 mod columns;
@@ -13,6 +14,7 @@ mod light;
 mod lister;
 mod motion;
 mod posed;
+mod seeing;
 mod showing;
 mod slice;
 mod strands;
@@ -22,6 +24,8 @@ mod volume;
 use floe_graph_core::base::hash::Digest;
 use glam::Vec4;
 
+#[doc(hidden)]
+pub use self::arrays::Array;
 pub use self::camera::{Camera, Sight, View};
 pub(crate) use self::chains::{Along, End};
 pub(crate) use self::columns::{Look, Voxels};

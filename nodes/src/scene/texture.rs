@@ -58,6 +58,11 @@ impl Texture {
         texture
     }
 
+    /// The texels of the finest level.
+    pub fn finest(&self) -> &[Vec4] {
+        &self.texels[..self.size.element_product() as usize * self.frames]
+    }
+
     /// The colour at `uv`, counted from the top left, when the frame is drawn `pixels` wide.
     #[inline]
     pub fn sample(&self, frame: usize, uv: Vec2, pixels: f32, crisp: bool) -> Vec4 {

@@ -132,9 +132,15 @@ fn nor_do_those_within_the_lower_layers() {
 
 #[test]
 fn nor_do_those_of_any_folder_of_the_app() {
-    let mut folders = vec!["app/src".to_string()];
+    let mut folders = vec!["app/src".to_string(), "app/render/src".to_string()];
     while let Some(folder) = folders.pop() {
-        let imports = imports(&folder, &folder.replace("app/src", "crate").replace('/', "::"));
+        let imports = imports(
+            &folder,
+            &folder
+                .replace("app/render/src", "crate")
+                .replace("app/src", "crate")
+                .replace('/', "::"),
+        );
         let inner = imports.keys().map(|module| format!("{folder}/{module}"));
         folders.extend(inner.filter(|path| root(path).is_dir()));
         assert_eq!(tangled(imports), Imports::new(), "{folder}");
@@ -144,11 +150,10 @@ fn nor_do_those_of_any_folder_of_the_app() {
 }
 
 #[test]
-fn the_app_draws_below_exporting_and_exports_below_its_two_faces() {
+fn the_app_exports_below_its_two_faces() {
     let imports = imports("app/src", "crate");
-    assert_eq!(Vec::from_iter(imports.keys()), ["cli", "editor", "export", "render"]);
-    assert_eq!(Vec::from_iter(&imports["export"]), ["render"]);
-    assert!(imports["render"].is_empty() && !imports["editor"].contains("cli"));
+    assert_eq!(Vec::from_iter(imports.keys()), ["cli", "editor", "export"]);
+    assert!(imports["export"].is_empty() && !imports["editor"].contains("cli"));
 }
 
 #[test]
@@ -176,7 +181,7 @@ fn the_app_and_the_edit_commands_name_no_node() {
     let code = "const GRID: &str = \"cell_grid\";\nnode.ty == \"if\"\njson!({ \"count\": 1 })";
     assert_eq!(node_ids_in(code, &ids), ["cell_grid", "if"]);
 
-    let mut paths = vec![root("app/src"), root("graph-core/src/edit")];
+    let mut paths = vec![root("app/src"), root("app/render/src"), root("graph-core/src/edit")];
     while let Some(path) = paths.pop() {
         if path.is_dir() {
             paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));

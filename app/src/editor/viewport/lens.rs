@@ -1,7 +1,7 @@
 //! Between points of the window and points of the scene.
 
 use eframe::egui::{Pos2, Rect, vec2};
-use floe_nodes::scene::{Camera, Scene, Shape, View};
+use floe_nodes::scene::{Camera, Scene, View};
 use glam::{Vec2, Vec3};
 
 use super::voxels;
@@ -44,16 +44,7 @@ impl Lens {
 
     /// What the pointer is on: the XY plane in 2D; in 3D a mesh, or else the ground.
     pub fn surface(&self, pointer: Pos2, list: &Scene) -> Vec3 {
-        if self.camera.is_flat() {
-            return self.unproject(pointer, Vec3::ZERO).with_z(0.0);
-        }
-        let (eye, direction) = self.view.ray(self.local(pointer));
-        let to_ground = (list.ground_height - eye.y) / direction.y;
-        let to_ground = Some(to_ground).filter(|distance| distance.is_finite() && *distance > 0.0);
-        match first_hit(list, eye, direction).or(to_ground) {
-            Some(distance) => eye + direction * distance,
-            None => self.unproject(pointer, self.camera.target),
-        }
+        list.point_at(&self.view, self.local(pointer))
     }
 
     /// Whether a mesh is in front of a point that is seen at `seen`.
@@ -61,7 +52,7 @@ impl Lens {
         let (eye, direction) = self.view.ray(self.local(seen));
         let allowance = REACH / self.points_per_unit(point);
         let is_in_front = |hit| hit + allowance < eye.distance(point);
-        !self.camera.is_flat() && first_hit(list, eye, direction).is_some_and(is_in_front)
+        !self.camera.is_flat() && list.first_hit(eye, direction).is_some_and(is_in_front)
     }
 
     /// The visible particle nearest to the pointer, or else the voxel that shows under it.
@@ -73,7 +64,7 @@ impl Lens {
     fn voxel(&self, pointer: Pos2, shown: &Snapshot) -> Option<Particle> {
         let ((eye, direction), is_flat) =
             (self.view.ray(self.local(pointer)), self.camera.is_flat());
-        let reach = first_hit(&shown.list, eye, direction).filter(|_| !is_flat).unwrap_or(f32::MAX);
+        let reach = shown.list.first_hit(eye, direction).filter(|_| !is_flat).unwrap_or(f32::MAX);
         // Of two at one depth, the later lies over the earlier.
         let layers = shown.list.layers.iter().rev();
         let seen = layers.filter_map(|layer| voxels::seen(layer, eye, direction, reach));
@@ -119,16 +110,4 @@ impl Lens {
     pub fn round_point(&self, point: Vec3) -> [f64; 3] {
         point.to_array().map(|value| self.round(value, point))
     }
-}
-
-/// How far a ray goes before it meets a solid mesh of the scenery.
-fn first_hit(list: &Scene, origin: Vec3, direction: Vec3) -> Option<f32> {
-    let scenery = list.layers.iter().filter(|layer| layer.count == 1 && layer.tint.w >= 1.0);
-    let hits = scenery.filter_map(|layer| match &layer.shape {
-        Shape::Mesh(poses) if layer.position(0) == Vec3::ZERO => {
-            poses.first()?.raycast(origin, direction, f32::INFINITY)
-        }
-        _ => None,
-    });
-    hits.map(|hit| hit.distance).min_by(f32::total_cmp)
 }

@@ -22,7 +22,7 @@ use super::graph::GraphEditor;
 use super::notice::Notice;
 use super::player::{Looking, Player, Snapshot};
 use super::{theme, widgets};
-use crate::render::Painter;
+use crate::editor::painter::Painter;
 use lens::Lens;
 use marks::Marks;
 use navigation::Navigation;

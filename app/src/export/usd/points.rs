@@ -45,20 +45,13 @@ fn plain(out: &mut Sampler, layer: &Layer, take: &Take) -> io::Result<()> {
 /// What USD has no words for.
 fn style(out: &mut Sampler, layer: &Layer) -> io::Result<()> {
     let shape = match &layer.shape {
-        Shape::Sphere => "sphere",
-        Shape::Ring => "ring",
-        Shape::Soft => "soft",
-        Shape::Square | Shape::Cell => "square",
-        Shape::Arrow => "arrow",
-        Shape::Sprite(_) => "sprite",
-        Shape::Streak(_) => "streak",
         Shape::Strands(strands) => match strands.profile {
             Profile::Flat => "ribbon",
             Profile::Soft => "soft",
             Profile::Round => "tube",
         },
-        Shape::Point | Shape::Line | Shape::Smear => "point",
-        Shape::Mesh(_) | Shape::Slice(_) | Shape::Volume(_) => "point",
+        Shape::Line | Shape::Mesh(_) | Shape::Slice(_) | Shape::Volume(_) => "point",
+        other => other.name(),
     };
     out.text("token floe:shape", &format!("\"{shape}\""))?;
     out.text("token floe:blend", if layer.additive { "\"additive\"" } else { "\"normal\"" })

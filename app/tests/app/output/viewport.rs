@@ -5,7 +5,8 @@ use eframe::egui_wgpu::{RenderState, RendererOptions, WgpuSetup};
 use eframe::wgpu::{DeviceDescriptor, Limits};
 use egui_kittest::Harness;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
-use floe::render::{Painter, Picture, render};
+use floe::editor::painter::Painter;
+use floe::render::{Picture, render};
 use floe_nodes::scene::{Profile, Scene};
 
 use super::drawn::{self, case, dense_spheres, overlaps};

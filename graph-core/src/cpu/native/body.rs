@@ -3,7 +3,7 @@
 //! Vector registers act as a cache of the tape's slots. A value goes to its slot only if that is
 //! a column, if later code reads it, or if its register is needed for something sooner.
 
-use super::x86::{self, Encoder, Opcode, Operand};
+use super::target::{Opcode, Operand, Target};
 use crate::base::hash;
 use crate::ir::Alu;
 
@@ -40,54 +40,54 @@ pub struct Step {
 
 /// The machine instructions that round exactly as `alu` does; `None` if it is no simple matter.
 pub fn steps(alu: Alu, to: u32, operands: [u32; 4]) -> Option<Vec<Step>> {
+    use Opcode::*;
     use Place::{Constant, Scratch};
-    use x86::*;
     let ([a, b, c, d], to) = (operands.map(Place::Slot), Place::Slot(to));
     let (s, t) = (Scratch(0), Scratch(1));
     let two = |opcode, to, first, second| Step { opcode, to, first: Some(first), second };
     let one = |opcode, to, second| Step { opcode, to, first: None, second };
     let binary = |opcode, first, second| vec![two(opcode, to, first, second)];
-    let fold = |bits, to| [two(SHIFT_RIGHT, t, s, Constant(bits)), two(XOR, to, s, t)];
-    let times = |factor| [two(INT_MUL, s, s, Constant(factor))];
+    let fold = |bits, to| [two(ShiftRight, t, s, Constant(bits)), two(Xor, to, s, t)];
+    let times = |factor| [two(IntMul, s, s, Constant(factor))];
     Some(match alu {
-        Alu::Copy => vec![one(LOAD, to, a)],
-        Alu::Sqrt => vec![one(SQRT, to, a)],
-        Alu::Floor => vec![one(FLOOR, to, a)],
-        Alu::IntToScalar => vec![one(INT_TO_FLOAT, to, a)],
-        Alu::Select => vec![two(XOR, s, b, c), two(AND, s, s, a), two(XOR, to, s, c)],
-        Alu::And => binary(AND, a, b),
-        Alu::Unless => binary(UNLESS, a, b),
-        Alu::Or => binary(OR, a, b),
-        Alu::Xor => binary(XOR, a, b),
-        Alu::Add => binary(ADD, a, b),
-        Alu::Sub => binary(SUB, a, b),
-        Alu::Mul => binary(MUL, a, b),
-        Alu::Div => binary(DIV, a, b),
-        Alu::Min => binary(MIN, b, a),
-        Alu::Max => binary(MAX, b, a),
-        Alu::Neg => binary(XOR, a, Constant(1 << 31)),
-        Alu::Abs => binary(AND, a, Constant(!(1 << 31))),
-        Alu::Less => binary(LESS, a, b),
-        Alu::LessOrEqual => binary(LESS_OR_EQUAL, a, b),
-        Alu::Equal => binary(EQUAL, a, b),
-        Alu::IntAdd => binary(INT_ADD, a, b),
-        Alu::IntSub => binary(INT_SUB, a, b),
-        Alu::IntMul => binary(INT_MUL, a, b),
-        Alu::IntLess => binary(INT_GREATER, b, a),
-        Alu::IntEqual => binary(INT_EQUAL, a, b),
-        Alu::MulAdd => vec![two(MUL, s, a, b), two(ADD, to, s, c)],
-        Alu::MulSub => vec![two(MUL, s, a, b), two(SUB, to, s, c)],
-        Alu::SubMul => vec![two(MUL, s, a, b), two(SUB, to, c, s)],
-        Alu::MulAddMul => vec![two(MUL, s, a, b), two(MUL, t, c, d), two(ADD, to, s, t)],
-        Alu::MulSubMul => vec![two(MUL, s, a, b), two(MUL, t, c, d), two(SUB, to, s, t)],
+        Alu::Copy => vec![one(Load, to, a)],
+        Alu::Sqrt => vec![one(Sqrt, to, a)],
+        Alu::Floor => vec![one(Floor, to, a)],
+        Alu::IntToScalar => vec![one(IntToFloat, to, a)],
+        Alu::Select => vec![two(Xor, s, b, c), two(And, s, s, a), two(Xor, to, s, c)],
+        Alu::And => binary(And, a, b),
+        Alu::Unless => binary(Unless, a, b),
+        Alu::Or => binary(Or, a, b),
+        Alu::Xor => binary(Xor, a, b),
+        Alu::Add => binary(Add, a, b),
+        Alu::Sub => binary(Sub, a, b),
+        Alu::Mul => binary(Mul, a, b),
+        Alu::Div => binary(Div, a, b),
+        Alu::Min => binary(Min, b, a),
+        Alu::Max => binary(Max, b, a),
+        Alu::Neg => binary(Xor, a, Constant(1 << 31)),
+        Alu::Abs => binary(And, a, Constant(!(1 << 31))),
+        Alu::Less => binary(Less, a, b),
+        Alu::LessOrEqual => binary(LessOrEqual, a, b),
+        Alu::Equal => binary(Equal, a, b),
+        Alu::IntAdd => binary(IntAdd, a, b),
+        Alu::IntSub => binary(IntSub, a, b),
+        Alu::IntMul => binary(IntMul, a, b),
+        Alu::IntLess => binary(IntGreater, b, a),
+        Alu::IntEqual => binary(IntEqual, a, b),
+        Alu::MulAdd => vec![two(Mul, s, a, b), two(Add, to, s, c)],
+        Alu::MulSub => vec![two(Mul, s, a, b), two(Sub, to, s, c)],
+        Alu::SubMul => vec![two(Mul, s, a, b), two(Sub, to, c, s)],
+        Alu::MulAddMul => vec![two(Mul, s, a, b), two(Mul, t, c, d), two(Add, to, s, t)],
+        Alu::MulSubMul => vec![two(Mul, s, a, b), two(Mul, t, c, d), two(Sub, to, s, t)],
         Alu::Unit => vec![
-            two(SHIFT_RIGHT, s, a, Constant(8)),
-            one(INT_TO_FLOAT, s, s),
-            two(MUL, to, s, Constant((1.0f32 / 16_777_216.0).to_bits())),
+            two(ShiftRight, s, a, Constant(8)),
+            one(IntToFloat, s, s),
+            two(Mul, to, s, Constant((1.0f32 / 16_777_216.0).to_bits())),
         ],
         Alu::Hash => {
             let [factor, mask] = hash::PAIR.map(Constant);
-            let mixed = [two(INT_MUL, s, a, factor), two(INT_ADD, s, s, b), two(XOR, s, s, mask)];
+            let mixed = [two(IntMul, s, a, factor), two(IntAdd, s, s, b), two(Xor, s, s, mask)];
             let [first, second] = hash::SCRAMBLE;
             [&mixed[..], &fold(16, s), &times(first), &fold(15, s), &times(second), &fold(16, to)]
                 .concat()
@@ -97,7 +97,7 @@ pub fn steps(alu: Alu, to: u32, operands: [u32; 4]) -> Option<Vec<Step>> {
 }
 
 pub struct Body<'a> {
-    encoder: &'a mut Encoder,
+    encoder: &'a mut dyn Target,
     steps: &'a [Step],
     /// Where a slot lies in memory.
     address: &'a dyn Fn(u32) -> Operand,
@@ -108,19 +108,19 @@ pub struct Body<'a> {
 impl Body<'_> {
     /// `kept` says which slots must hold their last value afterwards.
     pub fn write(
-        encoder: &mut Encoder,
+        encoder: &mut dyn Target,
         steps: &[Step],
         address: &dyn Fn(u32) -> Operand,
         kept: &dyn Fn(u32) -> bool,
     ) {
-        let held = vec![None; encoder.width.registers()];
+        let held = vec![None; encoder.registers()];
         let mut body = Body { encoder, steps, address, held };
         for (at, step) in steps.iter().enumerate() {
             let register = body.compute(at);
             let last = steps[at + 1..].iter().all(|later| later.to != step.to);
             let stored = matches!(step.to, Place::Slot(slot) if last && kept(slot));
             if stored {
-                body.encoder.emit(x86::STORE, register, 0, body.in_memory(step.to));
+                body.encoder.emit(Opcode::Store, register, 0, body.in_memory(step.to));
             }
             body.held[register] = Some((step.to, !stored));
         }
@@ -131,7 +131,7 @@ impl Body<'_> {
             Place::Slot(slot) => (self.address)(slot),
             Place::Constant(word) => {
                 let index = CONSTANTS.iter().position(|&known| known == word);
-                Operand::Constant(64 * index.expect("it is among the constants") as u32)
+                Operand::Constant(index.expect("it is among the constants"))
             }
             Place::Scratch(_) => unreachable!("scratch values stay in registers"),
         }
@@ -159,7 +159,7 @@ impl Body<'_> {
         let register =
             unused.or_else(|| registers.max_by_key(|&register| needed(register))).unwrap_or(0);
         if let (Some((place, true)), None) = (self.held[register].take(), unused) {
-            self.encoder.emit(x86::STORE, register, 0, self.in_memory(place));
+            self.encoder.emit(Opcode::Store, register, 0, self.in_memory(place));
         }
         register
     }
@@ -167,7 +167,7 @@ impl Body<'_> {
     fn load(&mut self, place: Place, at: usize) -> usize {
         self.register_of(place).unwrap_or_else(|| {
             let register = self.free(at);
-            self.encoder.emit(x86::LOAD, register, 0, self.in_memory(place));
+            self.encoder.emit(Opcode::Load, register, 0, self.in_memory(place));
             self.held[register] = Some((place, false));
             register
         })

@@ -2,19 +2,49 @@
 //! where the tape would write each to L1 and read it back.
 //!
 //! This is only a short cut. It gives the tape's bits, and wherever it is not available (other
-//! processors, no executable memory, `FLOE_SIMD=baseline`) the tape runs instead.
+//! processors than x86-64, Arm and WebAssembly, no executable memory, `FLOE_SIMD=baseline`) the tape runs instead.
 
 mod body;
-mod x86;
+mod target;
 
-use memmap2::{Mmap, MmapMut};
+cfg_select! {
+    target_arch = "x86_64" => {
+        mod mapped;
+        #[path = "x86.rs"]
+        mod processor;
+    }
+    // Apple's systems end a program that runs code which it has not signed.
+    all(target_arch = "aarch64", any(target_os = "linux", target_os = "android")) => {
+        mod mapped;
+        #[path = "neon.rs"]
+        mod processor;
+    }
+    target_arch = "wasm32" => {
+        #[path = "wasm.rs"]
+        mod processor;
+        pub use processor::{LINKER, Linker};
+    }
+    _ => {
+        #[path = "none.rs"]
+        mod processor;
+    }
+}
 
 use super::machine::{register_offset, value_offset};
 use crate::program::Pointer;
 use crate::program::{Code, Tape};
 use body::{Body, CONSTANTS};
-pub(super) use x86::Width;
-use x86::{Encoder, Operand};
+pub(super) use processor::Encoder;
+use processor::Executable;
+use target::{Operand, SPREAD, Target};
+
+/// The type of a loop in a calling convention.
+macro_rules! Loop {
+    ($convention:literal) => {
+        unsafe extern $convention fn(*const crate::program::Pointer, *mut u32, *const u32, usize, usize)
+    };
+}
+use Loop;
 
 /// Tape instructions in one loop. More would leave the processor no two rounds to overlap.
 const LONGEST_RUN: usize = 96;
@@ -22,51 +52,26 @@ const LONGEST_RUN: usize = 96;
 const LONGEST_TAPE: usize = 20_000;
 
 #[repr(align(64))]
-pub(super) struct Constants([[u32; 16]; CONSTANTS.len()]);
+struct Constants([[u32; SPREAD / 4]; CONSTANTS.len()]);
 
-pub(super) static SPREAD_CONSTANTS: Constants = {
-    let (mut vectors, mut index) = ([[0; 16]; CONSTANTS.len()], 0);
+static SPREAD_CONSTANTS: Constants = {
+    let (mut vectors, mut index) = ([[0; SPREAD / 4]; CONSTANTS.len()], 0);
     while index < CONSTANTS.len() {
-        vectors[index] = [CONSTANTS[index]; 16];
+        vectors[index] = [CONSTANTS[index]; SPREAD / 4];
         index += 1;
     }
     Constants(vectors)
 };
 
-impl Constants {
-    pub fn start(&self) -> *const u32 {
-        self.0.as_ptr().cast()
-    }
-}
-
 #[derive(Debug)]
 pub(crate) struct Native {
-    code: Mmap,
+    code: Executable,
     /// For each instruction that starts a run: where its loop is, and the instruction after it.
     runs: Vec<Option<(usize, usize)>>,
 }
 
-impl Width {
-    /// Those that this processor has and `FLOE_SIMD` allows, widest first.
-    pub(in crate::cpu) fn available() -> impl Iterator<Item = Self> {
-        #[cfg(target_arch = "x86_64")]
-        let has = {
-            use std::arch::is_x86_feature_detected as detected;
-            // The level counts AVX-512 only from Ice Lake on, and these loops need less of it.
-            let avx2 = crate::base::simd::level().as_avx2().is_some();
-            [avx2 && detected!("avx512f") && detected!("avx512dq") && detected!("avx512vl"), avx2]
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        let has = [false; 2];
-        [Self::Avx512, Self::Avx2]
-            .into_iter()
-            .zip(has)
-            .filter_map(|(width, has)| has.then_some(width))
-    }
-}
-
 impl Native {
-    pub(super) fn new(tape: &Tape, width: Width) -> Option<Self> {
+    pub(super) fn new(tape: &Tape, mut encoder: Encoder) -> Option<Self> {
         if tape.code.len() > LONGEST_TAPE {
             return None;
         }
@@ -86,7 +91,6 @@ impl Native {
         };
 
         // Backwards, so as to know at the end of each run which registers are read later.
-        let mut encoder = Encoder { width, bytes: Vec::new() };
         let mut runs = vec![None; tape.code.len()];
         let mut read_later = vec![false; columns as usize + tape.columns];
         let mut end = tape.code.len();
@@ -111,15 +115,27 @@ impl Native {
             end = start;
         }
 
-        let mut code = MmapMut::map_anon(encoder.bytes.len().max(1)).ok()?;
-        code[..encoder.bytes.len()].copy_from_slice(&encoder.bytes);
-        Some(Self { code: code.make_exec().ok()?, runs })
+        Some(Self { code: encoder.finish()?, runs })
     }
 
-    /// The loop that starts at an instruction, and the instruction after it.
+    /// Runs the loop that starts at an instruction, if one does, and gives the instruction after it.
+    /// It touches the same lanes as its instructions would, or fewer.
+    ///
+    /// # Safety
+    /// `slots` must have been prepared for this tape, and each must hold `len` lanes.
     #[inline(always)]
-    pub(super) fn run_at(&self, index: usize) -> Option<(*const u8, usize)> {
-        self.runs[index].map(|(place, end)| (self.code.as_ptr().wrapping_add(place), end))
+    #[allow(unsafe_code)]
+    pub(super) unsafe fn run(&self, index: usize, slots: &[Pointer], len: usize) -> Option<usize> {
+        let (place, end) = self.runs[index]?;
+        // The first slot starts the machine's memory, unless all are columns and that is not read.
+        let (memory, constants) = (slots[0].start, SPREAD_CONSTANTS.0.as_ptr().cast());
+        // SAFETY: it is executable, follows this convention, and uses only instructions that the
+        // processor was found to have.
+        unsafe {
+            let run = std::mem::transmute::<*const u8, processor::Loop>(self.code.address(place));
+            run(slots.as_ptr(), memory, constants, 0, len * size_of::<u32>());
+        }
+        Some(end)
     }
 }
 
@@ -157,9 +173,10 @@ mod tests {
             Hash,
             Unit,
         ];
-        let (registers, values, columns) = (50, 4, 12);
-        let slots = registers + values + columns;
         for seed in 0..300 {
+            // Some have more memory than a short offset reaches.
+            let (registers, values, columns) = (if seed < 280 { 50 } else { 2500 }, 4, 12);
+            let slots = registers + values + columns;
             let random = &mut fastrand::Rng::with_seed(seed);
             let of_floats = seed % 2 == 0;
             let word = |random: &mut fastrand::Rng| match random.u8(..6) {
@@ -206,11 +223,11 @@ mod tests {
             };
             let expected: Vec<Vec<u32>> = (0..ROWS).map(plainly).collect();
 
-            for width in Width::available().map(Some).chain([None]) {
+            for (width, encoder) in Encoder::available().map(Some).chain([None]).enumerate() {
                 let (code, values) = (code.clone(), (0..values).collect());
                 let mut tape = Tape { code, registers, values, columns, ..Tape::default() };
                 tape.prepared =
-                    width.map(|width| Box::new(Native::new(&tape, width).unwrap()) as _).into();
+                    encoder.map(|it| Box::new(Native::new(&tape, it).unwrap()) as _).into();
                 let (mut result, mut pointers) = (start.clone(), Default::default());
                 let mut bound = Bound::new(ROWS, &mut pointers, &per_step, &[]);
                 for (index, column) in result.iter_mut().enumerate() {
@@ -224,7 +241,7 @@ mod tests {
                             .all(|&word| f32::from_bits(word).is_nan());
                         assert!(
                             column[row] == expected || of_floats && both_nan,
-                            "seed {seed}, {width:?}, row {row}"
+                            "seed {seed}, width {width}, row {row}"
                         );
                     }
                 }

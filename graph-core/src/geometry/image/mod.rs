@@ -10,6 +10,8 @@ use glam::Vec4;
 
 pub use chooser::PixelChooser;
 
+use crate::base::limits::PICTURE_SIDE;
+
 /// At least one pixel, at the depth that the file had or that its colours need.
 #[derive(Clone, PartialEq)]
 pub struct Image {
@@ -37,7 +39,30 @@ impl fmt::Debug for Image {
     }
 }
 
+/// Why some bytes are not a picture.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum ImageError {
+    #[error("a picture has 1 to {PICTURE_SIDE} pixels a side, not {0}x{1}")]
+    Size(u32, u32),
+    #[error("a picture of that size has {wanted} bytes, not {found}")]
+    Bytes { wanted: usize, found: usize },
+}
+
 impl Image {
+    /// The reverse of [`Self::to_srgb8`].
+    pub fn from_srgb8([width, height]: [u32; 2], rgba: &[u8]) -> Result<Self, ImageError> {
+        Self::check_size([width, height])?;
+        let (wanted, found) = (4 * width as usize * height as usize, rgba.len());
+        (wanted == found).then_some(()).ok_or(ImageError::Bytes { wanted, found })?;
+        Ok(Self { width, height, samples: rgba.into(), grey: false, deep: false })
+    }
+
+    /// Whether a picture may have this size.
+    pub fn check_size([width, height]: [u32; 2]) -> Result<(), ImageError> {
+        let fits = [width, height].iter().all(|side| (1..=PICTURE_SIDE).contains(side));
+        fits.then_some(()).ok_or(ImageError::Size(width, height))
+    }
+
     #[inline]
     pub fn width(&self) -> u32 {
         self.width

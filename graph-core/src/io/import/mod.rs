@@ -87,6 +87,9 @@ impl Model {
 
     /// The same for what lies at or below one prim of a USD file, unless that is empty.
     pub fn open_prim(file: AssetFile, prim: &str) -> Result<Self, AssetError> {
+        if let Some(mesh) = file.stand_in().map(Mesh::rest_pose) {
+            return Ok(Self { file, mesh, motion: Motion::None });
+        }
         let (contents, motion) = match Sequence::find(&file, prim)? {
             Some(sequence) => (Contents::clone(&sequence.first), Motion::Sequence(sequence)),
             None if is_usd(&file) => {

@@ -11,7 +11,8 @@ use super::{AssetError, AssetFile, ReadError};
 use crate::geometry::image::Image;
 
 pub fn read(file: impl Into<AssetFile>) -> Result<Image, AssetError> {
-    file.into().read(decode)
+    let file = file.into();
+    file.stand_in().cloned().map_or_else(|| file.read(decode), Ok)
 }
 
 /// Decodes a PNG or a JPEG as a viewer shows it: upright, and in sRGB.
