@@ -166,9 +166,9 @@ impl Graph {
     fn key(&mut self, name: String, frame: f64, value: &Bound<PyAny>, ease: &str) -> PyResult<()> {
         let found = Ease::NAMES.into_iter().find(|known| known.1 == ease);
         let (ease, _) = found.ok_or_else(|| {
-            failed(format!("an ease is `linear`, `smooth` or `hold`, not `{ease}`"))
+            failed(format!("an ease is `linear`, `smooth`, `hold` or `curve`, not `{ease}`"))
         })?;
-        self.apply(Command::SetKey { name, key: Key { frame, value: literal(value)?, ease } })
+        self.apply(Command::SetKey { name, key: Key::new(frame, literal(value)?, ease) })
     }
 
     fn configure(&mut self, fps: Option<f64>, whole: [Option<u32>; 6]) -> PyResult<()> {

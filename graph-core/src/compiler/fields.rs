@@ -106,7 +106,8 @@ pub(super) fn root() -> NodeType {
     let about = "Of the box. It may move, by whole voxels, and those that stay keep their values.";
     let centre = Port::vector("centre", about).handle(Handle::Position).per_step(node);
     let about = "Of the box, which comes as near to it as whole voxels can.";
-    let size = Port::vector("size", about).default([2, 2, 2]).least(0).per_step(node);
+    let size =
+        Port::vector("size", about).default([2, 2, 2]).least(0).handle(Handle::Size).per_step(node);
     let voxel = Port::scalar("voxel", "The width of one.").default(0.05).range(0.01, 1).least(0);
     let voxel = voxel.per_step(node);
     let about = "One layer, parallel to XY, which stands for any depth.";

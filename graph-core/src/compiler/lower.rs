@@ -14,6 +14,7 @@ use super::attributes::Scope;
 use super::fields::Field;
 use super::flatten::{Feed, Flattened, Site};
 use super::flow::Condition;
+use super::guides::Guides;
 use super::intrinsics::Pending;
 use super::library::{Body, NodeType, Port};
 use super::loops::Looping;
@@ -56,6 +57,7 @@ pub(super) struct Compiler<'d> {
     pub scheduler: Scheduler,
     pub pending: Pending,
     pub probing: Probing,
+    pub guides: Guides,
     pub problems: BTreeSet<Problem>,
     pub fixes: Fixes,
     /// Sites that may keep the effect from looping, and why.
@@ -103,7 +105,7 @@ pub(super) struct Compiler<'d> {
     /// Hidden attributes that were read before they had columns, by cloud.
     pub missed: Vec<(usize, String)>,
     outputs: Vec<Option<Value>>,
-    ports: FxHashMap<(usize, usize), (Type, Context)>,
+    pub ports: FxHashMap<(usize, usize), (Type, Context)>,
     depth: usize,
     /// Nodes and rounds lowered so far.
     work: usize,
@@ -134,6 +136,7 @@ impl<'d> Compiler<'d> {
             scheduler: Scheduler::default(),
             pending: Pending::default(),
             probing: Probing::new(&given.options.probes),
+            guides: Guides::default(),
             problems: faults.into_iter().map(Problem::new).collect(),
             fixes: Fixes::new(),
             obstacles: BTreeSet::new(),
@@ -188,6 +191,9 @@ impl<'d> Compiler<'d> {
                 {
                     // A root's steps are its last input.
                     self.run_port(root, self.type_of(root).inputs.len() - 1);
+                }
+                if !ageing {
+                    self.leave_guides(cloud);
                 }
                 if self.exhausted() {
                     return self.spend();
@@ -362,6 +368,7 @@ impl<'d> Compiler<'d> {
         let runner = ir::with(|ir| std::mem::replace(&mut ir.origin.executing, site as u32));
         self.program.sites[site].1.get_or_insert(runner);
         self.probe_execution(site);
+        self.note_figure(site);
         if let Body::Native(_) = self.type_of(site).body {
             return self.lower_native(site).map(drop);
         }
@@ -418,6 +425,7 @@ impl<'d> Compiler<'d> {
         let carried = self.ports.entry((site, output)).or_insert((value.ty, Context::Constant));
         carried.1 = carried.1.max(value.context());
         self.probe_output(site, output, value);
+        self.note_figure(site);
         Ok(value)
     }
 
@@ -488,6 +496,10 @@ impl<'d> Compiler<'d> {
             Feed::Broken => return Err(Failed(())),
         };
         let value = value.map_err(|message| self.fail(site, Some(&port.id), message))?;
+        self.note_shape(site, input, value);
+        if port.attribute.is_some() && matches!(self.site(site).feeds[input], Feed::Default) {
+            self.probe_input(site, input, value);
+        }
         value.convert(port.ty).map_err(|misfit| self.fail(site, Some(&port.id), misfit))
     }
 

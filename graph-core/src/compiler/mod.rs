@@ -17,6 +17,7 @@ pub mod elements;
 pub mod fields;
 mod flatten;
 pub mod flow;
+pub mod guides;
 mod intrinsics;
 pub mod kind;
 mod least;
@@ -88,6 +89,8 @@ pub struct Options {
     /// Whether Expect nodes are judged. Otherwise they cost nothing.
     pub expect: bool,
     pub probes: Probes,
+    /// Whether to leave the records of [`guides`].
+    pub guides: bool,
 }
 
 #[derive(Default)]

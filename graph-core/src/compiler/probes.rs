@@ -11,7 +11,7 @@ use super::{Neighbours, Value, arrays};
 use crate::base::types::{Context, Type};
 use crate::ir::{self, Bool, Branch, Int, Op, Var};
 use crate::program::Kernel;
-use crate::program::probes::{Interest, Probes, Recorder, Tap};
+use crate::program::probes::{Interest, Probes, Recorder, Tap, input_path};
 
 pub(super) struct Probing {
     recorder: Option<Arc<Recorder>>,
@@ -53,18 +53,32 @@ impl Compiler<'_> {
         }
     }
 
+    /// For an input that reads an attribute, and so has no wire to look at. Only a trace sees it.
+    pub fn probe_input(&mut self, site: usize, input: usize, value: Value) {
+        if self.given.options.probes.particle.is_some() {
+            self.probe_output(site, self.type_of(site).outputs.len() + input, value);
+        }
+    }
+
+    /// `output` counts on through the inputs.
     fn probe(&mut self, site: usize, output: Option<usize>, value: Value) {
         let Some(recorder) = self.probing.recorder.clone() else { return };
         let Some(cloud) = self.scope().elements.cloud() else { return };
         let probes = &self.given.options.probes;
         let cloud = &self.program.clouds[cloud].name;
         let node = self.site(site).path.clone();
-        let path =
-            (node, output.map_or_else(String::new, |at| self.type_of(site).outputs[at].id.clone()));
+        let ty = self.type_of(site);
+        let input = output.and_then(|at| ty.inputs.get(at.checked_sub(ty.outputs.len())?));
+        let path = match input {
+            Some(port) => input_path(node, &port.id),
+            None => (node, output.map_or_else(String::new, |at| ty.outputs[at].id.clone())),
+        };
         let interest = Interest {
             shown: probes.shown.contains(&path),
             particle: probes.particle.as_ref().filter(|(of, _)| of == cloud).map(|&(_, id)| id),
-            non_finite: probes.non_finite && !matches!(value.ty, Type::Bool | Type::Integer),
+            non_finite: probes.non_finite
+                && input.is_none()
+                && !matches!(value.ty, Type::Bool | Type::Integer),
         };
         if interest == Interest::default() {
             return;

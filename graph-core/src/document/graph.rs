@@ -175,6 +175,8 @@ pub struct Port {
     pub handle: Option<Handle>,
     /// A native node reads this input for other elements than its own, such as its neighbours.
     pub deferred: bool,
+    /// A native node's program is shaped by this input, so it takes no keys.
+    pub is_fixed: bool,
 }
 
 impl Port {
@@ -192,6 +194,7 @@ impl Port {
             choices: Vec::new(),
             handle: None,
             deferred: false,
+            is_fixed: false,
         }
     }
 
@@ -221,4 +224,6 @@ pub enum Handle {
     Direction,
     /// A circle round the node's first position, or round the origin.
     Radius,
+    /// A length, or one along each axis, which the scale handles stretch.
+    Size,
 }

@@ -45,6 +45,14 @@ impl Literal {
         }
     }
 
+    /// One number of a list. A lone number stands for all of them.
+    pub fn part(&self, index: usize) -> Option<f64> {
+        match self {
+            Self::List(items) => items.get(index)?.as_number(),
+            _ => self.as_number(),
+        }
+    }
+
     /// A list of exactly `N` numbers.
     pub fn as_numbers<const N: usize>(&self) -> Option<[f64; N]> {
         let Self::List(items) = self else { return None };

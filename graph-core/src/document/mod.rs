@@ -14,7 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use check::check_literal;
 pub use datum::{Datum, LiteralError};
 pub use graph::{Anchor, Compound, Frame, Graph, Handle, Layout, Node, Port, Source, title_case};
-pub(crate) use keys::between_keys;
+pub(crate) use keys::Between;
+pub use keys::slopes;
 pub use literal::Literal;
 
 use crate::base::types::Type;
@@ -104,6 +105,8 @@ pub struct Parameter {
     pub keys: Vec<Key>,
     /// In frame order. From its frame on, each replaces `value` and `keys`.
     pub changes: Vec<Change>,
+    /// It only holds the keys of an input: it is copied with the node, and goes with the last key.
+    pub is_private: bool,
 }
 
 /// A value that a host program set during play.
@@ -119,6 +122,8 @@ pub struct Key {
     pub value: Literal,
     /// How the value goes on to the next key.
     pub ease: Ease,
+    /// The change in a frame on arriving and on leaving, each shaped as the value. See [`slopes`].
+    pub slopes: Option<[Literal; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -127,11 +132,17 @@ pub enum Ease {
     Linear,
     Smooth,
     Hold,
+    /// A cubic that has the slopes of both keys.
+    Curve,
 }
 
 impl Ease {
-    pub const NAMES: [(Self, &str); 3] =
-        [(Self::Linear, "linear"), (Self::Smooth, "smooth"), (Self::Hold, "hold")];
+    pub const NAMES: [(Self, &str); 4] = [
+        (Self::Linear, "linear"),
+        (Self::Smooth, "smooth"),
+        (Self::Hold, "hold"),
+        (Self::Curve, "curve"),
+    ];
 }
 
 /// A click, a key or a host program's call, seen by the graph in the first substep of its frame.

@@ -26,6 +26,10 @@ pub enum Command {
     RemoveParameter(String),
     /// Adds a key, or replaces the one at its frame.
     SetKey { name: String, key: Key },
+    /// Replaces them all. Of two at one frame, the later in the list stays.
+    SetKeys { name: String, keys: Vec<Key> },
+    /// Keys an input with the value that it has at `frame`, whether it is exposed or not.
+    KeyInput { node: NodePath, port: String, frame: u32 },
     /// The last key to go leaves its value behind.
     RemoveKey { name: String, frame: f64 },
     /// Changes when a cloud runs.
@@ -136,7 +140,8 @@ impl Command {
             Self::SetInput { .. } | Self::SetParameter { .. } => "Change Value",
             Self::DescribeParameter { .. } | Self::RenameParameter { .. } => "Edit Parameter",
             Self::RemoveParameter(_) => "Remove Parameter",
-            Self::SetKey { .. } => "Set Key",
+            Self::SetKey { .. } | Self::KeyInput { .. } => "Set Key",
+            Self::SetKeys { .. } => "Edit Keys",
             Self::RemoveKey { .. } => "Remove Key",
             Self::MoveCloud { .. } => "Reorder Clouds",
             Self::SetSettings(_) => "Change Settings",
@@ -177,6 +182,13 @@ impl Command {
             Self::RenameParameter { name, to } => parameters::rename(document, &name, &to)?,
             Self::RemoveParameter(name) => parameters::remove(document, &name),
             Self::SetKey { name, key } => parameters::set_key(document, &name, key)?,
+            Self::SetKeys { name, keys } => parameters::set_keys(document, &name, keys)?,
+            Self::KeyInput { mut node, port, frame } => {
+                let id = node.0.pop().unwrap_or_default();
+                let name = Draft::open(document, library, &node)?.keep_keys(&id, &port)?;
+                let key = parameters::find(document, &name)?.key_at(frame.into());
+                parameters::set_key(document, &name, key)?;
+            }
             Self::RemoveKey { name, frame } => parameters::remove_key(document, &name, frame)?,
             Self::MoveCloud { from, to } => reorder(&mut document.clouds, from, to),
             Self::SetSettings(settings) => document.settings = settings,

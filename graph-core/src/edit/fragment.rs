@@ -166,7 +166,10 @@ impl Draft<'_> {
         let mut names = BTreeMap::new();
         for (name, parameter) in std::mem::take(&mut part.parameters) {
             let known = self.document.parameters.get(&name).map(|known| known.ty);
-            if known != Some(parameter.ty) {
+            // A node's own keys are copied with it, as its values are.
+            let mut bound = part.graph.nodes.values().flat_map(|node| node.parameters.values());
+            let is_own = parameter.is_private && bound.any(|bound| *bound == name);
+            if is_own || known != Some(parameter.ty) {
                 let new = free_name(&name, |name| parameters::is_taken(self.document, name));
                 self.document.parameters.insert(new.clone(), parameter);
                 names.insert(name, new);

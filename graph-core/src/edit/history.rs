@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::patch::Patch;
 use super::shape::Holds;
-use super::{Command, Outcome, Scope};
+use super::{Command, Outcome, Scope, parameters};
 use crate::base::NodePath;
 use crate::compiler::library::Library;
 use crate::document::{Document, Literal};
@@ -130,6 +130,7 @@ impl History {
         let made = command.apply(&mut edited, self.library)?;
         if !is_exact {
             drop_abandoned_compounds(&self.document, &mut edited);
+            parameters::drop_spent(&mut edited);
         }
         if edited == *self.document {
             return Ok(made);

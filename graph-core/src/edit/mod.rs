@@ -23,7 +23,7 @@ pub use command::{Command, Edit, Input, Side};
 pub use fragment::Fragment;
 pub use history::History;
 pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
-pub use parameters::concrete_type;
+pub use parameters::{concrete_type, range_round};
 pub use paths::{rebase_assets, rebase_path};
 pub use scope::Scope;
 pub use user_library::{Prepared, Replaced, UserLibrary};

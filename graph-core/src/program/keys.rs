@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Kernel, Lanes};
 use crate::base::Word;
 use crate::base::types::Type;
-use crate::document::{Datum, Ease, Key, LiteralError, between_keys};
+use crate::document::{Between, Datum, Ease, Key, LiteralError};
 use crate::ir::{Int, Scalar, Var};
 
 /// Never empty.
@@ -28,6 +28,13 @@ impl Keys {
     pub fn new(name: &str, keys: &[Key], ty: Type) -> Result<Option<Self>, LiteralError> {
         let values = keys.iter().map(|key| Datum::from_literal(&key.value, ty));
         let values = values.collect::<Result<_, _>>()?;
+        let rate = match ty {
+            Type::Rotation => Type::Vector,
+            Type::Bool | Type::Integer => Type::Scalar,
+            _ => ty,
+        };
+        let mut slopes = keys.iter().flat_map(|key| key.slopes.iter().flatten());
+        slopes.try_for_each(|slope| Datum::from_literal(slope, rate).map(drop))?;
         Ok((!keys.is_empty()).then(|| Self { name: name.into(), keys: keys.into(), values }))
     }
 
@@ -44,24 +51,27 @@ impl Keys {
     }
 
     pub fn at(&self, frame: f64) -> [u32; 4] {
-        let (from, to, share) = between_keys(&self.keys, frame);
-        let blend = |a: f64, b: f64| a + (b - a) * share;
+        let between = Between::new(&self.keys, frame);
+        let (from, to) = (between.from, between.to);
         let (a, b) = (self.values[from], self.values[to]);
         match (a, b) {
             (Datum::Bool(_), _) => a.words(),
             (Datum::Integer(a), Datum::Integer(b)) => {
-                Datum::Integer(blend(a.into(), b.into()).round() as i32).words()
+                Datum::Integer(between.blend(0, a.into(), b.into()).round() as i32).words()
             }
             // Blending the typed-in angles lets a key turn by more than half a circle.
             (Datum::Rotation(_), _) => {
                 let [a, b] = [from, to]
                     .map(|key| self.keys[key].value.as_numbers::<3>().unwrap_or_default());
-                Datum::from_degrees([0, 1, 2].map(|i| blend(a[i], b[i]) as f32)).words()
+                Datum::from_degrees([0, 1, 2].map(|i| between.blend(i, a[i], b[i]) as f32)).words()
             }
             _ => {
                 let [a, b] =
                     [a, b].map(|datum| datum.words().map(|word| f64::from(f32::from_word(word))));
-                std::array::from_fn(|i| (blend(a[i], b[i]) as f32).word())
+                let parts = self.values[from].ty().components().len();
+                std::array::from_fn(|i| {
+                    if i < parts { (between.blend(i, a[i], b[i]) as f32).word() } else { 0 }
+                })
             }
         }
     }

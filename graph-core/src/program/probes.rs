@@ -19,6 +19,11 @@ use crate::ir::{Bool, Int, Var};
 /// A node, and the id of one of its outputs.
 pub type OutputPath = (NodePath, String);
 
+/// Where a trace reports an input that reads an attribute.
+pub fn input_path(node: NodePath, port: &str) -> OutputPath {
+    (node, format!(".{port}"))
+}
+
 /// What to look at.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Probes {

@@ -12,8 +12,11 @@ pub fn node() -> NodeType {
     let bounce = "The share of its speed into a wall that a particle gets back.";
     let aliases = ["BoundingBox", "Walls", "Container"];
     let node = &mut NodeType::new("bounding_box", "Bounding Box", about).aliases(&aliases);
-    let min = Port::vector("min", min).default([-5, -5, 0]).input(node);
-    let max = Port::vector("max", "The highest corner.").default([5, 5, 0]).input(node);
+    let min = Port::vector("min", min).default([-5, -5, 0]).handle(Handle::Position).input(node);
+    let max = Port::vector("max", "The highest corner.")
+        .default([5, 5, 0])
+        .handle(Handle::Position)
+        .input(node);
     let bounce = Port::scalar("bounce", bounce).default(1).range(0, 1).least(0).input(node);
     let size = size::input(node);
     node.runs(move |cx| {

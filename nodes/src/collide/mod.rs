@@ -11,6 +11,8 @@ mod size;
 mod solver;
 mod zone;
 
+use floe_graph_core::compiler::library::figures::cornered_box;
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
@@ -20,11 +22,11 @@ pub fn nodes() -> Vec<NodeType> {
         contact::together(),
         compound!("collide_particles"),
         balls::node(),
-        bounding_box::node(),
+        bounding_box::node().figure(cornered_box),
         size::node(),
         queries::nearest_surface(),
         queries::keep_out(),
-        compound!("wrap_around"),
+        compound!("wrap_around").figure(cornered_box),
     ]
 }
 

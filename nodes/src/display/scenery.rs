@@ -9,7 +9,8 @@ use crate::scene::{Layer, Segment, Shape, Showing};
 
 pub fn draw_mesh() -> NodeType {
     let node = &mut NodeType::new("draw_mesh", "Draw Mesh", "Shows a mesh.")
-        .aliases(&["Show Geometry", "Viewer"]);
+        .aliases(&["Show Geometry", "Viewer"])
+        .duty(Duty::Draws);
     let mesh = Port::geometry("mesh", "The mesh.").per_step(node);
     let about = "Multiplies its own colours; left alone, it does not dim a mesh that has a texture. \
         With an alpha below 1 it is like glass.";
@@ -46,7 +47,8 @@ pub fn draw_mesh() -> NodeType {
 pub fn draw_curve() -> NodeType {
     let about = "Shows a curve as a line, and its gates or waypoints.";
     let node = &mut NodeType::new("draw_curve", "Draw Curve", about)
-        .aliases(&["Show Route", "Draw Waylines"]);
+        .aliases(&["Show Route", "Draw Waylines"])
+        .duty(Duty::Draws);
     let curve = Port::curve("curve", "The curve.").per_step(node);
     let colour =
         Port::colour("colour", "Of the line.").default([0.25, 0.3, 0.4, 0.6]).per_step(node);

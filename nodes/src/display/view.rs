@@ -37,9 +37,21 @@ impl Lens {
 pub fn camera() -> NodeType {
     let about =
         "Where a 3D effect is seen from. With no camera, a picture frames the whole effect.";
-    let node = &mut NodeType::new("camera", "Camera", about).aliases(&["Depth of Field", "Lens"]);
-    let position = Port::vector("position", "The eye.").default([3, 2, 6]).per_step(node);
-    let target = Port::vector("target", "The point in the middle of the picture.").per_step(node);
+    let node = NodeType::new("camera", "Camera", about).aliases(&["Depth of Field", "Lens"]);
+    let node = &mut node.duty(Duty::Views {
+        eye: "position",
+        target: "target",
+        angle: "field_of_view",
+        roll: "roll",
+        parallel: "orthographic",
+    });
+    let position = Port::vector("position", "The eye.")
+        .default([3, 2, 6])
+        .handle(Handle::Position)
+        .per_step(node);
+    let target = Port::vector("target", "The point in the middle of the picture.")
+        .handle(Handle::Position)
+        .per_step(node);
     let about = "From the bottom of the picture to the top.";
     let field_of_view = Port::scalar("field_of_view", about).label("Field of View");
     let field_of_view = field_of_view.default(35).range(5, 120).unit("°").per_step(node);
@@ -70,7 +82,8 @@ pub fn camera() -> NodeType {
 pub fn camera_2d() -> NodeType {
     let about = "Shows a rectangle of the XY plane, all of it in a picture of any shape. Later \
         draw nodes and later particles lie over earlier ones.";
-    let node = &mut NodeType::new("camera_2d", "2D Camera", about).aliases(&["Stage"]);
+    let node = NodeType::new("camera_2d", "2D Camera", about).aliases(&["Stage"]);
+    let node = &mut node.duty(Duty::Frames { centre: "centre", width: "width", height: "height" });
     let centre = Port::vector("centre", "The middle of the rectangle.").per_step(node);
     let width = Port::scalar("width", "Of the rectangle.").least(0).default(16).per_step(node);
     let height = Port::scalar("height", "Of the rectangle.").least(0).default(9).per_step(node);

@@ -1,5 +1,6 @@
 //! The ports that every emitter has.
 
+use floe_graph_core::compiler::library::figures;
 use floe_graph_core::document::attributes::SHARE;
 
 use super::birth::Birth;
@@ -18,6 +19,10 @@ pub struct Emitter {
 
 impl Emitter {
     pub fn new(node: &mut NodeType, position: &str) -> Self {
+        // Other emitters only add their position to a place that they find elsewhere.
+        if position == WHERE {
+            node.figure = Some(|input| Some(vec![vec![figures::vector(input, "position")?]]));
+        }
         let position = Port::vector("position", position);
         let velocity = Port::vector("velocity", "Each newborn's velocity.");
         let about = "Runs once for each newborn, after its position and velocity are set.";

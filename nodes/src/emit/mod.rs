@@ -12,10 +12,19 @@ pub(crate) mod newborns;
 mod now;
 mod spawn;
 
+use floe_graph_core::compiler::library::figures::sized_box;
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     let own =
         vec![burst::node(), now::in_step(), file::from_file(), cache::node(), now::on_event()];
-    [beat::nodes(), own, vec![compound!("emit_lattice")], spawn::nodes(), birth::nodes()].concat()
+    [
+        beat::nodes(),
+        own,
+        vec![compound!("emit_lattice").figure(sized_box)],
+        spawn::nodes(),
+        birth::nodes(),
+    ]
+    .concat()
 }

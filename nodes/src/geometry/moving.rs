@@ -49,7 +49,10 @@ fn transform() -> NodeType {
     let placing = (
         Port::vector("position", "Where its origin goes.").handle(Handle::Position).per_step(node),
         Port::rotation("rotation", "About its origin.").per_step(node),
-        Port::vector("scale", "Along its own axes.").default([1, 1, 1]).per_step(node),
+        Port::vector("scale", "Along its own axes.")
+            .default([1, 1, 1])
+            .handle(Handle::Size)
+            .per_step(node),
     );
     let moved = Port::geometry("mesh", "The moved mesh.").output(node);
     node.gives(moved, move |cx| {

@@ -20,7 +20,7 @@ fn radius(node: &mut NodeType, about: &str) -> Input<kind::PerStep<Scalar>> {
 }
 
 fn tube(default: f64) -> PortOf<Scalar> {
-    length("tube_radius", "Half the tube's thickness.", default)
+    length("tube_radius", "Half the tube's thickness.", default).handle(Handle::Size)
 }
 
 fn divisions(node: &mut NodeType) -> Whole {
@@ -52,15 +52,20 @@ fn shape<I: Inputs<Read: Takes> + Send + Sync + 'static>(
 fn plane() -> NodeType {
     let node = NodeType::new("plane_mesh", "Plane Mesh", "A level sheet that faces up.");
     let node = &mut node.aliases(&["Grid", "Ground"]);
-    let width = length("width", "Along X.", 2.0).per_step(node);
-    let inputs = (width, length("depth", "Along Z.", 2.0).per_step(node), divisions(node));
+    let width = length("width", "Along X.", 2.0).handle(Handle::Size).per_step(node);
+    let inputs = (
+        width,
+        length("depth", "Along Z.", 2.0).handle(Handle::Size).per_step(node),
+        divisions(node),
+    );
     shape(node, inputs, |(width, depth, divisions)| shapes::plane(width, depth, count(divisions)))
 }
 
 fn cuboid() -> NodeType {
     let node =
         &mut NodeType::new("box_mesh", "Box Mesh", "A box with hard edges.").aliases(&["Cube"]);
-    let size = Port::vector("size", "From side to side.").default([2, 2, 2]).least(0);
+    let size =
+        Port::vector("size", "From side to side.").default([2, 2, 2]).least(0).handle(Handle::Size);
     let inputs = (size.per_step(node), divisions(node));
     shape(node, inputs, |(size, divisions)| shapes::cuboid(size, count(divisions)))
 }

@@ -3,11 +3,17 @@
 use std::f32::consts::TAU;
 
 use super::probe::{Facing, Sighting};
-use super::{Side, axes, centre, cuboid, from_line, in_ring, radii, rotation, zone};
+use super::{Side, axes, centre, cuboid, figures, from_line, in_ring, radii, rotation, zone};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![point(), line(), disc(), sector(), rectangle()]
+    vec![
+        point().figure(figures::point),
+        line().figure(figures::line),
+        disc().figure(figures::disc),
+        sector().figure(figures::sector),
+        rectangle().figure(figures::rectangle),
+    ]
 }
 
 fn reach() -> PortOf<Scalar> {
@@ -118,8 +124,18 @@ fn rectangle() -> NodeType {
     let aliases = ["Emit from Rectangle", "Square", "Parallelogram"];
     let node = &mut NodeType::new("rectangle_zone", "Rectangle Zone", about).aliases(&aliases);
     let centre = centre().input(node);
-    let width = Port::scalar("width", "Along X.").default(2).range(0, 20).least(0).input(node);
-    let height = Port::scalar("height", "Along Y.").default(2).range(0, 20).least(0).input(node);
+    let width = Port::scalar("width", "Along X.")
+        .default(2)
+        .range(0, 20)
+        .least(0)
+        .handle(Handle::Size)
+        .input(node);
+    let height = Port::scalar("height", "Along Y.")
+        .default(2)
+        .range(0, 20)
+        .least(0)
+        .handle(Handle::Size)
+        .input(node);
     let rotation = rotation().input(node);
     zone(node, move |cx, position, draws| {
         let widths = [width, height].read(cx)?;

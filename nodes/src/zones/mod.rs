@@ -2,6 +2,7 @@
 
 mod bitmap;
 mod curve;
+mod figures;
 mod flat;
 pub(crate) mod probe;
 mod solid;

@@ -1,11 +1,18 @@
 //! Zones with a volume.
 
+use floe_graph_core::compiler::library::figures::sized_box;
+
 use super::probe::{Facing, Sighting};
-use super::{Side, axes, centre, cuboid, from_line, in_ring, radii, rotation, zone};
+use super::{Side, axes, centre, cuboid, figures, from_line, in_ring, radii, rotation, zone};
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![block(), sphere(), cylinder(), cone()]
+    vec![
+        block().figure(sized_box),
+        sphere().figure(figures::sphere),
+        cylinder().figure(figures::cylinder),
+        cone().figure(figures::cone),
+    ]
 }
 
 fn axis(description: &str) -> PortOf<Vector> {
@@ -13,7 +20,7 @@ fn axis(description: &str) -> PortOf<Vector> {
 }
 
 fn height() -> PortOf<Scalar> {
-    Port::scalar("height", "Along the axis.").default(2).range(0, 20).least(0)
+    Port::scalar("height", "Along the axis.").default(2).range(0, 20).least(0).handle(Handle::Size)
 }
 
 fn block() -> NodeType {
@@ -21,7 +28,8 @@ fn block() -> NodeType {
     let node = &mut node.aliases(&["Emit from Box", "Cube", "Volume"]);
     let centre = centre().input(node);
     let about = "Its full width along each axis.";
-    let size = Port::vector("size", about).default([2, 2, 2]).least(0).input(node);
+    let size =
+        Port::vector("size", about).default([2, 2, 2]).least(0).handle(Handle::Size).input(node);
     let rotation = rotation().input(node);
     zone(node, move |cx, position, draws| {
         Ok(cuboid(size.read(cx)?.0, (centre, rotation).read(cx)?, position, draws))
@@ -68,8 +76,12 @@ fn cone() -> NodeType {
     let tip =
         Port::vector("tip", "Where it comes to a point.").handle(Handle::Position).input(node);
     let axis = axis("From the tip towards the base.").input(node);
-    let radius =
-        Port::scalar("radius", "Of the base.").default(1).range(0, 10).least(0).input(node);
+    let radius = Port::scalar("radius", "Of the base.")
+        .default(1)
+        .range(0, 10)
+        .least(0)
+        .handle(Handle::Size)
+        .input(node);
     let height = height().input(node);
     zone(node, move |cx, position, [outward, turns, along]| {
         let (tip, [axis, x, y]) = (tip.read(cx)?, axes(axis.read(cx)?));

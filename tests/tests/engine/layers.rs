@@ -200,7 +200,11 @@ fn a_duty_names_inputs_that_its_node_has() {
             Duty::Grid(sides) => sides.to_vec(),
             Duty::Walls { cells, erase } => vec![cells, erase],
             Duty::Grains { cells: input } | Duty::Gets { otherwise: input } => vec![input],
-            Duty::Opens(_) | Duty::Route | Duty::Runs | Duty::Judges => Vec::new(),
+            Duty::Views { eye, target, angle, roll, parallel } => {
+                vec![eye, target, angle, roll, parallel]
+            }
+            Duty::Frames { centre, width, height } => vec![centre, width, height],
+            Duty::Opens(_) | Duty::Draws | Duty::Route | Duty::Runs | Duty::Judges => Vec::new(),
         };
         assert!(inputs.iter().all(|id| ty.find_input(id).is_some()), "{}", ty.id);
     }

@@ -75,7 +75,7 @@ pub fn show(ui: &Ui, lens: &Lens, scene: &mut Scene, node: &NodePath) {
             (Some(Handle::Direction), _) => direction(ui, lens, scene, &target, anchor),
             (Some(Handle::Radius), _) => radius(ui, lens, scene, &target, anchor),
             (None, Type::Points) => points(ui, lens, scene, &target),
-            (None, _) => None,
+            (None | Some(Handle::Size), _) => None,
         };
     }
 }

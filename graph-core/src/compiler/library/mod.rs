@@ -1,6 +1,7 @@
 //! The kinds of node that a graph may use. The compiler, the menu, the tooltips and the
 //! reference page all follow from what is registered here.
 
+pub mod figures;
 mod port;
 
 use std::borrow::Cow;
@@ -25,6 +26,10 @@ type Shape = dyn Fn(&Node, &mut NodeType) -> NodeType + Send + Sync;
 /// What a node that makes a note tells those that ask.
 type Answer = dyn Fn(&mut NodeContext) -> Lowered<Scalar> + Send + Sync;
 
+/// The lines by which the viewport shows where a node works; a line of one point is a marker.
+/// `None` if an input that they need differs between particles.
+pub type Figure = fn(figures::Inputs) -> Option<figures::Lines>;
+
 /// One kind of node: its description, and what it does.
 #[derive(Clone, Default)]
 pub struct NodeType {
@@ -42,6 +47,7 @@ pub struct NodeType {
     /// Set for a node that acts as one with others of its kind that stand next to it.
     pub together: Option<Together>,
     pub duty: Option<Duty>,
+    pub figure: Option<Figure>,
     pub body: Body,
 }
 
@@ -64,6 +70,18 @@ pub enum Duty {
     Gets { otherwise: &'static str },
     /// `floe test` fails if it gives no verdict.
     Judges,
+    /// The viewport shows with it a mesh or a curve that is not wired to anything yet.
+    Draws,
+    /// A 3D camera, which can be set from the view.
+    Views {
+        eye: &'static str,
+        target: &'static str,
+        angle: &'static str,
+        roll: &'static str,
+        parallel: &'static str,
+    },
+    /// The same in 2D.
+    Frames { centre: &'static str, width: &'static str, height: &'static str },
 }
 
 #[derive(Clone, Default)]
@@ -170,6 +188,10 @@ impl NodeType {
         Self { duty: Some(duty), ..self }
     }
 
+    pub fn figure(self, figure: Figure) -> Self {
+        Self { figure: Some(figure), ..self }
+    }
+
     pub fn find_input(&self, id: &str) -> Option<&Port> {
         self.inputs.iter().find(|port| port.id == id)
     }
@@ -199,7 +221,7 @@ impl Default for Library {
                 .aliases(&["ICE Tree", "Point Cloud", "POP Network"]);
         Port::execute(Node::STEPS, "Run from top to bottom in every substep.").input(&mut cloud);
         library.add("Flow", [cloud]);
-        library.add("Fields", [super::fields::root()]);
+        library.add("Fields", [super::fields::root().figure(figures::field)]);
         library
     }
 }

@@ -87,7 +87,7 @@ impl<K> PortOf<K> {
 
     /// An input that the program's shape depends on.
     pub fn fixed(self, node: &mut NodeType) -> Input<kind::Fixed<K>> {
-        self.input(node).cast()
+        Self::new(Port { is_fixed: true, ..self.0 }).input(node).cast()
     }
 
     pub fn output(self, node: &mut NodeType) -> Output<K> {

@@ -187,6 +187,7 @@ static PARAMETER: LazyLock<Record<Parameter>> = LazyLock::new(|| {
         description: text(), "What it changes.";
         keys: keyframes, "Keyframes.";
         changes: changes, "What a host program set during play.";
+        is_private as "private": flag(), "It only holds an input's keys, and goes with them.";
     };
     Record {
         finish: |Parameter { ty, value, .. }, given, field| match Literal::zero(*ty) {
@@ -205,8 +206,10 @@ static KEYFRAME: LazyLock<Record<Keyframe>> = LazyLock::new(|| {
         frame [required]: number(), "When.";
         value [required]: literal(), "The value then.";
         ease: choice(&Ease::NAMES), "How it goes on to the next key.";
+        slopes: literal().array().optional(),
+            "For a curve: the change in a frame on arriving, and on leaving. Smooth if left out.";
     };
-    let blank = Keyframe { frame: 0.0, value: 0.into(), ease: Ease::default() };
+    let blank = Keyframe::new(0.0, 0.into(), Ease::default());
     Record::new("keyframe", "a keyframe", blank, keys)
 });
 
@@ -247,6 +250,7 @@ static PORT: LazyLock<Record<Port>> = LazyLock::new(|| {
         (Handle::Position, "position"),
         (Handle::Direction, "direction"),
         (Handle::Radius, "radius"),
+        (Handle::Size, "size"),
     ]);
     let keys = keys! { Port;
         id [required]: text().with("minLength", 1), "What wires refer to.";

@@ -2,6 +2,7 @@
 
 mod clipboard;
 mod compounds;
+mod keys;
 mod layout;
 mod random;
 mod results;

@@ -24,9 +24,7 @@ pub fn command(rng: &mut Rng, history: &History) -> Command {
     let frame = rng.u32(1..5);
     match rng.u32(0..60) {
         0 => Command::SetParameter { name, value, frame },
-        1 | 2 => {
-            Command::SetKey { name, key: Key { frame: frame.into(), value, ease: Ease::Hold } }
-        }
+        1 | 2 => Command::SetKey { name, key: Key::new(frame.into(), value, Ease::Hold) },
         3 => Command::RemoveKey { name, frame: frame.into() },
         4 => Command::RenameParameter { name, to: word(rng) },
         5 => Command::RemoveParameter(name),

@@ -61,11 +61,7 @@ fn an_emitter_moved_fast_by_time_keys_or_a_host_spreads_its_births_along_its_pat
     let at = Parameter::new(Type::Vector, [0, 0, 0].into());
     by_host.document.parameters.insert("at".into(), at);
     let mut by_keys = by_host.clone();
-    let key = |frame: i32| Key {
-        frame: frame.into(),
-        value: [100 * frame, 0, 0].into(),
-        ease: Ease::Linear,
-    };
+    let key = |frame: i32| Key::new(frame.into(), [100 * frame, 0, 0].into(), Ease::Linear);
     by_keys.document.parameters.get_mut("at").unwrap().keys = vec![key(0), key(10)];
 
     let mut hosted = by_host.start();

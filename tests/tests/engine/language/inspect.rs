@@ -29,7 +29,8 @@ fn roots(offset: i32) -> Graph {
 }
 
 fn probed(graph: &Graph, probes: Probes) -> Simulation {
-    let mut run = Simulation::new(graph.compile(&Options { expect: true, probes }).program);
+    let mut run =
+        Simulation::new(graph.compile(&Options { expect: true, probes, guides: false }).program);
     run.run(1);
     assert_eq!(run.state().hash(), graph.run(1).state().hash(), "looking changed the result");
     run
@@ -103,7 +104,7 @@ fn any_cloud_of_any_example_can_be_looked_into_without_changing_it() {
         for cloud in before.state().clouds().iter().filter(|cloud| !cloud.is_empty()) {
             let particle = Some((cloud.name().into(), cloud.ids()[cloud.len() / 2]));
             let probes = Probes { particle, non_finite: true, ..Probes::default() };
-            let compiled = graph.compile(&Options { expect: false, probes });
+            let compiled = graph.compile(&Options { probes, ..Options::default() });
             assert_eq!(compiled.problems, [], "{name}");
             let mut run = Simulation::new(compiled.program);
             run.restore(before.state().clone());

@@ -55,7 +55,7 @@ impl Panel<'_> {
         }
         let icon = if parameter.keys.is_empty() { Icon::NoKeys } else { Icon::Keyed };
         if icon.button(ui, &format!("Set a key of {name}")).clicked() {
-            let key = Key { frame, value: parameter.at(frame), ease: Ease::default() };
+            let key = parameter.key_at(frame);
             self.command(Command::SetKey { name, key });
         }
     }
