@@ -18,11 +18,12 @@ pub enum Panel {
     Properties,
     Spreadsheet,
     Trace,
+    Keys,
     Problems,
 }
 
 impl Panel {
-    pub const ALL: [Self; 6] = [Viewport, Graph, Properties, Spreadsheet, Trace, Problems];
+    pub const ALL: [Self; 7] = [Viewport, Graph, Properties, Spreadsheet, Trace, Keys, Problems];
 
     pub fn title(self) -> String {
         format!("{self:?}")
@@ -45,7 +46,7 @@ impl Default for Dock {
             tiles.insert_tab_tile(panels)
         };
         let viewport = tabs(&[Viewport]);
-        let lists = tabs(&[Spreadsheet, Trace, Problems]);
+        let lists = tabs(&[Spreadsheet, Trace, Keys, Problems]);
         let graph = tabs(&[Graph]);
         let properties = tabs(&[Properties]);
         let left = Linear::new_binary(LinearDir::Vertical, [viewport, lists], 0.7);

@@ -43,6 +43,8 @@ const OBJ: Format = Format { name: "OBJ of this frame", ending: ".obj" };
 const OBJS: Format = Format { name: "OBJ sequence", ending: "_####.obj" };
 const CSV: Format = Format { name: "CSV of this frame", ending: ".csv" };
 
+const USUAL_SIZE: [u32; 2] = [640, 360];
+
 impl Format {
     fn extension(self) -> &'static str {
         self.ending.rsplit('.').next().unwrap_or_default()
@@ -66,6 +68,8 @@ struct Form {
     format: Format,
     path: String,
     frames: [u32; 2],
+    /// The document's first and last, which `frames` follows when they change.
+    timeline: [u32; 2],
     /// Its size, its look and what becomes of other frames. The rest is filled in at the start.
     export: Export,
     loops: bool,
@@ -141,7 +145,8 @@ impl ExportDialog {
             format: GIF,
             path: folder.join(format!("{}.gif", file.name())).display().to_string(),
             frames,
-            export: Export { size: [640, 360], ..Export::new("") },
+            timeline: frames,
+            export: Export { size: USUAL_SIZE, ..Export::new("") },
             loops: settings.loop_period > 0,
             loop_frames: if settings.loop_period > 0 { settings.loop_period } else { 48 },
             transparent: false,
@@ -151,8 +156,15 @@ impl ExportDialog {
             resumes: false,
             replaces: false,
         });
-        form.frames = frames;
+        if std::mem::replace(&mut form.timeline, frames) != frames {
+            form.frames = frames;
+        }
         (self.camera, self.frame, self.outcome) = (camera, frame.max(1), None);
+    }
+
+    /// Of the pictures that it would write.
+    pub fn size(&self) -> [u32; 2] {
+        self.form.as_ref().map_or(USUAL_SIZE, |form| form.export.size)
     }
 
     pub fn is_running(&self) -> bool {
@@ -251,6 +263,7 @@ impl Form {
                     let [first, last] = &mut self.frames;
                     number(ui, "From frame", first, 1..=limits::FRAMES);
                     ui.weak("to");
+                    *last = (*last).max(*first);
                     number(ui, "To frame", last, *first..=limits::FRAMES);
                 }
                 if self.format.is_drawn() {

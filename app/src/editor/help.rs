@@ -3,7 +3,7 @@
 use eframe::egui::{self, RichText, ScrollArea, Ui};
 
 use super::action::ACTIONS;
-use super::{graph, theme, viewport, widgets};
+use super::{graph, keys, theme, viewport, widgets};
 
 /// Returns whether the user closed it.
 pub fn show(ui: &mut Ui) -> bool {
@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui) -> bool {
             section(second, "Keys in the graph", &commands);
             section(third, "Pointer in the graph", &owned(graph::GESTURES));
             section(fourth, "In the viewport", &owned(viewport::GESTURES));
+            section(first, "In the Keys panel", &owned(keys::GESTURES));
         });
     });
     widgets::button_row(ui, |ui| {

@@ -18,6 +18,7 @@ mod graph;
 mod graphics;
 mod heap;
 mod help;
+mod keys;
 mod menus;
 mod notice;
 pub mod painter;

@@ -97,6 +97,7 @@ impl Editor {
         self.file = file;
         self.graph = GraphEditor::new(self.home.compounds());
         self.viewport.reset();
+        self.keys = Default::default();
         self.spreadsheet = Spreadsheet::new(ctx);
         self.export = ExportDialog::new(ctx);
         self.gallery = None;

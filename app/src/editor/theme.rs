@@ -34,6 +34,10 @@ pub const ACCENT_FILL: Color32 = rgb(0x285a80);
 pub const TRACE: Color32 = rgb(0x5ff2d6);
 pub const WARNING: Color32 = rgb(0xf0b653);
 pub const ERROR: Color32 = rgb(0xff6f6b);
+/// X, Y and Z, or red, green and blue, and then alpha.
+pub const AXES: [Color32; 4] = [rgb(0xf2605c), rgb(0x7ddf64), rgb(0x6c9cff), TEXT];
+/// A run that is kept for comparison.
+pub const GHOST: Color32 = rgb(0xc59cff);
 
 /// The colour of a type's ports and wires, as in ICE wherever ICE has the type.
 pub fn type_colour(ty: Type) -> Color32 {

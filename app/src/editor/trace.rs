@@ -5,8 +5,10 @@ use eframe::egui::{self, Button, FontId, RichText, ScrollArea, TextFormat, Ui};
 use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{NodePath, limits};
 use floe_graph_core::compiler::library::Port;
-use floe_graph_core::document::{Node, Source};
+use floe_graph_core::document::{Datum, Literal, Node, Source};
+use floe_graph_core::edit::shape::Holds;
 use floe_graph_core::edit::{History, Scope};
+use floe_graph_core::program::probes::input_path;
 
 use super::player::{Overlay, Particle, Snapshot};
 use super::{theme, values, widgets};
@@ -18,8 +20,15 @@ struct Line {
     depth: usize,
     node: NodePath,
     title: String,
-    /// The answer, if the node is a condition and not something done.
-    answer: Option<String>,
+    telling: Telling,
+}
+
+enum Telling {
+    Step,
+    /// A condition, with its answer.
+    Answer(String),
+    /// What the condition above was given.
+    Operands,
 }
 
 /// Returns the node whose line was clicked.
@@ -45,7 +54,7 @@ pub fn show(
             *traced = None;
         }
     });
-    let mut story = Story { overlay: &shown.overlay, lines: Vec::new() };
+    let mut story = Story { overlay: &shown.overlay, frame: shown.frame, lines: Vec::new() };
     story.inputs(history.scope(&[])?, &NodePath::default(), cloud, 0);
 
     let mut clicked = None;
@@ -88,12 +97,13 @@ impl Line {
     fn show(&self, ui: &mut Ui) -> bool {
         let format = |colour| TextFormat::simple(FontId::proportional(12.0), colour);
         let (mut text, indent) = (LayoutJob::default(), 10.0 * self.depth.min(8) as f32);
-        match &self.answer {
-            Some(answer) => {
+        match &self.telling {
+            Telling::Operands => text.append(&self.title, indent, format(theme::TRACE)),
+            Telling::Answer(answer) => {
                 text.append(&format!("{}: ", self.title), indent, format(theme::TEXT_WEAK));
                 text.append(answer, 0.0, format(theme::type_colour(Type::Bool)));
             }
-            None => text.append(&self.title, indent, format(theme::TEXT)),
+            Telling::Step => text.append(&self.title, indent, format(theme::TEXT)),
         }
         let line = Button::selectable(false, (text, egui::Atom::grow())).truncate();
         ui.add(line.min_size([ui.available_width(), 18.0].into())).clicked()
@@ -103,6 +113,7 @@ impl Line {
 /// Follows the execute wires that the particle took.
 struct Story<'a> {
     overlay: &'a Overlay,
+    frame: u32,
     lines: Vec<Line>,
 }
 
@@ -137,7 +148,7 @@ impl Story<'_> {
         let is_told = !branches || conditions.is_empty() || scope.enter(id).is_some();
         if is_told {
             let title = widgets::telling_title(scope, id);
-            self.lines.push(Line { depth, node: path.clone(), title, answer: None });
+            self.lines.push(Line { depth, node: path.clone(), title, telling: Telling::Step });
         }
         let depth = depth + usize::from(is_told);
         for condition in conditions {
@@ -165,7 +176,57 @@ impl Story<'_> {
             1 => widgets::telling_title(scope, &source.node),
             _ => format!("{} › {}", scope.title(&source.node), port.label),
         };
-        self.lines.push(Line { depth, node, title, answer: Some(answer) });
+        self.lines.push(Line { depth, node, title, telling: Telling::Answer(answer) });
+        self.operands(scope, place, &source.node, depth + 1)
+    }
+
+    /// Tells what a node that gives only an answer was given. The conditions among that are told in turn.
+    fn operands(&mut self, scope: Scope, place: &NodePath, id: &str, depth: usize) -> Option<()> {
+        let (node, ty, path) = (scope.node(id)?, scope.type_of(id)?, place.join(id));
+        if ty.outputs.len() > 1 || self.lines.len() >= MOST_LINES {
+            return None;
+        }
+        // The search knows a comparison by its sign, and that goes between its first two inputs.
+        let sign = ty.aliases.iter().find(|alias| alias.chars().all(|it| "<>=!".contains(it)));
+        let mut operands = Vec::new();
+        for port in &ty.inputs {
+            let own = if sign.is_some() && operands.len() < 2 { "" } else { &port.label };
+            let typed =
+                |value: &Literal| Datum::from_literal(value, port.ty).ok().map(values::text);
+            let seen = |output| self.overlay.values.get(&output).cloned();
+            let (name, value) = match Holds::of(node, port) {
+                Holds::Wire(source) if port.ty == Type::Bool => {
+                    self.ask(scope, place, &source, depth);
+                    continue;
+                }
+                Holds::Wire(source) => {
+                    let Some(output) = scope.output(&source) else { continue };
+                    let name = match own {
+                        "" if scope.node(&source.node)?.ty == Node::INPUTS => output.label,
+                        "" => widgets::telling_title(scope, &source.node),
+                        own => own.into(),
+                    };
+                    (name, seen((place.join(&source.node), output.id)))
+                }
+                Holds::Attribute(name) => (name, seen(input_path(path.clone(), &port.id))),
+                Holds::Parameter(name) => {
+                    let parameter = scope.document.parameters.get(&name)?;
+                    let name = if parameter.is_private { own.into() } else { name };
+                    (name, typed(&parameter.at(self.frame.into())))
+                }
+                Holds::Value(value) if own.is_empty() || node.gives(&port.id) => {
+                    (own.into(), typed(&value))
+                }
+                Holds::Value(_) | Holds::Nothing => continue,
+            };
+            operands.extend(value.map(|value| format!("{name} {value}").trim_start().to_owned()));
+        }
+        if let (Some(sign), [a, b, ..]) = (sign, &operands[..]) {
+            let compared = format!("{a} {sign} {b}");
+            operands.splice(..2, [compared]);
+        }
+        let title = Some(operands.join("; ")).filter(|title| !title.is_empty())?;
+        self.lines.push(Line { depth, node: path, title, telling: Telling::Operands });
         Some(())
     }
 }

@@ -74,6 +74,15 @@ pub fn named(control: Response, name: &str) -> Response {
     control
 }
 
+/// Gives `now`, or while `is_held` what that was when the hold began.
+pub fn held<T: Clone + Send + Sync + 'static>(ui: &Ui, id: Id, is_held: bool, now: T) -> T {
+    ui.data_mut(|data| {
+        let kept = data.get_temp(id).filter(|_| is_held).unwrap_or(now);
+        data.insert_temp(id, kept.clone());
+        kept
+    })
+}
+
 /// `1234567` becomes `1,234,567`.
 pub fn grouped(count: usize) -> String {
     match count {

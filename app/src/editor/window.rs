@@ -16,6 +16,7 @@ use super::export::ExportDialog;
 use super::file::OpenFile;
 use super::gallery::Gallery;
 use super::graph::{Feedback, GraphEditor};
+use super::keys::{Desk, Keys};
 use super::notice::Notice;
 use super::player::{Looking, Overlay, Player};
 use super::preferences::{Home, Preferences};
@@ -67,6 +68,7 @@ pub struct Editor {
     pub(super) graph: GraphEditor,
     pub(super) viewport: Viewport,
     pub(super) spreadsheet: Spreadsheet,
+    pub(super) keys: Keys,
     pub(super) export: ExportDialog,
     /// The last is on top.
     pub(super) dialogs: Vec<Dialog>,
@@ -98,6 +100,7 @@ impl Editor {
             graph: GraphEditor::new(home.compounds()),
             viewport: Viewport::new(creation.wgpu_render_state.as_ref()),
             spreadsheet: Spreadsheet::new(ctx),
+            keys: Keys::default(),
             export: ExportDialog::new(ctx),
             dialogs: LostWork::find(&home.recovery()).map(Dialog::Recover).into_iter().collect(),
             notice: Notice::default(),
@@ -133,7 +136,8 @@ impl Editor {
             frame: self.player.frame().max(1),
             folder: Some(&folder),
         };
-        let Self { graph, viewport, spreadsheet, player, looking, notice, .. } = self;
+        let output = self.export.size();
+        let Self { graph, viewport, spreadsheet, keys, player, looking, notice, .. } = self;
         let history = &mut self.file.history;
         let (mut fault, mut node) = (None, None);
         let mut picked = false;
@@ -143,13 +147,15 @@ impl Editor {
             Panel::Viewport => {
                 let Some(shown) = &shown else { return widgets::placeholder(ui, "Loading…") };
                 let before = looking.particle.clone();
-                viewport.show(ui, Scene { history, graph, player, shown, looking, notice });
+                viewport.show(ui, Scene { history, graph, player, shown, looking, notice, output });
                 picked = looking.particle.is_some() && looking.particle != before;
             }
             Panel::Spreadsheet => spreadsheet.show(ui, shown.as_ref(), &mut looking.particle),
             Panel::Trace => {
                 node = trace::show(ui, shown.as_deref(), history, &mut looking.particle)
+                    .or(node.take())
             }
+            Panel::Keys => node = keys.show(ui, Desk { history, player, notice }).or(node.take()),
             Panel::Problems => fault = problems::show(ui, &faults, history),
         };
         let dock = &mut self.preferences.dock;
@@ -157,6 +163,9 @@ impl Editor {
         self.preferences_changed |=
             well.show(ui, |ui| dock.show(ui, faults.len(), &mut contents)).inner;
 
+        if keys.has_news(history.document()) {
+            dock.bring_forward(Panel::Keys);
+        }
         if picked {
             dock.bring_forward(Panel::Trace);
         }
@@ -279,6 +288,14 @@ impl Editor {
     /// What inspection draws over the graph.
     pub fn overlay(&self) -> Option<&Overlay> {
         self.player.shown().map(|shown| &*shown.overlay)
+    }
+
+    /// The wireframes of the frame on show: for each, the nodes that it stands for, and where it is.
+    pub fn guides(&self) -> Vec<(String, floe_graph_core::geometry::Bounds)> {
+        let guides = self.player.shown().into_iter().flat_map(|shown| &shown.guides);
+        guides
+            .flat_map(|guide| guide.nodes.iter().map(|node| (node.to_string(), guide.bounds)))
+            .collect()
     }
 
     /// The state on screen.

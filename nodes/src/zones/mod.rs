@@ -111,7 +111,7 @@ fn radii(node: &mut NodeType) -> [Input<Scalar>; 2] {
     let radius = Port::scalar("radius", "From the middle to the edge.").default(1);
     let radius = radius.range(0, 10).least(0).handle(Handle::Radius).input(node);
     let about = "The radius of a hole in the middle. Equal to Radius, only the rim is left.";
-    [Port::scalar("inner", about).range(0, 10).least(0).input(node), radius]
+    [Port::scalar("inner", about).range(0, 10).least(0).handle(Handle::Size).input(node), radius]
 }
 
 fn rotation() -> PortOf<Rotation> {

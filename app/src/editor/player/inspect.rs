@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use floe_graph_core::base::types::Type;
+use floe_graph_core::base::types::{Context, Type};
+use floe_graph_core::compiler::Carried;
+use floe_graph_core::compiler::library::Port;
 use floe_graph_core::cpu::{Simulation, State};
-use floe_graph_core::document::Datum;
+use floe_graph_core::document::{Datum, Document};
+use floe_graph_core::edit::Scope;
 use floe_graph_core::program::Program;
-use floe_graph_core::program::probes::{Report, Shown};
+use floe_graph_core::program::probes::{OutputPath, Report, Shown};
 use floe_nodes::scene::{Lattice, Scene, Shape};
 use glam::Vec3;
 
@@ -57,6 +60,42 @@ pub fn read_report(
         samples.extend(on_particles(Subject::Wire(output), shown, state, list));
     }
     samples
+}
+
+/// What stands in for the summary of an output that no probe saw.
+pub fn why_no_values(
+    output: &OutputPath,
+    document: &Document,
+    ports: &Carried,
+    state: &State,
+) -> Summary {
+    let path = &output.0.0;
+    let top = Scope::at(document, floe_nodes::library(), &[]);
+    let readers = top.iter().flat_map(|&top| {
+        document.clouds.iter().filter(move |id| top.upstream(id).contains_key(path[0].as_str()))
+    });
+    let clouds: Vec<&String> = readers.collect();
+    let is_empty = |name: &&String| state.cloud(name).is_none_or(|cloud| cloud.is_empty());
+    let is_for_births = top.is_some_and(|top| {
+        let upstream = clouds.first().map(|cloud| top.upstream(cloud)).unwrap_or_default();
+        let way = std::iter::successors(Some(path[0].as_str()), |id| upstream.get(id).copied());
+        let mut way = way.take(upstream.len() + 1).skip(1);
+        way.any(|id| top.type_of(id).is_some_and(|ty| ty.find_input(Port::ON_BIRTH).is_some()))
+    });
+    let why: String = match ports.get(output) {
+        None if clouds.is_empty() => "it is not wired through to a cloud".into(),
+        None => {
+            "nothing reads it; what it feeds is muted, has a problem or does not need it".into()
+        }
+        Some((ty, _)) if !ty.is_data() => format!("it carries {ty}, which is not a value"),
+        Some((_, Context::Neighbour)) => {
+            "it has one for each neighbour; click a particle to see its own".into()
+        }
+        Some(_) if is_for_births => "it is read at birth, and none was born in this step".into(),
+        Some(_) if clouds.iter().all(is_empty) => "there are no particles in this frame".into(),
+        Some(_) => "no particle took a branch that reads it in this step".into(),
+    };
+    Summary { text: format!("No values: {why}"), histogram: Vec::new() }
 }
 
 pub fn motives(state: &State) -> Vec<Sample> {

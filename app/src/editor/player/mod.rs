@@ -4,6 +4,8 @@
 //! answers with a snapshot of it. So the thread never runs ahead of what the user has seen.
 
 mod checkpoints;
+mod ghost;
+mod guides;
 mod inspect;
 mod snapshot;
 mod worker;
@@ -24,8 +26,10 @@ use super::background::Background;
 use super::file::OpenFile;
 use super::notice::Notice;
 use super::watch;
+pub use ghost::Kept;
+pub use guides::is_shape;
 pub use snapshot::{
-    Compiled, Nan, Overlay, Particle, Sample, Snapshot, Subject, Summary, positions,
+    Compiled, Guide, Nan, Overlay, Particle, Sample, Snapshot, Subject, Summary, positions,
 };
 use worker::{Job, Report, Worker};
 
@@ -44,6 +48,9 @@ pub struct Looking {
     pub particle: Option<Particle>,
     pub costs: bool,
     pub motives: bool,
+    /// The selected nodes that make a mesh or a curve which nothing uses.
+    pub spare: BTreeSet<String>,
+    pub ghost: Option<Kept>,
 }
 
 impl Looking {

@@ -39,9 +39,12 @@ pub struct Snapshot {
     pub nan: Option<Nan>,
 
     pub list: Scene,
-    /// Of the list, which takes too long to ask in every frame of the window.
+    /// Of the list and the meshes among the guides, which takes too long to ask in every frame of the window.
     pub bounds: Option<Bounds>,
     pub is_flat: bool,
+
+    pub guides: Vec<Guide>,
+    pub ghost: Option<GhostFrame>,
 
     pub overlay: Arc<Overlay>,
     pub samples: Vec<Sample>,
@@ -54,6 +57,28 @@ impl Snapshot {
         let clouds = |fields| self.state.clouds().iter().filter(move |it| it.is_field() == fields);
         [false, true].map(|fields| clouds(fields).map(Cloud::len).sum())
     }
+}
+
+/// Where an emitter, a zone or a collider is.
+#[derive(Clone)]
+pub struct Guide {
+    /// Selecting any of these lights it up.
+    pub nodes: Vec<NodePath>,
+    /// In white.
+    pub lines: Layer,
+    pub markers: Vec<Vec3>,
+    pub bounds: Bounds,
+    pub is_mesh: bool,
+    /// Whether it shows only while it is selected: it is drawn anyway, or not wired in.
+    pub is_shy: bool,
+}
+
+/// The kept run, in the frame on show.
+#[derive(Default)]
+pub struct GhostFrame {
+    pub list: Scene,
+    /// How the present run differs from it.
+    pub verdict: String,
 }
 
 /// What inspection has found, to be drawn over the graph.

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::disk::Stamp;
 use floe_graph_core::base::problem::Problem;
-use floe_graph_core::compiler::{self, Options};
+use floe_graph_core::compiler::{self, Carried, Options};
 use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::document::Document;
+use floe_graph_core::geometry::Bounds;
 use floe_graph_core::io::assets::Assets;
 use floe_graph_core::program::Program;
 use floe_graph_core::program::probes::Probes;
@@ -20,6 +21,8 @@ use floe_nodes::scene::{Lister, Shape};
 use glam::Vec3;
 
 use super::checkpoints::Checkpoints;
+use super::ghost::Ghost;
+use super::guides::Tracer;
 use super::snapshot::{Compiled, Nan, Overlay, Particle, Snapshot, Trace};
 use super::{Wish, inspect};
 use crate::editor::background;
@@ -70,6 +73,9 @@ pub struct Worker {
     step_time: Option<Duration>,
     costs: BTreeMap<NodePath, f32>,
     lister: Lister,
+    tracer: Tracer,
+    ghost: Option<Ghost>,
+    ports: Carried,
     /// Whether the last scene had motion blur, which needs the frame before.
     blurs: bool,
 }
@@ -114,16 +120,24 @@ impl Worker {
         let mut changed_from = 0;
         match old.filter(|(old, _)| old.folder == wish.folder) {
             None => self.assets = Assets::new(&*wish.folder),
-            Some((old, _)) if old.reloads != wish.reloads => self.assets.forget_changed(),
+            Some((old, _)) if old.reloads != wish.reloads => {
+                self.assets.forget_changed();
+                self.tracer = Tracer::default();
+            }
             Some((old, _)) if old.revision == wish.revision => return,
             Some((_, old)) => changed_from = first_changed_frame(&old, document),
         }
         // The cache may hold files that the graph no longer names.
         let used = self.assets.with_log();
-        let compiler::Compiled { program, mut problems, fixes, ports } =
-            compiler::compile(document, floe_nodes::library(), &used, &Options::default());
+        let compiler::Compiled { program, mut problems, fixes, ports } = compiler::compile(
+            document,
+            floe_nodes::library(),
+            &used,
+            &Options { guides: true, ..Options::default() },
+        );
         problems.extend(used.warnings().iter().map(|lack| Problem::new(lack.to_string())));
         let hears_events = !program.event_names().is_empty();
+        self.ports = ports.clone();
         errand.tell(Report::Compiled(Compiled { problems, fixes, ports, hears_events }));
         errand.tell(Report::Read(self.assets.stamps()));
 
@@ -195,7 +209,7 @@ impl Worker {
         let frame = self.frame();
         if self.is_exact && self.checkpoints.wants(frame) {
             let state = self.copy_of_state();
-            self.checkpoints.offer(frame, state.clone(), state.bytes(), job.wish.checkpoint_bytes);
+            self.checkpoints.offer(frame, state.clone(), state.bytes(), budgets(&job.wish)[0]);
         }
         if self.is_exact && frame > self.simulated {
             self.simulated = frame;
@@ -280,6 +294,10 @@ impl Worker {
                 &mut overlay,
             ));
         }
+        for output in &looking.outputs {
+            let why = || inspect::why_no_values(output, &job.document, &self.ports, &state);
+            overlay.summaries.entry(output.clone()).or_insert_with(why);
+        }
         let measured = looking.costs.then(|| replay(self.simulation.program())).flatten();
         let smooth = |(node, cost): (NodePath, f32)| {
             let usual = self.costs.get(&node).filter(|_| job.wish.carries_on).unwrap_or(&cost);
@@ -288,14 +306,26 @@ impl Worker {
         self.costs = measured.iter().flat_map(Simulation::costs).map(smooth).collect();
         overlay.costs = self.costs.clone();
 
+        let mut guides = self.tracer.guides(&state, &job.document, &list);
+        guides.extend(self.tracer.spare(&looking.spare, &job.document, frame, &self.assets));
+        let meshes = guides.iter().filter(|guide| guide.is_mesh).map(|guide| guide.bounds);
+        let is_level = list.camera.is_some() || meshes.clone().all(|bounds| bounds.size().z == 0.0);
+        self.ghost = looking.ghost.as_ref().map(|kept| {
+            let known = self.ghost.take().filter(|ghost| ghost.of == *kept);
+            known.unwrap_or_else(|| Ghost::new(kept.clone(), &self.assets))
+        });
+        let ghost = self.ghost.as_mut().filter(|_| !job.wish.cancelled);
+
         Snapshot {
+            ghost: ghost.map(|ghost| ghost.beside(&state, budgets(&job.wish)[1], &job.abandoned)),
             frame,
             is_exact: self.is_exact,
             step_time: self.step_time.unwrap_or_default(),
             failure,
             nan: self.nan.clone(),
-            bounds: Some(list.bounds()),
-            is_flat: list.is_flat(),
+            bounds: Some(meshes.fold(list.bounds(), Bounds::union)),
+            is_flat: list.is_flat() && is_level,
+            guides,
             list,
             overlay: Arc::new(overlay),
             samples,
@@ -319,6 +349,12 @@ impl Worker {
         let trail = trail.values().rev().copied().collect();
         Trace { particle: particle.clone(), position: particle.position(state), trail }
     }
+}
+
+/// The bytes that the run's checkpoints may take, and the ghost's.
+fn budgets(wish: &Wish) -> [usize; 2] {
+    let ghost = if wish.looking.ghost.is_some() { wish.checkpoint_bytes / 2 } else { 0 };
+    [wish.checkpoint_bytes - ghost, ghost]
 }
 
 /// The first frame that may differ between two documents: 0, unless only their events do.

@@ -42,6 +42,25 @@ impl Lens {
         self.view.pixels_per_unit(at)
     }
 
+    /// The point of a plane that is under the pointer. `None` if it is seen edge on, or behind.
+    pub fn on_plane(&self, pointer: Pos2, origin: Vec3, normal: Vec3) -> Option<Vec3> {
+        let (eye, direction) = self.view.ray(self.local(pointer));
+        let (facing, distance) = (direction.dot(normal), (origin - eye).dot(normal));
+        let is_ahead = distance / facing > 0.0 || !self.camera.sight().perspective;
+        (facing.abs() > 0.02 && is_ahead).then(|| eye + direction * (distance / facing))
+    }
+
+    /// How far along a line the pointer is.
+    pub fn along(&self, pointer: Pos2, origin: Vec3, axis: Vec3) -> Option<f32> {
+        let normal = self.sight_to(origin).reject_from(axis).try_normalize()?;
+        Some((self.on_plane(pointer, origin, normal)? - origin).dot(axis))
+    }
+
+    /// The direction in which a point is seen.
+    pub fn sight_to(&self, point: Vec3) -> Vec3 {
+        self.view.ray(self.view.project(point).unwrap_or(self.view.middle)).1
+    }
+
     /// What the pointer is on: the XY plane in 2D; in 3D a mesh, or else the ground.
     pub fn surface(&self, pointer: Pos2, list: &Scene) -> Vec3 {
         list.point_at(&self.view, self.local(pointer))

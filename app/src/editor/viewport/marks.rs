@@ -206,7 +206,7 @@ fn trail(painter: &Painter, lens: &Lens, shown: &Snapshot) -> Option<()> {
     Some(())
 }
 
-fn tag(painter: &Painter, left: Pos2, text: String, colour: Color32) {
+pub fn tag(painter: &Painter, left: Pos2, text: String, colour: Color32) {
     let text = painter.layout_no_wrap(text, FontId::proportional(10.5), colour);
     let mut rect = Align2::LEFT_CENTER.anchor_size(left, text.size());
     if rect.right() > painter.clip_rect().right() && painter.clip_rect().contains(left) {
@@ -219,7 +219,7 @@ fn tag(painter: &Painter, left: Pos2, text: String, colour: Color32) {
 pub fn arrow(painter: &Painter, from: Pos2, to: Pos2, stroke: Stroke) {
     let length = from.distance(to);
     if length > 1.0 {
-        let back = (from - to) / length * (0.4 * length).min(6.0);
+        let back = (from - to) / length * (0.4 * length).min(4.6 * stroke.width);
         let head = vec![to, to + back - back.rot90() * 0.45, to + back + back.rot90() * 0.45];
         painter.line_segment([from, to + back * 0.5], stroke);
         painter.add(Shape::convex_polygon(head, stroke.color, Stroke::NONE));

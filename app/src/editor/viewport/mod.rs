@@ -1,20 +1,26 @@
 //! The viewport: the picture of the frame, the tools that work on it, and the marks over it.
 
+mod camera;
 mod dots;
+mod gizmo;
 mod handles;
 mod lens;
 mod marks;
 mod navigation;
+mod overlays;
 mod paint;
 mod route;
 mod tools;
 mod voxels;
 
-use eframe::egui::{self, Align2, FontId, Key, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
+use eframe::egui::{
+    self, Align2, Button, FontId, Key, Modifiers, Rect, Response, Sense, Ui, WidgetInfo, WidgetType,
+};
 use eframe::egui_wgpu::RenderState;
 use floe_graph_core::base::NodePath;
 use floe_graph_core::document::{Literal, Node};
 use floe_graph_core::edit::{self, Area, Command, Edit, History};
+use floe_graph_core::geometry::Bounds;
 use floe_nodes::scene::Camera;
 use glam::Vec3;
 
@@ -23,10 +29,12 @@ use super::notice::Notice;
 use super::player::{Looking, Player, Snapshot};
 use super::{theme, widgets};
 use crate::editor::painter::Painter;
+use gizmo::Gizmo;
 use lens::Lens;
 use marks::Marks;
 use navigation::Navigation;
-use tools::{Tool, Tools};
+use overlays::Overlays;
+use tools::{MOST_WITH_HANDLES, Tool, Tools};
 
 /// For Help.
 pub const GESTURES: &[(&str, &str)] = &[
@@ -34,8 +42,13 @@ pub const GESTURES: &[(&str, &str)] = &[
     ("Right drag", "The same, with any tool"),
     ("Middle or Shift drag", "Pan"),
     ("Scroll or pinch", "Zoom"),
-    ("F", "Frame everything"),
+    ("A, F", "Frame everything, or the selection"),
     ("C", "Look through the graph's camera"),
+    ("Shift+C, Shift+K", "Set it from the view; and key it"),
+    ("W, E, R", "Move, rotate or scale"),
+    ("Ctrl, while dragging", "Snap"),
+    ("K", "Key what the handles change"),
+    ("G", "Show only the ghost, or go back"),
     ("Click a particle or a voxel", "Trace it"),
     ("Drag a handle", "Change the selected node's value"),
     ("Right-click a point", "Remove it from its curve"),
@@ -50,6 +63,8 @@ pub struct Scene<'a> {
     pub shown: &'a Snapshot,
     pub looking: &'a mut Looking,
     pub notice: &'a mut Notice,
+    /// The size of the pictures that an export makes.
+    pub output: [u32; 2],
 }
 
 impl Scene<'_> {
@@ -98,6 +113,8 @@ pub struct Viewport {
     navigation: Navigation,
     tools: Tools,
     marks: Marks,
+    gizmo: Gizmo,
+    overlays: Overlays,
     /// How the last frame was seen.
     lens: Option<Lens>,
     is_hovered: bool,
@@ -105,13 +122,22 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(graphics: Option<&RenderState>) -> Self {
-        let (navigation, tools, marks, lens) = Default::default();
-        Self { painter: Painter::new(graphics), navigation, tools, marks, lens, is_hovered: false }
+        let (navigation, tools, marks, gizmo, overlays, lens) = Default::default();
+        Self {
+            painter: Painter::new(graphics),
+            navigation,
+            tools,
+            marks,
+            gizmo,
+            overlays,
+            lens,
+            is_hovered: false,
+        }
     }
 
     /// Forgets all that belongs to one document.
     pub fn reset(&mut self) {
-        (self.navigation, self.tools, self.marks) = Default::default();
+        (self.navigation, self.tools, self.marks, self.gizmo, self.overlays) = Default::default();
         self.lens = None;
     }
 
@@ -134,14 +160,22 @@ impl Viewport {
 
     pub fn show(&mut self, ui: &mut Ui, mut scene: Scene) {
         let shown = scene.shown;
+        self.navigation.output = scene.output;
+        if !scene.player.is_busy() {
+            self.navigation.catch_up();
+        }
+        Overlays::ask_for_spares(&mut scene);
         widgets::toolbar(ui, |ui| {
             self.tools.chooser(ui, &mut scene);
             ui.add_space(10.0);
             ui.menu_button("View", |ui| {
                 self.navigation.menu(ui, shown);
+                self.overlays.menu(ui);
                 ui.checkbox(&mut scene.looking.motives, "Motives")
                     .on_hover_text("Shows each wish of each agent as an arrow.");
             });
+            ui.menu_button("Shot", |ui| self.camera_menu(ui, &mut scene));
+            ui.menu_button("Ghost", |ui| self.overlays.ghost_menu(ui, &mut scene));
         });
         self.tools.options(ui, &mut scene);
         let rect = ui.available_rect_before_wrap();
@@ -155,16 +189,37 @@ impl Viewport {
         let steers = self.tools.tool == Tool::Trace;
         let lens = Lens::new(self.navigation.steer(&response, shown, steers), rect);
         self.lens = Some(lens);
-        let mut list = shown.list.clone();
+        let is_resting = ui.input(|it| !it.pointer.any_down() && it.smooth_scroll_delta.y == 0.0);
+        if self.navigation.leads() && is_resting {
+            self.set_camera(&mut scene, false);
+        }
+        let looks_through = self.navigation.looks_through(shown);
+        let cameras = Vec::from_iter(camera::node(&scene).map(|(node, _)| node));
+        let outside = shown.list.camera.filter(|_| !looks_through);
+        let outside = outside.map(|it| camera::guide(&it, scene.output, cameras.clone()));
+        let guides: Vec<_> = shown.guides.iter().chain(&outside).collect();
+        let selection = scene.graph.selection();
+        let mut list = self.overlays.list(shown);
         list.ground = self.navigation.shows_ground(shown);
         self.marks.add_to(&mut list, &lens, shown);
+        self.overlays.add_guides(&mut list, &guides, &selection);
         let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect));
         ui.shrink_clip_rect(rect);
         ui.painter().rect_filled(rect, 0, theme::WELL);
         self.painter.paint(ui.painter(), rect, &list, &lens.camera);
 
+        if looks_through {
+            camera::mark_frame(ui.painter(), &lens, scene.output);
+        }
+        self.overlays.paint_markers(ui.painter(), &lens, &guides, &selection);
         self.marks.paint(ui.painter(), &lens, shown);
         self.tools.work(ui, &response, &lens, &mut scene);
+        // The handles of a camera would run away from one who looks through it.
+        let mut handled = self.handled(&scene);
+        handled.retain(|node| !(looks_through && cameras.contains(node)));
+        self.gizmo.show(ui, &lens, &mut scene, &handled);
+        self.gizmo.controls(ui, &mut scene, &handled);
+        self.overlays.ghost_verdict(ui, shown);
         if ui.ctx().dragged_id().is_some() && self.is_hovered {
             self.navigation.hold_still(shown);
         }
@@ -172,7 +227,11 @@ impl Viewport {
         if shown.list.layers.iter().all(|layer| layer.count == 0) && steers {
             explain_emptiness(ui, rect, &scene);
         }
-        if steers && scene.player.compiled().hears_events && scene.looking.particle.is_none() {
+        if steers
+            && handled.is_empty()
+            && scene.player.compiled().hears_events
+            && scene.looking.particle.is_none()
+        {
             let hint =
                 egui::RichText::new("Choose Interact to send clicks and keys to this effect.");
             let foot = rect.with_min_y(rect.bottom() - 26.0).shrink2(egui::vec2(8.0, 0.0));
@@ -180,16 +239,81 @@ impl Viewport {
         }
     }
 
+    /// The nodes whose handles show.
+    fn handled(&self, scene: &Scene) -> Vec<NodePath> {
+        let selection = Some(scene.graph.selection()).filter(|_| self.tools.tool == Tool::Trace);
+        selection.filter(|nodes| nodes.len() <= MOST_WITH_HANDLES).unwrap_or_default()
+    }
+
+    fn camera_menu(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let is_away =
+            scene.shown.list.camera.is_some() && !self.navigation.looks_through(scene.shown);
+        if ui
+            .add_enabled(is_away, Button::new("Look Through the Camera").shortcut_text("C"))
+            .clicked()
+        {
+            self.navigation.go_back();
+        }
+        for (label, shortcut, keys) in
+            [("Set Camera from View", "Shift+C", false), ("Key Camera from View", "Shift+K", true)]
+        {
+            if ui.add(Button::new(label).shortcut_text(shortcut)).clicked() {
+                self.set_camera(scene, keys);
+            }
+        }
+        let lock = ui.checkbox(&mut self.navigation.is_locked, "Lock Camera to View");
+        if lock.on_hover_text("Moving the view moves the graph's camera.").changed() && is_away {
+            self.navigation.go_back();
+        }
+    }
+
+    fn set_camera(&mut self, scene: &mut Scene, keys: bool) {
+        match self.lens.and_then(|lens| camera::set_from(&lens, scene, keys)) {
+            Some(()) => self.navigation.hand_over(),
+            None => self.navigation.is_locked = false,
+        }
+    }
+
     fn shortcuts(&mut self, ui: &Ui, scene: &mut Scene) {
         let pressed = |key| ui.input(|input| input.modifiers.is_none() && input.key_pressed(key));
+        let shifted = |key| ui.input(|it| it.modifiers == Modifiers::SHIFT && it.key_pressed(key));
         match self.tools.tool {
             Tool::Trace if pressed(Key::Escape) => scene.looking.particle = None,
             _ if pressed(Key::Escape) => self.tools.tool = Tool::Trace,
             Tool::Interact => {}
-            _ if pressed(Key::F) => self.navigation.frame_all(scene.shown),
-            _ if pressed(Key::C) => self.navigation = Navigation::default(),
-            _ => {}
+            _ if pressed(Key::A) => self.navigation.frame(scene.shown, None),
+            _ if pressed(Key::F) => {
+                let selection = scene.graph.selection();
+                let guides =
+                    scene.shown.guides.iter().filter(|it| overlays::is_selected(it, &selection));
+                let part = guides.map(|guide| guide.bounds).reduce(Bounds::union);
+                self.navigation.frame(scene.shown, part.filter(|it| it.diagonal().is_normal()));
+            }
+            _ if pressed(Key::C) => self.navigation.go_back(),
+            _ if shifted(Key::C) || shifted(Key::K) => self.set_camera(scene, shifted(Key::K)),
+            _ if pressed(Key::G) => self.overlays.flips ^= scene.looking.ghost.is_some(),
+            _ => {
+                let nodes = self.handled(scene);
+                self.gizmo.shortcuts(pressed, scene, &nodes);
+            }
         }
+    }
+}
+
+/// A row of controls that lies over the picture.
+fn floating(ui: &mut Ui, corner: Align2, name: &str, controls: impl FnOnce(&mut Ui)) {
+    let id = ui.id().with(name);
+    let size = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let place = corner.align_size_within_rect(size, ui.max_rect().shrink(6.0));
+    let ui = &mut ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(place));
+    let frame = egui::Frame::new().fill(theme::PANEL.gamma_multiply(0.92)).corner_radius(4);
+    let row = frame.inner_margin(egui::Margin::symmetric(6, 3)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.horizontal(controls);
+    });
+    if row.response.rect.size().round() != size {
+        ui.data_mut(|data| data.insert_temp(id, row.response.rect.size().round()));
+        ui.ctx().request_repaint();
     }
 }
 

@@ -8,10 +8,9 @@ use floe_graph_core::program::Program;
 use floe_nodes::scene::Camera;
 use glam::Vec2;
 
+use super::camera;
 use crate::editor::player::Snapshot;
 
-/// A 3D camera is composed for a wide picture. A viewport narrower than this steps back.
-const NARROWEST: f32 = 1.7;
 const RADIANS_PER_POINT: f32 = 0.008;
 /// The points of scrolling that zoom by a factor of e.
 const SCROLL_PER_ZOOM: f32 = 500.0;
@@ -25,13 +24,21 @@ pub struct Navigation {
     /// What made the last frame. An edit that shrinks the effect starts `seen` afresh.
     program: Weak<Program>,
     ground: Option<bool>,
+    /// The size of the pictures that an export makes.
+    pub output: [u32; 2],
+    /// Whether moving the view moves the graph's camera.
+    pub is_locked: bool,
+    /// The view has been given to the graph's camera, and goes back to that once it has come round.
+    is_handed_over: bool,
 }
 
 impl Navigation {
     fn camera(&mut self, shown: &Snapshot) -> Camera {
+        // A 2D camera's own rectangle is what matters, whatever the picture's shape.
         let widened = |mut camera: Camera| {
-            let narrowest = if camera.is_flat() { 0.0 } else { NARROWEST * camera.extent.y };
-            camera.extent.x = camera.extent.x.max(narrowest);
+            if !camera.is_flat() {
+                camera.extent = camera::field(&camera, self.output);
+            }
             camera
         };
         self.moved.or(shown.list.camera.map(widened)).unwrap_or_else(|| self.follow(shown))
@@ -57,9 +64,37 @@ impl Navigation {
         }
     }
 
-    pub fn frame_all(&mut self, shown: &Snapshot) {
+    /// Brings `part` into view, or else everything.
+    pub fn frame(&mut self, shown: &Snapshot, part: Option<Bounds>) {
         let flat = self.camera(shown).is_flat();
-        self.moved = Some(Camera::framing(shown.bounds.unwrap_or(Bounds::EMPTY), flat));
+        self.moved = Some(Camera::framing(part.or(shown.bounds).unwrap_or(Bounds::EMPTY), flat));
+    }
+
+    /// Goes back to the graph's camera, or to following the effect.
+    pub fn go_back(&mut self) {
+        (self.moved, self.seen, self.is_handed_over) = (None, None, false);
+    }
+
+    /// Whether the view is that of the graph's camera, or is about to be.
+    pub fn looks_through(&self, shown: &Snapshot) -> bool {
+        shown.list.camera.is_some()
+            && (self.moved.is_none() || self.is_locked || self.is_handed_over)
+    }
+
+    /// Whether the graph's camera has a move of the view to follow.
+    pub fn leads(&self) -> bool {
+        self.is_locked && self.moved.is_some() && !self.is_handed_over
+    }
+
+    pub fn hand_over(&mut self) {
+        self.is_handed_over = true;
+    }
+
+    /// Call when the frame on show is of the document as it is.
+    pub fn catch_up(&mut self) {
+        if self.is_handed_over {
+            self.go_back();
+        }
     }
 
     pub fn shows_ground(&self, shown: &Snapshot) -> bool {
@@ -87,19 +122,18 @@ impl Navigation {
             camera.zoom(zoom, Vec2::new(about.x, about.y), size);
         }
         if camera != before {
-            self.moved = Some(camera);
+            (self.moved, self.is_handed_over) = (Some(camera), false);
         }
         camera
     }
 
     pub fn menu(&mut self, ui: &mut Ui, shown: &Snapshot) {
-        if ui.add(Button::new("Frame Everything").shortcut_text("F")).clicked() {
-            self.frame_all(shown);
+        if ui.add(Button::new("Frame Everything").shortcut_text("A")).clicked() {
+            self.frame(shown, None);
         }
-        let follow =
-            if shown.list.camera.is_some() { "The Graph's Camera" } else { "Follow the Effect" };
-        if ui.add_enabled(self.moved.is_some(), Button::new(follow).shortcut_text("C")).clicked() {
-            *self = Self::default();
+        let follow = Button::new("Follow the Effect").shortcut_text("C");
+        if shown.list.camera.is_none() && ui.add_enabled(self.moved.is_some(), follow).clicked() {
+            self.go_back();
         }
         ui.separator();
         let is_flat = self.camera(shown).is_flat();

@@ -7,7 +7,7 @@ use floe_graph_core::compiler::library::{Duty, Port};
 use floe_graph_core::document::Node;
 use floe_graph_core::edit::{Edit, Input};
 
-use super::handles::{self, Target, inputs_of};
+use super::handles::{self, Snap, Target, inputs_of};
 use super::lens::Lens;
 use super::{Scene, primary_pointer};
 use crate::editor::{theme, widgets};
@@ -44,7 +44,7 @@ impl Route {
         if !self.stroke.is_empty() {
             ui.painter().add(Shape::line(self.stroke.clone(), (2.0, theme::ACCENT)));
         } else if let Some((node, port)) = &find(scene) {
-            handles::points(ui, lens, scene, &Target { node, port });
+            handles::points(ui, lens, scene, &Target { node, port }, Snap::default());
         }
     }
 }

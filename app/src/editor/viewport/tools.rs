@@ -4,14 +4,14 @@ use eframe::egui::{self, CursorIcon, Response, Ui};
 use floe_graph_core::document::Event;
 use floe_graph_core::edit::Command;
 
+use super::Scene;
 use super::lens::Lens;
 use super::paint::{self, Brush};
 use super::route::Route;
-use super::{Scene, handles};
 use crate::editor::theme;
 
 /// More selected nodes than this would bury the scene in handles.
-const MOST_WITH_HANDLES: usize = 8;
+pub const MOST_WITH_HANDLES: usize = 8;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tool {
@@ -67,10 +67,6 @@ impl Tools {
             Tool::Trace => {
                 if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
                     scene.looking.particle = lens.pick(at, scene.shown);
-                }
-                let selection = scene.graph.selection();
-                for node in selection.iter().filter(|_| selection.len() <= MOST_WITH_HANDLES) {
-                    handles::show(ui, lens, scene, node);
                 }
             }
             Tool::Route => self.route.work(ui, response, lens, scene),

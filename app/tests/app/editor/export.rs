@@ -47,6 +47,13 @@ fn a_sequence_has_the_frames_size_and_background_that_were_asked_for() {
     assert_eq!(exists, [false, true, true, false]);
     let picture = picture::read(&rig.path("graph_0021.png")).unwrap();
     assert_eq!((picture.width(), picture.height(), picture.pixel(0, 47)[3]), (64, 48, 0.0));
+
+    rig.click("Close");
+    choose(&mut rig, "EXR sequence");
+    rig.click("Export");
+    rig.wait_until(|rig| rig.shows("Wrote"));
+    let exists = [19, 20, 22, 23].map(|frame| rig.path(&format!("graph_00{frame}.exr")).exists());
+    assert_eq!(exists, [false, true, true, false], "the range is remembered");
 }
 
 #[test]

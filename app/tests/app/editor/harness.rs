@@ -210,6 +210,20 @@ impl Rig {
         self.stroke(PointerButton::Primary, &[from, from.lerp(to, 0.25), from.lerp(to, 0.6), to]);
     }
 
+    /// Does something with a key such as Shift held down.
+    pub fn holding(&mut self, modifiers: Modifiers, act: impl FnOnce(&mut Self)) {
+        self.event(Event::ModifiersChanged(modifiers));
+        act(self);
+        self.event(Event::ModifiersChanged(Modifiers::NONE));
+        self.settle();
+    }
+
+    /// Presses a key with the pointer over a widget.
+    pub fn press_over(&mut self, label: &str, modifiers: Modifiers, key: Key) {
+        self.hover_at(self.rect(label).left_center() + vec2(8.0, 0.0));
+        self.press_with(modifiers, key);
+    }
+
     /// Presses a button at the first point, moves through the rest, and lets go.
     pub fn stroke(&mut self, button: PointerButton, points: &[Pos2]) {
         let press = |pos, pressed| Event::PointerButton {

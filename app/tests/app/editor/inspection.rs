@@ -229,3 +229,51 @@ fn a_clicked_particle_shows_its_arrays_and_its_neighbours_and_the_spreadsheet_th
     let distance = (NodePath(vec!["near".into()]), "distance".to_string());
     assert_eq!(rig.state().overlay().unwrap().values[&distance], "[2] 2, 1");
 }
+
+/// Three particles, of which the last is beyond both tests' limits.
+const TESTED: &str = r#"{ "floe": 2, "parameters": { "limit": { "type": "scalar", "value": 1.5 } }, "nodes": {
+    "row": { "type": "cloud", "wires": { "steps": ["emit", "if"] } },
+    "emit": { "type": "emit_burst", "values": { "count": 3 }, "wires": { "position": "place" } },
+    "birth": { "type": "birth" },
+    "place": { "type": "make_vector", "wires": { "x": "birth.index" } },
+    "id": { "type": "get_id" },
+    "late": { "type": "greater", "values": { "b": 1 }, "wires": { "a": "id" } },
+    "far": { "type": "expression", "values": { "formula": "position.x > most" }, "parameters": { "most": "limit" } },
+    "both": { "type": "and", "wires": { "a": "late", "b": "far" } },
+    "if": { "type": "if", "wires": { "condition": "both", "then": "grow" } },
+    "grow": { "type": "set_size", "wires": { "size": "root" } },
+    "root": { "type": "square_root", "wires": { "value": "id" } },
+    "spare": { "type": "get_age" }
+} }"#;
+
+#[test]
+fn a_trace_shows_what_each_comparison_was_given() {
+    let mut rig = Rig::with_graph(TESTED);
+    rig.click_at(rig.in_viewport([2.0, 0.0, 0.0]));
+    let story = [
+        "And: true",
+        "Greater Than: true",
+        "Get ID 2 > 1",
+        "Expression: true",
+        "position 2, 0, 0; limit 1.5",
+    ];
+    assert!(rig.labels().windows(5).any(|lines| lines == story), "{:?}", rig.labels());
+}
+
+#[test]
+fn a_wire_with_no_values_says_why() {
+    let mut rig = Rig::with_graph(TESTED);
+    rig.click("limit");
+    rig.enter("9");
+    rig.go_to(2);
+    for (node, why) in [
+        ("Get Age (spare)", "not wired through to a cloud"),
+        ("Make Vector (place)", "none was born"),
+        ("Square Root (root)", "no particle took a branch"),
+    ] {
+        rig.select_node(node);
+        rig.press(Key::V);
+        let summaries = &rig.state().overlay().unwrap().summaries;
+        assert!(summaries.values().any(|summary| summary.text.contains(why)), "{summaries:?}");
+    }
+}

@@ -4,10 +4,13 @@ mod changed_on_disk;
 mod export;
 mod fields;
 mod files;
+mod gizmos;
 pub mod harness;
 mod inspection;
+mod keys;
 mod playback;
 mod real_window;
+mod shot;
 mod viewport;
 
 /// Sixty particles a second, thrown up and falling. The parameter `rate` sets how many.

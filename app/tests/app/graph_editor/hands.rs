@@ -53,10 +53,9 @@ impl Hands for Rig {
 
     fn select(&mut self, ids: &[&str]) {
         self.click_at(self.card(ids[0]));
-        self.event(Event::ModifiersChanged(Modifiers::SHIFT));
-        ids[1..].iter().for_each(|id| self.click_at(self.card(id)));
-        self.event(Event::ModifiersChanged(Modifiers::NONE));
-        self.settle();
+        self.holding(Modifiers::SHIFT, |rig| {
+            ids[1..].iter().for_each(|id| rig.click_at(rig.card(id)))
+        });
     }
 
     fn inlet(&self, input: &str) -> Pos2 {

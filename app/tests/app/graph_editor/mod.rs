@@ -3,7 +3,7 @@
 mod canvas;
 mod compounds;
 mod effects;
-mod hands;
+pub mod hands;
 mod library;
 mod properties;
 mod search;

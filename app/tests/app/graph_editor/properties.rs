@@ -100,3 +100,22 @@ fn comments_in_the_file_are_saved_and_follow_their_nodes_into_a_compound() {
     assert!(saved.starts_with("// By hand.\n"));
     assert!(saved.contains("        // Any way at all. Truly.\n        \"random\": {"), "{saved}");
 }
+
+#[test]
+fn a_slider_goes_on_from_a_value_beyond_its_range_exposed_or_not() {
+    let mut rig = Rig::new();
+    let id = rig.add("sphere zone");
+    rig.fill("Radius", "120");
+    let pull = |rig: &mut Rig| {
+        rig.drag(rig.rect("Radius").center(), rig.rect("Radius").center() + vec2(30.0, 0.0))
+    };
+    pull(&mut rig);
+    let radius = rig.document().graph.nodes[&id].values["radius"].as_number().unwrap();
+    assert!((130.0..200.0).contains(&radius), "{radius}");
+
+    rig.click("Options of Radius");
+    rig.click("Expose as Parameter");
+    pull(&mut rig);
+    let exposed = &rig.document().parameters["radius"];
+    assert!(exposed.range.unwrap()[1] > radius && exposed.value.as_number().unwrap() > radius);
+}

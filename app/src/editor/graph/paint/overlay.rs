@@ -140,7 +140,7 @@ impl Picture<'_> {
         let middle = wire.and_then(|wire| wire.points.get(wire.points.len() / 2).copied());
         let foot = self.to_screen * middle.unwrap_or(scene.at(pin));
         let colour = theme::type_colour(scene.flow(pin).ty);
-        let text = summary.map_or("no values", |summary| &summary.text);
+        let text = summary.map_or("…", |summary| &summary.text);
         let bars = summary.map_or(&[][..], |summary| &summary.histogram);
         let text =
             fitted(self.painter, text, FontId::proportional(11.0), theme::TEXT_STRONG, 240.0, 3);

@@ -118,7 +118,8 @@ impl Panel<'_> {
             _ => parameter.map(|(_, parameter)| parameter.at(frame.into())),
         };
         let port = &Port { ty: parameter.map_or(port.ty, |(_, it)| it.ty), ..port.clone() };
-        let tip = match parameter {
+        let exposed = parameter.filter(|(_, parameter)| !parameter.is_private);
+        let tip = match exposed {
             Some((name, _)) => format!("{}\n\nThis is the parameter `{name}`.", port.description),
             None => port.description.clone(),
         };
@@ -128,13 +129,17 @@ impl Panel<'_> {
             }
             _ => port.label.clone(),
         };
-        ui.visuals_mut().override_text_color = parameter.map(|_| theme::ACCENT);
+        ui.visuals_mut().override_text_color =
+            parameter.map(|_| if exposed.is_some() { theme::ACCENT } else { theme::WARNING });
         let edited = row(ui, &label, &tip, |ui| {
             ui.visuals_mut().override_text_color = None;
             let more = Icon::More.button(ui, &format!("Options of {}", port.label));
             Popup::menu(&more).show(|ui| self.input_menu(ui, id, node, port, &holds));
             if let Some((name, parameter)) = parameter {
-                self.key_button(ui, name, parameter);
+                let label = if parameter.is_private { &port.label } else { name };
+                self.key_button(ui, name, label, parameter);
+            } else if let Some(value) = &value {
+                self.first_key_button(ui, id, port, value);
             }
             if value.is_none() {
                 rest(ui, |ui| self.origin(ui, &holds));
@@ -166,13 +171,21 @@ impl Panel<'_> {
         let (wire, document) = (Input::new(id, &port.id, 0), self.scope.document);
         let set = |value| Edit::SetValue { node: id.into(), port: port.id.clone(), value };
         let bind = |parameter| Edit::Bind { node: id.into(), port: port.id.clone(), parameter };
+        let expose = Edit::ExposeAsParameter { node: id.into(), port: port.id.clone() };
         let mut items: Vec<(String, Edit)> = Vec::new();
         match holds {
             Holds::Wire(_) => items.push(("Disconnect".into(), Edit::Disconnect(wire.clone()))),
+            Holds::Parameter(name)
+                if document.parameters.get(name).is_some_and(|it| it.is_private) =>
+            {
+                items.extend([
+                    ("Expose as Parameter".into(), expose),
+                    ("Remove Keys".into(), bind(None)),
+                ]);
+            }
             Holds::Parameter(name) => items.push((format!("Stop Using `{name}`"), bind(None))),
             Holds::Attribute(_) => items.push(("Type a Value".into(), set(port.default.clone()))),
             Holds::Value(_) => {
-                let expose = Edit::ExposeAsParameter { node: id.into(), port: port.id.clone() };
                 items.push(("Expose as Parameter".into(), expose));
                 if node.values.contains_key(&port.id) {
                     items.push(("Reset".into(), set(None)));
@@ -188,7 +201,8 @@ impl Panel<'_> {
         if self.scope.compound.is_some() && !matches!(holds, Holds::Wire(_)) {
             items.push(("Expose as Input".into(), Edit::ExposeInput(wire)));
         }
-        let fitting = document.parameters.iter().filter(|(_, it)| it.ty.fits(port.ty));
+        let fitting =
+            document.parameters.iter().filter(|(_, it)| !it.is_private && it.ty.fits(port.ty));
         let fitting: Vec<&String> = fitting.map(|(name, _)| name).collect();
         if items.is_empty() && fitting.is_empty() {
             ui.weak("Wire this input on the graph.");

@@ -4,8 +4,8 @@ use eframe::egui::{DragValue, Ui};
 use floe_graph_core::base::limits;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::Port;
-use floe_graph_core::document::{Ease, Key, Parameter};
-use floe_graph_core::edit::{Command, Scope};
+use floe_graph_core::document::{Ease, Key, Literal, Parameter};
+use floe_graph_core::edit::{Command, Scope, concrete_type};
 
 use super::super::icons::{self, Icon};
 use super::fields::{
@@ -17,10 +17,12 @@ use super::{Panel, value};
 impl Panel<'_> {
     pub(super) fn parameters(&mut self, ui: &mut Ui) {
         heading(ui, "Parameters");
-        if self.scope.document.parameters.is_empty() {
+        let all = self.scope.document.parameters.iter();
+        let exposed: Vec<_> = all.filter(|(_, parameter)| !parameter.is_private).collect();
+        if exposed.is_empty() {
             note(ui, "Select a node, and choose Expose as Parameter from the menu beside a value.");
         }
-        for (name, parameter) in &self.scope.document.parameters {
+        for (name, parameter) in exposed {
             ui.push_id(name, |ui| self.parameter(ui, name, parameter));
         }
     }
@@ -30,7 +32,7 @@ impl Panel<'_> {
         let value = parameter.at(frame.into());
         let (open, typed) = row(ui, name, &parameter.description, |ui| {
             let open = disclosure(ui, name);
-            self.key_button(ui, name, parameter);
+            self.key_button(ui, name, name, parameter);
             (open, value::in_row(ui, &port, &value, &self.editor.folder))
         });
         if let Some(value) = typed.or(value::under_row(ui, &port, &value, "linear")) {
@@ -41,20 +43,39 @@ impl Panel<'_> {
         }
     }
 
+    /// For an input that holds a plain value.
+    pub(super) fn first_key_button(&mut self, ui: &mut Ui, id: &str, port: &Port, value: &Literal) {
+        if !concrete_type(port.ty, value).is_data() {
+            return;
+        } else if port.is_fixed {
+            return ui.add_space(icons::WIDTH + ui.spacing().item_spacing.x);
+        }
+        if Icon::NoKeys.button(ui, &format!("Set a key of {}", port.label)).clicked() {
+            let (node, frame) = (self.place.join(id), self.feedback.frame);
+            self.command(Command::KeyInput { node, port: port.id.clone(), frame });
+        }
+    }
+
     /// Sets a key at the frame on show, or removes the one that is there.
-    pub(super) fn key_button(&mut self, ui: &mut Ui, name: &str, parameter: &Parameter) {
+    pub(super) fn key_button(
+        &mut self,
+        ui: &mut Ui,
+        name: &str,
+        label: &str,
+        parameter: &Parameter,
+    ) {
         if !parameter.ty.is_data() {
             return ui.add_space(icons::WIDTH + ui.spacing().item_spacing.x);
         }
         let (name, frame) = (name.to_owned(), f64::from(self.feedback.frame));
         if parameter.keys.iter().any(|key| key.frame == frame) {
-            if Icon::Key.button(ui, &format!("Remove the key of {name}")).clicked() {
+            if Icon::Key.button(ui, &format!("Remove the key of {label}")).clicked() {
                 self.command(Command::RemoveKey { name, frame });
             }
             return;
         }
         let icon = if parameter.keys.is_empty() { Icon::NoKeys } else { Icon::Keyed };
-        if icon.button(ui, &format!("Set a key of {name}")).clicked() {
+        if icon.button(ui, &format!("Set a key of {label}")).clicked() {
             let key = parameter.key_at(frame);
             self.command(Command::SetKey { name, key });
         }

@@ -6,7 +6,7 @@ use eframe::egui::{self, Button, ComboBox, DragValue, ScrollArea, Ui, vec2};
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::Literal;
-use floe_graph_core::edit::concrete_type;
+use floe_graph_core::edit::{concrete_type, range_round};
 
 use super::super::icons::Icon;
 use super::super::paint::channels;
@@ -17,7 +17,7 @@ use super::{gradient, ramp};
 use crate::editor::chooser::{Purpose, browse};
 use crate::editor::file::saved_path;
 use crate::editor::theme;
-use crate::editor::widgets::named;
+use crate::editor::widgets::{held, named};
 
 /// Edits the part of a value that fits in the rest of a row. Gives the new value if it changed.
 pub fn in_row(ui: &mut Ui, port: &Port, value: &Literal, folder: &Path) -> Option<Literal> {
@@ -67,7 +67,10 @@ pub fn under_row(ui: &mut Ui, port: &Port, value: &Literal, how: &str) -> Option
 /// A number whose field fills up as it goes through the port's range.
 fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
     let (mut value, width) = (old, ui.available_width());
-    let range = port.range.filter(|[low, high]| low < high);
+    // The range follows the value, but holds still under the pointer.
+    let range = port.range.filter(|[low, high]| low < high).map(|ends| range_round(ends, old));
+    let is_held = ui.input(|input| input.pointer.any_down());
+    let range = held(ui, ui.id().with(("range", &port.label)), is_held, range);
     let speed =
         range.map_or(speed_at(old), |[low, high]| (high - low) / f64::from(width.max(150.0)));
     let per = port.unit.strip_prefix('1').filter(|per| per.starts_with('/'));
@@ -81,7 +84,6 @@ fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
     };
     let response = number_field(ui, &port.label, field.suffix(unit), width);
     if let Some([low, high]) = range.filter(|_| !response.has_focus()) {
-        // Dragging stops at the ends, unless a typed value was beyond them already.
         if response.dragged() {
             value = value.clamp(low.min(old), high.max(old));
         }
