@@ -45,6 +45,8 @@ pub struct Socket {
     pub y: i32,
     pub label: String,
     pub holds: Holds,
+    /// Whether the parameter that it holds is only its own keys.
+    pub is_keyed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,13 +103,23 @@ impl Shape {
 
 impl Socket {
     fn new(side: Side, port: Port, role: Role) -> Self {
-        Self { side, label: port.label.clone(), port, slot: 0, role, y: 0, holds: Holds::Nothing }
+        Self {
+            side,
+            label: port.label.clone(),
+            port,
+            slot: 0,
+            role,
+            y: 0,
+            holds: Holds::Nothing,
+            is_keyed: false,
+        }
     }
 
     /// What the row shows after its label.
     pub fn text(&self) -> String {
         match &self.holds {
             Holds::Nothing | Holds::Wire(_) => String::new(),
+            Holds::Parameter(_) if self.is_keyed => "keyed".into(),
             Holds::Parameter(name) | Holds::Attribute(name) => name.clone(),
             Holds::Value(value) => brief(self.port.ty, value),
         }
@@ -180,7 +192,11 @@ impl<'a> Scope<'a> {
         for (index, port) in inputs.iter().enumerate() {
             let shows = node.gives(&port.id) || index < UNFOLDED || port.ty == Type::Execute;
             let role = if shows || node.ty == Node::OUTPUTS { Role::Plain } else { Role::Folded };
-            push_input(&mut sockets, node, Socket::new(Side::Input, port.clone(), role));
+            let bound =
+                node.parameters.get(&port.id).and_then(|it| self.document.parameters.get(it));
+            let is_keyed = bound.is_some_and(|parameter| parameter.is_private);
+            let socket = Socket { is_keyed, ..Socket::new(Side::Input, port.clone(), role) };
+            push_input(&mut sockets, node, socket);
         }
         for id in node.wires.keys().filter(|id| !has(inputs, id)) {
             push_input(&mut sockets, node, stray(Side::Input, id));
