@@ -14,6 +14,7 @@
 //! are internal. Each folder of this crate's source is one menu of the editor.
 #![warn(missing_docs, missing_debug_implementations)]
 
+mod advice;
 mod arrays;
 mod cells;
 mod check;
@@ -30,6 +31,7 @@ mod fields;
 mod flow;
 mod forces;
 mod geometry;
+mod habits;
 mod life;
 mod links;
 mod logic;
@@ -46,8 +48,10 @@ mod states;
 mod surface;
 mod time;
 mod vector;
+mod words;
 mod zones;
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 pub use effect::{
@@ -66,6 +70,7 @@ pub use time::raise::Raised;
 
 #[doc(hidden)]
 pub use {
+    advice::{Advice, advise},
     check::{Verdict, verdicts},
     display::results,
 };
@@ -105,6 +110,10 @@ pub fn library() -> &'static Library {
         library.add("Time", time::nodes());
         library.add("Vector", vector::nodes());
         library.add("Zones", zones::nodes());
+        let words = BTreeMap::from_iter(words::all());
+        library.annotate(|ty| {
+            (ty.words, ty.habits) = (words.get(&*ty.id).copied().unwrap_or(""), habits::of(ty));
+        });
         library
     })
 }

@@ -31,6 +31,10 @@ pub fn expression(bytes: &[u8]) -> bool {
     let Ok(terms) = expression::parse(&text) else { return false };
     let mut depth = 0_usize;
     for term in terms {
+        if let Kind::Define(_) = term.kind {
+            assert_eq!(std::mem::take(&mut depth), 1);
+            continue;
+        }
         let operands = match term.kind {
             Kind::Call(_, operands) => operands,
             Kind::Parts(_) => 1,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::lower::Compiler;
 use super::schema;
+use super::survey::Act;
 use super::{Lowered, NodeContext, Typed, Value, arrays, elements, fields, flow, time};
 use crate::base::problem::hint;
 use crate::base::types::{Context, Type};
@@ -235,6 +236,9 @@ impl NodeContext<'_, '_> {
         if value.ty == Type::Any {
             return Ok(());
         }
+        if value.vars().iter().any(|&var| var != Var::ZERO) {
+            self.compiler.survey(self.site, None, || Act::Sets(name.into()));
+        }
         if value.is_array() && standard(name).is_some() && !name.starts_with('.') {
             return Err(self
                 .fail(format!("`{name}` is one value for each particle, and cannot be an array")));
@@ -266,6 +270,7 @@ impl NodeContext<'_, '_> {
 
 /// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
 pub fn find(cx: &mut NodeContext, name: &str) -> Option<Value> {
+    cx.compiler.survey(cx.site, None, || Act::Reads(spelt(name).into()));
     match spelt(name) {
         "id" => Some(elements::id(cx).into()),
         name => cx.compiler.attribute(name),
@@ -312,6 +317,7 @@ pub fn declare(cx: &mut NodeContext, name: &str, ty: Type) -> Type {
 /// Gives an attribute columns, for an action to read and write, and says which.
 pub fn columns(cx: &mut NodeContext, name: &str, ty: Type) -> Lowered<Range<usize>> {
     fields::check_writable(cx, name)?;
+    cx.compiler.survey(cx.site, None, || Act::Sets(name.into()));
     let has = cx.compiler.declare(name, ty);
     if cx.compiler.holds_arrays(name) {
         return Err(cx.fail(format!("it needs `{name}` to be one value, but it holds arrays")));

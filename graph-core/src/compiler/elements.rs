@@ -258,6 +258,7 @@ pub fn emit<A: Action>(
     if cx.compiler.program.clouds[cloud].is_field {
         return Err(cx.fail("a field has no particles; emit into a cloud, and Splat that"));
     }
+    cx.compiler.survey(cx.site, Some(cloud), || super::survey::Act::Bears);
     cx.act_on(cloud, action, arguments)?;
     cx.compiler.tell_rounds_apart();
     let scope = Scope::new(Elements::Newborn(cloud));

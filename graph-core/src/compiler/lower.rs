@@ -21,6 +21,7 @@ use super::loops::Looping;
 use super::probes::Probing;
 use super::schedule::Scheduler;
 use super::schema::{self, Schema};
+use super::survey::{Act, Survey};
 use super::turns::Addition;
 use super::{Carried, Compiled, Failed, Fixes, Lowered, NodeContext, Options, Value};
 use crate::base::limits;
@@ -60,6 +61,7 @@ pub(super) struct Compiler<'d> {
     pub guides: Guides,
     pub problems: BTreeSet<Problem>,
     pub fixes: Fixes,
+    pub surveyed: Survey,
     /// Sites that may keep the effect from looping, and why.
     pub obstacles: BTreeSet<(usize, String)>,
     /// While set, the nodes that are lowered are only looked at.
@@ -139,6 +141,7 @@ impl<'d> Compiler<'d> {
             guides: Guides::default(),
             problems: faults.into_iter().map(Problem::new).collect(),
             fixes: Fixes::new(),
+            surveyed: Survey::default(),
             obstacles: BTreeSet::new(),
             observing: false,
             fields: BTreeMap::new(),
@@ -219,6 +222,7 @@ impl<'d> Compiler<'d> {
     pub fn finish(mut self) -> Compiled {
         let Given { flat, document, assets, .. } = self.given;
         self.resolve_publications();
+        let deeds = self.take_deeds();
         let mut program = self.program;
         program.values = ir::with(|ir| {
             ir.validate().unwrap_or_else(|flaw| panic!("{flaw}"));
@@ -253,7 +257,7 @@ impl<'d> Compiler<'d> {
         for ((path, _), site) in program.sites.iter_mut().zip(&flat.sites) {
             path.clone_from(&site.path);
         }
-        Compiled { program: Arc::new(program), problems, fixes: self.fixes, ports: all }
+        Compiled { program: Arc::new(program), problems, fixes: self.fixes, ports: all, deeds }
     }
 
     pub fn site(&self, site: usize) -> &'d Site<'d> {
@@ -369,6 +373,7 @@ impl<'d> Compiler<'d> {
         self.program.sites[site].1.get_or_insert(runner);
         self.probe_execution(site);
         self.note_figure(site);
+        self.survey(site, None, || Act::Runs);
         if let Body::Native(_) = self.type_of(site).body {
             return self.lower_native(site).map(drop);
         }
@@ -476,6 +481,9 @@ impl<'d> Compiler<'d> {
         let port = &self.type_of(site).inputs[input];
         let is_resource =
             matches!(port.ty, Type::Geometry | Type::Curve | Type::Image | Type::Grid);
+        if let (Feed::Default, Some(name)) = (&self.site(site).feeds[input], &port.attribute) {
+            self.survey(site, None, || Act::Reads(spelt(name).into()));
+        }
         let value = match &self.site(site).feeds[input] {
             Feed::Wires(wires) if is_resource => {
                 Ok(self.for_whole_step(|this| this.evaluate(wires[0].0, wires[0].1))?)

@@ -34,6 +34,7 @@ pub mod references;
 mod rows;
 mod schedule;
 mod schema;
+pub mod survey;
 pub mod time;
 pub mod turns;
 mod value;
@@ -91,6 +92,8 @@ pub struct Options {
     pub probes: Probes,
     /// Whether to leave the records of [`guides`].
     pub guides: bool,
+    /// Whether to fill in [`Compiled::deeds`].
+    pub survey: bool,
 }
 
 #[derive(Default)]
@@ -102,6 +105,8 @@ pub struct Compiled {
     pub fixes: Fixes,
     /// What each output that a cloud depends on carries.
     pub ports: Carried,
+    /// In running order, each once.
+    pub deeds: Vec<survey::Deed>,
 }
 
 impl Compiled {

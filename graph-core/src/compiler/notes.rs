@@ -1,6 +1,7 @@
 //! What a node says of its cloud, for nodes above it as well as below: that something moves the
 //! particles, or draws them. Like attributes, notes are gathered in one round and used in the next.
 
+use super::survey::Act;
 use super::{Lowered, NodeContext};
 use crate::ir::Scalar;
 
@@ -11,6 +12,7 @@ pub struct Note(pub &'static str);
 impl Note {
     pub fn make(self, cx: &mut NodeContext) {
         let entry = (cx.compiler.cloud(), self.0, cx.site);
+        cx.compiler.survey(cx.site, None, || Act::Notes(self.0));
         cx.compiler.notes.insert(entry);
         cx.compiler.schema.notes.insert(entry);
     }

@@ -1,7 +1,7 @@
 //! The list of everything that can be done to a document.
 
 use super::draft::Draft;
-use super::{Fragment, Outcome, Scope, parameters, reorder};
+use super::{Assist, Fragment, Outcome, Scope, parameters, reorder};
 use crate::base::NodePath;
 use crate::compiler::library::Library;
 use crate::document::{Document, Event, Key, Literal, Node, Port, Settings, Source};
@@ -79,6 +79,8 @@ pub enum Edit {
     Reorder { wire: Input, to: usize },
     /// Sends a wire through a node.
     Splice { node: String, wire: Input },
+    /// Leaves the choice of wires to the nodes' habits.
+    Assist(Assist),
     /// Makes a compound of nodes, with no change to any result.
     Group(Vec<String>),
     /// Replaces a compound's node by those inside it, likewise.
@@ -225,6 +227,7 @@ impl Edit {
             Self::Disconnect(_) => "Disconnect",
             Self::Reorder { .. } => "Reorder",
             Self::Splice { .. } => "Splice",
+            Self::Assist(assist) => assist.label(),
             Self::Group(_) => "Group",
             Self::Ungroup(_) => "Ungroup",
             Self::Describe { .. } => "Describe Compound",
@@ -247,6 +250,7 @@ impl Edit {
             Self::Paste { fragment, at } => {
                 return Ok(draft.paste(fragment, at)?.into_values().collect());
             }
+            Self::Assist(assist) => return assist.apply(draft),
             Self::Duplicate(ids) => return draft.duplicate(&ids),
             Self::Group(ids) => return Ok(vec![draft.group(&ids)?]),
             Self::Ungroup(id) => return draft.ungroup(&id),

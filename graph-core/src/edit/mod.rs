@@ -1,6 +1,7 @@
 //! A document and a [`Command`] go in; the changed document comes out, and a [`History`] can undo
 //! it. Nothing here draws: the editor reads a [`Scope`] and sends commands.
 
+mod assist;
 mod command;
 mod draft;
 mod fragment;
@@ -19,12 +20,13 @@ mod ungroup;
 mod user_library;
 mod wiring;
 
+pub use assist::Assist;
 pub use command::{Command, Edit, Input, Side};
 pub use fragment::Fragment;
 pub use history::History;
 pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
 pub use parameters::{concrete_type, range_round};
-pub use paths::{rebase_assets, rebase_path};
+pub use paths::{change_paths, rebase_assets, rebase_path};
 pub use scope::Scope;
 pub use user_library::{Prepared, Replaced, UserLibrary};
 

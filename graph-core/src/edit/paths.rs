@@ -36,7 +36,7 @@ pub(super) fn make_paths_absolute(document: &mut Document, library: &Library, fo
 }
 
 /// Changes every path that is not empty. Those in nodes of unknown type cannot be recognised.
-fn change_paths(document: &mut Document, library: &Library, change: impl Fn(&str) -> String) {
+pub fn change_paths(document: &mut Document, library: &Library, change: impl Fn(&str) -> String) {
     let visit = |value: &mut Literal| match value {
         Literal::Text(path) if !path.is_empty() => *path = change(path),
         _ => {}

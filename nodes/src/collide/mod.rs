@@ -11,12 +11,13 @@ mod size;
 mod solver;
 mod zone;
 
-use floe_graph_core::compiler::library::figures::cornered_box;
+use floe_graph_core::compiler::library::figures::{self, cornered_box};
 
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
+        compound!("ground_plane").figure(ground),
         zone::node(),
         mesh::node(),
         contact::together(),
@@ -28,6 +29,14 @@ pub fn nodes() -> Vec<NodeType> {
         queries::keep_out(),
         compound!("wrap_around").figure(cornered_box),
     ]
+}
+
+/// A patch of the plane, round its position.
+fn ground(input: figures::Inputs) -> Option<figures::Lines> {
+    let (middle, normal) = (figures::vector(input, "position")?, figures::vector(input, "normal")?);
+    let (x, z) = normal.normalize_or(glam::Vec3::Y).any_orthonormal_pair();
+    let line = |along, across| vec![middle + across - along * 2.0, middle + across + along * 2.0];
+    Some((-2..=2).flat_map(|at| [line(x, z * at as f32), line(z, x * at as f32)]).collect())
 }
 
 /// Notes: the cloud has a collider that takes note of its whole path; it has a Bounding Box.

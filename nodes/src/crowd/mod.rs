@@ -6,6 +6,9 @@ use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     let compounds = vec![
+        compound!("find_exits"),
+        compound!("floor_plan"),
+        compound!("leave_by_exits"),
         compound!("start_on_route"),
         compound!("follow_waylines"),
         compound!("follow_field"),

@@ -22,7 +22,11 @@ pub fn nodes() -> Vec<NodeType> {
     [
         beat::nodes(),
         own,
-        vec![compound!("emit_lattice").figure(sized_box)],
+        vec![
+            compound!("emit_lattice").figure(sized_box),
+            compound!("emit_shape"),
+            compound!("emit_mesh"),
+        ],
         spawn::nodes(),
         birth::nodes(),
     ]

@@ -5,6 +5,9 @@ use crate::simulate::forces;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
+        compound!("turbulence"),
+        compound!("vortex"),
+        compound!("wind"),
         accelerate(),
         compound!("anti_gravity"),
         compound!("friction"),

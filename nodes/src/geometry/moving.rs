@@ -56,36 +56,44 @@ fn transform() -> NodeType {
     );
     let moved = Port::geometry("mesh", "The moved mesh.").output(node);
     node.gives(moved, move |cx| {
-        let (mesh, seconds) = (mesh.read(cx)?, Scalar::from(cx.settings().step_length()));
-        let arguments =
-            (mesh, seconds, placing.read(cx)?, moments::at_step_start(cx, |cx| placing.read(cx))?);
-        let mesh = cx.make("Transform", arguments, |(mesh, seconds, now, before)| {
-            let [transform, earlier] = [now, before].map(|(position, rotation, scale)| {
-                Affine3A::from_scale_rotation_translation(scale, rotation, position)
-            });
-            let (_, rotation, scale) = now;
-            let moved = if scale.element_product() >= 0.0 {
-                mesh.transformed(transform)?
-            } else {
-                // A mirror image is inside out until its triangles are turned over.
-                let (positions, normals) = (mesh.positions(), mesh.normals().unwrap_or_default());
-                Mesh::new(MeshData {
-                    positions: positions.iter().map(|&p| transform.transform_point3(p)).collect(),
-                    triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
-                    normals: normals.iter().map(|&n| rotation * (n / scale)).collect(),
-                    uvs: mesh.uvs().unwrap_or_default().into(),
-                    colours: Vec::new(),
-                })?
-                .painted(mesh.colours().unwrap_or_default().into(), mesh.copy_materials())?
-            };
-            if now == before && mesh.velocities().is_none() {
-                return Ok(moved);
-            }
-            let places = mesh.positions_before(seconds).map(|p| earlier.transform_point3(p));
-            Ok(moved.moving_from(&places.collect::<Vec<_>>(), seconds)?)
-        })?;
-        tracked(cx, mesh)
+        mesh.read(cx).and_then(|mesh| placed(cx, mesh, |cx| placing.read(cx)))
     })
+}
+
+/// `placing` gives a position, a rotation and a scale. It is asked for the start of the step too.
+pub(super) fn placed(
+    cx: &mut NodeContext,
+    mesh: Shared<Mesh>,
+    placing: impl Fn(&mut NodeContext) -> Lowered<(Vector, Rotation, Vector)> + Copy,
+) -> Lowered<Shared<Mesh>> {
+    let seconds = Scalar::from(cx.settings().step_length());
+    let arguments = (mesh, seconds, placing(cx)?, moments::at_step_start(cx, placing)?);
+    let mesh = cx.make("Transform", arguments, |(mesh, seconds, now, before)| {
+        let [transform, earlier] = [now, before].map(|(position, rotation, scale)| {
+            Affine3A::from_scale_rotation_translation(scale, rotation, position)
+        });
+        let (_, rotation, scale) = now;
+        let moved = if scale.element_product() >= 0.0 {
+            mesh.transformed(transform)?
+        } else {
+            // A mirror image is inside out until its triangles are turned over.
+            let (positions, normals) = (mesh.positions(), mesh.normals().unwrap_or_default());
+            Mesh::new(MeshData {
+                positions: positions.iter().map(|&p| transform.transform_point3(p)).collect(),
+                triangles: mesh.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect(),
+                normals: normals.iter().map(|&n| rotation * (n / scale)).collect(),
+                uvs: mesh.uvs().unwrap_or_default().into(),
+                colours: Vec::new(),
+            })?
+            .painted(mesh.colours().unwrap_or_default().into(), mesh.copy_materials())?
+        };
+        if now == before && mesh.velocities().is_none() {
+            return Ok(moved);
+        }
+        let places = mesh.positions_before(seconds).map(|p| earlier.transform_point3(p));
+        Ok(moved.moving_from(&places.collect::<Vec<_>>(), seconds)?)
+    })?;
+    tracked(cx, mesh)
 }
 
 /// Runs `lower` for each vertex, which it is given as a position and a location, and which the nodes

@@ -42,10 +42,19 @@ fn shape<I: Inputs<Read: Takes> + Send + Sync + 'static>(
     inputs: I,
     make: impl Fn(Given<I::Read>) -> Result<Mesh, MeshError> + Copy + Send + Sync + 'static,
 ) -> NodeType {
-    let mesh = Port::geometry("mesh", "Centred on the origin, with normals and UVs.").output(node);
+    let position = Port::vector("position", "Of its centre.").handle(Handle::Position);
+    let (position, rotation) =
+        (position.per_step(node), Port::rotation("rotation", "About its centre.").per_step(node));
+    let mesh = Port::geometry("mesh", "With normals and UVs.").output(node);
     node.gives(mesh, move |cx| {
         let arguments = inputs.read(cx)?;
-        cx.make("Shape", arguments, move |given| Ok(make(given)?))
+        let mesh = cx.make("Shape", arguments, move |given| Ok(make(given)?))?;
+        if !position.is_given(cx) && !rotation.is_given(cx) {
+            return Ok(mesh);
+        }
+        super::moving::placed(cx, mesh, |cx| {
+            Ok((position.read(cx)?, rotation.read(cx)?, [1.0; 3].into()))
+        })
     })
 }
 

@@ -28,7 +28,17 @@ pub fn nodes() -> Vec<NodeType> {
         gate(exclusive_or, false, |a, b| a ^ b),
         not(),
         is_finite(),
+        is_option(),
     ]
+}
+
+fn is_option() -> NodeType {
+    let about = "Whether a choice is a certain option, so that a compound can have a menu.";
+    let node = &mut NodeType::new("is_option", "Is Option", about).aliases(&["Menu Switch"]);
+    let choice = Port::text("choice", "Wire the compound's input.").input(node);
+    let option = Port::text("option", "As files spell it.").input(node);
+    let result = Port::bool("result", "The answer.").output(node);
+    node.gives(result, move |cx| Ok((choice.read(cx)? == option.read(cx)?).into()))
 }
 
 pub(crate) type Test<T> = fn(T, T) -> Bool;

@@ -13,7 +13,7 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 /// Something applies the forces; a drag stands below all that do; something reads [`GAINED`].
-const APPLIES: Note = Note("applies forces");
+pub(crate) const APPLIES: Note = Note("applies forces");
 const DAMPS_LATE: Note = Note("damps late");
 const NEEDS_GAIN: Note = Note("needs gain");
 /// The velocity that forces have given the particle in this step.

@@ -12,7 +12,7 @@ pub fn nodes() -> Vec<NodeType> {
 }
 
 /// The attribute in which Age Limit keeps its limit.
-const LIFETIME: &str = "lifetime";
+pub(crate) const LIFETIME: &str = "lifetime";
 
 fn simulate() -> NodeType {
     let about = "Adds force / mass × substep to the velocity, less what drags take, moves the \

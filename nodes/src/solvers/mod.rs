@@ -4,6 +4,7 @@ use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
+        compound!("cloth_sheet"),
         compound!("rope_and_cloth"),
         compound!("liquid"),
         compound!("grains"),

@@ -199,7 +199,9 @@ fn a_duty_names_inputs_that_its_node_has() {
         let inputs = match duty {
             Duty::Grid(sides) => sides.to_vec(),
             Duty::Walls { cells, erase } => vec![cells, erase],
-            Duty::Grains { cells: input } | Duty::Gets { otherwise: input } => vec![input],
+            Duty::Formula { input, .. }
+            | Duty::Grains { cells: input }
+            | Duty::Gets { otherwise: input } => vec![input],
             Duty::Views { eye, target, angle, roll, parallel } => {
                 vec![eye, target, angle, roll, parallel]
             }

@@ -2,12 +2,14 @@
 //! reference page all follow from what is registered here.
 
 pub mod figures;
+mod habits;
 mod port;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+pub use habits::{Habits, Home, Named, Phase};
 pub use port::PortOf;
 
 use super::kind::Wired;
@@ -41,6 +43,10 @@ pub struct NodeType {
     pub description: String,
     /// What ICE, Flint, Houdini or Blender call it.
     pub aliases: Vec<String>,
+    /// What else the search finds it by: the words of someone who knows what they want, and not
+    /// what it is called.
+    pub words: &'static str,
+    pub habits: Habits,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     pub answer: Option<Arc<Answer>>,
@@ -68,6 +74,8 @@ pub enum Duty {
     Runs,
     /// Ungrouping puts it in place of an input that reads an attribute.
     Gets { otherwise: &'static str },
+    /// The editor gives this input a formula's editor, which completes these calls.
+    Formula { input: &'static str, calls: &'static [&'static str] },
     /// `floe test` fails if it gives no verdict.
     Judges,
     /// The viewport shows with it a mesh or a curve that is not wired to anything yet.
@@ -234,6 +242,11 @@ impl Library {
             assert!(!self.types.contains_key(&ty.id), "`{}` twice", ty.id);
             self.types.insert(ty.id.clone(), ty);
         }
+    }
+
+    /// Adds to what is said of every type.
+    pub fn annotate(&mut self, annotate: impl FnMut(&mut NodeType)) {
+        self.types.values_mut().for_each(annotate);
     }
 
     /// In order of id.

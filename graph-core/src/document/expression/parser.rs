@@ -1,6 +1,6 @@
 //! Puts tokens into postfix order, by precedence climbing.
 
-use super::tokens::Token;
+use super::tokens::{Piece, Token};
 use super::{Error, Kind, Term};
 use crate::base::limits;
 
@@ -23,17 +23,30 @@ fn binding(symbol: &str) -> Option<u8> {
     })
 }
 
-pub(super) fn parse(mut tokens: Vec<(Token, usize)>) -> Result<Vec<Term>, Error> {
-    tokens.reverse();
-    let mut parser = Parser { tokens, terms: Vec::new(), depth: 0 };
+pub(super) fn parse<'a>(text: &'a str, pieces: Vec<Piece<'a>>) -> Result<Vec<Term<'a>>, Error> {
+    let tokens = pieces.into_iter().rev().map(|piece| (piece.token, piece.column)).collect();
+    let mut parser = Parser { text, tokens, terms: Vec::new(), depth: 0 };
+    while let (Token::Define(name), column) = parser.peek() {
+        parser.tokens.pop();
+        parser.expression(0)?;
+        parser.push(Kind::Define(name), column);
+        if parser.end_statement()? {
+            parser.push(Kind::Defined(name), column);
+            return Ok(parser.terms);
+        }
+    }
     parser.expression(0)?;
-    match parser.peek() {
-        (Token::End, _) => Ok(parser.terms),
-        _ => Err(parser.unexpected("an operator such as `*`")),
+    match parser.end_statement()? {
+        true => Ok(parser.terms),
+        false => Err(parser.error(AFTER_RESULT.into())),
     }
 }
 
+const AFTER_RESULT: &str =
+    "the result comes last; give the value before this a name, as in `a = …`";
+
 struct Parser<'a> {
+    text: &'a str,
     /// The next one last. `End` is never taken.
     tokens: Vec<(Token<'a>, usize)>,
     terms: Vec<Term<'a>>,
@@ -41,6 +54,23 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Gives whether it was the last.
+    fn end_statement(&mut self) -> Result<bool, Error> {
+        let is_ended = self.take(";");
+        let is_definition = matches!(
+            self.tokens[..],
+            [.., (Token::Symbol("="), _), (Token::Value(Kind::Name(_) | Kind::Defined(_)), _)]
+        );
+        match self.peek().0 {
+            Token::End => Ok(true),
+            _ if is_ended => Ok(false),
+            _ if is_definition => Err(self.error(
+                "a definition starts a line, and only other definitions stand above it".into(),
+            )),
+            _ => Err(self.unexpected("an operator such as `*`")),
+        }
+    }
+
     /// Reads an operand, and the operators after it that bind at least as tightly as `least`.
     fn expression(&mut self, least: u8) -> Result<(), Error> {
         self.depth += 1;
@@ -139,12 +169,15 @@ impl<'a> Parser<'a> {
         self.error(match self.peek().0 {
             Token::Wrong(message) => message,
             Token::End => format!("the formula ends where it needs {wanted}"),
+            Token::Symbol("=") => "`=` names a value only at the start of a line; compare with \
+                `==`, and to store a value, wire the result to a Set node"
+                .into(),
             Token::Symbol(symbol) => format!("found `{symbol}` where the formula needs {wanted}"),
             _ => format!("the formula needs {wanted} here"),
         })
     }
 
     fn error(&self, message: String) -> Error {
-        Error { column: self.peek().1, message }
+        Error::at(self.text, self.peek().1, message)
     }
 }

@@ -1,6 +1,7 @@
 //! Splits a formula into words, numbers and symbols.
 
 use std::f32::consts::{PI, TAU};
+use std::ops::Range;
 
 use super::Kind;
 
@@ -9,19 +10,30 @@ pub(super) enum Token<'a> {
     Value(Kind<'a>),
     Parts(&'a str),
     Symbol(&'static str),
+    /// `name =`, at the start of a statement.
+    Define(&'a str),
+    Comment,
     /// Text that is no token, and what is wrong with it.
     Wrong(String),
     End,
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct Piece<'a> {
+    pub token: Token<'a>,
+    pub bytes: Range<usize>,
+    /// As a [`super::Term`]'s.
+    pub column: usize,
+}
+
 /// The longer ones first.
-const SYMBOLS: &str = "<= >= == != && || + - * / % ^ < > ! ? : , ( ) [ ]";
+const SYMBOLS: &str = "<= >= == != && || + - * / % ^ < > ! ? : , ( ) [ ] = ;";
 /// Other spellings of some of them.
 const RESPELT: [(&str, &str); 5] =
     [("**", "^"), ("\u{2212}", "-"), ("×", "*"), ("≤", "<="), ("≥", ">=")];
 
-/// Each token with its column. The last is always `End`.
-pub(super) fn split(text: &str) -> Vec<(Token<'_>, usize)> {
+/// The last is always `End`.
+pub(super) fn split(text: &str) -> Vec<Piece<'_>> {
     let mut tokens = Vec::with_capacity(text.len().min(64));
     let (mut rest, mut column) = (text, 1);
     while let Some(first) = rest.chars().next() {
@@ -29,12 +41,13 @@ pub(super) fn split(text: &str) -> Vec<(Token<'_>, usize)> {
         if !first.is_whitespace() {
             let token;
             (token, length) = next(rest, first);
-            tokens.push((token, column));
+            let start = text.len() - rest.len();
+            tokens.push(Piece { token, bytes: start..start + length, column });
         }
         column += rest[..length].chars().count();
         rest = &rest[length..];
     }
-    tokens.push((Token::End, column));
+    tokens.push(Piece { token: Token::End, bytes: text.len()..text.len(), column });
     tokens
 }
 
@@ -44,6 +57,9 @@ fn next(text: &str, first: char) -> (Token<'_>, usize) {
     let digit_follows = after.starts_with(|next: char| next.is_ascii_digit());
     if first.is_ascii_digit() || first == '.' && digit_follows {
         return number(text);
+    }
+    if text.starts_with("//") {
+        return (Token::Comment, text.find('\n').unwrap_or(text.len()));
     }
     let name = word(text);
     if !name.is_empty() {
@@ -59,7 +75,7 @@ fn next(text: &str, first: char) -> (Token<'_>, usize) {
         '.' if !after.is_empty() => return (Token::Parts(after), 1 + after.len()),
         '@' => "put an attribute's name after it",
         '.' => "put a part after it, such as `.x`",
-        '=' => "compare with `==`; to store a value, wire the result to a Set node",
+        '#' => "a comment begins with `//`",
         '&' => "write `&&` or `and`",
         '|' => "write `||` or `or`",
         _ => "remove it",

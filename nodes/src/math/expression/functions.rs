@@ -104,6 +104,46 @@ const FUNCTIONS: &[(&str, Function)] = &[
     }),
 ];
 
+/// How each is called, for an editor to offer.
+pub const CALLS: &[&str] = &[
+    "abs(x)",
+    "sign(x)",
+    "floor(x)",
+    "ceil(x)",
+    "round(x)",
+    "fract(x)",
+    "mod(x, divisor)",
+    "min(a, b, …)",
+    "max(a, b, …)",
+    "clamp(x, least, most)",
+    "saturate(x)",
+    "mix(a, b, amount)",
+    "step(edge, x)",
+    "smoothstep(from, to, x)",
+    "rescale(x, from, to, new_from, new_to)",
+    "sqrt(x)",
+    "pow(x, power)",
+    "exp(x)",
+    "log(x)",
+    "sin(degrees)",
+    "cos(degrees)",
+    "tan(degrees)",
+    "asin(x)",
+    "acos(x)",
+    "atan(x)",
+    "atan2(y, x)",
+    "length(v)",
+    "distance(a, b)",
+    "normalise(v)",
+    "dot(a, b)",
+    "cross(a, b)",
+    "reflect(v, normal)",
+    "vector(x, y, z)",
+    "colour(r, g, b, a)",
+    "scalar(x)",
+    "integer(x)",
+];
+
 pub fn names() -> impl Iterator<Item = &'static str> {
     let first = FUNCTIONS.iter().filter_map(|(names, _)| names.split(' ').next());
     first.filter(|name| name.starts_with(char::is_alphabetic))
@@ -248,4 +288,12 @@ fn colour(values: &[Value]) -> Outcome {
         ref parts => return Err(Refusal::Numbers("1, 3 or 4", parts.len())),
     };
     Ok(Value::new(Type::Colour, parts))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_function_is_offered() {
+        assert!(super::CALLS.iter().filter_map(|call| call.split('(').next()).eq(super::names()));
+    }
 }

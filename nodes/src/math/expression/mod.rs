@@ -3,6 +3,7 @@
 mod functions;
 mod unknown;
 
+use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 use std::sync::OnceLock;
 
@@ -17,11 +18,12 @@ const DEFAULT: &str = "a + b";
 const MOST_NAMES: usize = 64;
 
 pub fn node() -> NodeType {
-    let about = "A one-line formula, whose names become inputs.";
+    let about = "A formula, whose names become inputs. Lines above the result may name values.";
     let node = &mut NodeType::new("expression", "Expression", about)
         .aliases(&["Formula", "Math", "Wrangle", "VEX", "Script"]);
     let about = format!(
-        "Such as `length(v) > 2 ? v * 0.5 : [0, v.y, 0]`. Each name becomes an input, which needs \
+        "Such as `length(v) > 2 ? v * 0.5 : [0, v.y, 0]`. A line such as `speed = length(v)` names \
+         a value for those below, and `//` begins a comment. Any other name becomes an input, which needs \
          a wire or a value unless it is a standard attribute. `@heat` reads any attribute. It has \
          + - * / % ^, comparisons, && || !, `a ? b : c`, `[x, y, z]`, parts such as `.x` and \
          `.rgb`, pi and tau. Angles are in degrees. The functions: {}.",
@@ -29,6 +31,7 @@ pub fn node() -> NodeType {
     );
     let formula = Port::text(FORMULA, &about).default(DEFAULT).input(node);
     let result = Port::any("result", "Of whichever type the formula gives.").output(node);
+    node.duty = Some(Duty::Formula { input: FORMULA, calls: functions::CALLS });
     node.shaped(move |placed, node| {
         let names = expression::free_names(typed_formula(placed)).into_iter();
         let names = names.filter(|&name| name != FORMULA).take(MOST_NAMES);
@@ -72,6 +75,9 @@ enum Step {
     Id(Input<Value>),
     /// An input that has no wire, value or attribute.
     Unknown(Input<Value>),
+    Define,
+    /// By its place among the definitions.
+    Defined(usize),
     Refused(String),
     Parts(String),
     Call(String, usize),
@@ -79,9 +85,16 @@ enum Step {
 
 /// The formula's steps, each with its column.
 fn plan(cx: &NodeContext, inputs: &[Input<Value>]) -> Result<Vec<(Step, usize)>, Error> {
-    let terms = expression::parse(typed_formula(cx.node()))?;
-    refuse_radians(&terms)?;
-    let step = |kind| match kind {
+    let text = typed_formula(cx.node());
+    let terms = expression::parse(text)?;
+    refuse_radians(text, &terms)?;
+    let (mut places, mut next_place) = (BTreeMap::new(), 0..);
+    let mut step = |kind| match kind {
+        Kind::Define(name) => {
+            places.extend(next_place.next().map(|place| (name, place)));
+            Step::Define
+        }
+        Kind::Defined(name) => Step::Defined(places[name]),
         Kind::Bool(value) => Step::Constant(Datum::Bool(value)),
         Kind::Integer(value) => Step::Constant(Datum::Integer(value)),
         Kind::Scalar(value) => Step::Constant(Datum::Scalar(value)),
@@ -107,9 +120,15 @@ fn evaluate(
     steps: &[(Step, usize)],
 ) -> Lowered<Value> {
     let mut stack: Vec<Value> = Vec::with_capacity(8);
+    let mut defined = Vec::new();
     for &(ref step, column) in steps {
         let (value, taken) = match step {
             Step::Constant(datum) => (Ok(Value::constant(*datum)), 0),
+            Step::Define => {
+                defined.extend(stack.pop());
+                continue;
+            }
+            Step::Defined(place) => (Ok(defined[*place]), 0),
             Step::Attribute(name) => (Ok(formula.attribute(cx, name)), 0),
             Step::Input(input) => (Ok(input.read(cx)?), 0),
             Step::Id(input) => {
@@ -126,24 +145,30 @@ fn evaluate(
             }
         };
         stack.truncate(stack.len() - taken);
-        let value = value.map_err(|message| formula.fail(cx, Error { column, message }))?;
+        let text = typed_formula(cx.node());
+        let value = value.map_err(|message| formula.fail(cx, Error::at(text, column, message)))?;
         stack.push(arrays::even(value));
     }
     Ok(stack[0])
 }
 
 /// `sin(2 * pi * t)`, brought from a language with radians, would quietly give a nearly flat line.
-fn refuse_radians(terms: &[Term]) -> Result<(), Error> {
+fn refuse_radians(text: &str, terms: &[Term]) -> Result<(), Error> {
     // For each value on the stack, whether it is a multiple of pi.
-    let mut stack = Vec::new();
+    let (mut stack, mut defined) = (Vec::new(), BTreeMap::new());
     for &Term { kind, column } in terms {
         let has_pi = match kind {
             Kind::Scalar(number) => number == PI || number == TAU,
             Kind::Parts(_) => continue,
+            Kind::Define(name) => {
+                defined.extend(stack.pop().map(|has_pi| (name, has_pi)));
+                continue;
+            }
+            Kind::Defined(name) => defined[name],
             Kind::Call(name, count) => match (name, &stack.split_off(stack.len() - count)[..]) {
                 ("sin" | "cos" | "tan", [true]) => {
                     let message = format!("`{name}` takes degrees; write 180 for pi, 360 for tau");
-                    return Err(Error { column, message });
+                    return Err(Error::at(text, column, message));
                 }
                 ("+" | "-" | "*", operands) => operands.contains(&true),
                 ("/", &[above, below]) => above && !below,

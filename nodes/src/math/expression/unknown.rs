@@ -12,6 +12,12 @@ pub fn refuse(cx: &mut NodeContext, input: Input<Value>) -> Failed {
     let name = &*input.port(cx).id;
     let inputs = cx.input_ports().iter().map(|port| &*port.id);
     let inputs = inputs.filter(|&id| id != FORMULA && cx.node().gives(id));
+    let terms = parse(typed_formula(cx.node())).unwrap_or_default();
+    let defined = terms.iter().take_while(|term| term.kind != Kind::Name(name));
+    let inputs = inputs.chain(defined.filter_map(|term| match term.kind {
+        Kind::Define(name) => Some(name),
+        _ => None,
+    }));
     let attributes = || attributes::names(cx).filter(|known| !is_standard(known));
     let meant = match attributes().find(|&known| known == name) {
         Some(attribute) => Some(format!("@{attribute}")),

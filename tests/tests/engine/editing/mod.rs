@@ -1,5 +1,6 @@
 //! Editing a document by commands, with no interface.
 
+mod advice;
 mod clipboard;
 mod compounds;
 mod keys;

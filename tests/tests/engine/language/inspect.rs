@@ -29,8 +29,9 @@ fn roots(offset: i32) -> Graph {
 }
 
 fn probed(graph: &Graph, probes: Probes) -> Simulation {
-    let mut run =
-        Simulation::new(graph.compile(&Options { expect: true, probes, guides: false }).program);
+    let mut run = Simulation::new(
+        graph.compile(&Options { expect: true, probes, ..Options::default() }).program,
+    );
     run.run(1);
     assert_eq!(run.state().hash(), graph.run(1).state().hash(), "looking changed the result");
     run

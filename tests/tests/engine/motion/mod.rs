@@ -2,6 +2,7 @@
 
 mod births;
 mod contacts;
+mod first_nodes;
 mod heaps;
 mod rates;
 mod refusals;

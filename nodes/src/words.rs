@@ -1,0 +1,18 @@
+//! The words that the search knows each node by, beyond its names.
+
+/// `id: phrase, phrase`, a node to a line.
+const WORDS: &str = include_str!("words.txt");
+
+pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    WORDS.lines().filter_map(|line| line.split_once(": "))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_node_has_one_line() {
+        let mut listed = Vec::from_iter(super::all().map(|(id, _)| id));
+        listed.sort_unstable();
+        assert_eq!(listed, Vec::from_iter(crate::library().types().map(|ty| &*ty.id)));
+    }
+}
