@@ -39,9 +39,15 @@ pub fn all() -> impl Iterator<Item = Example> {
     })
 }
 
-/// The graphs that are meant to be looked at: all but the benchmarks.
+/// The graphs that are meant to be looked at: all but the benchmarks and the starting points.
 pub fn gallery() -> impl Iterator<Item = Example> {
-    all().filter(|example| !example.name.starts_with("benchmarks/"))
+    all().filter(|example| !example.name.contains('/'))
+}
+
+/// The small graphs that a new document offers, simplest first.
+pub fn starts() -> impl Iterator<Item = Example> {
+    let named = |name| all().find(|example| example.name.strip_prefix("starts/") == Some(name));
+    ["sparks", "smoke", "crowd", "cloth", "liquid", "sand"].into_iter().filter_map(named)
 }
 
 /// Every graph and asset. The gallery's pictures are not among them.
