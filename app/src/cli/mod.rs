@@ -1,6 +1,7 @@
 //! Arguments in; files, text and an exit status out. One module for each command.
 
 mod check;
+mod collect;
 mod examples;
 mod explain;
 mod files;
@@ -49,6 +50,8 @@ enum Command {
     Test(test::Arguments),
     /// Save graphs in the one spelling that the editor gives them
     Format(format::Arguments),
+    /// Copy a graph and every file that it reads into one folder or archive
+    Collect(collect::Arguments),
     /// List the node library, or describe one node
     Nodes(nodes::Arguments),
     /// Write the built-in examples, with their assets, into a folder
@@ -85,6 +88,7 @@ fn dispatch(Arguments { file, command }: Arguments) -> Result {
         Command::Check(arguments) => check::run(arguments),
         Command::Test(arguments) => test::run(arguments),
         Command::Format(arguments) => format::run(arguments),
+        Command::Collect(arguments) => collect::run(arguments),
         Command::Nodes(arguments) => nodes::run(arguments),
         Command::Examples(arguments) => examples::run(arguments),
         Command::Schema => print(format_args!("{:#}", schema())),

@@ -19,6 +19,8 @@ pub enum Action {
     SaveByPath,
     /// Loads the document's file again, as a step that can be undone.
     Revert,
+    CollectInFolder,
+    CollectInArchive,
     Export,
     Quit,
     Undo,
@@ -40,7 +42,7 @@ const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// With their labels and shortcuts. egui ignores a Shift that a shortcut does not ask for, so those
 /// with Shift come first.
-pub const ACTIONS: [(Action, &str, Option<Shortcut>); 22] = [
+pub const ACTIONS: [(Action, &str, Option<Shortcut>); 24] = [
     (Action::New, "New", Some((COMMAND, Key::N))),
     (Action::Open, "Open…", Some((COMMAND, Key::O))),
     (Action::OpenByPath, "Open by Path…", Some((COMMAND, Key::L))),
@@ -49,6 +51,8 @@ pub const ACTIONS: [(Action, &str, Option<Shortcut>); 22] = [
     (Action::Save, "Save", Some((COMMAND, Key::S))),
     (Action::SaveByPath, "Save by Path…", None),
     (Action::Revert, "Revert", None),
+    (Action::CollectInFolder, "Collect into Folder…", None),
+    (Action::CollectInArchive, "Collect into Archive…", None),
     (Action::Export, "Export…", Some((COMMAND, Key::E))),
     (Action::Quit, "Quit", Some((COMMAND, Key::Q))),
     (Action::Redo, "Redo", Some((COMMAND_SHIFT, Key::Z))),

@@ -18,6 +18,8 @@ const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(500);
 pub enum Purpose {
     Open,
     Save,
+    /// A graph with all its files, in one.
+    Archive,
     /// A file of any kind for a node to read.
     Asset,
     /// With the extension of what is to be written.
@@ -29,6 +31,7 @@ impl Purpose {
         match self {
             Self::Open => "Open a graph",
             Self::Save => "Save the graph",
+            Self::Archive => "Collect into an archive",
             Self::Asset => "Choose a file",
             Self::Export(_) => "Export to",
         }
@@ -37,6 +40,7 @@ impl Purpose {
     fn extension(self) -> Option<&'static str> {
         match self {
             Self::Open | Self::Save => Some("floe"),
+            Self::Archive => Some("zip"),
             Self::Asset => None,
             Self::Export(extension) => Some(extension),
         }
@@ -44,12 +48,13 @@ impl Purpose {
 
     /// A graph is saved with its extension, typed or not.
     fn complete(self, path: &Path) -> PathBuf {
-        let lacks = self == Self::Save && extension(path) != "floe";
-        if lacks { path.with_added_extension("floe") } else { path.into() }
+        let own = self.extension().filter(|_| matches!(self, Self::Save | Self::Archive));
+        own.filter(|&own| extension(path) != own)
+            .map_or(path.into(), |own| path.with_added_extension(own))
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::Save | Self::Export(_))
+        matches!(self, Self::Save | Self::Archive | Self::Export(_))
     }
 }
 
@@ -148,8 +153,8 @@ impl Chooser {
         let path = self.purpose.complete(&typed);
         let verb = match self.purpose {
             Purpose::Open => "Open",
-            Purpose::Save if path.is_file() => "Replace",
-            Purpose::Save => "Save",
+            Purpose::Save | Purpose::Archive if path.is_file() => "Replace",
+            Purpose::Save | Purpose::Archive => "Save",
             Purpose::Asset | Purpose::Export(_) => "Choose",
         };
         if verb == "Replace" {

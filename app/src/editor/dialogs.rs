@@ -76,6 +76,18 @@ impl Editor {
                 let [clicked] = widgets::buttons(ui, ["OK"]);
                 closed_if(clicked || ui.input(|input| input.events.iter().any(is_fresh_enter)))
             }
+            Dialog::Collect(collecting) => {
+                let outcome = collecting.show(ui, &self.file);
+                match &outcome {
+                    Some(Ok(news)) if !news.is_empty() => self.notice.say(news.clone()),
+                    Some(Err(failure)) => {
+                        let title = "The graph was not collected";
+                        self.dialogs.push(Dialog::Failure(title, failure.to_string()));
+                    }
+                    _ => {}
+                }
+                closed_if(outcome.is_some())
+            }
             Dialog::Export => closed_if(self.export.show(ui, &self.file)),
             Dialog::Help => closed_if(help::show(ui)),
         }

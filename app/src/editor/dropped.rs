@@ -8,7 +8,7 @@ use floe_graph_core::base::types::Type;
 use floe_graph_core::base::{NodePath, disk};
 use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Literal, Node, format};
-use floe_graph_core::edit::{Command, Edit, Fragment};
+use floe_graph_core::edit::{Command, Edit, Fragment, Scope};
 
 use super::action::Action;
 use super::dock::Panel;
@@ -72,15 +72,20 @@ impl Editor {
 
         let history = &mut self.file.history;
         let port = ty.input_of(Type::Path).unwrap_or_default().to_owned();
-        let nodes = &history.document().graph.nodes;
-        let readers = nodes.iter().filter(|(_, node)| node.ty == ty.id);
-        let readers: Vec<NodePath> = readers.map(|(id, _)| NodePath::default().join(id)).collect();
-        // A graph that takes its file as a parameter is asking for one; so is a selected reader.
-        let takes_parameter = |path: &&NodePath| nodes[&path.0[0]].parameters.contains_key(&port);
+        let top =
+            Scope { document: history.document(), library: history.library(), compound: None };
+        let readers = Vec::from_iter(top.graph().nodes.iter().filter_map(|(id, node)| {
+            Some((NodePath::default().join(id), path_input(top, node, &ty.id, &port)?, node))
+        }));
+        // A reader is asking for a file if it is selected, takes a parameter, or has none yet.
         let selection = self.graph.selection();
-        let selected = readers.iter().find(|&reader| selection.contains(reader));
-        match selected.or_else(|| readers.iter().find(takes_parameter)).cloned() {
-            Some(node) => {
+        let selected = readers.iter().find(|(reader, ..)| selection.contains(reader));
+        let asks = |(_, port, node): &&(_, String, &Node)| {
+            node.parameters.contains_key(port) || !node.gives(port)
+        };
+        let taker = selected.or_else(|| readers.iter().find(asks));
+        match taker.map(|(node, port, _)| (node.clone(), port.clone())) {
+            Some((node, port)) => {
                 history.apply(Command::SetInput { node, port, value: saved, frame: 1 })?;
                 self.player.seek(history.document().settings.first_frame);
                 self.notice.say(format!("The graph now uses {name}."));
@@ -89,7 +94,7 @@ impl Editor {
                 let mut node = Node::new(&ty.id);
                 node.values.insert(port, saved);
                 self.graph.add(node, history);
-                self.notice.say(format!("Added {} for {name}. Wire it in to use it.", ty.title));
+                self.notice.say(format!("Added {} for {name}.", ty.title));
             }
         }
         Ok(())
@@ -108,6 +113,18 @@ impl Editor {
         made.iter().for_each(|id| self.graph.reveal(&place.join(id)));
         Ok(())
     }
+}
+
+/// The input by which a node takes its path: it is a `reader`, or a compound that passes one on.
+fn path_input(scope: Scope, node: &Node, reader: &str, port: &str) -> Option<String> {
+    if node.ty == reader {
+        return Some(port.into());
+    }
+    let inner = &scope.library.compound_of(node, scope.document)?.graph.nodes;
+    let mut wires =
+        inner.values().filter(|it| it.ty == reader).filter_map(|it| it.wires.get(port)?.first());
+    let passed = wires.find(|wire| inner.get(&wire.node).is_some_and(|it| it.ty == Node::INPUTS));
+    passed.map(|wire| wire.port.clone())
 }
 
 fn invite(ctx: &Context) {

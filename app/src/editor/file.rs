@@ -4,10 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use floe_graph_core::base::disk::{Stamp, folder_of, path_to_text};
+use floe_graph_core::base::disk::{Stamp, folder_of, path_to_text, real_path, resolve_path};
 use floe_graph_core::base::hash::Digest;
 use floe_graph_core::document::{Document, format};
 use floe_graph_core::edit::{self, Command, History};
+
+use super::widgets::counted;
+use crate::export::collect::{Collection, paths_in};
+use crate::export::run::Failure;
 
 pub struct OpenFile {
     pub history: History,
@@ -133,19 +137,37 @@ impl OpenFile {
         self.folder = known.or_insert_with(|| self.folder.clone()).clone();
     }
 
-    /// On failure, the file on disk and the document are as they were.
-    pub fn save(&mut self, path: &Path) -> Result<(), format::Error> {
+    /// Files in Floe's own folder, `home`, are always copied to beside the graph, and with `copies`
+    /// so are others from outside. Gives what to add to "Saved" about them. On failure, the disk and
+    /// the document are as they were.
+    pub fn save(&mut self, path: &Path, home: &Path, copies: bool) -> Result<String, Failure> {
+        /// More than this is not copied unasked.
+        const MOST_BYTES: u64 = 256 << 20;
         self.follow_history();
-        let path = absolute(path);
-        let folder = folder_of(&path);
-        let mut document = Document::clone(self.document());
-        if folder != &*self.folder {
-            edit::rebase_assets(&mut document, self.history.library(), &self.folder, folder);
-        }
-        format::save(&document, &path)?;
+        let (path, home, mut room) = (absolute(path), real_path(home), MOST_BYTES);
+        let (from, to) = (&*self.folder, folder_of(&path));
+        // A project that keeps its meshes in a folder of their own is left as its owner made it.
+        let stored =
+            self.path.as_ref().filter(|_| from == to).and_then(|old| format::load(old).ok());
+        let settled = stored.as_ref().map(paths_in).unwrap_or_default();
+        let mut wanted = |saved: &str, bytes| {
+            let is_wanted = copies && !settled.contains(saved) && bytes <= room;
+            room -= if is_wanted { bytes } else { 0 };
+            is_wanted || real_path(&resolve_path(from, saved)).starts_with(&home)
+        };
+        let collection = Collection::plan(self.document(), from, Some(to), &mut wanted);
+        collection.save(&path)?;
+        let Collection { document, copies, outside, .. } = collection;
         let digest = Digest::of(format::to_string(&document).as_bytes());
         self.settle((document, digest, Stamp::of(&path)), "Save As", path);
-        Ok(())
+        Ok(match (outside.len(), copies.len()) {
+            (0, 0) => String::new(),
+            (0, count) => format!(", and copied {} into assets beside it", counted(count, "file")),
+            (count, _) => format!(
+                ". It reads {} from outside its folder; to hand it on, use File > Collect.",
+                counted(count, "file")
+            ),
+        })
     }
 
     /// Makes `document` the open one, and notes that the file at `path` holds it.

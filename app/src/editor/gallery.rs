@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{
-    self, Button, ColorImage, Context, CornerRadius, CursorIcon, FontId, Galley, Rect, RichText,
-    ScrollArea, Sense, StrokeKind, TextureHandle, Ui, WidgetInfo, WidgetType, vec2,
+    self, Button, Context, CornerRadius, CursorIcon, FontId, Galley, Rect, RichText, ScrollArea,
+    Sense, StrokeKind, TextureHandle, Ui, WidgetInfo, WidgetType, vec2,
 };
 use floe_graph_core::compiler::library::title_case;
 use floe_graph_core::document::format;
-use floe_graph_core::io::picture;
 
 use super::action::Action;
 use super::file::stem;
@@ -35,11 +34,7 @@ impl Gallery {
         let card = |example: floe_examples::Example| Card {
             name: example.name,
             description: format::parse(example.graph).unwrap_or_default().description,
-            picture: example.picture.and_then(|png| picture::decode(png).ok()).map(|image| {
-                let size = [image.width() as usize, image.height() as usize];
-                let pixels = ColorImage::from_rgba_unmultiplied(size, &image.to_srgb8());
-                ctx.load_texture(example.name, pixels, egui::TextureOptions::LINEAR)
-            }),
+            picture: super::starts::picture_of(ctx, &example),
         };
         Self { cards: floe_examples::gallery().map(card).collect() }
     }

@@ -63,7 +63,12 @@ impl Editor {
             ui.separator();
             self.items(ui, &[Action::Save, Action::SaveAs, Action::SaveByPath]);
             self.item(ui, Action::Revert.label(), Action::Revert, self.file.path().is_some());
-            self.items(ui, &[Action::Export]);
+            let copies = ui.checkbox(&mut self.preferences.saves_copies, "Copy Files on Saving");
+            let about = "Saving copies the files that the graph has newly taken from outside its \
+                folder, so that the folder can be handed on.";
+            self.preferences_changed |= copies.on_hover_text(about).changed();
+            ui.separator();
+            self.items(ui, &[Action::CollectInFolder, Action::CollectInArchive, Action::Export]);
         }
         ui.separator();
         self.items(ui, &[Action::Quit]);

@@ -10,13 +10,15 @@ use floe_graph_core::edit::Command;
 use super::action::Action;
 use super::autosave::LostWork;
 use super::chooser::{Chooser, Purpose};
+use super::collecting::Collecting;
 use super::dock::Dock;
 use super::export::ExportDialog;
-use super::file::{OpenFile, Standing};
+use super::file::{OpenFile, Standing, stem};
 use super::gallery::Gallery;
 use super::graph::GraphEditor;
 use super::player::{Looking, Player};
 use super::spreadsheet::Spreadsheet;
+use super::starts::Starts;
 use super::window::{Dialog, Editor};
 
 impl Editor {
@@ -32,7 +34,10 @@ impl Editor {
     pub(super) fn carry_out(&mut self, ctx: &Context, action: Action) {
         let settings = self.file.document().settings;
         match action {
-            Action::New => self.edit(ctx, OpenFile::untitled()),
+            Action::New => {
+                self.edit(ctx, OpenFile::untitled());
+                self.starts = Some(Starts::new(ctx));
+            }
             Action::Open | Action::OpenByPath => {
                 let system = action == Action::Open;
                 let chooser = Chooser::new(ctx, Purpose::Open, &self.usual_folder(), system);
@@ -53,6 +58,11 @@ impl Editor {
             Action::Save => self.save_then(ctx, None),
             Action::SaveAs => self.ask_where_to_save(ctx, true, None),
             Action::SaveByPath => self.ask_where_to_save(ctx, false, None),
+            Action::CollectInFolder | Action::CollectInArchive => {
+                let (near, as_archive) = (self.usual_folder(), action == Action::CollectInArchive);
+                let collecting = Collecting::new(ctx, &near, self.file.name(), as_archive);
+                self.dialogs.push(Dialog::Collect(collecting));
+            }
             Action::Export => {
                 self.player.pause();
                 let (camera, frame) = (self.viewport.camera(), self.player.frame());
@@ -100,7 +110,7 @@ impl Editor {
         self.keys = Default::default();
         self.spreadsheet = Spreadsheet::new(ctx);
         self.export = ExportDialog::new(ctx);
-        self.gallery = None;
+        (self.gallery, self.starts) = (None, None);
         self.has_document = true;
     }
 
@@ -138,15 +148,15 @@ impl Editor {
 
     fn open_example(&mut self, ctx: &Context, name: &str) {
         let folder = self.home.examples();
-        let example = floe_examples::gallery().find(|example| example.name == name);
+        let example = floe_examples::all().find(|example| example.name == name);
         let Some(Ok(document)) = example.map(|example| format::parse(example.graph)) else {
             return;
         };
         if let Err(error) = floe_examples::write_to(&folder) {
             self.notice.say(format!("The examples' meshes and pictures are missing: {error}"));
         }
-        let settings = document.settings;
-        self.edit(ctx, OpenFile::unsaved(name, document, &folder));
+        let (settings, path) = (document.settings, folder.join(name));
+        self.edit(ctx, OpenFile::unsaved(&stem(&path), document, folder_of(&path)));
         self.player.play(&settings);
     }
 
@@ -177,12 +187,14 @@ impl Editor {
     }
 
     pub(super) fn save_to(&mut self, ctx: &Context, path: &Path, then: Option<Action>) {
-        if let Err(error) = self.file.save(path) {
-            let advice = "Any file that was there is unchanged, and your work is still open. \
-                          Save As can put it somewhere else.";
-            return self.fail("The graph was not saved", format!("{error}\n\n{advice}"));
+        match self.file.save(path, &self.home.0, self.preferences.saves_copies) {
+            Ok(remark) => self.notice.say(format!("Saved {}{remark}", path.display())),
+            Err(error) => {
+                let advice = "Any file that was there is unchanged, and your work is still open. \
+                              Save As can put it somewhere else.";
+                return self.fail("The graph was not saved", format!("{error}\n\n{advice}"));
+            }
         }
-        self.notice.say(format!("Saved {}", path.display()));
         self.remember_file();
         if let Some(action) = then {
             self.carry_out(ctx, action);

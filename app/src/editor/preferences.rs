@@ -23,7 +23,7 @@ impl Home {
         self.0.join("compounds")
     }
 
-    /// By release, since graphs saved from an example may go on using its assets.
+    /// By release, since a graph may name these files.
     pub fn examples(&self) -> PathBuf {
         self.0.join("examples").join(env!("CARGO_PKG_VERSION"))
     }
@@ -46,12 +46,14 @@ pub struct Preferences {
     pub window_size: Option<[f32; 2]>,
     /// The most that checkpoints may take.
     pub checkpoint_megabytes: u32,
+    /// Whether saving copies the files that lie outside the graph's folder.
+    pub saves_copies: bool,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
         let (recent, dock, window_size) = Default::default();
-        Self { recent, dock, window_size, checkpoint_megabytes: 1024 }
+        Self { recent, dock, window_size, checkpoint_megabytes: 1024, saves_copies: true }
     }
 }
 

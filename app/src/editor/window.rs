@@ -11,6 +11,7 @@ use super::action::Action;
 use super::autosave::{Autosave, LostWork};
 use super::background::Background;
 use super::chooser::Chooser;
+use super::collecting::Collecting;
 use super::dock::Panel;
 use super::export::ExportDialog;
 use super::file::OpenFile;
@@ -21,6 +22,7 @@ use super::notice::Notice;
 use super::player::{Looking, Overlay, Player};
 use super::preferences::{Home, Preferences};
 use super::spreadsheet::Spreadsheet;
+use super::starts::Starts;
 use super::viewport::{Scene, Viewport};
 use super::{chooser, problems, theme, timeline, trace, watch, widgets};
 
@@ -44,6 +46,7 @@ pub enum Dialog {
     Recover(LostWork),
     /// A title and a message.
     Failure(&'static str, String),
+    Collect(Collecting),
     Export,
     Help,
 }
@@ -65,6 +68,8 @@ pub struct Editor {
 
     /// Shown in place of the panels.
     pub(super) gallery: Option<Gallery>,
+    /// On offer while a new document is empty.
+    pub(super) starts: Option<Starts>,
     pub(super) graph: GraphEditor,
     pub(super) viewport: Viewport,
     pub(super) spreadsheet: Spreadsheet,
@@ -97,6 +102,7 @@ impl Editor {
             player: Player::new(ctx, 1),
             looking: Looking::default(),
             gallery: None,
+            starts: None,
             graph: GraphEditor::new(home.compounds()),
             viewport: Viewport::new(creation.wgpu_render_state.as_ref()),
             spreadsheet: Spreadsheet::new(ctx),
@@ -140,12 +146,13 @@ impl Editor {
         let Self { graph, viewport, spreadsheet, keys, player, looking, notice, .. } = self;
         let history = &mut self.file.history;
         let (mut fault, mut node) = (None, None);
-        let mut picked = false;
+        let (mut picked, mut stage, mut is_listed) = (false, None, false);
         let mut contents = |panel, ui: &mut Ui| match panel {
             Panel::Graph => graph.canvas(ui, history, &feedback),
             Panel::Properties => graph.properties(ui, history, &feedback),
             Panel::Viewport => {
                 let Some(shown) = &shown else { return widgets::placeholder(ui, "Loading…") };
+                stage = Some(ui.max_rect());
                 let before = looking.particle.clone();
                 viewport.show(ui, Scene { history, graph, player, shown, looking, notice, output });
                 picked = looking.particle.is_some() && looking.particle != before;
@@ -156,7 +163,7 @@ impl Editor {
                     .or(node.take())
             }
             Panel::Keys => node = keys.show(ui, Desk { history, player, notice }).or(node.take()),
-            Panel::Problems => fault = problems::show(ui, &faults, history),
+            Panel::Problems => (fault, is_listed) = (problems::show(ui, &faults, history), true),
         };
         let dock = &mut self.preferences.dock;
         let well = CentralPanel::default().frame(Frame::new().fill(theme::WELL));
@@ -165,6 +172,12 @@ impl Editor {
 
         if keys.has_news(history.document()) {
             dock.bring_forward(Panel::Keys);
+        }
+        if let Some(stage) = stage {
+            self.actions.extend(Starts::offer(&mut self.starts, ui, stage, history.document()));
+            if !is_listed {
+                fault = problems::banner(ui, stage, &faults, history);
+            }
         }
         if picked {
             dock.bring_forward(Panel::Trace);

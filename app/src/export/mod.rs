@@ -5,6 +5,7 @@
 //! and none replaces a file that the run reads.
 
 mod cache;
+pub mod collect;
 mod exr;
 mod frame;
 mod gif;

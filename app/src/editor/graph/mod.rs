@@ -152,7 +152,7 @@ impl GraphEditor {
     /// Adds a node in the middle of the view, and selects it.
     pub(super) fn add(&mut self, node: Node, history: &mut History) {
         let at = to_document(self.scene.free_spot(self.view().centre));
-        self.make(history, Edit::Add { node, at });
+        self.add_assisted(history, Edit::Add { node, at });
     }
 
     fn view(&self) -> View {

@@ -20,6 +20,7 @@ use glam::Vec3;
 pub struct Compiled {
     pub problems: Vec<Problem>,
     pub fixes: Fixes,
+    pub advice: Vec<floe_nodes::Advice>,
     pub ports: Carried,
     /// Whether the graph has a use for clicks or keys.
     pub hears_events: bool,

@@ -129,16 +129,14 @@ impl Worker {
         }
         // The cache may hold files that the graph no longer names.
         let used = self.assets.with_log();
-        let compiler::Compiled { program, mut problems, fixes, ports } = compiler::compile(
-            document,
-            floe_nodes::library(),
-            &used,
-            &Options { guides: true, ..Options::default() },
-        );
+        let options = Options { guides: true, survey: true, ..Options::default() };
+        let compiled = compiler::compile(document, floe_nodes::library(), &used, &options);
+        let advice = floe_nodes::advise(document, &compiled);
+        let compiler::Compiled { program, mut problems, fixes, ports, .. } = compiled;
         problems.extend(used.warnings().iter().map(|lack| Problem::new(lack.to_string())));
         let hears_events = !program.event_names().is_empty();
         self.ports = ports.clone();
-        errand.tell(Report::Compiled(Compiled { problems, fixes, ports, hears_events }));
+        errand.tell(Report::Compiled(Compiled { problems, fixes, advice, ports, hears_events }));
         errand.tell(Report::Read(self.assets.stamps()));
 
         self.is_exact &= self.frame() < changed_from;

@@ -1,6 +1,7 @@
 //! The commands, run as a script would run them.
 
 mod check;
+mod collect;
 mod examples;
 mod explain;
 mod format;

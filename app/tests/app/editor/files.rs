@@ -43,7 +43,7 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-fn drop_file(rig: &mut Rig, name: &str, contents: &str) {
+pub fn drop_file(rig: &mut Rig, name: &str, contents: impl AsRef<[u8]>) {
     let path = rig.path(name);
     fs::write(&path, contents).unwrap();
     rig.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
@@ -207,7 +207,7 @@ fn points(count: usize) -> String {
 fn a_dropped_file_is_used_and_reloaded_when_it_changes() {
     let mut rig = Rig::with_graph(FROM_FILE);
     assert!(rig.shows("Problems (1)"));
-    drop_file(&mut rig, "three.csv", &points(3));
+    drop_file(&mut rig, "three.csv", points(3));
     assert!(rig.shows("3 particles") && !rig.shows("Problems ("));
     fs::write(rig.path("three.csv"), points(5)).unwrap();
     rig.wait_until(|rig| rig.shows("5 particles"));
@@ -216,8 +216,11 @@ fn a_dropped_file_is_used_and_reloaded_when_it_changes() {
 #[test]
 fn assets_are_still_found_after_saving_elsewhere_and_after_undoing_that() {
     let mut rig = Rig::with_graph(FROM_FILE);
-    drop_file(&mut rig, "three.csv", &points(3));
+    drop_file(&mut rig, "three.csv", points(3));
+    rig.menu("File", "Copy Files on Saving");
+    rig.press(Key::Escape);
     rig.save_as(rig.path("deeper/copy.floe"));
+    assert!(rig.shows("It reads 1 file from outside its folder"));
     assert_eq!(rig.document().parameters["points"].value, "../three.csv".into());
     assert!(rig.shows("3 particles"));
     rig.press_with(Modifiers::COMMAND, Key::Z);

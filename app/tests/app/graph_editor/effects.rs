@@ -48,7 +48,7 @@ fn the_crawl_wired_from_an_empty_document_runs_headlessly_to_the_editors_hash() 
             assert_eq!(rig.sources(&to), [from.split('.').next().unwrap()], "{to}");
         }
     }
-    rig.wire_steps(&["emit_burst", "set_velocity", "simulate"]);
+    assert_eq!(rig.sources("particles.steps"), ["emit_burst", "set_velocity", "simulate"]);
 
     rig.select(&["emit_burst"]);
     rig.fill("Count", "250");

@@ -3,6 +3,7 @@
 mod canvas;
 mod compounds;
 mod effects;
+mod formula;
 pub mod hands;
 mod library;
 mod properties;

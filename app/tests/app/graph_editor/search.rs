@@ -1,6 +1,8 @@
 //! Adding nodes by searching.
 
+use eframe::egui::accesskit::Role;
 use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::PUSHED;
 use super::hands::Hands;
@@ -44,4 +46,45 @@ fn a_right_click_opens_the_search_and_escape_closes_it_adding_nothing() {
     rig.press(Key::Escape);
     assert!(!rig.shows("No node matches"));
     assert_eq!(rig.document().graph.nodes.len(), 1);
+}
+
+/// The titles in the search's list.
+fn offered(rig: &Rig) -> impl Iterator<Item = String> {
+    let buttons = rig.query_all_by_role(Role::Button).filter_map(|it| it.accesskit_node().label());
+    let titles = buttons.filter_map(|label| label.strip_prefix("Add ").map(String::from));
+    titles.filter(|title| title != "Node…")
+}
+
+/// The phrases of a list for which no node that would serve is among the first three.
+fn misses(list: &str) -> Vec<String> {
+    let mut rig = Rig::new();
+    rig.key(Modifiers::NONE, Key::Tab);
+    let phrases = Vec::from_iter(list.lines().filter_map(|line| line.split_once(": ")));
+    assert_eq!(phrases.len(), 50);
+    let miss = |(phrase, serving): (&str, &str)| {
+        rig.press_with(Modifiers::COMMAND, Key::A);
+        rig.type_text(phrase);
+        let first = Vec::from_iter(offered(&rig).take(3));
+        let title = |id| &*floe_nodes::library().get(id).expect("there is such a node").title;
+        let is_hit = serving.split(' ').any(|id| first.iter().any(|row| row == title(id)));
+        (!is_hit).then(|| format!("{phrase}: {first:?}"))
+    };
+    phrases.into_iter().filter_map(miss).collect()
+}
+
+#[test]
+fn what_an_artist_would_type_finds_the_node_among_the_first_three() {
+    assert_eq!(misses(include_str!("phrases/first.txt")), [""; 0]);
+}
+
+#[test]
+fn every_title_finds_its_own_node_first_or_second() {
+    let mut rig = Rig::new();
+    rig.key(Modifiers::NONE, Key::Tab);
+    for ty in floe_nodes::library().types() {
+        rig.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        rig.event(eframe::egui::Event::Text(ty.title.clone()));
+        rig.run_steps(2);
+        assert!(offered(&rig).take(2).any(|row| row == ty.title), "{}", ty.title);
+    }
 }

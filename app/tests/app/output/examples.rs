@@ -31,8 +31,11 @@ fn every_example_in_the_gallery_is_drawn_as_its_reference_picture() {
         export(&job, &wanted, &Progress::default()).unwrap();
         !path.exists() || bench.picture("a.png") != read_picture(&path)
     };
-    let changed: Vec<_> =
-        floe_examples::gallery().filter(differs).map(|example| example.name).collect();
+    let changed: Vec<_> = floe_examples::gallery()
+        .chain(floe_examples::starts())
+        .filter(differs)
+        .map(|example| example.name)
+        .collect();
     assert!(
         changed.is_empty(),
         "{changed:?}: if that is meant, run examples/src/remake-pictures and look at them"

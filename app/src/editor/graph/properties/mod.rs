@@ -2,6 +2,7 @@
 
 mod compound;
 mod document;
+mod expression;
 mod fields;
 mod gradient;
 mod library;

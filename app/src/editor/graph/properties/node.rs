@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Label, Popup, RichText, Ui};
 use floe_graph_core::base::types::Type;
-use floe_graph_core::compiler::library::{NodeType, Port, title_case};
+use floe_graph_core::compiler::library::{Duty, NodeType, Port, title_case};
 use floe_graph_core::document::{Literal, Node};
 use floe_graph_core::edit::shape::Holds;
 use floe_graph_core::edit::{Command, Edit, Input};
@@ -61,7 +61,14 @@ impl Panel<'_> {
         let (steps, data): (Vec<_>, Vec<_>) =
             ty.inputs.iter().partition(|it| it.ty == Type::Execute);
         for port in data {
-            ui.push_id(&port.id, |ui| self.input(ui, id, node, port));
+            ui.push_id(&port.id, |ui| match (ty.duty, Holds::of(node, port)) {
+                (Some(Duty::Formula { input, calls }), Holds::Value(Literal::Text(text)))
+                    if input == port.id =>
+                {
+                    self.formula(ui, id, port, &text, calls)
+                }
+                _ => self.input(ui, id, node, port),
+            });
         }
         for port in steps {
             ui.push_id(&port.id, |ui| self.steps(ui, id, node, port));

@@ -1,6 +1,8 @@
 //! The search that adds a node.
 
 mod catalogue;
+mod ranking;
+mod words;
 
 use eframe::egui::{
     self, Align2, FontId, Frame, Key, Label, Modifiers, Pos2, Rect, Response, RichText, ScrollArea,
@@ -9,13 +11,14 @@ use eframe::egui::{
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::{NodeType, Port};
 use floe_graph_core::document::Source;
-use floe_graph_core::edit::{Command, Edit, History, Input, Side};
+use floe_graph_core::edit::{Assist, Command, Edit, History, Input, Side};
 
 use super::paint::{category_colour, fitted};
 use super::scene::{Pin, Scene};
 use super::{GraphEditor, Selection, to_document};
 use crate::editor::theme;
 use catalogue::Entry;
+use ranking::{Index, Match};
 
 const WIDTH: f32 = 340.0;
 const ROW: f32 = 22.0;
@@ -31,8 +34,10 @@ pub struct Search {
     purpose: Purpose,
     entries: Vec<Entry>,
     query: String,
-    /// Indices of the entries that match, best first, each with the alias by which it does.
-    found: Vec<(usize, Option<String>)>,
+    /// Of the entries, made at the first letter.
+    index: Option<Index>,
+    /// Best first.
+    found: Vec<Match>,
     /// Among `found`.
     current: usize,
 }
@@ -98,17 +103,14 @@ impl Purpose {
 
 impl Search {
     fn filter(&mut self) {
-        let query = self.query.trim().to_lowercase();
-        let ranked = self.entries.iter().enumerate().filter_map(|(index, entry)| {
-            if query.is_empty() {
-                return Some(((0, self.purpose.menu_order(&entry.ty.category)), index, None));
-            }
-            let (rank, alias) = entry.rank(&query)?;
-            Some(((rank, alias.unwrap_or(&entry.ty.title).len()), index, alias.map(str::to_owned)))
-        });
-        let mut ranked: Vec<_> = ranked.collect();
-        ranked.sort();
-        self.found = ranked.into_iter().map(|(_, index, alias)| (index, alias)).collect();
+        if self.query.trim().is_empty() {
+            self.found = (0..self.entries.len()).map(|index| Match { index, by: None }).collect();
+            let menu = |found: &Match| &self.entries[found.index].ty.category;
+            self.found.sort_by_key(|found| self.purpose.menu_order(menu(found)));
+        } else {
+            let types = || Index::new(self.entries.iter().map(|entry| &entry.ty));
+            self.found = self.index.get_or_insert_with(types).find(&self.query);
+        }
         self.current = 0;
     }
 
@@ -126,14 +128,15 @@ impl Search {
         }
         self.current = (self.current + down).saturating_sub(up).min(self.found.len().max(1) - 1);
 
-        let mut chosen = self.found.get(self.current).filter(|_| enter > 0).map(|found| found.0);
+        let mut chosen =
+            self.found.get(self.current).filter(|_| enter > 0).map(|found| found.index);
         let pointer_moved = ui.input(|input| input.pointer.delta() != egui::Vec2::ZERO);
         let list = ScrollArea::vertical().auto_shrink(false).animated(false);
         list.max_height(ROW * ROWS).min_scrolled_height(ROW * ROWS).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for (place, (index, alias)) in self.found.iter().enumerate() {
+            for (place, Match { index, by }) in self.found.iter().enumerate() {
                 let is_current = place == self.current;
-                let response = row(ui, &self.entries[*index].ty, alias.as_deref(), is_current);
+                let response = row(ui, &self.entries[*index].ty, by.as_deref(), is_current);
                 if is_current && (down + up > 0 || field.changed()) {
                     response.scroll_to_me(None);
                 }
@@ -147,8 +150,8 @@ impl Search {
         });
         ui.separator();
         let description = match self.found.get(self.current) {
-            Some((index, _)) => &self.entries[*index].ty.description,
-            None => "No node matches. Names from ICE, Flint and Houdini work too.",
+            Some(found) => &self.entries[found.index].ty.description,
+            None => "No node matches. Say what it should do, or try its name in ICE or Houdini.",
         };
         let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, DESCRIPTION_HEIGHT), Sense::hover());
         let mut foot = ui.new_child(egui::UiBuilder::new().max_rect(rect.shrink2(vec2(4.0, 0.0))));
@@ -201,8 +204,10 @@ impl GraphEditor {
         }
         entries
             .retain(|entry| matches!(purpose, Purpose::Add) || purpose.port(&entry.ty).is_some());
-        let (query, found) = Default::default();
-        self.search.insert(Search { at, purpose, entries, query, found, current: 0 }).filter();
+        let (query, index, found) = Default::default();
+        self.search
+            .insert(Search { at, purpose, entries, query, index, found, current: 0 })
+            .filter();
     }
 
     pub(super) fn show_search(&mut self, ui: &Ui, history: &mut History) {
@@ -254,7 +259,31 @@ impl GraphEditor {
                 self.judge(history.drag(Command::Graph(place.clone(), edit)));
             }
         }
+        self.assist(history, &id, matches!(search.purpose, Purpose::Add));
         history.release();
         self.selection = Selection::of([id]);
+    }
+
+    /// Does an edit that adds one node, wires that in, and selects it.
+    pub(super) fn add_assisted(&mut self, history: &mut History, add: Edit) {
+        history.release();
+        let made = history.drag(Command::Graph(self.place.clone(), add));
+        let Some(id) = self.judge(made).and_then(|mut made| made.pop()) else { return };
+        self.assist(history, &id, true);
+        history.release();
+        self.selection = Selection::of([id]);
+    }
+
+    /// Gives a new node the wires that go without saying, as part of the step that added it. The
+    /// selection says which cloud or mesh is meant.
+    fn assist(&mut self, history: &mut History, id: &str, is_loose: bool) {
+        let has_place = history.scope(&self.place.0).is_some_and(|scope| scope.can_wire_in(id));
+        let (node, near) = (|| id.to_owned(), || self.selection.ids());
+        let wire_in =
+            (is_loose && has_place).then(|| Assist::WireIn { node: node(), near: near() });
+        let equip = Assist::Equip { node: node(), near: near() };
+        for assist in wire_in.into_iter().chain([equip]) {
+            self.judge(history.drag(Command::Graph(self.place.clone(), Edit::Assist(assist))));
+        }
     }
 }
