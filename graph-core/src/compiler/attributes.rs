@@ -207,6 +207,7 @@ impl<K> super::Input<K> {
 
     /// The same for a variable.
     pub fn variable(self, cx: &mut NodeContext, name: &str) -> Value {
+        cx.compiler.survey(cx.site, None, || Act::ReadsVariable(name.into()));
         variable(cx, name).unwrap_or_else(|| {
             let known = cx.compiler.schema.variables.keys().map(|known| &**known);
             let hint = hint(name, "the variables are", known.filter(|name| !name.starts_with('.')));
@@ -236,9 +237,9 @@ impl NodeContext<'_, '_> {
         if value.ty == Type::Any {
             return Ok(());
         }
-        if value.vars().iter().any(|&var| var != Var::ZERO) {
-            self.compiler.survey(self.site, None, || Act::Sets(name.into()));
-        }
+        let is_zero = value.vars().iter().all(|&var| var == Var::ZERO);
+        let act = if is_zero { Act::Clears } else { Act::Sets };
+        self.compiler.survey(self.site, None, || act(name.into()));
         if value.is_array() && standard(name).is_some() && !name.starts_with('.') {
             return Err(self
                 .fail(format!("`{name}` is one value for each particle, and cannot be an array")));
@@ -359,6 +360,7 @@ pub fn set_variable(cx: &mut NodeContext, name: &str, value: Value) -> Lowered {
              cloud's steps, and give it a Count, Sum or Maximum of the particles that you mean",
         ));
     }
+    cx.compiler.survey(cx.site, None, || Act::SetsVariable(name.into()));
     let ty = schema::declare(&mut cx.compiler.schema.variables, name, value.ty);
     let new = value
         .convert(ty)

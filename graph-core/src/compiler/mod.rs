@@ -37,6 +37,7 @@ mod schema;
 pub mod survey;
 pub mod time;
 pub mod turns;
+mod uses;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,6 +51,7 @@ pub use notes::Note;
 pub use ports::{Input, Inputs, Output, Unified};
 pub use probes::InnerProbe;
 pub use references::Reference;
+pub use uses::{Access, Use};
 pub use value::{Misfit, Mismatch, Typed, Value};
 
 use crate::base::problem::Problem;

@@ -16,6 +16,10 @@ pub enum Act {
     Reads(String),
     /// To anything but a constant 0.
     Sets(String),
+    /// Sets it to a constant 0.
+    Clears(String),
+    ReadsVariable(String),
+    SetsVariable(String),
     /// Makes a [`Note`](super::Note).
     Notes(&'static str),
 }

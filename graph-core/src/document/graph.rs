@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Literal;
+use super::{Course, Literal};
 use crate::base::types::Type;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +14,15 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// A course goes with its wire.
+    pub fn forget_lost_courses(&mut self) {
+        self.layout.wires.retain(|course| {
+            let sources = self.nodes.get(&course.to).and_then(|node| node.wires.get(&course.port));
+            let is_there = sources.is_some_and(|all| all.iter().any(|it| it.node == course.from));
+            is_there && !course.is_plain()
+        });
+    }
+
     pub fn drop_comments(&mut self) {
         self.layout.comments.clear();
         self.nodes.values_mut().for_each(|node| node.comment.clear());
@@ -117,8 +126,27 @@ pub struct Layout {
     /// Top left corners, by node id.
     pub positions: BTreeMap<String, [i32; 2]>,
     pub frames: Vec<Frame>,
+    /// In the order of [`Course::wire`].
+    pub wires: Vec<Course>,
     /// The `//` comments of the graph's text, but for those of its nodes.
     pub comments: BTreeMap<Anchor, String>,
+}
+
+impl Layout {
+    pub fn course(&self, from: &str, to: &str, port: &str) -> Option<&Course> {
+        let found = self.wires.binary_search_by(|course| course.wire().cmp(&[to, port, from]));
+        found.ok().map(|at| &self.wires[at])
+    }
+
+    /// Replaces any that the wire had.
+    pub fn set_course(&mut self, course: Course) {
+        match self.wires.binary_search_by(|other| other.wire().cmp(&course.wire())) {
+            Ok(at) if course.is_plain() => drop(self.wires.remove(at)),
+            Ok(at) => self.wires[at] = course,
+            Err(_) if course.is_plain() => {}
+            Err(at) => self.wires.insert(at, course),
+        }
+    }
 }
 
 /// What a comment stands above, in the text of a document or a compound.

@@ -2,6 +2,7 @@
 
 pub mod attributes;
 mod check;
+mod course;
 mod datum;
 pub mod expression;
 pub mod format;
@@ -12,6 +13,7 @@ mod literal;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use check::check_literal;
+pub use course::Course;
 pub use datum::{Datum, LiteralError};
 pub use graph::{Anchor, Compound, Frame, Graph, Handle, Layout, Node, Port, Source, title_case};
 pub(crate) use keys::Between;

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::{Assist, Fragment, Outcome, Scope, parameters, reorder};
 use crate::base::NodePath;
 use crate::compiler::library::Library;
-use crate::document::{Document, Event, Key, Literal, Node, Port, Settings, Source};
+use crate::document::{Document, Event, Graph, Key, Literal, Node, Port, Settings, Source};
 
 /// One step of the history.
 #[derive(Clone, Debug)]
@@ -81,6 +81,10 @@ pub enum Edit {
     Splice { node: String, wire: Input },
     /// Leaves the choice of wires to the nodes' habits.
     Assist(Assist),
+    /// Shows a wire as a link of this name, or with an empty one as a line again.
+    NameWire { wire: Input, name: String },
+    /// Replaces the points that a wire passes.
+    Reroute { wire: Input, via: Vec<[i32; 2]> },
     /// Makes a compound of nodes, with no change to any result.
     Group(Vec<String>),
     /// Replaces a compound's node by those inside it, likewise.
@@ -107,7 +111,7 @@ pub enum Edit {
     RemoveFrame(usize),
     /// Moves nodes into a frame, or with `None` out of theirs.
     Reframe { nodes: Vec<String>, frame: Option<usize> },
-    /// Places every node afresh.
+    /// Places every node afresh, drops the reroute points, and makes links of long wires.
     Tidy,
 }
 
@@ -156,7 +160,11 @@ impl Command {
     /// After a refusal the document may be half changed, so the history passes a copy.
     pub(super) fn apply(self, document: &mut Document, library: &Library) -> Outcome {
         match self {
-            Self::Graph(place, edit) => return edit.apply(Draft::open(document, library, &place)?),
+            Self::Graph(place, edit) => {
+                let made = edit.apply(Draft::open(document, library, &place)?)?;
+                document.graphs_mut().for_each(Graph::forget_lost_courses);
+                return Ok(made);
+            }
             Self::All(commands) => {
                 let mut made = Vec::new();
                 for command in commands {
@@ -228,6 +236,8 @@ impl Edit {
             Self::Reorder { .. } => "Reorder",
             Self::Splice { .. } => "Splice",
             Self::Assist(assist) => assist.label(),
+            Self::NameWire { .. } => "Name Link",
+            Self::Reroute { .. } => "Reroute",
             Self::Group(_) => "Group",
             Self::Ungroup(_) => "Ungroup",
             Self::Describe { .. } => "Describe Compound",
@@ -256,12 +266,7 @@ impl Edit {
             Self::Ungroup(id) => return draft.ungroup(&id),
             Self::Rename { node, to } => return Ok(vec![draft.rename(&node, &to)?]),
             Self::Delete(ids) => draft.delete(&ids),
-            Self::Move(moves) => {
-                for (id, at) in moves {
-                    draft.node_mut(&id)?;
-                    draft.place(&id, at);
-                }
-            }
+            Self::Move(moves) => draft.move_nodes(moves)?,
             Self::Mute(ids, muted) => {
                 for id in ids {
                     let node = draft.node_mut(&id)?;
@@ -282,6 +287,8 @@ impl Edit {
                 }
             }
             Self::Splice { node, wire } => draft.splice(&node, &wire)?,
+            Self::NameWire { wire, name } => draft.name_wire(&wire, &name)?,
+            Self::Reroute { wire, via } => draft.reroute(&wire, via)?,
             Self::ReplaceCompound { node, with } => draft.replace_compound(&node, with)?,
             Self::Describe { title, description } => draft.describe(title, description)?,
             Self::ExposeInput(input) => draft.expose_input(&input)?,
@@ -302,10 +309,7 @@ impl Edit {
                 }
             }
             Self::Reframe { nodes, frame } => draft.reframe(&nodes, frame),
-            Self::Tidy => {
-                draft.graph_mut().layout.positions.clear();
-                draft.pin_positions();
-            }
+            Self::Tidy => draft.graph_mut().layout = super::layout::tidy(draft.scope()),
         }
         Ok(Vec::new())
     }

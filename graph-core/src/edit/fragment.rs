@@ -35,6 +35,8 @@ impl Fragment {
         part.graph.layout.positions.retain(|id, _| kept.contains(id));
         let frames = scope.graph().layout.frames.iter();
         part.graph.layout.frames = frames.filter(|frame| lies_in(frame, &kept)).cloned().collect();
+        part.graph.layout.wires.clone_from(&scope.graph().layout.wires);
+        part.graph.forget_lost_courses();
 
         let whole = scope.document;
         part.clouds = whole.clouds.iter().filter(|id| kept.contains(*id)).cloned().collect();
@@ -104,6 +106,7 @@ impl Draft<'_> {
             }
             self.node_mut(copy)?.wires = wires;
         }
+        self.adopt_courses(self.graph().layout.wires.clone(), &copies, DUPLICATE_OFFSET);
         Ok(copies.into_values().collect())
     }
 
@@ -153,6 +156,7 @@ impl Draft<'_> {
             });
             self.insert(&renamed[&id], node, add(places[&id], shift))?;
         }
+        self.adopt_courses(part.graph.layout.wires, &renamed, shift);
         for mut frame in part.graph.layout.frames {
             frame.nodes = frame.nodes.iter().filter_map(|id| renamed.get(id).cloned()).collect();
             self.graph_mut().layout.frames.push(frame);

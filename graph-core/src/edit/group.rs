@@ -134,6 +134,7 @@ impl Draft<'_> {
         let graph = self.graph_mut();
         let frames = graph.layout.frames.extract_if(.., |frame| lies_in(frame, &members));
         compound.graph.layout.frames = frames.collect();
+        compound.graph.layout.wires.clone_from(&graph.layout.wires);
         let frame = members.iter().find_map(|id| self.frame_of(id));
         self.document.compounds.insert(name, compound);
         self.graph_mut().nodes = outside;

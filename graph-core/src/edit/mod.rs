@@ -3,6 +3,7 @@
 
 mod assist;
 mod command;
+mod courses;
 mod draft;
 mod fragment;
 mod group;

@@ -7,7 +7,7 @@ use super::wiring::rewire;
 use super::{Outcome, identifier, refuse};
 use crate::base::limits;
 use crate::compiler::library::Port;
-use crate::document::{Frame, Literal, Node};
+use crate::document::{Course, Frame, Literal, Node};
 
 /// Whether the node is a compound's Inputs or Outputs.
 pub(super) fn is_boundary(node: &Node) -> bool {
@@ -87,6 +87,11 @@ impl Draft<'_> {
         graph.nodes.remove(id);
         graph.layout.positions.remove(id);
         graph.nodes.insert(name.clone(), cloud);
+        let (into, others) = graph.layout.wires.drain(..).partition(|course| course.to == id);
+        graph.layout.wires = others;
+        for course in into {
+            graph.layout.set_course(Course { to: name.clone(), ..course });
+        }
         let framed =
             self.document.graph.layout.frames.iter_mut().flat_map(|frame| &mut frame.nodes);
         for mention in framed.chain(&mut self.document.clouds).filter(|other| *other == id) {

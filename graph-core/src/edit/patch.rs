@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 use std::mem::swap;
 
-use crate::document::{Anchor, Compound, Document, Event, Frame, Node, Parameter, Settings};
+use crate::document::{
+    Anchor, Compound, Course, Document, Event, Frame, Node, Parameter, Settings,
+};
 
 /// What a map should hold under some keys. `None` for nothing.
 type Entries<T> = Vec<(String, Option<T>)>;
@@ -18,6 +20,7 @@ pub(super) struct Patch {
     nodes: Entries<Node>,
     positions: Entries<[i32; 2]>,
     frames: Option<Vec<Frame>>,
+    courses: Option<Vec<Course>>,
     comments: Option<BTreeMap<Anchor, String>>,
     compounds: Entries<Compound>,
     events: Option<Vec<Event>>,
@@ -36,6 +39,7 @@ impl Patch {
             nodes: changed_entries(&old.graph.nodes, graph.nodes),
             positions: changed_entries(&old.graph.layout.positions, graph.layout.positions),
             frames: changed(&old.graph.layout.frames, graph.layout.frames),
+            courses: changed(&old.graph.layout.wires, graph.layout.wires),
             comments: changed(&old.graph.layout.comments, graph.layout.comments),
             compounds: changed_entries(&old.compounds, compounds),
             events: changed(&old.events, events),
@@ -71,6 +75,7 @@ impl Patch {
         exchange_entries(&mut self.nodes, &mut document.graph.nodes);
         exchange_entries(&mut self.positions, &mut document.graph.layout.positions);
         exchange(&mut self.frames, &mut document.graph.layout.frames);
+        exchange(&mut self.courses, &mut document.graph.layout.wires);
         exchange(&mut self.comments, &mut document.graph.layout.comments);
         exchange_entries(&mut self.compounds, &mut document.compounds);
         exchange(&mut self.events, &mut document.events);

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Input, Scope, Side};
 use crate::base::types::Type;
 use crate::compiler::library::Port;
-use crate::document::{Literal, Node, Source};
+use crate::document::{Layout, Literal, Node, Source};
 
 /// The height of a node's title bar. Like all lengths here it is in points at full zoom.
 pub const HEADER: i32 = 26;
@@ -19,6 +19,8 @@ const TITLE_LETTER: f32 = 7.0;
 const WIDTHS: [i32; 2] = [100, 300];
 /// Room for the titles of a cloud's steps.
 const CLOUD_WIDTH: i32 = 170;
+/// A link's name gets room for so many letters, and one more for its tag.
+const LINK_LETTERS: usize = 18;
 /// So many inputs always show. Later ones fold away while they are untouched.
 const UNFOLDED: usize = 3;
 
@@ -47,6 +49,8 @@ pub struct Socket {
     pub holds: Holds,
     /// Whether the parameter that it holds is only its own keys.
     pub is_keyed: bool,
+    /// The name of its wire, if that is a link.
+    pub link: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +116,7 @@ impl Socket {
             y: 0,
             holds: Holds::Nothing,
             is_keyed: false,
+            link: None,
         }
     }
 
@@ -131,7 +136,7 @@ impl Socket {
             (Holds::Value(_), Type::Ramp | Type::Gradient) => 9,
             (Holds::Value(Literal::List(_)), Type::Vector | Type::Rotation) => 9,
             (Holds::Value(_), _) => 5,
-            _ => 0,
+            _ => self.link.as_ref().map_or(0, |name| name.chars().count().min(LINK_LETTERS) + 1),
         };
         (self.label.chars().count() + self.text().chars().count().max(least)) as f32 * LETTER + 32.0
     }
@@ -158,18 +163,24 @@ fn brief(ty: Type, value: &Literal) -> String {
 impl<'a> Scope<'a> {
     /// The shape of every node, by id.
     pub fn shapes(self) -> BTreeMap<&'a str, Shape> {
+        self.shapes_in(&self.graph().layout)
+    }
+
+    /// The same with the links of another layout.
+    pub(super) fn shapes_in(self, layout: &Layout) -> BTreeMap<&'a str, Shape> {
         let nodes = &self.graph().nodes;
         let mut wired: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
         for source in nodes.values().flat_map(|node| node.wires.values().flatten()) {
             wired.entry(&source.node).or_default().insert(&source.port);
         }
         let shape = |(id, node): (&'a String, _)| {
-            (id.as_str(), self.shape(id, node, wired.remove(id.as_str()).unwrap_or_default()))
+            let wired_outputs = wired.remove(id.as_str()).unwrap_or_default();
+            (id.as_str(), self.shape(id, node, wired_outputs, layout))
         };
         nodes.iter().map(shape).collect()
     }
 
-    fn shape(self, id: &str, node: &Node, wired_outputs: BTreeSet<&str>) -> Shape {
+    fn shape(self, id: &str, node: &Node, wired_outputs: BTreeSet<&str>, layout: &Layout) -> Shape {
         let ty = self.type_of(id);
         let (inputs, outputs) =
             ty.as_ref().map_or((&[][..], &[][..]), |ty| (&ty.inputs, &ty.outputs));
@@ -202,6 +213,12 @@ impl<'a> Scope<'a> {
             push_input(&mut sockets, node, stray(Side::Input, id));
         }
         sockets.extend((node.ty == Node::OUTPUTS).then(|| expose(Side::Input)));
+        for socket in sockets.iter_mut().filter(|socket| socket.port.ty != Type::Execute) {
+            if let Holds::Wire(source) = &socket.holds {
+                let name = layout.course(&source.node, id, &socket.port.id).map(|it| &it.name);
+                socket.link = name.filter(|name| !name.is_empty()).cloned();
+            }
+        }
 
         let category = ty.as_ref().map(|ty| ty.category.clone());
         let mut shape =

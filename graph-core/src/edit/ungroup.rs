@@ -70,6 +70,7 @@ impl Draft<'_> {
             rewire(&mut node, outward);
             self.insert(&renamed[&old], node, add(layout.positions[&old], shift))?;
         }
+        self.adopt_courses(layout.wires, &renamed, shift);
         let made: Vec<String> = renamed.values().cloned().collect();
         // Frames do not nest, so those from inside take their nodes out of the one round the group.
         self.reframe(&made, self.frame_of(id));

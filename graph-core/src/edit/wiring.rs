@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::{Input, Outcome, refuse};
 use crate::base::types::Type;
-use crate::document::{Node, Source};
+use crate::document::{Course, Node, Source};
 
 impl Draft<'_> {
     pub fn connect(&mut self, from: &Source, to: &Input) -> Outcome<()> {
@@ -12,6 +12,10 @@ impl Draft<'_> {
         let port = scope.input(&to.node, &to.port).or_else(|| scope.output(from));
         let is_list = port.is_some_and(|port| port.ty == Type::Execute);
         let from = self.as_saved(from);
+        // Another output of the same node does not inherit the wire's name.
+        if !is_list && scope.source(to) != Some(&from) {
+            self.graph_mut().layout.set_course(Course::plain(&from.node, &to.node, &to.port));
+        }
         let sources = self.node_mut(&to.node)?.wires.entry(to.port.clone()).or_default();
         if !is_list {
             sources.clear();
@@ -50,8 +54,10 @@ impl Draft<'_> {
         let Some(input) = input else {
             return self.connect(&from, &Input { slot: wire.slot + 1, ..wire.clone() });
         };
-        let source = self.disconnect(wire)?;
-        self.connect(&source, &Input::new(id, &input, 0))?;
+        let name = self.scope().course(wire).map(|course| course.name.clone());
+        let (source, input) = (self.disconnect(wire)?, Input::new(id, &input, 0));
+        self.connect(&source, &input)?;
+        self.name_wire(&input, &name.unwrap_or_default())?;
         self.connect(&from, wire)
     }
 }

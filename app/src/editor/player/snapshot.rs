@@ -7,7 +7,7 @@ use std::time::Duration;
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::problem::Problem;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::compiler::{Carried, Fixes};
+use floe_graph_core::compiler::{Carried, Fixes, Use};
 use floe_graph_core::cpu::State;
 use floe_graph_core::document::Datum;
 use floe_graph_core::geometry::Bounds;
@@ -22,6 +22,7 @@ pub struct Compiled {
     pub fixes: Fixes,
     pub advice: Vec<floe_nodes::Advice>,
     pub ports: Carried,
+    pub uses: Vec<Use>,
     /// Whether the graph has a use for clicks or keys.
     pub hears_events: bool,
 }

@@ -132,11 +132,12 @@ impl Worker {
         let options = Options { guides: true, survey: true, ..Options::default() };
         let compiled = compiler::compile(document, floe_nodes::library(), &used, &options);
         let advice = floe_nodes::advise(document, &compiled);
+        let uses = compiled.uses();
         let compiler::Compiled { program, mut problems, fixes, ports, .. } = compiled;
         problems.extend(used.warnings().iter().map(|lack| Problem::new(lack.to_string())));
         let hears_events = !program.event_names().is_empty();
         self.ports = ports.clone();
-        errand.tell(Report::Compiled(Compiled { problems, fixes, advice, ports, hears_events }));
+        errand.tell(Report::Compiled(Compiled { problems, fixes, advice, ports, uses, hears_events }));
         errand.tell(Report::Read(self.assets.stamps()));
 
         self.is_exact &= self.frame() < changed_from;

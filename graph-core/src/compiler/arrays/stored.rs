@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::super::attributes::{add, check_own, where_live};
 use super::super::lower::Compiler;
+use super::super::survey::Act;
 use super::super::{Lowered, NodeContext, Value};
 use super::packed::{Packed, count, row};
 use super::{empty, length, tagged};
@@ -81,6 +82,7 @@ pub fn set(cx: &mut NodeContext, name: &str, value: Value) -> Lowered {
         return Err(cx.fail("an array cannot be set inside a cell sweep or an In Turn"));
     }
     check_owner(cx, value)?;
+    cx.compiler.survey(cx.site, None, || Act::Sets(name.into()));
     let ty = cx.compiler.declare(name, value.ty);
     if let Some(cloud) = cx.compiler.scope().elements.cloud() {
         cx.compiler.schema.arrays[cloud].insert(name.into());

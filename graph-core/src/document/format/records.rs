@@ -15,8 +15,8 @@ use super::{CompoundFile, VERSION, comments, spelling};
 use crate::base::limits::{FRAMES, SUBSTEPS};
 use crate::base::types::Type;
 use crate::document::{
-    Anchor, Change, Compound, Document, Ease, Event, Frame, Graph, Handle, Key as Keyframe, Layout,
-    Literal, Node, Parameter, Port, Settings, Source,
+    Anchor, Change, Compound, Course, Document, Ease, Event, Frame, Graph, Handle, Key as Keyframe,
+    Layout, Literal, Node, Parameter, Port, Settings, Source,
 };
 
 /// The keys of a type, each as `field: form, "meaning";`. A key has its field's name unless `as`
@@ -47,6 +47,7 @@ pub fn schema() -> Value {
         PORT.definition(),
         LAYOUT.definition(),
         FRAME.definition(),
+        COURSE.definition(),
         ("value", value),
     ];
     json!({
@@ -270,13 +271,27 @@ static PORT: LazyLock<Record<Port>> = LazyLock::new(|| {
 });
 
 static LAYOUT: LazyLock<Record<Layout>> = LazyLock::new(|| {
-    let read = |field: Field| Some(field.number()?.round() as i32);
-    let coordinate = Form::new(number().schema, read, |x: &i32, _| x.to_string());
+    let courses = COURSE.form().list(Block).then(|all, _| {
+        all.sort_by(|a, b| a.wire().cmp(&b.wire()));
+        all.dedup_by(|a, b| a.wire() == b.wire());
+    });
     let keys = keys! { Layout;
-        positions: coordinate.array().map(Block), "Top left corners, by node id.";
+        positions: point().map(Block), "Top left corners, by node id.";
         frames: FRAME.form().list(Block), "Comments drawn round nodes.";
+        wires: courses, "The wires that are named links, or have reroute points.";
     };
     Record { set: Block, ..Record::new("layout", "`layout`", Layout::default(), keys) }
+});
+
+static COURSE: LazyLock<Record<Course>> = LazyLock::new(|| {
+    let keys = keys! { Course;
+        from [required]: text(), "The id of the node that the wire leaves.";
+        to [required]: text(), "The id of the node that it enters.";
+        port [required]: text(), "The input there.";
+        name: text(), "Shown at both ends, in place of a line.";
+        via: point().list(OneLine), "The points that it passes.";
+    };
+    Record::new("course", "a wire of `layout`", Course::default(), keys)
 });
 
 static FRAME: LazyLock<Record<Frame>> = LazyLock::new(|| {
@@ -287,6 +302,11 @@ static FRAME: LazyLock<Record<Frame>> = LazyLock::new(|| {
     };
     Record::new("frame", "a frame", Frame::default(), keys)
 });
+
+fn point() -> Form<[i32; 2]> {
+    let read = |field: Field| Some(field.number()?.round() as i32);
+    Form::new(number().schema, read, |x: &i32, _| x.to_string()).array()
+}
 
 fn ports(side: &'static str) -> Form<Vec<Port>> {
     let read = move |list: Field| {

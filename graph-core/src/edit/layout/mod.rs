@@ -1,7 +1,9 @@
 //! Tidy layout: data flows left to right, steps read top to bottom, and each comment frame is a
 //! block of its own. The nodes of each frame are arranged first, and then the blocks, in the same
 //! way. Our own, as general layered layouts keep neither the order of steps nor frames together.
+//! A value that is used far away becomes a named link, and no longer pulls its users together.
 
+mod far;
 mod outline;
 mod tree;
 
@@ -9,10 +11,10 @@ use std::collections::BTreeMap;
 
 use super::Scope;
 use super::draft::within_reach;
-use super::shape::{Holds, Shape};
+use super::shape::{Holds, Shape, Socket};
 use crate::base::types::Type;
 use crate::compiler::library::Library;
-use crate::document::{Compound, Document, Frame, Node};
+use crate::document::{Compound, Document, Frame, Layout, Node, Source};
 use tree::{End, Link};
 
 /// Between a frame's edge and its nodes.
@@ -21,6 +23,8 @@ const FRAME_TITLE: i32 = 22;
 /// The height of a line of a frame's text, and a generous mean width of its letters.
 const FRAME_LINE: i32 = 15;
 const FRAME_LETTER: i32 = 6;
+/// Between trees that no wire joins: within a frame, and outside.
+const TREE_GAPS: [i32; 2] = [24, 56];
 
 /// A rectangle of the graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,16 +95,16 @@ pub fn tidy_document(document: &mut Document, library: &Library) {
     let scope = Scope { document, library, compound: None };
     let inside = |compound| tidy(Scope { compound: Some(compound), ..scope });
     let inner: Vec<_> = document.compounds.values().map(inside).collect();
-    document.graph.layout.positions = tidy(scope);
-    for (compound, positions) in document.compounds.values_mut().zip(inner) {
-        compound.graph.layout.positions = positions;
+    document.graph.layout = tidy(scope);
+    for (compound, layout) in document.compounds.values_mut().zip(inner) {
+        compound.graph.layout = layout;
     }
 }
 
 /// Lays out a compound that uses only the library's nodes.
 pub fn tidy_compound(compound: &mut Compound, library: &Library) {
     let scope = Scope { document: &Document::default(), library, compound: Some(compound) };
-    compound.graph.layout.positions = tidy(scope);
+    compound.graph.layout = tidy(scope);
 }
 
 /// The top left corner of every node. Those that the file does not place go below the others.
@@ -114,18 +118,42 @@ pub fn positions(scope: Scope) -> BTreeMap<String, [i32; 2]> {
     let shapes = scope.shapes();
     let areas = positions.iter().map(|(id, &at)| Area::new(at, shapes[id.as_str()].size));
     let below = areas.reduce(Area::union).map_or([0, 0], |all| [all.min[0], all.max[1] + 60]);
-    let mut missing = tidy(scope);
+    let mut missing = arrange(scope, &shapes);
     missing.retain(|id, _| !positions.contains_key(id));
     let shift = subtract(below, corner(&missing));
     positions.extend(missing.into_iter().map(|(id, at)| (id, within_reach(add(at, shift)))));
     positions
 }
 
-fn tidy(scope: Scope) -> BTreeMap<String, [i32; 2]> {
-    let shapes = scope.shapes();
-    let ids = reading_order(scope, &shapes);
+/// The graph's layout with new positions, no reroute points, and a name for each long wire.
+pub(super) fn tidy(scope: Scope) -> Layout {
+    let mut layout = scope.graph().layout.clone();
+    layout.wires.iter_mut().for_each(|course| course.via.clear());
+    layout.wires.retain(|course| !course.name.is_empty());
+    // Lengths are measured as if nothing were a link yet, so a second tidying changes nothing.
+    let shapes = scope.shapes_in(&Layout::default());
+    let at = arrange(scope, &shapes);
+    far::name_long_wires(scope, &shapes, &at, &mut layout);
+    let has_links = !layout.wires.is_empty();
+    layout.positions = if has_links { arrange(scope, &scope.shapes_in(&layout)) } else { at };
+    layout
+}
+
+/// The output that is wired to a socket, its index, and where it lies on its node.
+fn feeder<'a>(
+    socket: &'a Socket,
+    shapes: &BTreeMap<&str, Shape>,
+) -> Option<(&'a Source, usize, [i32; 2])> {
+    let Holds::Wire(source) = &socket.holds else { return None };
+    let shape = shapes.get(source.node.as_str())?;
+    let output = shape.output(&source.port)?;
+    Some((source, output, [shape.size[0], shape.sockets[output].y]))
+}
+
+fn arrange(scope: Scope, shapes: &BTreeMap<&str, Shape>) -> BTreeMap<String, [i32; 2]> {
+    let ids = reading_order(scope, shapes);
     let index: BTreeMap<&str, usize> = ids.iter().copied().zip(0..).collect();
-    let links = links(&ids, &index, &shapes);
+    let links = links(&ids, &index, shapes);
 
     let frames = &scope.graph().layout.frames;
     let mut frame_of = vec![None; ids.len()];
@@ -158,7 +186,7 @@ fn tidy(scope: Scope) -> BTreeMap<String, [i32; 2]> {
     let mut sizes = Vec::new();
     for (members, links) in blocks.iter().zip(&inner) {
         let member_sizes: Vec<_> = members.iter().map(|&node| shapes[ids[node]].size).collect();
-        let areas = tree::arrange(&member_sizes, links);
+        let areas = tree::arrange(&member_sizes, links, TREE_GAPS[0]);
         let all = areas.iter().copied().reduce(Area::union).unwrap_or_default();
         let all = frame_of[members[0]].map_or(all, |frame| frame_area(&frames[frame], all));
         for (&node, area) in members.iter().zip(areas) {
@@ -168,7 +196,7 @@ fn tidy(scope: Scope) -> BTreeMap<String, [i32; 2]> {
     }
     let lifted = |end: End| End { block: seats[end.block].0, at: add(end.at, offsets[end.block]) };
     let outer: Vec<_> = outer.into_iter().map(|link| link.map(lifted)).collect();
-    let areas = tree::arrange(&sizes, &outer);
+    let areas = tree::arrange(&sizes, &outer, TREE_GAPS[1]);
     let origin = areas.iter().copied().reduce(Area::union).unwrap_or_default().min;
     let position = |node: usize| add(subtract(areas[seats[node].0].min, origin), offsets[node]);
     (0..ids.len()).map(|node| (ids[node].to_owned(), within_reach(position(node)))).collect()
@@ -199,15 +227,12 @@ fn links(ids: &[&str], index: &BTreeMap<&str, usize>, shapes: &BTreeMap<&str, Sh
     let mut links = Vec::new();
     for (node, id) in ids.iter().enumerate() {
         for socket in &shapes[id].sockets {
-            if let Holds::Wire(source) = &socket.holds
-                && let Some(shape) = shapes.get(source.node.as_str())
-                && let Some(output) = shape.output(&source.port)
-            {
-                let at = [shape.size[0], shape.sockets[output].y];
+            if let Some((source, _, at)) = feeder(socket, shapes) {
                 links.push(Link {
                     from: End { block: index[source.node.as_str()], at },
                     to: End { block: node, at: [0, socket.y] },
                     executes: socket.port.ty == Type::Execute,
+                    is_named: socket.link.is_some(),
                 });
             }
         }

@@ -11,8 +11,9 @@ const WIRE_GAP: i32 = 40;
 const FAN_GAP: i32 = 8;
 /// The least room between blocks of different branches: beside, and below, one another.
 const SIDE_GAP: i32 = 30;
-const BRANCH_GAP: i32 = 16;
-const TREE_GAP: i32 = 24;
+const BRANCH_GAP: i32 = 20;
+/// A block that would lie this near the top of its first branch lines up with it instead.
+const LINE_UP: i32 = 48;
 
 /// One end of a wire: a block, and a point measured from its top left corner.
 #[derive(Clone, Copy)]
@@ -26,6 +27,8 @@ pub struct Link {
     pub from: End,
     pub to: End,
     pub executes: bool,
+    /// Its wire is not drawn, so it only places a block that nothing else does.
+    pub is_named: bool,
 }
 
 impl Link {
@@ -35,16 +38,19 @@ impl Link {
 }
 
 /// Where blocks of the given sizes go. Separate trees are stacked in the order of their roots.
-pub fn arrange(sizes: &[[i32; 2]], links: &[Link]) -> Vec<Area> {
+pub fn arrange(sizes: &[[i32; 2]], links: &[Link], tree_gap: i32) -> Vec<Area> {
     let count = sizes.len();
     let (mut incoming, mut outgoing) = (vec![Vec::new(); count], vec![Vec::new(); count]);
-    for link in links {
+    let mut is_wired = vec![false; count];
+    links.iter().for_each(|link| is_wired[link.from.block] |= !link.is_named);
+    for link in links.iter().filter(|link| !(link.is_named && is_wired[link.from.block])) {
         incoming[link.to.block].push(link);
         outgoing[link.from.block].push(link);
     }
     let order = sources_first(&incoming);
-    let gap =
-        |block: usize| WIRE_GAP + FAN_GAP * incoming[block].len().saturating_sub(1).min(10) as i32;
+    let drawn = |links: &Vec<&Link>| links.iter().filter(|link| !link.is_named).count();
+    let fans: Vec<usize> = incoming.iter().map(drawn).collect();
+    let gap = |block: usize| WIRE_GAP + FAN_GAP * fans[block].saturating_sub(1).min(10) as i32;
 
     // From right to left. A link to a block that is not yet placed closes a cycle, and is ignored.
     let mut lefts: Vec<Option<i32>> = vec![None; count];
@@ -87,6 +93,8 @@ pub fn arrange(sizes: &[[i32; 2]], links: &[Link]) -> Vec<Area> {
         let level = |link: &&Link| tops[link.from.block] + link.from.at[1] - link.to.at[1];
         let ends = branches[block].first().zip(branches[block].last());
         let top = ends.map_or(0, |(first, last)| level(first).midpoint(level(last)));
+        let first = ends.map(|(first, _)| tops[first.from.block]);
+        let top = first.filter(|first| (top - first).abs() < LINE_UP).unwrap_or(top);
         stack.shift(-top);
         for link in &branches[block] {
             tops[link.from.block] -= top;
@@ -100,7 +108,7 @@ pub fn arrange(sizes: &[[i32; 2]], links: &[Link]) -> Vec<Area> {
     roots.sort_unstable();
     let mut stack = Outline::default();
     for root in roots {
-        tops[root] = stack.put_below(std::mem::take(&mut outlines[root]), TREE_GAP);
+        tops[root] = stack.put_below(std::mem::take(&mut outlines[root]), tree_gap);
     }
     for &block in order.iter().rev() {
         for link in &branches[block] {

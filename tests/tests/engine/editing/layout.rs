@@ -60,13 +60,31 @@ fn data_flows_to_the_right_and_steps_read_downwards() {
         let (shapes, at) = (scope(&document).shapes(), &document.graph.layout.positions);
         assert_apart(scope(&document), &format!("seed {seed}"));
         for (id, node) in &document.graph.nodes {
-            for Source { node: source, .. } in node.wires.values().flatten() {
-                assert!(at[source][0] + shapes[source.as_str()].size[0] < at[id][0], "seed {seed}");
+            for (port, sources) in &node.wires {
+                for Source { node: source, .. } in sources {
+                    let is_link = document.graph.layout.course(source, id, port).is_some();
+                    let right = at[source][0] + shapes[source.as_str()].size[0];
+                    assert!(is_link || right < at[id][0], "seed {seed}");
+                }
             }
         }
         let steps = &document.graph.nodes["particles"].wires["steps"];
         assert!(steps.is_sorted_by_key(|step| at[&step.node][1]), "seed {seed}");
     }
+}
+
+#[test]
+fn tidying_makes_links_of_long_wires_alone_and_a_second_time_changes_nothing() {
+    let random = (0..100).map(|seed| random_graph(&mut fastrand::Rng::with_seed(seed)));
+    let mut links = 0;
+    for document in random.chain(examples().into_iter().map(|(_, document)| document)) {
+        let once = tidied(document.clone());
+        assert_eq!(once.graph.nodes, document.graph.nodes);
+        assert_eq!(tidied(once.clone()), once);
+        links += once.graph.layout.wires.len();
+    }
+    assert!(links > 0);
+    assert_eq!(tidied((**open(THREE_STEPS).document()).clone()).graph.layout.wires, []);
 }
 
 #[test]

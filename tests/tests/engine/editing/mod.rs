@@ -5,6 +5,7 @@ mod clipboard;
 mod compounds;
 mod keys;
 mod layout;
+mod links;
 mod random;
 mod results;
 mod undo;

@@ -84,7 +84,7 @@ fn graph_edit(rng: &mut Rng, scope: Scope) -> Edit {
     let side = if rng.bool() { Side::Input } else { Side::Output };
     let ports = scope.compound.map(|it| if side == Side::Input { &it.inputs } else { &it.outputs });
     let exposed = rng.choice(ports.cloned().unwrap_or_default());
-    match (rng.u32(0..34), exposed) {
+    match (rng.u32(0..36), exposed) {
         (0..=2, _) => {
             let local =
                 scope.document.compounds.keys().map(|name| format!("{}{name}", Node::LOCAL));
@@ -132,6 +132,8 @@ fn graph_edit(rng: &mut Rng, scope: Scope) -> Edit {
         (27, _) => Edit::RemoveFrame(rng.usize(0..3)),
         (28, _) => Edit::Reframe { nodes: some, frame: rng.bool().then(|| rng.usize(0..3)) },
         (29, _) => Edit::Tidy,
+        (30, _) => Edit::NameWire { wire, name: word(rng) },
+        (31, _) => Edit::Reroute { wire, via: vec![at] },
         _ => Edit::Connect { from: source, to: input },
     }
 }

@@ -20,6 +20,10 @@ fn assert_whole(document: &Document, about: &str) {
         {
             assert!(graph.nodes.contains_key(id), "{about}: `{id}` is mentioned but gone");
         }
+        for course in &graph.layout.wires {
+            let sources = &graph.nodes[&course.to].wires[&course.port];
+            assert!(sources.iter().any(|it| it.node == course.from), "{about}: {course:?}");
+        }
         for id in graph.nodes.keys() {
             assert!(scope.type_of(id).is_some(), "{about}: `{id}` has lost its type");
             assert!(!scope.upstream(id).contains_key(id.as_str()), "{about}: `{id}` feeds itself");

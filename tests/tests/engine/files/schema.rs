@@ -37,6 +37,7 @@ fn the_schema_describes_exactly_the_keys_that_are_read() {
         ("port", "/compounds/push/inputs/0"),
         ("layout", "/layout"),
         ("frame", "/layout/frames/0"),
+        ("course", "/layout/wires/0"),
     ] {
         let mut file: Value = serde_json::from_str(EVERY_KEY).unwrap();
         file.pointer_mut(pointer).unwrap()["zzz"] = 0.into();

@@ -14,3 +14,4 @@ mod problems;
 mod reference;
 mod runtime;
 mod saved;
+mod uses;
