@@ -107,10 +107,8 @@ impl Editor {
         let fragment = Fragment::from_text(&text).map_err(|error| error.in_file(path))?;
         let fragment =
             fragment.leaving(disk::folder_of(path), library).arriving(self.file.folder(), library);
-        let place = self.graph.entered().clone();
-        let paste = Command::Graph(place.clone(), Edit::Paste { fragment, at: [-300, -200] });
-        let made = self.file.history.apply(paste)?;
-        made.iter().for_each(|id| self.graph.reveal(&place.join(id)));
+        let paste = Edit::Paste { fragment, at: self.graph.middle() };
+        self.graph.make(&mut self.file.history, paste);
         Ok(())
     }
 }

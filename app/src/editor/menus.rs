@@ -98,6 +98,8 @@ impl Editor {
         ui.separator();
         self.item(ui, ClearEvents.label(), ClearEvents, !self.file.document().events.is_empty());
         ui.checkbox(&mut self.looking.costs, "Show Costs on the Graph");
+        let plays = ui.checkbox(&mut self.preferences.play_on_opening, "Play Files on Opening");
+        self.preferences_changed |= plays.changed();
         ui.menu_button("Memory for Scrubbing", |ui| {
             for megabytes in [256, 1024, 4096, 16384] {
                 let label = match megabytes {

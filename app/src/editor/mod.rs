@@ -44,7 +44,7 @@ use eframe::egui::ViewportBuilder;
 // Public only for tests and benchmarks.
 #[doc(hidden)]
 pub use {
-    graph::{Feedback, GraphEditor},
+    graph::{Drawing, Feedback, GraphEditor},
     heap::keep_freed_memory,
     player::Overlay,
     theme::apply as apply_theme,

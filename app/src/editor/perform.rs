@@ -119,6 +119,9 @@ impl Editor {
             Ok(file) => {
                 self.edit(ctx, file);
                 self.remember_file();
+                if self.preferences.play_on_opening {
+                    self.player.play(&self.file.document().settings);
+                }
             }
             Err(error) => self.fail("The graph could not be opened", error),
         }

@@ -48,12 +48,20 @@ pub struct Preferences {
     pub checkpoint_megabytes: u32,
     /// Whether saving copies the files that lie outside the graph's folder.
     pub saves_copies: bool,
+    pub play_on_opening: bool,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
         let (recent, dock, window_size) = Default::default();
-        Self { recent, dock, window_size, checkpoint_megabytes: 1024, saves_copies: true }
+        Self {
+            recent,
+            dock,
+            window_size,
+            checkpoint_megabytes: 1024,
+            saves_copies: true,
+            play_on_opening: true,
+        }
     }
 }
 

@@ -83,6 +83,8 @@ pub struct Editor {
     pub(super) actions: Vec<Action>,
     pub(super) quitting: bool,
     title: String,
+    /// Whether the window has been fitted to its screen.
+    fitted: bool,
 }
 
 impl Editor {
@@ -113,6 +115,7 @@ impl Editor {
             actions: Vec::new(),
             quitting: false,
             title: String::new(),
+            fitted: false,
             home,
         };
         if let Some(path) = options.file {
@@ -138,6 +141,7 @@ impl Editor {
         let feedback = Feedback {
             problems: &compiled.problems,
             ports: &compiled.ports,
+            uses: &compiled.uses,
             overlay: &overlay,
             frame: self.player.frame().max(1),
             folder: Some(&folder),
@@ -205,6 +209,21 @@ impl Editor {
         }
     }
 
+    /// Only the system knows what its bars leave free, so a window that may not fit asks it for that.
+    fn fit_screen(&mut self, ctx: &Context) {
+        const BARS: egui::Vec2 = egui::vec2(16.0, 80.0);
+        let screen = ctx.input(|input| input.viewport().monitor_size);
+        let Some(screen) = screen.filter(|screen| !self.fitted && screen.min_elem() > 1.0) else {
+            return;
+        };
+        self.fitted = true;
+        let size = ctx.content_rect().size();
+        if (size + BARS - screen).max_elem() > 0.0 {
+            ctx.send_viewport_cmd(ViewportCommand::InnerSize(size.min(screen)));
+            ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
+        }
+    }
+
     fn autosave(&mut self, ctx: &Context) {
         if let Some(failure) = self.autosave.keep(ctx, &self.file) {
             self.notice.refuse(failure);
@@ -268,6 +287,7 @@ impl eframe::App for Editor {
         self.notice.show(ctx, window.with_max_y(window.bottom() - timeline::HEIGHT));
         self.autosave(ctx);
         self.keep_title(ctx);
+        self.fit_screen(ctx);
         self.preferences.window_size = Some((window.size() * ctx.zoom_factor()).into());
         if !is_dragging && std::mem::take(&mut self.preferences_changed) {
             self.preferences.store(&self.home);

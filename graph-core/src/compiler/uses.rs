@@ -32,7 +32,8 @@ impl Compiled {
                 Act::SetsVariable(name) => (name, None, Access::Sets),
                 Act::Runs | Act::Bears | Act::Notes(_) => return None,
             };
-            let found = || Use { name: name.clone(), cloud: cloud.cloned(), access, node: node.clone() };
+            let found =
+                || Use { name: name.clone(), cloud: cloud.cloned(), access, node: node.clone() };
             (!name.starts_with('.')).then(found)
         };
         let mut uses: Vec<Use> = self.deeds.iter().filter_map(of).collect();

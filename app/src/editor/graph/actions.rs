@@ -17,9 +17,11 @@ pub const GESTURES: &[(&str, &str)] = &[
     ("Drag from a port", "Wire; let go on empty space to add a node that fits"),
     ("Drag a wire off its input", "Move, reorder or remove it"),
     ("Drop a node on a wire", "Splice it in"),
+    ("Alt click a wire", "Add a reroute point"),
+    ("Click a link's name", "Go to the node that gives it"),
     ("Double click a compound", "Enter it"),
     ("Double click a wire", "Show Values"),
-    ("Double click elsewhere", "From afar, zoom in there"),
+    ("Double click from afar", "Zoom in on that label or place"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +43,7 @@ pub enum Action {
     Tidy,
     FrameAll,
     FrameSelection,
+    Find,
 }
 
 /// What the keyboard was doing a frame ago.
@@ -53,7 +56,7 @@ pub struct Keys {
 }
 
 /// In the order of the menu, which is that of the type.
-const ACTIONS: [(Action, &str, Modifiers, Key); 17] = [
+const ACTIONS: [(Action, &str, Modifiers, Key); 18] = [
     (Action::AddNode, "Add Node…", Modifiers::NONE, Key::Tab),
     (Action::Cut, "Cut", Modifiers::COMMAND, Key::X),
     (Action::Copy, "Copy", Modifiers::COMMAND, Key::C),
@@ -71,10 +74,11 @@ const ACTIONS: [(Action, &str, Modifiers, Key); 17] = [
     (Action::Tidy, "Tidy Layout", Modifiers::NONE, Key::L),
     (Action::FrameAll, "Frame All", Modifiers::NONE, Key::A),
     (Action::FrameSelection, "Frame Selection", Modifiers::NONE, Key::F),
+    (Action::Find, "Find…", Modifiers::COMMAND, Key::F),
 ];
 
 impl Action {
-    pub fn all() -> [Self; 17] {
+    pub fn all() -> [Self; 18] {
         ACTIONS.map(|(action, ..)| action)
     }
 
@@ -180,7 +184,7 @@ impl GraphEditor {
                 _ => self.edit(history, [Edit::Delete(ids)]),
             },
             Action::SelectAll => {
-                self.selection = Selection::of(scope.graph().nodes.keys().cloned())
+                self.selection = Selection::of(self.scene.shown().map(|card| card.id.clone()))
             }
             Action::Mute => {
                 let mute = ids.iter().any(|id| scope.node(id).is_some_and(|node| !node.muted));
@@ -205,6 +209,7 @@ impl GraphEditor {
             }
             Action::FrameAll => self.aim = Some(Aim::All),
             Action::FrameSelection => self.aim = Some(Aim::Selection),
+            Action::Find => self.outline.find(""),
         }
     }
 
@@ -232,8 +237,7 @@ impl GraphEditor {
 
     fn paste(&mut self, text: &str, history: &mut History) {
         self.keys.awaits_paste = false;
-        let free = || self.scene.free_spot(self.view().centre);
-        let at = to_document(self.on_graph().unwrap_or_else(free));
+        let at = self.on_graph().map_or(self.middle(), to_document);
         match Fragment::from_text(text) {
             Ok(fragment) => {
                 let fragment = fragment.arriving(&self.folder, history.library());

@@ -1,4 +1,4 @@
-//! The strip above the canvas, with the breadcrumb.
+//! The strip above the canvas, with the breadcrumb and the clouds.
 
 use eframe::egui::{Align, Button, Frame, Label, Layout, Margin, RichText, Ui, vec2};
 use floe_graph_core::base::NodePath;
@@ -21,9 +21,14 @@ impl GraphEditor {
                         self.perform(action, ui.ctx(), history);
                     }
                 }
+                let outline = ui.add(Button::selectable(self.outline.is_open, "Outline"));
+                let hint =
+                    format!("Clouds, comments and names. To find one: {}", Action::Find.shortcut());
+                self.outline.is_open ^= outline.on_hover_text(hint).clicked();
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.crumbs(ui, history));
             });
         });
+        self.cloud_tabs(ui);
         ui.spacing_mut().item_spacing.y = spacing;
     }
 

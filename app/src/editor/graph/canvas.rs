@@ -6,15 +6,15 @@ use eframe::egui::{
     Vec2, WidgetInfo, WidgetType, accesskit, vec2,
 };
 use floe_graph_core::edit::shape::ROW;
-use floe_graph_core::edit::{Edit, History, Scope, Side};
+use floe_graph_core::edit::{Command, Edit, History, Scope, Side};
 
 use super::map::Map;
 use super::menu::Subject;
-use super::paint::{self, Picture};
+use super::paint::{self, Label, Picture};
 use super::scene::{Card, Pin};
 use super::search::Purpose;
 use super::view::View;
-use super::widget::{self, Responses};
+use super::widget::Responses;
 use super::wire_drag::WireDrag;
 use super::{Action, Aim, Feedback, GraphEditor, Selection};
 
@@ -28,7 +28,9 @@ impl GraphEditor {
     /// Draws the graph panel, and does what the user asks of it.
     pub fn canvas(&mut self, ui: &mut Ui, history: &mut History, feedback: &Feedback) {
         self.catch_up(history, feedback);
+        self.open_on_first_cloud(ui.available_rect_before_wrap());
         self.bar(ui, history);
+        self.show_outline(ui, history, feedback);
         self.rect = ui.available_rect_before_wrap();
         if !self.rect.shrink(4.0).is_positive() {
             return;
@@ -38,6 +40,9 @@ impl GraphEditor {
             ui.ctx().pointer_latest_pos().filter(|_| ui.rect_contains_pointer(self.rect));
         self.take_keys(ui.ctx(), history);
         self.catch_up(history, feedback);
+        if self.aim.is_some() {
+            self.hide_other_clouds();
+        }
         self.scene.infer(feedback);
 
         let view = self.steer(ui);
@@ -52,37 +57,49 @@ impl GraphEditor {
         let document = history.document().clone();
         let Some(scope) = Scope::at(&document, history.library(), &self.place.0) else { return };
         let handles = self.handle_layer(ui);
-        self.sense_handles(&handles, feedback);
+        self.sense_handles(&handles, &responses, feedback);
+        self.sense_reroute_points(&handles, history);
+        let painter = ui.painter_at(self.rect);
+        let labels = paint::labels(&painter, &self.scene, to_screen);
+        self.sense_labels(&handles, &labels);
         let map = Map::new(&self.scene, self.rect, to_screen).filter(|_| self.wire_drag.is_none());
         if let Some(map) = &map {
             self.sense_map(&handles, map);
         }
-        self.scene.follow_cards(widget::curve);
+        self.scene.route();
         self.aim_wire(ui, scope, to_screen);
         let splice = self.splice_target(scope);
         let hovered_wire = on_graph
             .filter(|_| responses.background.hovered() && !responses.background.dragged())
             .and_then(|at| self.scene.wire_near(at, WIRE_REACH / to_screen.scaling, |_| true));
 
-        let painter = ui.painter_at(self.rect);
         let (scene, zoom) = (&self.scene, to_screen.scaling);
         let picture = Picture { painter: &painter, to_screen, zoom, scene, editor: self, feedback };
-        picture.paint(splice.or(hovered_wire));
+        picture.paint(splice.or(hovered_wire), &labels);
         if let Some(map) = &map {
             map.paint(&painter, &self.scene);
         }
 
-        self.drop_cards(ui, history, splice);
-        self.drop_wire(ui, history, to_screen);
         if self.click_cards(&responses, scope, feedback) {
             self.perform(Action::Enter, ui.ctx(), history);
         }
         self.click_background(&responses.background, history, hovered_wire);
-        self.show_menu(ui, history);
+        self.drop_wire(ui, history, to_screen);
+        self.drop_cards(ui, history, splice);
+        self.show_menu(ui, history, feedback);
         self.show_search(ui, history);
         self.notice.show(ui.ctx(), self.rect);
-        if self.aim.is_some() || !self.scene.is_of(history.revision(), &self.place) {
+        let is_current = self.scene.is_of(history.revision(), &self.place);
+        if self.aim.is_some() || !is_current || !self.scene.router.is_done() {
             ui.ctx().request_repaint();
+        }
+    }
+
+    /// For a document that is too large to read whole.
+    fn open_on_first_cloud(&mut self, panel: Rect) {
+        let is_first_sight = self.views.is_empty() && self.aim.is_none();
+        if is_first_sight && !View::reads_whole(self.scene.bounds(), panel) {
+            self.show_cloud(self.scene.clouds.first().map(|&it| self.scene.cards[it].id.clone()));
         }
     }
 
@@ -90,6 +107,10 @@ impl GraphEditor {
     fn steer(&mut self, ui: &Ui) -> View {
         let settled = |view: &&View| view.opened_in.is_none_or(|panel| panel == self.rect);
         let known = self.views.get(&self.place).filter(settled).copied();
+        let opening = || {
+            let cards = Vec::from_iter(self.scene.shown().map(Card::rect));
+            View::opening(&cards, &Vec::from_iter(self.scene.comment_rects()), self.rect)
+        };
         let mut view = match self.aim.take() {
             Some(Aim::Selection) if !self.selection.nodes.is_empty() => {
                 let cards = self.scene.cards.iter();
@@ -97,8 +118,15 @@ impl GraphEditor {
                 View::fitting(chosen.map(Card::rect).fold(Rect::NOTHING, Rect::union), self.rect)
             }
             Some(Aim::Near(point)) => View::reading(point, self.scene.area_round(point), self.rect),
+            Some(Aim::Comment(index)) => {
+                let comment = self.scene.comments.iter().find(|comment| comment.index == index);
+                let area = comment.and_then(|comment| self.scene.comment_rect(comment, |_| true));
+                area.map_or_else(opening, |area| View::reading(area.right_top(), area, self.rect))
+            }
+            Some(Aim::Including(area)) => self.view().including(area, self.rect),
+            Some(Aim::Start) => opening(),
             Some(_) => View::fitting(self.scene.bounds(), self.rect),
-            None => known.unwrap_or_else(|| View::opening(self.scene.bounds(), self.rect)),
+            None => known.unwrap_or_else(opening),
         };
         if let Some(pointer) = self.pointer {
             view.follow_wheel(ui, self.rect, pointer);
@@ -136,19 +164,33 @@ impl GraphEditor {
         }
     }
 
-    /// Ports, fold rows and the titles of comments.
-    fn sense_handles(&mut self, ui: &Ui, feedback: &Feedback) {
+    /// The names that stand for comments and clouds when they are seen from afar.
+    fn sense_labels(&mut self, ui: &Ui, labels: &[Label]) {
+        for label in labels {
+            let response = ui.interact(label.rect, ui.id().with(label.about), Sense::CLICK);
+            name(&response, || format!("Label {}", label.words.text()));
+            if response.on_hover_cursor(CursorIcon::ZoomIn).double_clicked() {
+                self.aim = Some(match label.about {
+                    paint::Labelled::Comment(index) => Aim::Comment(index),
+                    paint::Labelled::Card(card) => {
+                        Aim::Near(self.scene.cards[card].rect().center())
+                    }
+                });
+            }
+        }
+    }
+
+    /// Ports, fold rows, the names of links and the titles of comments.
+    fn sense_handles(&mut self, ui: &Ui, at_hand: &Responses, feedback: &Feedback) {
         let (to_screen, pointer) = (self.to_screen(), self.on_graph());
         let top = pointer.and_then(|pointer| self.scene.card_at(pointer));
         let cover = top.map_or(Rect::NOTHING, |card| self.scene.cards[card].rect());
         self.sense_comments(ui, to_screen, pointer.filter(|_| top.is_some()));
 
-        let visible = to_screen.inverse() * self.rect.expand(10.0);
+        let mut followed = None;
         let port_size = vec2((20.0 * to_screen.scaling).max(9.0), ROW as f32 * to_screen.scaling);
-        for (index, card) in self.scene.cards.iter().enumerate() {
-            if !paint::shows_ports(to_screen.scaling) || !visible.intersects(card.rect()) {
-                continue;
-            }
+        for &(index, _) in at_hand.cards.iter().filter(|_| paint::shows_ports(to_screen.scaling)) {
+            let card = &self.scene.cards[index];
             let is_hidden = |at: Pos2| top != Some(index) && cover.contains(at);
             if let Some(row) = card.fold_row().filter(|row| !is_hidden(row.center())) {
                 let id = ui.id().with((&card.id, "fold"));
@@ -166,6 +208,23 @@ impl GraphEditor {
                     continue;
                 }
                 let pin = Pin { card: index, socket: socket_index };
+                if let Some(link) =
+                    socket.link.as_ref().filter(|_| paint::shows_detail(to_screen.scaling))
+                {
+                    let width = (link.chars().count() as f32 * 5.5 + 8.0).min(card.size().x - 40.0);
+                    let end = card.socket_at(socket) + vec2(card.size().x - 11.0, 0.0);
+                    let tag = egui::Align2::RIGHT_CENTER.anchor_size(end, vec2(width, 14.0));
+                    let id = ui.id().with((&card.id, socket_index, "link"));
+                    let tag = ui.interact(to_screen * tag, id, Sense::CLICK);
+                    name(&tag, || format!("Link {link} to {}", card.id));
+                    if tag.secondary_clicked() {
+                        self.menu = Some((Subject::Port(pin), tag.rect.center()));
+                    }
+                    let tag = tag.on_hover_cursor(CursorIcon::PointingHand);
+                    if tag.on_hover_text(format!("A link. Click to go to {link}.")).clicked() {
+                        followed = self.scene.wires.iter().find(|wire| wire.to == pin);
+                    }
+                }
                 let rect = Rect::from_center_size(to_screen * card.socket_at(socket), port_size);
                 let response = ui.interact(rect, ui.id().with((&card.id, socket_index)), POINTER);
                 name(&response, || match (socket.side, socket.slot) {
@@ -183,6 +242,10 @@ impl GraphEditor {
                 }
             }
         }
+        if let Some(wire) = followed {
+            self.selection = Selection::of([self.scene.cards[wire.from.card].id.clone()]);
+            self.aim = Some(Aim::Selection);
+        }
     }
 
     /// `on_card` is the pointer if it is over a card, which then hides the title under it.
@@ -190,10 +253,13 @@ impl GraphEditor {
         let (mut dragged, hides_texts) = (None, !paint::shows_detail(to_screen.scaling));
         for comment in &self.scene.comments {
             let Some(rect) = self.scene.comment_rect(comment, |_| true) else { continue };
-            let grip = to_screen * Rect::from_min_size(rect.min, vec2(rect.width(), COMMENT_GRIP));
+            // From afar the title is larger than its strip, and takes the place of the text.
+            let height =
+                if hides_texts { COMMENT_GRIP.max(18.0 / to_screen.scaling) } else { COMMENT_GRIP };
+            let grip = to_screen * rect.with_max_y(rect.bottom().min(rect.top() + height));
             let id = ui.id().with(("comment", comment.index));
             let is_covered = on_card.is_some_and(|at| grip.contains(to_screen * at));
-            if is_covered && !ui.ctx().is_being_dragged(id) {
+            if (is_covered || !self.rect.intersects(grip)) && !ui.ctx().is_being_dragged(id) {
                 continue;
             }
             let response = ui.interact(grip, id, POINTER).on_hover_cursor(CursorIcon::Grab);
@@ -206,7 +272,7 @@ impl GraphEditor {
                 self.menu = response.interact_pointer_pos().map(|at| (Subject::Nodes, at));
             }
             if response.double_clicked() {
-                self.aim = self.closer_look(rect.center_top());
+                self.aim = Some(Aim::Comment(comment.index));
             }
             if response.dragged_by(PointerButton::Primary) {
                 let by = ui.input(|input| input.pointer.total_drag_delta()).unwrap_or_default();
@@ -248,6 +314,7 @@ impl GraphEditor {
                 !it.cards.contains(&first) && rect.is_some_and(|rect| rect.contains(middle))
             });
         let wire = splice.map(|wire| scene.as_input(scene.wires[wire].to));
+        let spliced = wire.is_some().then(|| ids.clone());
         let edits = [
             wire.map(|wire| Edit::Splice { node: ids[0].clone(), wire }),
             Some(Edit::Move(moves.into_iter().collect())),
@@ -256,7 +323,13 @@ impl GraphEditor {
         let revision = history.revision();
         // A hand that trembles during a click has not moved anything.
         if !clicked {
-            self.edit(history, edits.into_iter().flatten());
+            let commands = edits.into_iter().flatten();
+            let commands = commands.map(|edit| Command::Graph(self.place.clone(), edit)).collect();
+            history.release();
+            match self.judge(history.drag(Command::All(commands))).and(spliced) {
+                Some(ids) => self.land(history, &ids),
+                None => history.release(),
+            }
         }
         if history.revision() == revision {
             self.scene.cards.iter_mut().for_each(|card| card.at = card.home);
@@ -285,9 +358,9 @@ impl GraphEditor {
                 // The widget misses a click that begins and ends within one frame.
                 self.selection.nodes.insert(card.id.clone());
             }
-            enter |= response.double_clicked() && card.is_compound;
-            if response.double_clicked() && !card.is_compound {
+            if response.double_clicked() {
                 self.aim = self.closer_look(card.rect().center());
+                enter = card.is_compound && self.aim.is_none();
             }
             if let Some(at) = ctx.pointer_latest_pos().filter(|_| response.secondary_clicked()) {
                 self.menu = Some((Subject::Nodes, at));
@@ -302,23 +375,33 @@ impl GraphEditor {
         enter
     }
 
-    fn click_background(&mut self, background: &Response, history: &History, wire: Option<usize>) {
+    fn click_background(
+        &mut self,
+        background: &Response,
+        history: &mut History,
+        wire: Option<usize>,
+    ) {
         name(background, || "Graph canvas".into());
         report_rect(background, self.rect);
         let Some(pointer) = self.pointer else { return };
-        let wire = wire.map(|wire| &self.scene.wires[wire]).map(|wire| (wire.from, wire.to));
+        let on_graph = self.to_screen().inverse() * pointer;
         let adding = background.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
         if (background.clicked() && !adding) || (background.secondary_clicked() && wire.is_some()) {
-            let wire = wire.map(|(_, to)| self.scene.as_input(to));
+            let wire = wire.map(|wire| self.scene.as_input(self.scene.wires[wire].to));
             self.selection = Selection { wire, ..Selection::default() };
         }
         match wire {
-            Some((from, _)) if background.double_clicked() => self.toggle_values(from),
-            None if background.double_clicked() => {
-                self.aim = self.closer_look(self.to_screen().inverse() * pointer);
+            Some(wire) if background.clicked() && background.ctx.input(|it| it.modifiers.alt) => {
+                self.add_reroute_point(history, wire, on_graph);
             }
-            Some((_, to)) if background.secondary_clicked() => {
-                self.menu = Some((Subject::Port(to), pointer));
+            _ if background.double_clicked() => {
+                self.aim = self.closer_look(on_graph);
+                if let Some(wire) = wire.filter(|_| self.aim.is_none()) {
+                    self.toggle_values(self.scene.wires[wire].from);
+                }
+            }
+            Some(wire) if background.secondary_clicked() => {
+                self.menu = Some((Subject::Wire(wire), pointer));
             }
             None if background.secondary_clicked() => {
                 self.open_search(history, pointer, Purpose::Add);
@@ -346,7 +429,7 @@ impl GraphEditor {
 }
 
 /// Says what a part of the canvas is, to screen readers and to tests.
-fn name(response: &Response, label: impl Fn() -> String) {
+pub(super) fn name(response: &Response, label: impl Fn() -> String) {
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, label()));
 }
 

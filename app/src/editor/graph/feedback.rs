@@ -4,7 +4,7 @@ use std::path::Path;
 
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::problem::Problem;
-use floe_graph_core::compiler::Carried;
+use floe_graph_core::compiler::{Carried, Use};
 
 use crate::editor::player::Overlay;
 
@@ -14,6 +14,8 @@ pub struct Feedback<'a> {
     pub problems: &'a [Problem],
     /// What each output carries.
     pub ports: &'a Carried,
+    /// Where each attribute is set and read.
+    pub uses: &'a [Use],
     pub overlay: &'a Overlay,
     /// The frame on show, at which keys are read and set.
     pub frame: u32,

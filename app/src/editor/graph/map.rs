@@ -1,7 +1,7 @@
 //! A small map of a graph that does not fit its panel. Pressing on it goes there.
 
 use eframe::egui::emath::TSTransform;
-use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2};
+use eframe::egui::{Align2, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2};
 
 use super::paint::category_colour;
 use super::scene::Scene;
@@ -22,7 +22,7 @@ impl Map {
     /// `None` while some of every card is in view.
     pub fn new(scene: &Scene, panel: Rect, to_screen: TSTransform) -> Option<Self> {
         let seen = to_screen.inverse() * panel;
-        scene.cards.iter().find(|card| !seen.intersects(card.rect()))?;
+        scene.shown().find(|card| !seen.intersects(card.rect()))?;
         let (bounds, side) = (scene.bounds(), (panel.size().min_elem() * 0.2).min(150.0));
         let scale = side / bounds.size().max_elem();
         let size = bounds.size() * scale + Vec2::splat(2.0 * MARGIN);
@@ -39,10 +39,14 @@ impl Map {
     pub fn paint(&self, painter: &Painter, scene: &Scene) {
         painter.rect(self.rect, 5.0, theme::WELL, (1.0, theme::OUTLINE), StrokeKind::Outside);
         let painter = painter.with_clip_rect(self.rect.shrink(1.0));
-        for card in &scene.cards {
+        let mut cards = Mesh::default();
+        for card in scene.shown() {
             let colour = card.shape.category.as_deref().map_or(theme::ERROR, category_colour);
-            painter.rect_filled(self.from_graph * card.rect(), 0.0, colour.gamma_multiply(0.75));
+            let rect = self.from_graph * card.rect();
+            let rect = Rect::from_min_size(rect.min, rect.size().max(Vec2::splat(1.0)));
+            cards.add_colored_rect(rect, colour.gamma_multiply(0.75));
         }
+        painter.add(cards);
         let (fill, edge) = (theme::ACCENT.gamma_multiply(0.1), Stroke::new(1.0, theme::ACCENT));
         painter.rect(self.from_graph * self.seen, 2.0, fill, edge, StrokeKind::Inside);
     }

@@ -4,12 +4,17 @@
 mod actions;
 mod bar;
 mod canvas;
+mod clouds;
 mod feedback;
 mod icons;
+mod landing;
+mod links;
 mod map;
 mod menu;
+mod outline;
 mod paint;
 mod properties;
+mod route;
 mod scene;
 mod search;
 mod shelf;
@@ -30,6 +35,7 @@ use floe_graph_core::program::probes::OutputPath;
 
 pub use actions::{Action, GESTURES};
 pub use feedback::Feedback;
+pub use scene::Drawing;
 
 use super::notice::Notice;
 use scene::Scene;
@@ -43,6 +49,8 @@ pub struct GraphEditor {
     folder: PathBuf,
     /// The compound that is open.
     place: NodePath,
+    /// The cloud that is shown alone, outside any compound.
+    cloud: Option<String>,
     selection: Selection,
     /// The outputs whose values are shown.
     shown: BTreeSet<OutputPath>,
@@ -60,6 +68,7 @@ pub struct GraphEditor {
     unfolded: BTreeSet<NodePath>,
     wire_drag: Option<wire_drag::WireDrag>,
     search: Option<search::Search>,
+    outline: outline::Outline,
     /// What the open menu is about, and where it is.
     menu: Option<(menu::Subject, Pos2)>,
     notice: Notice,
@@ -79,7 +88,13 @@ struct Selection {
 #[derive(Clone, Copy)]
 enum Aim {
     All,
+    /// All if that can be read, and otherwise the first steps.
+    Start,
     Selection,
+    /// By its index among the graph's frames.
+    Comment(usize),
+    /// As little of a move as brings this into view.
+    Including(Rect),
     /// The nodes round a point, large enough to read.
     Near(Pos2),
 }
@@ -104,6 +119,7 @@ impl GraphEditor {
             shelf: Shelf::new(UserLibrary::new(user_library_folder)),
             folder: ".".into(),
             place: NodePath::default(),
+            cloud: None,
             selection: Selection::default(),
             shown: BTreeSet::new(),
             views: BTreeMap::new(),
@@ -115,6 +131,7 @@ impl GraphEditor {
             unfolded: BTreeSet::new(),
             wire_drag: None,
             search: None,
+            outline: outline::Outline::default(),
             menu: None,
             notice: Notice::default(),
             keys: actions::Keys::default(),
@@ -151,8 +168,16 @@ impl GraphEditor {
 
     /// Adds a node in the middle of the view, and selects it.
     pub(super) fn add(&mut self, node: Node, history: &mut History) {
-        let at = to_document(self.scene.free_spot(self.view().centre));
-        self.add_assisted(history, Edit::Add { node, at });
+        self.add_assisted(history, Edit::Add { node, at: self.middle() });
+    }
+
+    /// The cards and wires of the open graph, as they were last drawn.
+    pub fn drawing(&self) -> Drawing {
+        self.scene.drawing()
+    }
+
+    pub fn zoom(&self) -> f32 {
+        self.view().zoom
     }
 
     fn view(&self) -> View {
@@ -176,9 +201,13 @@ impl GraphEditor {
         (self.wire_drag, self.search, self.menu) = (None, None, None);
     }
 
-    /// Lets go of whatever an undo or an edit has taken out of the document.
     fn catch_up(&mut self, history: &History, feedback: &Feedback) {
         self.folder = feedback.folder.unwrap_or(".".as_ref()).into();
+        self.follow(history);
+    }
+
+    /// Makes the scene anew after an undo or an edit, and lets go of whatever that has taken out.
+    fn follow(&mut self, history: &History) {
         if self.scene.is_of(history.revision(), &self.place) {
             return;
         }
@@ -196,8 +225,10 @@ impl GraphEditor {
         wire.take_if(|wire| scope.source(wire).is_none());
         frame.take_if(|frame| *frame >= scope.graph().layout.frames.len());
         (self.wire_drag, self.menu) = (None, None);
-        self.scene = Scene::new(scope, history.revision(), &self.place);
-        self.scene.follow_cards(widget::curve);
+        let router = std::mem::take(&mut self.scene.router);
+        self.scene = Scene::new(scope, history.revision(), &self.place, router);
+        self.hide_other_clouds();
+        self.scene.route();
     }
 
     /// Says why a command was refused. Gives the ids that it made if it was not.
@@ -209,13 +240,6 @@ impl GraphEditor {
     fn edit(&mut self, history: &mut History, edits: impl IntoIterator<Item = Edit>) {
         let commands = edits.into_iter().map(|edit| Command::Graph(self.place.clone(), edit));
         self.judge(history.apply(Command::All(commands.collect())));
-    }
-
-    /// Does an edit to the open graph and selects the nodes that it makes.
-    fn make(&mut self, history: &mut History, edit: Edit) {
-        if let Some(made) = self.judge(history.apply(Command::Graph(self.place.clone(), edit))) {
-            self.selection = Selection::of(made);
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
+use eframe::egui::{Pos2, Rect, Vec2, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::{Context, Type};
 use floe_graph_core::document::{Frame, Source};
@@ -11,6 +11,7 @@ use floe_graph_core::edit::shape::{Holds, ROW, Role, Shape, Socket};
 use floe_graph_core::edit::{self, Area, Input, Scope, Side};
 use floe_graph_core::program::probes::OutputPath;
 
+use super::route::Router;
 use super::{Feedback, from_document, to_document};
 use crate::editor::widgets::{distance_to_line, step_title, telling_title};
 
@@ -22,6 +23,20 @@ pub struct Scene {
     pub cards: Vec<Card>,
     pub wires: Vec<Wire>,
     pub comments: Vec<Comment>,
+    /// The cards of the clouds, in running order.
+    pub clouds: Vec<usize>,
+    /// Has the line of each wire, as of the last [`Scene::route`].
+    pub router: Router,
+}
+
+/// Where things lie on the graph, for tests and benchmarks.
+pub struct Drawing {
+    /// By id.
+    pub cards: BTreeMap<String, Rect>,
+    /// Each wire that is drawn as a line, by its input.
+    pub lines: BTreeMap<Input, Vec<Pos2>>,
+    /// Whether every wire has found its way.
+    pub is_settled: bool,
 }
 
 /// A node.
@@ -38,11 +53,15 @@ pub struct Card {
     pub muted: bool,
     pub is_compound: bool,
     pub is_cloud: bool,
+    /// While another cloud is shown alone.
+    pub hidden: bool,
     pub unfolded: bool,
     /// Whether it lies over the other cards.
     pub raised: bool,
     /// For each socket, what passes through it as far as is known.
     pub flows: Vec<Flow>,
+    /// Its outputs, as sockets and as the compiler names them.
+    outputs: Vec<(usize, OutputPath)>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,8 +81,8 @@ pub struct Pin {
 pub struct Wire {
     pub from: Pin,
     pub to: Pin,
-    /// The way that it takes, from the output to the input.
-    pub points: Vec<Pos2>,
+    /// Its reroute points.
+    pub via: Vec<Pos2>,
 }
 
 pub struct Comment {
@@ -108,8 +127,8 @@ impl Card {
 }
 
 impl Scene {
-    /// Its wires have no shape until [`Scene::follow_cards`].
-    pub fn new(scope: Scope, revision: u64, place: &NodePath) -> Self {
+    /// Its wires have no shape until [`Scene::route`]. `router` may have those of an earlier scene.
+    pub fn new(scope: Scope, revision: u64, place: &NodePath, router: Router) -> Self {
         let positions = edit::positions(scope);
         let card = |(id, shape): (&str, Shape)| Card {
             id: id.into(),
@@ -121,21 +140,31 @@ impl Scene {
             muted: scope.node(id).is_some_and(|node| node.muted),
             is_compound: scope.enter(id).is_some(),
             is_cloud: scope.node(id).is_some_and(|node| node.is_cloud()),
+            hidden: false,
             unfolded: false,
             raised: false,
             flows: (shape.sockets.iter())
                 .map(|socket| Flow { ty: socket.port.ty, context: None, wired: false })
                 .collect(),
+            outputs: (shape.sockets.iter().enumerate())
+                .filter(|(_, socket)| socket.side == Side::Output)
+                .map(|(index, socket)| (index, (place.join(id), socket.port.id.clone())))
+                .collect(),
             shape,
         };
         let cards = scope.shapes().into_iter().map(card).collect();
-        let mut scene = Self { revision, place: place.clone(), cards, ..Self::default() };
+        let mut scene = Self { revision, place: place.clone(), cards, router, ..Self::default() };
+        let clouds = scope.document.clouds.iter().filter_map(|id| scene.find(id));
+        scene.clouds = clouds.filter(|&card| scene.cards[card].is_cloud).collect();
         for (card, sockets) in scene.cards.iter().map(|card| &card.shape.sockets).enumerate() {
             for (socket, holds) in sockets.iter().map(|socket| &socket.holds).enumerate() {
                 if let Holds::Wire(source) = holds
                     && let Some(from) = scene.output(source)
                 {
-                    scene.wires.push(Wire { from, to: Pin { card, socket }, points: Vec::new() });
+                    let (id, port) = (&scene.cards[card].id, &sockets[socket].port.id);
+                    let course = scope.graph().layout.course(&source.node, id, port);
+                    let via = course.iter().flat_map(|it| &it.via).copied().map(from_document);
+                    scene.wires.push(Wire { from, to: Pin { card, socket }, via: via.collect() });
                 }
             }
         }
@@ -155,12 +184,11 @@ impl Scene {
     /// Takes in what the compiler has inferred.
     pub fn infer(&mut self, feedback: &Feedback) {
         for card in &mut self.cards {
-            for (index, socket) in card.shape.sockets.iter().enumerate() {
-                if socket.side == Side::Output {
-                    let known = feedback.ports.get(&card.output_path(socket));
-                    card.flows[index].ty = known.map_or(socket.port.ty, |&(ty, _)| ty);
-                    card.flows[index].context = known.map(|&(_, context)| context);
-                }
+            for &(index, ref path) in &card.outputs {
+                let (known, declared) =
+                    (feedback.ports.get(path), card.shape.sockets[index].port.ty);
+                card.flows[index].ty = known.map_or(declared, |&(ty, _)| ty);
+                card.flows[index].context = known.map(|&(_, context)| context);
             }
         }
         for &Wire { from, to, .. } in &self.wires {
@@ -174,17 +202,42 @@ impl Scene {
         }
     }
 
-    /// Shapes the wires whose ends have moved.
-    pub fn follow_cards(&mut self, curve: fn(Pos2, Pos2) -> Vec<Pos2>) {
-        for index in 0..self.wires.len() {
-            let Wire { from, to, points } = &self.wires[index];
-            let (from, to) = (self.at(*from), self.at(*to));
-            let has_left =
-                |end: Option<&Pos2>, pin: Pos2| end.is_none_or(|it| it.distance(pin) > 0.1);
-            if has_left(points.first(), from) || has_left(points.last(), to) {
-                self.wires[index].points = curve(from, to);
-            }
+    /// Whether a wire is drawn from end to end, and not as a link.
+    pub fn is_line(&self, wire: &Wire) -> bool {
+        let is_hidden = self.cards[wire.from.card].hidden || self.cards[wire.to.card].hidden;
+        !is_hidden && self.socket(wire.to).link.is_none()
+    }
+
+    /// Leads the wires round the cards. They do not dodge one that is being dragged, which may be
+    /// on its way to be dropped on them.
+    pub fn route(&mut self) {
+        let mut router = std::mem::take(&mut self.router);
+        let resting = self.shown().filter(|card| card.at == card.home);
+        let cards = resting.map(|card| Rect::from_min_size(card.at, card.size())).collect();
+        let stops = self.wires.iter().map(|wire| {
+            let ends = self.is_line(wire).then(|| [self.at(wire.from), self.at(wire.to)]);
+            let via = if ends.is_some() { &wire.via[..] } else { &[] };
+            let [first, last] = [0, 1].map(|end| ends.map(|ends| ends[end]));
+            first.into_iter().chain(via.iter().copied()).chain(last)
+        });
+        let words = self.comments.iter().filter_map(|comment| self.words_rect(comment));
+        router.update(cards, words, stops);
+        self.router = router;
+    }
+
+    pub fn drawing(&self) -> Drawing {
+        let lines = self.wires.iter().enumerate().filter(|(_, wire)| self.is_line(wire));
+        let line =
+            |(at, wire): (_, &Wire)| (self.as_input(wire.to), self.router.route(at).line.clone());
+        Drawing {
+            cards: self.shown().map(|card| (card.id.clone(), card.rect())).collect(),
+            lines: lines.map(line).collect(),
+            is_settled: self.router.is_done(),
         }
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = &Card> {
+        self.cards.iter().filter(|card| !card.hidden)
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
@@ -226,10 +279,12 @@ impl Scene {
         self.wires.iter().find(|wire| wire.to == to)
     }
 
-    /// The cards' indices from the back to the front.
+    /// The shown cards' indices from the back to the front.
     pub fn stacking(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let layer =
-            |raised| (0..self.cards.len()).filter(move |&at| self.cards[at].raised == raised);
+        let layer = |raised| {
+            let is_in = move |card: &Card| card.raised == raised && !card.hidden;
+            (0..self.cards.len()).filter(move |&at| is_in(&self.cards[at]))
+        };
         layer(false).chain(layer(true))
     }
 
@@ -239,44 +294,66 @@ impl Scene {
 
     /// The nearest wire within `reach` of a point, of those that `accept` takes.
     pub fn wire_near(&self, at: Pos2, reach: f32, accept: impl Fn(&Wire) -> bool) -> Option<usize> {
-        let distances = self.wires.iter().map(|wire| distance_to_line(at, &wire.points));
-        let near = distances.enumerate().filter(|&(i, far)| far <= reach && accept(&self.wires[i]));
+        let routes = (0..self.wires.len()).map(|wire| (wire, self.router.route(wire)));
+        let routes = routes.filter(|(_, route)| route.bounds.expand(reach).contains(at));
+        let distances = routes.map(|(wire, route)| (wire, distance_to_line(at, &route.line)));
+        let near = distances.filter(|&(i, far)| far <= reach && accept(&self.wires[i]));
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
-    /// Round those of the comment's cards that `counts` takes.
+    /// Round those of the comment's shown cards that `counts` takes.
     pub fn comment_rect(&self, comment: &Comment, counts: impl Fn(&Card) -> bool) -> Option<Rect> {
-        let cards = comment.cards.iter().map(|&card| &self.cards[card]).filter(|card| counts(card));
+        let cards = comment
+            .cards
+            .iter()
+            .map(|&card| &self.cards[card])
+            .filter(|card| !card.hidden && counts(card));
         let areas = cards.map(|card| Area::new(to_document(card.at), card.shape.size));
         let area = edit::frame_area(&comment.frame, areas.reduce(Area::union)?);
         Some(Rect::from_min_max(from_document(area.min), from_document(area.max)))
     }
 
+    pub fn comment_rects(&self) -> impl Iterator<Item = Rect> {
+        self.comments.iter().filter_map(|it| self.comment_rect(it, |_| true))
+    }
+
     pub fn bounds(&self) -> Rect {
-        let comments = self.comments.iter().filter_map(|it| self.comment_rect(it, |_| true));
-        self.cards.iter().map(Card::rect).chain(comments).fold(Rect::NOTHING, Rect::union)
+        self.shown().map(Card::rect).chain(self.comment_rects()).fold(Rect::NOTHING, Rect::union)
     }
 
     /// The smallest comment that holds a point, or else the whole graph.
     pub fn area_round(&self, point: Pos2) -> Rect {
-        let comments = self.comments.iter().filter_map(|it| self.comment_rect(it, |_| true));
-        let holding = comments.filter(|rect| rect.contains(point));
+        let holding = self.comment_rects().filter(|rect| rect.contains(point));
         holding.min_by(|a, b| a.area().total_cmp(&b.area())).unwrap_or_else(|| self.bounds())
     }
 
-    /// A corner for a new node about `middle`, moved down until it covers no other.
-    pub fn free_spot(&self, middle: Pos2) -> Pos2 {
-        let mut rect = Rect::from_center_size(middle, vec2(160.0, 70.0));
-        while let Some(card) = self.cards.iter().find(|card| card.rect().intersects(rect)) {
-            rect = Rect::from_min_size(pos2(rect.left(), card.rect().bottom() + 16.0), rect.size());
-        }
-        rect.min
+    /// About where a comment's title and text are, unless it is being dragged.
+    fn words_rect(&self, comment: &Comment) -> Option<Rect> {
+        let is_resting = |card: &Card| card.at == card.home;
+        let rect = self.comment_rect(comment, is_resting)?.shrink2(vec2(16.0, 11.0));
+        let cards = comment.cards.iter().map(|&card| &self.cards[card]);
+        let cards = cards.filter(|card| !card.hidden && is_resting(card));
+        let foot = cards.map(|card| card.at.y).fold(f32::INFINITY, f32::min) - 20.0;
+        let width = (comment.frame.title.len() * 8).max(comment.frame.text.len() * 6) as f32;
+        Some(rect.with_max_x(rect.right().min(rect.left() + width)).with_max_y(foot))
     }
 
     /// The cards that a drag has moved, and where to.
     pub fn moves(&self) -> BTreeMap<String, [i32; 2]> {
         let moved = self.cards.iter().filter(|card| card.at != card.home);
         moved.map(|card| (card.id.clone(), to_document(card.at))).collect()
+    }
+}
+
+impl Drawing {
+    /// Of a whole graph, with no window.
+    pub fn of(scope: Scope) -> Self {
+        let mut scene = Scene::new(scope, 0, &NodePath::default(), Router::default());
+        scene.route();
+        while !scene.router.is_done() {
+            scene.route();
+        }
+        scene.drawing()
     }
 }
 

@@ -1,11 +1,11 @@
 //! Which part of a graph the panel shows, and how the user moves it.
 
 use eframe::egui::emath::TSTransform;
-use eframe::egui::{Event, MouseWheelUnit, Pos2, Rangef, Rect, Ui, Vec2};
+use eframe::egui::{Align2, Event, MouseWheelUnit, Pos2, Rangef, Rect, Ui, Vec2, pos2};
 
-pub const ZOOMS: Rangef = Rangef { min: 0.08, max: 2.0 };
+pub const ZOOMS: Rangef = Rangef { min: 0.04, max: 2.0 };
 /// The least zoom at which a node's rows are read with ease.
-const LEGIBLE: f32 = 0.75;
+const LEGIBLE: f32 = 0.8;
 /// Left free round what the view is fitted to, in points on the screen.
 const MARGIN: f32 = 18.0;
 
@@ -36,9 +36,48 @@ impl View {
         }
     }
 
-    /// The first sight of a graph.
-    pub fn opening(area: Rect, panel: Rect) -> Self {
-        Self { opened_in: Some(panel), ..Self::fitting(area, panel) }
+    /// Whether all of `area` can be read at once.
+    pub fn reads_whole(area: Rect, panel: Rect) -> bool {
+        Self::fitting(area, panel).zoom >= LEGIBLE - 0.1
+    }
+
+    /// The first sight of some cards and comments: all of them if they can then be read. Otherwise
+    /// the highest place on the right, where the steps are, that shows a fair number of cards.
+    pub fn opening(cards: &[Rect], comments: &[Rect], panel: Rect) -> Self {
+        let areas = || cards.iter().chain(comments).copied();
+        let all = areas().fold(Rect::NOTHING, Rect::union);
+        let size = panel.shrink(MARGIN).size() / LEGIBLE;
+        let edges = |edge: fn(Rect) -> f32, count: usize| {
+            let outer =
+                areas().filter(|it| !comments.iter().any(|of| of.shrink(1.0).contains_rect(*it)));
+            let mut edges = Vec::from_iter(outer.map(|area| edge(area) as i32));
+            edges.sort_unstable();
+            edges.dedup();
+            Vec::from_iter(edges.into_iter().take(count).map(|edge| edge as f32))
+        };
+        let (tops, rights) = (edges(|it| it.top(), 16), edges(|it| -it.right(), 4));
+        let corners =
+            tops.iter().flat_map(|&top| rights.iter().map(move |right| pos2(-right, top)));
+        let sights = corners.map(|corner| {
+            let sight = Align2::RIGHT_TOP.anchor_size(corner, size);
+            (sight, cards.iter().filter(|card| sight.expand(1.0).contains_rect(**card)).count())
+        });
+        let sights = Vec::from_iter(sights.filter(|_| !Self::reads_whole(all, panel)));
+        let most = sights.iter().map(|&(_, count)| count).max().unwrap_or(0);
+        let view = match sights.iter().find(|(_, count)| 3 * count >= 2 * most) {
+            Some((sight, _)) => Self::reading(sight.center(), all, panel),
+            None => Self::fitting(all, panel),
+        };
+        Self { opened_in: Some(panel), ..view }
+    }
+
+    /// Moved just enough to show `area`, and zoomed out if that is too large.
+    pub fn including(self, area: Rect, panel: Rect) -> Self {
+        let room = panel.shrink(4.0).size();
+        let zoom = ZOOMS.clamp(self.zoom.min((room / area.size()).min_elem()));
+        let spare = (room / zoom - area.size()).max(Vec2::ZERO);
+        let centre = Rect::from_center_size(area.center(), spare).clamp(self.centre);
+        Self { centre, zoom, opened_in: None, ..self }
     }
 
     /// Close enough to read the nodes round `point`, with as much of `area` as then fits.

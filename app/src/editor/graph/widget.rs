@@ -1,12 +1,12 @@
 //! All our use of `egui_graph`, whose interface changes often. It pans and zooms, selects, drags
-//! and aligns the nodes, and shapes the wires.
+//! and aligns the nodes.
 //!
 //! Its nodes are given nothing to draw and no sockets. It would scale what it draws as a picture,
 //! which blurs text, and it starts a wire only from just outside a node; so cards are painted and
-//! ports are sensed on the screen instead.
+//! ports are sensed on the screen instead. A node costs it about as much as a window costs egui, so of
+//! a crowd of cards it is given only those that the pointer could act on.
 
-use eframe::egui::{self, Key, Pos2, Response, Stroke, Ui, UiBuilder, Vec2};
-use egui_graph::edge::EdgeShape;
+use eframe::egui::{self, Key, Pos2, Rect, Response, Stroke, Ui, UiBuilder};
 use egui_graph::node::Node;
 use egui_graph::{Graph, NodeId, ResizeBehavior};
 
@@ -14,24 +14,58 @@ use super::view::{View, ZOOMS};
 use super::{GraphEditor, Selection};
 use crate::editor::theme;
 
-/// The most pieces that a wire is drawn in, however long it is.
-const WIRE_PIECES: f32 = 100.0;
+/// With more cards in view than this, only those near the pointer respond to it.
+const CROWD: usize = 160;
+/// How near that is, on the screen.
+const NEAR: f32 = 60.0;
 
 /// What the widget remembers.
-pub type Widget = egui_graph::View;
+#[derive(Default)]
+pub struct Widget {
+    view: egui_graph::View,
+    /// Where on the graph the main button went down, until the frame after it is let go.
+    pressed_at: Option<Pos2>,
+}
 
-/// What the pointer did to the canvas, and to each card that is in view.
+/// What the pointer did to the canvas, and to each card that is at hand.
 pub struct Responses {
     pub background: Response,
     pub cards: Vec<(usize, Response)>,
 }
 
 impl GraphEditor {
+    /// The cards that the pointer could act on in this frame.
+    fn at_hand(&mut self, ui: &Ui, view: View) -> Vec<usize> {
+        let to_graph = view.to_screen(self.rect).inverse();
+        let (pointer, is_down, is_pressed) = ui.input(|input| {
+            let at = input.pointer.latest_pos().map(|at| to_graph * at);
+            (at, input.pointer.primary_down(), input.pointer.primary_pressed())
+        });
+        if is_pressed {
+            self.widget.pressed_at = pointer.filter(|_| self.pointer.is_some());
+        }
+        let pressed_at = self.widget.pressed_at;
+        self.widget.pressed_at.take_if(|_| !is_down);
+        let seen = to_graph * self.rect.expand(10.0);
+        let in_view = self.scene.shown().filter(|card| seen.intersects(card.rect())).count();
+        // A box may be being drawn, and the view may have been pulled away from where it began.
+        let near = Rect::from_points(&Vec::from_iter(pointer.into_iter().chain(pressed_at)));
+        let near = near.expand(NEAR / view.zoom.max(0.3));
+        let cards = self.scene.cards.iter().enumerate().filter(|(_, card)| {
+            let is_held = pressed_at.is_some() && self.selection.nodes.contains(&card.id);
+            let is_seen = in_view <= CROWD && seen.intersects(card.rect());
+            !card.hidden && (is_held || is_seen || near.intersects(card.rect()))
+        });
+        cards.map(|(index, _)| index).collect()
+    }
+
     pub(super) fn show_widget(&mut self, ui: &mut Ui, mut view: View) -> Responses {
-        let (panel, scene, widget) = (self.rect, &mut self.scene, &mut self.widget);
-        let ids: Vec<NodeId> = scene.cards.iter().map(|card| NodeId::new(&card.id)).collect();
+        let at_hand = self.at_hand(ui, view);
+        let (panel, scene, widget) = (self.rect, &mut self.scene, &mut self.widget.view);
+        let with_id = |card: usize| (card, NodeId::new(&scene.cards[card].id));
+        let ids: Vec<(usize, NodeId)> = at_hand.into_iter().map(with_id).collect();
         widget.scene_rect = view.to_screen(panel).inverse() * panel;
-        widget.layout = ids.iter().copied().zip(scene.cards.iter().map(|card| card.at)).collect();
+        widget.layout = ids.iter().map(|&(card, id)| (id, scene.cards[card].at)).collect();
         let graph = Graph::new("graph")
             .background(false)
             .dot_grid(false)
@@ -51,10 +85,11 @@ impl GraphEditor {
         let mut inside = ui.new_child(UiBuilder::new().max_rect(panel));
         let shown = graph.show(widget, &mut inside, |ui, show| {
             show.nodes(ui, |nodes, ui| {
-                // Their responses have ids by their order here, so that order must not change.
-                for (index, card) in scene.cards.iter().enumerate() {
-                    let size = card.rect().size();
-                    let node = Node::from_id(ids[index]).max_width(size.x).animation_time(0.0);
+                for &(index, id) in &ids {
+                    let (card, size) = (&scene.cards[index], scene.cards[index].rect().size());
+                    // Otherwise its response would have an id by its order here, which changes.
+                    let ui = &mut ui.new_child(UiBuilder::new().id(ui.id().with(id)));
+                    let node = Node::from_id(id).max_width(size.x).animation_time(0.0);
                     let response = node.show_or_cull(nodes, ui, |node| {
                         node.framed_with(egui::Frame::NONE, |ui, _| ui.set_min_size(size))
                     });
@@ -71,13 +106,14 @@ impl GraphEditor {
 
         view.centre = widget.scene_rect.center();
         view.zoom = ZOOMS.clamp(panel.width() / widget.scene_rect.width());
-        for (card, id) in scene.cards.iter_mut().zip(&ids) {
+        for (card, id) in &ids {
+            let card = &mut scene.cards[*card];
             card.at = widget.layout.get(id).copied().unwrap_or(card.at);
         }
         // It deselects on Delete wherever the pointer is, taking the nodes for removed.
         if let Some(selected) = shown.selection_changed.filter(|_| !deleting) {
-            let cards = scene.cards.iter().zip(&ids).filter(|(_, id)| selected.contains(id));
-            let new = Selection::of(cards.map(|(card, _)| card.id.clone()));
+            let cards = ids.iter().filter(|(_, id)| selected.contains(id));
+            let new = Selection::of(cards.map(|&(card, _)| scene.cards[card].id.clone()));
             if new.nodes != self.selection.nodes {
                 self.selection = new;
             }
@@ -85,10 +121,4 @@ impl GraphEditor {
         self.views.insert(self.place.clone(), view);
         Responses { background: shown.response, cards }
     }
-}
-
-/// The points of a wire from an output to an input.
-pub fn curve(from: Pos2, to: Pos2) -> Vec<Pos2> {
-    let path = EdgeShape::flow(0.5).path((from, Vec2::RIGHT), &[], (to, Vec2::LEFT));
-    path.flatten((from.distance(to) / WIRE_PIECES).max(7.0)).collect()
 }

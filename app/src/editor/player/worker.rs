@@ -137,7 +137,14 @@ impl Worker {
         problems.extend(used.warnings().iter().map(|lack| Problem::new(lack.to_string())));
         let hears_events = !program.event_names().is_empty();
         self.ports = ports.clone();
-        errand.tell(Report::Compiled(Compiled { problems, fixes, advice, ports, uses, hears_events }));
+        errand.tell(Report::Compiled(Compiled {
+            problems,
+            fixes,
+            advice,
+            ports,
+            uses,
+            hears_events,
+        }));
         errand.tell(Report::Read(self.assets.stamps()));
 
         self.is_exact &= self.frame() < changed_from;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{AccessKitNode, NodeT, Queryable};
 use floe::editor::{Editor, Options};
@@ -26,10 +26,37 @@ pub struct Rig {
 }
 
 impl Rig {
+    /// A file opens paused, and with its whole graph in view.
     pub fn start(folder: impl Into<Rc<TempDir>>, file: Option<PathBuf>) -> Self {
         let folder: Rc<TempDir> = folder.into();
+        let preferences = folder.path().join("home/editor.json");
+        if !preferences.exists() && std::fs::create_dir_all(folder.path().join("home")).is_ok() {
+            std::fs::write(preferences, r#"{ "play_on_opening": false }"#).unwrap();
+        }
+        let mut rig = Self::with_size(folder, file, vec2(1920.0, 1080.0));
+        if rig.shows("Show all clouds") {
+            rig.click("Show all clouds");
+        }
+        if rig.shows("Graph canvas") && rig.state().graph().zoom() < 1.0 {
+            rig.hover_at(rig.rect("Graph canvas").center());
+            rig.press(Key::A);
+            rig.remove_cursor();
+            rig.settle();
+        }
+        rig
+    }
+
+    /// As a new user with a small screen gets it.
+    pub fn example_as_it_opens(name: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        floe_examples::write_to(folder.path()).unwrap();
+        let file = folder.path().join(format!("{name}.floe"));
+        Self::with_size(folder.into(), Some(file), vec2(1440.0, 900.0))
+    }
+
+    fn with_size(folder: Rc<TempDir>, file: Option<PathBuf>, size: Vec2) -> Self {
         let options = Options { file, home: folder.path().join("home"), system_dialogs: false };
-        let builder = Harness::builder().with_size(vec2(1920.0, 1080.0)).with_step_dt(1.0 / 60.0);
+        let builder = Harness::builder().with_size(size).with_step_dt(1.0 / 60.0);
         let harness = builder.build_eframe(|creation| Editor::new(creation, options));
         let mut rig = Self { harness, folder };
         rig.settle();

@@ -147,7 +147,7 @@ fn an_unknown_node_opens_as_a_placeholder_and_is_saved_with_its_wires() {
 }
 
 #[test]
-fn a_graph_opens_whole_and_a_double_click_its_map_and_a_clouds_steps_lead_to_its_nodes() {
+fn from_afar_a_double_click_the_map_and_a_clouds_steps_lead_to_its_nodes() {
     let mut rig = Rig::with_graph(&PUSHED.replace("[540, -40]", "[-3000, -3000]"));
     let sees = |rig: &Rig, node: &str| {
         rig.shows(node) && rig.rect("Graph canvas").contains_rect(rig.rect(node))

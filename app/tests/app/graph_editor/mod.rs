@@ -7,6 +7,8 @@ mod formula;
 pub mod hands;
 mod library;
 mod properties;
+mod reading;
+mod routes;
 mod search;
 
 /// Particles that a force pushes, and a node that is not wired to anything.

@@ -11,7 +11,7 @@ use floe_graph_core::edit::shape::{HEADER, Holds, Role, Socket};
 
 use super::super::icons::Icon;
 use super::super::scene::{Card, Flow, Pin};
-use super::{Picture, category_colour, shows_detail, shows_ports};
+use super::{Picture, category_colour};
 use crate::editor::theme;
 
 const RADIUS: f32 = 6.0;
@@ -20,49 +20,50 @@ const INSET: f32 = 11.0;
 const PORT_RADIUS: f32 = 4.2;
 
 impl Picture<'_> {
-    pub(super) fn card(&self, index: usize) {
-        let (card, zoom) = (&self.scene.cards[index], self.zoom);
-        let rect = self.to_screen * card.rect();
+    /// The colour of a card's title bar, and its edge if that has something to say.
+    pub(super) fn colours(&self, card: &Card) -> (Color32, Option<Stroke>) {
         let is_broken =
             card.shape.category.is_none() || self.feedback.problems_of(&card.path).next().is_some();
         let tint = match &card.shape.category {
             Some(category) if !is_broken => category_colour(category),
             _ => theme::ERROR,
         };
-        let taken = self.taken(card);
+        let edge = match () {
+            () if self.editor.selection.nodes.contains(&card.id) => Some((2.0, theme::ACCENT)),
+            () if is_broken => Some((1.5, theme::ERROR)),
+            () => (self.taken(card) == Some(true)).then_some((1.5, theme::TRACE)),
+        };
+        (theme::RAISED.lerp_to_gamma(tint, 0.45), edge.map(Stroke::from))
+    }
+
+    /// How much of a card shows: little if it is muted, or did not run for the picked particle.
+    pub(super) fn opacity(&self, card: &Card) -> f32 {
+        if card.muted || self.taken(card) == Some(false) { 0.42 } else { 1.0 }
+    }
+
+    pub(super) fn card(&self, index: usize) {
+        let (card, zoom) = (&self.scene.cards[index], self.zoom);
+        let (rect, radius) = (self.to_screen * card.rect(), RADIUS * zoom);
+        let (header_fill, edge) = self.colours(card);
         let mut painter = self.painter.clone();
-        let radius = RADIUS * zoom;
-        if card.muted || taken == Some(false) {
-            painter.rect_filled(rect, radius, theme::CANVAS);
-            painter.set_opacity(0.42);
+        painter.set_opacity(self.opacity(card));
+        if painter.opacity() < 1.0 {
+            self.painter.rect_filled(rect, radius, theme::CANVAS);
         }
         let faded = Picture { painter: &painter, ..*self };
-        let header_fill = theme::RAISED.lerp_to_gamma(tint, 0.45);
 
         // A compound has another card peeping out from under it.
-        let below = vec2(3.0, 3.0) * zoom.max(0.6);
         if card.is_compound {
-            let edge = Stroke::new(1.0, header_fill);
-            painter.rect(rect.translate(below), radius, theme::PANEL, edge, StrokeKind::Inside);
+            let (below, edge) = (rect.translate(Vec2::splat(3.0 * zoom)), (1.0, header_fill));
+            painter.rect(below, radius, theme::PANEL, edge, StrokeKind::Inside);
         }
-        if shows_detail(zoom) {
-            painter.rect_filled(rect, radius, theme::RAISED);
-            faded.header(card, rect, header_fill);
-            faded.rows(card, rect);
-        } else {
-            painter.rect_filled(rect, radius, header_fill);
-            faded.title_alone(card, rect);
+        painter.rect_filled(rect, radius, theme::RAISED);
+        faded.header(card, rect, header_fill);
+        faded.rows(index, rect);
+        if let Some(edge) = edge {
+            self.painter.rect_stroke(rect, radius, edge, StrokeKind::Outside);
         }
-        let edge = match () {
-            () if self.editor.selection.nodes.contains(&card.id) => Stroke::new(2.0, theme::ACCENT),
-            () if is_broken => Stroke::new(1.5, theme::ERROR),
-            () if taken == Some(true) => Stroke::new(1.5, theme::TRACE),
-            () => Stroke::new(1.0, theme::WELL),
-        };
-        self.painter.rect_stroke(rect, radius, edge, StrokeKind::Outside);
-        if shows_ports(zoom) {
-            card.sockets().for_each(|(socket, _)| faded.port(Pin { card: index, socket }));
-        }
+        card.sockets().for_each(|(socket, _)| faded.port(Pin { card: index, socket }));
     }
 
     fn header(&self, card: &Card, rect: Rect, fill: Color32) {
@@ -73,19 +74,27 @@ impl Picture<'_> {
             (corners.sw, corners.se) = (0, 0);
         }
         self.painter.rect_filled(header, corners, fill);
-        let at = (header.left_center() + vec2(INSET * zoom, 0.0), Align2::LEFT_CENTER);
-        let (font, width) = (theme::bold(self.type_size(12.5)), rect.width() - 20.0 * zoom);
+        // The picked particle's value takes the lower half.
+        let output = card.shape.sockets.first().filter(|socket| socket.y < HEADER);
+        let value = output.and_then(|output| self.picked(card, output));
+        let (up, size) = if value.is_some() { (6.0, 10.5) } else { (0.0, 12.5) };
+        if let Some(value) = value {
+            let room = header.shrink2(vec2(8.0 * zoom, zoom)).with_min_y(header.center().y);
+            self.value_chip(room, value);
+        }
+        let at = (header.left_center() + vec2(INSET, -up) * zoom, Align2::LEFT_CENTER);
+        let (font, width) = (theme::bold(self.type_size(size)), rect.width() - 20.0 * zoom);
         let title = self.text(at, &card.shape.title, font, theme::TEXT_STRONG, width);
         if card.muted {
             self.painter.hline(title.x_range(), title.center().y, (1.0, theme::TEXT_STRONG));
         }
     }
 
-    fn rows(&self, card: &Card, rect: Rect) {
-        let zoom = self.zoom;
+    fn rows(&self, index: usize, rect: Rect) {
+        let (card, zoom) = (&self.scene.cards[index], self.zoom);
         let font = FontId::proportional(self.type_size(11.5));
         let inner = rect.shrink2(vec2(INSET * zoom, 0.0));
-        for (_, socket) in card.sockets().filter(|(_, socket)| socket.y > HEADER) {
+        for (place, socket) in card.sockets().filter(|(_, socket)| socket.y > HEADER) {
             let y = rect.top() + socket.y as f32 * zoom;
             let colour = match socket.role {
                 _ if self.feedback.has_problem(&card.path, &socket.port.id) => theme::ERROR,
@@ -100,11 +109,24 @@ impl Picture<'_> {
             let label = self.text(at, &socket.label, font.clone(), colour, inner.width());
             let rest =
                 Rect::from_x_y_ranges(label.right() + 6.0 * zoom..=inner.right(), label.y_range());
+            if let Some(value) = self.picked(card, socket) {
+                let room = rect.left() + 3.0 * zoom..=label.left() - 4.0 * zoom;
+                self.value_chip(Rect::from_x_y_ranges(room, label.y_range()), value);
+            }
             match &socket.holds {
                 _ if rest.width() < 12.0 * zoom => {}
                 // A cloud's steps lie far from it, so it lists them.
                 Holds::Wire(step) if card.is_cloud => {
                     self.step(card, &step.node, rest, font.clone())
+                }
+                Holds::Wire(source) => {
+                    // A wire from a node that is hidden with another cloud shows as a link too.
+                    let feeder = || self.scene.find(&source.node).map(|at| &self.scene.cards[at]);
+                    let hidden = || feeder().filter(|it| it.hidden).map(|it| &it.telling_title);
+                    if let Some(name) = socket.link.as_ref().or_else(hidden) {
+                        let at = (rest.right_center(), Align2::RIGHT_CENTER);
+                        self.tag(at, name, Pin { card: index, socket: place }, rest.width());
+                    }
                 }
                 _ => self.value(socket, rest, font.clone()),
             }
@@ -177,7 +199,7 @@ impl Picture<'_> {
         self.painter.line(line, Stroke::new(1.0, theme::type_colour(Type::Scalar)));
     }
 
-    fn port(&self, pin: Pin) {
+    pub(super) fn port(&self, pin: Pin) {
         let (scene, socket) = (self.scene, self.scene.socket(pin));
         let (flow, at) = (scene.flow(pin), self.to_screen * scene.at(pin));
         let mut radius = PORT_RADIUS * self.zoom.max(0.55);

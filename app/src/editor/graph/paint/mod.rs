@@ -2,6 +2,7 @@
 //! at any zoom and can give way to larger titles in an overview.
 
 mod card;
+mod link;
 mod overlay;
 mod overview;
 mod tips;
@@ -16,6 +17,7 @@ use eframe::egui::{
 };
 
 pub use card::{channels, gradient_at, gradient_strip, on_screen};
+pub use overview::{Label, Labelled, labels};
 pub use tips::{card_tip, port_tip};
 
 use super::scene::{Comment, Scene};
@@ -45,6 +47,11 @@ pub fn shows_detail(zoom: f32) -> bool {
 /// Below this zoom ports are too small to aim at, and would only get in the way of the cards.
 pub fn shows_ports(zoom: f32) -> bool {
     zoom >= 0.25
+}
+
+/// From so far only the comments and clouds are named.
+fn is_map(zoom: f32) -> bool {
+    zoom < 0.21
 }
 
 /// The colour of a menu's nodes. Related menus share one.
@@ -80,6 +87,13 @@ pub fn fitted(
     width: f32,
     rows: usize,
 ) -> Arc<Galley> {
+    // Most rows fit as they are, and are then laid out once for all widths.
+    if rows == 1 && text.len() < 100 && !text.contains('\n') {
+        let whole = painter.layout_no_wrap(text.into(), font.clone(), colour);
+        if whole.size().x <= width.round() {
+            return whole;
+        }
+    }
     let mut job = LayoutJob::simple(text.into(), font, colour, width.round());
     (job.wrap.max_rows, job.wrap.break_anywhere) = (rows, rows == 1);
     painter.layout_job(job)
@@ -87,17 +101,21 @@ pub fn fitted(
 
 impl Picture<'_> {
     /// `lit_wire` is the one that a click or a drop would act on.
-    pub fn paint(&self, lit_wire: Option<usize>) {
+    pub fn paint(&self, lit_wire: Option<usize>, labels: &[Label]) {
         self.background();
         self.comments().for_each(|(comment, rect)| self.comment_box(comment, rect));
         self.wires(lit_wire);
         self.comments().for_each(|(comment, rect)| self.comment_words(comment, rect));
         let is_seen = |&card: &usize| self.sees(self.scene.cards[card].rect());
-        self.scene.stacking().filter(is_seen).for_each(|card| self.card(card));
-        if self.is_map() {
-            self.region_names();
+        let cards: Vec<usize> = self.scene.stacking().filter(is_seen).collect();
+        if shows_detail(self.zoom) {
+            cards.iter().for_each(|&card| self.card(card));
+        } else {
+            self.distant_cards(&cards);
         }
-        self.overlay();
+        self.output_tags();
+        labels.iter().for_each(|label| self.label(label));
+        self.overlay(&cards);
         self.loose_wire();
         self.hint();
     }
@@ -154,10 +172,11 @@ impl Picture<'_> {
         let (zoom, title) = (self.zoom, &comment.frame.title);
         let left = rect.left().max(self.painter.clip_rect().left()) + 16.0 * zoom;
         let width = rect.right() - 16.0 * zoom - left;
-        if width < 50.0 * zoom || self.is_map() {
+        if width < 50.0 * zoom || is_map(zoom) {
             return;
         }
-        let tops = comment.cards.iter().map(|&card| self.to_screen * self.scene.cards[card].at);
+        let cards = comment.cards.iter().map(|&card| &self.scene.cards[card]);
+        let tops = cards.filter(|card| !card.hidden).map(|card| self.to_screen * card.at);
         let room = tops.map(|at| at.y).fold(f32::INFINITY, f32::min) - rect.top();
         let write = |down: f32, anchor: Align2, words: Arc<Galley>| {
             let place = anchor.anchor_size(pos2(left, rect.top() + down), words.size());
@@ -183,14 +202,10 @@ impl Picture<'_> {
         write(29.0 * zoom, Align2::LEFT_TOP, text);
     }
 
-    /// How to begin, while there is nothing but a cloud, or nothing near enough to read.
+    /// How to begin, while there is nothing but a cloud.
     fn hint(&self) {
         let panel = self.painter.clip_rect();
-        if self.editor.view().opened_in.is_some() && !shows_detail(self.zoom) {
-            let at = (panel.left_bottom() + vec2(8.0, -2.0), Align2::LEFT_BOTTOM);
-            let text = "Scroll or double click to zoom in.";
-            self.text(at, text, FontId::proportional(11.0), theme::TEXT_WEAK, panel.width() - 16.0);
-        } else if self.scene.cards.iter().all(|card| card.is_cloud) {
+        if self.scene.shown().all(|card| card.is_cloud) {
             let at = (panel.center_bottom() - vec2(0.0, 24.0), Align2::CENTER_BOTTOM);
             let text = "Press Tab to add a node, or drag a wire out of Steps.";
             self.text(at, text, FontId::proportional(13.0), theme::TEXT_WEAK, panel.width() - 20.0);

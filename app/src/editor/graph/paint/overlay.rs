@@ -4,10 +4,10 @@ use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, Vec2
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
 use floe_graph_core::edit::Side;
-use floe_graph_core::edit::shape::{HEADER, Holds, Socket};
+use floe_graph_core::edit::shape::{Holds, Socket};
 
 use super::super::scene::{Card, Pin};
-use super::{Picture, Spot, fitted, shows_detail};
+use super::{Picture, Spot, fitted};
 use crate::editor::player::Summary;
 use crate::editor::theme;
 
@@ -34,22 +34,22 @@ impl Picture<'_> {
             .then(|| ran(&card.path) || (is_emitter && card.shape.sockets.iter().any(ran_a_step)))
     }
 
-    pub(super) fn overlay(&self) {
+    /// `seen` are the cards in view.
+    pub(super) fn overlay(&self, seen: &[usize]) {
         let (scene, overlay) = (self.scene, self.feedback.overlay);
+        if overlay.costs.is_empty() && overlay.nan.is_none() && self.editor.shown.is_empty() {
+            return;
+        }
         let costs = scene.cards.iter().filter_map(|card| overlay.costs.get(&card.path));
         let dearest = costs.copied().fold(f32::MIN_POSITIVE, f32::max);
         // A summary keeps clear of the cards, the chips and the other summaries.
         let (mut summaries, mut taken) = (Vec::new(), Vec::new());
-        let seen = scene.cards.iter().enumerate().filter(|(_, card)| self.sees(card.rect()));
-        for (index, card) in seen {
+        for (index, card) in seen.iter().map(|&index| (index, &scene.cards[index])) {
             let rect = self.to_screen * card.rect();
             taken.push(rect);
             for (socket, output) in card.sockets().filter(|(_, it)| it.side == Side::Output) {
                 let path = card.output_path(output);
                 let pin = Pin { card: index, socket };
-                if let Some(value) = overlay.values.get(&path).filter(|_| self.zoom > 0.4) {
-                    taken.extend(self.picked_value(pin, rect, value));
-                }
                 if self.editor.shown.contains(&path) {
                     summaries.push((pin, overlay.summaries.get(&path)));
                 }
@@ -57,7 +57,7 @@ impl Picture<'_> {
             if let Some(&cost) = overlay.costs.get(&card.path).filter(|_| self.zoom > 0.25) {
                 let colour = theme::TEXT_WEAK.lerp_to_gamma(theme::WARNING, cost / dearest);
                 let text = format!("{cost:.*} ms", if cost < 10.0 { 2 } else { 0 });
-                let at = (rect.right_top() - vec2(0.0, 2.0), Align2::RIGHT_BOTTOM);
+                let at = (rect.left_top() - vec2(0.0, 2.0), Align2::LEFT_BOTTOM);
                 taken.push(self.chip(at, &text, colour));
             }
             if let Some((_, when)) = overlay.nan.as_ref().filter(|(at, _)| at.lies_in(&card.path)) {
@@ -76,33 +76,35 @@ impl Picture<'_> {
         }
     }
 
-    /// Above the card for a lone output, and beside its label for one of several.
-    fn picked_value(&self, pin: Pin, card: Rect, value: &str) -> Option<Rect> {
-        let socket = self.scene.socket(pin);
-        let at = if socket.y < HEADER {
-            (card.right_top() - vec2(0.0, 2.0), Align2::RIGHT_BOTTOM)
-        } else if shows_detail(self.zoom) {
-            let font = FontId::proportional(self.type_size(11.5));
-            let label = fitted(self.painter, &socket.label, font, theme::TEXT, card.width(), 1);
-            let beside = vec2(label.size().x + 15.0 * self.zoom, 0.0);
-            (self.to_screen * self.scene.at(pin) - beside, Align2::RIGHT_CENTER)
-        } else {
-            return None;
-        };
-        Some(self.chip_within(at.0.x - card.left() - 3.0, at, value, theme::TRACE))
+    /// What an output gives for the picked particle.
+    pub(super) fn picked(&self, card: &Card, socket: &Socket) -> Option<&String> {
+        let values = &self.feedback.overlay.values;
+        let asks = socket.side == Side::Output && !values.is_empty();
+        asks.then(|| values.get(&card.output_path(socket)))?
     }
 
-    fn chip(&self, at: Spot, text: &str, colour: Color32) -> Rect {
-        self.chip_within(f32::INFINITY, at, text, colour)
+    /// At the right of `room`, and never beyond it: a long value loses digits, and then its end.
+    /// The port's tooltip has all of it.
+    pub(super) fn value_chip(&self, room: Rect, value: &str) {
+        let (font, width) = (FontId::proportional(self.type_size(10.0)), room.width() - 4.0);
+        let laid_out =
+            |text: &str| fitted(self.painter, text, font.clone(), theme::TRACE, width, 1);
+        let mut words = laid_out(value);
+        for decimals in [2, 1] {
+            if words.elided {
+                words = laid_out(&rounded(value, decimals));
+            }
+        }
+        if words.size().x <= width + 1.0 {
+            let chip = room.with_min_x(room.right() - words.size().x - 4.0);
+            self.painter.rect_filled(chip, 3.0, theme::WELL);
+            self.painter.galley(chip.center() - words.size() / 2.0, words, theme::TRACE);
+        }
     }
 
-    /// Its type shrinks to keep it within `room`, as far as that can be read.
-    fn chip_within(&self, room: f32, (at, anchor): Spot, text: &str, colour: Color32) -> Rect {
-        let in_size = |size: f32| {
-            fitted(self.painter, text, FontId::proportional(size.max(8.5)), colour, 320.0, 1)
-        };
-        let share = (room - 8.0) / in_size(self.type_size(10.5)).size().x;
-        let galley = in_size(self.type_size(10.5 * share.min(1.0)));
+    fn chip(&self, (at, anchor): Spot, text: &str, colour: Color32) -> Rect {
+        let font = FontId::proportional(self.type_size(10.5).max(8.5));
+        let galley = fitted(self.painter, text, font, colour, 320.0, 1);
         let mut rect = anchor.anchor_size(at, galley.size() + vec2(8.0, 1.0));
         let panel = self.painter.clip_rect();
         if panel.contains(at) && anchor == Align2::CENTER_TOP {
@@ -136,8 +138,9 @@ impl Picture<'_> {
     /// The range and histogram of an output, on a stem from the middle of its wire.
     fn summary(&self, pin: Pin, summary: Option<&Summary>, taken: &[Rect]) -> Rect {
         let scene = self.scene;
-        let wire = scene.wires.iter().find(|wire| wire.from == pin);
-        let middle = wire.and_then(|wire| wire.points.get(wire.points.len() / 2).copied());
+        let wire = scene.wires.iter().position(|wire| wire.from == pin && scene.is_line(wire));
+        let line = wire.map(|wire| &scene.router.route(wire).line);
+        let middle = line.map(|line| line[(line.len() - 1) / 2].lerp(line[line.len() / 2], 0.5));
         let foot = self.to_screen * middle.unwrap_or(scene.at(pin));
         let colour = theme::type_colour(scene.flow(pin).ty);
         let text = summary.map_or("…", |summary| &summary.text);
@@ -165,4 +168,15 @@ impl Picture<'_> {
         self.painter.galley(at, text, theme::TEXT_STRONG);
         rect
     }
+}
+
+/// A list of numbers with fewer decimals, and none from 10 on.
+fn rounded(value: &str, decimals: usize) -> String {
+    let shorter = |part: &str| match part.parse::<f64>() {
+        Ok(number) if part.contains('.') && !part.contains('e') => {
+            format!("{number:.*}", if number.abs() < 10.0 { decimals } else { 0 })
+        }
+        _ => part.into(),
+    };
+    Vec::from_iter(value.split(", ").map(shorter)).join(", ")
 }

@@ -1,16 +1,14 @@
 //! Wires, and the one that is being dragged.
 
-use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, vec2};
+use eframe::egui::{Align2, Color32, FontId, Pos2, Stroke, StrokeKind, vec2};
 use floe_graph_core::base::types::{Context, Type};
 use floe_graph_core::edit::Side;
 
+use super::super::route::plain;
 use super::super::scene::Wire;
-use super::super::widget::curve;
-use super::{Picture, fitted};
+use super::{Picture, fitted, shows_ports};
 use crate::editor::theme;
 use crate::editor::widgets::sentence;
-
-const LONG: f32 = 260.0;
 
 impl Picture<'_> {
     pub(super) fn wires(&self, lit: Option<usize>) {
@@ -18,15 +16,30 @@ impl Picture<'_> {
         let chosen = selection.wire.as_ref().and_then(|wire| Some(scene.wire_into(wire)?.to));
         let lifted = self.editor.wire_drag.as_ref().and_then(|drag| drag.lifted);
         for (index, wire) in scene.wires.iter().enumerate() {
-            if lifted == Some(wire.to) || !self.sees(Rect::from_points(&wire.points)) {
+            let route = scene.router.route(index);
+            if lifted == Some(wire.to) {
+                continue;
+            } else if !scene.is_line(wire) {
+                self.stubs(wire, self.stroke(wire));
+            }
+            if route.line.is_empty() || !self.sees(route.bounds) {
                 continue;
             }
             if lit == Some(index) || chosen == Some(wire.to) {
                 let strength = if chosen == Some(wire.to) { 0.6 } else { 0.35 };
-                self.line(&wire.points, 7.0, theme::ACCENT.gamma_multiply(strength));
+                self.line(&route.line, 7.0, theme::ACCENT.gamma_multiply(strength));
             }
             let (width, colour) = self.stroke(wire);
-            self.line(&wire.points, width, colour);
+            self.line(&route.line, width, colour);
+            for &point in wire.via.iter().filter(|_| shows_ports(self.zoom)) {
+                let radius = 4.0 * self.zoom.max(0.6);
+                self.painter.circle(
+                    self.to_screen * point,
+                    radius,
+                    colour.to_opaque(),
+                    (1.0, theme::WELL),
+                );
+            }
         }
     }
 
@@ -47,18 +60,22 @@ impl Picture<'_> {
                 (width, colour.gamma_multiply(0.25))
             }
             _ if is_selected => (width + 0.4, colour),
-            // Long wires pass behind other nodes, and should not seem to belong to them.
-            _ if to.at.x - from.rect().right() > LONG => (width, colour.gamma_multiply(0.42)),
             _ => (width, colour.gamma_multiply(0.8)),
         }
     }
 
-    fn line(&self, points: &[Pos2], width: f32, colour: Color32) {
+    pub(super) fn line(&self, points: &[Pos2], width: f32, colour: Color32) {
+        let Some((&last, rest)) = points.split_last() else { return };
         // From afar, fewer points make as smooth a curve.
-        let every = (0.7 / self.zoom).max(1.0) as usize;
-        let (last, rest) = points.split_last().unwrap_or((&Pos2::ZERO, &[]));
-        let points = rest.iter().step_by(every).chain([last]).map(|&point| self.to_screen * point);
-        self.painter.line(points.collect(), Stroke::new(width * self.zoom.max(0.55), colour));
+        let least = if self.zoom < 0.7 { 4.0 } else { 1.0 };
+        let mut kept: Vec<Pos2> = Vec::with_capacity(points.len());
+        for point in rest.iter().map(|&point| self.to_screen * point) {
+            if kept.last().is_none_or(|before| before.distance_sq(point) > least * least) {
+                kept.push(point);
+            }
+        }
+        kept.push(self.to_screen * last);
+        self.painter.line(kept, Stroke::new(width * self.zoom.max(0.55), colour));
     }
 
     pub(super) fn loose_wire(&self) {
@@ -69,8 +86,8 @@ impl Picture<'_> {
             None => (drag.end, None),
         };
         let points = match scene.socket(drag.anchor).side {
-            Side::Output => curve(scene.at(drag.anchor), end),
-            Side::Input => curve(end, scene.at(drag.anchor)),
+            Side::Output => plain(scene.at(drag.anchor), end),
+            Side::Input => plain(end, scene.at(drag.anchor)),
         };
         let own = theme::type_colour(scene.flow(drag.anchor).ty);
         let colour = if refusal.is_some() { theme::ERROR } else { own };

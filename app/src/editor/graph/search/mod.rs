@@ -15,7 +15,7 @@ use floe_graph_core::edit::{Assist, Command, Edit, History, Input, Side};
 
 use super::paint::{category_colour, fitted};
 use super::scene::{Pin, Scene};
-use super::{GraphEditor, Selection, to_document};
+use super::{GraphEditor, to_document};
 use crate::editor::theme;
 use catalogue::Entry;
 use ranking::{Index, Match};
@@ -260,8 +260,7 @@ impl GraphEditor {
             }
         }
         self.assist(history, &id, matches!(search.purpose, Purpose::Add));
-        history.release();
-        self.selection = Selection::of([id]);
+        self.land(history, &[id]);
     }
 
     /// Does an edit that adds one node, wires that in, and selects it.
@@ -270,15 +269,17 @@ impl GraphEditor {
         let made = history.drag(Command::Graph(self.place.clone(), add));
         let Some(id) = self.judge(made).and_then(|mut made| made.pop()) else { return };
         self.assist(history, &id, true);
-        history.release();
-        self.selection = Selection::of([id]);
+        self.land(history, &[id]);
     }
 
     /// Gives a new node the wires that go without saying, as part of the step that added it. The
     /// selection says which cloud or mesh is meant.
     fn assist(&mut self, history: &mut History, id: &str, is_loose: bool) {
         let has_place = history.scope(&self.place.0).is_some_and(|scope| scope.can_wire_in(id));
-        let (node, near) = (|| id.to_owned(), || self.selection.ids());
+        // A cloud that is shown alone is meant, unless the selection says more.
+        let shown = self.cloud.clone().filter(|_| self.selection.nodes.is_empty());
+        let near = || Vec::from_iter(self.selection.ids().into_iter().chain(shown.clone()));
+        let node = || id.to_owned();
         let wire_in =
             (is_loose && has_place).then(|| Assist::WireIn { node: node(), near: near() });
         let equip = Assist::Equip { node: node(), near: near() };
