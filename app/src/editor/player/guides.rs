@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::Type;
-use floe_graph_core::compiler::library::{Duty, figures};
+use floe_graph_core::compiler::library::{Duty, Port, figures};
 use floe_graph_core::compiler::{Options, compile, guides};
 use floe_graph_core::cpu::{Record, Simulation, State};
-use floe_graph_core::document::{Document, Graph, Node, Source};
+use floe_graph_core::document::{Document, Graph, Handle, Node, Source};
 use floe_graph_core::edit::Scope;
 use floe_graph_core::geometry::curves::Curve;
 use floe_graph_core::geometry::{Bounds, Mesh};
@@ -119,20 +119,26 @@ fn segments(ends: impl Iterator<Item = [Vec3; 2]>) -> Layer {
 
 fn figure(record: Record, document: &Document) -> Option<Guide> {
     let (id, place) = record.node().0.split_last()?;
-    let figure = Scope::at(document, floe_nodes::library(), place)?.type_of(id)?.figure?;
-    let guide = Guide::through(&figure(&|port| record.datum(port))?);
-    Some(Guide {
-        nodes: vec![record.node().clone()],
-        is_shy: !record.flag(guides::IS_USED),
-        ..guide
-    })
+    let scope = Scope::at(document, floe_nodes::library(), place)?;
+    let (node, ty) = (scope.node(id)?, scope.type_of(id)?);
+    let guide = Guide::through(&ty.figure?(&|port| record.datum(port))?);
+    // An emitter that is given no place probably leaves that to its On Birth.
+    let mut places = ty.inputs.iter().filter(|port| port.handle == Some(Handle::Position));
+    let is_placed_later = node.gives(Port::ON_BIRTH) && !places.any(|port| node.gives(&port.id));
+    let is_shy = !record.flag(guides::IS_USED) || (is_placed_later && guide.lines.count == 0);
+    Some(Guide { nodes: vec![record.node().clone()], is_shy, ..guide })
 }
 
-/// Painting a mesh makes another of it, so this goes by what they have in common.
+/// Painting or posing a mesh makes another of it, so this asks for one like it in the same place.
 fn is_drawn(mesh: &Mesh, list: &Scene) -> bool {
-    let mark = |mesh: &Mesh| (mesh.triangles().len(), mesh.bounds().min, mesh.bounds().max);
+    let counts = |mesh: &Mesh| (mesh.triangles().len(), mesh.positions().len());
+    let is_like = |other: &Mesh| {
+        let [a, b] = [mesh, other].map(Mesh::bounds);
+        let apart = a.min.distance(b.min) + a.max.distance(b.max);
+        counts(other) == counts(mesh) && apart < 0.5 * a.diagonal()
+    };
     list.layers.iter().any(|layer| match &layer.shape {
-        Shape::Mesh(poses) if layer.is_one_mesh() => mark(&poses[0]) == mark(mesh),
+        Shape::Mesh(poses) => layer.is_one_mesh() && is_like(&poses[0]),
         _ => false,
     })
 }

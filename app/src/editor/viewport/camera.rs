@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Color32, FontId, Painter, Rect, StrokeKind, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::compiler::library::Duty;
 use floe_graph_core::document::{Literal, Node};
-use floe_graph_core::edit::{Command, Edit, Input};
+use floe_graph_core::edit::{Assist, Command, Edit};
 use floe_nodes::scene::Camera;
 use glam::{UVec2, Vec2, Vec3};
 
@@ -23,7 +23,7 @@ pub fn field(camera: &Camera, output: [u32; 2]) -> Vec2 {
 pub fn mark_frame(painter: &Painter, lens: &Lens, output: [u32; 2]) {
     let size = field(&lens.camera, output) * lens.points_per_unit(lens.camera.target);
     let frame = Rect::from_center_size(lens.rect.center(), vec2(size.x, size.y));
-    let (shade, all) = (Color32::from_black_alpha(130), lens.rect);
+    let (shade, all) = (Color32::from_black_alpha(100), lens.rect);
     let band = all.with_min_y(frame.top()).with_max_y(frame.bottom());
     let around = [
         all.with_max_y(frame.top()),
@@ -77,17 +77,13 @@ pub fn node(scene: &Scene) -> Option<(NodePath, Duty)> {
     })
 }
 
-/// A new one, as the last step of the last cloud.
+/// A new one, in the last cloud, so that it counts over any of another kind.
 fn add(scene: &mut Scene, flat: bool) -> Option<(NodePath, Duty)> {
-    let Some(cloud) = scene.history.document().clouds.last().cloned() else {
-        scene.notice.refuse("a camera runs in a cloud, and this graph has none");
-        return None;
-    };
     let (duty, ty) =
         scene.history.library().duties().find(|&(duty, _)| is_flat(duty) == Some(flat))?;
-    let id = scene.add_node(Node::new(&ty.id), Some(&cloud))?;
-    let to = Input::new(&cloud, Node::STEPS, usize::MAX);
-    scene.edit_graph(Edit::Connect { from: id.as_str().into(), to });
+    let near = Vec::from_iter(scene.history.document().clouds.last().cloned());
+    let id =
+        scene.edit_graph(Edit::Assist(Assist::AddStep { node: Node::new(&ty.id), near })).pop()?;
     Some((NodePath::default().join(&id), duty))
 }
 
