@@ -156,9 +156,9 @@ impl Editor {
             Panel::Properties => graph.properties(ui, history, &feedback),
             Panel::Viewport => {
                 let Some(shown) = &shown else { return widgets::placeholder(ui, "Loading…") };
-                stage = Some(ui.max_rect());
                 let before = looking.particle.clone();
                 viewport.show(ui, Scene { history, graph, player, shown, looking, notice, output });
+                stage = viewport.stage();
                 picked = looking.particle.is_some() && looking.particle != before;
             }
             Panel::Spreadsheet => spreadsheet.show(ui, shown.as_ref(), &mut looking.particle),

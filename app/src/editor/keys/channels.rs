@@ -49,6 +49,12 @@ impl Channel<'_> {
         0..edits::parts(self.parameter.ty)
     }
 
+    /// A value of one component shows whichever is asked for.
+    pub fn shown_parts(&self, only: Option<usize>) -> impl Iterator<Item = usize> + use<> {
+        let only = only.filter(|_| self.parts().len() > 1);
+        self.parts().filter(move |&part| only.is_none_or(|only| only == part))
+    }
+
     pub fn colour(&self, part: usize) -> Color32 {
         if self.parts().len() == 1 { theme::WARNING } else { theme::AXES[part] }
     }
@@ -80,7 +86,7 @@ impl Channel<'_> {
     }
 
     /// Its curves across the plot, as the run reads them.
-    pub fn curves(&self, plot: &Plot) -> Vec<Vec<Pos2>> {
+    pub fn curves(&self, plot: &Plot, only: Option<usize>) -> Vec<(usize, Vec<Pos2>)> {
         let columns = (0..=plot.rect.width() as u32 / 2 + 1)
             .map(|column| plot.frame(plot.rect.left() + 2.0 * column as f32));
         let mut frames: Vec<f64> = columns.collect();
@@ -96,9 +102,9 @@ impl Channel<'_> {
                 values.iter().map(|(frame, value)| plot.at(*frame, edits::number(value, part))),
             );
             line.dedup_by(|a, b| a.distance(*b) < 0.5);
-            line
+            (part, line)
         };
-        self.parts().map(curve).collect()
+        self.shown_parts(only).map(curve).collect()
     }
 
     /// Its name, as a row of the list.

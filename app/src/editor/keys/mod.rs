@@ -42,6 +42,8 @@ pub struct Keys {
     shows_curves: bool,
     /// The parameters whose curves show. With none, all do.
     chosen: BTreeSet<String>,
+    /// The one component whose curves show, of those that have several.
+    part: Option<usize>,
     selection: Selection,
     /// The frames and values in view, once the user has chosen them.
     view: Option<(Span, Span)>,
@@ -105,7 +107,7 @@ impl Keys {
 
         let whole = ui.available_rect_before_wrap();
         let (names, rest) =
-            whole.split_left_right_at_x(whole.left() + (0.3 * whole.width()).min(220.0));
+            whole.split_left_right_at_x(whole.left() + (0.34 * whole.width()).min(220.0));
         let (ruler, rect) = rest.split_top_bottom_at_y(rest.top() + RULER);
         if !rect.is_positive() {
             return None;
@@ -142,7 +144,7 @@ impl Keys {
         ui.shrink_clip_rect(rect);
 
         let (dots, lines) = if self.shows_curves {
-            curves(ui, &plot, &shown)
+            curves(ui, &plot, &shown, self.part)
         } else {
             sheet(ui, &plot, &shown, top)
         };
@@ -206,7 +208,7 @@ impl Keys {
                 .flat_map(|channel| channel.parameter.keys.iter().map(move |key| (channel, key)));
             let frames = keys.clone().map(|(_, key)| key.frame).chain(timeline);
             let values = keys.flat_map(|(channel, key)| {
-                channel.parts().map(|part| edits::number(&key.value, part))
+                channel.shown_parts(self.part).map(|part| edits::number(&key.value, part))
             });
             (Span::round(frames, 0.07), Span::round(values, 0.18))
         });
@@ -460,11 +462,11 @@ fn sheet<'a>(ui: &Ui, plot: &Plot, shown: &[&'a Channel], top: f32) -> Drawn<'a>
     (dots, lines)
 }
 
-fn curves<'a>(ui: &Ui, plot: &Plot, shown: &[&'a Channel]) -> Drawn<'a> {
+fn curves<'a>(ui: &Ui, plot: &Plot, shown: &[&'a Channel], only: Option<usize>) -> Drawn<'a> {
     plot.paint_values(ui.painter());
     let (mut dots, mut lines) = Drawn::default();
     for &channel in shown {
-        for (part, line) in channel.curves(plot).into_iter().enumerate() {
+        for (part, line) in channel.curves(plot, only) {
             ui.painter().line(line.clone(), (1.5, channel.colour(part)));
             dots.extend(channel.on_curve(plot, part));
             lines.push((channel, line));

@@ -1,11 +1,12 @@
 //! The controls above the keys.
 
-use eframe::egui::{Button, DragValue, Ui};
+use eframe::egui::{Button, DragValue, RichText, Ui};
 use floe_graph_core::base::limits;
 use floe_graph_core::document::{Document, Ease, title_case};
 
 use super::edits::Fate;
 use super::{Desk, Keys, value_of};
+use crate::editor::theme;
 use crate::editor::widgets::named;
 
 impl Keys {
@@ -13,6 +14,16 @@ impl Keys {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.selectable_value(&mut self.shows_curves, false, "Dope Sheet");
         ui.selectable_value(&mut self.shows_curves, true, "Curves");
+        let letters = if self.shows_curves { &["X", "Y", "Z"][..] } else { &[] };
+        // Curves often lie on one another, and then only the topmost can be taken hold of.
+        for (part, letter) in letters.iter().enumerate() {
+            let text = RichText::new(*letter).color(theme::AXES[part]);
+            let button = ui.add(Button::selectable(self.part == Some(part), text).small());
+            if button.on_hover_text("Shows only this component.").clicked() {
+                (self.part, self.view) = (Some(part).filter(|_| self.part != Some(part)), None);
+                self.selection.retain(|point| point.part == part);
+            }
+        }
         ui.add_space(6.0);
         let keys = document.parameters.values().flat_map(|parameter| &parameter.keys);
         let (frames, now) = (keys.map(|key| key.frame.round().max(1.0)), desk.frame());

@@ -212,6 +212,16 @@ fn preview(id: &str, alone: &Document, assets: &Assets) -> Vec<Guide> {
     guides.collect()
 }
 
+/// An effect's bounds with the guides that are not far larger, so that its first few particles are
+/// seen with the zone that they come from.
+pub fn with_surroundings(effect: Bounds, guides: &[Guide], is_flat: bool) -> Bounds {
+    let guides = guides.iter().filter(|guide| !guide.is_shy).map(|guide| guide.bounds);
+    // In 3D, the origin brings the ground into view.
+    let all = guides.chain((!is_flat).then_some(Bounds { min: Vec3::ZERO, max: Vec3::ZERO }));
+    let most = if effect.diagonal().is_normal() { 8.0 * effect.diagonal() } else { 0.0 };
+    all.filter(|other| other.union(effect).diagonal() < most).fold(effect, Bounds::union)
+}
+
 /// Whether an output of this type can be shown by [`Tracer::spare`].
 pub fn is_shape(ty: Type) -> bool {
     matches!(ty, Type::Geometry | Type::Curve)

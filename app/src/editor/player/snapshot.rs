@@ -41,7 +41,7 @@ pub struct Snapshot {
     pub nan: Option<Nan>,
 
     pub list: Scene,
-    /// Of the list and the meshes among the guides, which takes too long to ask in every frame of the window.
+    /// Of the list and the guides near it, which takes too long to ask in every frame of the window.
     pub bounds: Option<Bounds>,
     pub is_flat: bool,
 

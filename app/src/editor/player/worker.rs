@@ -22,7 +22,7 @@ use glam::Vec3;
 
 use super::checkpoints::Checkpoints;
 use super::ghost::Ghost;
-use super::guides::Tracer;
+use super::guides::{Tracer, with_surroundings};
 use super::snapshot::{Compiled, Nan, Overlay, Particle, Snapshot, Trace};
 use super::{Wish, inspect};
 use crate::editor::background;
@@ -329,7 +329,11 @@ impl Worker {
             step_time: self.step_time.unwrap_or_default(),
             failure,
             nan: self.nan.clone(),
-            bounds: Some(meshes.fold(list.bounds(), Bounds::union)),
+            bounds: Some(with_surroundings(
+                meshes.fold(list.bounds(), Bounds::union),
+                &guides,
+                list.is_flat(),
+            )),
             is_flat: list.is_flat() && is_level,
             guides,
             list,

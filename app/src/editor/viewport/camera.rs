@@ -42,8 +42,20 @@ pub fn mark_frame(painter: &Painter, lens: &Lens, output: [u32; 2]) {
     painter.text(corner, Align2::LEFT_BOTTOM, text, FontId::proportional(10.5), theme::TEXT_WEAK);
 }
 
-/// The camera as it is seen from elsewhere.
-pub fn guide(camera: &Camera, output: [u32; 2], nodes: Vec<NodePath>) -> Guide {
+/// The camera as it is seen from elsewhere. It is kept, since new lines would be drawn anew in every
+/// frame of the window.
+#[derive(Default)]
+pub struct Frustum(Option<((Camera, [u32; 2]), Guide)>);
+
+impl Frustum {
+    pub fn guide(&mut self, camera: Camera, output: [u32; 2], nodes: Vec<NodePath>) -> Guide {
+        self.0.take_if(|(of, _)| *of != (camera, output));
+        let (_, guide) = self.0.get_or_insert_with(|| ((camera, output), frustum(&camera, output)));
+        Guide { nodes, ..guide.clone() }
+    }
+}
+
+fn frustum(camera: &Camera, output: [u32; 2]) -> Guide {
     const DEPTH: f32 = 0.15;
     let (half, sight) = (field(camera, output) / 2.0, camera.sight());
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]];
@@ -53,7 +65,7 @@ pub fn guide(camera: &Camera, output: [u32; 2], nodes: Vec<NodePath>) -> Guide {
         .map(|corner| if sight.perspective { sight.eye.lerp(corner, DEPTH) } else { corner });
     let rays =
         corners[..4].iter().filter(|_| sight.perspective).map(|&corner| vec![sight.eye, corner]);
-    Guide { nodes, ..Guide::through(&rays.chain([corners.into()]).collect::<Vec<_>>()) }
+    Guide::through(&rays.chain([corners.into()]).collect::<Vec<_>>())
 }
 
 /// Whether a camera of this duty is a 2D one. `None` for any other node.

@@ -104,8 +104,8 @@ impl Gizmo {
     }
 
     /// The controls, while there is anything for them to work on.
-    pub fn controls(&mut self, ui: &mut Ui, scene: &mut Scene, nodes: &[NodePath]) {
-        let Some(current) = self.mode_for(scene, nodes) else { return };
+    pub fn controls(&mut self, ui: &mut Ui, scene: &mut Scene, nodes: &[NodePath]) -> Option<()> {
+        let current = self.mode_for(scene, nodes)?;
         super::floating(ui, egui::Align2::CENTER_BOTTOM, "handles", |ui| {
             for (mode, key) in MODES {
                 let is_of_use = !Self::inputs(mode, scene, nodes).is_empty();
@@ -129,6 +129,7 @@ impl Gizmo {
                 self.key(scene, nodes);
             }
         });
+        Some(())
     }
 
     /// Shows, and lets the user drag, the handles of some nodes.

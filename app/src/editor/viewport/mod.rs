@@ -114,24 +114,29 @@ pub struct Viewport {
     tools: Tools,
     marks: Marks,
     gizmo: Gizmo,
+    frustum: camera::Frustum,
     overlays: Overlays,
     /// How the last frame was seen.
     lens: Option<Lens>,
     is_hovered: bool,
+    /// Whether the controls of the handles lie along its foot.
+    has_controls: bool,
 }
 
 impl Viewport {
     pub fn new(graphics: Option<&RenderState>) -> Self {
-        let (navigation, tools, marks, gizmo, overlays, lens) = Default::default();
+        let (navigation, tools, marks, gizmo, frustum, overlays, lens) = Default::default();
         Self {
             painter: Painter::new(graphics),
             navigation,
             tools,
             marks,
             gizmo,
+            frustum,
             overlays,
             lens,
             is_hovered: false,
+            has_controls: false,
         }
     }
 
@@ -147,6 +152,12 @@ impl Viewport {
 
     pub fn project(&self, point: Vec3) -> Option<egui::Pos2> {
         self.lens?.project(point)
+    }
+
+    /// The part of the picture that notes may be laid over.
+    pub fn stage(&self) -> Option<Rect> {
+        let rect = self.lens?.rect;
+        Some(rect.with_max_y(rect.bottom() - if self.has_controls { 34.0 } else { 0.0 }))
     }
 
     pub fn is_busy(&self) -> bool {
@@ -196,7 +207,7 @@ impl Viewport {
         let looks_through = self.navigation.looks_through(shown);
         let cameras = Vec::from_iter(camera::node(&scene).map(|(node, _)| node));
         let outside = shown.list.camera.filter(|_| !looks_through);
-        let outside = outside.map(|it| camera::guide(&it, scene.output, cameras.clone()));
+        let outside = outside.map(|it| self.frustum.guide(it, scene.output, cameras.clone()));
         let guides: Vec<_> = shown.guides.iter().chain(&outside).collect();
         let selection = scene.graph.selection();
         let mut list = self.overlays.list(shown);
@@ -218,7 +229,7 @@ impl Viewport {
         let mut handled = self.handled(&scene);
         handled.retain(|node| !(looks_through && cameras.contains(node)));
         self.gizmo.show(ui, &lens, &mut scene, &handled);
-        self.gizmo.controls(ui, &mut scene, &handled);
+        self.has_controls = self.gizmo.controls(ui, &mut scene, &handled).is_some();
         self.overlays.ghost_verdict(ui, shown);
         if ui.ctx().dragged_id().is_some() && self.is_hovered {
             self.navigation.hold_still(shown);
@@ -269,14 +280,14 @@ impl Viewport {
 
     fn set_camera(&mut self, scene: &mut Scene, keys: bool) {
         match self.lens.and_then(|lens| camera::set_from(&lens, scene, keys)) {
-            Some(()) => self.navigation.hand_over(),
+            Some(()) => self.navigation.hand_over(scene.shown),
             None => self.navigation.is_locked = false,
         }
     }
 
     fn shortcuts(&mut self, ui: &Ui, scene: &mut Scene) {
-        let pressed = |key| ui.input(|input| input.modifiers.is_none() && input.key_pressed(key));
-        let shifted = |key| ui.input(|it| it.modifiers == Modifiers::SHIFT && it.key_pressed(key));
+        let pressed = |key| is_pressed(ui, Modifiers::NONE, key);
+        let shifted = |key| is_pressed(ui, Modifiers::SHIFT, key);
         match self.tools.tool {
             Tool::Trace if pressed(Key::Escape) => scene.looking.particle = None,
             _ if pressed(Key::Escape) => self.tools.tool = Tool::Trace,
@@ -298,6 +309,12 @@ impl Viewport {
             }
         }
     }
+}
+
+/// By the modifiers that were down with the key: in a slow frame they may be up again by now.
+fn is_pressed(ui: &Ui, with: Modifiers, wanted: Key) -> bool {
+    let is_it = |event: &egui::Event| matches!(event, egui::Event::Key { key, pressed: true, modifiers, .. } if (*key, *modifiers) == (wanted, with));
+    ui.input(|input| input.events.iter().any(is_it))
 }
 
 /// A row of controls that lies over the picture.

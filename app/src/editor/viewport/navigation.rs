@@ -86,8 +86,8 @@ impl Navigation {
         self.is_locked && self.moved.is_some() && !self.is_handed_over
     }
 
-    pub fn hand_over(&mut self) {
-        self.is_handed_over = true;
+    pub fn hand_over(&mut self, shown: &Snapshot) {
+        (self.is_handed_over, self.ground) = (true, Some(self.shows_ground(shown)));
     }
 
     /// Call when the frame on show is of the document as it is.

@@ -9,7 +9,7 @@ use super::files::drop_file;
 use super::harness::Rig;
 use crate::graph_editor::hands::Hands;
 
-fn has_advice(rig: &Rig) -> bool {
+pub fn has_advice(rig: &Rig) -> bool {
     rig.shows("Problems (")
 }
 
@@ -29,11 +29,18 @@ fn export(rig: &mut Rig, format: &str, name: &str) {
 }
 
 /// The film has its frames, and they are not all alike.
-fn check_gif(mut rig: Rig) {
+pub fn check_gif(mut rig: Rig) {
     export(&mut rig, "Animated GIF", "film.gif");
     let frames = gif::Decoder::new(std::fs::File::open(rig.path("film.gif")).unwrap()).unwrap();
     let frames = Vec::from_iter(frames.into_iter().map(|frame| frame.unwrap().buffer));
     assert!(frames.len() >= 15 && frames[1] != frames[frames.len() - 1]);
+}
+
+pub fn check_video(mut rig: Rig) {
+    export(&mut rig, "MP4 video", "film.mp4");
+    let count = "-v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0";
+    let probe = Command::new("ffprobe").args(count.split(' ')).arg(rig.path("film.mp4")).output();
+    assert_eq!(probe.unwrap().stdout.trim_ascii(), b"30");
 }
 
 fn sparks() -> Rig {
@@ -124,13 +131,7 @@ fn a_crowd_leaves_a_drawn_floor_plan() {
 #[test]
 #[ignore = "needs ffmpeg"]
 fn the_flag_and_the_crowd_become_videos() {
-    for mut rig in [flag(), crowd()] {
-        export(&mut rig, "MP4 video", "film.mp4");
-        let count = "-v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0";
-        let probe =
-            Command::new("ffprobe").args(count.split(' ')).arg(rig.path("film.mp4")).output();
-        assert_eq!(probe.unwrap().stdout.trim_ascii(), b"30");
-    }
+    [flag(), crowd()].into_iter().for_each(check_video);
 }
 
 #[test]

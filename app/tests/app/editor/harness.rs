@@ -175,7 +175,7 @@ impl Rig {
     pub fn wait_until(&mut self, is_so: impl Fn(&Self) -> bool) {
         let began = Instant::now();
         while !is_so(self) {
-            assert!(began.elapsed() < DEADLINE, "the editor never got there");
+            assert!(began.elapsed() < DEADLINE, "the editor never got there: {:?}", self.labels());
             std::thread::sleep(Duration::from_millis(2));
             self.harness.step();
         }

@@ -85,6 +85,9 @@ fn the_dope_sheet_moves_stretches_copies_and_adds_keys() {
 fn a_curves_key_and_tangents_are_dragged_and_the_run_follows() {
     let mut rig = keyed();
     rig.click("Curves");
+    assert!(rig.shows("y at 41"));
+    rig.click("X");
+    assert!(!rig.shows("y at 41"));
     let unit = (key(&rig, "x at 81").y - key(&rig, "x at 1").y) / 8.0;
     let from = key(&rig, "x at 41");
     rig.holding(Modifiers::SHIFT, |rig| rig.drag(from, from + vec2(5.0, 2.0 * unit)));

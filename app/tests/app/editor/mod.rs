@@ -13,6 +13,7 @@ mod keys;
 mod playback;
 mod real_window;
 mod shot;
+mod sparks;
 mod viewport;
 
 /// Sixty particles a second, thrown up and falling. The parameter `rate` sets how many.

@@ -1,6 +1,6 @@
 //! The graph's camera, and the ghost.
 
-use eframe::egui::{Key, Modifiers, vec2};
+use eframe::egui::{Event, Key, Modifiers, vec2};
 use floe_nodes::Effect;
 use glam::{Vec2, Vec3};
 
@@ -66,7 +66,13 @@ fn a_camera_is_made_from_the_view_and_keyed_from_two() {
 fn a_locked_camera_follows_the_view_and_a_wired_one_is_left_alone() {
     let mut rig = Rig::with_graph(FOUNTAIN);
     rig.go_to(30);
-    rig.press_over("Scene", Modifiers::SHIFT, Key::C);
+    // As in a slow frame, by the end of which Shift is up again.
+    rig.hover_at(rig.rect("Scene").center());
+    rig.settle();
+    let (key, modifiers) = (Key::C, Modifiers::SHIFT);
+    rig.event(Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers });
+    rig.settle();
+    assert!(rig.shows("edited"));
     rig.menu("Shot", "Lock Camera to View");
     orbit(&mut rig);
     assert_alike(in_picture(&mut rig, 30), in_viewport(&rig));
