@@ -49,7 +49,8 @@ impl Keys {
         if let Some(old) = values.next().filter(|&first| values.all(|value| value == first)) {
             let mut value = old;
             let field = DragValue::new(&mut value).speed((0.005 * old.abs()).max(0.01));
-            if number(ui, "Value of the keys", field) && value != old {
+            let field = field.custom_formatter(|number, _| (number as f32).to_string());
+            if number(ui, "Value of the keys", field) && value as f32 != old as f32 {
                 self.edit(desk, document, Fate::Changed, |picked| picked.change_value(|_| value));
             }
         }

@@ -41,6 +41,12 @@ fn key(rig: &Rig, which: &str) -> Pos2 {
 fn an_input_is_keyed_in_one_click_and_is_a_plain_value_again_once_its_keys_are_gone() {
     let mut rig = keyed();
     assert_eq!(keys(&rig), [(1.0, 0.0), (41.0, 2.0), (81.0, 8.0)]);
+    let diamond = rig.rect("Remove the key of Position");
+    rig.go_to(54);
+    assert_eq!(rig.rect("Set a key of Position"), diamond, "long decimals do not push it aside");
+    rig.click("Position x");
+    rig.press(Key::Enter);
+    assert_eq!(keys(&rig)[2], (81.0, 8.0), "nor does looking at them set a key");
     rig.click("Previous key");
     assert_eq!((rig.frame(), rig.positions()), (41, vec![[2.0, 5.0, 9.0]]));
     rig.click_at(rig.corner());

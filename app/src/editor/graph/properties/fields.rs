@@ -181,10 +181,28 @@ pub fn tidy(number: f64) -> f64 {
 
 /// A number in as few digits as say all of it, which egui would round to suit the drag's speed.
 pub fn exact(value: &mut f64) -> DragValue<'_> {
-    DragValue::new(value).custom_formatter(|number, _| match number.abs() {
+    DragValue::new(value).custom_formatter(|number, _| in_full(number))
+}
+
+/// With as many decimals as fit in so many letters, and more if it would else seem to be 0.
+fn in_letters(number: f64, letters: usize) -> String {
+    let rounded =
+        (0..=9).rev().map(|digits| (number * 10f64.powi(digits)).round() / 10f64.powi(digits));
+    let mut texts = rounded.filter(|&rounded| rounded != 0.0).map(in_full).peekable();
+    let shortest = std::iter::from_fn(|| texts.next_if(|text| text.len() > letters)).last();
+    texts.next().or(shortest).unwrap_or_else(|| in_full(number))
+}
+
+/// A number that is entered again as it was shown has lost its last digits, and is no change.
+pub fn differs(new: f64, old: f64) -> bool {
+    new != old && in_full(new) != in_full(old)
+}
+
+fn in_full(number: f64) -> String {
+    match number.abs() {
         size if size >= 1e9 || (size > 0.0 && size < 1e-5) => format!("{number:e}"),
         _ => ((number * 1e9).round() / 1e9).to_string(),
-    })
+    }
 }
 
 /// How much a number changes for each point that it is dragged, if it has no range.
@@ -199,9 +217,18 @@ pub fn numbers(ui: &mut Ui, name: &str, parts: &mut [f64], speed: Option<f64>) -
     let width = ((ui.available_width() - gaps) / count).floor();
     for (part, letter) in parts.iter_mut().zip(["x", "y", "z"]) {
         let speed = speed.unwrap_or(speed_at(*part));
-        number_field(ui, &format!("{name} {letter}"), exact(part).speed(speed), width);
+        let name = format!("{name} {letter}");
+        // Decimals that do not fit, as between two keys, show only while the number is typed in.
+        let (ctx, key) = (ui.ctx().clone(), ui.id().with(("field", &name)));
+        let field = DragValue::new(part).speed(speed).custom_formatter(move |number, _| {
+            let id = ctx.data(|data| data.get_temp(key));
+            let is_typed_in = id.is_some_and(|id| ctx.memory(|memory| memory.has_focus(id)));
+            if is_typed_in { in_full(number) } else { in_letters(number, (width / 7.5) as usize) }
+        });
+        let id = number_field(ui, &name, field, width).id;
+        ui.data_mut(|data| data.insert_temp(key, id));
     }
-    *parts != *before
+    parts.iter().zip(before).any(|(&new, old)| differs(new, old))
 }
 
 /// A swatch that opens a picker. The parts are in linear light, with a straight alpha.
@@ -219,4 +246,14 @@ pub fn colour(ui: &mut Ui, name: &str, parts: &mut [f64; 4]) -> bool {
         *parts = [0, 1, 2, 3].map(|part| tidy(f64::from(picked[part]) * scales[part]));
     }
     changed
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_loses_only_the_decimals_that_do_not_fit() {
+        let texts = [1.657887517, -0.2331961, 0.5, 0.0, 1234567.8, 0.000123456]
+            .map(|it| super::in_letters(it, 5));
+        assert_eq!(texts, ["1.658", "-0.23", "0.5", "0", "1234568", "0.0001"]);
+    }
 }

@@ -11,7 +11,7 @@ use floe_graph_core::edit::{concrete_type, range_round};
 use super::super::icons::Icon;
 use super::super::paint::channels;
 use super::fields::{
-    bare_row, colour, exact, number_field, numbers, rest, speed_at, text_field, tidy,
+    bare_row, colour, differs, exact, number_field, numbers, rest, speed_at, text_field, tidy,
 };
 use super::{gradient, ramp};
 use crate::editor::chooser::{Purpose, browse};
@@ -95,7 +95,7 @@ fn slider(ui: &mut Ui, port: &Port, old: f64) -> Option<Literal> {
     if port.ty == Type::Integer {
         value = value.round().clamp(i32::MIN.into(), i32::MAX.into());
     }
-    (value != old).then(|| value.into())
+    differs(value, old).then(|| value.into())
 }
 
 /// A list to choose from, as wide as there is room.
