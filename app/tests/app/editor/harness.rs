@@ -159,7 +159,11 @@ impl Rig {
     /// What the graph shows on a node's first output for the traced particle.
     pub fn traced_value(&self, node: &[&str]) -> &str {
         let mut values = self.state().overlay().expect("a frame is shown").values.iter();
-        values.find(|((path, _), _)| path.0 == node).expect("the wire shows a value").1
+        // A port that starts with a dot is an input.
+        values
+            .find(|((path, port), _)| path.0 == node && !port.starts_with('.'))
+            .expect("the wire shows a value")
+            .1
     }
 
     /// Runs a few frames of the interface, each once the other threads have caught up.

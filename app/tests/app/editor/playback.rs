@@ -103,9 +103,9 @@ fn a_long_simulation_shows_progress_and_can_be_cancelled() {
 
 #[test]
 fn a_step_that_fails_is_a_problem_and_the_frames_before_it_still_play() {
-    let burst = r#""emit": { "type": "emit_burst", "values": { "count": 2000000000, "delay": 0.5 } },
-        "unused": { "type": "emit_rate""#;
-    let mut rig = Rig::with_graph(&FOUNTAIN.replace(r#""emit": { "type": "emit_rate""#, burst));
+    let rate = r#""emit_rate", "parameters": { "rate": "rate" }"#;
+    let burst = r#""emit_burst", "values": { "count": 2000000000, "delay": 0.5 }"#;
+    let mut rig = Rig::with_graph(&FOUNTAIN.replace(rate, burst));
     rig.press(Key::End);
     assert!(rig.shows("Problems (1)") && (30..=31).contains(&rig.frame()));
     rig.go_to(20);

@@ -126,6 +126,7 @@ fn a_2d_scene_follows_a_drag_and_a_3d_one_turns_about_its_middle() {
     assert_eq!(rig.in_viewport([10.0, 10.0, 0.0]), before);
 
     let mut rig = Rig::new();
+    rig.click("Nothing");
     let before = rig.in_viewport([1.0, 0.0, 0.0]);
     rig.drag(middle, middle + drag);
     assert!(rig.in_viewport([0.0; 3]).distance(rig.rect("Scene").center()) < 0.5);
