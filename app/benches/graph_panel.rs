@@ -87,8 +87,15 @@ impl Window {
     fn frame(&mut self, events: Vec<Event>) {
         let (ports, overlay) = (Default::default(), Overlay::default());
         let (ports, overlay) = (&ports, &overlay);
-        let feedback =
-            Feedback { problems: &[], ports, uses: &[], overlay, frame: 1, folder: None };
+        let feedback = Feedback {
+            problems: &[],
+            ports,
+            uses: &[],
+            compilation: 1,
+            overlay,
+            frame: 1,
+            folder: None,
+        };
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
         let input = RawInput { screen_rect, events, ..RawInput::default() };
         let Self { ctx, history, editor, .. } = self;

@@ -1,5 +1,7 @@
 //! The editor's colours and type sizes. Every panel takes them from here.
 
+use std::sync::LazyLock;
+
 use eframe::egui::{
     self, Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Margin,
     Shadow, Stroke, TextStyle, Theme, vec2,
@@ -61,20 +63,55 @@ pub fn type_colour(ty: Type) -> Color32 {
     })
 }
 
+/// The colour of a menu's nodes. Related menus share one.
+pub fn category_colour(category: &str) -> Color32 {
+    let [r, g, b] = match category {
+        "Emit" => [0x4f, 0xb3, 0x78],
+        "Data" => [0x4f, 0x93, 0xdb],
+        "Math" | "Logic" | "Random" | "Time" => [0x6f, 0x86, 0xa8],
+        "Vector" | "Rotation" => [0xb8, 0xa4, 0x4e],
+        "Colour" => [0xd0, 0x6c, 0x74],
+        "Forces" | "Simulate" => [0xdb, 0x88, 0x48],
+        "Geometry" | "Surface" | "Curves" | "Zones" => [0xb5, 0x68, 0xc2],
+        "Crowd" | "Reduce" => [0x3f, 0xb0, 0xa8],
+        "Cells" | "Fields" => [0xb8, 0x8c, 0x5c],
+        "Display" => [0x86, 0x7c, 0xe0],
+        "Compounds" | "My Library" => [0x48, 0xac, 0xd0],
+        "Check" => [0x92, 0xac, 0x54],
+        _ => [0x84, 0x8b, 0x98],
+    };
+    Color32::from_rgb(r, g, b)
+}
+
 /// The font of titles.
 pub fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("bold".into()))
+}
+
+/// For text that grows with a zoom. It is not hinted, which takes milliseconds for each new size.
+pub fn zoomed(size: f32, is_bold: bool) -> FontId {
+    static FAMILIES: LazyLock<[FontFamily; 2]> =
+        LazyLock::new(|| ["zoomed", "zoomed bold"].map(|name| FontFamily::Name(name.into())));
+    FontId::new(size, FAMILIES[usize::from(is_bold)].clone())
 }
 
 /// Inter at two weights, with egui's own fonts behind it for the symbols that it lacks.
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
-    for (family, weight) in [(FontFamily::Proportional, 400.0), (bold(0.0).family, 600.0)] {
-        let name = format!("Inter {weight}");
+    for (family, weight, hinting) in [
+        (FontFamily::Proportional, 400.0, None),
+        (bold(0.0).family, 600.0, None),
+        (zoomed(0.0, false).family, 450.0, Some(false)),
+        (zoomed(0.0, true).family, 600.0, Some(false)),
+    ] {
+        let name = format!("Inter {family}");
         let coords = VariationCoords::new([("wght", weight)]);
-        let font = FontData::from_static(damascene_fonts_inter::INTER_VARIABLE)
-            .tweak(FontTweak { coords, ..FontTweak::default() });
+        let font = FontData::from_static(damascene_fonts_inter::INTER_VARIABLE).tweak(FontTweak {
+            coords,
+            hinting,
+            ..FontTweak::default()
+        });
         fonts.font_data.insert(name.clone(), font.into());
         fonts.families.insert(family, [name].into_iter().chain(fallbacks.clone()).collect());
     }

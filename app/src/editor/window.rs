@@ -142,6 +142,7 @@ impl Editor {
             problems: &compiled.problems,
             ports: &compiled.ports,
             uses: &compiled.uses,
+            compilation: self.player.compilations,
             overlay: &overlay,
             frame: self.player.frame().max(1),
             folder: Some(&folder),

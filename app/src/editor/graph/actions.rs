@@ -108,12 +108,13 @@ impl Action {
 }
 
 impl GraphEditor {
-    /// Keys act on the graph only while the pointer is over it and nothing is being typed.
+    /// Keys but Find's act on the graph only while the pointer is over it and nothing is being typed.
     pub(super) fn take_keys(&mut self, ctx: &egui::Context, history: &mut History) {
         let typing = ctx.text_edit_focused();
         let typing = std::mem::replace(&mut self.keys.was_typing, typing) || typing;
         let busy = typing || self.search.is_some() || ctx.input(|input| input.pointer.any_down());
         let listens = self.pointer.is_some() && !busy;
+        let finds = self.search.is_none() && ctx.memory(|it| it.top_modal_layer().is_none());
         let (mut actions, mut pasted) = (Vec::new(), None);
         ctx.input_mut(|input| {
             input.events.retain(|event| match (event, Action::of(event)) {
@@ -121,7 +122,7 @@ impl GraphEditor {
                     pasted = Some(text.clone());
                     false
                 }
-                (_, Some(action)) if listens => {
+                (_, Some(action)) if listens || (action == Action::Find && finds) => {
                     actions.push(action);
                     false
                 }

@@ -120,7 +120,7 @@ impl GraphEditor {
             Some(Aim::Near(point)) => View::reading(point, self.scene.area_round(point), self.rect),
             Some(Aim::Comment(index)) => {
                 let comment = self.scene.comments.iter().find(|comment| comment.index == index);
-                let area = comment.and_then(|comment| self.scene.comment_rect(comment, |_| true));
+                let area = comment.and_then(|comment| comment.rect);
                 area.map_or_else(opening, |area| View::reading(area.right_top(), area, self.rect))
             }
             Some(Aim::Including(area)) => self.view().including(area, self.rect),
@@ -252,7 +252,7 @@ impl GraphEditor {
     fn sense_comments(&mut self, ui: &Ui, to_screen: TSTransform, on_card: Option<Pos2>) {
         let (mut dragged, hides_texts) = (None, !paint::shows_detail(to_screen.scaling));
         for comment in &self.scene.comments {
-            let Some(rect) = self.scene.comment_rect(comment, |_| true) else { continue };
+            let Some(rect) = comment.rect else { continue };
             // From afar the title is larger than its strip, and takes the place of the text.
             let height =
                 if hides_texts { COMMENT_GRIP.max(18.0 / to_screen.scaling) } else { COMMENT_GRIP };

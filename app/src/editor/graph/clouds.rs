@@ -99,6 +99,7 @@ impl GraphEditor {
         for (index, card) in self.scene.cards.iter_mut().enumerate() {
             card.hidden = shown.as_ref().is_some_and(|shown| !shown[index]);
         }
+        self.scene.route();
     }
 
     pub(super) fn cloud_tabs(&mut self, ui: &mut Ui) {

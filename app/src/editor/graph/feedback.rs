@@ -16,6 +16,8 @@ pub struct Feedback<'a> {
     pub ports: &'a Carried,
     /// Where each attribute is set and read.
     pub uses: &'a [Use],
+    /// Changes whenever `ports` and `uses` may have.
+    pub compilation: u64,
     pub overlay: &'a Overlay,
     /// The frame on show, at which keys are read and set.
     pub frame: u32,

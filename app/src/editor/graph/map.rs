@@ -3,7 +3,6 @@
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{Align2, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2};
 
-use super::paint::category_colour;
 use super::scene::Scene;
 use crate::editor::theme;
 
@@ -41,7 +40,7 @@ impl Map {
         let painter = painter.with_clip_rect(self.rect.shrink(1.0));
         let mut cards = Mesh::default();
         for card in scene.shown() {
-            let colour = card.shape.category.as_deref().map_or(theme::ERROR, category_colour);
+            let colour = card.tint.unwrap_or(theme::ERROR);
             let rect = self.from_graph * card.rect();
             let rect = Rect::from_min_size(rect.min, rect.size().max(Vec2::splat(1.0)));
             cards.add_colored_rect(rect, colour.gamma_multiply(0.75));

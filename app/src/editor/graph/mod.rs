@@ -226,9 +226,17 @@ impl GraphEditor {
         frame.take_if(|frame| *frame >= scope.graph().layout.frames.len());
         (self.wire_drag, self.menu) = (None, None);
         let router = std::mem::take(&mut self.scene.router);
-        self.scene = Scene::new(scope, history.revision(), &self.place, router);
+        let new = Scene::new(scope, history.revision(), &self.place, router);
+        let old = std::mem::replace(&mut self.scene, new);
         self.hide_other_clouds();
-        self.scene.route();
+        // Whatever has added a node, such as a problem's fix or an undo, it is to be seen.
+        let come = self.scene.shown().filter(|card| old.find(&card.id).is_none());
+        if let [card] = Vec::from_iter(come.take(2))[..]
+            && old.place == self.place
+            && self.views.contains_key(&self.place)
+        {
+            self.aim.get_or_insert(Aim::Including(card.rect()));
+        }
     }
 
     /// Says why a command was refused. Gives the ids that it made if it was not.

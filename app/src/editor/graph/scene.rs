@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{Pos2, Rect, Vec2, vec2};
+use eframe::egui::{Color32, Pos2, Rect, Vec2, vec2};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::types::{Context, Type};
 use floe_graph_core::document::{Frame, Source};
@@ -13,12 +13,13 @@ use floe_graph_core::program::probes::OutputPath;
 
 use super::route::Router;
 use super::{Feedback, from_document, to_document};
+use crate::editor::theme;
 use crate::editor::widgets::{distance_to_line, step_title, telling_title};
 
 #[derive(Default)]
 pub struct Scene {
     revision: u64,
-    place: NodePath,
+    pub place: NodePath,
     /// In the order of their ids.
     pub cards: Vec<Card>,
     pub wires: Vec<Wire>,
@@ -27,6 +28,10 @@ pub struct Scene {
     pub clouds: Vec<usize>,
     /// Has the line of each wire, as of the last [`Scene::route`].
     pub router: Router,
+    /// Where each shown card and reroute point was then.
+    routed: Vec<Option<Pos2>>,
+    /// The compilation that the flows are of.
+    inferred: Option<u64>,
 }
 
 /// Where things lie on the graph, for tests and benchmarks.
@@ -51,6 +56,8 @@ pub struct Card {
     pub home: Pos2,
     pub at: Pos2,
     pub muted: bool,
+    /// The colour of its menu, if its type is known.
+    pub tint: Option<Color32>,
     pub is_compound: bool,
     pub is_cloud: bool,
     /// While another cloud is shown alone.
@@ -90,6 +97,8 @@ pub struct Comment {
     pub index: usize,
     pub frame: Frame,
     pub cards: Vec<usize>,
+    /// As of the last [`Scene::route`]. `None` while all its cards are hidden.
+    pub rect: Option<Rect>,
 }
 
 impl Card {
@@ -138,6 +147,7 @@ impl Scene {
             home: from_document(positions[id]),
             at: from_document(positions[id]),
             muted: scope.node(id).is_some_and(|node| node.muted),
+            tint: shape.category.as_deref().map(theme::category_colour),
             is_compound: scope.enter(id).is_some(),
             is_cloud: scope.node(id).is_some_and(|node| node.is_cloud()),
             hidden: false,
@@ -171,7 +181,7 @@ impl Scene {
         for (index, frame) in scope.graph().layout.frames.iter().enumerate() {
             let cards: Vec<_> = frame.nodes.iter().filter_map(|id| scene.find(id)).collect();
             if !cards.is_empty() {
-                scene.comments.push(Comment { index, frame: frame.clone(), cards });
+                scene.comments.push(Comment { index, frame: frame.clone(), cards, rect: None });
             }
         }
         scene
@@ -183,6 +193,9 @@ impl Scene {
 
     /// Takes in what the compiler has inferred.
     pub fn infer(&mut self, feedback: &Feedback) {
+        if self.inferred.replace(feedback.compilation) == Some(feedback.compilation) {
+            return;
+        }
         for card in &mut self.cards {
             for &(index, ref path) in &card.outputs {
                 let (known, declared) =
@@ -208,9 +221,19 @@ impl Scene {
         !is_hidden && self.socket(wire.to).link.is_none()
     }
 
-    /// Leads the wires round the cards. They do not dodge one that is being dragged, which may be
-    /// on its way to be dropped on them.
+    /// Fits the comments to the cards, and leads the wires round those. They do not dodge one that
+    /// is being dragged, which may be on its way to be dropped on them.
     pub fn route(&mut self) {
+        let cards = self.cards.iter().map(|card| (!card.hidden).then_some(card.at));
+        let points = self.wires.iter().flat_map(|wire| &wire.via).copied().map(Some);
+        let places = Vec::from_iter(cards.chain(points));
+        if places == self.routed && !places.is_empty() {
+            return self.router.work();
+        }
+        self.routed = places;
+        for index in 0..self.comments.len() {
+            self.comments[index].rect = self.comment_rect(&self.comments[index], |_| true);
+        }
         let mut router = std::mem::take(&mut self.router);
         let resting = self.shown().filter(|card| card.at == card.home);
         let cards = resting.map(|card| Rect::from_min_size(card.at, card.size())).collect();
@@ -221,7 +244,7 @@ impl Scene {
             first.into_iter().chain(via.iter().copied()).chain(last)
         });
         let words = self.comments.iter().filter_map(|comment| self.words_rect(comment));
-        router.update(cards, words, stops);
+        router.update(cards, words, stops.map(Vec::from_iter).collect());
         self.router = router;
     }
 
@@ -314,7 +337,7 @@ impl Scene {
     }
 
     pub fn comment_rects(&self) -> impl Iterator<Item = Rect> {
-        self.comments.iter().filter_map(|it| self.comment_rect(it, |_| true))
+        self.comments.iter().filter_map(|comment| comment.rect)
     }
 
     pub fn bounds(&self) -> Rect {

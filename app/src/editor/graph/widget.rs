@@ -14,7 +14,8 @@ use super::view::{View, ZOOMS};
 use super::{GraphEditor, Selection};
 use crate::editor::theme;
 
-/// With more cards in view than this, only those near the pointer respond to it.
+/// With more cards in view than this, or while the view moves, only those near the pointer are
+/// given to the widget. Otherwise all in view are, so that a screen reader finds them.
 const CROWD: usize = 160;
 /// How near that is, on the screen.
 const NEAR: f32 = 60.0;
@@ -25,6 +26,8 @@ pub struct Widget {
     view: egui_graph::View,
     /// Where on the graph the main button went down, until the frame after it is let go.
     pressed_at: Option<Pos2>,
+    /// What was in view a frame ago.
+    seen: Option<Rect>,
 }
 
 /// What the pointer did to the canvas, and to each card that is at hand.
@@ -47,13 +50,19 @@ impl GraphEditor {
         let pressed_at = self.widget.pressed_at;
         self.widget.pressed_at.take_if(|_| !is_down);
         let seen = to_graph * self.rect.expand(10.0);
-        let in_view = self.scene.shown().filter(|card| seen.intersects(card.rect())).count();
+        let moved = |old: Rect| old.min.distance(seen.min) + old.max.distance(seen.max);
+        let is_at_rest = self.widget.seen.replace(seen).is_none_or(|old| moved(old) < 0.1);
+        if !is_at_rest {
+            ui.ctx().request_repaint();
+        }
+        let mut in_view = self.scene.shown().filter(|card| seen.intersects(card.rect()));
+        let takes_all = is_at_rest && in_view.nth(CROWD).is_none();
         // A box may be being drawn, and the view may have been pulled away from where it began.
         let near = Rect::from_points(&Vec::from_iter(pointer.into_iter().chain(pressed_at)));
         let near = near.expand(NEAR / view.zoom.max(0.3));
         let cards = self.scene.cards.iter().enumerate().filter(|(_, card)| {
             let is_held = pressed_at.is_some() && self.selection.nodes.contains(&card.id);
-            let is_seen = in_view <= CROWD && seen.intersects(card.rect());
+            let is_seen = takes_all && seen.intersects(card.rect());
             !card.hidden && (is_held || is_seen || near.intersects(card.rect()))
         });
         cards.map(|(index, _)| index).collect()

@@ -87,6 +87,8 @@ pub struct Player {
     /// Since when the answer has been awaited.
     waiting: Option<Instant>,
     compiled: Arc<Compiled>,
+    /// How many times that has been replaced.
+    pub compilations: u64,
     shown: Option<Arc<Snapshot>>,
     shown_revision: Option<u64>,
     /// The frame that the thread has got to, and the last that it has a checkpoint near.
@@ -114,6 +116,7 @@ impl Player {
             doomed: Vec::new(),
             waiting: None,
             compiled: Arc::default(),
+            compilations: 0,
             shown: None,
             shown_revision: None,
             reached: 0,
@@ -201,7 +204,10 @@ impl Player {
     pub fn receive(&mut self, notice: &mut Notice) {
         while let Some(report) = self.worker.answer() {
             match report {
-                Report::Compiled(compiled) => self.compiled = Arc::new(compiled),
+                Report::Compiled(compiled) => {
+                    self.compiled = Arc::new(compiled);
+                    self.compilations += 1;
+                }
                 Report::Read(files) => self.watcher.ask(files),
                 Report::Reached(frames) => [self.reached, self.simulated] = frames,
                 Report::Granted(wish, snapshot) => {

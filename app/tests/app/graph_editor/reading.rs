@@ -126,7 +126,9 @@ fn the_outline_leads_to_comments_and_to_every_use_of_a_name() {
 
     rig.key(Modifiers::COMMAND, Key::F);
     rig.type_text("velocity");
-    assert!(rig.shows("Go to Simulate Particles reads, sets"));
+    let labels = rig.labels();
+    let set_by = labels.iter().skip_while(|it| *it != "Set by").take_while(|it| *it != "Read by");
+    assert!(set_by.into_iter().any(|it| it == "Go to Simulate Particles Moving"), "{labels:?}");
 }
 
 #[test]

@@ -23,8 +23,8 @@ pub struct Outline {
     query: String,
     wants_focus: bool,
     rows: Vec<Row>,
-    /// What the rows were made from: the revision, the place, the query and the compiler's list.
-    made_of: Option<(u64, NodePath, String, [usize; 2])>,
+    /// What the rows were made from: the revision, the place, the query and the compilation.
+    made_of: Option<(u64, NodePath, String, u64)>,
     /// The row that was last gone to.
     current: Option<usize>,
 }
@@ -113,6 +113,7 @@ fn line(ui: &mut Ui, row: &Row, is_current: bool) -> Response {
     let room = rect.right() - 8.0 - left;
     let (font, colour) = match row.depth {
         0 => (theme::bold(12.0), theme::TEXT_STRONG),
+        _ if row.target.is_none() => (FontId::proportional(11.0), theme::TEXT_WEAK),
         _ => (FontId::proportional(12.0), theme::TEXT),
     };
     let small = FontId::proportional(11.0);
@@ -132,9 +133,9 @@ impl GraphEditor {
         let (outline, uses) = (&mut self.outline, feedback.uses);
         let scopes = history.scope(&[]).zip(history.scope(&self.place.0));
         let Some((top, scope)) = scopes.filter(|_| outline.is_open) else { return };
-        let (query, list) = (outline.query.trim(), [uses.as_ptr().addr(), uses.len()]);
+        let query = outline.query.trim();
         let place = if query.is_empty() { self.place.clone() } else { NodePath::default() };
-        let made_of = Some((history.revision(), place, query.to_owned(), list));
+        let made_of = Some((history.revision(), place, query.to_owned(), feedback.compilation));
         if outline.made_of != made_of {
             outline.rows = match query {
                 "" => rows::outline(&self.scene, scope, &self.place, uses),

@@ -9,7 +9,6 @@ use floe_graph_core::document::Node;
 use floe_graph_core::edit::Scope;
 
 use super::super::clouds::Belonging;
-use super::super::paint::category_colour;
 use super::super::scene::Scene;
 use crate::editor::theme;
 use crate::editor::widgets::{counted, telling_title};
@@ -24,7 +23,7 @@ pub struct Row {
     pub target: Option<Target>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     Cloud(String),
     /// The compound that it is in, and its index there.
@@ -45,7 +44,8 @@ impl Row {
 
     /// For the node `id` of `scope`, which lies at `place`.
     fn node(scope: Scope, place: &NodePath, id: &str, note: impl Into<String>) -> Self {
-        let mark = scope.type_of(id).map_or(theme::ERROR, |ty| category_colour(&ty.category));
+        let mark =
+            scope.type_of(id).map_or(theme::ERROR, |ty| theme::category_colour(&ty.category));
         let target = Target::Node(place.join(id));
         Self { mark: Some(mark), ..Self::new(1, &telling_title(scope, id), note, target) }
     }
@@ -134,6 +134,29 @@ fn user<'a>(top: Scope<'a>, path: &'a NodePath) -> Option<(Scope<'a>, NodePath, 
     None
 }
 
+/// Where a node is: in which comment, or else in which compound.
+fn whereabouts<'a>(scope: Scope<'a>, id: &str) -> &'a str {
+    let frame = scope.graph().layout.frames.iter().find(|it| it.nodes.iter().any(|it| it == id));
+    frame.map(|it| &*it.title).or(scope.compound.map(|it| &*it.title)).unwrap_or_default()
+}
+
+/// Those that set one attribute, and then those that read it. A node of a compound that is used
+/// twice is listed once.
+fn users(top: Scope, uses: &[Use]) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for uses in uses.chunk_by(|a, b| a.access == b.access) {
+        let mut met = BTreeSet::new();
+        let users = uses.iter().filter_map(|it| user(top, &it.node));
+        let users =
+            users.filter(|(scope, _, id)| met.insert((std::ptr::from_ref(scope.graph()), *id)));
+        let users =
+            users.map(|(scope, place, id)| Row::node(scope, &place, id, whereabouts(scope, id)));
+        let does = if uses[0].access == Access::Sets { "Set by" } else { "Read by" };
+        section(&mut rows, Row { depth: 1, ..Row::heading(does, "") }, users);
+    }
+    rows
+}
+
 /// The attributes, parameters, comments and nodes whose names hold each word of `query`.
 pub fn found(top: Scope, query: &str, uses: &[Use]) -> Vec<Row> {
     let plain = |text: &str| text.to_lowercase().replace('_', " ").replace("color", "colour");
@@ -146,37 +169,21 @@ pub fn found(top: Scope, query: &str, uses: &[Use]) -> Vec<Row> {
     let mut groups: Vec<(bool, Row, Vec<Row>)> = Vec::new();
 
     let of_one = |a: &Use, b: &Use| (&a.name, &a.cloud) == (&b.name, &b.cloud);
-    for uses in uses.chunk_by(of_one).filter(|uses| matches(&uses[0].name)) {
-        let mut users = BTreeMap::new();
-        for it in uses {
-            let Some((scope, place, id)) = user(top, &it.node) else { continue };
-            let (_, sets, reads) = users.entry((place, id)).or_insert((scope, false, false));
-            *(if it.access == Access::Sets { sets } else { reads }) = true;
-        }
-        let mut users = Vec::from_iter(users);
-        users.sort_by_key(|&(_, (_, sets, _))| !sets);
-        let rows = users.into_iter().map(|((place, id), (scope, sets, reads))| {
-            let does = if sets && reads {
-                "reads, sets"
-            } else if sets {
-                "sets"
-            } else {
-                "reads"
-            };
-            Row::node(scope, &place, id, does)
-        });
+    let mut attributes = Vec::from_iter(uses.chunk_by(of_one).filter(|it| matches(&it[0].name)));
+    let turn = |of: &Use| top.document.clouds.iter().position(|it| Some(it) == of.cloud.as_ref());
+    attributes.sort_by_key(|uses| (&uses[0].name, turn(&uses[0])));
+    for uses in attributes {
         let whose = uses[0].cloud.as_ref().map_or("variable".into(), |cloud| format!("of {cloud}"));
         let name = &uses[0].name;
-        groups.push((plain(name) != query, Row::heading(name, whose), rows.collect()));
+        groups.push((plain(name) != query, Row::heading(name, whose), users(top, uses)));
     }
 
     let mut bound: BTreeMap<&String, Vec<Row>> = BTreeMap::new();
     let (mut comments, mut nodes) = (Vec::new(), Vec::new());
     for (place, scope) in graphs(top) {
-        let (graph, mut titles) = (scope.graph(), BTreeMap::new());
+        let graph = scope.graph();
         let inside = scope.compound.map_or("", |compound| &compound.title);
         for (index, frame) in graph.layout.frames.iter().enumerate() {
-            titles.extend(frame.nodes.iter().map(|id| (id, &*frame.title)));
             if matches(&frame.title) {
                 let target = Target::Comment(place.clone(), index);
                 comments.push(Row::new(1, &frame.title, inside, target));
@@ -191,7 +198,7 @@ pub fn found(top: Scope, query: &str, uses: &[Use]) -> Vec<Row> {
             }
             let names = format!("{} {id} {}", telling_title(scope, id), node.ty);
             if matches(&names) || linked.contains(id) {
-                nodes.push(Row::node(scope, &place, id, *titles.get(id).unwrap_or(&inside)));
+                nodes.push(Row::node(scope, &place, id, whereabouts(scope, id)));
             }
         }
     }
@@ -203,6 +210,8 @@ pub fn found(top: Scope, query: &str, uses: &[Use]) -> Vec<Row> {
     groups.sort_by_key(|group| group.0);
     let mut rows = Vec::from_iter(groups.into_iter().flat_map(|it| [it.1].into_iter().chain(it.2)));
     section(&mut rows, Row::heading("Comments", ""), comments);
+    let listed = BTreeSet::from_iter(rows.iter().filter_map(|row| row.target.clone()));
+    nodes.retain(|row| row.target.as_ref().is_none_or(|target| !listed.contains(target)));
     nodes.sort_by_key(|row| !matches(&row.text));
     section(&mut rows, Row::heading("Nodes", ""), nodes);
     rows

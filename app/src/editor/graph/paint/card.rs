@@ -11,7 +11,7 @@ use floe_graph_core::edit::shape::{HEADER, Holds, Role, Socket};
 
 use super::super::icons::Icon;
 use super::super::scene::{Card, Flow, Pin};
-use super::{Picture, category_colour};
+use super::Picture;
 use crate::editor::theme;
 
 const RADIUS: f32 = 6.0;
@@ -22,12 +22,8 @@ const PORT_RADIUS: f32 = 4.2;
 impl Picture<'_> {
     /// The colour of a card's title bar, and its edge if that has something to say.
     pub(super) fn colours(&self, card: &Card) -> (Color32, Option<Stroke>) {
-        let is_broken =
-            card.shape.category.is_none() || self.feedback.problems_of(&card.path).next().is_some();
-        let tint = match &card.shape.category {
-            Some(category) if !is_broken => category_colour(category),
-            _ => theme::ERROR,
-        };
+        let tint = card.tint.filter(|_| self.feedback.problems_of(&card.path).next().is_none());
+        let (is_broken, tint) = (tint.is_none(), tint.unwrap_or(theme::ERROR));
         let edge = match () {
             () if self.editor.selection.nodes.contains(&card.id) => Some((2.0, theme::ACCENT)),
             () if is_broken => Some((1.5, theme::ERROR)),
@@ -83,7 +79,7 @@ impl Picture<'_> {
             self.value_chip(room, value);
         }
         let at = (header.left_center() + vec2(INSET, -up) * zoom, Align2::LEFT_CENTER);
-        let (font, width) = (theme::bold(self.type_size(size)), rect.width() - 20.0 * zoom);
+        let (font, width) = (theme::zoomed(self.type_size(size), true), rect.width() - 20.0 * zoom);
         let title = self.text(at, &card.shape.title, font, theme::TEXT_STRONG, width);
         if card.muted {
             self.painter.hline(title.x_range(), title.center().y, (1.0, theme::TEXT_STRONG));
@@ -92,7 +88,7 @@ impl Picture<'_> {
 
     fn rows(&self, index: usize, rect: Rect) {
         let (card, zoom) = (&self.scene.cards[index], self.zoom);
-        let font = FontId::proportional(self.type_size(11.5));
+        let font = theme::zoomed(self.type_size(11.5), false);
         let inner = rect.shrink2(vec2(INSET * zoom, 0.0));
         for (place, socket) in card.sockets().filter(|(_, socket)| socket.y > HEADER) {
             let y = rect.top() + socket.y as f32 * zoom;

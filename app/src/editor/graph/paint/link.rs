@@ -1,12 +1,12 @@
 //! Named links: a tag in the input's row and one on the node that gives the value, with no line
 //! between them until one of the two is selected.
 
-use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Shape, Stroke, StrokeKind, vec2};
+use eframe::egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, StrokeKind, vec2};
 use floe_graph_core::edit::shape::HEADER;
 
 use super::super::route::plain;
 use super::super::scene::{Pin, Wire};
-use super::{Picture, Spot, fitted, shows_detail, shows_ports};
+use super::{Picture, Spot, fitted, shows_detail};
 use crate::editor::theme;
 
 /// How much of the wire shows at each end.
@@ -19,7 +19,7 @@ impl Picture<'_> {
         let cards = [wire.from, wire.to].map(|pin| &scene.cards[pin.card]);
         let ends = [wire.from, wire.to].map(|pin| scene.at(pin));
         for ((card, end), side) in cards.into_iter().zip(ends).zip([STUB, -STUB]) {
-            if !card.hidden && shows_ports(self.zoom) && self.sees(Rect::from_pos(end)) {
+            if !card.hidden && self.sees(Rect::from_pos(end)) {
                 let tip = end + vec2(side, 0.0);
                 self.line(&[end, tip], width, colour);
                 self.line(&[tip - vec2(0.0, 3.5), tip + vec2(0.0, 3.5)], 1.4, colour);
@@ -37,7 +37,7 @@ impl Picture<'_> {
 
     pub(super) fn tag(&self, (at, anchor): Spot, name: &str, pin: Pin, room: f32) {
         let (colour, padding) = (theme::type_colour(self.scene.flow(pin).ty), 4.0 * self.zoom);
-        let (font, ink) = (FontId::proportional(self.type_size(10.5)), theme::TEXT_STRONG);
+        let (font, ink) = (theme::zoomed(self.type_size(10.5), false), theme::TEXT_STRONG);
         let words = fitted(self.painter, name, font, ink, room - 2.0 * padding, 1);
         let rect = anchor.anchor_size(at, vec2(words.size().x + 2.0 * padding, 14.0 * self.zoom));
         let (fill, edge) = (theme::WELL.lerp_to_gamma(colour, 0.22), colour.gamma_multiply(0.6));

@@ -54,26 +54,6 @@ fn is_map(zoom: f32) -> bool {
     zoom < 0.21
 }
 
-/// The colour of a menu's nodes. Related menus share one.
-pub fn category_colour(category: &str) -> Color32 {
-    let [r, g, b] = match category {
-        "Emit" => [0x4f, 0xb3, 0x78],
-        "Data" => [0x4f, 0x93, 0xdb],
-        "Math" | "Logic" | "Random" | "Time" => [0x6f, 0x86, 0xa8],
-        "Vector" | "Rotation" => [0xb8, 0xa4, 0x4e],
-        "Colour" => [0xd0, 0x6c, 0x74],
-        "Forces" | "Simulate" => [0xdb, 0x88, 0x48],
-        "Geometry" | "Surface" | "Curves" | "Zones" => [0xb5, 0x68, 0xc2],
-        "Crowd" | "Reduce" => [0x3f, 0xb0, 0xa8],
-        "Cells" | "Fields" => [0xb8, 0x8c, 0x5c],
-        "Display" => [0x86, 0x7c, 0xe0],
-        "Compounds" | "My Library" => [0x48, 0xac, 0xd0],
-        "Check" => [0x92, 0xac, 0x54],
-        _ => [0x84, 0x8b, 0x98],
-    };
-    Color32::from_rgb(r, g, b)
-}
-
 fn comment_tint() -> Color32 {
     Color32::from_rgba_unmultiplied(150, 170, 210, 12)
 }
@@ -156,7 +136,7 @@ impl Picture<'_> {
     /// Those in view, each with its place on the screen.
     fn comments(&self) -> impl Iterator<Item = (&Comment, Rect)> {
         self.scene.comments.iter().filter_map(|comment| {
-            let area = self.scene.comment_rect(comment, |_| true)?;
+            let area = comment.rect?;
             self.sees(area).then(|| (comment, self.to_screen * area))
         })
     }
@@ -186,17 +166,18 @@ impl Picture<'_> {
         if !shows_detail(zoom) {
             let width = width + 12.0 * zoom;
             let fitting = width / (title.chars().count() as f32 * 0.58);
-            let font = theme::bold((room * 0.8).min(fitting.max(7.0)).floor().clamp(1.0, 12.0));
+            let font =
+                theme::zoomed((room * 0.8).min(fitting.max(7.0)).floor().clamp(1.0, 12.0), true);
             if font.size >= 6.0 {
                 let title = fitted(self.painter, title, font, theme::TEXT, width, 1);
                 write((room / 2.0).min(12.0), Align2::LEFT_CENTER, title);
             }
             return;
         }
-        let font = theme::bold(self.type_size(13.5));
+        let font = theme::zoomed(self.type_size(13.5), true);
         let title = fitted(self.painter, title, font, theme::TEXT, width, 1);
         write(18.0 * zoom, Align2::LEFT_CENTER, title);
-        let font = FontId::proportional(self.type_size(11.5));
+        let font = theme::zoomed(self.type_size(11.5), false);
         let rows = ((room - 30.0 * zoom) / (14.0 * zoom)).max(1.0) as usize;
         let text = fitted(self.painter, &comment.frame.text, font, theme::TEXT_WEAK, width, rows);
         write(29.0 * zoom, Align2::LEFT_TOP, text);

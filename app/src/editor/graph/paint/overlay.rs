@@ -86,7 +86,7 @@ impl Picture<'_> {
     /// At the right of `room`, and never beyond it: a long value loses digits, and then its end.
     /// The port's tooltip has all of it.
     pub(super) fn value_chip(&self, room: Rect, value: &str) {
-        let (font, width) = (FontId::proportional(self.type_size(10.0)), room.width() - 4.0);
+        let (font, width) = (theme::zoomed(self.type_size(10.0), false), room.width() - 4.0);
         let laid_out =
             |text: &str| fitted(self.painter, text, font.clone(), theme::TRACE, width, 1);
         let mut words = laid_out(value);
@@ -103,7 +103,7 @@ impl Picture<'_> {
     }
 
     fn chip(&self, (at, anchor): Spot, text: &str, colour: Color32) -> Rect {
-        let font = FontId::proportional(self.type_size(10.5).max(8.5));
+        let font = theme::zoomed(self.type_size(10.5).max(8.5), false);
         let galley = fitted(self.painter, text, font, colour, 320.0, 1);
         let mut rect = anchor.anchor_size(at, galley.size() + vec2(8.0, 1.0));
         let panel = self.painter.clip_rect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::emath::TSTransform;
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Align, Align2, FontId, Galley, Painter, Rect, StrokeKind, Vec2, vec2};
+use eframe::egui::{Align, Align2, Galley, Mesh, Painter, Rect, Shape, StrokeKind, Vec2, vec2};
 use rustc_hash::FxHashMap;
 
 use super::super::scene::{Pin, Scene};
@@ -46,7 +46,7 @@ pub fn labels(painter: &Painter, scene: &Scene, to_screen: TSTransform) -> Vec<L
         (&card.shape.title, beside, Align2::LEFT_CENTER, 0.0, Labelled::Card(index))
     });
     let comments = scene.comments.iter().filter_map(|comment| {
-        let rect = to_screen * scene.comment_rect(comment, |_| true)?;
+        let rect = to_screen * comment.rect?;
         let about = Labelled::Comment(comment.index);
         Some((&comment.frame.title, rect.center(), Align2::CENTER_CENTER, rect.width(), about))
     });
@@ -76,6 +76,8 @@ impl Picture<'_> {
         let has_ports = shows_ports(self.zoom) && cards.len() <= CROWD;
         let (radius, margins) = if has_ports { (6.0 * self.zoom, 8.0) } else { (0.0, 3.0) };
         let mut titles = FxHashMap::default();
+        // In a crowd, all the blocks are one shape, which lies under the titles.
+        let (mut blocks, under) = (Mesh::default(), self.painter.add(Shape::Noop));
         for &index in cards {
             let card = &self.scene.cards[index];
             let (rect, opacity) = (self.to_screen * card.rect(), self.opacity(card));
@@ -85,7 +87,17 @@ impl Picture<'_> {
                 let below = rect.translate(Vec2::splat(2.0));
                 self.painter.rect(below, radius, theme::PANEL, (1.0, fill), StrokeKind::Inside);
             }
-            self.painter.rect(rect, radius, fill, edge.unwrap_or_default(), StrokeKind::Outside);
+            if has_ports || edge.is_some() {
+                self.painter.rect(
+                    rect,
+                    radius,
+                    fill,
+                    edge.unwrap_or_default(),
+                    StrokeKind::Outside,
+                );
+            } else {
+                blocks.add_colored_rect(rect, fill);
+            }
             // In steps, so that a title is not laid out again in each frame of a zoom.
             let room = (card.rect().size() * self.zoom - vec2(margins, 0.0)) / 2.0;
             let room = [room.x, room.y].map(|side| side as u16 * 2);
@@ -101,13 +113,14 @@ impl Picture<'_> {
                 self.port(Pin { card: index, socket });
             }
         }
+        self.painter.set(under, blocks);
     }
 
     /// As large as fits without breaking a word.
     fn title_alone(&self, title: &str, room: Vec2) -> Arc<Galley> {
         let colour = theme::TEXT_STRONG;
         let whole = SIZES.into_iter().filter(|size| size * 1.1 <= room.y).find_map(|size| {
-            let font = FontId::proportional(size);
+            let font = theme::zoomed(size, false);
             let width = |word: &str| {
                 self.painter.layout_no_wrap(word.into(), font.clone(), colour).size().x
             };
@@ -118,7 +131,7 @@ impl Picture<'_> {
             Some(self.painter.layout_job(job)).filter(|galley| !galley.elided)
         });
         whole.unwrap_or_else(|| {
-            fitted(self.painter, title, FontId::proportional(6.0), colour, room.x, 1)
+            fitted(self.painter, title, theme::zoomed(6.0, false), colour, room.x, 1)
         })
     }
 }

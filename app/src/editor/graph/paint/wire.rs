@@ -19,10 +19,11 @@ impl Picture<'_> {
             let route = scene.router.route(index);
             if lifted == Some(wire.to) {
                 continue;
-            } else if !scene.is_line(wire) {
+            } else if route.line.is_empty() && shows_ports(self.zoom) {
                 self.stubs(wire, self.stroke(wire));
             }
-            if route.line.is_empty() || !self.sees(route.bounds) {
+            let is_speck = route.bounds.size().max_elem() * self.zoom < 4.0;
+            if route.line.is_empty() || is_speck || !self.sees(route.bounds) {
                 continue;
             }
             if lit == Some(index) || chosen == Some(wire.to) {
@@ -67,7 +68,7 @@ impl Picture<'_> {
     pub(super) fn line(&self, points: &[Pos2], width: f32, colour: Color32) {
         let Some((&last, rest)) = points.split_last() else { return };
         // From afar, fewer points make as smooth a curve.
-        let least = if self.zoom < 0.7 { 4.0 } else { 1.0 };
+        let least = if self.zoom < 0.7 { 6.0 } else { 2.0 };
         let mut kept: Vec<Pos2> = Vec::with_capacity(points.len());
         for point in rest.iter().map(|&point| self.to_screen * point) {
             if kept.last().is_none_or(|before| before.distance_sq(point) > least * least) {

@@ -74,20 +74,23 @@ impl Router {
         self.routes.iter().all(|route| route.is_settled)
     }
 
-    /// Call in every frame, with the same number of wires as [`Self::route`] will be asked for.
-    pub fn update<S: Iterator<Item = Pos2>>(
+    /// Call whenever anything has moved.
+    pub fn update(
         &mut self,
         cards: Vec<Rect>,
         words: impl Iterator<Item = Rect>,
-        wires: impl ExactSizeIterator<Item = S> + Clone,
+        stops: Vec<Stops>,
     ) {
-        let is_same = wires.len() == self.stops.len()
-            && wires.clone().zip(&self.stops).all(|(new, old)| new.eq(old.iter().copied()));
         let all = Vec::from_iter(cards.iter().copied().chain(words));
-        if !is_same || all != self.obstacles.rects {
+        if stops != self.stops || all != self.obstacles.rects {
             self.cards = Obstacles::new(cards);
-            self.change(all, wires.map(Vec::from_iter).collect());
+            self.change(all, stops);
         }
+        self.work();
+    }
+
+    /// Does one frame's share of what is left.
+    pub fn work(&mut self) {
         let mut work = 0;
         for wire in 0..self.routes.len() {
             if !self.routes[wire].is_settled && work < WORK {

@@ -13,7 +13,7 @@ use floe_graph_core::compiler::library::{NodeType, Port};
 use floe_graph_core::document::Source;
 use floe_graph_core::edit::{Assist, Command, Edit, History, Input, Side};
 
-use super::paint::{category_colour, fitted};
+use super::paint::fitted;
 use super::scene::{Pin, Scene};
 use super::{GraphEditor, to_document};
 use crate::editor::theme;
@@ -176,7 +176,7 @@ fn row(ui: &mut Ui, ty: &NodeType, alias: Option<&str>, is_current: bool) -> Res
         painter.rect_filled(rect, 4.0, theme::ACCENT_FILL);
     }
     let swatch = Rect::from_center_size(pos2(rect.left() + 10.0, rect.center().y), vec2(8.0, 8.0));
-    painter.rect_filled(swatch, 2.0, category_colour(&ty.category));
+    painter.rect_filled(swatch, 2.0, theme::category_colour(&ty.category));
     let small = || FontId::proportional(11.0);
     let weak = if is_current { theme::TEXT } else { theme::TEXT_WEAK };
     let end = rect.right_center() - vec2(12.0, 0.0);
