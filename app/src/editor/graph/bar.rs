@@ -24,7 +24,9 @@ impl GraphEditor {
                 let outline = ui.add(Button::selectable(self.outline.is_open, "Outline"));
                 let hint =
                     format!("Clouds, comments and names. To find one: {}", Action::Find.shortcut());
-                self.outline.is_open ^= outline.on_hover_text(hint).clicked();
+                if outline.on_hover_text(hint).clicked() {
+                    self.outline.toggle();
+                }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.crumbs(ui, history));
             });
         });

@@ -244,6 +244,7 @@ impl Scene {
             first.into_iter().chain(via.iter().copied()).chain(last)
         });
         let words = self.comments.iter().filter_map(|comment| self.words_rect(comment));
+        router.comments = self.comment_rects().collect();
         router.update(cards, words, stops.map(Vec::from_iter).collect());
         self.router = router;
     }

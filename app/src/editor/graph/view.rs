@@ -60,6 +60,9 @@ impl View {
             tops.iter().flat_map(|&top| rights.iter().map(move |right| pos2(-right, top)));
         let sights = corners.map(|corner| {
             let sight = Align2::RIGHT_TOP.anchor_size(corner, size);
+            let seen =
+                areas().filter(|area| area.intersects(sight)).fold(Rect::NOTHING, Rect::union);
+            let sight = sight.translate(Vec2::X * (seen.right() - corner.x).clamp(-size.x, 0.0));
             (sight, cards.iter().filter(|card| sight.expand(1.0).contains_rect(**card)).count())
         });
         let sights = Vec::from_iter(sights.filter(|_| !Self::reads_whole(all, panel)));

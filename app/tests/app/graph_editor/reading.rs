@@ -118,7 +118,8 @@ fn the_outline_leads_to_comments_and_to_every_use_of_a_name() {
     let mut users = Vec::from_iter(nodes.keys().filter(names).cloned());
     let mut visited = visit("reload", users.len());
     assert!(nodes[&visited[0]].ty == "set" && nodes[visited.last().unwrap()].ty == "get");
-    (visited.sort(), users.sort());
+    visited.sort();
+    users.sort();
     assert_eq!(visited, users);
     let bound = visit("scale", 1).remove(0);
     assert!(nodes[&bound].parameters.values().any(|name| name == "scale"));

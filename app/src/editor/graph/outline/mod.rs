@@ -30,6 +30,11 @@ pub struct Outline {
 }
 
 impl Outline {
+    pub fn toggle(&mut self) {
+        self.is_open = !self.is_open;
+        self.query.clear();
+    }
+
     /// Opens it, ready to be typed in.
     pub fn find(&mut self, name: &str) {
         (self.is_open, self.wants_focus, self.query) = (true, true, name.into());

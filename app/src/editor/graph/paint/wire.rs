@@ -66,12 +66,15 @@ impl Picture<'_> {
     }
 
     pub(super) fn line(&self, points: &[Pos2], width: f32, colour: Color32) {
-        let Some((&last, rest)) = points.split_last() else { return };
+        let Some(&last) = points.last() else { return };
         // From afar, fewer points make as smooth a curve.
         let least = if self.zoom < 0.7 { 6.0 } else { 2.0 };
         let mut kept: Vec<Pos2> = Vec::with_capacity(points.len());
-        for point in rest.iter().map(|&point| self.to_screen * point) {
-            if kept.last().is_none_or(|before| before.distance_sq(point) > least * least) {
+        let is_far = |a: Pos2, b: Pos2, times: f32| a.distance_sq(b) > (least * times).powi(2);
+        for piece in points.windows(2) {
+            // The start of a long straight piece stays, or that would slant.
+            let (point, next) = (self.to_screen * piece[0], self.to_screen * piece[1]);
+            if is_far(point, next, 2.0) || kept.last().is_none_or(|&it| is_far(it, point, 1.0)) {
                 kept.push(point);
             }
         }

@@ -20,11 +20,13 @@ use lanes::Lanes;
 
 /// The steps of searching that one frame may take. The other wires wait, as plain curves.
 const WORK: usize = 20_000;
+const ROOM: Vec2 = vec2(14.0, 10.0);
+const NEAR: f32 = 200.0;
 /// Whether a way minds the words of comments, the room that it leaves beside and above a card, and
 /// how far it may stray from its ends. Each is tried only if those before it found nothing.
 const TRIES: [(bool, Vec2, f32); 5] = [
-    (true, vec2(14.0, 10.0), 200.0),
-    (false, vec2(10.0, 7.0), 200.0),
+    (true, ROOM, NEAR),
+    (false, vec2(10.0, 7.0), NEAR),
     (false, vec2(10.0, 7.0), 800.0),
     (false, vec2(1.0, 1.0), 800.0),
     (false, vec2(1.0, 1.0), 6400.0),
@@ -48,6 +50,8 @@ pub struct Router {
     cards: Obstacles,
     /// The cards, and the words of comments, which a wire goes round too if that is easy.
     obstacles: Obstacles,
+    /// A wire that has to go round anything goes round those that it has no business in too.
+    pub comments: Vec<Rect>,
     stops: Vec<Stops>,
     /// One for each of `stops`.
     routes: Vec<Route>,
@@ -127,6 +131,24 @@ impl Router {
         (self.obstacles, self.stops) = (Obstacles::new(all), stops);
     }
 
+    /// What lies near a wire, if that includes comments in which it neither starts nor ends.
+    fn with_comments(&self, ends: [Pos2; 2], work: &mut usize) -> Option<Obstacles> {
+        let window = Rect::from_points(&ends).expand(NEAR + 4.0 * ROOM.x);
+        let is_foreign = |it: &Rect| !ends.iter().any(|&end| it.expand(ROOM.x).contains(end));
+        let near = self.comments.iter().copied().filter(|comment| comment.intersects(window));
+        let mut all = Vec::from_iter(near.filter(is_foreign).map(|it| it.intersect(window)));
+        // One of a vast size would fill too many cells.
+        if all.is_empty() || window.size().max_elem() > 20_000.0 {
+            return None;
+        }
+        self.obstacles.any(window, |card| {
+            all.push(card);
+            false
+        });
+        *work += all.len();
+        Some(Obstacles::new(all))
+    }
+
     fn find(&mut self, wire: usize, work: &mut usize) -> Route {
         let stops = &self.stops[wire];
         let (mut line, mut ways) = (Vec::new(), Vec::new());
@@ -138,11 +160,17 @@ impl Router {
                 line.extend(curve);
                 continue;
             }
-            let found = TRIES.into_iter().find_map(|(minds_words, room, reach)| {
-                let obstacles = if minds_words { &self.obstacles } else { &self.cards };
-                Some((search::way(obstacles, [from, to], room, reach, work)?, obstacles))
+            let with_comments = self.with_comments([from, to], work);
+            let outside = with_comments.iter().find_map(|obstacles| {
+                Some((search::way(obstacles, [from, to], ROOM, NEAR, work)?, obstacles))
             });
-            let Some((mut way, obstacles)) = found else {
+            let anywhere = || {
+                TRIES.into_iter().find_map(|(minds_words, room, reach)| {
+                    let obstacles = if minds_words { &self.obstacles } else { &self.cards };
+                    Some((search::way(obstacles, [from, to], room, reach, work)?, obstacles))
+                })
+            };
+            let Some((mut way, obstacles)) = outside.or_else(anywhere) else {
                 line.extend(curve);
                 ways.push(Vec::new());
                 continue;
