@@ -75,6 +75,10 @@ fn misses(list: &str) -> Vec<String> {
 #[test]
 fn what_an_artist_would_type_finds_the_node_among_the_first_three() {
     assert_eq!(misses(include_str!("phrases/first.txt")), [""; 0]);
+    for list in [include_str!("phrases/second.txt"), include_str!("phrases/third.txt")] {
+        let missed = misses(list);
+        assert!(missed.len() <= 5, "{missed:#?}");
+    }
 }
 
 #[test]

@@ -123,7 +123,7 @@ impl Index {
             answers.extend(longer.map(|(_, stem)| (stem.clone(), worth)));
         }
         let mut meant = (own, 1.0);
-        if answers.is_empty() && !is_known && !self.counts.contains_key(&meant.0) {
+        if answers.is_empty() && alike(&meant.0).is_empty() && !self.counts.contains_key(&meant.0) {
             let known = || self.vocabulary.iter();
             let mut roots = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending)).map(stem);
             let root = roots.find_map(|root| known().map(|it| it.1).find(|stem| **stem == root));
@@ -131,11 +131,16 @@ impl Index {
             let like =
                 known().map(|it| &**it.0).filter(|it| it.chars().next() == word.chars().next());
             let near = || Some(&self.vocabulary[nearest(word, like).filter(|_| word.len() > 3)?]);
-            let other = root.or_else(near);
+            // A word that is made of two is a kind of the second, as a bonfire is of fire.
+            let mut tails = word.char_indices().skip(3).map(|(at, _)| &word[at..]);
+            let tail = || tails.find_map(|tail| self.vocabulary.get(tail).filter(|_| tail.len() > 3));
+            let other = root.or_else(near).or_else(tail);
             meant = other.map_or(meant, |other| (other.clone(), 0.8));
         }
-        answers.extend(alike(&meant.0).into_iter().map(|stem| (stem, 0.75 * meant.1)));
-        let weight = self.rarity(&meant.0);
+        // The nodes' prose uses words in other senses, so what no phrase has is rather its like.
+        let worth = meant.1 * if is_known { 0.75 } else { 0.9 };
+        answers.extend(alike(&meant.0).iter().map(|stem| (stem.clone(), worth)));
+        let weight = self.rarity(alike(&meant.0).first().filter(|_| !is_known).unwrap_or(&meant.0));
         answers.extend(self.counts.contains_key(&meant.0).then_some(meant));
         Term { answers, weight }
     }

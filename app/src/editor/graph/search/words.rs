@@ -1,11 +1,14 @@
 //! Text in, terms out: what is left of the words once spelling and grammar are taken away.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// They say nothing of which node is meant.
 const STOP_WORDS: &str = "a an the to of on by from with in into at for as and or is are be it its \
     they them their this that my i me we you want need how do does can should make makes let some \
-    so then when like node effect onto please using use don doesn t s all each every up";
+    so then when like node effect onto please using use don doesn t s all each every up become get through only just very really little bit more";
 
 /// American spellings, and ours.
 const SPELLINGS: [(&str, &str); 9] = [
@@ -20,33 +23,8 @@ const SPELLINGS: [(&str, &str); 9] = [
     ("mize", "mise"),
 ];
 
-/// Each word of a line may stand for any other.
-const ALIKE: &str = "mesh object model geometry geo
-    particle point
-    emit spawn emitter emission birth source create generate
-    delete kill remove destroy die death
-    curve spline path route
-    size scale radius
-    life age lifetime lifespan
-    velocity speed
-    draw render show display visualise view
-    file load import open read
-    image picture texture photo bitmap
-    collide collision collider bounce hit
-    rotate rotation turn spin orient orientation
-    zone region area volume
-    random randomise vary
-    liquid fluid water
-    opacity alpha transparency transparent
-    attract pull
-    near nearby close closest nearest neighbour
-    simulate simulation sim solver
-    floor ground
-    sphere ball
-    box cube
-    attribute property data
-    set change
-    array list";
+/// After `=`, any word of the line may stand for any other. After `<`, each is a case of the first.
+const THESAURUS: &str = include_str!("thesaurus.txt");
 
 /// In lower case and our spelling.
 pub fn spelt(text: &str) -> String {
@@ -69,7 +47,17 @@ pub fn telling(text: &str) -> Vec<&str> {
 }
 
 /// The stems that may stand for one.
-pub fn alike(wanted: &str) -> Vec<String> {
-    let lines = ALIKE.lines().map(|line| Vec::from_iter(split(line).map(stem)));
-    lines.filter(|stems| stems.iter().any(|stem| stem == wanted)).flatten().collect()
+pub fn alike(wanted: &str) -> &'static [String] {
+    static ALIKE: LazyLock<BTreeMap<String, Vec<String>>> = LazyLock::new(|| {
+        let mut alike = BTreeMap::<_, Vec<_>>::new();
+        for line in THESAURUS.lines() {
+            let stems = Vec::from_iter(split(line).map(stem));
+            let meant = if line.contains('=') { &stems[..] } else { &stems[..1] };
+            for stem in &stems {
+                alike.entry(stem.clone()).or_default().extend_from_slice(meant);
+            }
+        }
+        alike
+    });
+    ALIKE.get(wanted).map_or(&[], Vec::as_slice)
 }
