@@ -39,6 +39,12 @@ impl Compiler<'_> {
         self.given.options.guides && !is_never()
     }
 
+    /// A compound's own figure stands for all that is in it.
+    fn is_covered(&self, site: usize) -> bool {
+        let mut outer = std::iter::successors(self.site(site).parent, |&it| self.site(it).parent);
+        outer.any(|it| self.type_of(it).figure.is_some())
+    }
+
     pub fn note_figure(&mut self, site: usize) {
         if self.type_of(site).figure.is_some() && self.wants_guides() {
             self.guides.figures.entry(site).or_default();
@@ -53,6 +59,7 @@ impl Compiler<'_> {
             && !(passes_on || self.at_start || ty.category == "Display")
             && !ty.outputs.iter().any(|port| is_shape(port.ty))
             && self.wants_guides()
+            && !self.is_covered(site)
         {
             self.guides.shapes.entry((site, input)).or_insert(value);
         }
@@ -81,11 +88,7 @@ impl Compiler<'_> {
             sites.extend(spare.map(|&site| (site, false)));
         }
         for (site, is_used) in sites {
-            // A compound's own figure stands for all that is in it.
-            let mut outer =
-                std::iter::successors(self.site(site).parent, |&it| self.site(it).parent);
-            let is_covered = outer.any(|it| self.type_of(it).figure.is_some());
-            if !(is_covered || self.site(site).node.muted || self.site(site).broken) {
+            if !(self.is_covered(site) || self.site(site).node.muted || self.site(site).broken) {
                 let mut fields = self.steady_inputs(site, is_used);
                 fields.push((IS_USED.into(), Bool::from(is_used).into()));
                 self.leave(FIGURE, site, cloud, fields);

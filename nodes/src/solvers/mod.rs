@@ -1,10 +1,12 @@
 //! Rope, cloth, liquid and grains: the solvers, and the steps that they are made of. All are graphs.
 
+use floe_graph_core::compiler::library::figures::{self, scalar};
+
 use crate::prelude::*;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
-        compound!("cloth_sheet"),
+        compound!("cloth_sheet").figure(sheet),
         compound!("rope_and_cloth"),
         compound!("liquid"),
         compound!("grains"),
@@ -45,4 +47,12 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("push_by_cloud"),
         compound!("pace_clouds"),
     ]
+}
+
+/// Where the cloth is cut.
+fn sheet(input: figures::Inputs) -> Option<figures::Lines> {
+    let size = glam::Vec3::new(scalar(input, "width")?, scalar(input, "height")?, 0.0);
+    let (middle, turn) =
+        (figures::vector(input, "position")?, figures::rotation(input, "rotation")?);
+    Some(figures::cuboid(middle, size, turn))
 }
