@@ -55,12 +55,28 @@ pub fn list(compiled: &Compiled, shown: Option<&Snapshot>) -> Vec<Fault> {
         Fault { problem, nan: Some(nan), fix: None, is_advice: false }
     });
     let errors = errors.filter(|error| !causes.iter().any(|cause| explains(cause, error)));
+    // Deep in a compound, an attribute is mostly unset because whatever sets it has failed.
+    let follows =
+        |error: &Problem| error.node.0.len() > 1 && error.message.starts_with("nothing sets");
+    let has_origin = !compiled.problems.iter().all(follows);
+    let errors = errors.filter(|error| !(has_origin && follows(error)));
     let errors = causes.iter().copied().map(told).chain(errors.cloned().map(fault));
     errors.chain(nan).chain(advice.into_iter().map(told)).collect()
 }
 
-/// Returns the fault that was clicked.
-pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Fault> {
+/// Those that make a node red.
+pub fn errors(faults: &[Fault]) -> Vec<Problem> {
+    let errors = faults.iter().filter(|fault| !fault.is_advice && fault.nan.is_none());
+    errors.map(|fault| fault.problem.clone()).collect()
+}
+
+/// What the user has clicked.
+pub enum Wish {
+    See(Fault),
+    Mend(Command),
+}
+
+pub fn show(ui: &mut Ui, faults: &[Fault], history: &History) -> Option<Wish> {
     if faults.is_empty() {
         widgets::placeholder(ui, "No problems.");
         return None;
@@ -71,10 +87,13 @@ pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Faul
         for fault in faults.iter().take(MOST_LISTED) {
             let line = Button::selectable(false, (fault.text(history), egui::Atom::grow())).wrap();
             if ui.add(line.min_size([ui.available_width(), 0.0].into())).clicked() {
-                clicked = Some(fault.clone());
+                clicked = Some(Wish::See(fault.clone()));
             }
             if fault.fix.is_some() {
-                ui.indent(&fault.problem.node, |ui| fault.offer_fix(ui, history));
+                clicked = ui
+                    .indent(&fault.problem.node, |ui| fault.offer_fix(ui))
+                    .inner
+                    .or(clicked.take());
             }
         }
         if faults.len() > MOST_LISTED {
@@ -84,21 +103,21 @@ pub fn show(ui: &mut Ui, faults: &[Fault], history: &mut History) -> Option<Faul
     clicked
 }
 
-/// The first fault, along the foot of `area`, for when the list is out of sight. Returns it if it
-/// was clicked.
-pub fn banner(ui: &mut Ui, area: Rect, faults: &[Fault], history: &mut History) -> Option<Fault> {
+/// The first fault, along the foot of `area`, for when the list is out of sight.
+pub fn banner(ui: &mut Ui, area: Rect, faults: &[Fault], history: &History) -> Option<Wish> {
     let fault = faults.first()?;
     let room = area.shrink(8.0);
     let banner = egui::Area::new(ui.id().with("first problem")).fade_in(false).constrain_to(room);
     let banner = banner.pivot(Align2::LEFT_BOTTOM).fixed_pos(room.left_bottom());
     let frame = Frame::popup(ui.style()).stroke((1.0, fault.colour().gamma_multiply(0.6)));
+    let mut wish = None;
     let shown = banner.show(ui.ctx(), |ui| {
         frame.show(ui, |ui| {
             ui.set_width(room.width().min(460.0) - frame.total_margin().sum().x);
             let line = ui.add(Label::new(fault.text(history)).wrap().sense(Sense::click()));
             if fault.fix.is_some() || faults.len() > 1 {
                 ui.horizontal(|ui| {
-                    fault.offer_fix(ui, history);
+                    wish = fault.offer_fix(ui);
                     if faults.len() > 1 {
                         ui.weak(format!("and {} more in Problems", faults.len() - 1));
                     }
@@ -107,7 +126,7 @@ pub fn banner(ui: &mut Ui, area: Rect, faults: &[Fault], history: &mut History) 
             line.on_hover_cursor(CursorIcon::PointingHand).clicked()
         })
     });
-    shown.inner.inner.then(|| fault.clone())
+    wish.or_else(|| shown.inner.inner.then(|| Wish::See(fault.clone())))
 }
 
 impl Fault {
@@ -125,16 +144,9 @@ impl Fault {
         text
     }
 
-    fn offer_fix(&self, ui: &mut Ui, history: &mut History) {
-        // The second click of a double one would find the fault still listed, and mend it twice.
-        if let Some((label, command)) = &self.fix
-            && let button = ui.add(widgets::primary(label))
-            && button.clicked()
-            && !(button.double_clicked() || button.triple_clicked())
-        {
-            // A refusal means that the node has gone since, and its problem with it.
-            _ = history.apply(command.clone());
-        }
+    fn offer_fix(&self, ui: &mut Ui) -> Option<Wish> {
+        let (label, command) = self.fix.as_ref()?;
+        ui.add(widgets::primary(label)).clicked().then(|| Wish::Mend(command.clone()))
     }
 }
 

@@ -21,6 +21,7 @@ use super::keys::{Desk, Keys};
 use super::notice::Notice;
 use super::player::{Looking, Overlay, Player};
 use super::preferences::{Home, Preferences};
+use super::problems::Wish;
 use super::spreadsheet::Spreadsheet;
 use super::starts::Starts;
 use super::viewport::{Scene, Viewport};
@@ -139,7 +140,7 @@ impl Editor {
         let folder = self.file.folder().clone();
         let overlay = shown.as_ref().map(|shown| shown.overlay.clone()).unwrap_or_default();
         let feedback = Feedback {
-            problems: &compiled.problems,
+            problems: &problems::errors(&faults),
             ports: &compiled.ports,
             uses: &compiled.uses,
             compilation: self.player.compilations,
@@ -150,7 +151,7 @@ impl Editor {
         let output = self.export.size();
         let Self { graph, viewport, spreadsheet, keys, player, looking, notice, .. } = self;
         let history = &mut self.file.history;
-        let (mut fault, mut node) = (None, None);
+        let (mut wish, mut node) = (None, None);
         let (mut picked, mut stage, mut is_listed) = (false, None, false);
         let mut contents = |panel, ui: &mut Ui| match panel {
             Panel::Graph => graph.canvas(ui, history, &feedback),
@@ -168,7 +169,7 @@ impl Editor {
                     .or(node.take())
             }
             Panel::Keys => node = keys.show(ui, Desk { history, player, notice }).or(node.take()),
-            Panel::Problems => (fault, is_listed) = (problems::show(ui, &faults, history), true),
+            Panel::Problems => (wish, is_listed) = (problems::show(ui, &faults, history), true),
         };
         let dock = &mut self.preferences.dock;
         let well = CentralPanel::default().frame(Frame::new().fill(theme::WELL));
@@ -181,11 +182,20 @@ impl Editor {
         if let Some(stage) = stage {
             self.actions.extend(Starts::offer(&mut self.starts, ui, stage, history.document()));
             if !is_listed {
-                fault = problems::banner(ui, stage, &faults, history);
+                wish = problems::banner(ui, stage, &faults, history);
             }
         }
         if picked {
             dock.bring_forward(Panel::Trace);
+        }
+        let mut fault = None;
+        match wish {
+            Some(Wish::See(seen)) => fault = Some(seen),
+            // A cure is for the graph that was compiled: a second click must not mend it twice.
+            Some(Wish::Mend(command)) if compiled.revision == history.program_revision() => {
+                graph.mend(history, command)
+            }
+            _ => {}
         }
         if let Some(nan) = fault.as_ref().and_then(|fault| fault.nan.clone()) {
             player.pause();

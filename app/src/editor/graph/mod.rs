@@ -2,6 +2,7 @@
 //! only by commands, and show whatever [`Feedback`] the rest of the editor has about it.
 
 mod actions;
+mod assisting;
 mod bar;
 mod canvas;
 mod clouds;
@@ -66,6 +67,8 @@ pub struct GraphEditor {
     widget: widget::Widget,
     /// Nodes that show their folded inputs.
     unfolded: BTreeSet<NodePath>,
+    /// Steps that lie where the editor wired them, and that the user has not wired since.
+    guessed: BTreeSet<String>,
     wire_drag: Option<wire_drag::WireDrag>,
     search: Option<search::Search>,
     outline: outline::Outline,
@@ -129,6 +132,7 @@ impl GraphEditor {
             scene: Scene::default(),
             widget: widget::Widget::default(),
             unfolded: BTreeSet::new(),
+            guessed: BTreeSet::new(),
             wire_drag: None,
             search: None,
             outline: outline::Outline::default(),

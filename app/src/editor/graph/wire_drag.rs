@@ -135,7 +135,17 @@ impl GraphEditor {
         let Some(drag) = self.wire_drag.take_if(|_| !held) else { return };
         match (&drag.target, drag.lifted) {
             (Some((_, Some(refusal))), _) => self.notice.refuse(refusal),
-            (Some((pin, None)), _) => self.edit(history, drag.edits(&self.scene, *pin)),
+            (Some((pin, None)), lifted) => {
+                let mut edits = drag.edits(&self.scene, *pin);
+                let guess = match (edits.first(), history.scope(&self.place.0)) {
+                    (Some(Edit::Connect { from, to }), Some(scope)) => {
+                        self.give_up_guess(scope, from, to)
+                    }
+                    _ => None,
+                };
+                edits.extend(guess.filter(|_| lifted.is_none()));
+                self.edit(history, edits)
+            }
             _ if drag.over.is_some() || !self.rect.contains(to_screen * drag.end) => {}
             (None, Some(wire)) => self.edit(history, [Edit::Disconnect(self.scene.as_input(wire))]),
             (None, None) if self.scene.socket(drag.anchor).role == Role::Expose => {}

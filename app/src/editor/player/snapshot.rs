@@ -18,6 +18,8 @@ use glam::Vec3;
 
 #[derive(Default)]
 pub struct Compiled {
+    /// The history's, of the program.
+    pub revision: u64,
     pub problems: Vec<Problem>,
     pub fixes: Fixes,
     pub advice: Vec<floe_nodes::Advice>,

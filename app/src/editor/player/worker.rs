@@ -138,6 +138,7 @@ impl Worker {
         let hears_events = !program.event_names().is_empty();
         self.ports = ports.clone();
         errand.tell(Report::Compiled(Compiled {
+            revision: wish.revision,
             problems,
             fixes,
             advice,

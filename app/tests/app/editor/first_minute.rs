@@ -77,6 +77,7 @@ fn crowd() -> Rig {
     let mut rig = Rig::new();
     rig.add("crowd");
     rig.click("Add Floor Plan");
+    assert!(rig.shows("Choose a file") && !rig.shows("Nothing sets"));
     let plan = floe_examples::files().find(|file| file.path == "assets/plan.png").unwrap();
     drop_file(&mut rig, "drawn.png", plan.bytes);
     rig.select(&["leave_by_exits"]);
@@ -122,8 +123,10 @@ fn a_flag_flies_from_its_pole() {
 fn a_crowd_leaves_a_drawn_floor_plan() {
     let mut rig = crowd();
     assert!(!has_advice(&rig) && rig.positions().len() == 30);
-    rig.fill("End of the timeline", "1800");
-    rig.go_to(1800);
+    rig.click_at(rig.corner());
+    rig.fill("Frame rate", "15");
+    rig.fill("End of the timeline", "600");
+    rig.go_to(600);
     assert_eq!(rig.positions().len(), 0);
     check_gif(rig);
 }
@@ -148,4 +151,43 @@ fn a_new_document_offers_small_effects_that_move_at_once() {
     }
     rig.add("emitter");
     assert!(!rig.shows("Start from"));
+}
+
+#[test]
+fn following_the_manuals_tour_gives_the_graph_that_it_shows() {
+    let page = include_str!("../../../../docs/first-effect.md").replace('\r', "");
+    let block = |fence: &str| page.split_once(fence).unwrap().1.split_once("\n```").unwrap().0;
+    let mut rig = Rig::new();
+    rig.add("emitter");
+    rig.click("Add Simulate Particles");
+    for words in ["make them fall", "floor", "colour by age", "render"] {
+        assert!(page.contains(&format!("Add `{words}`")));
+        rig.add(words);
+    }
+    for (list, option) in [("Shape", "streak"), ("Blend", "additive")] {
+        rig.click(list);
+        rig.click(option);
+    }
+    rig.drag(rig.inlet("draw_particles.size"), rig.corner());
+    rig.enter("formula");
+    rig.click("Formula");
+    rig.press_with(Modifiers::COMMAND, Key::A);
+    for line in block("```text\n").lines() {
+        rig.type_text(line);
+        rig.press(Key::Enter);
+    }
+    rig.key(Modifiers::NONE, Key::L);
+    rig.select(&["emit_shape"]);
+    rig.click("Options of Rate");
+    rig.click("Expose as Parameter");
+    rig.click_at(rig.corner());
+    rig.fill("Frame rate", "50");
+    rig.fill("Loop period", "100");
+    let shown =
+        floe_graph_core::document::format::parse(block("fountain.floe\n").as_bytes()).unwrap();
+    assert_eq!(
+        (&rig.document().graph.nodes, rig.document().settings),
+        (&shown.graph.nodes, shown.settings)
+    );
+    assert!(!has_advice(&rig));
 }

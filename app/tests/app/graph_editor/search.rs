@@ -92,3 +92,36 @@ fn every_title_finds_its_own_node_first_or_second() {
         assert!(offered(&rig).take(2).any(|row| row == ty.title), "{}", ty.title);
     }
 }
+
+#[test]
+fn a_step_that_wired_itself_in_leaves_that_place_when_it_is_wired_by_hand() {
+    let mut rig = Rig::new();
+    let [emit, size] = ["emitter", "set size"].map(|words| rig.add(words));
+    assert_eq!(rig.sources("particles.steps"), [&*emit, &*size]);
+    rig.wire("set_size.execute", "emit_shape.on_birth");
+    assert_eq!(
+        [rig.sources("particles.steps"), rig.sources("emit_shape.on_birth")],
+        [[emit], [size]]
+    );
+}
+
+#[test]
+fn a_tidy_graph_stays_so_as_steps_are_added_and_one_that_was_arranged_is_left_alone() {
+    let mut rig = Rig::new();
+    let add = |rig: &mut Rig, words| {
+        rig.key(Modifiers::NONE, Key::Tab);
+        rig.enter(words);
+    };
+    ["emitter", "cube", "bounce off object", "gravity"]
+        .into_iter()
+        .for_each(|words| add(&mut rig, words));
+    rig.click("Add Simulate Particles");
+    let grown = rig.document().clone();
+    rig.key(Modifiers::NONE, Key::L);
+    assert_eq!(*rig.document(), grown);
+
+    rig.drag(rig.card("emit_shape"), rig.card("emit_shape") - eframe::egui::vec2(0.0, 60.0));
+    let arranged = rig.document().graph.layout.positions.clone();
+    add(&mut rig, "wind");
+    assert!(arranged.iter().all(|(id, at)| rig.document().graph.layout.positions[id] == *at));
+}

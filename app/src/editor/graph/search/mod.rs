@@ -11,7 +11,7 @@ use eframe::egui::{
 use floe_graph_core::base::types::Type;
 use floe_graph_core::compiler::library::{NodeType, Port};
 use floe_graph_core::document::Source;
-use floe_graph_core::edit::{Assist, Command, Edit, History, Input, Side};
+use floe_graph_core::edit::{Command, Edit, History, Input, Side};
 
 use super::paint::fitted;
 use super::scene::{Pin, Scene};
@@ -234,6 +234,9 @@ impl GraphEditor {
     /// Adds the node, wires it, and puts its port where the wire was let go, all as one step.
     fn add_found(&mut self, history: &mut History, search: &Search, entry: &Entry) {
         let [x, y] = to_document(self.to_screen().inverse() * search.at);
+        if matches!(search.purpose, Purpose::Add) {
+            return self.add_assisted(history, entry.edit([x, y]));
+        }
         let place = self.place.clone();
         history.release();
         let made = history.drag(Command::Graph(place.clone(), entry.edit([x, y])));
@@ -255,36 +258,15 @@ impl GraphEditor {
             }
         };
         if let Some((wire, at)) = wiring {
-            for edit in [wire, Edit::Move(vec![(id.clone(), at)])] {
+            let guess = match (&wire, history.scope(&place.0)) {
+                (Edit::Connect { from, to }, Some(scope)) => self.give_up_guess(scope, from, to),
+                _ => None,
+            };
+            for edit in [wire, Edit::Move(vec![(id.clone(), at)])].into_iter().chain(guess) {
                 self.judge(history.drag(Command::Graph(place.clone(), edit)));
             }
         }
-        self.assist(history, &id, matches!(search.purpose, Purpose::Add));
+        self.equip(history, &id);
         self.land(history, &[id]);
-    }
-
-    /// Does an edit that adds one node, wires that in, and selects it.
-    pub(super) fn add_assisted(&mut self, history: &mut History, add: Edit) {
-        history.release();
-        let made = history.drag(Command::Graph(self.place.clone(), add));
-        let Some(id) = self.judge(made).and_then(|mut made| made.pop()) else { return };
-        self.assist(history, &id, true);
-        self.land(history, &[id]);
-    }
-
-    /// Gives a new node the wires that go without saying, as part of the step that added it. The
-    /// selection says which cloud or mesh is meant.
-    fn assist(&mut self, history: &mut History, id: &str, is_loose: bool) {
-        let has_place = history.scope(&self.place.0).is_some_and(|scope| scope.can_wire_in(id));
-        // A cloud that is shown alone is meant, unless the selection says more.
-        let shown = self.cloud.clone().filter(|_| self.selection.nodes.is_empty());
-        let near = || Vec::from_iter(self.selection.ids().into_iter().chain(shown.clone()));
-        let node = || id.to_owned();
-        let wire_in =
-            (is_loose && has_place).then(|| Assist::WireIn { node: node(), near: near() });
-        let equip = Assist::Equip { node: node(), near: near() };
-        for assist in wire_in.into_iter().chain([equip]) {
-            self.judge(history.drag(Command::Graph(self.place.clone(), Edit::Assist(assist))));
-        }
     }
 }

@@ -133,7 +133,8 @@ impl Index {
             let near = || Some(&self.vocabulary[nearest(word, like).filter(|_| word.len() > 3)?]);
             // A word that is made of two is a kind of the second, as a bonfire is of fire.
             let mut tails = word.char_indices().skip(3).map(|(at, _)| &word[at..]);
-            let tail = || tails.find_map(|tail| self.vocabulary.get(tail).filter(|_| tail.len() > 3));
+            let tail =
+                || tails.find_map(|tail| self.vocabulary.get(tail).filter(|_| tail.len() > 3));
             let other = root.or_else(near).or_else(tail);
             meant = other.map_or(meant, |other| (other.clone(), 0.8));
         }
