@@ -95,9 +95,7 @@ fn sparks_bounce_with_six_nodes_and_no_wire_drawn() {
     // They are born at a height of 1, so whatever rises far below that has bounced.
     let bounced = heights.iter().zip(rising).filter(|&(&y, &rising)| y < 0.5 && rising > 1.0);
     assert!(bounced.count() > 50 && heights.iter().all(|&y| y >= 0.0));
-    for _ in 0..2 {
-        rig.key(Modifiers::COMMAND, Key::Z);
-    }
+    rig.key(Modifiers::COMMAND, Key::Z);
     assert_eq!(
         rig.sources("particles.steps"),
         ["emit_shape", "gravity", "ground_plane", "simulate"]

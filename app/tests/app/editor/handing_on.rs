@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use eframe::egui::{Key, Modifiers};
+use floe::export::collect::paths_in;
 use floe_graph_core::compiler::library::title_case;
+use floe_graph_core::document::format;
 use floe_nodes::Effect;
 use tempfile::TempDir;
 
@@ -22,7 +24,11 @@ fn hash(graph: &Path) -> u64 {
 fn a_graph_saved_from_any_example_runs_once_its_folder_is_moved_and_floes_own_is_gone() {
     let (mut rig, elsewhere) = (Rig::gallery(), TempDir::new().unwrap());
     let mut names = Vec::new();
-    for example in floe_examples::gallery().chain(floe_examples::starts()) {
+    // The others are whole as text.
+    let reads_files = |example: &floe_examples::Example| {
+        !paths_in(&format::parse(example.graph).unwrap()).is_empty()
+    };
+    for example in floe_examples::gallery().chain(floe_examples::starts()).filter(reads_files) {
         if let Some(start) = example.name.strip_prefix("starts/") {
             rig.press_with(Modifiers::COMMAND, Key::N);
             rig.click(&format!("Start from {}", title_case(start)));
@@ -33,10 +39,12 @@ fn a_graph_saved_from_any_example_runs_once_its_folder_is_moved_and_floes_own_is
         rig.press(Key::Space);
         let folder = example.name.replace('/', "_");
         rig.save_as(rig.path(&format!("{folder}/mine.floe")));
-        fs::rename(rig.path(&folder), elsewhere.path().join(&folder)).unwrap();
-        rig.save_as(rig.path(&format!("spare/{folder}.floe")));
         rig.menu("File", "Examples");
         names.push((example.name, folder));
+    }
+    assert!(names.len() > 5);
+    for (_, folder) in &names {
+        fs::rename(rig.path(folder), elsewhere.path().join(folder)).unwrap();
     }
     let home = rig.path("home");
     drop(rig);

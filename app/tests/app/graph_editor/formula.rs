@@ -66,6 +66,7 @@ fn escape_closes_the_offers_and_then_throws_the_text_away() {
     let mut rig = typing();
     rig.type_text("smooth");
     assert!(rig.shows("smoothstep(from"));
+    assert!(rig.rect("smoothstep(from").center().x > rig.rect("Formula").left());
     rig.press(Key::Escape);
     assert!(!rig.shows("smoothstep(from") && rig.shows("Tab completes"));
     rig.press(Key::Escape);

@@ -13,7 +13,7 @@ use eframe::egui::{
 };
 use floe_graph_core::compiler::library::Port;
 use floe_graph_core::document::expression::{self, Role};
-use floe_graph_core::edit::{Edit, Scope};
+use floe_graph_core::edit::{Command, Edit, Scope};
 
 use super::Panel;
 use super::fields::{alert, note};
@@ -36,13 +36,19 @@ impl Panel<'_> {
         let fault = self.feedback.problems_of(&node).next().map(|problem| &*problem.message);
         ui.label(&port.label).on_hover_text(&port.description);
         let formula = Formula { label: &port.label, text, calls, fault, scope: self.scope };
-        if let Some(text) = formula.edit(ui) {
-            self.edit(Edit::SetValue {
-                node: id.into(),
-                port: port.id.clone(),
-                value: Some(text.into()),
-            });
+        let Some(text) = formula.edit(ui) else { return };
+        let width = |scope: Scope| scope.shapes().get(id).map_or(0, |shape| shape.size[0]);
+        let (place, value) = (self.place, Some(text.into()));
+        let set = Edit::SetValue { node: id.into(), port: port.id.clone(), value };
+        self.history.release();
+        self.adjust(Command::Graph(place.clone(), set));
+        // The node grows to the left, and so not over the one that it feeds.
+        let growth = self.history.scope(&place.0).map_or(0, |now| width(now) - width(self.scope));
+        if let Some(&[x, y]) = self.scope.graph().layout.positions.get(id) {
+            let moves = vec![(id.into(), [x.saturating_sub(growth), y])];
+            self.adjust(Command::Graph(place.clone(), Edit::Move(moves)));
         }
+        self.history.release();
     }
 }
 
@@ -65,7 +71,8 @@ struct Draft {
     is_typing: bool,
     /// The offer that the arrow keys have gone to.
     picked: Option<usize>,
-    /// Where the offers are shown.
+    /// Where the offers are wanted, and where they found room.
+    corner: egui::Pos2,
     list: Option<Rect>,
 }
 
@@ -124,8 +131,7 @@ impl Formula<'_> {
         if response.changed() || at != draft.cursor {
             (draft.cursor, draft.is_typing, draft.picked) = (at, response.changed(), None);
             let below = output.galley.pos_from_cursor(cursor).left_bottom() + vec2(-12.0, 3.0);
-            draft.list =
-                Some(Rect::from_min_size(output.galley_pos + below.to_vec2(), vec2(0.0, 0.0)));
+            draft.corner = output.galley_pos + below.to_vec2();
             ui.ctx().request_repaint();
         }
         match self.fault_in(&draft.text).filter(|_| draft.text != self.text) {
@@ -195,7 +201,8 @@ impl Draft {
 
     /// Gives the one that was clicked.
     fn show_offers(&mut self, ui: &Ui, id: Id, offers: &[Offer]) -> Option<usize> {
-        let (corner, picked) = (self.list.filter(|_| !offers.is_empty())?.min, self.picked);
+        offers.first()?;
+        let (corner, picked) = (self.corner, self.picked);
         let area = egui::Area::new(id.with("offers")).order(egui::Order::Foreground).fade_in(false);
         let mut clicked = None;
         let area = area.fixed_pos(corner).show(ui.ctx(), |ui| {
