@@ -2,6 +2,7 @@
 
 mod clock;
 mod error;
+mod fetched;
 mod given;
 mod inputs;
 mod parameters;
@@ -30,6 +31,7 @@ use floe_graph_core::program::Program;
 use self::clock::Clock;
 use self::error::Origin;
 pub use self::error::{Error, Problem};
+pub use self::fetched::FetchedFiles;
 use self::given::Given;
 pub use self::given::MeshArrays;
 use self::inputs::Watched;

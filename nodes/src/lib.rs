@@ -55,7 +55,8 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 pub use effect::{
-    Effect, Error, MeshArrays, ParameterInfo, ParameterValue, Particles, Problem, Snapshot, Values,
+    Effect, Error, FetchedFiles, MeshArrays, ParameterInfo, ParameterValue, Particles, Problem,
+    Snapshot, Values,
 };
 use floe_graph_core::compiler::library::Library;
 #[doc(inline)]

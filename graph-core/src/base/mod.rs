@@ -3,6 +3,7 @@
 
 mod column;
 pub mod disk;
+pub mod extras;
 pub mod hash;
 pub mod limits;
 pub mod math;

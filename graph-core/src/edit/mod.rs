@@ -18,6 +18,7 @@ mod scope;
 pub mod shape;
 mod standalone;
 mod ungroup;
+#[cfg(not(target_arch = "wasm32"))]
 mod user_library;
 mod wiring;
 
@@ -29,6 +30,7 @@ pub use layout::{Area, frame_area, positions, tidy_compound, tidy_document};
 pub use parameters::{concrete_type, range_round};
 pub use paths::{change_paths, rebase_assets, rebase_path};
 pub use scope::Scope;
+#[cfg(not(target_arch = "wasm32"))]
 pub use user_library::{Prepared, Replaced, UserLibrary};
 
 use crate::base::problem::Problem;

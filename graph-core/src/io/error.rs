@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use crate::base::extras::Lacking;
 use crate::base::memory::NoRoom;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,6 +47,12 @@ impl ReadError {
 
 impl From<&str> for ReadError {
     fn from(cause: &str) -> Self {
+        Self::new(cause)
+    }
+}
+
+impl From<Lacking> for ReadError {
+    fn from(cause: Lacking) -> Self {
         Self::new(cause)
     }
 }

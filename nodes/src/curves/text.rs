@@ -1,5 +1,6 @@
 //! Text, as the outlines of its letters.
 
+use floe_graph_core::base::extras;
 use floe_graph_core::geometry::curves::Curve;
 use floe_graph_core::io::font::{Block, Font, Setting};
 
@@ -32,6 +33,7 @@ pub fn node() -> NodeType {
     let lines = Port::scalar("line_spacing", about).default(1.2).range(0.5, 3).per_step(node);
     let curve = Port::curve("curve", "A closed strand for each contour.").output(node);
     node.gives(curve, move |cx| {
+        extras::need("text").map_err(|why| cx.fail(why.to_string()))?;
         let builder = Set {
             text: with_line_breaks(&text.read(cx)?),
             style: style.read(cx)?.trim().into(),

@@ -56,7 +56,8 @@ impl Effect {
     /// The exposed parameters, by name.
     pub fn parameters(&self) -> impl Iterator<Item = ParameterInfo<'_>> {
         let next = f64::from(self.frame()) + 1.0;
-        self.document.parameters.iter().map(move |(name, parameter)| {
+        let exposed = self.document.parameters.iter().filter(|(_, it)| !it.is_private);
+        exposed.map(move |(name, parameter)| {
             let Parameter { ty, range, description, .. } = parameter;
             let value = ParameterValue(parameter.at(next));
             ParameterInfo { name, kind: ty.name(), range: *range, description, value }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use floe_graph_core::base::extras;
 use floe_graph_core::base::hash;
 use floe_graph_core::base::math::as_typed;
 use floe_graph_core::document::attributes::KEY;
@@ -47,6 +48,7 @@ pub fn node() -> NodeType {
     let missing = Port::choice("missing", &["refuse", "blend"], about).label("Missing Frames");
     let missing = missing.input(node);
     node.runs(move |cx| {
+        extras::need("a cache").map_err(|why| path.fail(cx, why))?;
         let wanted = Wanted { prim: prim.read(cx)?, skip: skip.read(cx)? };
         if is_skipped(&wanted.skip, "position") {
             return Err(skip.fail(cx, "positions cannot be left out"));

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use bytemuck::{Pod, cast_slice};
+use glam::Vec3;
 
-use super::{Column, Layer, Shape, Texture};
+use super::{Layer, Shape, Texture};
 
 /// Rows of numbers, one after another.
 #[derive(Clone, Debug)]
@@ -62,7 +63,7 @@ impl Shape {
 /// For Floe's own bindings. `docs/embedding.md` says what each array holds.
 #[doc(hidden)]
 impl Layer {
-    pub const ARRAYS: [&'static str; 22] = [
+    pub const ARRAYS: [&'static str; 19] = [
         "position",
         "width",
         "colour",
@@ -82,9 +83,6 @@ impl Layer {
         "size",
         "corner",
         "sides",
-        "density",
-        "heat",
-        "glow",
     ];
 
     /// `None` if a layer of this shape has no such array.
@@ -119,19 +117,14 @@ impl Layer {
                 _ => None,
             },
             (_, Shape::Volume(volume)) => {
-                let (medium, lattice) = (volume.medium(), &volume.medium().lattice);
-                let voxels = |column: &Column, scale: f32| {
-                    let all = 0..lattice.size.iter().product();
-                    made(all.map(|voxel| [(column.at(voxel) * scale).max(0.0)]))
-                };
-                let size = lattice.bounds().size();
+                let (lit, size) = volume.lit().map(|lit| (lit, lit.voxels.size))?;
                 match name {
-                    "size" => whole(3, lattice.size.map(|side| side as u32).to_vec()),
-                    "corner" => made([lattice.corner].into_iter()),
-                    "sides" => made(glam::Vec3::AXES.map(|axis| axis * size).into_iter()),
-                    "density" => voxels(&medium.density, medium.extinction),
-                    "heat" => voxels(&medium.heat, medium.heat_scale),
-                    "glow" => floats(&medium.glow[..]),
+                    "size" => whole(3, size.as_uvec3().to_array().to_vec()),
+                    "corner" => floats(std::slice::from_ref(&lit.corner)),
+                    "sides" => {
+                        made(Vec3::AXES.map(|axis| axis * size.as_vec3() * lit.voxel).into_iter())
+                    }
+                    "texels" => made(volume.baked()?.texels.into_iter()),
                     _ => None,
                 }
             }

@@ -42,13 +42,13 @@ pub(crate) use self::slice::ALONG;
 pub use self::slice::Slice;
 pub use self::strands::{Profile, Strands, Tape};
 pub use self::texture::Texture;
+pub use self::volume::{Baked, Medium, Volume};
 #[doc(hidden)]
 pub use self::volume::{Flame, Fog, Lit, Ray, Texels};
-pub use self::volume::{Medium, Volume};
 #[doc(no_inline)]
 pub use floe_graph_core::geometry::field::{Edge, Lattice};
 #[doc(no_inline)]
-pub use floe_graph_core::geometry::{Bounds, Mesh};
+pub use floe_graph_core::geometry::{Alpha, Bounds, Map, Material, Mesh, Wrap, image::Image};
 
 /// All that one frame shows. It is cheap to clone: columns, meshes and textures are shared.
 #[derive(Clone, Debug, PartialEq)]

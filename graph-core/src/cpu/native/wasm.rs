@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use wasm_encoder::{
     BlockType, CodeSection, ExportKind, ExportSection, Function, FunctionSection, ImportSection,
-    InstructionSink, MemArg, MemoryType, Module, TypeSection, ValType,
+    InstructionSink, MemArg, MemArgTarget, MemoryType, Module, TypeSection, ValType,
 };
 
 use super::body::CONSTANTS;
@@ -56,7 +56,7 @@ const REGISTERS: usize = 32;
 pub struct Encoder(Vec<Function>);
 
 fn at(offset: u32, align: u32) -> MemArg {
-    MemArg { offset: offset.into(), align, memory_index: 0 }
+    MemArg { offset: offset.into(), align, target: MemArgTarget::Memory(0), ordering: None }
 }
 
 /// Leaves an address on the stack, and gives what is to be added to it.

@@ -17,6 +17,7 @@ mod svg;
 mod usd;
 mod words;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use contents::Contents;
@@ -29,6 +30,7 @@ pub use self::gltf::{Camera, CameraTrack, Lens};
 use super::usd::is_usd;
 use super::{AssetError, AssetFile};
 use crate::base::disk::{decode_text, extension};
+use crate::base::extras::{self, Lacking};
 use crate::base::problem::did_you_mean;
 use crate::geometry::Mesh;
 use crate::geometry::curves::{Curve, Strand};
@@ -189,11 +191,15 @@ pub fn read_strands(file: impl Into<AssetFile>) -> Result<Vec<Strand>, AssetErro
     file.read(|bytes| {
         let strands = match extension(&file.path).as_str() {
             "obj" => strands_of(obj::read(&decode_text(bytes), obj::Wanted::Lines)?.lines),
-            "svg" => svg::read(&decode_text(bytes))?,
+            "svg" => svg::read(&svg_text(bytes)?)?,
             _ => return Err(other_format("curves from .obj and .svg")),
         };
         if strands.is_empty() { Err("it has no lines or paths".into()) } else { Ok(strands) }
     })
+}
+
+fn svg_text(bytes: &[u8]) -> Result<Cow<'_, str>, Lacking> {
+    extras::need("SVG").map(|()| decode_text(bytes))
 }
 
 /// Whether a file shows text, whose letters [`read_strands`] leaves out.
@@ -202,7 +208,7 @@ pub struct ShowsText(pub bool);
 pub fn shows_text(file: impl Into<AssetFile>) -> Result<ShowsText, AssetError> {
     let file = file.into();
     match extension(&file.path).as_str() {
-        "svg" => file.read(|bytes| Ok(ShowsText(svg::shows_text(&decode_text(bytes))?))),
+        "svg" => file.read(|bytes| Ok(ShowsText(svg::shows_text(&svg_text(bytes)?)?))),
         _ => Ok(ShowsText(false)),
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::polygon::Triangulator;
 use super::{Contents, Pose};
+use crate::base::extras;
 use crate::geometry::Mesh;
 use crate::io::error::{ReadError, Result};
 use crate::io::sequence::snapped;
@@ -46,6 +47,7 @@ impl Scene {
 
     pub fn pose(&self, file: &AssetFile, seconds: f64) -> Result<Pose, AssetError> {
         let blame = |cause| file.blame(cause);
+        extras::need("USD").map_err(|why| file.error(why))?;
         let shapes = self.meshes.at(snapped(seconds * self.rate())).map_err(blame)?;
         let with_copies = |mut all: Vec<Vec3>, copies: &[u32]| {
             copies.iter().for_each(|&original| all.push(all[original as usize]));

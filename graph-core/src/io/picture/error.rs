@@ -1,5 +1,6 @@
 //! Why a picture cannot be read.
 
+use crate::base::extras::Lacking;
 use crate::base::limits;
 use crate::base::memory::{self, NoRoom};
 
@@ -19,6 +20,8 @@ pub enum PictureError {
     Colours(&'static str),
     #[error(transparent)]
     NoRoom(#[from] NoRoom),
+    #[error(transparent)]
+    Lacking(#[from] Lacking),
 }
 
 impl PictureError {

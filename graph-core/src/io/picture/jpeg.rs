@@ -7,6 +7,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::error::{PictureError, check_size};
 use super::space::Space;
+use crate::base::extras;
 use crate::geometry::image::Image;
 
 /// A block of 8 × 8 pixels takes at least one bit.
@@ -16,6 +17,7 @@ type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
 /// The width and height, once they are checked.
 pub fn size(bytes: &[u8]) -> Result<(u32, u32), PictureError> {
+    extras::need("JPEG")?;
     Ok(open(bytes)?.1)
 }
 
@@ -36,6 +38,7 @@ fn open(bytes: &[u8]) -> Result<(Decoder<'_>, (u32, u32)), PictureError> {
 
 /// The picture as it is stored, in sRGB if it `converts`, and any Exif data.
 pub fn decode(bytes: &[u8], converts: bool) -> Result<(Image, Option<Vec<u8>>), PictureError> {
+    extras::need("JPEG")?;
     let (mut decoder, (width, height)) = open(bytes)?;
     let rgb = decoder.decode().map_err(PictureError::damaged)?;
     if rgb.len() != width as usize * height as usize * 3 {

@@ -2,6 +2,7 @@
 
 use super::layer::Layer;
 use super::prim::{Attribute, Prim};
+use crate::base::extras;
 use crate::base::limits;
 use crate::base::problem::hint;
 use crate::io::AssetFile;
@@ -35,6 +36,7 @@ pub struct Stage {
 
 impl Stage {
     pub fn open(file: &AssetFile) -> Result<Self> {
+        extras::need("USD")?;
         let layer = Layer::open(Parts::open(file)?)?;
         let root = &layer.prims[0].metadata;
         if let Some(other) = layer.get(root, "subLayers")?.words().first() {

@@ -1,5 +1,6 @@
 //! Volume from File.
 
+use floe_graph_core::base::extras;
 use floe_graph_core::io::vdb::{Grid, Volumes};
 use glam::Vec3;
 
@@ -40,6 +41,7 @@ fn volume_from_file() -> NodeType {
     let size = Port::vector("size", "Of that box.").output(node);
     let voxel = Port::scalar("voxel", "The shortest side of one.").output(node);
     node.lowers(move |cx| {
+        extras::need("OpenVDB").map_err(|why| path.fail(cx, why))?;
         let (volumes, name) = (cx.load(path, Volumes::open)?, grid.read(cx)?);
         let (name, is_vector) = volumes.describe(&name).map_err(|why| grid.fail(cx, why))?;
         let (name, is_sequence) = (name.to_owned(), volumes.span() > 0.0);

@@ -8,9 +8,10 @@ use fearless_simd::prelude::*;
 use floe_graph_core::base::simd::vectorised;
 use glam::{USizeVec3, Vec3, Vec4};
 
+use super::Baked;
 use super::light::{Lit, glow_at};
 use super::sweep::through;
-use super::texels::{narrow, wide};
+use super::texels::{narrow, places, wide};
 
 /// In voxels.
 const STEP: f32 = 0.75;
@@ -133,6 +134,15 @@ impl Lit {
         let scattered = colour * light * (smoke * (1.0 - glow.w));
         let given = scattered + wide(simd, glow.truncate()) * (self.flame + smoke);
         Some((given / depth.max(1e-12), depth))
+    }
+
+    pub(super) fn baked(&self) -> Baked {
+        let size = self.voxels.size;
+        let texels = vectorised!(simd => Vec::from_iter(places(size).map(|place| {
+            let matter = self.matter(simd, wide(simd, place.as_vec3() + 0.5), self.light_colour);
+            matter.map_or(Vec4::ZERO, |(colour, depth)| narrow(colour).extend(1.0) * depth)
+        })));
+        Baked { corner: self.corner, voxel: self.voxel, size: size.into(), texels }
     }
 
     /// A point of a flat field, seen from the front.

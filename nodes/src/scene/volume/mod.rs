@@ -86,6 +86,20 @@ impl Medium {
     }
 }
 
+/// The part of a volume that can be seen, already lit, for a 3D texture.
+#[derive(Clone, Debug)]
+pub struct Baked {
+    /// The lowest corner of its box.
+    pub corner: Vec3,
+    /// A voxel's width.
+    pub voxel: f32,
+    /// Voxels along each axis.
+    pub size: [usize; 3],
+    /// X changes fastest. A way of `s` voxels through a texel `t` hides `1 - exp(-s × t.w)` of what
+    /// is behind, and shows that share of the colour `t.xyz / t.w`.
+    pub texels: Vec<Vec4>,
+}
+
 /// A medium, as the shape of a layer. It is where its lattice says, and the layer's tint applies.
 pub struct Volume {
     field: String,
@@ -119,6 +133,11 @@ impl Volume {
     #[doc(hidden)]
     pub fn lit(&self) -> Option<&Arc<Lit>> {
         self.lit.get_or_init(|| Lit::new(&self.medium).map(Arc::new)).as_ref()
+    }
+
+    /// `None` if it is empty.
+    pub fn baked(&self) -> Option<Baked> {
+        self.lit().map(|lit| lit.baked())
     }
 
     pub(super) fn digest(&self, digest: &mut Digest) {

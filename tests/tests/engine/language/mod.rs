@@ -6,6 +6,7 @@ mod embedding;
 mod emit;
 mod expression;
 mod flow;
+mod given;
 mod guides;
 mod hosting;
 mod inspect;

@@ -21,6 +21,8 @@ pub struct Buffers {
 
 #[derive(Debug, thiserror::Error)]
 pub enum BufferError {
+    #[error(transparent)]
+    Lacking(#[from] crate::base::extras::Lacking),
     #[error("its buffers pass the limit of {} bytes", limits::ASSET_BYTES)]
     TooLarge,
     #[error("the meshopt data of buffer view {0} is damaged, cut short or of a later version")]

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::buffers::{BufferError, Buffers};
 use super::data::full;
 use super::file::File;
-use crate::base::{limits, memory};
+use crate::base::{extras, limits, memory};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,6 +34,7 @@ pub fn unpack(file: &mut File, buffers: &mut Buffers) -> Result<(), BufferError>
             else {
                 continue;
             };
+            extras::need("Draco")?;
             let mismatch = || BufferError::DracoMismatch(mesh);
             let packing = Packing::deserialize(extension).map_err(|_| mismatch())?;
             let packed =
