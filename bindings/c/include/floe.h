@@ -95,6 +95,22 @@ typedef struct {
 } FloeRaised;
 
 /**
+ * A mesh, with x, y and z of each vertex, and three vertices for each triangle.
+ */
+typedef struct {
+  const float *positions;
+  size_t vertex_count;
+  const uint32_t *triangles;
+  size_t triangle_count;
+  /**
+   * These have 3, 2 and 4 numbers for each vertex. Each may be null.
+   */
+  const float *normals;
+  const float *uvs;
+  const float *colours;
+} FloeMesh;
+
+/**
  * A cloud's particles, in id order. Its arrays are the effect's own, and are valid until that is
  * next changed.
  */
@@ -136,7 +152,7 @@ typedef struct {
   const char *name;
   /**
    * `point`, `sphere`, `ring`, `soft`, `square`, `arrow`, `sprite`, `streak`, `line`, `mesh`,
-   * `strands`, or `other` for a field.
+   * `strands`, `slice` or `volume`.
    */
   const char *shape;
   size_t count;
@@ -185,6 +201,19 @@ typedef struct {
   const uint32_t *offsets;
   size_t strand_count;
 } FloeLayer;
+
+/**
+ * Rows of numbers. Of `floats` and `integers`, one is null.
+ */
+typedef struct {
+  const float *floats;
+  const uint32_t *integers;
+  size_t rows;
+  /**
+   * Numbers in each row.
+   */
+  size_t width;
+} FloeArray;
 
 #ifdef __cplusplus
 extern "C" {
@@ -269,6 +298,11 @@ FloeStatus floe_advance(FloeEffect *effect, double seconds);
 FloeStatus floe_rewind(FloeEffect *effect);
 
 /**
+ * Until it is rewound, keeps no record of what is set and sent, which saves memory. Copies do likewise.
+ */
+FloeStatus floe_forget(FloeEffect *effect);
+
+/**
  * The most threads that may work. With 1, no other is started. It never changes a result.
  */
 FloeStatus floe_set_threads(FloeEffect *effect, size_t threads);
@@ -281,6 +315,28 @@ FloeStatus floe_raised(FloeEffect *effect, size_t index, FloeRaised *out);
 FloeStatus floe_save_state(FloeEffect *effect, const uint8_t **bytes, size_t *size);
 
 FloeStatus floe_load_state(FloeEffect *effect, const uint8_t *bytes, size_t size);
+
+/**
+ * Uses a mesh in place of the file that a path parameter names. It compiles the graph again.
+ */
+FloeStatus floe_set_mesh(FloeEffect *effect, const char *parameter, const FloeMesh *mesh);
+
+/**
+ * Moves that mesh's vertices there during the next frame, as skinning does. Nothing is compiled.
+ */
+FloeStatus floe_set_pose(FloeEffect *effect,
+                         const char *parameter,
+                         const float *positions,
+                         size_t vertex_count);
+
+/**
+ * Uses a picture in place of a file: four bytes to a pixel, sRGB with a straight alpha, top row first.
+ */
+FloeStatus floe_set_image(FloeEffect *effect,
+                          const char *parameter,
+                          uint32_t width,
+                          uint32_t height,
+                          const uint8_t *rgba);
 
 FloeStatus floe_cloud(FloeEffect *effect, size_t index, FloeCloud *out);
 
@@ -320,6 +376,15 @@ FloeStatus floe_add(FloeEffect *effect,
  * call, even while the effect steps on.
  */
 FloeStatus floe_scene(FloeEffect *effect, const FloeLayer **layers, size_t *count);
+
+/**
+ * One of the arrays that the manual names, such as a sprite's `texels` or a mesh's `uvs`, of a layer
+ * of the last `floe_scene`. It is valid as long as that is. One that the layer lacks has no rows.
+ */
+FloeStatus floe_layer_array(FloeEffect *effect,
+                            size_t layer,
+                            const char *name,
+                            FloeArray *out);
 
 #ifdef __cplusplus
 }  // extern "C"

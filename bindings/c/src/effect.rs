@@ -6,17 +6,16 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use floe_graph_core::document::Literal;
-use floe_nodes::{Effect, MemoryFiles, Scene};
+use floe_nodes::{Effect, MemoryFiles};
 
 use crate::boundary::{FloeStatus, Outcome, bad, c_text, guarded, needed, nth, slice, text};
-use crate::scene::FloeLayer;
+use crate::scene::Lent;
 
 /// A graph that is being simulated. Text that it gives is valid until it is freed.
 pub struct FloeEffect {
     pub(crate) effect: Effect,
     pub(crate) texts: Texts,
-    /// What the host is borrowing.
-    pub(crate) scene: (Scene, Vec<FloeLayer>),
+    pub(crate) scene: Lent,
     state: Vec<u8>,
 }
 
@@ -265,6 +264,15 @@ pub extern "C" fn floe_advance(effect: Option<&mut FloeEffect>, seconds: f64) ->
 pub extern "C" fn floe_rewind(effect: Option<&mut FloeEffect>) -> FloeStatus {
     with(effect, |it| {
         it.effect.rewind();
+        Ok(())
+    })
+}
+
+/// Until it is rewound, keeps no record of what is set and sent, which saves memory. Copies do likewise.
+#[unsafe(no_mangle)]
+pub extern "C" fn floe_forget(effect: Option<&mut FloeEffect>) -> FloeStatus {
+    with(effect, |it| {
+        it.effect.forget();
         Ok(())
     })
 }

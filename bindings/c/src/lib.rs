@@ -6,5 +6,6 @@
 
 mod boundary;
 mod effect;
+mod given;
 mod particles;
 mod scene;

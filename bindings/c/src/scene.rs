@@ -1,12 +1,22 @@
 //! What a frame shows, for an engine to draw.
 
+use std::collections::BTreeMap;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use floe_nodes::scene::{Column, Layer, Shape};
+use floe_nodes::scene::{Column, Layer, Scene, Shape};
 
-use crate::boundary::{FloeStatus, needed};
+use crate::boundary::{FloeStatus, bad, needed, nth, text};
 use crate::effect::{FloeEffect, Texts, with};
+
+/// What the host is borrowing.
+#[derive(Default)]
+pub(crate) struct Lent {
+    scene: Scene,
+    layers: Vec<FloeLayer>,
+    /// By layer and name: the width, whether they are floats, and the words.
+    arrays: BTreeMap<(usize, &'static str), (usize, bool, Vec<u32>)>,
+}
 
 /// Row `i` has `values[i * step]`, where `step` is 0 or 1.
 #[repr(C)]
@@ -21,7 +31,7 @@ pub struct FloeLayer {
     /// The id of the node that draws it.
     pub name: *const c_char,
     /// `point`, `sphere`, `ring`, `soft`, `square`, `arrow`, `sprite`, `streak`, `line`, `mesh`,
-    /// `strands`, or `other` for a field.
+    /// `strands`, `slice` or `volume`.
     pub shape: *const c_char,
     pub count: usize,
     pub position: [FloeColumn; 3],
@@ -61,29 +71,14 @@ fn column(column: &Column) -> FloeColumn {
 
 fn described(layer: &Layer, texts: &mut Texts) -> FloeLayer {
     let (mut vertices, mut triangles, mut offsets) = (&[][..], &[][..], &[0][..]);
-    let shape = match &layer.shape {
-        Shape::Point => "point",
-        Shape::Sphere => "sphere",
-        Shape::Ring => "ring",
-        Shape::Soft => "soft",
-        Shape::Square | Shape::Cell => "square",
-        Shape::Arrow => "arrow",
-        Shape::Sprite(_) => "sprite",
-        Shape::Streak(_) => "streak",
-        Shape::Line => "line",
-        Shape::Mesh(poses) => {
-            (vertices, triangles) = (poses[0].positions(), poses[0].triangles());
-            "mesh"
-        }
-        Shape::Strands(strands) => {
-            offsets = &strands.offsets;
-            "strands"
-        }
-        Shape::Smear | Shape::Slice(_) | Shape::Volume(_) => "other",
-    };
+    match &layer.shape {
+        Shape::Mesh(poses) => (vertices, triangles) = (poses[0].positions(), poses[0].triangles()),
+        Shape::Strands(strands) => offsets = &strands.offsets,
+        _ => {}
+    }
     FloeLayer {
         name: texts.of(&layer.name),
-        shape: texts.of(shape),
+        shape: texts.of(layer.shape.name()),
         count: layer.count,
         position: layer.position.each_ref().map(column),
         size: column(&layer.size),
@@ -117,10 +112,46 @@ pub extern "C" fn floe_scene(
         let (layers, count) = (needed(layers, "layers")?, needed(count, "count")?);
         // The old one goes first, so that its memory is used again.
         *scene = Default::default();
-        scene.0 = effect.scene();
-        scene.1 = scene.0.layers.iter().map(|layer| described(layer, texts)).collect();
-        layers.write(scene.1.as_ptr());
-        count.write(scene.1.len());
+        scene.scene = effect.scene();
+        scene.layers = scene.scene.layers.iter().map(|layer| described(layer, texts)).collect();
+        layers.write(scene.layers.as_ptr());
+        count.write(scene.layers.len());
+        Ok(())
+    })
+}
+
+/// Rows of numbers. Of `floats` and `integers`, one is null.
+#[repr(C)]
+pub struct FloeArray {
+    pub floats: *const f32,
+    pub integers: *const u32,
+    pub rows: usize,
+    /// Numbers in each row.
+    pub width: usize,
+}
+
+/// One of the arrays that the manual names, such as a sprite's `texels` or a mesh's `uvs`, of a layer
+/// of the last `floe_scene`. It is valid as long as that is. One that the layer lacks has no rows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn floe_layer_array(
+    effect: Option<&mut FloeEffect>,
+    layer: usize,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<FloeArray>>,
+) -> FloeStatus {
+    with(effect, |FloeEffect { scene: Lent { scene, arrays, .. }, .. }| {
+        // SAFETY: as for every argument.
+        let (name, out) = (unsafe { text(name, "name")? }, needed(out, "out")?);
+        let known = Layer::ARRAYS.into_iter().find(|&known| known == name);
+        let name = known.ok_or_else(|| bad(format!("no layer has an array `{name}`")))?;
+        let found = nth(scene.layers.iter(), layer, "layer")?;
+        let (width, is_float, words) = arrays.entry((layer, name)).or_insert_with(|| {
+            let array = found.array(name);
+            array.map_or((1, true, Vec::new()), |it| (it.width, it.is_float, it.words.into_owned()))
+        });
+        let start = |is_wanted| if is_wanted { words.as_ptr() } else { std::ptr::null() };
+        let (floats, integers) = (start(*is_float).cast(), start(!*is_float));
+        out.write(FloeArray { floats, integers, rows: words.len() / *width, width: *width });
         Ok(())
     })
 }

@@ -93,6 +93,28 @@ int main(void) {
     OK(floe_hash(effect, &own));
     OK(floe_hash(copy, &other));
     assert(own == other);
+
+    FloeArray array;
+    const float corners[] = {0, 0, 0, 1, 0, 0, 0, 7, 0}, raised_corners[] = {0, 1, 0, 1, 1, 0, 0, 8, 0};
+    FloeMesh mesh = {corners, 3, (uint32_t[]){0, 1, 3}, 1, NULL, (float[]){0, 0, 1, 0, 0, 0.25f}, NULL};
+    FAILS(floe_set_pose(effect, "mesh", raised_corners, 3), REFUSED, "before a pose");
+    FAILS(floe_set_mesh(effect, "mesh", &mesh), REFUSED, "uses vertex 3");
+    FAILS(floe_set_image(effect, "mesh", 1, 1, (uint8_t[4]){0}), REFUSED, "not the kind of thing");
+    FAILS(floe_set_image(effect, "mesh", UINT32_MAX, UINT32_MAX, (uint8_t[4]){0}), BAD_ARGUMENT, "pixels a side");
+    mesh.triangles = (uint32_t[]){0, 1, 2};
+    OK(floe_forget(effect));
+    OK(floe_set_mesh(effect, "mesh", &mesh));
+    OK(floe_set_pose(effect, "mesh", raised_corners, 3));
+    OK(floe_run(effect, 1));
+    OK(floe_scene(effect, &layers, &count));
+    OK(floe_layer_array(effect, 0, "uvs", &array));
+    assert(layers[0].vertices[7] == 8 && array.rows == 3 && array.width == 2 && array.floats[5] == 0.25f);
+    OK(floe_layer_array(effect, 0, "triangles", &array));
+    assert(!array.floats && array.integers[2] == 2);
+    OK(floe_layer_array(effect, 1, "texels", &array));
+    assert(array.rows == 0);
+    FAILS(floe_layer_array(effect, 0, "uv", &array), BAD_ARGUMENT, "array `uv`");
+    FAILS(floe_layer_array(effect, 2, "uvs", &array), BAD_ARGUMENT, "no layer 2");
     floe_free(effect);
     floe_free(copy);
     return 0;

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use bytemuck::Pod;
 use floe::render::{expose, render, still_camera};
-use floe_graph_core::base::problem::did_you_mean;
-use floe_nodes::{MemoryFiles, Particles, Raised, Values};
+use floe_nodes::scene::Layer;
+use floe_nodes::{MemoryFiles, MeshArrays, Particles, Raised, Values};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
@@ -31,6 +32,16 @@ type Column<Bytes> = (String, &'static str, usize, Bytes, Option<Bytes>);
 /// An attribute's name, whether it has floats, and its words.
 type Given = (String, bool, Vec<u8>);
 type Listed = (String, &'static str, Option<(f64, f64)>, String, Py<PyAny>);
+/// A layer's name, shape, count and least width, whether it adds its light, and its arrays: each
+/// one's name, width, whether it has floats, and its words.
+type Drawn<'py> = (
+    String,
+    &'static str,
+    usize,
+    f32,
+    bool,
+    Vec<(&'static str, usize, bool, Bound<'py, PyByteArray>)>,
+);
 type Event = (String, u32, u64, (f32, f32, f32), f32);
 
 impl From<floe_nodes::Effect> for Effect {
@@ -53,32 +64,26 @@ impl Effect {
     }
 }
 
-fn interleaved(parts: &[&[u32]]) -> Vec<u8> {
-    let words = (0..parts[0].len()).flat_map(|row| parts.iter().map(move |part| part[row]));
-    words.flat_map(u32::to_ne_bytes).collect()
+fn bytes(words: &[u32]) -> Vec<u8> {
+    bytemuck::cast_slice(words).into()
 }
 
 fn columns(cloud: Particles) -> Vec<Column<Vec<u8>>> {
-    let plain = cloud
-        .words()
-        .map(|(name, kind, parts)| (name.into(), kind, parts.len(), interleaved(&parts), None));
-    let arrays = cloud.array_attributes().filter_map(|name| {
-        let arrays = cloud.arrays(name)?;
-        let parts =
-            Vec::from_iter((0..arrays.ty().components().len()).map(|part| arrays.column(part)));
-        let offsets = interleaved(&[arrays.offsets()]);
-        Some((name.into(), arrays.ty().name(), parts.len(), interleaved(&parts), Some(offsets)))
-    });
     let ids = ("id".into(), "id", 1, bytemuck::cast_slice(cloud.ids()).into(), None);
-    [ids].into_iter().chain(plain).chain(arrays).collect()
+    let tables = cloud.tables();
+    let all = tables
+        .map(|it| (it.name.into(), it.kind, it.width, bytes(&it.words), it.offsets.map(bytes)));
+    [ids].into_iter().chain(all).collect()
+}
+
+/// NumPy has made them of whole rows, but Python's bytes need not be aligned.
+fn rows<T: Pod>(bytes: &[u8]) -> Vec<T> {
+    bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
 }
 
 /// Hands `work` the attributes as Floe takes them.
 fn as_values<T>(given: &[Given], work: impl FnOnce(&[(&str, Values)]) -> T) -> T {
-    let words = |(.., bytes): &Given| {
-        Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| i32::from_ne_bytes(word)))
-    };
-    let words = Vec::from_iter(given.iter().map(words));
+    let words = Vec::from_iter(given.iter().map(|(.., bytes)| rows::<i32>(bytes)));
     let all = given.iter().zip(&words).map(|((name, is_float, _), words)| {
         (
             &**name,
@@ -131,6 +136,43 @@ impl Effect {
     fn set(&self, py: Python, name: &str, value: &Bound<PyAny>) -> PyResult<()> {
         let value = literal(value)?;
         self.with(py, |effect| effect.set(name, value)).map_err(refused)
+    }
+
+    fn set_mesh(&self, py: Python, parameter: &str, arrays: [Vec<u8>; 5]) -> PyResult<()> {
+        let [positions, triangles, normals, uvs, colours] = &arrays;
+        let mesh = MeshArrays {
+            positions: &rows(positions),
+            triangles: &rows(triangles),
+            normals: &rows(normals),
+            uvs: &rows(uvs),
+            colours: &rows(colours),
+        };
+        self.with(py, |effect| effect.set_mesh(parameter, mesh)).map_err(refused)
+    }
+
+    fn set_pose(&self, py: Python, parameter: &str, positions: &[u8]) -> PyResult<()> {
+        self.with(py, |effect| effect.set_pose(parameter, &rows(positions))).map_err(refused)
+    }
+
+    fn set_image(&self, py: Python, parameter: &str, size: [u32; 2], rgba: &[u8]) -> PyResult<()> {
+        self.with(py, |effect| effect.set_image(parameter, size, rgba)).map_err(refused)
+    }
+
+    fn layers<'py>(&self, py: Python<'py>) -> Vec<Drawn<'py>> {
+        let drawn = |layer: &Layer| {
+            let arrays = Layer::ARRAYS.into_iter().filter_map(|name| {
+                let it = layer.array(name)?;
+                Some((
+                    name,
+                    it.width,
+                    it.is_float,
+                    PyByteArray::new(py, bytemuck::cast_slice(&it.words)),
+                ))
+            });
+            let &Layer { count, min_pixels, additive, .. } = layer;
+            (layer.name.clone(), layer.shape.name(), count, min_pixels, additive, arrays.collect())
+        };
+        self.with(py, |effect| effect.scene()).layers.iter().map(drawn).collect()
     }
 
     fn send(&self, py: Python, name: &str, position: [f32; 3], value: f32) -> PyResult<()> {
@@ -213,15 +255,9 @@ impl Effect {
         py: Python<'py>,
         name: &str,
     ) -> PyResult<Vec<Column<Bound<'py, PyByteArray>>>> {
-        let all = self.with(py, |effect| {
-            let hint = || did_you_mean(name, effect.clouds().map(Particles::name));
-            effect
-                .cloud(name)
-                .map(columns)
-                .ok_or_else(|| format!("there is no cloud `{name}`{}", hint()))
-        });
+        let all = self.with(py, |effect| effect.named(name).map(columns));
         let own = |bytes: Vec<u8>| PyByteArray::new(py, &bytes);
-        let all = all.map_err(failed)?.into_iter();
+        let all = all.map_err(refused)?.into_iter();
         Ok(all
             .map(|(name, kind, parts, words, offsets)| {
                 (name, kind, parts, own(words), offsets.map(own))

@@ -175,3 +175,34 @@ def test_other_threads_run_during_a_step_and_ctrl_c_stops_it_between_frames(exam
 def test_farm_jobs_start_the_command_and_not_the_interpreter(examples, tmp_path):
     command("sweep", examples / "crawl.floe", "--vary", "seed=1,2", "--farm", "--out", tmp_path)
     assert str(FLOE) in (tmp_path / "slurm.sh").read_text()
+
+
+def test_a_mesh_and_its_poses_come_from_arrays_and_go_back_as_layers(examples):
+    effect = floe.Effect.open(examples / "crawl.floe")
+    corners = np.array([[0, 0, 0], [4, 0, 0], [0, 0, 4]])
+    effect.set_mesh("mesh", corners, [[0, 2, 1]], uvs=corners[:, ::2] / 4)
+    effect.run(2)
+    effect.set_pose("mesh", corners + [0, 5, 0])
+    effect.run(2)
+    layers = {layer.shape: layer for layer in effect.layers()}
+    assert np.array_equal(layers.pop("mesh").arrays["vertices"], corners + [0, 5, 0])
+    places = effect.cloud(effect.clouds()[0])["position"]
+    assert np.allclose(places[:, 1], 5, atol=1e-3)
+    assert np.array_equal(layers.popitem()[1].arrays["position"], places)
+    with pytest.raises(floe.Error, match="whole numbers"):
+        effect.set_mesh("mesh", corners, [[0, -1, 1]])
+    with pytest.raises(floe.Error, match=r"shape \(count, 3\)"):
+        effect.set_pose("mesh", corners.ravel())
+
+
+def test_a_picture_from_an_array_is_a_floor_plan(examples):
+    effect = floe.Effect.open(examples / "evacuation.floe")
+    plan = np.full((20, 40, 4), 255)
+    plan[:5, :10, :2], plan[:, -2:, [0, 2]] = 0, 0
+    effect.set_image("plan", plan)
+    effect.set("count", 5)
+    effect.step()
+    places = effect.cloud(effect.clouds()[0])["position"] / effect.parameters()["pixel"].value
+    assert len(places) == 5 and (places[:, 0] < 11).all() and (places[:, 1] > 14).all()
+    with pytest.raises(floe.Error, match="shape"):
+        effect.set_image("plan", plan[..., :3])

@@ -1,6 +1,6 @@
 """Run, edit and render Floe's particle effects."""
 
-from floe._effect import Arrays, Effect, Parameter, Raised
+from floe._effect import Arrays, Effect, Layer, Parameter, Raised
 from floe._errors import Error, Problem
 from floe._graph import Graph, Node
 from floe._native import VERSION as __version__
@@ -10,6 +10,7 @@ __all__ = [
     "Effect",
     "Error",
     "Graph",
+    "Layer",
     "Node",
     "Parameter",
     "Problem",

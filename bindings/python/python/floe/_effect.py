@@ -41,6 +41,31 @@ class Arrays(NamedTuple):
     values: NDArray[Any]
 
 
+class Layer(NamedTuple):
+    """What one Display node shows: `rows` copies of a shape."""
+
+    name: str
+    shape: str
+    rows: int
+    min_pixels: float
+    additive: bool
+    arrays: dict[str, NDArray[Any]]
+    """`position`, `width`, `colour` and `orientation`, and whatever else the shape has."""
+
+
+def _bytes(what: str, values: ArrayLike, row: tuple[int, ...], kind: type[np.generic]) -> bytes:
+    """Refuses what has another shape, and whole numbers that would not stay as they are."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf" or array.ndim == 0 or array.shape[1:] != row:
+        wanted = f"(count, {', '.join(map(str, row))})" if row else "(count,)"
+        raise Error(f"{what} takes numbers of shape {wanted}, not {array.dtype} of {array.shape}")
+    with np.errstate(all="ignore"):
+        words = array.astype(kind)
+    if kind is not np.float32 and not np.array_equal(words, array):
+        raise Error(f"{what} takes whole numbers that fit in {words.dtype}")
+    return words.tobytes()
+
+
 def _array(kind: str, parts: int, words: bytearray) -> NDArray[Any]:
     if kind == "location":
         return np.frombuffer(words, [("triangle", np.int32), ("weights", np.float32, 2)])
@@ -54,9 +79,9 @@ def _array(kind: str, parts: int, words: bytearray) -> NDArray[Any]:
 class Effect:
     """Any thread may call it, and others run while it works. Calls take their turns."""
 
-    def __init__(self, native: _native.Effect) -> None:
+    def __init__(self, native: _native.Effect, *, warns: bool = True) -> None:
         self._native = native
-        for warning in native.warnings():
+        for warning in native.warnings() if warns else ():
             warnings.warn(warning, stacklevel=3)
 
     @classmethod
@@ -75,7 +100,7 @@ class Effect:
 
     def copy(self) -> "Effect":
         """Another effect at the same moment, which shares the compiled graph and its files."""
-        return Effect(self._native.copy())
+        return Effect(self._native.copy(), warns=False)
 
     __copy__ = copy
 
@@ -86,6 +111,50 @@ class Effect:
     def set(self, name: str, value: object) -> None:
         """Sets a parameter from the next frame on."""
         self._native.set(name, value)
+
+    def set_mesh(
+        self,
+        parameter: str,
+        positions: ArrayLike,
+        triangles: ArrayLike,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colours: ArrayLike | None = None,
+    ) -> None:
+        """Uses a mesh in place of the file that a path parameter names."""
+        shading = [("`normals`", normals, 3), ("`uvs`", uvs, 2), ("`colours`", colours, 4)]
+        arrays = [
+            _bytes("`positions`", positions, (3,), np.float32),
+            _bytes("`triangles`", triangles, (3,), np.uint32),
+            *(
+                b"" if values is None else _bytes(what, values, (parts,), np.float32)
+                for what, values, parts in shading
+            ),
+        ]
+        self._native.set_mesh(parameter, arrays)
+
+    def set_pose(self, parameter: str, positions: ArrayLike) -> None:
+        """Moves that mesh's vertices there during the next frame. Nothing is compiled."""
+        self._native.set_pose(parameter, _bytes("`positions`", positions, (3,), np.float32))
+
+    def set_image(self, parameter: str, pixels: ArrayLike) -> None:
+        """Uses a picture in place of a file: sRGB bytes of (height, width, 4), as `render` gives."""
+        array = np.asarray(pixels)
+        height, width = (*array.shape, 0, 0)[:2]
+        rgba = _bytes("a picture", array, (width, 4), np.uint8)
+        self._native.set_image(parameter, (width, height), rgba)
+
+    def layers(self) -> list[Layer]:
+        """A copy of what the Display nodes show, for a renderer of your own."""
+        found = []
+        for name, shape, rows, min_pixels, additive, arrays in self._native.layers():
+            named = {
+                what: _array("scalar" if is_float else "integer", width, words)
+                for what, width, is_float, words in arrays
+            }
+            found.append(Layer(name, shape, rows, min_pixels, additive, named))
+        return found
 
     def send(self, name: str, position: Sequence[float] = (0, 0, 0), value: float = 0) -> None:
         """Sends an event, which the graph sees in the next frame."""
@@ -159,22 +228,13 @@ class Effect:
         return range(*self._native.add(cloud, len(np.asarray(position)), given))
 
     def _given(self, cloud: str, name: str, values: ArrayLike) -> tuple[str, bool, bytes]:
-        array, kinds = np.asarray(values), dict(self._native.kinds(cloud))
-        known = kinds.get("colour" if name == "color" else name)
+        known = dict(self._native.kinds(cloud)).get("colour" if name == "color" else name)
         if known is None:
             # Floe says what is wrong with the name.
             return name, True, b""
         kind, parts = known
-        row = (parts,) if parts > 1 else ()
-        if array.dtype.kind not in "biuf" or array.ndim == 0 or array.shape[1:] != row:
-            wanted = f"(count, {parts})" if row else "(count,)"
-            found = f"{array.dtype} of {array.shape}"
-            raise Error(f"`{name}` of `{cloud}` takes numbers of shape {wanted}, not {found}")
-        with np.errstate(all="ignore"):
-            words = array.astype(np.int32 if kind in _WHOLE else np.float32)
-        if kind in _WHOLE and not np.array_equal(words, array):
-            raise Error(f"`{name}` of `{cloud}` takes whole numbers that fit in 32 bits")
-        return name, kind not in _WHOLE, words.tobytes()
+        row, words = (parts,) if parts > 1 else (), np.int32 if kind in _WHOLE else np.float32
+        return name, kind not in _WHOLE, _bytes(f"`{name}` of `{cloud}`", values, row, words)
 
     def render(
         self,
