@@ -1,7 +1,5 @@
 //! An effect. What is small and has a structure goes out as JSON, and the rest as typed arrays.
 
-use std::sync::Arc;
-
 use floe_nodes::scene::Layer;
 use floe_nodes::{MeshArrays, Values};
 use js_sys::{Array, BigUint64Array, Float32Array, Object, Uint32Array};
@@ -43,7 +41,7 @@ impl Numbers {
 impl Effect {
     #[wasm_bindgen(constructor)]
     pub fn new(files: &Files, path: &str) -> Outcome<Self> {
-        let effect = floe_nodes::Effect::from_source(Arc::new(files.clone()), path);
+        let effect = floe_nodes::Effect::from_source(files.0.clone(), path);
         Ok(Self { effect: effect.map_err(refused)?, files: files.clone() })
     }
 

@@ -11,6 +11,7 @@ mod viewer;
 
 use std::cell::OnceCell;
 
+use floe_graph_core::base::extras;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
@@ -23,8 +24,16 @@ thread_local! {
 pub fn install(make_error: Function) {
     _ = MAKE_ERROR.with(|cell| cell.set(make_error));
     _ = floe_graph_core::cpu::LINKER.set(linker::LINKER);
+    #[cfg(feature = "viewer")]
+    extras::request();
     // Nothing unwinds here, so without this a fault would only say "unreachable".
     std::panic::set_hook(Box::new(|panic| {
         wasm_bindgen::throw_val(values::failed(format!("a bug in Floe stopped this call: {panic}")))
     }));
+}
+
+/// Whether a graph has needed a reader that this module lacks, since the last call.
+#[wasm_bindgen]
+pub fn was_lacking() -> bool {
+    extras::was_lacking()
 }
