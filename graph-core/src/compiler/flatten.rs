@@ -60,6 +60,8 @@ pub(super) struct Flattened<'d> {
     pub sites: Vec<Site<'d>>,
     /// The sites of the document's own graph.
     pub top: Ids<'d>,
+    /// Whether opening the compounds stopped at the limit.
+    pub is_too_large: bool,
     pub problems: BTreeSet<Problem>,
     document: &'d Document,
     library: &'d Library,
@@ -68,8 +70,8 @@ pub(super) struct Flattened<'d> {
 }
 
 pub(super) fn flatten<'d>(document: &'d Document, library: &'d Library) -> Flattened<'d> {
-    let (sites, top, problems, open, used) = Default::default();
-    let mut flat = Flattened { sites, top, problems, document, library, open, used };
+    let (sites, top, is_too_large, problems, open, used) = Default::default();
+    let mut flat = Flattened { sites, top, is_too_large, problems, document, library, open, used };
     flat.top = flat.add_graph(&document.graph, &NodePath::default(), None);
     for (name, compound) in &document.compounds {
         let ty = format!("{}{name}", Node::LOCAL);
@@ -153,7 +155,7 @@ impl<'d> Flattened<'d> {
         } else if self.open.len() >= limits::NESTING {
             format!("compounds are nested more than {} deep, which is the limit", limits::NESTING)
         } else if self.sites.len() + compound.graph.nodes.len() > limits::EXPANDED_NODES {
-            self.sites[site].broken = true;
+            (self.sites[site].broken, self.is_too_large) = (true, true);
             let limit = limits::EXPANDED_NODES;
             let message = format!("the compounds expand to more than {limit} nodes, the limit");
             self.problems.insert(Problem::new(message));

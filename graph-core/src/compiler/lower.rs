@@ -254,7 +254,9 @@ impl<'d> Compiler<'d> {
         });
         let problems = self.problems.union(&flat.problems).cloned().collect();
         all.extend(ports);
-        for ((path, _), site) in program.sites.iter_mut().zip(&flat.sites) {
+        // Hundreds of thousands of long paths are not copied for a graph that is refused.
+        let named = flat.sites.iter().filter(|_| !flat.is_too_large);
+        for ((path, _), site) in program.sites.iter_mut().zip(named) {
             path.clone_from(&site.path);
         }
         Compiled { program: Arc::new(program), problems, fixes: self.fixes, ports: all, deeds }

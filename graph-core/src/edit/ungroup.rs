@@ -128,6 +128,10 @@ fn settle_input(outer: Scope, compound: &mut Compound, user: &Node, port: &Port)
             Holds::Value(Literal::Number(number)) if port.ty.is_data() && !taker.ty.is_data() => {
                 port.ty == Type::Scalar && number.fract() != 0.0
             }
+            // Likewise a rotation's three angles for a vector.
+            Holds::Value(value) if port.ty.is_data() && !taker.ty.is_data() => {
+                concrete_type(taker.ty, value) == port.ty
+            }
             Holds::Value(value) => check_literal(value, taker.ty, &[]).is_ok(),
             Holds::Parameter(name) => {
                 let parameter = outer.document.parameters.get(name);

@@ -3,12 +3,19 @@
 use floe_graph_core::base::NodePath;
 use floe_graph_core::document::{Document, Node};
 use floe_graph_core::edit::{Command, Edit, History, Scope};
+use floe_graph_core::io::assets::Assets;
 use floe_tests::Graph;
 
 use super::{THREE_STEPS, edit, edit_in, examples, history_of, ids, open, random, saved};
 
 fn hash(history: &History) -> u64 {
-    Graph::parse(&saved(history)).run(6).state().hash()
+    hash_as("", history)
+}
+
+/// With the files that lie beside the example of that name.
+fn hash_as(name: &str, history: &History) -> u64 {
+    let assets = Assets::beside(&floe_tests::root(&format!("examples/{name}.floe")));
+    Graph { assets, ..Graph::parse(&saved(history)) }.run(6).state().hash()
 }
 
 fn top(history: &History) -> Scope<'_> {
@@ -27,13 +34,13 @@ fn effects() -> Vec<(&'static str, Document)> {
 fn grouping_nodes_at_random_changes_no_example() {
     for (seed, (name, document)) in (0..).zip(effects()) {
         let (mut rng, mut history) = (fastrand::Rng::with_seed(seed), history_of(document));
-        let expected = hash(&history);
+        let expected = hash_as(name, &history);
         let groups = (0..12).filter(|_| {
             let nodes = random::some_nodes(&mut rng, top(&history));
             edit(&mut history, Edit::Group(nodes)).is_ok()
         });
         assert!(groups.count() >= 2, "{name}");
-        assert_eq!(hash(&history), expected, "{name}");
+        assert_eq!(hash_as(name, &history), expected, "{name}");
     }
 }
 
@@ -50,14 +57,14 @@ fn ungrouping_every_compound_changes_no_example() {
     let mut ungrouped = 0;
     for (name, document) in effects() {
         let mut history = history_of(document);
-        let expected = hash(&history);
+        let expected = hash_as(name, &history);
         let compound =
             |scope: Scope| scope.graph().nodes.keys().find(|id| scope.enter(id).is_some()).cloned();
         while let Some(id) = compound(top(&history)) {
             edit(&mut history, Edit::Ungroup(id)).unwrap();
             ungrouped += 1;
         }
-        assert_eq!(hash(&history), expected, "{name}");
+        assert_eq!(hash_as(name, &history), expected, "{name}");
     }
     assert!(ungrouped > 0);
 }

@@ -20,7 +20,7 @@ fn text(substeps: u32) -> Vec<u8> {
             "spare": { "type": "scalar" },
         },
         "nodes": {
-            "ball": { "type": "cloud", "wires": { "steps": ["emit", "move", "hit", "paint", "wall"] } },
+            "ball": { "type": "cloud", "wires": { "steps": ["emit", "hit", "move", "paint", "wall"] } },
             "emit": { "type": "emit_burst", "values": { "count": 1, "position": [0, 1, 0] } },
             "move": { "type": "simulate" },
             "far": { "type": "sphere_mesh", "values": { "radius": 50 } },
