@@ -7,7 +7,7 @@ use floe_tests::Graph;
 fn every_use_is_listed_whether_a_node_names_the_attribute_or_not() {
     let graph = Graph::of(
         &["emit", "warm", "grow", "simulate"],
-        r#""emit": {"type": "emit_rate"},
+        r#""emit": {"type": "emit_rate", "values": {"position": [0, 1, 0]}},
         "warm": {"type": "set", "values": {"name": "heat", "value": 0.5}},
         "twice": {"type": "expression", "values": {"formula": "@heat * 2"}},
         "grow": {"type": "set", "values": {"name": "size"}, "wires": {"value": "twice"}},

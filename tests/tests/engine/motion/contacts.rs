@@ -41,8 +41,14 @@ fn thrown(nodes: &mut Value, count: u32, speed: f32) {
 #[test]
 fn no_collision_node_adds_energy() {
     let library = floe_nodes::library().types().filter(|ty| ty.category == "Collide");
-    let covered =
-        ["collide_zone", "collide_mesh", "bounding_box", "collide_particles", "wrap_around"];
+    let covered = [
+        "collide_zone",
+        "collide_mesh",
+        "bounding_box",
+        "collide_particles",
+        "wrap_around",
+        "ground_plane",
+    ];
     let parts = ["collide_together", "bounce_apart", "ball_size", "keep_out", "nearest_surface"];
     library.for_each(|ty| {
         assert!(covered.contains(&&*ty.id) || parts.contains(&&*ty.id), "{}", ty.id)
@@ -53,9 +59,9 @@ fn no_collision_node_adds_energy() {
         let (bounce, friction) =
             ([1.0, random.f32()][round % 2], [0.0, 0.0, random.f32()][round % 3]);
         let wrap = n("wrap_around", json!({ "min": [-2, -2, -2], "max": [2, 2, 2] }));
-        for (steps, mut nodes) in
-            containers(bounce, friction).into_iter().chain([("move hit", json!({ "hit": wrap }))])
-        {
+        let ground = n("ground_plane", json!({ "bounce": bounce, "friction": friction }));
+        let open = [("move hit", json!({ "hit": wrap })), ("hit move", json!({ "hit": ground }))];
+        for (steps, mut nodes) in containers(bounce, friction).into_iter().chain(open) {
             thrown(&mut nodes, 250, 1.0 + 30.0 * random.f32());
             nodes["weigh"] = n("set_mass", json!({ "mass": "<weight" }));
             nodes["weight"] = n("random", json!({ "min": 0.01, "max": 5 }));

@@ -46,6 +46,8 @@ fn swarm(ty: &str, seed: u32) -> Graph {
 fn every_force_and_steering_node_converges_as_the_frame_rate_rises() {
     // These move nothing by themselves, or do so at random and have a test of their own.
     let others = ["get_motive", "crowd_speed", "start_on_route", "explosion", "random_drift"];
+    // These work on a floor plan's field, and the last steers with Follow Field.
+    let others = [&others[..], &["floor_plan", "find_exits", "leave_by_exits"]].concat();
     let library = floe_nodes::library().types();
     let types = library.filter(|ty| ["Forces", "Crowd"].contains(&&*ty.category));
     let types = types.map(|ty| &*ty.id).filter(|ty| !others.contains(ty));
@@ -82,10 +84,19 @@ fn every_emitter_gives_the_same_particles_at_any_frame_rate() {
             "emit_now" => n("emit_now", json!({ "count": "<counter" })),
             "spawn" => n("spawn", json!({ "cloud": "q", "count": 4 })),
             "spawn_rate" => n("spawn_rate", json!({ "cloud": "q", "rate": 37 })),
+            "emit_shape" => n("emit_shape", json!({ "rate": 37, "lifetime": 0, "speed": 3 })),
+            "emit_mesh" => {
+                n("emit_mesh", json!({ "rate": 37, "lifetime": 0, "speed": 3, "mesh": "<moved" }))
+            }
             other => panic!("`{other}` needs a case here"),
         };
         let place = if ty.id == "emit_lattice" { "centre" } else { "position" };
-        (it["wires"][place], it["values"]["velocity"]) = (json!("nozzle"), json!([0, 3, 0]));
+        if ty.find_input(place).is_some() {
+            it["wires"][place] = json!("nozzle");
+        }
+        if ty.find_input("velocity").is_some() {
+            it["values"]["velocity"] = json!([0, 3, 0]);
+        }
         let (parents, children) = match &*ty.id {
             "spawn" => ("parent move end death", "<move"),
             "spawn_rate" => ("parent move it", "<move"),
@@ -97,6 +108,8 @@ fn every_emitter_gives_the_same_particles_at_any_frame_rate() {
             "death": n("on_death", json!({ "steps": "<it" })),
             "counter": n("time_period_counter", json!({ "total": 6, "duration": 0.5 })),
             "nozzle": n("expression", json!({ "formula": "[0, 0, 2 * t]", "t": "<time" })),
+            "ball": plain("sphere_mesh"),
+            "moved": n("transform_mesh", json!({ "mesh": "<ball", "position": "<nozzle" })),
             "q": n("cloud", json!({ "steps": children }))
         });
         let results = RATES.map(|fps| {
