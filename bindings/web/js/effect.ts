@@ -225,7 +225,7 @@ export class Effect {
     return this.#it.layers();
   }
 
-  /** All that `loadState` needs to go on from here to the same bits, on any machine. */
+  /** All that `loadState` needs to go on from here to the same bits, in any browser or in Node.js. */
   saveState(): Uint8Array {
     return this.#it.save_state();
   }

@@ -34,16 +34,13 @@ test("files from memory give the command line's hash, with a parameter set", asy
   assert.equal(effect.hash(), JSON.parse(said).hash);
 });
 
-test("a state from the command line goes on here to the same bits, and back", async () => {
+test("a state goes from one module to the other, and on to the command line's bits", async () => {
   for (const name of ["campfire", "cloth", "hourglass", "thaw"]) {
-    const [graph, state] = [example(`${name}.floe`), `${name}.state`];
-    command("run", graph, "--frames", "6", "--state", state);
-    const effect = await Effect.open(graph);
-    effect.loadState(readFileSync(state));
-    effect.run(3);
-    const other = await Effect.open(graph);
+    const graph = example(`${name}.floe`);
+    const [effect, other] = await Promise.all([false, true].map((complete) => Effect.open(graph, {}, { complete })));
+    effect.run(6);
     other.loadState(effect.saveState());
-    other.run(3);
+    other.run(6);
     assert.equal(other.hash(), JSON.parse(command("run", graph, "--frames", "12", "--json")).hash);
   }
 });
@@ -137,7 +134,7 @@ test("a graph that needs a rare reader gets the complete module, even for a text
   const graph = readFileSync(example("crawl.floe"), "utf8");
   const painted = await Effect.fromBytes(graph.replace('"value": ""', '"value": "a.obj"'), files, { complete: false });
   assert.match(painted.warnings().join(), /damaged/);
-  for (const [complete, cause] of [[false, /complete: true/], [true, /a\.usda.*(no mesh|USD)/]]) {
+  for (const [complete, cause] of [[false, /complete: true/], [true, /a\.usda.*no Mesh/]]) {
     const effect = await Effect.fromBytes(graph, {}, { complete });
     effect.addFile("a.usda", "#usda 1.0\n");
     assert.throws(() => effect.set("mesh", "a.usda"), (error) => cause.test(error.message) && /complete/.test(error.message) !== complete);
