@@ -37,7 +37,7 @@ for (const name of ["campfire", "ants", "trails", "smoke", "shot", "tower_defenc
     const graph = join(process.env.EXAMPLES, `${name}.floe`);
     execFileSync(process.env.FLOE, ["render", graph, "--frames", "30", "--size", SIZE.join("x"), "--shutter", "0", "--out", `${name}.png`], { stdio: "pipe" });
     browser.served.set(`/${name}.png`, readFileSync(`${name}.png`));
-    browser.served.set(`/examples/sharp ${name}.floe`, readFileSync(graph, "utf8").replace(/"shutter": [\d.]+/, '"shutter": 0'));
+    browser.served.set(`/examples/sharp ${name}.floe`, readFileSync(graph, "utf8").replace('"type": "motion_blur"', '$&, "muted": true'));
     for (const [renderer, most] of [["cpu", 0], ["card", 1.5]]) {
       const { page, element } = await play(`/examples/sharp ${name}.floe`, `paused renderer="${renderer}"`);
       const drawn = await element.evaluate(difference, [30, `/${name}.png`]);
