@@ -90,7 +90,7 @@ impl Column {
 
     /// The words, for several threads to write in any order.
     #[allow(unsafe_code)]
-    pub(crate) fn shared(&mut self) -> &[AtomicU32] {
+    pub fn shared(&mut self) -> &[AtomicU32] {
         // SAFETY: an `AtomicU32` is laid out as a `u32`, the words are aligned to their size, and
         // nothing else can reach them while they are borrowed.
         unsafe { &*(std::ptr::from_mut::<[u32]>(self) as *const [AtomicU32]) }

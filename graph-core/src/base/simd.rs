@@ -10,14 +10,19 @@ use glam::Vec3;
 pub(crate) const WIDTH: usize = 8;
 pub(crate) type Lanes = [f32; WIDTH];
 
-/// The widest instruction set of this processor, or the narrowest if `FLOE_SIMD=baseline`.
+/// The widest instruction set of this processor, unless `FLOE_SIMD` is `baseline` or `avx2`.
 pub fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
-    *LEVEL.get_or_init(|| if is_held_back() { Level::baseline() } else { Level::new() })
+    *LEVEL.get_or_init(|| match Level::new() {
+        _ if is_held_to("baseline") => Level::baseline(),
+        #[cfg(target_arch = "x86_64")]
+        widest if is_held_to("avx2") => widest.as_avx2().map_or(widest, Level::Avx2),
+        widest => widest,
+    })
 }
 
-pub(crate) fn is_held_back() -> bool {
-    std::env::var("FLOE_SIMD").is_ok_and(|value| value == "baseline")
+pub(crate) fn is_held_to(set: &str) -> bool {
+    std::env::var("FLOE_SIMD").is_ok_and(|value| value == set)
 }
 
 /// Runs code at the [`level`] of this processor, as a function of its own with all the registers.
@@ -45,14 +50,14 @@ pub(crate) fn splat3<S: Simd>(simd: S, point: Vec3) -> [f32x8<S>; 3] {
 }
 
 #[inline(always)]
-pub(crate) fn dot<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> f32x8<S> {
+pub(crate) fn dot<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> V {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 /// Clamps to 0..=1. Unlike `max`, the comparison treats -0 alike on every processor.
 #[inline(always)]
-pub(crate) fn unit_range<S: Simd>(x: f32x8<S>) -> f32x8<S> {
-    x.simd_gt(0.0).select(x, f32x8::splat(x.simd, 0.0)).min(1.0)
+pub(crate) fn unit_range<S: Simd, V: SimdFloat<S, Element = f32>>(x: V) -> V {
+    x.simd_gt(0.0).select(x, V::splat(x.token(), 0.0)).min(1.0)
 }
 
 /// The least of some numbers, and the first lane that holds it.

@@ -148,6 +148,8 @@ impl Plan<'_> {
             slots,
             last_use: VarMap::over(self.stretch()),
             results: FxHashMap::default(),
+            homes: Vec::from_iter(self.stores.iter().map(|&(column, var)| (var, column))),
+            read_until: vec![0; self.columns],
             free: Vec::new(),
             code: Vec::with_capacity(fused.len() + self.stores.len()),
             tape: Tape { columns: self.columns, ..Tape::default() },
@@ -159,6 +161,11 @@ impl Plan<'_> {
             }
         }
         kept.for_each(|var| assembler.last_use.insert(var, usize::MAX));
+        assembler.homes.sort_by_key(|&(var, _)| var);
+        for (&load, &column) in self.loads {
+            let until = &mut assembler.read_until[column];
+            *until = assembler.last_use.get(load).unwrap_or(0).max(*until);
+        }
         let guards: Vec<_> =
             (0..).zip(&fused).map(|(at, code)| (at, code, assembler.guard(at, code.var))).collect();
         for branch in guards.chunk_by(|a, b| a.2 == b.2) {
@@ -192,6 +199,10 @@ struct Assembler<'a> {
     slots: VarMap<Slot>,
     last_use: VarMap<usize>,
     results: FxHashMap<(Var, usize), Var>,
+    /// The values that are stored, in order, with their columns.
+    homes: Vec<(Var, usize)>,
+    /// For each column, the last instruction that reads its old values.
+    read_until: Vec<usize>,
     free: Vec<Slot>,
     code: Vec<Code<Slot>>,
     tape: Tape,
@@ -241,14 +252,10 @@ impl Assembler<'_> {
 
     /// Straight into the column that `var` is stored in, if nothing later reads the old values.
     fn destination(&mut self, at: usize, var: Var) -> Slot {
-        let still_read = |column: usize| {
-            let mut loads = self.plan.loads.iter().filter(|&(_, &from)| from == column);
-            loads.any(|(&load, _)| self.last_use.get(load).is_some_and(|last| last > at))
-        };
-        let mut stores = self.plan.stores.iter();
-        let direct = stores.find(|&&(column, stored)| stored == var && !still_read(column));
-        let slot = match direct {
-            Some(&(column, _)) => Slot::Column(column),
+        let homes = &self.homes[self.homes.partition_point(|home| home.0 < var)..];
+        let mut homes = homes.iter().take_while(|home| home.0 == var);
+        let slot = match homes.find(|&&(_, column)| self.read_until[column] <= at) {
+            Some(&(_, column)) => Slot::Column(column),
             None => self.register(),
         };
         self.slots.insert(var, slot);
@@ -311,14 +318,16 @@ impl Assembler<'_> {
 
     fn store(&mut self) {
         let stores = self.plan.stores;
-        let mut copies = Vec::new();
+        let (mut copies, mut stored) = (Vec::new(), vec![None; self.plan.columns]);
+        stores.iter().for_each(|&(column, var)| stored[column] = Some(var));
         for &(column, var) in stores {
             let (to, mut from) = (Slot::Column(column), self.slot(var));
             if to == from {
                 continue;
             }
             // In a swap, each column must be read before the other is written.
-            if stores.iter().any(|&(other, with)| Slot::Column(other) == from && with != var) {
+            if matches!(from, Slot::Column(other) if stored[other].is_some_and(|with| with != var))
+            {
                 let kept = self.register();
                 self.copy(kept, from, var);
                 from = kept;

@@ -58,8 +58,7 @@ impl Compiler<'_> {
 
     /// An attribute of the current elements that has columns.
     pub fn stored(&self, name: &str) -> Option<&Attribute> {
-        let layout = &self.program.clouds[self.scope().elements.cloud()?];
-        layout.attributes.iter().find(|attribute| attribute.name == name)
+        self.program.clouds[self.scope().elements.cloud()?].attribute(name)
     }
 
     /// The attribute as it was at the last barrier.
@@ -86,7 +85,7 @@ impl Compiler<'_> {
         }
         let loaded = self.loaded_array(name).or_else(|| self.loaded(name));
         if loaded.is_none() && name.starts_with('.') && !name.starts_with(OF_STEP) {
-            self.missed.push((self.cloud(), name.into()));
+            self.missed.insert((self.cloud(), name.into()));
         }
         loaded
     }
@@ -108,7 +107,7 @@ impl Compiler<'_> {
 
     fn never_set(&self, name: &str) -> String {
         let cloud = &self.program.clouds[self.cloud()];
-        let known = cloud.attributes.iter().filter(|known| !known.is_hidden());
+        let known = cloud.attributes().iter().filter(|known| !known.is_hidden());
         let arrays =
             cloud.arrays.iter().map(|(name, _)| &**name).filter(|name| !name.starts_with('.'));
         let hint = hint(name, "it has", known.map(|known| &*known.name).chain(arrays));
@@ -128,13 +127,13 @@ impl Compiler<'_> {
         // user sees the order of hidden ones, and no particle is dead when a step begins.
         let unnoticed = name.starts_with('.')
             && !schema::is_timed(name)
-            && !self.schema.clouds[cloud].contains_key(name)
-            && !self.missed.iter().any(|(of, missed)| *of == cloud && missed == name);
+            && !self.schema.has(cloud, name)
+            && !self.missed.contains(&(cloud, name.into()));
         if unnoticed {
-            schema::append(Arc::make_mut(&mut self.program.clouds[cloud]), name, ty);
-            self.before.clouds[cloud].insert(name.into(), ty);
+            Arc::make_mut(&mut self.program.clouds[cloud]).append(name, ty);
+            self.schema.declare_laid_out(cloud, name, ty);
         }
-        schema::declare(&mut self.schema.clouds[cloud], name, ty)
+        self.schema.declare(cloud, name, ty)
     }
 
     /// Sets an attribute for every element, whatever the conditions.
@@ -149,7 +148,7 @@ impl Compiler<'_> {
 
     /// A variable as the last step left it.
     pub fn kept(&self, name: &str) -> Option<Value> {
-        let kept = self.program.variables.attributes.iter().find(|kept| kept.name == name)?;
+        let kept = self.program.variables.attribute(name)?;
         Some(Value::new(kept.ty, kept.columns().map(|at| add(Op::Input(Input::Variable(at)), &[]))))
     }
 
@@ -209,7 +208,7 @@ impl<K> super::Input<K> {
     pub fn variable(self, cx: &mut NodeContext, name: &str) -> Value {
         cx.compiler.survey(cx.site, None, || Act::ReadsVariable(name.into()));
         variable(cx, name).unwrap_or_else(|| {
-            let known = cx.compiler.schema.variables.keys().map(|known| &**known);
+            let known = cx.compiler.schema.variables();
             let hint = hint(name, "the variables are", known.filter(|name| !name.starts_with('.')));
             self.fail(cx, format!("nothing sets the variable `{name}`{hint}"));
             Value::UNKNOWN
@@ -280,7 +279,7 @@ pub fn find(cx: &mut NodeContext, name: &str) -> Option<Value> {
 
 /// The attributes that the graph sets in this cloud, as users name them.
 pub fn names<'a>(cx: &'a NodeContext) -> impl Iterator<Item = &'a str> + Clone {
-    let all = cx.compiler.program.clouds[elements::own_cloud(cx)].attributes.iter();
+    let all = cx.compiler.program.clouds[elements::own_cloud(cx)].attributes().iter();
     all.filter(|attribute| !attribute.is_hidden()).map(|attribute| &*attribute.name)
 }
 
@@ -330,6 +329,15 @@ pub fn columns(cx: &mut NodeContext, name: &str, ty: Type) -> Lowered<Range<usiz
     Ok(cx.compiler.stored(name).map_or(0..ty.components().len(), Attribute::columns))
 }
 
+/// The column that an action will find a value in, if it is an attribute's and nothing has set that.
+pub fn column_of(cx: &NodeContext, var: Var) -> Option<usize> {
+    let Op::Load { domain, column } = ir::with(|ir| ir[var].op) else { return None };
+    let owner = cx.compiler.program.clouds[domain.elements.cloud()?].owner_of(column)?;
+    let bound = cx.compiler.scope().bindings.get(&owner.name);
+    let is_kept = bound.is_none_or(|it| it.vars().get(column - owner.first_column) == Some(&var));
+    (domain == cx.compiler.domain() && is_kept).then_some(column)
+}
+
 /// Whether the particle is to be deleted at the end of its cloud's steps.
 pub fn dead(cx: &mut NodeContext) -> Bool {
     cx.compiler.standard(DEAD)
@@ -361,7 +369,7 @@ pub fn set_variable(cx: &mut NodeContext, name: &str, value: Value) -> Lowered {
         ));
     }
     cx.compiler.survey(cx.site, None, || Act::SetsVariable(name.into()));
-    let ty = schema::declare(&mut cx.compiler.schema.variables, name, value.ty);
+    let ty = cx.compiler.schema.declare_variable(name, value.ty);
     let new = value
         .convert(ty)
         .map_err(|_| cx.fail(format!("`{name}` is {ty}, and cannot be set to {}", value.ty)))?;

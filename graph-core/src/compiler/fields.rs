@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::attributes::{self, add};
 use super::library::{NodeType, Port};
-use super::{Inputs, Lowered, NodeContext, elements, flow, loops, random, schema};
+use super::{Inputs, Lowered, NodeContext, elements, flow, loops, random};
 use crate::base::hash;
 use crate::base::memory::{self, NoRoom};
 use crate::base::types::Type;
@@ -164,7 +164,7 @@ fn has_changed(cx: &mut NodeContext, lattice: Shared<Lattice>) -> Bool {
     });
     let name = format!(".lattice {}", cx.compiler.program.clouds[cx.compiler.cloud()].name);
     let before = cx.compiler.kept(&name).map_or(0.into(), |kept| Int(kept.vars()[0]));
-    schema::declare(&mut cx.compiler.schema.variables, &name, Type::Integer);
+    cx.compiler.schema.declare_variable(&name, Type::Integer);
     cx.compiler.variables.insert(name, now.into());
     !now.equals(before)
 }

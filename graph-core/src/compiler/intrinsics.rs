@@ -165,7 +165,7 @@ impl Compiler<'_> {
                 continue;
             };
             let hint = ir::with(|ir| {
-                let new = ir.add_guarded(Op::Result(results - 1), &[call], ir[call].needed);
+                let new = ir.add_guarded(Op::Result(results - 1), &[call], ir.needed(call));
                 let old = *ir[call].operands.last().expect("the hint is an operand");
                 ir.choose(ir.live_mask(call), new, old, Branch::ALWAYS)
             });

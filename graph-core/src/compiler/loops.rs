@@ -92,7 +92,7 @@ impl Repeat {
             return self.as_loop(cx, true);
         };
         let note = (cx.compiler.cloud(), WRITTEN_OUT, cx.site);
-        let loops = cx.compiler.allows_barrier() && !cx.compiler.schema.notes.contains(&note);
+        let loops = cx.compiler.allows_barrier() && !cx.compiler.schema.notes().contains(&note);
         let limit = if cx.compiler.allows_barrier() { limits::ROUNDS } else { limits::REPEATS };
         if rounds > limit {
             return Err(self.count.fail(cx, format!("it is {rounds}, and the limit is {limit}")));
@@ -111,7 +111,7 @@ impl Repeat {
         let streams = cx.compiler.looping.streams.get();
         let result = self.as_loop(cx, false);
         if cx.compiler.looping.streams.get() != streams {
-            cx.compiler.schema.notes.insert(note);
+            cx.compiler.schema.note(note);
         }
         result
     }
@@ -259,14 +259,14 @@ struct Open {
 impl Compiler<'_> {
     /// Whether a loop sets this attribute of one step, which then cannot be carried as a constant.
     pub fn is_looped(&mut self, name: &str, is_set: bool) -> bool {
-        if self.looping.salt.is_none() && self.schema.looped.is_empty() {
+        if self.looping.salt.is_none() && self.schema.looped().is_empty() {
             return false;
         }
         let key = (self.cloud(), name.to_string());
         if is_set && self.looping.salt.is_some() {
-            self.schema.looped.insert(key.clone());
+            self.schema.declare_looped(key.clone());
         }
-        self.schema.looped.contains(&key)
+        self.schema.looped().contains(&key)
     }
 
     /// Gives the emitter that has just acted a memory and random keys for each round.
@@ -298,7 +298,7 @@ impl Compiler<'_> {
 
     fn enter_loop(&mut self, rounds: Int, in_all: Scalar) -> Open {
         let cloud = self.cloud();
-        for (_, name) in self.before.looped.clone().into_iter().filter(|(of, _)| *of == cloud) {
+        for (_, name) in self.looped.clone().into_iter().filter(|(of, _)| *of == cloud) {
             let initial = self.stored(&name).map(|of| Value::constant(Datum::initial(of.ty)));
             if let Some(value) = self.attribute(&name).or(initial) {
                 self.bind(&name, value);
@@ -307,7 +307,7 @@ impl Compiler<'_> {
         self.barrier(&[rounds.0, in_all.0]);
         self.push_stage(Stage::Rounds(in_all.0.index()));
         let mut variables = Vec::new();
-        for name in self.program.variables.clone().attributes.iter().map(|kept| &kept.name) {
+        for name in self.program.variables.clone().attributes().iter().map(|kept| &kept.name) {
             let before = self.variables.get(name).copied();
             let Some(value) = before.or_else(|| self.kept(name)) else { continue };
             let carried = value.map(|var| self.assigned(var));

@@ -20,7 +20,7 @@ use super::library::{Body, NodeType, Port};
 use super::loops::Looping;
 use super::probes::Probing;
 use super::schedule::Scheduler;
-use super::schema::{self, Schema};
+use super::schema::{Noted, Schema};
 use super::survey::{Act, Survey};
 use super::turns::Addition;
 use super::{Carried, Compiled, Failed, Fixes, Lowered, NodeContext, Options, Value};
@@ -31,7 +31,7 @@ use crate::document::attributes::spelt;
 use crate::document::{Datum, Document, Literal, Node, Settings};
 use crate::io::assets::Assets;
 use crate::ir::{self, Elements, Origin, Var};
-use crate::program::{CloudLayout, Parameters, Program, Stage};
+use crate::program::{Parameters, Program, Stage};
 
 /// Where a node's outputs start in [`Compiler::outputs`].
 type Outputs = usize;
@@ -52,8 +52,8 @@ pub(super) struct Given<'d> {
 pub(super) struct Compiler<'d> {
     pub given: Given<'d>,
     pub schema: &'d mut Schema,
-    /// The schema that the round can rely on: that of the program's layouts.
-    pub before: Schema,
+    /// What the schema had as looped when the round began.
+    pub looped: BTreeSet<(usize, String)>,
     pub program: Program,
     pub scheduler: Scheduler,
     pub pending: Pending,
@@ -86,7 +86,7 @@ pub(super) struct Compiler<'d> {
     /// How many emitters have run in this step.
     pub emissions: i32,
     /// The notes that have been made in this round.
-    pub notes: BTreeSet<(usize, &'static str, usize)>,
+    pub notes: BTreeSet<Noted>,
     /// By cloud, the attributes of this step alone that have come past a barrier: as a constant,
     /// or else in their columns.
     pub carried: BTreeMap<(usize, String), Option<Value>>,
@@ -105,7 +105,7 @@ pub(super) struct Compiler<'d> {
     pub scouting: bool,
     pub left_out: bool,
     /// Hidden attributes that were read before they had columns, by cloud.
-    pub missed: Vec<(usize, String)>,
+    pub missed: BTreeSet<(usize, String)>,
     outputs: Vec<Option<Value>>,
     pub ports: FxHashMap<(usize, usize), (Type, Context)>,
     depth: usize,
@@ -117,22 +117,21 @@ impl<'d> Compiler<'d> {
     pub fn new(given: Given<'d>, schema: &'d mut Schema, scouting: bool) -> Self {
         let sites = &given.flat.sites;
         let (parameters, faults) = Parameters::new(&given.document.parameters);
-        let clouds = given.roots.iter().zip(&schema.clouds).zip(&schema.arrays);
-        let clouds = clouds.map(|((&root, declared), arrays)| {
-            let is_field = sites[root].node.ty == Node::FIELD;
-            CloudLayout { is_field, ..schema::layout(&sites[root].path.0[0], declared, arrays) }
+        schema.has_grown = false;
+        let clouds = given.roots.iter().enumerate().map(|(cloud, &root)| {
+            schema.cloud_layout(cloud, &sites[root].path.0[0], sites[root].node.ty == Node::FIELD)
         });
         let program = Program {
             settings: given.settings,
             clouds: clouds.map(Arc::new).collect(),
-            variables: Arc::new(schema::layout("", &schema.variables, &BTreeSet::new())),
+            variables: Arc::new(schema.variables_layout()),
             parameters,
             sites: vec![Default::default(); sites.len()],
             ..Program::default()
         };
         Self {
             given,
-            before: schema.clone(),
+            looped: schema.looped().clone(),
             schema,
             program,
             scheduler: Scheduler::default(),
@@ -167,7 +166,7 @@ impl<'d> Compiler<'d> {
             looks: Cell::new(0),
             scouting,
             left_out: false,
-            missed: Vec::new(),
+            missed: BTreeSet::new(),
             outputs: Vec::new(),
             ports: FxHashMap::with_capacity_and_hasher(sites.len(), Default::default()),
             depth: 0,
@@ -204,7 +203,7 @@ impl<'d> Compiler<'d> {
                 self.end_steps();
             }
         }
-        for attribute in &self.program.variables.attributes {
+        for attribute in self.program.variables.attributes() {
             let Some(value) = self.variables.get(&attribute.name) else { continue };
             for (variable_column, from) in attribute.columns().zip(value.vars()) {
                 let stage = Stage::Keep { variable_column, from: from.index() };
@@ -216,7 +215,7 @@ impl<'d> Compiler<'d> {
 
     /// Whether this may be the last round. If not, its program is dropped, and need not be planned.
     pub fn is_settled(&self) -> bool {
-        !self.left_out && *self.schema == self.before
+        !self.left_out && !self.schema.has_grown
     }
 
     pub fn finish(mut self) -> Compiled {

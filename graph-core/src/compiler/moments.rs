@@ -3,7 +3,7 @@
 
 use super::lower::Compiler;
 use super::time::input;
-use super::{Failed, Lowered, NodeContext, Value, schema};
+use super::{Failed, Lowered, NodeContext, Value};
 use crate::base::types::{Context, Type};
 use crate::document::Datum;
 use crate::ir::{Bool, Input, Int, Rotation, Scalar, Var};
@@ -139,7 +139,7 @@ pub fn recall(cx: &mut NodeContext, memory: &str, part: &str, ty: Type) -> Value
 /// Keeps a per-step value for the next step, whatever the conditions.
 pub fn remember(cx: &mut NodeContext, memory: &str, part: &str, value: Value) {
     let name = format!("{memory} {part}");
-    if schema::declare(&mut cx.compiler.schema.variables, &name, value.ty) == value.ty {
+    if cx.compiler.schema.declare_variable(&name, value.ty) == value.ty {
         cx.compiler.variables.insert(name, value);
     }
 }

@@ -14,12 +14,12 @@ impl Note {
         let entry = (cx.compiler.cloud(), self.0, cx.site);
         cx.compiler.survey(cx.site, None, || Act::Notes(self.0));
         cx.compiler.notes.insert(entry);
-        cx.compiler.schema.notes.insert(entry);
+        cx.compiler.schema.note(entry);
     }
 
     fn makers(self, cx: &NodeContext) -> impl Iterator<Item = usize> {
         let at = |site| (cx.compiler.cloud(), self.0, site);
-        cx.compiler.schema.notes.range(at(0)..=at(usize::MAX)).map(|&(.., site)| site)
+        cx.compiler.schema.notes().range(at(0)..=at(usize::MAX)).map(|&(.., site)| site)
     }
 
     /// Whether any node of the cloud makes it.

@@ -6,11 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::types::Type;
-use crate::document::Datum;
-use crate::document::attributes::{
-    AGE_ERROR, BORN, DEAD, FORCE, KEY, OF_STEP, PENDING, SHARE, standard,
-};
-use crate::program::{Attribute, CloudLayout};
+use crate::document::attributes::{AGE_ERROR, BORN, DEAD, FORCE, KEY, OF_STEP, PENDING, SHARE};
+use crate::program::CloudLayout;
 
 /// These are usually back at their initial value by the end of a pass, and then take no memory.
 pub(super) fn is_transient(name: &str) -> bool {
@@ -22,37 +19,96 @@ pub(super) fn is_timed(name: &str) -> bool {
     matches!(name, SHARE | BORN | AGE_ERROR)
 }
 
-pub(super) type Declared = BTreeMap<String, Type>;
+type Declared = BTreeMap<String, Type>;
 
-#[derive(Clone, Debug, PartialEq)]
+/// A note's cloud, its name, and the site that made it.
+pub(super) type Noted = (usize, &'static str, usize);
+
+#[derive(Default)]
 pub(super) struct Schema {
-    pub clouds: Vec<Declared>,
+    clouds: Vec<Declared>,
     /// By cloud, those of its attributes that are set to arrays.
-    pub arrays: Vec<BTreeSet<String>>,
-    pub variables: Declared,
-    /// What nodes have said of their clouds: the cloud, the note and the site.
-    pub notes: BTreeSet<(usize, &'static str, usize)>,
+    arrays: Vec<BTreeSet<String>>,
+    variables: Declared,
+    notes: BTreeSet<Noted>,
     /// By cloud, the attributes of one step alone that a loop sets.
-    pub looped: BTreeSet<(usize, String)>,
+    looped: BTreeSet<(usize, String)>,
+    /// Whether this round has found anything that the program's layouts lack.
+    pub has_grown: bool,
 }
 
 impl Schema {
     pub fn new(clouds: usize) -> Self {
         let always = [("position", Type::Vector), ("velocity", Type::Vector), (KEY, Type::Integer)];
         let always = always.map(|(name, ty)| (name.into(), ty));
-        let (variables, notes, looped) = Default::default();
-        Self {
-            clouds: vec![always.into(); clouds],
-            arrays: vec![BTreeSet::new(); clouds],
-            variables,
-            notes,
-            looped,
-        }
+        let arrays = vec![BTreeSet::new(); clouds];
+        Self { clouds: vec![always.into(); clouds], arrays, ..Self::default() }
+    }
+
+    /// Notes that an attribute is given a value of type `ty`, and gives the type that it has.
+    pub fn declare(&mut self, cloud: usize, name: &str, ty: Type) -> Type {
+        widen(&mut self.clouds[cloud], name, ty, &mut self.has_grown)
+    }
+
+    /// The same for a new one that the layout has been given too.
+    pub fn declare_laid_out(&mut self, cloud: usize, name: &str, ty: Type) {
+        self.clouds[cloud].insert(name.into(), ty);
+    }
+
+    pub fn declare_variable(&mut self, name: &str, ty: Type) -> Type {
+        widen(&mut self.variables, name, ty, &mut self.has_grown)
+    }
+
+    pub fn declare_arrays(&mut self, cloud: usize, name: &str) {
+        self.has_grown |= self.arrays[cloud].insert(name.into());
+    }
+
+    pub fn declare_looped(&mut self, key: (usize, String)) {
+        self.has_grown |= self.looped.insert(key);
+    }
+
+    pub fn note(&mut self, note: Noted) {
+        self.has_grown |= self.notes.insert(note);
+    }
+
+    pub fn has(&self, cloud: usize, name: &str) -> bool {
+        self.clouds[cloud].contains_key(name)
+    }
+
+    pub fn holds_arrays(&self, cloud: usize, name: &str) -> bool {
+        self.arrays[cloud].contains(name)
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> + Clone {
+        self.variables.keys().map(|name| &**name)
+    }
+
+    pub fn notes(&self) -> &BTreeSet<Noted> {
+        &self.notes
+    }
+
+    pub fn looped(&self) -> &BTreeSet<(usize, String)> {
+        &self.looped
+    }
+
+    pub fn cloud_layout(&self, cloud: usize, name: &str, is_field: bool) -> CloudLayout {
+        let (arrays, mut plain): (Vec<_>, Vec<_>) =
+            self.clouds[cloud].iter().partition(|(name, _)| self.holds_arrays(cloud, name));
+        let arrays = arrays.into_iter().map(|(name, &ty)| (name.clone(), ty)).collect();
+        plain.sort_by_key(|&(name, _)| (name != "position", name != "velocity"));
+        let mut layout = CloudLayout::new(name, is_field, arrays);
+        plain.into_iter().for_each(|(name, &ty)| layout.append(name, ty));
+        layout
+    }
+
+    pub fn variables_layout(&self) -> CloudLayout {
+        let mut layout = CloudLayout::default();
+        self.variables.iter().for_each(|(name, &ty)| layout.append(name, ty));
+        layout
     }
 }
 
-/// Notes that `name` is given a value of type `ty`, and gives the type that it has.
-pub(super) fn declare(declared: &mut Declared, name: &str, ty: Type) -> Type {
+fn widen(declared: &mut Declared, name: &str, ty: Type, has_grown: &mut bool) -> Type {
     let narrow = [Type::REFERENCE, Type::Integer, Type::Scalar];
     let rank = |ty| narrow.iter().position(|&t| t == ty).unwrap_or(narrow.len());
     match declared.get_mut(name) {
@@ -60,21 +116,6 @@ pub(super) fn declare(declared: &mut Declared, name: &str, ty: Type) -> Type {
         Some(known) => return *known,
         None => drop(declared.insert(name.into(), ty)),
     }
+    *has_grown = true;
     ty
-}
-
-pub(super) fn layout(name: &str, declared: &Declared, arrays: &BTreeSet<String>) -> CloudLayout {
-    let (arrays, mut names): (Vec<_>, Vec<_>) =
-        declared.iter().partition(|(name, _)| arrays.contains(*name));
-    let arrays = arrays.into_iter().map(|(name, &ty)| (name.clone(), ty)).collect();
-    names.sort_by_key(|&(name, _)| (name != "position", name != "velocity"));
-    let mut layout = CloudLayout { name: name.into(), arrays, ..CloudLayout::default() };
-    names.into_iter().for_each(|(name, &ty)| append(&mut layout, name, ty));
-    layout
-}
-
-pub(super) fn append(layout: &mut CloudLayout, name: &str, ty: Type) {
-    let initial = standard(name).filter(|datum| datum.ty() == ty).unwrap_or(Datum::initial(ty));
-    let first_column = layout.attributes.last().map_or(0, |last| last.columns().end);
-    layout.attributes.push(Attribute { name: name.into(), ty, first_column, initial });
 }

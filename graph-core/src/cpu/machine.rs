@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::native::{Encoder, Native};
 use super::tables::Access;
 use crate::base::simd::vectorised;
-use crate::base::threads::share;
+use crate::base::threads::share_from;
 use crate::base::{BLOCK, Column, Resource};
 use crate::ir::Apply;
 use crate::program::{CHUNK, Call, Checked, Chunk, Code, Pointer, Tape};
@@ -61,6 +61,8 @@ pub(crate) struct Bound<'a> {
     pub resources: &'a [Option<Resource>],
     /// Once this is set, the remaining rows are skipped.
     pub cancel: Option<&'a AtomicBool>,
+    /// For a pass over a whole cloud: whether each thread goes from its last row to its first.
+    pub is_backwards: Option<bool>,
 }
 
 impl<'a> Bound<'a> {
@@ -83,6 +85,7 @@ impl<'a> Bound<'a> {
             values,
             resources,
             cancel: None,
+            is_backwards: None,
         }
     }
 
@@ -129,7 +132,13 @@ impl<'a> Bound<'a> {
             assert!(tape.code.iter().all(|code| !code.slots().0.contains(&slot)));
         }
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
-        let make = || Some(Box::new(Native::new(tape, Encoder::available().next()?)?) as _);
+        let make = || {
+            Some(Box::new(Native::new(
+                tape,
+                Encoder::available().next()?,
+                self.is_backwards.is_some(),
+            )?) as _)
+        };
         let is_worth_it =
             || self.rows >= CHUNK || tape.runs.fetch_add(1, Ordering::Relaxed) >= RUNS;
         let prepared =
@@ -137,18 +146,23 @@ impl<'a> Bound<'a> {
         let native = prepared.and_then(|prepared| prepared.as_ref()?.downcast_ref::<Native>());
         // Costly tapes go in smaller pieces, so that threads finish together.
         let task = if tape.cost > 200 || self.in_place > 0 { TASK / 8 } else { TASK };
-        share(machines, self.rows.div_ceil(task), |machine, index| {
-            if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
-                return;
-            }
-            let rows = index * task..self.rows.min((index + 1) * task);
-            vectorised!(_ => {
-                // SAFETY: the machine is prepared for this tape, every column is bound, and no
-                // other task has these rows. Tasks start at multiples of a block, so only the
-                // last one runs past its end, into the columns' padding.
-                unsafe { machine.run(tape, native, self, rows) }
-            });
-        });
+        share_from(
+            self.is_backwards == Some(true),
+            machines,
+            self.rows.div_ceil(task),
+            |machine, index| {
+                if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+                    return;
+                }
+                let rows = index * task..self.rows.min((index + 1) * task);
+                vectorised!(_ => {
+                    // SAFETY: the machine is prepared for this tape, every column is bound, and no
+                    // other task has these rows. Tasks start at multiples of a block, so only the
+                    // last one runs past its end, into the columns' padding.
+                    unsafe { machine.run(tape, native, self, rows) }
+                });
+            },
+        );
     }
 }
 

@@ -23,6 +23,9 @@ use crate::program::{
 };
 use crate::program::{Search, TooManyRounds};
 
+/// Rows whose columns no core's own cache holds.
+const LONG_PASS: usize = 1 << 16;
+
 /// Memory that is reused from step to step, and whose contents do not matter between them.
 #[derive(Default)]
 pub(super) struct Workspace {
@@ -37,6 +40,8 @@ pub(super) struct Workspace {
     directories: Vec<(usize, (u64, usize, usize), Resource)>,
     turns: Vec<Prepared>,
     spare: Spare,
+    /// Long passes take turns in their direction.
+    went_backwards: bool,
     /// While they are measured, the seconds spent for each execute node's site.
     pub costs: Option<Vec<f64>>,
     /// While they are timed, the seconds spent in each stage.
@@ -328,7 +333,8 @@ impl Runner<'_> {
 
     fn pass(&mut self, Pass { elements, tape, uses }: &Pass) -> Result<(), Fault> {
         let rows = self.readable().rows(*elements);
-        let Workspace { temporaries, machines, pointers, costs, .. } = &mut *self.workspace;
+        let Workspace { temporaries, machines, pointers, costs, went_backwards, .. } =
+            &mut *self.workspace;
         let State { clouds, values, resources, .. } = &mut *self.state;
         for (place, _) in uses.iter().filter(|(_, used)| used.written) {
             match *place {
@@ -345,16 +351,26 @@ impl Runner<'_> {
 
         let mut bound = Bound::new(rows.len(), pointers, values, resources);
         bound.cancel = Some(self.cancel);
-        for (cloud, particles) in clouds.iter_mut().enumerate() {
+        *went_backwards ^= rows.len() > LONG_PASS;
+        bound.is_backwards = Some(*went_backwards && rows.len() > LONG_PASS);
+        let stored = uses.iter().filter_map(|&(place, used)| match place {
+            Place::Stored { cloud, column } => Some((cloud, column, used)),
+            Place::Temporary(_) => None,
+        });
+        let (mut clouds, mut first) = (clouds.iter_mut(), 0);
+        let next_from = |first: usize| {
+            let read = stored.clone().map(|(cloud, ..)| cloud).find(|&cloud| cloud >= first);
+            read.into_iter().chain(elements.cloud().filter(|&own| own >= first)).min()
+        };
+        while let Some(cloud) = next_from(first) {
+            let particles = clouds.nth(cloud - first).expect("it is in the program");
             let (ids, columns) = Cloud::ids_and_columns(particles);
             if elements.cloud() == Some(cloud) {
                 bound.ids = &ids[rows.clone()];
             }
-            let used = uses.iter().filter_map(|&(place, used)| match place {
-                Place::Stored { cloud: of, column } if of == cloud => Some((column, used)),
-                _ => None,
-            });
+            let used = stored.clone().filter(|of| of.0 == cloud).map(|of| (of.1, of.2));
             bind(&mut bound, columns, used, Some(rows.start));
+            first = cloud + 1;
         }
         let used = uses.iter().filter_map(|&(place, used)| match place {
             Place::Temporary(index) => Some((index, used)),

@@ -4,6 +4,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::recipes::Recipes;
 use crate::base::hash::Digest;
 use crate::base::{NodePath, OutOfMemory, Resource};
@@ -36,11 +38,10 @@ impl State {
     /// Changes to another program, keeping the particles, attributes and memories that it has too.
     pub(crate) fn adopt(&mut self, program: &Arc<Program>) -> Result<(), OutOfMemory> {
         let old = std::mem::replace(&mut self.program, program.clone());
-        let mut memories: Vec<_> = old.memories.iter().zip(self.memories.drain(..)).collect();
-        for name in &program.memories {
-            let kept = memories.iter_mut().find(|(old, _)| *old == name);
-            self.memories.push(kept.map(|(_, memory)| std::mem::take(memory)).unwrap_or_default());
-        }
+        let mut memories =
+            FxHashMap::from_iter(old.memories.iter().zip(self.memories.drain(..)).rev());
+        let kept = program.memories.iter().map(|name| memories.remove(name).unwrap_or_default());
+        self.memories.extend(kept);
         if !old.parameters.signature().eq(program.parameters.signature()) {
             self.parameters = Default::default();
         }
@@ -56,11 +57,11 @@ impl State {
         if self.variables.is_empty() {
             self.variables.grow(1, 1).map_err(|_| OutOfMemory(1))?;
         }
-        let mut clouds = std::mem::take(&mut self.clouds);
+        let names = old.clouds.iter().map(|layout| &layout.name);
+        let mut clouds = FxHashMap::from_iter(names.zip(std::mem::take(&mut self.clouds)));
         let mut result = Ok(());
         for layout in &program.clouds {
-            let kept = clouds.iter_mut().find(|cloud| cloud.name() == layout.name);
-            let mut cloud = kept.map(std::mem::take).unwrap_or_default();
+            let mut cloud = clouds.remove(&layout.name).unwrap_or_default();
             result = result.and(cloud.adopt(layout));
             self.clouds.push(cloud);
         }

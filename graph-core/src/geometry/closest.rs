@@ -118,10 +118,18 @@ impl Best {
 
     #[inline(always)]
     fn try_leaf<S: Simd>(&mut self, simd: S, tree: &Tree, leaf: usize, point: Vec3) {
-        let facets = &tree.leaves[leaf];
+        self.consider(
+            tree,
+            leaf,
+            tree.leaves[leaf].feet(simd, splat3(simd, point)).squared_distance,
+        );
+    }
+
+    #[inline(always)]
+    fn consider<S: Simd>(&mut self, tree: &Tree, leaf: usize, squared_distances: f32x8<S>) {
         // Lanes are in triangle order, so the first of equals has the lowest index.
-        let (least, lane) = least(facets.feet(simd, splat3(simd, point)).squared_distance);
-        let key = u64::from(least.to_bits()) << 32 | u64::from(facets.tags[lane]);
+        let (least, lane) = least(squared_distances);
+        let key = u64::from(least.to_bits()) << 32 | u64::from(tree.leaves[leaf].tags[lane]);
         let slot = (leaf * WIDTH + lane) as u32;
         self.slot = std::hint::select_unpredictable(key < self.key, slot, self.slot);
         self.key = self.key.min(key);
@@ -232,12 +240,15 @@ impl Block {
         };
         (0..2 * AHEAD).for_each(fetch);
         // A leaf whose box holds the point must be tried anyway, and most likely has the answer.
-        let mut wanted = [0; BLOCK];
-        for (i, wanted) in wanted[..len].iter_mut().enumerate() {
+        let (mut wanted, mut cells) = ([0; BLOCK], [[[0; 4]; 2]; BLOCK]);
+        for (i, [cell, _]) in cells[..len].iter_mut().enumerate() {
             fetch(i + 2 * AHEAD);
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
-            let cell = list.cell(simd, padded(simd, self.points[i]));
-            let holding = list.overlapping(simd, cell, cell);
+            *cell = list.cell(simd, padded(simd, self.points[i]));
+        }
+        for (i, wanted) in wanted[..len].iter_mut().enumerate() {
+            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
+            let holding = list.overlapping(simd, cells[i][0], cells[i][0]);
             *wanted = holding | u32::from(holding == 0);
         }
         let mut jobs = Jobs::new();
@@ -248,10 +259,14 @@ impl Block {
 
         // Then any others that reach as near as the best so far. Few queries have any.
         let (mut settled, mut unfinished) = (0, 0u64);
-        for (i, wanted) in wanted[..len].iter_mut().enumerate() {
+        for (i, cells) in cells[..len].iter_mut().enumerate() {
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
             let (point, radius) = (padded(simd, self.points[i]), self.best[i].limit().sqrt());
-            let (low, high) = (list.cell(simd, point - radius), list.cell(simd, point + radius));
+            *cells = [list.cell(simd, point - radius), list.cell(simd, point + radius)];
+        }
+        for (i, wanted) in wanted[..len].iter_mut().enumerate() {
+            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
+            let [low, high] = cells[i];
             *wanted = list.overlapping(simd, low, high) & !*wanted;
             settled |= u64::from(Nearby::covers(low, high)) << i;
             unfinished |= u64::from(*wanted != 0) << i;
@@ -343,16 +358,37 @@ impl Jobs {
 
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, tree: &Tree, block: &mut Block) {
+        /// Their distances are all found before any is compared, which keeps both loops short.
+        const AT_ONCE: usize = 16;
         let leaves = &self.leaves[..self.len];
-        for &leaf in leaves.iter().take(AHEAD) {
-            prefetch(&tree.leaves[leaf as usize]);
-        }
-        for (job, (&leaf, &query)) in leaves.iter().zip(&self.queries).enumerate() {
-            if let Some(&later) = leaves.get(job + AHEAD) {
-                prefetch(&tree.leaves[later as usize]);
+        let fetch = |job: usize| {
+            if let Some(&leaf) = leaves.get(job) {
+                prefetch(&tree.leaves[leaf as usize]);
             }
-            let query = query as usize % BLOCK;
-            block.best[query].try_leaf(simd, tree, leaf as usize, block.points[query]);
+        };
+        (0..AHEAD).for_each(fetch);
+        let mut distances = [f32x8::splat(simd, 0.0); AT_ONCE];
+        for first in (0..self.len).step_by(AT_ONCE) {
+            let count = AT_ONCE.min(self.len - first);
+            let leaf = |at: usize| &tree.leaves[leaves[first + at] as usize];
+            let point = |at: usize| block.points[self.queries[first + at] as usize % BLOCK];
+            let mut at = 0;
+            while S::f32s::LEN == 2 * WIDTH && at + 1 < count {
+                fetch(first + at + AHEAD);
+                fetch(first + at + AHEAD + 1);
+                let both = Facets::both(simd, [leaf(at), leaf(at + 1)], [point(at), point(at + 1)]);
+                (distances[at], distances[at + 1]) = both.split();
+                at += 2;
+            }
+            while at < count {
+                fetch(first + at + AHEAD);
+                distances[at] = leaf(at).feet(simd, splat3(simd, point(at))).squared_distance;
+                at += 1;
+            }
+            for (job, &distances) in (first..).zip(&distances[..count]) {
+                let best = &mut block.best[self.queries[job] as usize % BLOCK];
+                best.consider(tree, leaves[job] as usize, distances);
+            }
         }
         self.len = 0;
     }

@@ -4,10 +4,10 @@
 //! apex lies at positive y. Both base angles are then acute, so two comparisons tell which edge
 //! can be nearest. Nothing divides by the area, so slivers, lines and points need no special case.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, f32x16, prelude::*};
 use glam::{DVec3, Vec3};
 
-use crate::base::simd::{Lanes, WIDTH, dot, load, load3, unit_range};
+use crate::base::simd::{Lanes, WIDTH, dot, load, load3, splat3, unit_range};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
@@ -22,11 +22,14 @@ pub struct Facets {
 }
 
 /// Each triangle's nearest point, in that triangle's frame.
-pub struct Feet<S: Simd> {
-    pub squared_distance: f32x8<S>,
-    x: f32x8<S>,
-    y: f32x8<S>,
+pub struct Feet<V> {
+    pub squared_distance: V,
+    x: V,
+    y: V,
 }
+
+/// The origin, the two axes, and the base with the apex.
+type Frames<V> = [[V; 3]; 4];
 
 impl Facets {
     pub fn set(&mut self, lane: usize, triangle: u32, corners: [Vec3; 3]) {
@@ -68,12 +71,62 @@ impl Facets {
     }
 
     #[inline(always)]
-    pub fn feet<S: Simd>(&self, simd: S, point: [f32x8<S>; 3]) -> Feet<S> {
-        let zero = f32x8::splat(simd, 0.0);
-        let (origin, s, t) =
-            (load3(simd, &self.origin), load3(simd, &self.x_axis), load3(simd, &self.y_axis));
-        let (base, apex_x, apex_y) =
-            (load(simd, &self.base), load(simd, &self.apex[0]), load(simd, &self.apex[1]));
+    fn frames<S: Simd>(&self, simd: S) -> Frames<f32x8<S>> {
+        let shape = [load(simd, &self.base), load(simd, &self.apex[0]), load(simd, &self.apex[1])];
+        [load3(simd, &self.origin), load3(simd, &self.x_axis), load3(simd, &self.y_axis), shape]
+    }
+
+    #[inline(always)]
+    pub fn feet<S: Simd>(&self, simd: S, point: [f32x8<S>; 3]) -> Feet<f32x8<S>> {
+        Feet::of(simd, self.frames(simd), point)
+    }
+
+    /// The squared distances of two leaves from a point each, for a processor with sixteen lanes.
+    #[inline(always)]
+    pub fn both<S: Simd>(simd: S, [a, b]: [&Self; 2], [p, q]: [Vec3; 2]) -> f32x16<S> {
+        let (a, b) = (a.frames(simd), b.frames(simd));
+        let frames = [join(a[0], b[0]), join(a[1], b[1]), join(a[2], b[2]), join(a[3], b[3])];
+        Feet::of(simd, frames, join(splat3(simd, p), splat3(simd, q))).squared_distance
+    }
+
+    #[inline(always)]
+    pub fn positions<S: Simd>(&self, simd: S, feet: &Feet<f32x8<S>>) -> [Lanes; 3] {
+        let mut positions = self.origin;
+        for (axis, position) in positions.iter_mut().enumerate() {
+            let (s, t) = (load(simd, &self.x_axis[axis]), load(simd, &self.y_axis[axis]));
+            *position = (load(simd, position) + (s * feet.x + t * feet.y)).to_array();
+        }
+        positions
+    }
+
+    /// The weights of each triangle's second and third corners, as the mesh orders them.
+    #[inline(always)]
+    pub fn weights<S: Simd>(&self, simd: S, feet: &Feet<f32x8<S>>) -> [Lanes; 2] {
+        let apex = unit_range(feet.y / load(simd, &self.apex[1]).max(f32::MIN_POSITIVE));
+        let along = feet.x - apex * load(simd, &self.apex[0]);
+        let end = unit_range(along / load(simd, &self.base).max(f32::MIN_POSITIVE));
+        let left = f32x8::splat(simd, 1.0) - apex;
+        let end = end.simd_lt(left).select(end, left);
+        let start = left - end;
+        let first = fearless_simd::u32x8::load_array(simd, self.tags) & 3;
+        let (second, third) = (first.simd_eq(1), first.simd_eq(2));
+        let u = second.select(start, third.select(apex, end));
+        let v = second.select(end, third.select(start, apex));
+        [u.to_array(), v.to_array()]
+    }
+}
+
+impl<V> Feet<V> {
+    #[inline(always)]
+    fn of<S: Simd>(
+        simd: S,
+        [origin, s, t, [base, apex_x, apex_y]]: Frames<V>,
+        point: [V; 3],
+    ) -> Self
+    where
+        V: SimdFloat<S, Element = f32>,
+    {
+        let zero = V::splat(simd, 0.0);
         let offset = [point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]];
         let normal =
             [s[1] * t[2] - s[2] * t[1], s[2] * t[0] - s[0] * t[2], s[0] * t[1] - s[1] * t[0]];
@@ -91,36 +144,15 @@ impl Facets {
             (edge_y * x).simd_ge(edge_x * y) & x.simd_ge(zero) & y.simd_le(apex_y) & !below;
         let (foot_x, foot_y) = (inside.select(x, edge_x * share), inside.select(y, edge_y * share));
         let (dx, dy) = (x - foot_x, y - foot_y);
-        Feet {
+        Self {
             squared_distance: dx * dx + dy * dy + z * z,
             x: mirrored.select(base - foot_x, foot_x),
             y: foot_y,
         }
     }
+}
 
-    #[inline(always)]
-    pub fn positions<S: Simd>(&self, simd: S, feet: &Feet<S>) -> [Lanes; 3] {
-        let mut positions = self.origin;
-        for (axis, position) in positions.iter_mut().enumerate() {
-            let (s, t) = (load(simd, &self.x_axis[axis]), load(simd, &self.y_axis[axis]));
-            *position = (load(simd, position) + (s * feet.x + t * feet.y)).to_array();
-        }
-        positions
-    }
-
-    /// The weights of each triangle's second and third corners, as the mesh orders them.
-    #[inline(always)]
-    pub fn weights<S: Simd>(&self, simd: S, feet: &Feet<S>) -> [Lanes; 2] {
-        let apex = unit_range(feet.y / load(simd, &self.apex[1]).max(f32::MIN_POSITIVE));
-        let along = feet.x - apex * load(simd, &self.apex[0]);
-        let end = unit_range(along / load(simd, &self.base).max(f32::MIN_POSITIVE));
-        let left = f32x8::splat(simd, 1.0) - apex;
-        let end = end.simd_lt(left).select(end, left);
-        let start = left - end;
-        let first = fearless_simd::u32x8::load_array(simd, self.tags) & 3;
-        let (second, third) = (first.simd_eq(1), first.simd_eq(2));
-        let u = second.select(start, third.select(apex, end));
-        let v = second.select(end, third.select(start, apex));
-        [u.to_array(), v.to_array()]
-    }
+#[inline(always)]
+fn join<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> [f32x16<S>; 3] {
+    [a[0].combine(b[0]), a[1].combine(b[1]), a[2].combine(b[2])]
 }

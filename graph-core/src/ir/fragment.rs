@@ -1,5 +1,7 @@
 //! The per-neighbour part of a computation, cut out of the IR so that an action can run it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::{Alu, Op, Origin, Var, with};
@@ -30,15 +32,18 @@ pub enum Operation {
 }
 
 impl Fragment {
-    /// Cuts out what `results` need. `None` if that is more than arithmetic and foreign values.
-    pub fn of(results: &[Var]) -> Option<Self> {
+    /// Cuts out what `results` need of per-neighbour values, and of the arithmetic in `taken`. `None`
+    /// if that is more than arithmetic and foreign values.
+    pub fn of(results: &[Var], taken: &BTreeSet<Var>) -> Option<Self> {
         with(|ir| {
+            let is_inside =
+                |var: Var| ir[var].context >= Context::Neighbour || taken.contains(&var);
             let operands = |var: Var| match ir[var].op {
                 Op::Foreign(_) => &ir[var].operands[1..],
-                _ if ir[var].context == Context::Neighbour => &ir[var].operands[..],
+                _ if is_inside(var) => &ir[var].operands[..],
                 _ => &[],
             };
-            let mut reached = std::collections::BTreeSet::new();
+            let mut reached = BTreeSet::new();
             let mut pending = results.to_vec();
             while let Some(var) = pending.pop() {
                 if reached.insert(var) {
@@ -53,7 +58,7 @@ impl Fragment {
                         places.insert(var, Operand::Constant(word));
                         continue;
                     }
-                    _ if ir[var].context < Context::Neighbour => {
+                    _ if !is_inside(var) => {
                         places.insert(var, Operand::Captured(fragment.captured.len()));
                         fragment.captured.push(var);
                         continue;

@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub use alu::{Alu, Apply};
@@ -188,8 +188,14 @@ pub struct Instruction {
     /// The search or visit that a per-neighbour value belongs to.
     pub inner: Option<Var>,
     pub origin: Origin,
+}
+
+/// What is asked of every operand. It lies apart from the instructions, and so stays in the cache.
+#[derive(Clone, Copy, Debug)]
+struct Brief {
+    constant: Option<u32>,
     /// The value is right wherever this branch is taken. Elsewhere, it may be skipped.
-    pub(crate) needed: Branch,
+    needed: Branch,
 }
 
 /// The node that first asked for an instruction, and the execute node that was running.
@@ -210,7 +216,10 @@ impl Branch {
 #[derive(Clone, Debug, Default)]
 pub struct Ir {
     instructions: Vec<Instruction>,
-    /// Every instruction, with the hash of its operation and operands.
+    briefs: Vec<Brief>,
+    /// Constants and arithmetic, which are most instructions, by what they are in two words.
+    simple: FxHashMap<(u64, u64), Var>,
+    /// Every other instruction, with the hash of its operation and operands.
     known: HashTable<(u64, Var)>,
     /// Each branch's parent, and the mask of the elements that take it.
     branches: Vec<(Branch, Var)>,
@@ -241,13 +250,15 @@ impl Ir {
     fn clear(&mut self) {
         /// Most graphs need no more.
         const USUAL: usize = 3500;
-        let Self { mut instructions, mut known, .. } = std::mem::take(self);
+        let Self { mut instructions, mut briefs, mut simple, mut known, .. } = std::mem::take(self);
         instructions.clear();
         instructions.reserve(USUAL);
+        briefs.clear();
+        simple.clear();
+        simple.reserve(USUAL);
         known.clear();
-        known.reserve(USUAL, |&(hash, _)| hash);
         let branches = vec![(Branch::ALWAYS, Var::TRUE)];
-        *self = Self { instructions, known, branches, ..Self::default() };
+        *self = Self { instructions, briefs, simple, known, branches, ..Self::default() };
         self.constant(0);
         self.constant(u32::MAX);
     }
@@ -257,14 +268,14 @@ impl Ir {
     }
 
     pub(crate) fn constant(&mut self, word: u32) -> Var {
-        self.add(Op::Constant(word), &[])
+        let next = Var(self.len() as u32);
+        let var = *self.simple.entry((u64::MAX, word.into())).or_insert(next);
+        if var == next { self.push(Op::Constant(word), &[], Branch::ALWAYS) } else { var }
     }
 
+    #[inline]
     pub(crate) fn as_constant(&self, var: Var) -> Option<u32> {
-        match self[var].op {
-            Op::Constant(word) => Some(word),
-            _ => None,
-        }
+        self.briefs[var.index()].constant
     }
 
     /// `var` and all that it is computed from, in running order; `None` as soon as one is not `allowed`.
@@ -277,6 +288,28 @@ impl Ir {
             }
         }
         Some(sources)
+    }
+
+    pub(crate) fn alu(&mut self, alu: Alu, operands: &[Var]) -> Var {
+        let var = self.alu_guarded(alu, operands, self.branch);
+        operands.iter().for_each(|&operand| self.need(operand, self.branch));
+        var
+    }
+
+    #[inline]
+    fn alu_guarded(&mut self, alu: Alu, operands: &[Var], needed: Branch) -> Var {
+        let next = Var(self.len() as u32);
+        let operand = |index: usize| operands.get(index).map_or(0, |var| u64::from(var.0));
+        let key = ((alu as u64) << 32 | operand(0), operand(1) << 32 | operand(2));
+        let var = match self.simplified(alu, operands) {
+            Some(var) => var,
+            None => match *self.simple.entry(key).or_insert(next) {
+                var if var == next => return self.push(Op::Alu(alu), operands, needed),
+                var => var,
+            },
+        };
+        self.need(var, needed);
+        var
     }
 
     pub(crate) fn add(&mut self, op: Op, operands: &[Var]) -> Var {
@@ -298,30 +331,37 @@ impl Ir {
     /// Adds an instruction that is right under `needed` without its operands all being so: a
     /// choice between values that were each made under their own side of it.
     pub(crate) fn add_guarded(&mut self, op: Op, operands: &[Var], needed: Branch) -> Var {
-        let mut hash = 0;
-        let known = self.simplified(op, operands).or_else(|| {
-            hash = FxBuildHasher.hash_one((op, operands));
-            let same = |var: Var| self[var].op == op && *self[var].operands == *operands;
-            self.known.find(hash, |&(of, var)| of == hash && same(var)).map(|&(_, var)| var)
-        });
-        if let Some(var) = known {
-            self.need(var, needed);
-            return var;
+        match op {
+            Op::Constant(word) => return self.constant(word),
+            Op::Alu(alu) => return self.alu_guarded(alu, operands, needed),
+            _ => {}
         }
-        let (context, domain, inner) = self.classify(op, operands);
-        let var = Var(self.instructions.len() as u32);
-        let (operands, origin) = (Operands::from_slice(operands), self.origin);
-        self.instructions.push(Instruction {
-            op,
-            operands,
-            context,
-            domain,
-            inner,
-            origin,
-            needed,
-        });
-        self.known.insert_unique(hash, (hash, var), |&(hash, _)| hash);
+        let hash = FxBuildHasher.hash_one((op, operands));
+        let same = |var: Var| self[var].op == op && *self[var].operands == *operands;
+        let var = match self.known.find(hash, |&(of, var)| of == hash && same(var)) {
+            Some(&(_, var)) => var,
+            None => {
+                let var = self.push(op, operands, needed);
+                self.known.insert_unique(hash, (hash, var), |&(hash, _)| hash);
+                var
+            }
+        };
+        self.need(var, needed);
         var
+    }
+
+    /// The branch under which a value is right.
+    pub(crate) fn needed(&self, var: Var) -> Branch {
+        self.briefs[var.index()].needed
+    }
+
+    fn push(&mut self, op: Op, operands: &[Var], needed: Branch) -> Var {
+        let (context, domain, inner) = self.classify(op, operands);
+        let (operands, origin) = (Operands::from_slice(operands), self.origin);
+        self.instructions.push(Instruction { op, operands, context, domain, inner, origin });
+        let constant = if let Op::Constant(word) = op { Some(word) } else { None };
+        self.briefs.push(Brief { constant, needed });
+        Var(self.instructions.len() as u32 - 1)
     }
 
     fn classify(&mut self, op: Op, operands: &[Var]) -> (Context, Option<Domain>, Option<Var>) {
@@ -374,14 +414,14 @@ impl Ir {
 
     /// `yes` where `condition` holds and `no` elsewhere, each of which need only be right there.
     pub(crate) fn choose(&mut self, condition: Var, yes: Var, no: Var, needed: Branch) -> Var {
-        self.add_guarded(Op::Alu(Alu::Select), &[condition, yes, no], needed)
+        self.alu_guarded(Alu::Select, &[condition, yes, no], needed)
     }
 
     /// The branch taken, within the current one, where `condition` holds.
     pub(crate) fn branch_off(&mut self, condition: Var) -> Branch {
         let outer = self.mask(self.branch);
         self.need(condition, self.branch);
-        let mask = self.add_guarded(Op::Alu(Alu::And), &[outer, condition], Branch::ALWAYS);
+        let mask = self.alu_guarded(Alu::And, &[outer, condition], Branch::ALWAYS);
         if mask == outer {
             return self.branch;
         }
@@ -404,7 +444,7 @@ impl Ir {
     /// Those outside each of which `var` is not needed.
     pub(crate) fn masks(&self, var: Var) -> impl Iterator<Item = Var> {
         let of = &self[var];
-        self.masks_around(of.needed).filter(move |&mask| {
+        self.masks_around(self.needed(var)).filter(move |&mask| {
             let Instruction { domain, inner, .. } = self[mask];
             (domain.is_none() || domain == of.domain)
                 && (inner.is_none() || inner == of.inner)
@@ -420,7 +460,7 @@ impl Ir {
     /// Notes that `var`, and so all that it comes from, is read under `branch`.
     #[inline]
     pub(crate) fn need(&mut self, var: Var, branch: Branch) {
-        if ![branch, Branch::ALWAYS].contains(&self[var].needed) {
+        if ![branch, Branch::ALWAYS].contains(&self.needed(var)) {
             self.widen_need(var, branch);
         }
     }
@@ -430,13 +470,12 @@ impl Ir {
         let mut next = Some(var);
         while let Some(var) = next {
             // A branch is made after its parent, so the later of two cannot be above the other.
-            let (mut a, mut b) = (self[var].needed, branch);
+            let (mut a, mut b) = (self.needed(var), branch);
             while a != b {
                 let later = if a.0 > b.0 { &mut a } else { &mut b };
                 *later = self.branches[later.0 as usize].0;
             }
-            if a != self[var].needed {
-                self.instructions[var.index()].needed = a;
+            if a != std::mem::replace(&mut self.briefs[var.index()].needed, a) {
                 pending.extend_from_slice(&self[var].operands);
             }
             next = pending.pop();

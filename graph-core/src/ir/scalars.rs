@@ -2,7 +2,7 @@
 
 use std::ops;
 
-use super::{Alu, Op, Var, with};
+use super::{Alu, Op, Operands, Var, with};
 use crate::base::Word;
 use crate::base::types::Context;
 
@@ -12,7 +12,15 @@ impl Var {
     }
 
     pub fn alu(alu: Alu, operands: &[Var]) -> Self {
-        with(|ir| ir.add(Op::Alu(alu), operands))
+        with(|ir| ir.alu(alu, operands))
+    }
+
+    /// What it is made of, if it is arithmetic.
+    pub fn as_alu(self) -> Option<(Alu, Operands)> {
+        with(|ir| match ir[self].op {
+            Op::Alu(alu) => Some((alu, ir[self].operands.clone())),
+            _ => None,
+        })
     }
 
     pub fn context(self) -> Context {

@@ -2,7 +2,7 @@
 //!
 //! `x + 0` and `x * 0` are not among them: one loses a negative zero, the other a NaN.
 
-use super::{Alu, Ir, Op, Var};
+use super::{Alu, Ir, Var};
 
 const ONE: u32 = 1f32.to_bits();
 const MINUS_ZERO: u32 = (-0f32).to_bits();
@@ -10,8 +10,8 @@ const TRUE: u32 = u32::MAX;
 
 impl Ir {
     /// An existing value, or a constant, that equals the instruction.
-    pub(super) fn simplified(&mut self, op: Op, operands: &[Var]) -> Option<Var> {
-        let Op::Alu(alu) = op else { return None };
+    #[inline]
+    pub(super) fn simplified(&mut self, alu: Alu, operands: &[Var]) -> Option<Var> {
         let mut known = [None; 4];
         for (known, &operand) in known.iter_mut().zip(operands) {
             *known = self.as_constant(operand);

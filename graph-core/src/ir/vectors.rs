@@ -211,6 +211,10 @@ impl Rotation {
 
     pub fn rotate(self, vector: Vector) -> Vector {
         let (axis, w) = self.split();
+        if axis.0.iter().all(|part| part.0.known::<f32>() == Some(0.0)) && w.0.known() == Some(1f32)
+        {
+            return vector;
+        }
         let twice = axis.cross(vector) * 2.0;
         vector + twice * w + axis.cross(twice)
     }

@@ -94,7 +94,7 @@ impl Program {
     /// The attribute that a column is of, and its component.
     fn stored(&self, place: Place) -> Option<(&Attribute, &str)> {
         let Place::Stored { cloud, column } = place else { return None };
-        let of = self.clouds[cloud].attributes.iter().find(|of| of.columns().contains(&column))?;
+        let of = self.clouds[cloud].owner_of(column)?;
         Some((of, of.ty.components()[column - of.first_column]))
     }
 

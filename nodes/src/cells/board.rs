@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use floe_graph_core::geometry::grid::{Cell, Grid, Place, Side, bit};
+use floe_graph_core::geometry::grid::{Cell, Grid, Place, Side, bit, ones};
 use floe_graph_core::program::Cloud;
 
 use super::grains::{FLYING, Outside, POSITION, cell_at, centre_of, flying_column, position_of};
@@ -157,6 +157,16 @@ impl Board {
                 }
             }
             window.outside &= !window.walls;
+        }
+        window
+    }
+
+    /// Fills in those of a window's unknown cells that are `wanted`.
+    pub fn wrapped(&self, mut window: Window, first: Cell, wanted: u64) -> Window {
+        for x in ones(window.unknown & wanted) {
+            let content = self.content(add(first, [x as i32, 0, 0]));
+            window.grains |= u64::from(content == Content::Grain) << x;
+            window.walls |= u64::from(content == Content::Wall) << x;
         }
         window
     }

@@ -53,22 +53,35 @@ fn take<T>(items: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
 /// Each thread starts on a stretch of its own, so that from one call to the next it finds the same
 /// rows in its cache. Then it helps with the others' stretches.
 pub fn share<W: Send>(workspaces: &mut [W], tasks: usize, work: impl Fn(&mut W, usize) + Sync) {
+    share_from(false, workspaces, tasks, work);
+}
+
+/// The same from the start of each stretch, or from its end. Where the tasks' memory is more than
+/// a cache holds, a call that starts where the last one ended finds part of it there.
+pub fn share_from<W: Send>(
+    its_end: bool,
+    workspaces: &mut [W],
+    tasks: usize,
+    work: impl Fn(&mut W, usize) + Sync,
+) {
     const MOST_STRETCHES: usize = 16;
     #[derive(Default)]
     #[repr(align(128))]
     struct Taken(AtomicUsize);
 
+    let task =
+        |first: usize, end: usize, at: usize| if its_end { end - 1 - at } else { first + at };
     let threads = workspaces.len().min(tasks);
     if threads == 1 {
-        return (0..tasks).for_each(|task| work(&mut workspaces[0], task));
+        return (0..tasks).for_each(|at| work(&mut workspaces[0], task(0, tasks, at)));
     }
     let (stretches, taken) = (threads.min(MOST_STRETCHES), <[Taken; MOST_STRETCHES]>::default());
     together(&mut workspaces[..threads], |seat, workspace| {
         for stretch in (seat..seat + stretches).map(|stretch| stretch % stretches) {
             let [first, end] = [stretch, stretch + 1].map(|bound| bound * tasks / stretches);
-            let next = || first + taken[stretch].0.fetch_add(1, Ordering::Relaxed);
-            for task in std::iter::repeat_with(next).take_while(|&task| task < end) {
-                work(workspace, task);
+            let next = || taken[stretch].0.fetch_add(1, Ordering::Relaxed);
+            for at in std::iter::repeat_with(next).take_while(|&at| at < end - first) {
+                work(workspace, task(first, end, at));
             }
         }
     });
@@ -130,7 +143,7 @@ mod tests {
     fn every_task_runs_once_however_many_threads_are_asked_for() {
         for (threads, tasks) in (1..40).flat_map(|threads| [0, 1, 7, 500].map(|n| (threads, n))) {
             let mut done = vec![Vec::new(); threads];
-            share(&mut done, tasks, |done, task| done.push(task));
+            share_from(threads % 2 == 0, &mut done, tasks, |done, task| done.push(task));
             share_out(&mut done, tasks..2 * tasks, |done, task| done.push(task));
             let done = Mutex::new(done.concat());
             from_both_ends(threads, 2 * tasks..3 * tasks, |task| done.lock().unwrap().push(task));

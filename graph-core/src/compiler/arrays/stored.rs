@@ -15,7 +15,7 @@ impl Compiler<'_> {
     /// Whether anything sets the attribute of the current elements to an array.
     pub(in crate::compiler) fn holds_arrays(&self, name: &str) -> bool {
         match self.scope().elements.cloud() {
-            Some(cloud) => self.schema.arrays[cloud].contains(name),
+            Some(cloud) => self.schema.holds_arrays(cloud, name),
             None => self.scope().bindings.get(name).is_some_and(Value::is_array),
         }
     }
@@ -85,7 +85,7 @@ pub fn set(cx: &mut NodeContext, name: &str, value: Value) -> Lowered {
     cx.compiler.survey(cx.site, None, || Act::Sets(name.into()));
     let ty = cx.compiler.declare(name, value.ty);
     if let Some(cloud) = cx.compiler.scope().elements.cloud() {
-        cx.compiler.schema.arrays[cloud].insert(name.into());
+        cx.compiler.schema.declare_arrays(cloud, name);
     }
     let new = value.convert(ty).map_err(|_| {
         cx.fail(format!("`{name}` is an array of {ty}, and cannot be set to {}", value.ty))

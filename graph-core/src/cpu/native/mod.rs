@@ -71,9 +71,13 @@ pub(crate) struct Native {
 }
 
 impl Native {
-    pub(super) fn new(tape: &Tape, mut encoder: Encoder) -> Option<Self> {
+    /// `streams` if the tape runs over whole clouds, and not over batches that lie in the cache.
+    pub(super) fn new(tape: &Tape, mut encoder: Encoder, streams: bool) -> Option<Self> {
         if tape.code.len() > LONGEST_TAPE {
             return None;
+        }
+        if streams {
+            encoder.stream();
         }
         let (values, columns) =
             (tape.registers as u32, (tape.registers + tape.values.len()) as u32);
@@ -226,8 +230,9 @@ mod tests {
             for (width, encoder) in Encoder::available().map(Some).chain([None]).enumerate() {
                 let (code, values) = (code.clone(), (0..values).collect());
                 let mut tape = Tape { code, registers, values, columns, ..Tape::default() };
-                tape.prepared =
-                    encoder.map(|it| Box::new(Native::new(&tape, it).unwrap()) as _).into();
+                tape.prepared = encoder
+                    .map(|it| Box::new(Native::new(&tape, it, seed % 3 == 0).unwrap()) as _)
+                    .into();
                 let (mut result, mut pointers) = (start.clone(), Default::default());
                 let mut bound = Bound::new(ROWS, &mut pointers, &per_step, &[]);
                 for (index, column) in result.iter_mut().enumerate() {

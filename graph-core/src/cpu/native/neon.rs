@@ -22,7 +22,7 @@ fn vector(register: usize) -> u32 {
 
 impl Encoder {
     pub fn available() -> impl Iterator<Item = Self> {
-        (!crate::base::simd::is_held_back()).then(|| Self(Vec::new())).into_iter()
+        (!crate::base::simd::is_held_to("baseline")).then(|| Self(Vec::new())).into_iter()
     }
 
     pub fn finish(self) -> Option<Executable> {

@@ -60,6 +60,8 @@ pub const SPREAD: usize = 64;
 /// memory, the constants, 0 and how many bytes of each column to do. It does at least one vector.
 pub trait Target {
     fn registers(&self) -> usize;
+    /// Says that the columns are too long to be in the first cache.
+    fn stream(&mut self) {}
     /// Gives the number by which the finished code knows the loop.
     fn begin_loop(&mut self) -> usize;
     /// `to = first op second`. One that has a single operand takes it as `second`.

@@ -7,6 +7,8 @@
 pub use super::mapped::Executable;
 use super::target::{Opcode, Operand, SPREAD, Target};
 
+use crate::base::simd::{is_held_to, level};
+
 pub type Loop = super::Loop!("sysv64");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,9 @@ enum Width {
 
 /// An instruction's mandatory prefix, opcode map and opcode, and any immediate byte.
 struct Code(u8, u8, u8, Option<u8>);
+
+/// How many bytes ahead a column's memory is asked for.
+const AHEAD: u32 = 1536;
 
 const MASK_TO_VECTOR: Code = Code(2, 2, 0x38, None);
 
@@ -53,6 +58,8 @@ fn code(opcode: Opcode) -> Code {
 pub struct Encoder {
     width: Width,
     bytes: Vec<u8>,
+    /// The columns whose next lanes this loop has asked for, if it asks at all.
+    fetched: Option<Vec<u32>>,
 }
 
 impl Encoder {
@@ -60,10 +67,11 @@ impl Encoder {
     pub fn available() -> impl Iterator<Item = Self> {
         use std::arch::is_x86_feature_detected as detected;
         // The level counts AVX-512 only from Ice Lake on, and these loops need less of it.
-        let avx2 = crate::base::simd::level().as_avx2().is_some();
+        let avx2 = level().as_avx2().is_some();
         let avx512 = avx2 && detected!("avx512f") && detected!("avx512dq") && detected!("avx512vl");
+        let avx512 = avx512 && !is_held_to("avx2");
         let widths = [avx512.then_some(Width::Avx512), avx2.then_some(Width::Avx2)];
-        widths.into_iter().flatten().map(|width| Self { width, bytes: Vec::new() })
+        widths.into_iter().flatten().map(|width| Self { width, bytes: Vec::new(), fetched: None })
     }
 
     pub fn finish(self) -> Option<Executable> {
@@ -80,6 +88,11 @@ impl Encoder {
         if let Operand::Column(pointer) = second {
             // mov rax, [rdi + pointer]
             self.bytes.extend([0x48, 0x8b, 0x87].into_iter().chain(pointer.to_le_bytes()));
+            if let Some(fetched) = self.fetched.as_mut().filter(|it| !it.contains(&pointer)) {
+                fetched.push(pointer);
+                // prefetcht0 [rax + rcx + AHEAD]
+                self.bytes.extend([0x0f, 0x18, 0x8c, 0x08].into_iter().chain(AHEAD.to_le_bytes()));
+            }
         }
         let other = if let Operand::Register(register) = second { register } else { 0 };
         // The prefixes hold the high bits of register numbers inverted.
@@ -124,6 +137,10 @@ impl Target for Encoder {
         if self.width == Width::Avx512 { 32 } else { 16 }
     }
 
+    fn stream(&mut self) {
+        self.fetched = Some(Vec::new());
+    }
+
     fn emit(&mut self, opcode: Opcode, to: usize, first: usize, second: Operand) {
         use Opcode::*;
         let compares = matches!(opcode, Equal | Less | LessOrEqual | IntGreater | IntEqual);
@@ -138,6 +155,7 @@ impl Target for Encoder {
     /// On a cache line.
     fn begin_loop(&mut self) -> usize {
         const BREAKPOINT: u8 = 0xcc;
+        self.fetched.iter_mut().for_each(Vec::clear);
         self.bytes.resize(self.bytes.len().next_multiple_of(64), BREAKPOINT);
         self.bytes.len()
     }

@@ -208,11 +208,11 @@ impl Grid {
         // A little over the radius, so that a query covers three cells and not four.
         let mut side = if radius > 0.0 { radius * 1.002 } else { 1.0 };
         if asking.nearest > 0 && extent > 0.0 {
-            side = side.min(extent);
+            side = side.min(points.usual_extent().unwrap_or(extent).min(extent));
         }
         self.count = findable.count;
         let sizes = (points.len, if all { points.len } else { self.count });
-        for _ in 0..12 {
+        for _ in 0..8 {
             self.side = side.max(1e-30);
             let shape = Shape::new(self.side, findable, asking, stretches);
             self.shape = shape;
@@ -222,15 +222,17 @@ impl Grid {
                     shape.list(simd, points, (rows, all), lists)
                 })
             })?;
-            if asking.nearest == 0 {
+            if asking.nearest == 0 || extent == 0.0 {
                 break;
             }
+            // A ball as wide as two cells should nearly always hold enough.
+            let (is_flat, enough) = (shape.axes.len() == 2, 1.5 * asking.nearest as f32 + 4.0);
+            let excess = (self.crowding() - 1.0) / enough * if is_flat { 3.1 } else { 4.2 };
             // A few queries test their surplus candidates sooner than the cloud is sorted again.
-            let excess = self.crowding() / (asking.nearest as f32 + 2.0);
-            if excess < 2.0 || excess * (asking.count as f32) < self.count as f32 {
+            if excess < 1.7 || excess * (asking.count as f32) < self.count as f32 {
                 break;
             }
-            side /= excess.sqrt();
+            side /= if is_flat { excess.sqrt() } else { libm::cbrtf(excess) };
         }
         self.mark_busy()?;
         self.usual_run = self.usual_run(all).max(usize::from(!self.busy.is_empty()));
@@ -381,6 +383,17 @@ impl Layout<'_> {
                 visit(run, tag);
             }
         }
+    }
+
+    /// The slots in the runs of a box of cells, and `row` more for each of its rows.
+    #[inline(always)]
+    pub fn work(&self, cells: Cells, row: usize) -> usize {
+        let [_, height, depth] = cells.map(|[first, last]| (last - first) as usize + 1);
+        let mut work = height.saturating_mul(depth).min(self.count) * row;
+        if work < self.count {
+            self.runs(cells, |run, _| work += run.len());
+        }
+        work
     }
 
     fn hashed_runs(self, [xs, ys, zs]: Cells) -> impl Iterator<Item = (Range<u32>, Option<u32>)> {

@@ -4,7 +4,7 @@
 //! Each thread then takes some queries (`task`), lists their pairs as columns (`pairs`, `nearest`),
 //! runs the ordinary tape over those, and reduces each query's part (`groups`). So per-neighbour
 //! math is as vectorised as any other, and no list of all pairs is held.
-//! Only a search with a margin holds one (`kept`).
+//! Only a search with a margin holds one (`kept`). Where no size of cell suits, a `tree` takes over.
 //!
 //! `touching` uses the same grid to list, for an action, the balls that may collide.
 
@@ -18,7 +18,9 @@ mod pairs;
 mod survey;
 mod task;
 pub(super) mod touching;
+mod tree;
 
+use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use smallvec::SmallVec;
@@ -31,6 +33,7 @@ use grid::Grid;
 use kept::Kept;
 use survey::{Bounds, Points, Surveyor};
 use task::{QUERIES, Task};
+use tree::{LazyTree, Point, Tree};
 
 #[derive(Default)]
 pub(crate) struct Workspace {
@@ -44,6 +47,8 @@ pub(crate) struct Workspace {
     staged: Vec<Column>,
     tasks: Vec<Task>,
     kept: Kept,
+    tree: RwLock<Tree>,
+    wide: Tree,
 }
 
 /// What the survey has found out about a search.
@@ -57,8 +62,9 @@ struct Plan<'a> {
     by_slot: bool,
     /// Whether any query asks for its nearest.
     nearest: bool,
-    /// The greatest radius of the others.
+    /// The greatest radius of the others, or of all but a few wide ones.
     widest: f32,
+    has_wide: bool,
 }
 
 /// What every thread of a search reads.
@@ -72,9 +78,22 @@ struct Job<'a> {
     their_radii: Option<&'a [u32]>,
     /// For each reduction, by row; as staged if the queries go by slot.
     results: &'a [&'a [AtomicU32]],
+    tree: LazyTree<'a>,
+    /// The others whose radius is over the plan's widest.
+    wide: Option<&'a Tree>,
 }
 
 impl<'a> Job<'a> {
+    /// All that can be found.
+    fn points(&self) -> impl ExactSizeIterator<Item = Point> {
+        (0..self.grid.count).map(|slot| Point {
+            at: self.positions.map(|along| along.get(slot).map_or(0.0, |&at| f32::from_bits(at))),
+            radius: self.their_radii.map_or(self.plan.widest, |radii| f32::from_bits(radii[slot])),
+            row: self.grid.order.rows[slot],
+            slot: slot as u32,
+        })
+    }
+
     /// A value of the others, by slot, with a column's padding.
     #[inline]
     fn of_others(&self, source: Source) -> &'a [u32] {
@@ -156,15 +175,17 @@ impl Workspace {
             chosen: other(Search::FINDABLE),
             within: if let Words::One(0) = their_radius { asking.reach() } else { Bounds::FINITE },
         };
-        let findable = self.surveyor.survey(&others, Words::One(0), threads);
+        let mut findable = self.surveyor.survey(&others, Words::One(0), threads);
         if findable.count == 0 {
             return nothing(&mut self.results);
         }
 
         let by_slot = search.own == search.other && 2 * findable.count.min(asking.count) > rows;
+        let usual = findable.usual_radius(their_radius, asking.mean_radius());
+        findable.widest = usual.unwrap_or(findable.widest);
         self.grid.sort(&others, &findable, &asking, by_slot, threads)?;
-        let (nearest, widest) = (asking.nearest > 0, findable.widest);
-        let plan = Plan { search, readable, threads, queries, by_slot, nearest, widest };
+        let (nearest, widest, has_wide) = (asking.nearest > 0, findable.widest, usual.is_some());
+        let plan = Plan { search, readable, threads, queries, by_slot, nearest, widest, has_wide };
         self.sort_values(&plan)?;
         self.answer(&plan, cancel)?;
         if by_slot {
@@ -195,7 +216,7 @@ impl Workspace {
     }
 
     fn answer(&mut self, plan: &Plan, cancel: &AtomicBool) -> Result<(), OutOfMemory> {
-        let Self { grid, sorted, results, staged, tasks, .. } = self;
+        let Self { grid, sorted, results, staged, tasks, tree, wide, .. } = self;
         let Plan { search, queries, threads, .. } = *plan;
         staged.resize_with(results.len(), Column::default);
         let results = &mut if plan.by_slot { staged } else { results }[..search.reductions.len()];
@@ -206,14 +227,21 @@ impl Workspace {
         let positions = [0, 1, 2].map(|axis| index(Search::OTHER + grid.axes().get(axis)?));
         grid.tag(positions[1], positions[2])?;
         let column = |index: usize| grid.order.sorted[index].padded();
-        let job = Job {
+        let mut job = Job {
             plan,
             grid,
             sorted,
             positions: positions.map(|index| index.map_or(&[][..], column)),
             their_radii: index(Search::THEIR_RADIUS).map(column),
             results: &results,
+            tree: LazyTree::new(tree),
+            wide: None,
         };
+        if plan.has_wide {
+            let points = job.points().filter(|point| point.radius > plan.widest);
+            wide.fill(grid.count, points).then_some(()).ok_or(OutOfMemory(grid.count))?;
+            job.wide = Some(wide);
+        }
         tasks.resize_with(tasks.len().max(threads), Task::default);
         share(&mut tasks[..threads], queries.div_ceil(QUERIES), |task, index| {
             if !cancel.load(Ordering::Relaxed) {

@@ -42,11 +42,7 @@ impl Pairs {
     ) -> Result<usize, OutOfMemory> {
         let (mut done, mut wanted) = (0, 2 * BATCH);
         loop {
-            if self.room < wanted {
-                let listed = &mut self.columns[..=Search::SLOT_COLUMN];
-                listed.iter_mut().try_for_each(|column| column.set_len(wanted))?;
-                self.room = wanted;
-            }
+            self.make_room(wanted)?;
             let rest = &asking[done..];
             let (listed, lacking) = match job.grid.axes().len() {
                 2 => vectorised!(simd => self.fill::<_, 2>(simd, job, queries, rest)),
@@ -162,6 +158,38 @@ impl Pairs {
         }
         self.len = len as usize;
         (asking.len(), None)
+    }
+
+    /// Lists the pairs of one query with some slots.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        job: &Job,
+        centre: [f32; 3],
+        slots: impl ExactSizeIterator<Item = u32>,
+    ) -> Result<(), OutOfMemory> {
+        let pairs = self.len..self.len + slots.len();
+        self.make_room(pairs.end)?;
+        let (offsets, others) = self.columns.split_at_mut(Search::SLOT_COLUMN);
+        let listed = &mut others[0].padded_mut()[pairs.clone()];
+        listed.iter_mut().zip(slots).for_each(|(to, slot)| *to = slot);
+        for ((&axis, positions), centre) in job.grid.axes().iter().zip(job.positions).zip(centre) {
+            for (to, &slot) in offsets[axis].padded_mut()[pairs.clone()].iter_mut().zip(&*listed) {
+                *to = (f32::from_bits(positions[slot as usize]) - centre).to_bits();
+            }
+        }
+        self.len = pairs.end;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, wanted: usize) -> Result<(), OutOfMemory> {
+        if self.room < wanted {
+            let listed = &mut self.columns[..=Search::SLOT_COLUMN];
+            listed.iter_mut().try_for_each(|column| column.set_len(wanted))?;
+            self.room = wanted;
+        }
+        Ok(())
     }
 
     /// Fills `N` columns from `first` on with values of the others, which are given by slot.

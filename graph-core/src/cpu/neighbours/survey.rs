@@ -43,6 +43,19 @@ pub(super) struct Points<'a> {
 }
 
 impl Points<'_> {
+    /// About how wide a box most of them lie in, however far the others are.
+    pub fn usual_extent(&self) -> Option<f32> {
+        const SAMPLE: usize = 32;
+        let middle_half = |along: Words| {
+            let mut sample: [f32; SAMPLE] =
+                std::array::from_fn(|at| along.at(at * (self.len / SAMPLE)));
+            sample.sort_unstable_by(f32::total_cmp);
+            sample[SAMPLE * 3 / 4] - sample[SAMPLE / 4]
+        };
+        let extent = 2.0 * self.positions.map(middle_half).into_iter().fold(0.0, f32::max);
+        (extent > 0.0).then_some(extent)
+    }
+
     /// The positions and radii from row `at` on, and which of them take part.
     #[inline(always)]
     pub fn read<S: Simd>(&self, simd: S, at: usize) -> ([f32x8<S>; 3], f32x8<S>, mask32x8<S>) {
@@ -78,6 +91,19 @@ impl Summary {
 
     pub fn mean_radius(&self) -> f32 {
         (self.radii / self.count as f64) as f32
+    }
+
+    /// The greatest radius that is usual, if a few are so much greater that searches which look
+    /// as far as `asked` would test several times too many for their sake.
+    pub fn usual_radius(&self, radii: Words, asked: f32) -> Option<f32> {
+        const FEW: usize = 64;
+        let Words::Each(radii) = radii else { return None };
+        let wider = |usual: f32| radii.iter().filter(|&&word| f32::from_bits(word) > usual).count();
+        let least = (1.2 * self.mean_radius()).max(self.widest * 1e-9);
+        std::iter::successors(Some(least), |usual| Some(usual * 1.5))
+            .take_while(|usual| asked + self.widest > 1.45 * (asked + usual))
+            .take(64)
+            .find(|&usual| wider(usual) <= self.count / FEW)
     }
 
     /// A box that holds all that they can find, of points with no radius.

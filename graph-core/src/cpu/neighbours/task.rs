@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x8, u32x8};
+use fearless_simd::{f32x8, i32x8, u32x8};
 
 use super::Job;
 use super::lanes::{WIDTH, chosen, count, lanes, load, store};
 use super::nearest::Candidates;
 use super::pairs::{BATCH, Pairs};
 use super::survey::{Bounds, FARTHEST, Points};
+use super::tree::{Query, Tree};
 use crate::base::simd::vectorised;
 use crate::base::{Column, OutOfMemory, limits};
 use crate::cpu::{Bound, Machine, Pointers};
@@ -23,8 +24,9 @@ pub(super) const QUERIES: usize = 512;
 #[repr(align(64))]
 pub(super) struct Queries {
     pub centres: [[u32; QUERIES]; 3],
+    /// Negative for one that does not search.
     pub radii: [u32; QUERIES],
-    /// With the widest radius of the others.
+    /// With the usual radius of the others.
     pub furthest: [u32; QUERIES],
     /// The row that is not a neighbour.
     pub own_rows: [u32; QUERIES],
@@ -70,6 +72,7 @@ impl Queries {
         while at < range.len() {
             let query = range.start + at;
             let (centre, radius, mut asks) = points.read(simd, query);
+            store(asks.select(radius, f32x8::splat(simd, -1.0)).bitcast(), &mut self.radii, at);
             let furthest = (radius + job.plan.widest).min(FARTHEST);
             let [mut first, mut last] = [[i32x8::splat(simd, 0); 3]; 2];
             for axis in 0..AXES {
@@ -80,7 +83,6 @@ impl Queries {
                 store(last[axis].bitcast(), &mut self.cells[axis][1], at);
             }
             let asks = grid.may_find(simd, [first, last], asks);
-            store(radius.bitcast(), &mut self.radii, at);
             store(furthest.bitcast(), &mut self.furthest, at);
             let own_rows = match (job.plan.by_slot, search.own == search.other) {
                 (true, _) => load(simd, grid.order.rows.padded(), query),
@@ -93,6 +95,35 @@ impl Queries {
             at += WIDTH;
         }
         asking
+    }
+
+    #[inline(always)]
+    pub fn get(&self, job: &Job, index: usize) -> Query {
+        let along = |axis: usize| f32::from_bits(self.centres[axis][index]);
+        Query {
+            centre: [along(0), along(1), if job.grid.axes().len() == 3 { along(2) } else { 0.0 }],
+            radius: f32::from_bits(self.radii[index]),
+            own_row: self.own_rows[index],
+        }
+    }
+
+    /// Of `len` queries, lists last those that a wide particle reaches. Says how many of those that
+    /// were `asking` come before them, and how many there are in all.
+    fn part(&mut self, job: &Job, wide: &Tree, [asking, len]: [usize; 2]) -> [usize; 2] {
+        let mut is_reached = [false; QUERIES];
+        for (index, is_reached) in is_reached[..len].iter_mut().enumerate() {
+            let query = self.get(job, index);
+            if query.radius >= 0.0 {
+                wide.search(&query, |_, _| {
+                    *is_reached = true;
+                    -1
+                });
+            }
+        }
+        let before = self.asking;
+        let plain = before[..asking].iter().copied().filter(|&index| !is_reached[index as usize]);
+        let all = plain.clone().chain((0..len as u32).filter(|&index| is_reached[index as usize]));
+        [plain.count(), self.asking.iter_mut().zip(all).map(|(to, index)| *to = index).count()]
     }
 }
 
@@ -122,13 +153,17 @@ impl Task {
             2 => vectorised!(simd => self.queries.read::<_, 2>(simd, job, range.clone())),
             _ => vectorised!(simd => self.queries.read::<_, 3>(simd, job, range.clone())),
         };
+        let [plain, asking] = match job.wide {
+            Some(wide) => self.queries.part(job, wide, [asking, range.len()]),
+            None => [asking; 2],
+        };
         let mut next = 0;
         while next < asking && !self.has_listed_too_many(job) {
             self.pairs.clear();
-            next = match job.plan.nearest {
-                true => self.list_nearest(job, range.start, next..asking)?,
+            next = match job.plan.nearest || next >= plain {
+                true => self.list_singly(job, range.start, next..asking)?,
                 false => {
-                    let asking = &self.queries.asking[next..asking];
+                    let asking = &self.queries.asking[next..plain];
                     next + self.pairs.list(job, &self.queries, asking)?
                 }
             };
@@ -148,8 +183,8 @@ impl Task {
         lists.any(|(of, list)| of.how == Reduction::AllPairs && list.len() > limits::ELEMENTS)
     }
 
-    /// Lists a batch of pairs where some queries want only their nearest, and says where it stopped.
-    fn list_nearest(
+    /// Lists a batch of pairs query by query, and says where it stopped.
+    fn list_singly(
         &mut self,
         job: &Job,
         first_query: usize,

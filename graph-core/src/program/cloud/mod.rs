@@ -6,6 +6,7 @@
 mod given;
 mod voxels;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::base::threads::{for_each, worth_waking};
 use crate::base::types::Type;
 use crate::base::{Column, OutOfMemory};
 use crate::document::Datum;
+use crate::document::attributes::standard;
 use crate::geometry::field::Lattice;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,9 +46,38 @@ pub struct CloudLayout {
     /// Whether its rows are voxels.
     pub is_field: bool,
     /// `position`, `velocity`, and then the rest by name; hidden ones may stand anywhere.
-    pub attributes: Vec<Attribute>,
+    attributes: Vec<Attribute>,
+    /// Where each stands among them.
+    places: BTreeMap<String, usize>,
     /// The name and the elements' type of each attribute that holds arrays, by name.
     pub arrays: Vec<(String, Type)>,
+}
+
+impl CloudLayout {
+    pub(crate) fn new(name: &str, is_field: bool, arrays: Vec<(String, Type)>) -> Self {
+        Self { name: name.into(), is_field, arrays, ..Self::default() }
+    }
+
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.attributes
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.places.get(name).map(|&place| &self.attributes[place])
+    }
+
+    /// The attribute that a column is part of.
+    pub(crate) fn owner_of(&self, column: usize) -> Option<&Attribute> {
+        self.attributes.get(self.attributes.partition_point(|it| it.columns().end <= column))
+    }
+
+    /// Gives a new attribute the next columns.
+    pub(crate) fn append(&mut self, name: &str, ty: Type) {
+        let initial = standard(name).filter(|datum| datum.ty() == ty).unwrap_or(Datum::initial(ty));
+        let first_column = self.attributes.last().map_or(0, |last| last.columns().end);
+        self.places.insert(name.into(), self.attributes.len());
+        self.attributes.push(Attribute { name: name.into(), ty, first_column, initial });
+    }
 }
 
 #[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
@@ -113,7 +144,7 @@ impl Cloud {
 
     /// Finds hidden attributes too.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.layout.attributes.iter().find(|attribute| attribute.name == name)
+        self.layout.attribute(name)
     }
 
     /// The attributes that users see and that hold arrays, by name.
@@ -124,7 +155,7 @@ impl Cloud {
 
     /// Finds hidden attributes too.
     pub fn arrays(&self, name: &str) -> Option<&Arrays> {
-        self.arrays.get(self.layout.arrays.iter().position(|(known, _)| known == name)?)
+        self.arrays.get(self.layout.arrays.binary_search_by(|known| (*known.0).cmp(name)).ok()?)
     }
 
     pub(crate) fn arrays_at(&self, index: usize) -> &Arrays {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Sweep;
+use super::capture::{Captured, choices_among};
 use super::rule::{Instruction, Own, Rule, Target};
 use crate::cells::board::Content;
 use crate::prelude::*;
@@ -135,21 +136,21 @@ pub fn lower_sweep(
     results.extend(
         visited.probes.iter().flat_map(|probe| [&[probe.live], &probe.values[..]].concat()),
     );
-    let Some(fragment) = Fragment::of(&results) else {
+    let stored = |var: Var| stores.iter().find(|store| store.1 == Some(var)).map(|store| store.0);
+    let fragment = Fragment::of(&results, &BTreeSet::new()).and_then(|mut plain| {
+        plain.captured.retain(|&var| stored(var).is_none());
+        Fragment::of(&results, &choices_among(&plain.captured))
+    });
+    let Some(fragment) = fragment else {
         let message = "its rule feeds what a check found to a node that is more than arithmetic, \
             such as Noise or a mesh query; Set the value in the rule, and use that node after the \
             sweep";
         return Err(cx.fail(message));
     };
 
-    let mut arguments = Vec::new();
-    let own = fragment.captured.iter().map(|&var| match stores.iter().find(|s| s.1 == Some(var)) {
-        Some(&(column, ..)) => Own::Column(column),
-        None => {
-            arguments.push(Each(var));
-            Own::Argument(arguments.len() - 1)
-        }
-    });
+    let mut captured = Captured::default();
+    let own = |&var: &Var| stored(var).map_or_else(|| captured.own(cx, var), Own::Column);
+    let own = fragment.captured.iter().map(own);
     let (instructions, results) = translate(&fragment, own.collect());
     let (stored, mut probed) = (&results[3..], results[3 + stores.len()..].iter().copied());
     let probes = visited.probes.into_iter().map(|probe| {
@@ -158,12 +159,13 @@ pub fn lower_sweep(
     });
     let stores = stores.iter().zip(stored).map(|(&(column, ..), &value)| (column, value)).collect();
     let (delete, press) = (results[1], (presses != Var::ZERO).then_some(results[2]));
-    let rule = Rule { instructions, stores, delete, press, probes: probes.collect() };
+    let Captured { arguments, tests, bools } = captured;
+    let rule = Rule { instructions, stores, delete, press, probes: probes.collect(), tests, bools };
     cx.act(Sweep(Arc::new(rule)), (grid, runs, direction, arguments))
 }
 
 /// The fragment's instructions, and which of them are its results.
-fn translate(fragment: &Fragment, captured: Vec<Own>) -> (Vec<Instruction>, Vec<usize>) {
+pub(super) fn translate(fragment: &Fragment, captured: Vec<Own>) -> (Vec<Instruction>, Vec<usize>) {
     let operands = fragment.operations.iter().flat_map(|(_, operands, _)| operands);
     let constants = operands.chain(&fragment.results).filter_map(|operand| match operand {
         Operand::Constant(word) => Some(*word),

@@ -18,6 +18,10 @@ pub(super) struct Rule {
     pub press: Option<Value>,
     /// Where to record values, whether the grain reaches them, and the values.
     pub probes: Vec<(Tap, Value, Vec<Value>)>,
+    /// Arithmetic on arguments and columns. The last instruction of each gives a bool.
+    pub tests: Vec<Vec<Instruction>>,
+    /// The grain's own values that are sure to be true or false.
+    pub bools: Vec<Own>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,12 +50,14 @@ pub(super) struct Target {
 }
 
 /// A value that no other grain's visit can change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Own {
     /// Computed before the sweep, for all grains at once.
     Argument(usize),
-    /// A column that the rule stores to, as the visit began.
+    /// As the visit began.
     Column(usize),
+    /// Computed only for the grains for which it matters.
+    Test(usize),
 }
 
 impl Instruction {

@@ -1,6 +1,8 @@
 //! Goes through the grid in scan order, and visits each grain the fastest way that fits.
 
+use super::fall::Fall;
 use super::scene::Scene;
+use super::sleep::State;
 use super::table::{Link, Table};
 use super::unfold::Question;
 use super::visit::interpret;
@@ -20,25 +22,74 @@ impl Scan {
     /// are the grains', and are only needed if the rule has probes.
     pub fn run(&mut self, table: &mut Table, scene: &mut Scene, reversed: [bool; 3], ids: &[u64]) {
         scene.queue.start(scene.board);
-        self.together.start_sweep();
-        let counts = [table.grid.words() as i32, table.grid.size[1], table.grid.size[2]];
-        let along = |axis: usize| {
-            let (count, reversed) = (counts[axis], reversed[axis]);
-            (0..count).map(move |at| if reversed { count - 1 - at } else { at })
-        };
-        for y in along(1) {
-            for z in along(2) {
-                let line = table.grid.word([0, y, z]);
-                for x in along(0) {
-                    let index = line + x as usize;
-                    let grains = scene.queue.due[index];
-                    let word =
-                        &Word { index, first: [x * 64, y, z], grains, leftwards: reversed[0] };
-                    if grains != 0 {
-                        self.visit(word, table, scene, ids);
-                    }
+        let ([_, height, depth], words) = (table.grid.size, table.grid.words());
+        let fall = Fall::of(table, scene);
+        for y in along(height, reversed[1]) {
+            for z in along(depth, reversed[2]) {
+                let line = (y * depth + z) as usize;
+                if std::mem::take(&mut scene.sleep.lines[line]) {
+                    self.line(([0, y, z], reversed[0]), fall, table, scene, ids);
+                } else {
+                    scene.pass_over(line * words..(line + 1) * words);
                 }
             }
+        }
+    }
+
+    fn line(
+        &mut self,
+        (start, leftwards): (Cell, bool),
+        fall: Option<Fall>,
+        table: &mut Table,
+        scene: &mut Scene,
+        ids: &[u64],
+    ) {
+        let (line, words) = (table.grid.word(start), table.grid.words() as i32);
+        let (mut done, mut is_awake) = (0, false);
+        while done < words {
+            let rest = if leftwards { 0..words - done } else { done..words };
+            let fallen = fall.map_or(0, |fall| fall.run(scene, start, rest.clone(), leftwards));
+            done += fallen;
+            if done == words {
+                break;
+            }
+            let x = if leftwards { rest.end - 1 - fallen } else { rest.start + fallen };
+            let index = line + x as usize;
+            let grains = scene.queue.due[index];
+            self.turn(
+                &Word { index, first: add(start, [x * 64, 0, 0]), grains, leftwards },
+                table,
+                scene,
+                ids,
+            );
+            is_awake |= scene.sleep.words[index] != State::Asleep;
+            done += 1;
+        }
+        scene.sleep.lines[line / words as usize] |= is_awake;
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
+        let index = word.index;
+        scene.sleep.words[index] = match scene.sleep.words[index] {
+            _ if word.grains | scene.board.grains[index] == 0 => {
+                scene.sleep.pressing[index] = 0;
+                State::Asleep
+            }
+            State::Stirred => State::Drowsy,
+            State::Drowsy => match self.together.rest(word, table, scene) {
+                Some(pressing) => {
+                    scene.sleep.pressing[index] = pressing;
+                    State::Asleep
+                }
+                None => State::Restless,
+            },
+            state => state,
+        };
+        if scene.sleep.words[index] == State::Asleep {
+            scene.pass_over(index..index + 1);
+        } else if word.grains != 0 {
+            self.visit(word, table, scene, ids);
         }
     }
 
@@ -77,7 +128,7 @@ impl Scan {
             grains &= !(1 << x);
             let (row, cell) = scene.take_turn(word.index, add(word.first, [x as i32, 0, 0]));
             let is_watched = table.rule.probes.iter().any(|(tap, ..)| tap.wants(ids[row]));
-            if !is_watched && look_up(table, scene, row, cell).is_some() {
+            if !is_watched && look_up(table, scene, (row, cell), &mut self.values).is_some() {
                 continue;
             }
             interpret(&table.rule, scene, row, cell, &mut self.values);
@@ -91,13 +142,22 @@ impl Scan {
     }
 }
 
+fn along(count: i32, is_reversed: bool) -> impl Iterator<Item = i32> {
+    (0..count).map(move |at| if is_reversed { count - 1 - at } else { at })
+}
+
 /// Visits one grain by the table, or returns `None` having changed nothing.
 #[inline]
-fn look_up(table: &mut Table, scene: &mut Scene, row: usize, cell: Cell) -> Option<()> {
+fn look_up(
+    table: &mut Table,
+    scene: &mut Scene,
+    (row, cell): (usize, Cell),
+    room: &mut Vec<u32>,
+) -> Option<()> {
     let mut link = table.root;
     while let Link::Fork(fork) = link {
         let answer = match table.forks[fork as usize].question {
-            Question::Own(own) => scene.own(own).at(row),
+            Question::Own(own) => scene.sources().at(own, row, room),
             Question::Look(offset) => scene.board.content(add(cell, offset)) as u32,
             Question::Read(offset, column) => {
                 scene.columns[column][scene.board.grain(add(cell, offset))?]
@@ -108,7 +168,7 @@ fn look_up(table: &mut Table, scene: &mut Scene, row: usize, cell: Cell) -> Opti
     let Link::Outcome(outcome) = link else { return (link == Link::Stay).then_some(()) };
     let outcome = &table.outcomes[outcome as usize];
     for &(column, source) in &outcome.stores {
-        scene.store(column, row, source);
+        scene.store(column, (row, cell), source);
     }
     let hop = |here, &offset| scene.hop(row, here, add(cell, offset));
     if let Some(end) = outcome.path.iter().try_fold(cell, hop) {

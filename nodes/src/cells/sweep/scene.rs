@@ -1,8 +1,13 @@
 //! The grid and the cloud during a sweep, and the few ways in which a visit changes them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use super::rule::Own;
+use super::own::{Knowledge, Sources};
+use super::rule::{Own, Rule};
+use super::sleep::Sleep;
+use super::trail::Trail;
 use super::unfold::Source;
 use crate::cells::board::Board;
 use crate::cells::grains::{POSITION, centre_of};
@@ -13,7 +18,11 @@ use floe_graph_core::program::Words;
 pub(super) struct Scene<'a> {
     pub board: &'a mut Board,
     pub queue: &'a mut Queue,
-    /// The cloud's. Those of the position always agree with the board.
+    pub sleep: &'a mut Sleep,
+    pub trail: &'a mut Trail,
+    pub knowledge: &'a mut Knowledge,
+    pub rule: &'a Rule,
+    /// The cloud's. Those of the position agree with the board, but for the trail.
     pub columns: &'a mut [Column],
     pub arguments: &'a [Words<'a>],
     /// The rows of grains that were deleted or fell out.
@@ -44,19 +53,52 @@ impl Queue {
 
 impl Scene<'_> {
     #[inline]
-    pub fn own(&self, own: Own) -> Words<'_> {
-        match own {
-            Own::Argument(index) => self.arguments[index],
-            Own::Column(column) => Words::Each(&self.columns[column]),
+    pub fn sources(&self) -> Sources<'_> {
+        Sources { rule: self.rule, columns: self.columns, arguments: self.arguments }
+    }
+
+    /// The value that every grain has throughout the sweep, if there is one.
+    #[inline]
+    pub fn shared(&mut self, own: Own) -> Option<u32> {
+        let Self { rule, columns, arguments, knowledge, .. } = self;
+        knowledge.shared(own, Sources { rule, columns, arguments })
+    }
+
+    #[inline]
+    pub fn store(&mut self, column: usize, (row, cell): (usize, Cell), source: Source) {
+        let word = match source {
+            Source::Constant(word) => word,
+            Source::Argument(index) => self.arguments[index].at(row),
+        };
+        if std::mem::replace(&mut self.columns[column][row], word) != word {
+            self.stir(cell);
         }
     }
 
     #[inline]
-    pub fn store(&mut self, column: usize, row: usize, source: Source) {
-        self.columns[column][row] = match source {
-            Source::Constant(word) => word,
-            Source::Argument(index) => self.arguments[index].at(row),
-        };
+    fn stir(&mut self, cell: Cell) {
+        self.sleep.stir(&self.board.grid, cell, cell[0]);
+    }
+
+    /// Says that some of the 64 cells from `first` on have changed.
+    #[inline(always)]
+    pub fn stir_word(&mut self, [x, y, z]: Cell, cells: u64) {
+        if let Some(last) = cells.checked_ilog2() {
+            self.sleep.stir(
+                &self.board.grid,
+                [x + cells.trailing_zeros() as i32, y, z],
+                x + last as i32,
+            );
+        }
+    }
+
+    /// Takes the turns of words that are asleep.
+    #[inline]
+    pub fn pass_over(&mut self, words: Range<usize>) {
+        self.queue.due[words.clone()].fill(0);
+        if self.rule.press.is_some() {
+            self.queue.pressing[words.clone()].copy_from_slice(&self.sleep.pressing[words]);
+        }
     }
 
     /// Takes the turn of a cell: gives the grain that began there, and where it is now.
@@ -92,7 +134,7 @@ impl Scene<'_> {
             }
             self.put(other, from);
         } else {
-            self.board.clear(from);
+            self.clear(from);
         }
         self.put(row, to);
         Some(to)
@@ -101,7 +143,7 @@ impl Scene<'_> {
     /// Moves a grain to an empty cell inside the grid.
     #[inline]
     pub fn slide(&mut self, row: usize, from: Cell, to: Cell) {
-        self.board.clear(from);
+        self.clear(from);
         self.put(row, to);
     }
 
@@ -122,13 +164,20 @@ impl Scene<'_> {
     }
 
     pub fn remove(&mut self, row: usize, cell: Cell) {
-        self.board.clear(cell);
+        self.clear(cell);
         self.gone.push(row as u32);
+    }
+
+    #[inline]
+    fn clear(&mut self, cell: Cell) {
+        self.board.clear(cell);
+        self.stir(cell);
     }
 
     #[inline]
     fn put(&mut self, row: usize, cell: Cell) {
         self.board.put(cell, row);
+        self.stir(cell);
         for (column, word) in POSITION.into_iter().zip(centre_of(cell)) {
             self.columns[column][row] = word;
         }

@@ -2,6 +2,7 @@
 
 use super::rule::{Instruction, Rule, Value};
 use super::scene::Scene;
+use super::unfold::Source;
 use crate::cells::board::{Content, add};
 use floe_graph_core::geometry::grid::Cell;
 
@@ -22,7 +23,7 @@ pub(super) fn interpret(
         };
         let value = match instruction {
             Instruction::Constant(word) => word,
-            Instruction::Own(own) => scene.own(own).at(row),
+            Instruction::Own(own) => scene.sources().at(own, row, values),
             Instruction::Alu(alu, operands) => alu.evaluate(&operands.map(|at| values[at])),
             Instruction::Look(offset) => {
                 target(offset).map_or(Content::Outside, |cell| scene.board.content(cell)) as u32
@@ -46,10 +47,10 @@ pub(super) fn interpret(
         };
         values.push(value);
     }
-    for &(column, value) in &rule.stores {
-        scene.columns[column][row] = values[value];
-    }
     let Some(cell) = here else { return };
+    for &(column, value) in &rule.stores {
+        scene.store(column, (row, cell), Source::Constant(values[value]));
+    }
     scene.end_visit(
         row,
         cell,

@@ -11,18 +11,23 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
+use super::own::{Lanes, copy_some, gather};
 use super::rule::Own;
 use super::scene::Scene;
 use super::table::{Link, Table};
-use super::unfold::{Outcome, Question};
-use crate::cells::board::{Content, add};
-use crate::cells::grains::POSITION;
+use super::unfold::{Outcome, Question, Source};
+use crate::cells::board::{Content, Window, add};
+use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::geometry::grid::{Cell, Place, ones};
-use floe_graph_core::program::Words;
 
 const MOST_ROUNDS: usize = 12;
 /// Different values of one column among the grains of a word.
 const MOST_GROUPS: usize = 8;
+/// Coins to toss both ways, to find out whether a word is at rest.
+const MOST_TOSSES: usize = 24;
 
 /// Room to work in, kept from word to word.
 #[derive(Default)]
@@ -40,8 +45,13 @@ pub(super) struct Together {
     grouped: Vec<(Own, Range<usize>)>,
     /// Forks still to pass, and the grains that wait at them.
     forks: Vec<(u32, u64)>,
-    /// For the whole sweep: of the values that were asked for, those that every grain shares.
-    shared: Vec<(Own, Option<u32>)>,
+    /// The grains that chose to do nothing.
+    stayed: u64,
+    lanes: Vec<Lanes>,
+    /// What the word has seen of the board at each offset, which no round changes.
+    windows: Vec<(Cell, Window)>,
+    /// Whether the last word that misled any grain was a row of dominoes. The next likely is too.
+    had_dominoes: bool,
 }
 
 /// Which grains of a word must be visited singly. Nothing has been changed.
@@ -76,8 +86,44 @@ pub(super) struct Word {
 }
 
 impl Together {
-    pub fn start_sweep(&mut self) {
-        self.shared.clear();
+    /// The grains that pass on pressure, if that is all that any will do until something near changes.
+    pub fn rest(&mut self, word: &Word, table: &mut Table, scene: &mut Scene) -> Option<u64> {
+        self.start();
+        table.rule.probes.is_empty().then_some(())?;
+        self.choose::<true>(word, table, scene).ok()?;
+        let (rows, mut by_pressing) = (&scene.board.rows[word.index], [self.stayed, 0]);
+        for &(outcome, grains) in &self.choices {
+            let Outcome { stores, path, gone, presses, .. } = &table.outcomes[outcome as usize];
+            let is_there = |&(column, source): &(usize, Source)| {
+                let has =
+                    |x: u32| Source::Constant(scene.columns[column][rows[x as usize] as usize]);
+                scene.knowledge.is_steady(Own::Column(column))
+                    && ones(grains).all(|x| has(x) == source)
+            };
+            (path.is_empty() && !gone && stores.iter().all(is_there)).then_some(())?;
+            by_pressing[usize::from(*presses)] |= grains;
+        }
+        let [idle, pressing] = by_pressing;
+        let offsets = self.looks.iter().map(|look| look.offset);
+        (idle & pressing == 0 && scene.sleep.admits(offsets)).then_some(pressing)
+    }
+
+    #[inline(always)]
+    fn start(&mut self) {
+        self.groups.clear();
+        self.grouped.clear();
+        self.changes.clear();
+        self.windows.clear();
+    }
+
+    #[inline(always)]
+    fn window(&mut self, word: &Word, offset: Cell, scene: &Scene) -> Window {
+        let known = self.windows.iter().find(|known| known.0 == offset).map(|known| known.1);
+        known.unwrap_or_else(|| {
+            let window = scene.board.window(add(word.first, offset));
+            self.windows.push((offset, window));
+            window
+        })
     }
 
     /// Makes all the word's visits.
@@ -88,22 +134,24 @@ impl Together {
         table: &mut Table,
         scene: &mut Scene,
     ) -> Result<(), Refusal> {
-        self.groups.clear();
-        self.grouped.clear();
-        self.changes.clear();
+        self.start();
+        let guesses_at_once = self.had_dominoes;
         for round in 0..MOST_ROUNDS {
-            self.choose(word, table, scene)?;
+            self.choose::<false>(word, table, scene)?;
             self.changes.set(&self.choices, table);
             let misled = self.looks.iter().fold(0, |misled, look| {
                 let seen = self.changes.seen(look.before, look.offset, word.leftwards);
                 misled | (seen ^ look.seen) & look.askers
             });
             if misled == 0 {
-                let is_sound = self.reads_hold(word, table);
-                return is_sound.then(|| self.carry_out(word, table, scene)).ok_or(Refusal::All);
+                if !self.reads_hold(word, table) {
+                    break;
+                }
+                self.carry_out(word, table, scene);
+                return Ok(());
             }
-            if round % 4 == 1 {
-                self.guess_dominoes(word, misled);
+            if round % 4 == usize::from(!guesses_at_once) {
+                self.had_dominoes = self.guess_dominoes(word, misled) || !guesses_at_once;
                 self.changes.set(&self.choices, table);
             }
         }
@@ -125,8 +173,10 @@ impl Together {
 
     /// A grain that takes its neighbour's place often makes that one do the same to the next, which
     /// would take a round for each. So this guesses that a misled grain, and all that follow it
-    /// without a gap, do as the grain before them. A wrong guess only costs a round.
-    fn guess_dominoes(&mut self, word: &Word, misled: u64) {
+    /// without a gap, do as the grain before them. A wrong guess only costs a round. Says
+    /// whether any row was longer than one grain.
+    fn guess_dominoes(&mut self, word: &Word, misled: u64) -> bool {
+        let mut all = 0;
         let in_order = |mask: u64| if word.leftwards { mask.reverse_bits() } else { mask };
         let grains = in_order(word.grains);
         for leader in 0..self.choices.len() {
@@ -134,11 +184,21 @@ impl Together {
             let followers = in_order(grains & !grains.wrapping_add(starts) | starts);
             self.choices.iter_mut().for_each(|choice| choice.1 &= !followers);
             self.choices[leader].1 |= followers;
+            all |= followers;
         }
+        all & !misled != 0
     }
 
+    /// With `EVER`, it finds all that the grains may choose in later sweeps too.
     #[inline(always)]
-    fn choose(&mut self, word: &Word, table: &mut Table, scene: &Scene) -> Result<(), Refusal> {
+    fn choose<const EVER: bool>(
+        &mut self,
+        word: &Word,
+        table: &mut Table,
+        scene: &mut Scene,
+    ) -> Result<(), Refusal> {
+        let mut tosses = 0..MOST_TOSSES;
+        self.stayed = 0;
         self.choices.clear();
         self.looks.clear();
         self.reads.clear();
@@ -146,13 +206,32 @@ impl Together {
         self.send(table.root, word.grains, table)?;
         while let Some((fork, askers)) = self.forks.pop() {
             match table.forks[fork as usize].question {
+                Question::Own(own) if EVER && !scene.knowledge.is_steady(own) => {
+                    tosses
+                        .next()
+                        .filter(|_| table.rule.bools.contains(&own))
+                        .ok_or(Refusal::All)?;
+                    for answer in [0, u32::MAX] {
+                        self.send(table.follow(fork, answer), askers, table)?;
+                    }
+                }
+                Question::Read(_, column)
+                    if EVER && !scene.knowledge.is_steady(Own::Column(column)) =>
+                {
+                    return Err(Refusal::All);
+                }
+                Question::Own(own) if let Some(value) = scene.shared(own) => {
+                    self.send(table.follow(fork, value), askers, table)?;
+                }
                 Question::Own(own) => {
-                    let groups = self.group_own(own, word, table, scene)?;
+                    let groups = self.group_own(own, word, scene)?;
                     self.send_groups(fork, groups, askers, table)?;
                 }
                 Question::Look(offset) => {
-                    let window = scene.board.window(add(word.first, offset));
-                    if window.unknown & askers != 0 {
+                    let mut window = self.window(word, offset, scene);
+                    if EVER {
+                        window = scene.board.wrapped(window, add(word.first, offset), askers);
+                    } else if window.unknown & askers != 0 {
                         return Err(Refusal::Grain((window.unknown & askers).trailing_zeros()));
                     }
                     let seen = self.changes.seen(window.grains, offset, word.leftwards);
@@ -170,12 +249,12 @@ impl Together {
                     }
                 }
                 Question::Read(offset, column) => {
-                    if let Some(value) = self.shared(Own::Column(column), table, scene) {
+                    if let Some(value) = scene.shared(Own::Column(column)) {
                         self.send(table.follow(fork, value), askers, table)?;
                         continue;
                     }
                     let first = add(word.first, offset);
-                    let window = scene.board.window(first);
+                    let window = self.window(word, offset, scene);
                     if askers & !window.grains != 0 {
                         return Err(Refusal::All);
                     }
@@ -184,9 +263,11 @@ impl Together {
                         return Err(Refusal::All);
                     };
                     let rows = scene.board.rows[scene.board.grid.word(start)..].as_flattened();
-                    let values = &scene.columns[column][..];
-                    let value_at = |x: u32| values[rows[(first[0] + x as i32) as usize] as usize];
-                    let groups = self.group(askers, value_at)?;
+                    let (skipped, mut values) = (askers.trailing_zeros(), [0; _]);
+                    let rows = &rows[(first[0] + skipped as i32) as usize..];
+                    gather(&scene.columns[column], askers >> skipped, rows, &mut values);
+                    let groups = group(&mut self.groups, askers >> skipped, &values)?;
+                    self.groups[groups.clone()].iter_mut().for_each(|group| group.1 <<= skipped);
                     self.reads.push((offset, askers));
                     self.send_groups(fork, groups, askers, table)?;
                 }
@@ -198,7 +279,10 @@ impl Together {
     #[inline(always)]
     fn send(&mut self, link: Link, grains: u64, table: &Table) -> Result<(), Refusal> {
         let (list, index) = match link {
-            Link::Stay => return Ok(()),
+            Link::Stay => {
+                self.stayed |= grains;
+                return Ok(());
+            }
             Link::Fork(fork) => (&mut self.forks, fork),
             Link::Outcome(index) if !table.outcomes[index as usize].swaps => {
                 (&mut self.choices, index)
@@ -228,73 +312,15 @@ impl Together {
         Ok(())
     }
 
-    /// The value that every grain has throughout the sweep, if there is one. In a cloud of one
-    /// material there mostly is, and then it need not be fetched for each.
-    #[inline]
-    fn shared(&mut self, own: Own, table: &Table, scene: &Scene) -> Option<u32> {
-        if let Some(&(_, value)) = self.shared.iter().find(|shared| shared.0 == own) {
-            return value;
-        }
-        let mut written = table.rule.stores.iter().map(|&(column, _)| column).chain(POSITION);
-        let value = scene.own(own).shared().filter(|_| !written.any(|it| own == Own::Column(it)));
-        self.shared.push((own, value));
-        value
-    }
-
-    fn group_own(
-        &mut self,
-        own: Own,
-        word: &Word,
-        table: &Table,
-        scene: &Scene,
-    ) -> Result<Range<usize>, Refusal> {
+    fn group_own(&mut self, own: Own, word: &Word, scene: &Scene) -> Result<Range<usize>, Refusal> {
         if let Some((_, groups)) = self.grouped.iter().find(|grouped| grouped.0 == own) {
             return Ok(groups.clone());
         }
         let rows = &scene.board.rows[word.index];
-        let groups = match self.shared(own, table, scene).map_or(scene.own(own), Words::One) {
-            Words::Each(values) => {
-                self.group(word.grains, |x| values[rows[x as usize % 64] as usize])?
-            }
-            Words::One(value) => {
-                self.groups.push((value, word.grains));
-                self.groups.len() - 1..self.groups.len()
-            }
-        };
+        let values = scene.sources().fetch(own, word.grains, rows, &mut self.lanes);
+        let groups = group(&mut self.groups, word.grains, values)?;
         self.grouped.push((own, groups.clone()));
         Ok(groups)
-    }
-
-    /// Adds the groups that split some grains by a value, and says which those are.
-    #[inline]
-    fn group(
-        &mut self,
-        mut left: u64,
-        value_at: impl Fn(u32) -> u32,
-    ) -> Result<Range<usize>, Refusal> {
-        let start = self.groups.len();
-        while left != 0 {
-            if self.groups.len() - start == MOST_GROUPS {
-                return Err(Refusal::All);
-            }
-            // The bits in which any value differs, and in which all that differ do. If those are
-            // the same, as for a bool, the others are one group and need no second pass.
-            let value = value_at(left.trailing_zeros());
-            let (mut others, mut any, mut all) = (0, 0, !0);
-            for x in ones(left) {
-                let difference = value_at(x) ^ value;
-                others |= u64::from(difference != 0) << x;
-                any |= difference;
-                all &= difference | u32::from(difference == 0).wrapping_neg();
-            }
-            self.groups.push((value, left & !others));
-            left = others;
-            if any == all {
-                self.groups.push((value ^ any, others));
-                break;
-            }
-        }
-        Ok(start..self.groups.len())
     }
 
     #[inline(always)]
@@ -305,14 +331,16 @@ impl Together {
         // A copy, since a grain may move to where another of this word was.
         let rows = scene.board.rows[word.index];
         scene.board.grains[word.index] &= !self.changes.vacated;
+        scene.stir_word(word.first, self.changes.vacated);
         for &(outcome, grains) in &self.choices {
             let Outcome { stores, path, gone, presses, .. } = &table.outcomes[outcome as usize];
-            let rows_of = || ones(grains).map(|x| rows[x as usize % 64] as usize);
+            let grain =
+                |x: u32| (rows[x as usize % 64] as usize, add(word.first, [x as i32, 0, 0]));
             for &(column, source) in stores {
-                rows_of().for_each(|row| scene.store(column, row, source));
+                ones(grains).for_each(|x| scene.store(column, grain(x), source));
             }
             if *gone {
-                scene.gone.extend(rows_of().map(|row| row as u32));
+                scene.gone.extend(ones(grains).map(|x| rows[x as usize % 64]));
             } else if let [offset] = path[..] {
                 shift(scene, add(word.first, offset), offset, grains, &rows);
                 let end = |x: u32| add(add(word.first, offset), [x as i32, 0, 0]);
@@ -322,6 +350,31 @@ impl Together {
             }
         }
     }
+}
+
+/// Adds the groups that split some grains by their values, and says which those are.
+fn group(
+    groups: &mut Vec<(u32, u64)>,
+    mut left: u64,
+    values: &Lanes,
+) -> Result<Range<usize>, Refusal> {
+    let start = groups.len();
+    while left != 0 {
+        if groups.len() - start == MOST_GROUPS {
+            return Err(Refusal::All);
+        }
+        let value = values[left.trailing_zeros() as usize];
+        let equal = vectorised!(simd => {
+            let mut equal = 0;
+            for (at, values) in values.as_chunks::<16>().0.iter().enumerate() {
+                equal |= u32x16::load_array_ref(simd, values).simd_eq(value).to_bitmask() << (16 * at);
+            }
+            equal
+        });
+        groups.push((value, left & equal));
+        left &= !equal;
+    }
+    Ok(start..groups.len())
 }
 
 /// Puts the `grains` of a word into empty cells, such that bit 0 would land in `first`.
@@ -336,23 +389,22 @@ fn shift(scene: &mut Scene, first: Cell, offset: Cell, grains: u64, rows: &[u32;
     {
         if bits != 0 {
             board.grains[line + word as usize] |= bits;
+            scene.trail.add(
+                [word * 64, start[1], start[2]],
+                bits,
+                offset[0] != 0 || offset[2] != 0,
+            );
         }
     }
     let cells = board.rows[line..].as_flattened_mut();
-    let (heights, height) = (&mut scene.columns[POSITION[1]][..], (start[1] as f32).to_bits());
-    for x in ones(grains) {
-        let row = rows[x as usize % 64];
-        cells[(first[0] + x as i32) as usize] = row;
-        heights[row as usize] = height;
-    }
-    for (axis, at, slope) in [(0, first[0], 1), (2, start[2], 0)] {
-        if offset[axis] != 0 {
-            let column = &mut scene.columns[POSITION[axis]][..];
-            for x in ones(grains) {
-                column[rows[x as usize % 64] as usize] = ((at + slope * x as i32) as f32).to_bits();
-            }
+    let whole = usize::try_from(first[0]).ok().and_then(|x| cells[x..].first_chunk_mut());
+    match whole.filter(|_| grains.count_ones() > 8) {
+        Some(cells) => vectorised!(_ => copy_some(grains, rows, cells)),
+        None => {
+            ones(grains).for_each(|x| cells[(first[0] + x as i32) as usize] = rows[x as usize % 64])
         }
     }
+    scene.stir_word([first[0], start[1], start[2]], grains);
 }
 
 impl Changes {

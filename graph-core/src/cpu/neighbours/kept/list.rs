@@ -41,6 +41,7 @@ pub(super) struct Piece {
 
 #[derive(Default)]
 pub(super) struct List {
+    /// Also if a few particles are far wider than the rest, which only a search with no list allows for.
     pub is_too_dense: bool,
     margin: f32,
     /// Unless it is 0, searches with this number take the list however far the points have moved.
@@ -92,6 +93,10 @@ impl List {
             sides.each_ref().map(|side| surveyor.survey(side, Words::One(0), threads));
         let (rows, others) = (sides[0].len, &sides[1]);
         let is_empty = asking.count == 0 || findable.count == 0;
+        if findable.usual_radius(others.radius, asking.mean_radius() + margin).is_some() {
+            self.is_too_dense = true;
+            return Ok(());
+        }
         findable.widest += margin;
         self.others.truncate(0);
         if !is_empty {
