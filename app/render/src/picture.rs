@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::geometry::image::{linear_to_srgb, srgb_to_linear};
 use glam::{Vec3, Vec4};
 
@@ -67,7 +68,7 @@ impl Picture {
 /// A straight alpha cannot hold light that hides nothing, so added light is given the least alpha
 /// that can carry it. That is done for every background, and so a transparent picture laid over a
 /// colour is the picture that is drawn on that colour.
-#[inline]
+#[inline(always)]
 pub(super) fn over_background(drawn: Vec4, background: Vec4) -> Vec4 {
     let drawn = drawn.min(Vec4::ONE);
     let alpha = drawn.max_element();
@@ -100,16 +101,51 @@ fn decode([r, g, b, a]: [u8; 4]) -> Vec4 {
     Vec3::from_array([r, g, b].map(|c| linear()[c as usize])).extend(1.0) * (a as f32 / 255.0)
 }
 
+/// The whole number that is nearest to one from 0 to 2²². Unlike a cast, this vectorises.
+#[inline(always)]
+pub(super) fn nearest(number: f32) -> i32 {
+    const SHIFT: f32 = 8_388_608.0;
+    (number + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32
+}
+
+/// A pixel's three places in [`SRGB`], and its alpha.
+#[inline(always)]
+fn steps(colour: Vec4) -> [i32; 4] {
+    let lesser = |at: f32, most: f32| if at < most { at } else { most };
+    let within = |at: f32, most: f32| lesser(if at > 0.0 { at } else { 0.0 }, most);
+    // Rounded up as far as the light needs, or the faint edge of a glow would be cut off.
+    let needed = colour.truncate().max_element() * 254.2 + 0.48;
+    let alpha = nearest(within((colour.w * 255.0 + 1e-4).max(needed), 255.0));
+    let scale = if alpha == 0 { 0.0 } else { STEPS as f32 * 255.0 / alpha as f32 };
+    let step = |light: f32| nearest(within(light * scale, STEPS as f32));
+    [step(colour.x), step(colour.y), step(colour.z), alpha]
+}
+
 /// From premultiplied linear light to a pixel.
 #[inline]
 pub(super) fn encode(colour: Vec4) -> [u8; 4] {
-    // Rounded up as far as the light needs, or the faint edge of a glow would be cut off.
-    let needed = colour.truncate().max_element() * 254.2 + 0.98;
-    let alpha = (colour.w * 255.0 + 0.5).max(needed) as u8;
-    if alpha == 0 {
-        return [0; 4];
-    }
-    let (table, scale) = (SRGB.as_slice(), STEPS as f32 * 255.0 / alpha as f32);
-    let byte = |light: f32| table[((light * scale + 0.5) as usize).min(STEPS)];
-    [byte(colour.x), byte(colour.y), byte(colour.z), alpha]
+    let ([r, g, b, alpha], table) = (steps(colour), SRGB.as_slice());
+    [table[r as usize], table[g as usize], table[b as usize], alpha as u8]
+}
+
+/// The same for many. `lights` gives those of a count of pixels from one on.
+// Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
+#[expect(clippy::needless_range_loop)]
+#[inline(always)]
+pub(super) fn encode_all<L: Fn(usize) -> Vec4>(
+    pixels: &mut [[u8; 4]],
+    lights: impl Fn(usize, usize) -> L,
+) {
+    const AT_ONCE: usize = 256;
+    let (table, [mut r, mut g, mut b, mut a]) = (SRGB.as_slice(), [[0; AT_ONCE]; 4]);
+    vectorised!(_ => for (first, pixels) in (0..).step_by(AT_ONCE).zip(pixels.chunks_mut(AT_ONCE)) {
+        let count = pixels.len().min(AT_ONCE);
+        let light = lights(first, count);
+        for at in 0..count {
+            [r[at], g[at], b[at], a[at]] = steps(light(at));
+        }
+        for at in 0..count {
+            pixels[at] = [table[r[at] as usize], table[g[at] as usize], table[b[at] as usize], a[at] as u8];
+        }
+    });
 }

@@ -49,16 +49,14 @@ fn write_rows(
     cloud: usize,
     kind: &str,
 ) -> Result {
-    for frame in frames {
-        reel.go_to(frame)?;
-        let cloud = &reel.state().clouds()[cloud];
+    reel.write_states(target, frames, |frame, state| {
+        let cloud = &state.clouds()[cloud];
         let (ids, attributes) = (cloud.ids(), attributes(cloud));
         target.write(frame, |path| match kind {
             "csv" => write_atomically_with(path, |out| write_csv(out, ids, &attributes)),
             _ => write_atomically_with(path, |out| write_ply(out, ids, &attributes)),
-        })?;
-    }
-    Ok(())
+        })
+    })
 }
 
 /// A sequence has a file for every frame, even for one with nothing in it yet.
@@ -68,7 +66,7 @@ fn write_meshes(target: &Target, reel: &mut Reel, frames: Frames) -> Result<Vec<
         ("OBJ holds what Draw Mesh and Draw Instances show", &target.job.keeping);
     let mut has_any = keeping.gathered(HAS_ANY).unwrap_or(false)
         || frames.is_empty() && !Meshes::of(&reel.list()).is_empty();
-    for frame in frames {
+    for frame in frames.clone() {
         reel.go_to(frame)?;
         let scene = reel.list();
         let meshes = Meshes::of(&scene);
@@ -78,7 +76,9 @@ fn write_meshes(target: &Target, reel: &mut Reel, frames: Frames) -> Result<Vec<
         }
         has_any |= !meshes.is_empty();
         keeping.gather(HAS_ANY, has_any);
-        target.write(frame, |path| write_atomically_with(path, |out| meshes.write(out)))?;
+        let write =
+            || target.write(frame, |path| write_atomically_with(path, |out| meshes.write(out)));
+        target.write_during(write, || reel.go_to((frame + 1).min(*frames.end())))?;
     }
     Ok(Vec::from_iter((!has_any).then(|| format!("no frame draws a mesh; {advice}"))))
 }
@@ -109,11 +109,11 @@ fn write_fields(
     } else {
         Grids::of(reel.state().clouds(), &fields)
     };
-    for frame in frames {
-        reel.go_to(frame)?;
-        let clouds = reel.state().clouds();
-        target.write(frame, |path| write_atomically_with(path, |out| grids.write(out, clouds)))?;
-    }
+    reel.write_states(target, frames, |frame, state| {
+        target.write(frame, |path| {
+            write_atomically_with(path, |out| grids.write(out, state.clouds()))
+        })
+    })?;
     Ok(grids.warnings)
 }
 
@@ -137,7 +137,9 @@ fn write_usd(target: &Target, reel: &mut Reel) -> Result {
     // The frame before the first shows how things move into that.
     for frame in frames.start().saturating_sub(1).max(1).max(reel.state().frame())..=*frames.end() {
         reel.go_to(frame)?;
-        takes.push(reel.run.simulation()).map_or(Ok(()), &mut keep)?;
+        let take = takes.push(reel.run.simulation());
+        let next = || reel.go_to((frame + 1).min(*frames.end()));
+        target.write_during(|| take.map_or(Ok(()), &mut keep), next)?;
     }
     takes.finish().map_or(Ok(()), keep)?;
     whole.map_or(Ok(()), |usd| target.write(*frames.end(), |_| usd.finish()))

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use floe_graph_core::base::memory;
 use floe_graph_core::cpu::State;
 use floe_graph_core::geometry::Bounds;
 use floe_nodes::scene::{Camera, Lister, Scene};
@@ -44,6 +45,28 @@ impl<'a> Reel<'a> {
         shooter.list(self.state(), |_| 0..u64::MAX)
     }
 
+    /// Hands `write` the state of each frame: a copy while the next is simulated, if there is room.
+    pub fn write_states(
+        &mut self,
+        target: &Target,
+        frames: RangeInclusive<u32>,
+        write: impl Fn(u32, &State) -> Result + Sync,
+    ) -> Result {
+        for frame in frames.clone() {
+            self.go_to(frame)?;
+            if frame < *frames.end()
+                && target.overlaps()
+                && memory::ask(self.state().bytes(), 4).is_ok()
+            {
+                let state = self.state().clone();
+                target.write_during(|| write(frame, &state), || self.go_to(frame + 1))?;
+            } else {
+                write(frame, self.state())?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn state(&self) -> &State {
         self.run.simulation().state()
     }
@@ -57,8 +80,8 @@ impl<'a> Reel<'a> {
 pub(super) fn film(
     job: &Job,
     frames: RangeInclusive<u32>,
-    Target { export, progress, .. }: &Target,
-    mut take: impl FnMut(u32, Frame) -> Result,
+    target @ Target { export, progress, .. }: &Target,
+    mut take: impl FnMut(u32, Frame) -> Result + Send,
 ) -> Result<Summary> {
     let mut framing = Framing::new(export);
     let shot = job.keeping.shot(frames.clone());
@@ -68,9 +91,12 @@ pub(super) fn film(
     let mut reel = Reel::new(job, progress)?;
     let mut shooter = Shooter::new(export);
     progress.begin("drawing", *frames.end());
-    for frame in frames {
-        take(frame, framing.render(reel.shoot(&mut shooter, frame)?)?)?;
+    let mut draw = |frame| Ok((frame, framing.render(reel.shoot(&mut shooter, frame)?)?));
+    let mut drawn = draw(*frames.start())?;
+    for next in frames.skip(1) {
+        drawn = target.write_during(|| take(drawn.0, drawn.1), || draw(next))?;
     }
+    take(drawn.0, drawn.1)?;
     Ok(reel.run.summary())
 }
 

@@ -1,9 +1,9 @@
 //! Where an export goes: one file, or a numbered sequence that may lie over an earlier one.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, io};
 
 use floe_graph_core::base::disk::{Numbered, folder_of, prepare_to_write, real_path};
@@ -25,7 +25,8 @@ pub(super) struct Target<'a> {
     sequence: Option<Numbered<'a>>,
     /// The numbers that are to be written, in order.
     pub frames: RangeInclusive<u32>,
-    last_written: Cell<Option<u32>>,
+    /// 0 until one has been.
+    last_written: AtomicU32,
     /// As they were known before the first frame.
     sources: Sources,
 }
@@ -36,7 +37,7 @@ impl<'a> Target<'a> {
         let Settings { first_frame, last_frame, .. } = job.document.settings;
         let frames = first_frame.min(last_frame)..=last_frame;
         let (sequence, sources) = (Numbered::new(&export.path), Sources::of(job));
-        Self { job, export, progress, sequence, frames, last_written: Cell::new(None), sources }
+        Self { job, export, progress, sequence, frames, last_written: AtomicU32::new(0), sources }
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -94,7 +95,7 @@ impl<'a> Target<'a> {
                        state to start again";
             return Err(Failure::at(&lost, why));
         }
-        self.last_written.set(done.clone().next_back());
+        self.last_written.store(done.clone().next_back().unwrap_or(0), Ordering::Relaxed);
         Ok(*frames.start().max(&(done.end() + 1))..=last)
     }
 
@@ -107,9 +108,28 @@ impl<'a> Target<'a> {
             self.check_file(&path)?
         }
         write(&path).map_err(unwritten(&path))?;
-        self.last_written.set(Some(frame));
+        self.last_written.store(frame, Ordering::Relaxed);
         self.job.keeping.wrote(frame);
         Ok(())
+    }
+
+    /// Whether [`Self::write_during`] does two things at once. A state is saved only when all
+    /// before it is written, so a run that saves them does one after the other.
+    pub fn overlaps(&self) -> bool {
+        rayon::current_num_threads() > 1 && !self.job.keeping.saves()
+    }
+
+    /// Writes one frame while the `next` is made.
+    pub fn write_during<T: Send>(
+        &self,
+        write: impl FnOnce() -> Result + Send,
+        next: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<T> {
+        if !self.overlaps() {
+            return write().and_then(|()| next());
+        }
+        let (next, written) = rayon::join(next, write);
+        written.and(next)
     }
 
     /// Those of the frames that are kept, if a file holds only one.
@@ -121,7 +141,7 @@ impl<'a> Target<'a> {
     /// Once some frames are new, moves the rest into a new folder or leaves them, and says which.
     /// They play as part of the sequence if they stay, and may be someone's work.
     pub fn settle_other_frames(&self) -> Result<Option<String>> {
-        let Some(last) = self.last_written.get() else { return Ok(None) };
+        let last @ 1.. = self.last_written.load(Ordering::Relaxed) else { return Ok(None) };
         // The frames that a run has yet to go on to may be its own, from before it was killed.
         let keeping = &self.job.keeping;
         if keeping.is_chunk() || keeping.saves() && last < *self.frames.end() {

@@ -1,11 +1,14 @@
-//! Lays one pixel of a shape that works out its own coverage.
+//! Lays the pixels of a shape that works out its own coverage.
 
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use floe_nodes::scene::Shape;
 use glam::Vec4;
 
+use super::canvas::{RUN, load, store};
 use super::survey::Detail;
 use super::{Band, Setting, is_on};
-use crate::order::{Stage, is_pack};
+use crate::order::{Side, Stage, is_pack};
 
 pub(super) struct Ink {
     pub crisp: bool,
@@ -63,7 +66,62 @@ impl Ink {
         let mut source = colour() * cover;
         band.note(pixel, [source.w, source.w * self.hiding], detail);
         source.w *= self.hiding;
-        band.colour[pixel] = source + band.colour[pixel] * (1.0 - source.w);
+        band.colour.lay(pixel, source, source.w);
+    }
+
+    /// Whether [`Self::cover_run`] and [`Self::lay_run`] do all that [`Self::lay`] would.
+    pub fn takes_runs(band: &Band) -> bool {
+        band.survey.is_none() && band.fogs.is_empty() && band.side == Side::Both
+    }
+
+    /// How much shows of what covers the run of pixels from `first` on.
+    #[inline(always)]
+    pub fn cover_run<S: Simd>(
+        &self,
+        band: &mut Band,
+        first: usize,
+        mut cover: f32x8<S>,
+        depth: f32x8<S>,
+    ) -> f32x8<S> {
+        let (simd, none) = (cover.simd, f32x8::splat(cover.simd, 0.0));
+        if self.crisp {
+            cover = cover.simd_ge(0.5).select(f32x8::splat(simd, 1.0), none);
+        }
+        if !self.tests_depth {
+            return cover;
+        }
+        let solid = load(simd, &band.solid, first);
+        cover = depth.simd_lt(solid).select(none, cover);
+        if self.writes_depth {
+            store(cover.simd_ge(0.5).select(depth, solid), &mut band.solid, first);
+        }
+        let Some([nearest, furthest]) = band.samples.walls().filter(|_| !band.is_depth_only())
+        else {
+            return cover;
+        };
+        cover = depth.simd_lt(load(simd, furthest, first)).select(none, cover);
+        let on_an_edge = depth.simd_lt(load(simd, nearest, first)) & cover.simd_gt(0.0);
+        for lane in 0..if on_an_edge.any_true() { RUN } else { 0 } {
+            if on_an_edge.test(lane) {
+                cover[lane] *= band.samples.share_behind(first + lane, depth[lane]);
+            }
+        }
+        cover
+    }
+
+    #[inline(always)]
+    pub fn lay_run<S: Simd>(
+        &self,
+        band: &mut Band,
+        first: usize,
+        cover: f32x8<S>,
+        [r, g, b, a]: [f32x8<S>; 4],
+    ) {
+        band.colour.lay_run(
+            cover.simd,
+            first,
+            [r * cover, g * cover, b * cover, a * cover * self.hiding],
+        );
     }
 }
 

@@ -5,10 +5,15 @@
 //! depends on the bands or the threads. Meshes are multisampled; particles work out their own
 //! coverage.
 
+mod canvas;
 mod coverage;
+mod face;
 mod ink;
 mod light;
 mod mesh;
+mod real;
+mod samples;
+mod shading;
 mod slice;
 mod stamp;
 mod strand;
@@ -19,26 +24,29 @@ mod volume;
 use std::ops::Range;
 
 use floe_graph_core::base::hash::Digest;
+use floe_graph_core::base::threads::share_out;
 use floe_nodes::scene::{Camera, Fog, Layer, Scene, Shape, View};
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
+use self::canvas::{Canvas, clear};
 use self::light::Lighting;
 use self::mesh::Meshes;
+use self::samples::Samples;
+use self::shading::Shader;
 use self::slice::Sheet;
 use self::stamp::Stamps;
 use self::strand::Pieces;
 pub use self::survey::{Findings, Found};
 use self::survey::{Survey, Tally};
-use self::triangle::Samples;
 use super::exposure::{Exposure, Pass};
 use super::order::{Side, Stage, is_parted_by_glass, needs_sorting};
-use super::picture::{encode, over_background};
+use super::picture::{encode_all, nearest, over_background};
 use super::plate::{Plate, background};
 use super::smoke::Smoke;
 use super::{Picture, bloom};
 
-const BAND_ROWS: usize = 32;
+const BAND_ROWS: usize = 16;
 
 /// What a pass is drawn for.
 #[derive(Clone, Copy)]
@@ -69,12 +77,16 @@ pub fn render_while(
     }
     // Band by band, so that the light is never held whole.
     let (mut picture, background) = (Picture::new(size), background(scene));
-    let (pass, empty) = (exposure.pass(0, u32::MAX), encode(background));
-    draw(&pass, scene.crisp, aim, &mut picture.rgba, |band, pixels| {
-        for (pixel, &drawn) in pixels.iter_mut().zip(&band.colour) {
-            let blank = drawn == Vec4::ZERO;
-            *pixel = if blank { empty } else { encode(over_background(drawn, background)) };
-        }
+    draw(&exposure.pass(0, u32::MAX), scene.crisp, aim, &mut picture.rgba, |band, pixels| {
+        encode_all(
+            pixels,
+            #[inline(always)]
+            |first, count| {
+                let drawn = band.colour.read(first, count);
+                #[inline(always)]
+                move |at| over_background(drawn(at), background)
+            },
+        );
     });
     Some(picture)
 }
@@ -96,7 +108,8 @@ fn gather(
     for index in 0..exposure.passes {
         (index == 0 || goes_on()).then_some(())?;
         draw(&exposure.pass(index, u32::MAX), scene.crisp, aim, &mut light, |band, sums| {
-            sums.iter_mut().zip(&band.colour).for_each(|(sum, &drawn)| *sum += drawn);
+            let drawn = band.colour.read(0, sums.len());
+            sums.iter_mut().enumerate().for_each(|(at, sum)| *sum += drawn(at));
         });
     }
     // No brighter than a half float holds. This order of the limits also takes a NaN to 0.
@@ -151,8 +164,8 @@ fn draw<T: Send>(
     let parted = is_parted_by_glass(staged, &view.camera);
 
     let width = view.size.x as usize;
-    let bands = pixels.par_chunks_mut(width * BAND_ROWS).enumerate();
-    bands.for_each_init(Band::default, |band, (index, pixels)| {
+    let bands = pixels.chunks_mut(width * BAND_ROWS).enumerate();
+    share_out(&mut Band::for_each_thread(), bands, |band, (index, pixels)| {
         if parted {
             band.start_depth_only(index, width, pixels.len());
             binned.draw(band, Stage::Glass);
@@ -184,13 +197,16 @@ fn cast_shadows(view: &View, staged: &[(Stage, Layer)]) -> Vec<f32> {
     let binned = Binned::new(staged, view, false, None, false);
     let side = view.size.x as usize;
     let mut depths = vec![0.0; side * side];
-    let bands = depths.par_chunks_mut(side * BAND_ROWS).enumerate();
-    bands.for_each_init(Band::default, |band, (index, depths)| {
+    let bands = depths.chunks_mut(side * BAND_ROWS).enumerate();
+    share_out(&mut Band::for_each_thread(), bands, |band, (index, depths)| {
+        if binned.layers.iter().all(|(.., layer)| layer.within(index).is_empty()) {
+            return;
+        }
         band.start_depth_only(index, side, depths.len());
         for stage in [Stage::OpaqueMesh, Stage::Unseen, Stage::Solid] {
             binned.draw(band, stage);
         }
-        depths.copy_from_slice(&band.solid);
+        depths.copy_from_slice(&band.solid[..depths.len()]);
     });
     depths
 }
@@ -222,20 +238,18 @@ enum Drawn<'a> {
 }
 
 impl Drawn<'_> {
-    fn within(&self, band: &Band) -> &[u32] {
+    fn within(&self, band: usize) -> &[u32] {
         match self {
-            Self::Stamps(Stamps { bins, .. }) | Self::Strands(Pieces { bins, .. }) => {
-                &bins.0[band.index]
-            }
-            Self::Meshes(meshes) => &meshes.bins.0[band.index],
-            Self::Slice(sheet) => &sheet.bins.0[band.index],
+            Self::Stamps(Stamps { bins, .. }) | Self::Strands(Pieces { bins, .. }) => &bins.0[band],
+            Self::Meshes(meshes) => &meshes.bins.0[band],
+            Self::Slice(sheet) => &sheet.bins.0[band],
         }
     }
 
-    fn nearness(&self, thing: u32) -> u32 {
+    fn nearness(&self, band: usize, thing: u32) -> u32 {
         match self {
             Self::Meshes(meshes) => meshes.nearness(thing),
-            Self::Stamps(stamps) => stamps.nearness(thing),
+            Self::Stamps(stamps) => stamps.nearness(band, thing),
             Self::Strands(pieces) => pieces.joints.nearness(thing),
             Self::Slice(sheet) => sheet.nearness,
         }
@@ -244,7 +258,7 @@ impl Drawn<'_> {
     fn draw(&self, band: &mut Band, index: usize, things: &[u32]) {
         band.survey.iter_mut().for_each(|survey| survey.layer = index);
         match self {
-            Self::Meshes(meshes) => meshes.draw(band, things),
+            Self::Meshes(meshes) => meshes.draw(band, index, things),
             Self::Stamps(stamps) => stamps.draw(band, things),
             Self::Strands(pieces) => pieces.draw(band, things),
             Self::Slice(sheet) => things.iter().for_each(|_| sheet.draw(band)),
@@ -289,14 +303,25 @@ impl<'a> Binned<'a> {
     /// Layer after layer.
     fn draw(&self, band: &mut Band, stage: Stage) {
         for (index, layer) in self.of(stage) {
-            layer.draw(band, index, layer.within(band));
-            if stage == Stage::Glass && !band.is_depth_only() {
-                band.samples.resolve(&mut band.colour);
+            layer.draw(band, index, layer.within(band.index));
+            if stage == Stage::Glass {
+                self.resolve(band);
             }
         }
-        if stage == Stage::OpaqueMesh && !band.is_depth_only() {
-            band.samples.resolve(&mut band.colour);
+        if stage == Stage::OpaqueMesh {
+            self.resolve(band);
         }
+    }
+
+    fn resolve(&self, band: &mut Band) {
+        let meshes =
+            |index: usize| match &self.layers[self.layers.partition_point(|it| it.1 < index)].2 {
+                Drawn::Meshes(meshes) => &**meshes,
+                _ => unreachable!("only meshes have triangles"),
+            };
+        let mut samples = std::mem::take(&mut band.samples);
+        shading::resolve(band, &mut samples, &meshes);
+        band.samples = samples;
     }
 
     /// From back to front across the layers; at equal depths, in their order.
@@ -306,8 +331,8 @@ impl<'a> Binned<'a> {
         if self.sorted && layers.len() > 1 {
             let mut all = Vec::new();
             for ((_, layer), index) in layers.iter().zip(0_u32..) {
-                let things = layer.within(band).iter();
-                all.extend(things.map(|&thing| (layer.nearness(thing), index, thing)));
+                let things = layer.within(band.index).iter();
+                all.extend(things.map(|&thing| (layer.nearness(band.index, thing), index, thing)));
             }
             all.sort_by_key(|&(nearness, ..)| nearness);
             let mut things = Vec::new();
@@ -330,13 +355,14 @@ struct Band {
     index: usize,
     width: usize,
     rows: Range<usize>,
-    /// Premultiplied linear light, without the background. Empty in a shadow map.
-    colour: Vec<Vec4>,
+    /// Empty in a shadow map.
+    colour: Canvas,
     /// The depth of the nearest solid particle at each pixel; in a shadow map, of anything.
     solid: Vec<f32>,
     samples: Samples,
     /// For one clear instance at a time, and empty between them.
     spare: Samples,
+    shader: Option<Shader>,
     /// The depth of the nearest clear mesh, unless `side` is `Both`.
     glass: Vec<f32>,
     side: Side,
@@ -348,28 +374,29 @@ struct Band {
 }
 
 impl Band {
+    fn for_each_thread() -> Vec<Self> {
+        (0..rayon::current_num_threads()).map(|_| Self::default()).collect()
+    }
+
     fn start(&mut self, index: usize, width: usize, pixels: usize, crisp: bool) {
         self.start_depth_only(index, width, pixels);
-        self.colour.resize(pixels, Vec4::ZERO);
-        self.samples.start(pixels, crisp);
-        if self.spare.len() != pixels {
-            self.spare.start(pixels, crisp);
-        }
+        self.colour.start(pixels);
+        self.samples.start(width, pixels, crisp);
+        self.spare.start(width, pixels, crisp);
     }
 
     fn start_depth_only(&mut self, index: usize, width: usize, pixels: usize) {
         (self.index, self.width) = (index, width);
         self.rows = index * BAND_ROWS..index * BAND_ROWS + pixels / width;
-        self.colour.clear();
+        self.colour.len = 0;
         self.fogs.clear();
         self.survey = None;
-        self.solid.clear();
-        self.solid.resize(pixels, 0.0);
+        clear(&mut self.solid, pixels);
     }
 
     #[inline]
     fn is_depth_only(&self) -> bool {
-        self.colour.is_empty()
+        self.colour.len == 0
     }
 }
 
@@ -381,26 +408,55 @@ fn is_on(side: Side, glass: &[f32], pixel: usize, depth: f32) -> bool {
 }
 
 /// For each band, the things that touch it, in drawing order.
-struct Bins(Vec<Vec<u32>>);
+struct Bins<T = u32>(Vec<Vec<T>>);
 
 impl Bins {
+    /// The things of all `parts`, in order of the keys above their numbers.
+    fn merged(height: f32, parts: &[Bins<u64>]) -> Self {
+        let bands = (0..(height as usize).div_ceil(BAND_ROWS)).into_par_iter();
+        let sorted = |keys: &mut Vec<u64>, band: usize| {
+            keys.clear();
+            parts.iter().for_each(|part| keys.extend(&part.0[band]));
+            keys.sort_unstable();
+            keys.iter().map(|&key| key as u32).collect()
+        };
+        Self(bands.map_init(Vec::new, sorted).collect())
+    }
+}
+
+impl<T: Copy> Bins<T> {
     /// `spans` gives each thing's number, and its top and bottom in pixels.
-    fn new(height: f32, spans: impl Iterator<Item = (u32, f32, f32)>) -> Self {
-        let mut bins = vec![Vec::new(); (height as usize).div_ceil(BAND_ROWS)];
-        for (thing, top, bottom) in spans {
-            if bottom >= 0.0 && top < height {
-                let last = (bottom as usize / BAND_ROWS).min(bins.len() - 1);
-                bins[top as usize / BAND_ROWS..=last].iter_mut().for_each(|bin| bin.push(thing));
+    fn new(height: f32, spans: impl Iterator<Item = (T, f32, f32)> + Clone) -> Self {
+        let (mut counts, all) =
+            (vec![0; (height as usize).div_ceil(BAND_ROWS)], 0..height as usize);
+        let bands = |top: f32, bottom: f32| {
+            let rows = span(top - 1.0, bottom, &all);
+            if rows.is_empty() {
+                0..0
+            } else {
+                rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS)
             }
+        };
+        spans
+            .clone()
+            .flat_map(|(_, top, bottom)| bands(top, bottom))
+            .for_each(|band| counts[band] += 1);
+        let mut bins = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
+        for (thing, top, bottom) in spans {
+            bins[bands(top, bottom)].iter_mut().for_each(|bin| bin.push(thing));
         }
         Self(bins)
     }
 }
 
 /// The whole numbers from `from` to `to` that lie within `limits`.
-#[inline]
+#[inline(always)]
 fn span(from: f32, to: f32, limits: &Range<usize>) -> Range<usize> {
-    let below = from as usize;
-    let first = below.saturating_add(usize::from((below as f32) < from));
-    first.max(limits.start)..((to + 1.0) as usize).min(limits.end)
+    let (least, most) = (limits.start as i32 as f32, limits.end as i32 as f32);
+    let lesser = |at: f32| if at < most { at } else { most };
+    let within = |at: f32| lesser(if at > least { at } else { least });
+    let (from, to) = (within(from), within(to + 1.0));
+    let (first, last) = (nearest(from), nearest(to));
+    first as usize + usize::from((first as f32) < from)
+        ..last as usize - usize::from(last as f32 > to)
 }

@@ -1,23 +1,35 @@
 //! Particles and lines: each becomes a turned rectangle of pixels, within which its shape says how
 //! much of each pixel it covers. `stamp.wgsl` does the same for the viewport.
 
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use floe_graph_core::base::simd::vectorised;
+use floe_graph_core::geometry::prefetch;
 use floe_nodes::scene::{Column, Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
-use super::coverage::{arrow, cell, disc, height, rectangle, ring, smear, streak, tapering};
+use super::canvas::{RUN, lanes, load};
+use super::coverage::{self, Places};
 use super::ink::Ink;
+use super::light::studio;
 use super::survey::Detail;
 use super::{Band, Bins, Setting, span};
-use crate::order::{Stage, back_to_front, is_opaque, is_pack, is_soft, lifted};
+use crate::order::{Stage, is_opaque, is_pack, is_soft, lifted, nearness};
 use crate::rig::is_lit;
 use crate::smoke::beyond;
 
 /// In 2D, the depth at the rim of a sphere: nearer than any mesh.
 const PACK: f32 = 0.75;
 
+/// Rows that a thread makes into stamps at a time.
+const CHUNK: usize = 1 << 14;
+/// How many stamps ahead their memory is asked for.
+const AHEAD: usize = 8;
+
 /// One copy of a layer, as the camera sees it. Lengths are in pixels.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Stamp {
     centre: Vec2,
     /// The unit vector along which the shape points.
@@ -37,6 +49,7 @@ struct Stamp {
 }
 
 impl Stamp {
+    #[inline(always)]
     fn new(layer: &Layer, row: usize, view: &View) -> Option<Self> {
         let (at, width) = (view.local(layer.position(row)), layer.width(row));
         let least = 0.5 * layer.min_pixels * view.line_scale();
@@ -130,10 +143,10 @@ impl Stamp {
     }
 
     #[inline(always)]
-    fn depth_at(&self, at: Vec2) -> f32 {
-        match self.depth + self.slope * at.x {
+    fn depth_at<S: Simd>(&self, at: Places<S>) -> f32x8<S> {
+        match at[0] * self.slope + self.depth {
             depth if self.bulge == 0.0 => depth,
-            depth => depth + self.bulge * height(self.half, at),
+            depth => depth + coverage::nearness(self.half, at).sqrt() * self.bulge,
         }
     }
 
@@ -155,7 +168,8 @@ impl Stamp {
 /// A layer's stamps, sorted into bands.
 pub(super) struct Stamps<'a> {
     setting: Setting<'a>,
-    stamps: Vec<Stamp>,
+    /// For each chunk of rows, a copy of a stamp in each band that it touches: a band's lie together.
+    stamps: Vec<Bins<Stamp>>,
     pub bins: Bins,
     ink: Ink,
     /// Its depths hold only among its own stamps.
@@ -172,11 +186,14 @@ impl<'a> Stamps<'a> {
             layer.shape == Shape::Sphere && !view.camera.is_flat() && stage != Stage::OnTop,
         );
         let as_a_whole = lighting.filter(|_| is_lit(layer) && layer.shape != Shape::Sphere);
-        let stamp = |row, nearness| {
+        let stamp = |row| {
             if is_split && is_opaque(layer, row) != stage.casts() {
                 return None;
             }
-            let mut stamp = Stamp { nearness, ..Stamp::new(layer, row, view)? };
+            let mut stamp = Stamp::new(layer, row, view)?;
+            if sorts {
+                stamp.nearness = nearness(layer, row, view);
+            }
             if let Some(lighting) = as_a_whole {
                 let (point, radius) = (view.local(layer.middle(row)), 0.5 * layer.width(row));
                 stamp.colour =
@@ -184,18 +201,27 @@ impl<'a> Stamps<'a> {
             }
             Some(stamp)
         };
-        let stamps: Vec<_> = if sorts {
-            let keys = back_to_front(layer, view, 0..layer.count).into_par_iter();
-            keys.filter_map(|key| stamp(key as u32 as usize, (key >> 32) as u32)).collect()
-        } else {
-            (0..layer.count).into_par_iter().filter_map(|row| stamp(row, 0)).collect()
-        };
-        let spans = stamps.iter().zip(0..).map(|(stamp, index)| {
-            (index, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
-        });
+        let chunks =
+            (0..layer.count).into_par_iter().step_by(CHUNK).map_init(Vec::new, |stamps, first| {
+                stamps.clear();
+                stamps.extend((first..layer.count.min(first + CHUNK)).filter_map(stamp));
+                let span = |stamp: &Stamp| {
+                    (*stamp, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
+                };
+                let bins = Bins::new(view.size.y, stamps.iter().map(span));
+                let keys = |band: &Vec<Stamp>| {
+                    let key = |(stamp, index): (&Stamp, usize)| {
+                        u64::from(stamp.nearness) << 32 | index as u64
+                    };
+                    band.iter().zip(first..).map(key).collect()
+                };
+                let keys = Bins(bins.0.iter().map(keys).collect());
+                (bins, keys)
+            });
+        let (stamps, parts): (Vec<_>, Vec<_>) = chunks.unzip();
         Self {
             setting,
-            bins: Bins::new(view.size.y, spans),
+            bins: Bins::merged(view.size.y, &parts),
             stamps,
             ink: Ink::new(setting),
             is_pack,
@@ -203,88 +229,171 @@ impl<'a> Stamps<'a> {
         }
     }
 
-    pub fn nearness(&self, stamp: u32) -> u32 {
-        self.stamps[stamp as usize].nearness
+    #[inline(always)]
+    fn stamp(&self, band: usize, index: u32) -> &Stamp {
+        &self.stamps[index as usize / CHUNK].0[band][index as usize % CHUNK]
+    }
+
+    pub fn nearness(&self, band: usize, stamp: u32) -> u32 {
+        self.stamp(band, stamp).nearness
     }
 
     pub fn draw(&self, band: &mut Band, stamps: &[u32]) {
-        let (plain, Setting { layer, lighting, .. }) =
-            (|stamp: &Stamp, _| stamp.colour, self.setting);
-        match &layer.shape {
-            Shape::Point => self.fill(band, stamps, disc, plain),
-            Shape::Sphere => self.fill(band, stamps, disc, |stamp, at| {
-                let Some(lighting) = lighting else { return stamp.colour };
-                let point = || lighting.point_at(stamp.centre + at, stamp.depth_at(at));
-                lighting.round(stamp.colour, point, stamp.rounded(at), lighting.rig.shades(layer))
-            }),
-            Shape::Ring => self.fill(band, stamps, ring, plain),
-            Shape::Soft => self.fill(band, stamps, rectangle, |stamp, at| {
-                let near = (1.0 - at.length_squared() / (stamp.half.x * stamp.half.x)).max(0.0);
-                stamp.colour * (near * near * near)
-            }),
-            Shape::Square | Shape::Line => self.fill(band, stamps, rectangle, plain),
-            Shape::Arrow => self.fill(band, stamps, arrow, plain),
-            Shape::Sprite(texture) => self.fill(band, stamps, rectangle, |stamp, at| {
-                let at = if stamp.mirrored { vec2(at.x, -at.y) } else { at };
-                let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
-                let frame = layer.frame(stamp.row as usize, texture.frames);
-                stamp.colour * texture.sample(frame, uv, pixels, self.ink.crisp)
-            }),
-            Shape::Cell => self.fill(band, stamps, cell, plain),
-            Shape::Smear => self.fill(band, stamps, smear, plain),
-            Shape::Streak(_) => {
-                self.fill(band, stamps, streak, |s, at| s.colour * tapering(s.half, at))
+        if !stamps.is_empty() {
+            band.samples.measure();
+            // The commonest shapes get loops of their own.
+            match &self.setting.layer.shape {
+                Shape::Point => vectorised!(simd => self.fill(simd, band, &Shape::Point, stamps)),
+                Shape::Soft => vectorised!(simd => self.fill(simd, band, &Shape::Soft, stamps)),
+                shape => vectorised!(simd => self.fill(simd, band, shape, stamps)),
             }
-            Shape::Mesh(_) | Shape::Strands(_) | Shape::Slice(_) | Shape::Volume(_) => {}
         }
         if self.is_pack {
             band.solid.fill(0.0);
         }
     }
 
-    /// Both functions are given a pixel's middle, measured along and across the stamp's axis.
     #[inline(always)]
-    fn fill(
-        &self,
-        band: &mut Band,
-        stamps: &[u32],
-        coverage: impl Fn(Vec2, Vec2) -> f32,
-        colour: impl Fn(&Stamp, Vec2) -> Vec4,
-    ) {
-        for &index in stamps {
-            let stamp = &self.stamps[index as usize];
+    fn fill<S: Simd>(&self, simd: S, band: &mut Band, shape: &Shape, stamps: &[u32]) {
+        let takes_runs = Ink::takes_runs(band);
+        for (place, &index) in stamps.iter().enumerate() {
+            if let Some(&soon) = stamps.get(place + AHEAD) {
+                prefetch(self.stamp(band.index, soon));
+            }
+            let stamp = *self.stamp(band.index, index);
             // Measured from here, the middles of pixels are whole numbers.
             let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
+            let all = span(centre.x - reach.x, centre.x + reach.x, &(0..band.width));
             for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
-                let down = y as f32 - centre.y;
-                let (mut left, mut right) = (-reach.x, reach.x);
-                if axis.y.abs() > 0.01 {
+                let (down, mut columns) = (y as i32 as f32 - centre.y, all.clone());
+                if axis.y.abs() > 0.01 && all.len() > RUN {
                     let (middle, half) = (down * axis.x / axis.y, (stamp.half.y + 0.5) / axis.y);
-                    (left, right) = (left.max(middle - half.abs()), right.min(middle + half.abs()));
+                    columns = span(
+                        centre.x + (middle - half.abs()),
+                        centre.x + (middle + half.abs()),
+                        &all,
+                    );
                 }
-                let row = (y - band.rows.start) * band.width;
-                for x in span(centre.x + left, centre.x + right, &(0..band.width)) {
-                    let offset = vec2(x as f32 - centre.x, down);
-                    let at = vec2(axis.dot(offset), axis.perp_dot(offset));
-                    let (mut cover, depth) = (coverage(stamp.half, at), || stamp.depth_at(at));
-                    if self.is_soft && cover > 0.0 {
-                        cover *=
-                            self.clearance(stamp, depth(), band.samples.range(row + x, 0.0).0[1]);
+                let (row, mut x) = ((y - band.rows.start) * band.width, columns.start);
+                while x < columns.end {
+                    let across = lanes(simd) + x as i32 as f32 - centre.x;
+                    let at = [across * axis.x + down * axis.y, -(across * axis.y) + down * axis.x];
+                    let (cover, depth) = (coverage::of(shape, stamp.half, at), stamp.depth_at(at));
+                    let counts =
+                        cover.simd_gt(0.0) & lanes(simd).simd_lt((columns.end - x) as i32 as f32);
+                    let mut cover = counts.select(cover, f32x8::splat(simd, 0.0));
+                    if self.is_soft
+                        && let Some([_, walls]) = band.samples.walls()
+                    {
+                        cover *= self.clearance(&stamp, depth, load(simd, walls, row + x));
                     }
-                    let detail = || self.detail(stamp, at);
-                    self.ink.lay(band, row + x, cover, depth, || colour(stamp, at), detail);
+                    if takes_runs {
+                        cover = self.ink.cover_run(band, row + x, cover, depth);
+                    }
+                    if takes_runs && !band.is_depth_only() {
+                        self.ink.lay_run(
+                            band,
+                            row + x,
+                            cover,
+                            self.colours((shape, &stamp), at, cover, depth),
+                        );
+                    } else if !takes_runs {
+                        let [r, g, b, a] = self.colours((shape, &stamp), at, cover, depth);
+                        let run = [at[0], at[1], cover, depth, r, g, b, a];
+                        self.lay_each(band, row + x, &stamp, run.map(|part| part.to_array()));
+                    }
+                    x += RUN;
                 }
             }
         }
     }
 
-    /// The share of a soft particle that is in front of a mesh at the depth `wall`.
-    #[inline]
-    fn clearance(&self, stamp: &Stamp, depth: f32, wall: f32) -> f32 {
-        let Setting { layer, view, .. } = self.setting;
-        let gap = beyond(view, wall) - beyond(view, depth);
+    /// The channels of a run's colours, where it has any `cover`.
+    #[inline(always)]
+    fn colours<S: Simd>(
+        &self,
+        (shape, stamp): (&Shape, &Stamp),
+        at: Places<S>,
+        cover: f32x8<S>,
+        depth: f32x8<S>,
+    ) -> [f32x8<S>; 4] {
+        let (simd, colour) = (cover.simd, stamp.colour);
+        let share = match shape {
+            Shape::Soft => {
+                let near = coverage::nearness(stamp.half, at);
+                near * near * near
+            }
+            Shape::Streak(_) => coverage::tapering(stamp.half, at),
+            Shape::Sphere
+                if self.setting.lighting.is_some_and(|it| !it.rig.shades(self.setting.layer)) =>
+            {
+                let ([x, y], one) = (at, f32x8::splat(simd, 1.0));
+                let radius = (x * x + y * y).sqrt().max(stamp.half.x);
+                let (x, y) = (x / radius, y / radius);
+                let normal = [x, -y, (one - (x * x + y * y)).max(0.0).sqrt()];
+                let colour = [one * colour.x, one * colour.y, one * colour.z, one * colour.w];
+                return studio(colour, normal, self.setting.view.turn.y_axis, one);
+            }
+            Shape::Sphere | Shape::Sprite(_) => {
+                let run = [at[0].to_array(), at[1].to_array(), cover.to_array(), depth.to_array()];
+                let [r, g, b, a] = self.each_colour(stamp, run);
+                let load = f32x8::load_array;
+                return [load(simd, r), load(simd, g), load(simd, b), load(simd, a)];
+            }
+            _ => f32x8::splat(simd, 1.0),
+        };
+        [share * colour.x, share * colour.y, share * colour.z, share * colour.w]
+    }
+
+    /// The same for the shapes that are coloured a pixel at a time.
+    #[inline(never)]
+    fn each_colour(&self, stamp: &Stamp, [x, y, cover, depth]: [[f32; RUN]; 4]) -> [[f32; RUN]; 4] {
+        let (Setting { layer, lighting, .. }, [mut r, mut g, mut b, mut a]) =
+            (self.setting, [[0.0; RUN]; 4]);
+        for lane in (0..RUN).filter(|&lane| cover[lane] > 0.0) {
+            let at = vec2(x[lane], y[lane]);
+            let colour = match (&layer.shape, lighting) {
+                (Shape::Sprite(texture), _) => {
+                    let at = if stamp.mirrored { vec2(at.x, -at.y) } else { at };
+                    let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
+                    let frame = layer.frame(stamp.row as usize, texture.frames);
+                    stamp.colour * texture.sample(frame, uv, pixels, self.ink.crisp)
+                }
+                (_, Some(lighting)) => {
+                    let point = || lighting.point_at(stamp.centre + at, depth[lane]);
+                    lighting.round(
+                        stamp.colour,
+                        point,
+                        stamp.rounded(at),
+                        lighting.rig.shades(layer),
+                    )
+                }
+                _ => stamp.colour,
+            };
+            [r[lane], g[lane], b[lane], a[lane]] = colour.to_array();
+        }
+        [r, g, b, a]
+    }
+
+    #[inline(never)]
+    fn lay_each(&self, band: &mut Band, first: usize, stamp: &Stamp, run: [[f32; RUN]; 8]) {
+        let [x, y, cover, depth, r, g, b, a] = run;
+        for lane in 0..RUN {
+            let colour = || Vec4::new(r[lane], g[lane], b[lane], a[lane]);
+            let detail = || self.detail(stamp, vec2(x[lane], y[lane]));
+            self.ink.lay(band, first + lane, cover[lane], || depth[lane], colour, detail);
+        }
+    }
+
+    /// The share of a soft particle that is in front of meshes at the depths `walls`.
+    #[inline(always)]
+    fn clearance<S: Simd>(&self, stamp: &Stamp, depth: f32x8<S>, walls: f32x8<S>) -> f32x8<S> {
+        let (Setting { layer, view, .. }, simd) = (self.setting, depth.simd);
+        let gap =
+            f32x8::from_fn(simd, |lane| beyond(view, walls[lane]) - beyond(view, depth[lane]));
         let share = gap / (layer.softness * layer.width(stamp.row as usize));
-        if wall > 0.0 && (0.0..1.0).contains(&share) { share } else { 1.0 }
+        let fades = walls.simd_gt(0.0) & share.simd_ge(0.0) & share.simd_lt(1.0);
+        fades.select(share, f32x8::splat(simd, 1.0))
     }
 
     fn detail(&self, stamp: &Stamp, at: Vec2) -> Detail {

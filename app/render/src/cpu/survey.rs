@@ -58,8 +58,6 @@ pub(super) struct Tally {
     /// How much the thing shows that shows most, and its place along the camera's Z, its index
     /// among the staged layers, and its row.
     most: (f32, f32, usize, usize),
-    /// The depth of the nearest opaque mesh.
-    pub wall: f32,
 }
 
 /// The tallies of a band.

@@ -1,260 +1,238 @@
-//! Fills triangles into a multisampled layer: depth at eight places in a pixel, shading at one.
+//! Finds the samples at which a triangle is the nearest so far, or in a shadow map its depths.
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use glam::{DVec3, Mat3, Vec2, Vec3, Vec4, Vec4Swizzles, dvec3};
 
-use super::survey::Detail;
+use super::canvas::{RUN, lanes, load, store};
+use super::samples::{ACROSS, DOWN};
 use super::{Band, span};
 
-const SAMPLES: usize = 8;
-/// The usual pattern of graphics cards, in sixteenths of a pixel from its middle.
-const ACROSS: [f32; SAMPLES] = [1.0, -1.0, 5.0, -3.0, -5.0, -7.0, 3.0, 7.0];
-const DOWN: [f32; SAMPLES] = [-3.0, 3.0, 1.0, -5.0, 5.0, -1.0, 7.0, -7.0];
-
-/// The nearest surface at every sample of a band.
-#[derive(Default)]
-pub(super) struct Samples {
-    /// Zero for a pixel that no triangle has touched; otherwise one more than its place below.
-    places: Vec<u32>,
-    pixels: Vec<Pixel>,
-    /// Pixels for each unit of `ACROSS` and `DOWN`: zero puts every sample in the middle.
-    spread: f32,
-}
-
-struct Pixel {
-    index: usize,
-    depth: [f32; SAMPLES],
-    colour: [Vec4; SAMPLES],
-}
-
-impl Samples {
-    pub fn start(&mut self, pixels: usize, crisp: bool) {
-        self.places.clear();
-        self.places.resize(pixels, 0);
-        self.pixels.clear();
-        self.spread = if crisp { 0.0 } else { 1.0 / 16.0 };
-    }
-
-    pub fn len(&self) -> usize {
-        self.places.len()
-    }
-
-    /// Lays the surfaces over `colour` and forgets their colours. Their depths stay.
-    pub fn resolve(&mut self, colour: &mut [Vec4]) {
-        for pixel in &mut self.pixels {
-            let mean = std::mem::take(&mut pixel.colour).iter().sum::<Vec4>() / SAMPLES as f32;
-            colour[pixel.index] = mean + colour[pixel.index] * (1.0 - mean.w);
-        }
-    }
-
-    /// Lays the surfaces over `colour` where `scenery` does not hide them and `shows` holds for the
-    /// pixel and the depth, and forgets them altogether.
-    pub fn lay_over(
-        &mut self,
-        colour: &mut [Vec4],
-        scenery: &Self,
-        shows: impl Fn(usize, f32) -> bool,
-    ) {
-        for Pixel { index, depth, colour: own } in self.pixels.drain(..) {
-            self.places[index] = 0;
-            let place = scenery.places[index].checked_sub(1);
-            let walls = place.map_or([0.0; SAMPLES], |place| scenery.pixels[place as usize].depth);
-            let seen = (0..SAMPLES).filter(|&at| depth[at] >= walls[at] && shows(index, depth[at]));
-            let mean = seen.map(|at| own[at]).sum::<Vec4>() / SAMPLES as f32;
-            colour[index] = mean + colour[index] * (1.0 - mean.w);
-        }
-    }
-
-    /// The share of a pixel in which no surface hides something at `depth`.
-    #[inline]
-    pub fn share_behind(&self, pixel: usize, depth: f32) -> f32 {
-        let Some(place) = self.places[pixel].checked_sub(1) else { return 1.0 };
-        let surfaces = self.pixels[place as usize].depth.iter();
-        surfaces.filter(|&&surface| depth >= surface).count() as f32 / SAMPLES as f32
-    }
-
-    /// The nearest and the furthest depth in a pixel, and the share of its samples that are closer
-    /// to the furthest. None is further than `solid`.
-    #[inline]
-    pub fn range(&self, pixel: usize, solid: f32) -> ([f32; 2], f32) {
-        let Some(place) = self.places[pixel].checked_sub(1) else { return ([solid; 2], 0.0) };
-        let depths = self.pixels[place as usize].depth.map(|depth| depth.max(solid));
-        let [nearest, furthest] =
-            [f32::max, f32::min].map(|of| depths.into_iter().fold(depths[0], of));
-        let further = depths.iter().filter(|&&depth| depth < 0.5 * (nearest + furthest));
-        ([nearest, furthest], further.count() as f32 / SAMPLES as f32)
-    }
-
-    #[inline]
-    fn pixel(&mut self, index: usize) -> &mut Pixel {
-        if self.places[index] == 0 {
-            self.pixels.push(Pixel { index, depth: [0.0; SAMPLES], colour: [Vec4::ZERO; SAMPLES] });
-            self.places[index] = self.pixels.len() as u32;
-        }
-        &mut self.pixels[self.places[index] as usize - 1]
-    }
-}
-
+/// A vertex in the picture.
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
-    pub clip: Vec4,
-    /// How much it is of each corner of the mesh's triangle.
-    pub weights: Vec3,
+    pub at: Vec2,
+    depth: f32,
+    nearness: f32,
 }
 
-/// What a triangle looks like.
-pub(super) trait Surface {
-    /// Whether `is_there` need be asked.
-    fn has_holes(&self) -> bool;
-    fn is_there(&self, spot: &Spot) -> bool;
-    /// Premultiplied, with the alpha that it has even if it is additive.
-    fn colour(&self, spot: &Spot) -> Vec4;
-    /// 0 if it is additive, and otherwise 1.
-    fn hiding(&self) -> f32;
-    fn detail(&self, spot: &Spot) -> Detail;
+impl From<Vec4> for Corner {
+    #[inline(always)]
+    fn from(clip: Vec4) -> Self {
+        let nearness = 1.0 / clip.w;
+        Self { at: clip.xy() * nearness, depth: clip.z * nearness, nearness }
+    }
 }
 
-/// A place in a triangle.
-pub(super) struct Spot<'a> {
-    frame: &'a Frame,
-    /// The values of its three edges there, summed over `samples` samples.
-    edges: Vec3,
-    samples: f32,
+/// Which triangle of which of a band's copies.
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    pub copy: u32,
+    pub triangle: u32,
+}
+
+/// A mesh's triangle in the picture, or a part of it. Offsets count in pixels from its `origin`.
+pub(super) struct Facet {
+    pub source: Source,
+    /// A pixel's column, and its row in the band.
+    pub origin: Vec2,
+    /// The values of its three edges there, and how they change across and down.
+    edges: [Vec3; 3],
+    /// Likewise.
+    depths: Vec3,
+    nearness: Vec3,
+    /// How much each corner is of each corner of the mesh's triangle.
+    weights: Mat3,
     pub is_front: bool,
 }
 
-/// What all spots of a triangle share.
-struct Frame {
-    nearness: Vec3,
-    weights: Mat3,
-    /// How the edges change from one pixel to the next, across and down.
-    steps: [Vec3; 2],
-}
-
-impl Spot<'_> {
-    /// How much it is of each corner of the mesh's triangle.
-    #[inline]
-    pub fn weights(&self) -> Vec3 {
-        let weights = self.edges * self.frame.nearness;
-        self.frame.weights * (weights / weights.element_sum().max(f32::MIN_POSITIVE))
+impl Facet {
+    /// At the origin, and as they change across and down: the weights of the mesh's corners, and
+    /// then their sum, by which to divide them.
+    #[inline(always)]
+    pub fn planes(&self, index: usize) -> Vec4 {
+        let own = self.edges[index] * self.nearness;
+        (self.weights * own).extend(own.element_sum())
     }
 
-    /// How those change from one pixel to the next, across and down.
+    /// How much a spot is of each corner of the mesh's triangle, and how that changes across and down.
     #[inline]
-    pub fn slopes(&self) -> [Vec3; 2] {
-        let own = self.edges * self.frame.nearness;
-        let sum = own.element_sum().max(f32::MIN_POSITIVE);
-        self.frame.steps.map(|step| {
-            let step = step * self.frame.nearness * self.samples;
-            self.frame.weights * ((step - own * (step.element_sum() / sum)) / sum)
-        })
+    pub fn weights(&self, offset: Vec2) -> (Vec3, [Vec3; 2]) {
+        let (across, down) = (self.planes(1), self.planes(2));
+        let own = self.planes(0) + across * offset.x + down * offset.y;
+        let sum = own.w.max(f32::MIN_POSITIVE);
+        let weights = own.truncate() / sum;
+        let slope = |step: Vec4| (step.truncate() - weights * step.w) / sum;
+        (weights, [slope(across), slope(down)])
+    }
+
+    #[inline]
+    pub fn depth(&self, offset: Vec2) -> f32 {
+        self.depths.x + self.depths.y * offset.x + self.depths.z * offset.y
     }
 }
 
-/// Fills what is left of a triangle once the part that is too near the eye is cut off.
-pub(super) fn cut_and_fill(band: &mut Band, corners: &[Corner; 3], surface: &impl Surface) {
-    let room = |corner: Corner| corner.clip.w - corner.clip.z;
-    let mut kept = Vec::with_capacity(4);
-    for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+/// Says whether a triangle is there at a spot, if it has holes.
+pub(super) type Holes<'a> = Option<&'a dyn Fn(&Facet, Vec2) -> bool>;
+
+/// What is left of a triangle once the part that is too near the eye is cut off, with the weights
+/// of its corners.
+pub(super) fn cut(clips: [Vec4; 3]) -> impl Iterator<Item = ([Corner; 3], Mat3)> {
+    let room = |corner: usize| clips[corner].w - clips[corner].z;
+    let (mut kept, mut count) = ([(Vec4::ZERO, Vec3::ZERO); 4], 0);
+    let mut keep = |corner| (kept[count % 4], count) = (corner, count + 1);
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         if room(from) >= 0.0 {
-            kept.push(from);
+            keep((clips[from], Vec3::AXES[from]));
         }
         if (room(from) >= 0.0) != (room(to) >= 0.0) {
             // Always from the inner end, so that the triangle across the edge gets the same point.
             let (inner, outer) = if room(from) >= 0.0 { (from, to) } else { (to, from) };
             let share = room(inner) / (room(inner) - room(outer));
-            let weights = inner.weights.lerp(outer.weights, share);
-            kept.push(Corner { clip: inner.clip.lerp(outer.clip, share), weights });
+            let weights = Vec3::AXES[inner].lerp(Vec3::AXES[outer], share);
+            keep((clips[inner].lerp(clips[outer], share), weights));
         }
     }
-    for last in 2..kept.len() {
-        fill(band, &[kept[0], kept[last - 1], kept[last]], surface);
+    (2..count).map(move |last| {
+        let [a, b, c] = [kept[0], kept[last - 1], kept[last]];
+        ([a.0.into(), b.0.into(), c.0.into()], Mat3::from_cols(a.1, b.1, c.1))
+    })
+}
+
+/// A triangle's three edges, whose values are positive inside it.
+///
+/// Each is exactly the negative of the one that its other triangle finds, so no sample slips between
+/// them. The products are exact in f64.
+struct Edges {
+    per_x: DVec3,
+    per_y: DVec3,
+    constant: DVec3,
+    /// Negative if it winds anticlockwise, since rows count downwards.
+    area: f64,
+}
+
+impl Edges {
+    #[inline(always)]
+    fn new([p, q, r]: [Vec2; 3]) -> Option<Self> {
+        let (x, y) = (Vec3::new(q.x, r.x, p.x).as_dvec3(), Vec3::new(q.y, r.y, p.y).as_dvec3());
+        let (next_x, next_y) = (dvec3(x.y, x.z, x.x), dvec3(y.y, y.z, y.x));
+        let constant = x * next_y - next_x * y;
+        let area = constant.element_sum();
+        let sign = 1f64.copysign(area);
+        let (per_x, per_y, constant) = ((y - next_y) * sign, (next_x - x) * sign, constant * sign);
+        (area != 0.0 && area.is_finite()).then_some(Self { per_x, per_y, constant, area })
+    }
+
+    /// At the left side of a row's pixels.
+    #[inline(always)]
+    fn row(&self, y: usize) -> DVec3 {
+        self.per_y * (f64::from(y as i32) + 0.5) + self.constant
+    }
+
+    /// In the middle of one of them.
+    #[inline(always)]
+    fn at(&self, row: DVec3, x: usize) -> Vec3 {
+        (self.per_x * (f64::from(x as i32) + 0.5) + row).as_vec3()
+    }
+
+    /// Those of some columns that it may touch in a row.
+    #[inline(always)]
+    fn within(&self, row: DVec3, columns: &Range<usize>) -> Range<usize> {
+        let (mut left, mut right) = (f32::MIN, f32::MAX);
+        for edge in 0..if columns.len() > RUN { 3 } else { 0 } {
+            let crossing = (-(row[edge] + 0.5 * self.per_y[edge].abs()) / self.per_x[edge]) as f32;
+            left = if self.per_x[edge] > 0.0 { left.max(crossing - 1.01) } else { left };
+            right = if self.per_x[edge] < 0.0 { right.min(crossing + 0.01) } else { right };
+        }
+        if columns.len() > RUN { span(left, right, columns) } else { columns.clone() }
     }
 }
 
-#[inline]
-pub(super) fn fill(band: &mut Band, corners: &[Corner; 3], surface: &impl Surface) {
-    let [a, b, c] = corners;
-    let nearness = 1.0 / Vec3::new(a.clip.w, b.clip.w, c.clip.w);
-    let depths = Vec3::new(a.clip.z, b.clip.z, c.clip.z) * nearness;
-    let (p, q, r) = (a.clip.xy() * nearness.x, b.clip.xy() * nearness.y, c.clip.xy() * nearness.z);
+#[inline(always)]
+pub(super) fn fill<S: Simd>(
+    simd: S,
+    band: &mut Band,
+    ([a, b, c], weights): ([Corner; 3], &Mat3),
+    (source, holes): (Source, Holes),
+) {
     // Measured from here, the middles of pixels are whole numbers.
-    let reach = if band.is_depth_only() { 0.0 } else { 0.5 };
-    let (low, high) = (p.min(q).min(r) - 0.5 - reach, p.max(q).max(r) - 0.5 + reach);
+    let reach = if band.is_depth_only() { 0.0 } else { 0.4376 };
+    let (low, high) =
+        (a.at.min(b.at).min(c.at) - 0.5 - reach, a.at.max(b.at).max(c.at) - 0.5 + reach);
     let (columns, rows) = (span(low.x, high.x, &(0..band.width)), span(low.y, high.y, &band.rows));
     if columns.is_empty() || rows.is_empty() {
         return;
     }
+    let Some(edges) = Edges::new([a.at, b.at, c.at]) else { return };
+    let rises =
+        Vec3::new(0.0, b.depth - a.depth, c.depth - a.depth) * (1.0 / edges.area.abs()) as f32;
+    let (per_x, per_y, top) = (edges.per_x.as_vec3(), edges.per_y.as_vec3(), band.rows.start);
+    let facet = || {
+        let at_origin = edges.at(edges.row(rows.start), columns.start);
+        Facet {
+            source,
+            origin: Vec2::new(columns.start as i32 as f32, (rows.start - top) as i32 as f32),
+            edges: [at_origin, per_x, per_y],
+            depths: Vec3::new(a.depth + rises.dot(at_origin), rises.dot(per_x), rises.dot(per_y)),
+            nearness: Vec3::new(a.nearness, b.nearness, c.nearness),
+            weights: *weights,
+            is_front: edges.area < 0.0,
+        }
+    };
+    let holes = holes.map(|is_there| (is_there, facet()));
+    let is_hole = |x: usize, y: usize| {
+        let offset = || Vec2::new(x as f32 - columns.start as f32, (y - rows.start) as f32);
+        holes.as_ref().is_some_and(|(is_there, facet)| !is_there(facet, offset()))
+    };
+    // How the edges and the depth differ from lane to lane: along a run, or among a pixel's samples.
+    let (across, down) = match band.is_depth_only() {
+        true => (lanes(simd), f32x8::splat(simd, 0.0)),
+        false => {
+            let spread = band.samples.spread;
+            (f32x8::load_array(simd, ACROSS) * spread, f32x8::load_array(simd, DOWN) * spread)
+        }
+    };
+    let first = across * per_x.x + down * per_y.x;
+    let (second, third) = (across * per_x.y + down * per_y.y, across * per_x.z + down * per_y.z);
 
-    // Each edge's value is exactly the negative of the one that its other triangle finds, so no
-    // sample slips between them. The products are exact in f64.
-    let (x, y) = (Vec3::new(q.x, r.x, p.x).as_dvec3(), Vec3::new(q.y, r.y, p.y).as_dvec3());
-    let (next_x, next_y) = (dvec3(x.y, x.z, x.x), dvec3(y.y, y.z, y.x));
-    let constant = x * next_y - next_x * y;
-    let area = constant.element_sum();
-    if area == 0.0 || !area.is_finite() {
-        return;
-    }
-    let sign = area.signum();
-    let (per_x, per_y, constant) = ((y - next_y) * sign, (next_x - x) * sign, constant * sign);
-    let slack = (per_x.abs() + per_y.abs()) * 0.5;
-    let spread = band.samples.spread;
-    let (step_x, step_y) = (per_x.as_vec3() * spread, per_y.as_vec3() * spread);
-    let per_area = (1.0 / area.abs()) as f32;
-    let rises = (depths - depths.x) * per_area;
-    let weights = Mat3::from_cols(a.weights, b.weights, c.weights);
-    let frame = Frame { nearness, weights, steps: [per_x.as_vec3(), per_y.as_vec3()] };
-    // Rows count downwards, so a face that winds anticlockwise has a negative area.
-    let spot = |edges, samples| Spot { frame: &frame, edges, samples, is_front: area < 0.0 };
-    let is_hole = |edges| surface.has_holes() && !surface.is_there(&spot(edges, 1.0));
-
-    for y in rows {
-        let row: DVec3 = per_y * (y as f64 + 0.5) + constant;
-        for x in columns.clone() {
-            let middle = per_x * (x as f64 + 0.5) + row;
-            let index = (y - band.rows.start) * band.width + x;
+    let (owner, mut has_won) = (u32x8::splat(simd, band.samples.facets.len() as u32 + 1), false);
+    for y in rows.clone() {
+        let row = edges.row(y);
+        let (Range { start: mut x, end }, start) =
+            (edges.within(row, &columns), (y - top) * band.width);
+        // Runs start where those of its neighbours do, so that they round alike.
+        let step = if band.is_depth_only() { RUN } else { 1 };
+        x &= !(step - 1);
+        while x < end {
+            let middle = edges.at(row, x);
+            let (first, second, third) = (first + middle.x, second + middle.y, third + middle.z);
+            let inside = first.min(second).min(third).simd_ge(0.0);
+            let depth = second * rises.y + third * rises.z + a.depth;
             if band.is_depth_only() {
-                if middle.min_element() >= 0.0 && !is_hole(middle.as_vec3()) {
-                    let depth = depths.x + rises.dot(middle.as_vec3());
-                    band.solid[index] = band.solid[index].max(depth);
-                }
-                continue;
-            }
-            if (middle + slack).min_element() < 0.0 || is_hole(middle.as_vec3()) {
-                continue;
-            }
-            let middle = middle.as_vec3();
-            let edges = |at: Vec2| middle + step_x * at.x + step_y * at.y;
-            let (mut won, mut centre) = (0_u8, Vec3::ZERO);
-            for sample in 0..SAMPLES {
-                let edges = edges(Vec2::new(ACROSS[sample], DOWN[sample]));
-                if edges.x >= 0.0 && edges.y >= 0.0 && edges.z >= 0.0 {
-                    let depth = depths.x + rises.dot(edges);
-                    let nearest = &mut band.samples.pixel(index).depth[sample];
-                    if depth >= *nearest && depth >= band.solid[index] {
-                        (*nearest, won, centre) = (depth, won | 1 << sample, centre + edges);
+                let before = load(simd, &band.solid, start + x);
+                let mut won =
+                    inside & depth.simd_gt(before) & across.simd_lt((end - x) as i32 as f32);
+                for lane in 0..if holes.is_some() { RUN } else { 0 } {
+                    if won.test(lane) && is_hole(x + lane, y) {
+                        won.set(lane, false);
                     }
                 }
+                store(won.select(depth, before), &mut band.solid, start + x);
+            } else if inside.any_true() && !is_hole(x, y) {
+                let (solid, pixel) = (band.solid[start + x], band.samples.pixel(x, y - top));
+                let before = f32x8::load_array_ref(simd, &pixel.depth);
+                let won = inside & depth.simd_ge(before) & depth.simd_ge(solid);
+                pixel.depth = won.select(depth, before).to_array();
+                pixel.owner =
+                    won.select(owner, u32x8::load_array_ref(simd, &pixel.owner)).to_array();
+                has_won |= won.any_true();
             }
-            if won != 0 {
-                let (spot, depth) =
-                    (spot(centre, won.count_ones() as f32), depths.x + rises.dot(middle));
-                let mut colour = surface.colour(&spot);
-                if !band.fogs.is_empty() {
-                    colour *= band.veil(index, depth);
-                }
-                if let Some(survey) = &mut band.survey
-                    && let wall = &mut survey.tallies[index].wall
-                    && depth >= *wall
-                {
-                    *wall = if colour.w * surface.hiding() >= 1.0 { depth } else { *wall };
-                    band.note(index, [colour.w, colour.w * surface.hiding()], || {
-                        surface.detail(&spot)
-                    });
-                }
-                colour.w *= surface.hiding();
-                let samples = band.samples.pixel(index).colour.iter_mut().enumerate();
-                samples.filter(|(sample, _)| won >> sample & 1 == 1).for_each(|(_, c)| *c = colour);
-            }
+            x += step;
         }
+    }
+    if has_won {
+        band.samples.facets.push(facet());
     }
 }

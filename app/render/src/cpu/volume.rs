@@ -15,7 +15,7 @@ const PROBES: u32 = 8;
 /// Lays the volumes over the band, and leaves in it what is needed to draw things inside them.
 pub(super) fn draw(band: &mut Band, smoke: &Smoke, view: &View, eases: bool) {
     let near = beyond(view, 1.0);
-    for pixel in 0..band.colour.len() {
+    for pixel in 0..band.colour.len {
         let ray = band.ray(pixel, view);
         // On an outline, some of the pixel's samples see further than others.
         let (depths, open) = band.samples.range(pixel, band.solid[pixel]);
@@ -31,7 +31,7 @@ pub(super) fn draw(band: &mut Band, smoke: &Smoke, view: &View, eases: bool) {
         }
         if fog.colour.w > 0.0 {
             let own = if eases { fog.shown() } else { fog.colour };
-            band.colour[pixel] = own + band.colour[pixel] * (1.0 - fog.colour.w);
+            band.colour.lay(pixel, own, fog.colour.w);
         }
         band.fogs.push(fog);
     }

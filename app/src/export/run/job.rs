@@ -25,6 +25,8 @@ pub struct Job {
     /// The file as it was read, in which to find the lines of problems.
     pub bytes: Arc<[u8]>,
     pub keeping: Keeping,
+    /// Whether the summary lists every frame's time, which takes memory for each.
+    pub times_each_frame: bool,
 }
 
 impl Job {
@@ -37,6 +39,7 @@ impl Job {
             max_particles: limits::PARTICLES,
             bytes: bytes.into(),
             keeping: Keeping::default(),
+            times_each_frame: false,
         })
     }
 

@@ -60,6 +60,7 @@ impl Options {
         settings.fps = self.overrides.fps.unwrap_or(settings.fps);
         settings.substeps = self.overrides.substeps.unwrap_or(settings.substeps);
         settings.seed = self.overrides.seed.unwrap_or(settings.seed);
+        job.times_each_frame = self.json;
         self.resources.give_to(&mut job)?;
         self.overrides.set.iter().try_for_each(|(name, value)| job.set(name, value))?;
         Ok(job)

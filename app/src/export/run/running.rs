@@ -6,6 +6,7 @@ use floe_graph_core::compiler::Options;
 use floe_graph_core::cpu::Simulation;
 use serde::{Deserialize, Serialize};
 
+use super::summary::Times;
 use super::terminal::is_asked_to_stop;
 use super::warnings::Watch;
 use super::{Failure, Job, Result, Summary, interrupted};
@@ -20,7 +21,7 @@ pub struct Run {
 /// What a run has gathered from its frames, which is saved with its state.
 #[derive(Default, Deserialize, Serialize)]
 struct Seen {
-    frame_ms: Vec<f32>,
+    times: Times,
     watch: Watch,
 }
 
@@ -30,7 +31,9 @@ impl Run {
         let mut run = Self::new(job.clone(), job.simulation(&Options::default())?);
         if let Some((seen, is_own)) = job.keeping.start(&mut run.simulation)? {
             run.seen = Seen::deserialize(seen).unwrap_or_default();
-            run.seen.frame_ms.retain(|_| is_own);
+            if !is_own {
+                run.seen.times = Times::default();
+            }
             run.seen.watch.repeat(job, run.simulation.state().frame());
         }
         Ok(run)
@@ -60,7 +63,7 @@ impl Run {
         let frame = self.simulation.state().frame() + 1;
         let began = Instant::now();
         let outcome = self.simulation.step();
-        self.seen.frame_ms.push(began.elapsed().as_secs_f32() * 1000.0);
+        self.seen.times.add(began.elapsed(), self.job.times_each_frame);
         if interrupted() {
             return Err(Failure::at(&self.job.path, format!("interrupted in frame {frame}")));
         }
@@ -77,7 +80,7 @@ impl Run {
     }
 
     pub fn summary(&self) -> Summary {
-        let (state, frame_ms) = (self.simulation.state(), self.seen.frame_ms.clone());
+        let (state, times) = (self.simulation.state(), self.seen.times.clone());
         let clouds = state.clouds().iter().map(|cloud| {
             (
                 cloud.name().into(),
@@ -86,6 +89,6 @@ impl Run {
             )
         });
         let clouds = clouds.collect();
-        Summary { frames: state.frame(), hash: format!("{:016x}", state.hash()), clouds, frame_ms }
+        Summary { frames: state.frame(), hash: format!("{:016x}", state.hash()), clouds, times }
     }
 }

@@ -1,7 +1,9 @@
 //! What a run prints when it is over.
 
 use std::fmt;
+use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub struct Summary {
@@ -10,8 +12,24 @@ pub struct Summary {
     pub hash: String,
     /// Each one's name, how many rows it has and what those are, in running order.
     pub clouds: Vec<(String, usize, &'static str)>,
-    /// The wall time of each frame, without reading and writing files.
-    pub frame_ms: Vec<f32>,
+    pub times: Times,
+}
+
+/// The wall time of the frames, without reading and writing files.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Times {
+    frames: u32,
+    seconds: f64,
+    /// Empty unless it was asked for.
+    each_ms: Vec<f32>,
+}
+
+impl Times {
+    pub(super) fn add(&mut self, frame: Duration, is_listed: bool) {
+        self.frames += 1;
+        self.seconds += frame.as_secs_f64();
+        self.each_ms.extend(is_listed.then(|| frame.as_secs_f32() * 1000.0));
+    }
 }
 
 impl Summary {
@@ -22,16 +40,16 @@ impl Summary {
             "frames": self.frames,
             "hash": self.hash,
             "clouds": clouds.collect::<Value>(),
-            "frame_ms": self.frame_ms.iter().map(to_the_nanosecond).collect::<Value>(),
+            "frame_ms": self.times.each_ms.iter().map(to_the_nanosecond).collect::<Value>(),
         })
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let total: f64 = self.frame_ms.iter().copied().map(f64::from).sum();
-        let mean = total / self.frame_ms.len().max(1) as f64;
-        writeln!(f, "frames: {} in {:.2} s, {mean:.3} ms each", self.frames, total / 1000.0)?;
+        let Times { frames, seconds, .. } = self.times;
+        let mean = 1000.0 * seconds / f64::from(frames.max(1));
+        writeln!(f, "frames: {} in {seconds:.2} s, {mean:.3} ms each", self.frames)?;
         for (name, count, rows) in &self.clouds {
             writeln!(f, "{rows} in {name}: {count}")?;
         }

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::program::Cloud;
@@ -34,14 +34,14 @@ pub(in crate::export) struct Takes<'a> {
     /// No earlier frame is given back.
     first: u32,
     lister: Lister,
-    before: Option<Rc<Frame>>,
-    now: Option<Rc<Frame>>,
+    before: Option<Arc<Frame>>,
+    now: Option<Arc<Frame>>,
 }
 
 pub(in crate::export) struct Take {
-    before: Option<Rc<Frame>>,
-    now: Rc<Frame>,
-    after: Option<Rc<Frame>>,
+    before: Option<Arc<Frame>>,
+    now: Arc<Frame>,
+    after: Option<Arc<Frame>>,
 }
 
 impl<'a> Takes<'a> {
@@ -65,7 +65,7 @@ impl<'a> Takes<'a> {
         let earlier = |index| self.now.as_ref().map(|frame| &frame.state.clouds()[index]);
         let clouds = state.clouds().iter().enumerate();
         let slips = clouds.map(|(index, cloud)| slips(cloud, earlier(index), &state)).collect();
-        self.advance(Some(Rc::new(Frame { state, scene, view, slips })))
+        self.advance(Some(Arc::new(Frame { state, scene, view, slips })))
     }
 
     /// The last frame.
@@ -73,7 +73,7 @@ impl<'a> Takes<'a> {
         self.advance(None)
     }
 
-    fn advance(&mut self, after: Option<Rc<Frame>>) -> Option<Take> {
+    fn advance(&mut self, after: Option<Arc<Frame>>) -> Option<Take> {
         let now = std::mem::replace(&mut self.now, after.clone())?;
         Some(Take { before: self.before.replace(now.clone()), now, after })
             .filter(|take| take.number() >= self.first)
@@ -134,7 +134,7 @@ impl Take {
                 return Vec3::ZERO;
             }
             let row = members.rows.at(row);
-            let slip_in = |frame: &Option<Rc<Frame>>| {
+            let slip_in = |frame: &Option<Arc<Frame>>| {
                 let frame = frame.as_ref()?;
                 frame.slips[index][frame.state.clouds()[index].row_of(cloud.ids()[row])?]
             };
