@@ -53,7 +53,7 @@ impl Mesh {
         query: impl Fn(usize) -> Option<(Vec3, f32)>,
         mut answer: impl FnMut(usize, Closest),
     ) {
-        let mut block = Block::new();
+        let (mut block, mut room) = (Block::new(), Room::new());
         let (mut indices, mut next) = ([0; BLOCK], 0);
         while next < hints.len() {
             block.len = 0;
@@ -68,7 +68,7 @@ impl Mesh {
                 next += 1;
             }
             if block.len > 0 {
-                block.run(self.tree(), &self.derived.nearby);
+                block.run(self.tree(), &self.derived.nearby, &mut room);
             }
             for (i, &index) in indices[..block.len].iter().enumerate() {
                 hints[index] = block.best[i].hint();
@@ -213,25 +213,31 @@ impl Block {
         })
     }
 
-    fn run(&mut self, tree: &Tree, nearby: &LazyNearby) {
+    fn run(&mut self, tree: &Tree, nearby: &LazyNearby, room: &mut Room) {
         let is_hinted = |start: &&u32| (**start as usize) < tree.leaves.len();
         let hinted = self.starts[..self.len].iter().filter(is_hinted).count();
         let lists = if hinted > 0 { nearby.get(tree, hinted) } else { None };
         vectorised!(simd => {
             let settled = match lists {
-                Some(lists) => self.search_nearby(simd, tree, lists),
+                Some(lists) => self.search_nearby(simd, tree, lists, &mut room.jobs),
                 None => 0,
             };
             if settled != u64::MAX >> (64 - self.len) {
-                self.search_tree(simd, tree, settled);
+                self.search_tree(simd, tree, settled, &mut room.stack);
             }
-            self.finish(simd, tree);
+            self.finish(simd, tree, &mut room.winners);
         });
     }
 
     /// Searches round each hint. Returns a bit for each query for which that provably sufficed.
     #[inline(always)]
-    fn search_nearby<S: Simd>(&mut self, simd: S, tree: &Tree, lists: &[Nearby]) -> u64 {
+    fn search_nearby<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        lists: &[Nearby],
+        jobs: &mut Jobs,
+    ) -> u64 {
         let len = self.len.min(BLOCK);
         let fetch = |i: usize| {
             if let Some(list) = self.starts.get(i).and_then(|&start| lists.get(start as usize)) {
@@ -251,7 +257,6 @@ impl Block {
             let holding = list.overlapping(simd, cells[i][0], cells[i][0]);
             *wanted = holding | u32::from(holding == 0);
         }
-        let mut jobs = Jobs::new();
         for (i, &wanted) in wanted[..len].iter().enumerate().filter(|(_, wanted)| **wanted != 0) {
             jobs.add(i, &lists[self.starts[i] as usize], wanted);
         }
@@ -282,24 +287,22 @@ impl Block {
     }
 
     #[inline(always)]
-    fn search_tree<S: Simd>(&mut self, simd: S, tree: &Tree, settled: u64) {
-        let mut stack = Stack::new();
+    fn search_tree<S: Simd>(&mut self, simd: S, tree: &Tree, settled: u64, stack: &mut Stack) {
         for i in (0..self.len).filter(|i| settled >> i & 1 == 0) {
             let mut descent = Descent { tree, point: self.points[i], best: self.best[i] };
             let start = self.starts[i] as usize;
             if descent.best.slot == Best::NONE && start < tree.leaves.len() {
                 descent.visit(simd, start, 0.0);
             }
-            tree.search(simd, &mut stack, &mut descent);
+            tree.search(simd, stack, &mut descent);
             self.best[i] = descent.best;
         }
     }
 
     /// Lines the winning triangles up, one query to a lane, and works out the answers.
     #[inline(always)]
-    fn finish<S: Simd>(&mut self, simd: S, tree: &Tree) {
+    fn finish<S: Simd>(&mut self, simd: S, tree: &Tree, groups: &mut [Winners]) {
         // All lanes are written first: a vector that is read just after its lanes has to wait.
-        let mut groups: [(Facets, [Lanes; 3]); BLOCK / WIDTH] = Default::default();
         let groups = &mut groups[..self.len.div_ceil(WIDTH)];
         for (group, (winners, points)) in groups.iter_mut().enumerate() {
             for i in group * WIDTH..(group + 1) * WIDTH {
@@ -319,6 +322,23 @@ impl Block {
                 distance: feet.squared_distance.sqrt().to_array(),
             };
         }
+    }
+}
+
+/// The nearest triangles of eight queries, and their points.
+type Winners = (Facets, [Lanes; 3]);
+
+/// What every block of some queries works in.
+struct Room {
+    jobs: Jobs,
+    stack: Stack,
+    winners: [Winners; BLOCK / WIDTH],
+}
+
+impl Room {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { jobs: Jobs::new(), stack: Stack::new(), winners: [Winners::default(); _] }
     }
 }
 

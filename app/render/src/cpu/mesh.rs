@@ -72,7 +72,8 @@ impl<'a> Meshes<'a> {
             _ => has_clear_parts || !is_opaque(layer, row),
         });
         let spans: Vec<_> = rows.filter_map(|row| meshes.span(row, bounds)).collect();
-        meshes.bins = Bins::new(view.size.y, spans.into_iter());
+        meshes.bins =
+            Bins::new(view.size.y, spans.iter().map(|span| span.1), |index| spans[index].0);
         if layer.count <= FEW_COPIES && mesh.triangles().len() >= MANY_TRIANGLES {
             meshes.projected =
                 (0..layer.count).into_par_iter().map(|row| meshes.bin(row)).collect();
@@ -90,15 +91,15 @@ impl<'a> Meshes<'a> {
                 &mut vertices,
             );
         }
-        let spans = self.mesh.triangles().iter().zip(0..).map(|(&[a, b, c], index)| {
+        let spans = self.mesh.triangles().iter().map(|&[a, b, c]| {
             let (a, b, c) = (vertices[a as usize], vertices[b as usize], vertices[c as usize]);
             let heights = Vec3::new(a.0.at.y, b.0.at.y, c.0.at.y);
             match (a.1 | b.1 | c.1) & TOO_NEAR {
-                0 => (index, heights.min_element(), heights.max_element()),
-                _ => (index, 0.0, height),
+                0 => [heights.min_element(), heights.max_element()],
+                _ => [0.0, height],
             }
         });
-        let bins = Bins::new(height, spans);
+        let bins = Bins::new(height, spans, |index| index as u32);
         (vertices, bins)
     }
 
@@ -112,7 +113,7 @@ impl<'a> Meshes<'a> {
     }
 
     /// The rows of pixels that an instance may touch.
-    fn span(&self, row: usize, bounds: Bounds) -> Option<(u32, f32, f32)> {
+    fn span(&self, row: usize, bounds: Bounds) -> Option<(u32, [f32; 2])> {
         let projection = self.view.projection * self.placing(row);
         let corners: [Vec4; 8] = std::array::from_fn(|corner| {
             let high = glam::BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
@@ -123,11 +124,11 @@ impl<'a> Meshes<'a> {
             return None;
         }
         if shown < corners.len() {
-            return Some((row as u32, 0.0, self.view.size.y));
+            return Some((row as u32, [0.0, self.view.size.y]));
         }
         let Bounds { min, max } = Bounds::of(corners.map(|corner| corner.xyz() / corner.w));
         let is_seen = max.x >= 0.0 && min.x <= self.view.size.x;
-        is_seen.then_some((row as u32, min.y - 1.0, max.y + 1.0))
+        is_seen.then_some((row as u32, [min.y - 1.0, max.y + 1.0]))
     }
 
     pub fn nearness(&self, row: u32) -> u32 {

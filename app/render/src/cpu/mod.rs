@@ -424,26 +424,24 @@ impl Bins {
     }
 }
 
-impl<T: Copy> Bins<T> {
-    /// `spans` gives each thing's number, and its top and bottom in pixels.
-    fn new(height: f32, spans: impl Iterator<Item = (T, f32, f32)> + Clone) -> Self {
+impl<T> Bins<T> {
+    /// `spans` gives the top and bottom of each in pixels, and `thing` one by its place among them.
+    fn new(height: f32, spans: impl Iterator<Item = [f32; 2]>, thing: impl Fn(usize) -> T) -> Self {
         let (mut counts, all) =
             (vec![0; (height as usize).div_ceil(BAND_ROWS)], 0..height as usize);
-        let bands = |top: f32, bottom: f32| {
+        let bands = Vec::from_iter(spans.map(|[top, bottom]| {
             let rows = span(top - 1.0, bottom, &all);
-            if rows.is_empty() {
+            let bands = if rows.is_empty() {
                 0..0
             } else {
                 rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS)
-            }
-        };
-        spans
-            .clone()
-            .flat_map(|(_, top, bottom)| bands(top, bottom))
-            .for_each(|band| counts[band] += 1);
+            };
+            counts[bands.clone()].iter_mut().for_each(|count| *count += 1);
+            bands
+        }));
         let mut bins = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
-        for (thing, top, bottom) in spans {
-            bins[bands(top, bottom)].iter_mut().for_each(|bin| bin.push(thing));
+        for (index, bands) in bands.into_iter().enumerate() {
+            bins[bands].iter_mut().for_each(|bin| bin.push(thing(index)));
         }
         Self(bins)
     }

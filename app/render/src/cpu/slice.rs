@@ -37,7 +37,7 @@ impl<'a> Sheet<'a> {
             let Bounds { min, max } = Bounds::of(corners.map(|corner| corner.xyz() / corner.w));
             extent = [min.xy() - 1.0, max.xy() + 1.0];
         }
-        let spans = from_pixel.map(|_| (0, extent[0].y, extent[1].y));
+        let spans = from_pixel.map(|_| extent.map(|corner| corner.y));
         Self {
             slice,
             view,
@@ -48,7 +48,7 @@ impl<'a> Sheet<'a> {
             pixels: slice_pixels(slice, view),
             ink: Ink::new(setting),
             nearness: nearness(layer, 0, view),
-            bins: Bins::new(view.size.y, spans.into_iter()),
+            bins: Bins::new(view.size.y, spans.into_iter(), |_| 0),
         }
     }
 

@@ -206,9 +206,9 @@ impl<'a> Stamps<'a> {
                 stamps.clear();
                 stamps.extend((first..layer.count.min(first + CHUNK)).filter_map(stamp));
                 let span = |stamp: &Stamp| {
-                    (*stamp, stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y)
+                    [stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y]
                 };
-                let bins = Bins::new(view.size.y, stamps.iter().map(span));
+                let bins = Bins::new(view.size.y, stamps.iter().map(span), |index| stamps[index]);
                 let keys = |band: &Vec<Stamp>| {
                     let key = |(stamp, index): (&Stamp, usize)| {
                         u64::from(stamp.nearness) << 32 | index as u64

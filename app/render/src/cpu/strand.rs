@@ -76,11 +76,10 @@ impl<'a> Pieces<'a> {
     pub fn new(setting: Setting<'a>, strands: &Strands) -> Self {
         let Setting { layer, view, sorts, .. } = setting;
         let joints = Joints::new(layer, strands, view);
-        let spans = joints.pieces(0..joints.0.len(), view, sorts).into_iter().map(|piece| {
-            let [low, high] = joints.extent(piece as usize);
-            (piece, low.y, high.y)
-        });
-        let (bins, ink) = (Bins::new(view.size.y, spans), Ink::new(setting));
+        let pieces = joints.pieces(0..joints.0.len(), view, sorts);
+        let spans =
+            pieces.iter().map(|&piece| joints.extent(piece as usize).map(|corner| corner.y));
+        let (bins, ink) = (Bins::new(view.size.y, spans, |index| pieces[index]), Ink::new(setting));
         let tape = layer.tape.as_ref().and_then(|tape| Coat::of_tape(tape).colour);
         Self { joints, bins, profile: strands.profile, ink, tape, setting }
     }

@@ -137,16 +137,27 @@ impl Edges {
         (self.per_x * (f64::from(x as i32) + 0.5) + row).as_vec3()
     }
 
-    /// Those of some columns that it may touch in a row.
+    /// Gives those of some columns that it may touch in a row.
     #[inline(always)]
-    fn within(&self, row: DVec3, columns: &Range<usize>) -> Range<usize> {
-        let (mut left, mut right) = (f32::MIN, f32::MAX);
-        for edge in 0..if columns.len() > RUN { 3 } else { 0 } {
-            let crossing = (-(row[edge] + 0.5 * self.per_y[edge].abs()) / self.per_x[edge]) as f32;
-            left = if self.per_x[edge] > 0.0 { left.max(crossing - 1.01) } else { left };
-            right = if self.per_x[edge] < 0.0 { right.min(crossing + 0.01) } else { right };
+    fn within(&self, columns: &Range<usize>) -> impl Fn(DVec3) -> Range<usize> {
+        let is_wide = columns.len() > RUN / 2;
+        let (slack, per_edge) =
+            (0.5 * self.per_y.abs(), if is_wide { -1.0 / self.per_x } else { self.per_x });
+        #[inline(always)]
+        move |row| {
+            if !is_wide {
+                return columns.clone();
+            }
+            let (crossings, mut left, mut right) =
+                (((row + slack) * per_edge).as_vec3(), f32::MIN, f32::MAX);
+            for edge in 0..3 {
+                let crossing = crossings[edge];
+                left = if (self.per_x[edge] > 0.0) & (crossing > left) { crossing } else { left };
+                right =
+                    if (self.per_x[edge] < 0.0) & (crossing < right) { crossing } else { right };
+            }
+            span(left - 1.01, right + 0.01, columns)
         }
-        if columns.len() > RUN { span(left, right, columns) } else { columns.clone() }
     }
 }
 
@@ -198,10 +209,10 @@ pub(super) fn fill<S: Simd>(
     let (second, third) = (across * per_x.y + down * per_y.y, across * per_x.z + down * per_y.z);
 
     let (owner, mut has_won) = (u32x8::splat(simd, band.samples.facets.len() as u32 + 1), false);
+    let within = edges.within(&columns);
     for y in rows.clone() {
         let row = edges.row(y);
-        let (Range { start: mut x, end }, start) =
-            (edges.within(row, &columns), (y - top) * band.width);
+        let (Range { start: mut x, end }, start) = (within(row), (y - top) * band.width);
         // Runs start where those of its neighbours do, so that they round alike.
         let step = if band.is_depth_only() { RUN } else { 1 };
         x &= !(step - 1);

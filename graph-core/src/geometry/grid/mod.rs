@@ -134,10 +134,16 @@ impl Grid {
         (self.size[0] as usize).div_ceil(64)
     }
 
-    /// The word that holds a cell inside the grid.
+    /// The line that holds a cell inside the grid.
     #[inline]
-    pub fn word(&self, [x, y, z]: Cell) -> usize {
-        (y as usize * self.size[2] as usize + z as usize) * self.words() + x as usize / 64
+    pub fn line(&self, [_, y, z]: Cell) -> usize {
+        y as usize * self.size[2] as usize + z as usize
+    }
+
+    /// Likewise the word.
+    #[inline]
+    pub fn word(&self, cell: Cell) -> usize {
+        self.line(cell) * self.words() + cell[0] as usize / 64
     }
 
     /// Of a cell inside the grid.

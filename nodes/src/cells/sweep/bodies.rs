@@ -116,8 +116,8 @@ impl Bodies {
     }
 
     /// The runs that hold any of the cells from one to the column `last`.
-    fn runs_over(&self, grid: &Grid, [x, y, z]: Cell, last: i32) -> Range<usize> {
-        let line = y as usize * grid.size[2] as usize + z as usize;
+    fn runs_over(&self, grid: &Grid, cell @ [x, ..]: Cell, last: i32) -> Range<usize> {
+        let line = grid.line(cell);
         let start = self.starts[line] as usize;
         let runs = &self.runs[start..self.starts[line + 1] as usize];
         start + runs.partition_point(|run| run.last < x)

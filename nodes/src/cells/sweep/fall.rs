@@ -1,68 +1,169 @@
 //! Free fall: most rules begin by moving a grain into the cell below or above, if that is empty. A
 //! word with room for all its grains then needs no table.
+//!
+//! Only the board's bits are changed in the scan's order. Which grain is where follows later, and
+//! since no grain leaves its column, each thread can take a stripe of the grid.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 
+use floe_graph_core::base::Column;
 use floe_graph_core::base::simd::vectorised;
-use floe_graph_core::geometry::grid::{Cell, Place};
+use floe_graph_core::base::threads::{from_both_ends, worth_waking};
+use floe_graph_core::geometry::grid::{Cell, Place, ones};
 
-use super::own::copy_some;
+use super::own::{Lanes, copy_some};
 use super::scene::Scene;
 use super::table::{Link, Table};
 use super::unfold::{Outcome, Question};
-use crate::cells::board::{Content, add};
+use crate::cells::board::{Board, Content, add};
+use crate::cells::grains::POSITION;
 
-/// The offset of that cell, which is in another line and the same column.
-#[derive(Clone, Copy)]
-pub(super) struct Fall(Cell);
+/// Words side by side that have fallen.
+struct Run {
+    /// The numbers of two lines, and the row and layer of the second.
+    lines: [usize; 2],
+    place: [i32; 2],
+    words: Range<usize>,
+    /// Where their grains start in [`Falls::grains`].
+    first: usize,
+}
 
-impl Fall {
-    pub fn of(table: &mut Table, scene: &mut Scene) -> Option<Self> {
-        let (mut link, mut looked) = (table.root, None);
-        while let Link::Fork(fork) = link {
-            let answer = match table.forks[fork as usize].question {
-                Question::Own(own) => scene.shared(own)?,
-                Question::Look(offset) if looked.replace(offset).is_none() => Content::Empty as u32,
-                _ => return None,
-            };
-            link = table.follow(fork, answer);
-        }
-        let (Link::Outcome(outcome), Some(offset @ [0, ..])) = (link, looked) else { return None };
-        let falls = Outcome { path: vec![offset], ..Outcome::default() };
-        (table.outcomes[outcome as usize] == falls && table.rule.probes.is_empty())
-            .then_some(Self(offset))
+#[derive(Default)]
+pub(super) struct Falls {
+    /// Of that cell, which is in another line and the same column, if the rule begins so.
+    offset: Option<Cell>,
+    threads: usize,
+    /// Those whose grains have yet to follow, in order.
+    runs: Vec<Run>,
+    grains: Vec<u64>,
+}
+
+fn offset(table: &mut Table, scene: &mut Scene) -> Option<Cell> {
+    let (mut link, mut looked) = (table.root, None);
+    while let Link::Fork(fork) = link {
+        let answer = match table.forks[fork as usize].question {
+            Question::Own(own) => scene.shared(own)?,
+            Question::Look(offset) if looked.replace(offset).is_none() => Content::Empty as u32,
+            _ => return None,
+        };
+        link = table.follow(fork, answer);
+    }
+    let (Link::Outcome(outcome), Some(offset @ [0, ..])) = (link, looked) else { return None };
+    let falls = Outcome { path: vec![offset], ..Outcome::default() };
+    (table.outcomes[outcome as usize] == falls && table.rule.probes.is_empty()).then_some(offset)
+}
+
+impl Falls {
+    pub fn start(&mut self, table: &mut Table, scene: &mut Scene, threads: usize) {
+        (self.offset, self.threads) = (offset(table, scene), threads);
     }
 
     /// Takes the turns of the first few `words` of the line that begins at `start`, and says of how many.
     #[inline(always)]
-    pub fn run(self, scene: &mut Scene, start: Cell, words: Range<i32>, leftwards: bool) -> i32 {
-        let Scene { board, queue, sleep, trail, .. } = scene;
-        let Place::Inside(end) = board.grid.place(add(start, self.0)) else { return 0 };
-        let (from, to) = (board.grid.word(start), board.grid.word(end));
-        let is_free = |x: &i32| {
-            let [from, to] = [from + *x as usize, to + *x as usize];
-            let blocked = board.grains[to] | board.grid.walls[to];
-            queue.due[from] != 0 && queue.due[from] & blocked | queue.displaced[from] == 0
+    pub fn take(
+        &mut self,
+        scene: &mut Scene,
+        start: Cell,
+        words: Range<usize>,
+        leftwards: bool,
+    ) -> usize {
+        let Scene { board: Board { grid, grains, .. }, queue, sleep, .. } = scene;
+        let Some(Place::Inside(end)) = self.offset.map(|offset| grid.place(add(start, offset)))
+        else {
+            return 0;
+        };
+        let (from, to) = (grid.word(start), grid.word(end));
+        let is_free = |x: &usize| {
+            let (due, blocked) = (queue.due[from + x], grains[to + x] | grid.walls[to + x]);
+            due != 0 && due & blocked | queue.displaced[from + x] == 0
         };
         let words = match leftwards {
-            true => words.end - words.clone().rev().take_while(is_free).count() as i32..words.end,
-            false => words.start..words.start + words.clone().take_while(is_free).count() as i32,
+            true => words.end - words.clone().rev().take_while(is_free).count()..words.end,
+            false => words.start..words.start + words.clone().take_while(is_free).count(),
         };
         if words.is_empty() {
             return 0;
         }
-        vectorised!(_ => for x in words.clone() {
-            let [from, to] = [from + x as usize, to + x as usize];
-            let grains = std::mem::take(&mut queue.due[from]);
-            board.grains[from] &= !grains;
-            board.grains[to] |= grains;
-            let [from, to] = board.rows.get_disjoint_mut([from, to]).expect("they are two lines");
-            copy_some(grains, from, to);
-            trail.add([x * 64, end[1], end[2]], grains, self.0[2] != 0);
-        });
-        for line in [start, end] {
-            sleep.stir(&board.grid, [words.start * 64, line[1], line[2]], words.end * 64 - 1);
+        let first = self.grains.len();
+        self.grains.extend(words.clone().map(|x| {
+            let falling = std::mem::take(&mut queue.due[from + x]);
+            grains[from + x] &= !falling;
+            grains[to + x] |= falling;
+            falling
+        }));
+        for [_, y, z] in [start, end] {
+            sleep.stir(grid, [words.start as i32 * 64, y, z], words.end as i32 * 64 - 1);
         }
-        words.len() as i32
+        let (lines, count) = ([grid.line(start), grid.line(end)], words.len());
+        self.runs.push(Run { lines, place: [end[1], end[2]], words, first });
+        count
+    }
+
+    /// Call before anything asks which grain is in a cell, or where a grain is.
+    #[inline(always)]
+    pub fn settle(&mut self, scene: &mut Scene) {
+        if !self.runs.is_empty() {
+            self.follow_all(scene.board, scene.columns);
+        }
+    }
+
+    #[inline(never)]
+    fn follow_all(&mut self, board: &mut Board, columns: &mut [Column]) {
+        let [_, y, z] =
+            columns.get_disjoint_mut(POSITION).expect("they differ").map(Column::shared);
+        let (width, positions) = (board.grid.words(), [y, z]);
+        let threads = worth_waking(self.threads, 64 * self.grains.len(), 4).min(width);
+        // Cutting the grid into stripes takes time for each of its lines.
+        if threads == 1 || self.grains.len() < board.rows.len() / width {
+            vectorised!(_ => for run in &self.runs {
+                let lines = run.lines.map(|line| line * width..(line + 1) * width);
+                self.follow(run, 0, board.rows.get_disjoint_mut(lines).expect("they are two"), positions);
+            });
+        } else {
+            let each = width.div_ceil(threads);
+            let mut stripes =
+                Vec::from_iter((0..width).step_by(each).map(|first| (first, Vec::new())));
+            for line in board.rows.chunks_mut(width) {
+                stripes
+                    .iter_mut()
+                    .zip(line.chunks_mut(each))
+                    .for_each(|(stripe, part)| stripe.1.push(part));
+            }
+            from_both_ends(threads, stripes.into_iter(), |(first, mut lines)| {
+                vectorised!(_ => for run in &self.runs {
+                    let [from, to] = lines.get_disjoint_mut(run.lines).expect("they are two");
+                    self.follow(run, first, [from, to], positions);
+                });
+            });
+        }
+        self.runs.clear();
+        self.grains.clear();
+    }
+
+    /// For a stripe of the run's two lines, which starts at the word `first`.
+    #[inline(always)]
+    fn follow(
+        &self,
+        run: &Run,
+        first: usize,
+        [from, to]: [&mut [Lanes]; 2],
+        positions: [&[AtomicU32]; 2],
+    ) {
+        for x in run.words.start.max(first)..run.words.end.min(first + from.len()) {
+            let (grains, rows) = (self.grains[run.first + x - run.words.start], &from[x - first]);
+            copy_some(grains, rows, &mut to[x - first]);
+            for (axis, column) in positions.into_iter().enumerate() {
+                let moved = if self.offset.is_some_and(|offset| offset[axis + 1] != 0) {
+                    grains
+                } else {
+                    0
+                };
+                for at in ones(moved) {
+                    let word = (run.place[axis] as f32).to_bits();
+                    column[rows[at as usize % 64] as usize].store(word, Ordering::Relaxed);
+                }
+            }
+        }
     }
 }

@@ -178,7 +178,12 @@ impl Action for Sweep {
                 arguments,
                 gone,
             };
-            scan.run(table, scene, direction.to_array().map(|along| along < 0.0), &ids);
+            scan.run(
+                table,
+                scene,
+                (direction.to_array().map(|along| along < 0.0), step.threads),
+                &ids,
+            );
             if rule.press.is_some() {
                 pressure.run(scene, step.clock.wrapped_step() as u32);
             }

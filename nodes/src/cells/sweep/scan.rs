@@ -1,6 +1,6 @@
 //! Goes through the grid in scan order, and visits each grain the fastest way that fits.
 
-use super::fall::Fall;
+use super::fall::Falls;
 use super::scene::Scene;
 use super::sleep::State;
 use super::table::{Link, Table};
@@ -14,63 +14,68 @@ use floe_graph_core::geometry::grid::Cell;
 #[derive(Default)]
 pub(super) struct Scan {
     together: Together,
+    falls: Falls,
     values: Vec<u32>,
 }
 
 impl Scan {
     /// Rows are outermost, then layers; `reversed` says which axes start at their high end. `ids`
     /// are the grains', and are only needed if the rule has probes.
-    pub fn run(&mut self, table: &mut Table, scene: &mut Scene, reversed: [bool; 3], ids: &[u64]) {
+    pub fn run(
+        &mut self,
+        table: &mut Table,
+        scene: &mut Scene,
+        (reversed, threads): ([bool; 3], usize),
+        ids: &[u64],
+    ) {
         scene.queue.start(scene.board);
+        self.falls.start(table, scene, threads);
         let ([_, height, depth], words) = (table.grid.size, table.grid.words());
-        let fall = Fall::of(table, scene);
         for y in along(height, reversed[1]) {
             for z in along(depth, reversed[2]) {
-                let line = (y * depth + z) as usize;
+                let line = table.grid.line([0, y, z]);
                 if std::mem::take(&mut scene.sleep.lines[line]) {
-                    self.line(([0, y, z], reversed[0]), fall, table, scene, ids);
+                    self.line(([0, y, z], reversed[0]), table, scene, ids);
                 } else {
                     scene.pass_over(line * words..(line + 1) * words);
                 }
             }
         }
+        self.falls.settle(scene);
     }
 
     fn line(
         &mut self,
         (start, leftwards): (Cell, bool),
-        fall: Option<Fall>,
         table: &mut Table,
         scene: &mut Scene,
         ids: &[u64],
     ) {
-        let (line, words) = (table.grid.word(start), table.grid.words() as i32);
-        let (mut done, mut is_awake) = (0, false);
-        while done < words {
-            let rest = if leftwards { 0..words - done } else { done..words };
-            let fallen = fall.map_or(0, |fall| fall.run(scene, start, rest.clone(), leftwards));
-            done += fallen;
-            if done == words {
-                break;
+        let (first, mut rest) = (table.grid.word(start), 0..table.grid.words());
+        let mut is_awake = false;
+        while let Some(x) = if leftwards { rest.clone().next_back() } else { rest.clone().next() } {
+            let (index, mut done) = (first + x, 0);
+            let (grains, state) = (scene.queue.due[index], scene.sleep.words[index]);
+            if grains != 0 && state != State::Asleep {
+                done = self.falls.take(scene, start, rest.clone(), leftwards);
             }
-            let x = if leftwards { rest.end - 1 - fallen } else { rest.start + fallen };
-            let index = line + x as usize;
-            let grains = scene.queue.due[index];
-            self.turn(
-                &Word { index, first: add(start, [x * 64, 0, 0]), grains, leftwards },
-                table,
-                scene,
-                ids,
-            );
-            is_awake |= scene.sleep.words[index] != State::Asleep;
-            done += 1;
+            if done == 0 {
+                let first = add(start, [x as i32 * 64, 0, 0]);
+                self.turn(&Word { index, first, grains, leftwards }, table, scene, ids);
+                (is_awake, done) = (is_awake || scene.sleep.words[index] != State::Asleep, 1);
+            }
+            rest =
+                if leftwards { rest.start..rest.end - done } else { rest.start + done..rest.end };
         }
-        scene.sleep.lines[line / words as usize] |= is_awake;
+        scene.sleep.lines[table.grid.line(start)] |= is_awake;
     }
 
     #[inline(always)]
     fn turn(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
         let index = word.index;
+        if word.grains != 0 && scene.sleep.words[index] != State::Asleep {
+            self.falls.settle(scene);
+        }
         scene.sleep.words[index] = match scene.sleep.words[index] {
             _ if word.grains | scene.board.grains[index] == 0 => {
                 scene.sleep.pressing[index] = 0;

@@ -69,8 +69,7 @@ impl Sleep {
         for y in y - high[1]..y - low[1] + 1 {
             for z in z - high[2]..z - low[2] + 1 {
                 if let Place::Inside(start) = grid.place([0, y, z]) {
-                    self.lines[start[1] as usize * grid.size[2] as usize + start[2] as usize] =
-                        true;
+                    self.lines[grid.line(start)] = true;
                     let words = &mut self.words[grid.word(start)..][first..=last];
                     match words {
                         [only] => *only = State::Stirred,

@@ -48,7 +48,9 @@ impl Trail {
                 for at in ones(if aside { grains } else { 0 }) {
                     let row = rows[at as usize % 64] as usize;
                     x[row].store(((first[0] + at as i32) as f32).to_bits(), Ordering::Relaxed);
-                    z[row].store(depth, Ordering::Relaxed);
+                    if board.grid.size[2] > 1 {
+                        z[row].store(depth, Ordering::Relaxed);
+                    }
                 }
             });
         });

@@ -118,12 +118,12 @@ impl Together {
 
     #[inline(always)]
     fn window(&mut self, word: &Word, offset: Cell, scene: &Scene) -> Window {
-        let known = self.windows.iter().find(|known| known.0 == offset).map(|known| known.1);
-        known.unwrap_or_else(|| {
-            let window = scene.board.window(add(word.first, offset));
-            self.windows.push((offset, window));
-            window
-        })
+        if let Some(&(_, window)) = self.windows.iter().find(|known| known.0 == offset) {
+            return window;
+        }
+        let window = scene.board.window(add(word.first, offset));
+        self.windows.push((offset, window));
+        window
     }
 
     /// Makes all the word's visits.

@@ -6,6 +6,7 @@ mod materials;
 mod pressure;
 mod random_rules;
 mod scan;
+mod sleep;
 
 use std::collections::BTreeSet;
 

@@ -172,7 +172,7 @@ fn the_fast_paths_equal_the_interpreter_for_random_rules() {
         let mut plain =
             Simulation::new(graph.compile(&Options { probes, ..Options::default() }).program);
         let (mut fast, mut before) = (graph.start(), grains);
-        for frame in 1..=6 {
+        for frame in 1..=8 {
             fast.run(1);
             plain.run(1);
             let interpreted = plain.report().shown.get(&watched).map_or(0, |shown| shown.ids.len());

@@ -46,6 +46,24 @@ fn sugar_and_classic_water_equal_a_plain_scan_grain_for_grain_at_every_step() {
     }
 }
 
+/// Large enough for falling grains to be shared among threads.
+#[test]
+fn a_large_sweep_equals_a_plain_scan_on_any_number_of_threads() {
+    let (size, mut random) = ([900, 400, 1], fastrand::Rng::with_seed(2));
+    let mut start = block(size);
+    start.retain(|&[x, y, _]| {
+        !(9..40).contains(&y) && random.f32() < if x % 300 < 99 { 0.9 } else { 0.1 }
+    });
+    let (graph, mut grains) = (ruled("sugar", size, &[], &start), start.clone());
+    (0..40).for_each(|_| plain_scan(size, &[], &mut grains, SUGAR));
+    for threads in [1, 2, 5] {
+        let mut simulation = graph.start();
+        simulation.set_threads(threads);
+        simulation.run(40);
+        assert!(cells(&simulation) == grains, "{threads} threads");
+    }
+}
+
 fn moving(size: Cell, grains: &[Cell], offset: Cell) -> Graph {
     let nodes = r#""sweep": {"type": "cell_sweep", "wires": {"grid": "grid", "rule": "move"}},
         "move": {"type": "move_grain"}"#;

@@ -34,6 +34,8 @@ struct Case {
     growth: f32,
     /// Times id % 4.
     their_radius: f32,
+    /// Added to that for one in 150.
+    wide: f32,
     nearest: usize,
     /// Only every so many search, and can be found.
     searching: usize,
@@ -42,7 +44,7 @@ struct Case {
 
 impl Case {
     fn graph(&self, folder: &std::path::Path) -> Graph {
-        let Self { radius, growth, their_radius, searching, findable, .. } = self;
+        let Self { radius, growth, their_radius, wide, searching, findable, .. } = self;
         let file = |name: &str, points: &[Vec3]| {
             let rows: String =
                 points.iter().map(|p| format!("{},{},{}\n", p.x, p.y, p.z)).collect();
@@ -59,7 +61,7 @@ impl Case {
             json!({ "nearest": self.nearest, "cloud": cloud }),
             json!({ "radius": "radius", "filter": "findable" }),
         );
-        if *their_radius > 0.0 {
+        if their_radius + wide > 0.0 {
             near["wires"]["their_radius"] = json!("theirs");
         }
         let steps = json!({ "condition": "searching", "then": ["a", "b", "c", "d", "e"] });
@@ -72,7 +74,7 @@ impl Case {
             "emit_others": file("others.csv", self.others.as_ref().map_or(&self.own[..1], |all| all)),
             "id": node("get_id", json!({})),
             "radius": formula(format!("{radius:?} * (1 + {growth:?} * (n % 3))")),
-            "theirs": formula(format!("{their_radius:?} * (n % 4)")),
+            "theirs": formula(format!("{their_radius:?} * (n % 4) + (n % 150 == 0 ? {wide:?} : 0.0)")),
             "searching": formula(format!("n % {searching} == 0")),
             "findable": formula(format!("n % {findable} == 0")),
             "near": near,
@@ -99,7 +101,8 @@ impl Case {
             0.0 => f32::INFINITY,
             radius => radius * (1.0 + self.growth * (row % 3) as f32),
         };
-        let reach = |other: usize| radius + self.their_radius * (other % 4) as f32;
+        let wide = |other: usize| if other.is_multiple_of(150) { self.wide } else { 0.0 };
+        let reach = |other: usize| radius + (self.their_radius * (other % 4) as f32 + wide(other));
         let mut found: Vec<(f32, usize)> = (0..self.others().len())
             .step_by(self.findable)
             .filter(|&other| {
@@ -158,11 +161,46 @@ fn neighbour_queries_equal_brute_force() {
             radius: random.choice([0.3, 1.1, 2.7, if nearest > 0 { 0.0 } else { 9.3 }]).unwrap(),
             growth: random.choice([0.0, 0.5]).unwrap(),
             their_radius: random.choice([0.0, 0.0, 0.4]).unwrap(),
+            wide: if seed % 3 == 0 { 7.0 } else { 0.0 },
             nearest,
             searching: random.choice([1, 1, 1, 5, 200]).unwrap(),
             findable: random.choice([1, 1, 3]).unwrap(),
         };
         case.check(&format!("case {seed}"), &case.graph(folder.path()).run(1), 0..case.own.len());
+    }
+}
+
+/// None of these suits a grid of cells, and each took time with the square of its size in one.
+#[test]
+fn uneven_clouds_equal_brute_force() {
+    const COUNT: usize = 20_000;
+    let folder = tempfile::tempdir().unwrap();
+    let mut random = Rng::with_seed(9);
+    let even = Vec::from_iter((0..COUNT).map(|_| vec3(random.f32(), random.f32(), random.f32())));
+    let place = |place: fn(usize, Vec3) -> Vec3| {
+        Vec::from_iter((0..COUNT).map(|row| place(row, even[row])))
+    };
+    let clouds = [
+        ("at one point", place(|_, _| Vec3::ONE), 8, 0.0),
+        ("half at one point", place(|row, at| at * (row % 2) as f32), 8, 0.0),
+        ("an outlier", place(|row, at| if row == 0 { at * 1e6 } else { at }), 8, 0.0),
+        ("ever sparser", place(|_, at| (at - 0.5) / (at.x * at.y + 1e-6)), 30, 0.0),
+        ("a few wide ones", even.clone(), 0, 0.3),
+        ("the nearest among those", even.clone(), 3, 0.3),
+    ];
+    for (name, own, nearest, wide) in clouds {
+        let (radius, growth, their_radius) = (if wide > 0.0 { 0.01 } else { 0.0 }, 0.0, 0.0);
+        let (others, searching, findable) = (None, 1, 1);
+        let case =
+            Case { own, others, radius, growth, their_radius, wide, nearest, searching, findable };
+        let hashes = [1, 3].map(|threads| {
+            let mut simulation = case.graph(folder.path()).start();
+            simulation.set_threads(threads);
+            simulation.run(1);
+            case.check(name, &simulation, (0..COUNT).step_by(500 + threads));
+            simulation.state().hash()
+        });
+        assert_eq!(hashes[0], hashes[1], "{name}");
     }
 }
 
@@ -184,6 +222,7 @@ fn a_large_search_equals_brute_force_on_any_number_of_threads() {
             radius,
             growth,
             their_radius,
+            wide: 0.0,
             nearest: 0,
             searching: 1,
             findable,
