@@ -59,7 +59,8 @@ class Building:
     def check(self, p: Floats, people: int) -> Check:
         """`p` has the places of those who are still inside."""
         boxes, exits = np.array(self.floor()), np.array(self.exits)
-        is_on = ((p[:, None] >= boxes[:, :2]) & (p[:, None] <= boxes[:, 2:])).all(2).any(1)
+        is_between = (p[:, None] >= boxes[:, :2]) & (p[:, None] <= boxes[:, 2:])
+        is_on = np.any(np.all(is_between, axis=2), axis=1)
         to_go = np.min([length(p - middle) for middle in (exits[:, :2] + exits[:, 2:]) / 2], 0)
         nearest = KDTree(p).query(p, 2)[0][:, 1]
         figures = {"left": people - len(p), "mean_to_go": to_go.mean()}

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from checks import Check, length, rounded
+from checks import Check, rounded
 from workloads import Floats
 
 BLOCK = np.array([1.0, 1.25, 1.25])
@@ -33,7 +33,7 @@ def compression(p: Floats, step: float) -> float:
     offsets = (p[pairs["j"]] - sample[pairs["i"]]) / step
     lean = np.stack([np.bincount(pairs["i"], weights * along) for along in offsets.T], 1)
     density = total / (64 * np.pi / 315 * REACH**3)
-    is_deep = (length(lean) / total < 0.02) & (density > 0.9)
+    is_deep = (np.linalg.norm(lean, axis=1) / total < 0.02) & (density > 0.9)
     return float(density[is_deep].mean() - 1)
 
 

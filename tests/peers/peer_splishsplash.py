@@ -35,7 +35,9 @@ def write_scene(folder: Path, particles: int) -> Path:
     tank |= {"mapResolution": [40, 40, 14]}
     scene = {
         "Configuration": settings | {"DFSPH": {"maxError": MOST_ERROR}},
-        "Materials": [{"id": "Fluid", "viscosityMethod": 1, "Standard viscosity": {"viscosity": 0.01}}],
+        "Materials": [
+            {"id": "Fluid", "viscosityMethod": 1, "Standard viscosity": {"viscosity": 0.01}}
+        ],
         "RigidBodies": [tank | {"translation": list(liquid.TANK / 2), "scale": list(size)}],
         "FluidBlocks": [{"start": [0, 0, 0], "end": block}],
     }

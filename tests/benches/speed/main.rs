@@ -15,6 +15,8 @@ use floe_tests::{Graph, Running};
 /// As for the peers, the first frames are left out: they read files and build search trees.
 const WARM_UP: u32 = 3;
 const SCALES: [usize; 2] = [1, 10];
+/// The sand workload's plain rule, or the Sand compound, which tosses a coin and compares masses.
+const SWEEPS: [&str; 2] = ["rule", "compound"];
 
 fn main() {
     divan::main();
@@ -56,22 +58,34 @@ fn separate(bencher: Bencher, scale: usize) {
     );
 }
 
-#[divan::bench(sample_size = 1, sample_count = 800 - WARM_UP)]
-fn sand(bencher: Bencher) {
-    falling_sand(bencher, 1);
+fn sand_on(side: usize, sweep: &str, folder: &Path) -> Graph {
+    let graph = workload("sand", folder, inputs::sand(side));
+    let mut graph = graph.parameter("width", side as i32).parameter("height", side as i32);
+    if sweep == "compound" {
+        let node = graph.document.graph.nodes.get_mut("sweep").unwrap();
+        node.ty = "sand".into();
+        node.wires.remove("rule");
+    }
+    graph
 }
 
-/// Before any grain has landed. Later the sizes do not compare: in 800 frames the small grid
-/// comes to rest, and the large one does not.
+#[divan::bench(args = SWEEPS, sample_size = 1, sample_count = 800 - WARM_UP)]
+fn sand(bencher: Bencher, sweep: &str) {
+    frames(bencher, &sand_on(1024, sweep, tempfile::tempdir().unwrap().path()), WARM_UP);
+}
+
+/// Once the last grain has come to rest.
+#[divan::bench(args = SWEEPS, sample_size = 1, sample_count = 200)]
+fn settled_sand(bencher: Bencher, sweep: &str) {
+    frames(bencher, &sand_on(1024, sweep, tempfile::tempdir().unwrap().path()), 10_000);
+}
+
+/// Before any grain has landed. Later the sizes do not compare: in 800 frames all have landed in
+/// the small grid, and not in the large one.
 #[divan::bench(args = SCALES, sample_size = 1, sample_count = 200)]
 fn falling_sand(bencher: Bencher, scale: usize) {
-    let (folder, side) = (tempfile::tempdir().unwrap(), (1024 * 1024 * scale).isqrt());
-    let graph = workload("sand", folder.path(), inputs::sand(side));
-    frames(
-        bencher,
-        &graph.parameter("width", side as i32).parameter("height", side as i32),
-        WARM_UP,
-    );
+    let side = (1024 * 1024 * scale).isqrt();
+    frames(bencher, &sand_on(side, "rule", tempfile::tempdir().unwrap().path()), WARM_UP);
 }
 
 /// From the middle of its frame range, when it is in full flow.

@@ -59,8 +59,10 @@ fn the_seed_changes_the_hash_and_threads_and_vector_width_do_not() {
     assert_ne!(hash("--seed 1"), usual);
     assert_eq!(hash("--set seed=1"), hash("--seed 1"));
     let folder = folder_with(&[("a.floe", DRIFT)]);
-    let mut narrow = command(folder.path(), &["run", "a.floe", "--set", "count=50000", "--json"]);
-    assert_eq!(Outcome::of(narrow.env("FLOE_SIMD", "baseline")).json()["hash"], usual);
+    for set in ["baseline", "avx2"] {
+        let mut run = command(folder.path(), &["run", "a.floe", "--set", "count=50000", "--json"]);
+        assert_eq!(Outcome::of(run.env("FLOE_SIMD", set)).json()["hash"], usual);
+    }
 }
 
 #[test]
