@@ -387,6 +387,7 @@ impl Form {
             ..self.export.clone()
         };
         let job = Job {
+            times_each_frame: false,
             path: file.path().map_or_else(|| format!("{}.floe", file.name()).into(), Into::into),
             bytes: format::to_string(&document).into_bytes().into(),
             assets: Assets::new(&**file.folder()),
