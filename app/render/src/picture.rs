@@ -130,7 +130,6 @@ pub(super) fn encode(colour: Vec4) -> [u8; 4] {
 
 /// The same for many. `lights` gives those of a count of pixels from one on.
 // Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 pub(super) fn encode_all<L: Fn(usize) -> Vec4>(
     pixels: &mut [[u8; 4]],

@@ -5,14 +5,26 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use floe_graph_core::geometry::Mesh;
 use floe_nodes::scene::Layer;
 
-use super::mesh::Meshes;
+use super::light::Lighting;
 use super::survey::Detail;
 use crate::coat::{Coat, Finish, Skin};
 
 /// The cosine of the angle from its face past which a vertex normal is taken to straddle a crease.
 const CREASE: f32 = 0.75;
 
-/// One row of a layer of meshes.
+/// What all rows of a layer of meshes share.
+pub(super) struct Model<'a> {
+    pub layer: &'a Layer,
+    /// Has all that its poses share.
+    pub mesh: &'a Mesh,
+    /// As it was a frame ago, for a survey.
+    pub before: Option<Layer>,
+    pub coats: Vec<Coat>,
+    pub has_clear_parts: bool,
+    pub lighting: Option<&'a Lighting<'a>>,
+}
+
+/// One row of a layer of model.
 pub(super) struct Placed {
     /// The layer's index among the staged ones.
     pub layer: usize,
@@ -27,7 +39,7 @@ pub(super) struct Placed {
 type Spot = (Vec3, [Vec3; 2]);
 
 pub(super) struct Face<'a> {
-    meshes: &'a Meshes<'a>,
+    model: &'a Model<'a>,
     pub copy: &'a Placed,
     mesh: &'a Mesh,
     vertices: [usize; 3],
@@ -36,17 +48,17 @@ pub(super) struct Face<'a> {
 
 impl<'a> Face<'a> {
     #[inline]
-    pub fn new(meshes: &'a Meshes<'a>, copy: &'a Placed, triangle: usize) -> Self {
-        let ([a, b, c], mesh) = (meshes.mesh.triangles()[triangle], meshes.mesh);
-        let coat = &meshes.coats[mesh.material_indices().map_or(0, |all| all[triangle] as usize)];
-        Self { meshes, copy, mesh, vertices: [a as usize, b as usize, c as usize], coat }
+    pub fn new(model: &'a Model<'a>, copy: &'a Placed, triangle: usize) -> Self {
+        let ([a, b, c], mesh) = (model.mesh.triangles()[triangle], model.mesh);
+        let coat = &model.coats[mesh.material_indices().map_or(0, |all| all[triangle] as usize)];
+        Self { model, copy, mesh, vertices: [a as usize, b as usize, c as usize], coat }
     }
 
     /// Its corners' places and their normals.
     #[inline]
     pub fn corners(&self) -> [Mat3; 2] {
         let Placed { row, turn, local, .. } = self.copy;
-        let Some(posed) = self.meshes.layer.posed(*row) else { return [Mat3::ZERO; 2] };
+        let Some(posed) = self.model.layer.posed(*row) else { return [Mat3::ZERO; 2] };
         let [i, j, k] = self.vertices;
         let (a, b, c) = (posed.position(i), posed.position(j), posed.position(k));
         let face = (b - a).normalize_or_zero().cross(c - a).normalize_or(Vec3::Z);
@@ -66,7 +78,7 @@ impl<'a> Face<'a> {
     /// Those of its vertices.
     #[inline]
     pub fn alphas(&self) -> Vec3 {
-        let colours = self.mesh.colours().filter(|_| self.meshes.has_clear_parts);
+        let colours = self.mesh.colours().filter(|_| self.model.has_clear_parts);
         colours.map_or(Vec3::ONE, |all| {
             Vec3::from(self.vertices.map(|vertex| all[vertex].w)).saturate()
         })
@@ -99,7 +111,7 @@ impl<'a> Face<'a> {
     pub fn painted(&self) -> Option<[Vec4; 3]> {
         self.mesh.colours()?;
         let (colours, alphas) =
-            (self.meshes.layer.posed(self.copy.row)?.mesh().colours()?, self.alphas());
+            (self.model.layer.posed(self.copy.row)?.mesh().colours()?, self.alphas());
         let paint = |corner: usize| {
             (colours[self.vertices[corner]].truncate() * alphas[corner])
                 .extend(1.0 - alphas[corner])
@@ -119,7 +131,7 @@ impl<'a> Face<'a> {
     }
 
     pub fn is_lit(&self) -> bool {
-        !(self.meshes.layer.unlit || self.coat.unlit)
+        !(self.model.layer.unlit || self.coat.unlit)
     }
 
     pub fn finish(&self) -> Finish {
@@ -137,7 +149,7 @@ impl<'a> Face<'a> {
 
     /// 0 if it is additive, and otherwise 1.
     pub fn hiding(&self) -> f32 {
-        if self.meshes.layer.additive { 0.0 } else { 1.0 }
+        if self.model.layer.additive { 0.0 } else { 1.0 }
     }
 
     pub fn detail(&self, weights: Vec3, point: Vec3, normal: Vec3) -> Detail {
@@ -147,7 +159,7 @@ impl<'a> Face<'a> {
             let [a, b, c] = self.vertices.map(|vertex| posed.position(vertex));
             Some(layer.placing(row).transform_point3(Mat3::from_cols(a, b, c) * weights))
         };
-        let both = place(self.meshes.layer).zip(self.meshes.before.as_ref().and_then(place));
+        let both = place(self.model.layer).zip(self.model.before.as_ref().and_then(place));
         Detail { point, normal, way: both.map_or(Vec3::ZERO, |(now, then)| now - then), row }
     }
 }

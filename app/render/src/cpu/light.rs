@@ -22,7 +22,6 @@ const PROUD: f32 = 4.0;
 /// A studio that turns with the camera: a warm key from the upper left, a cool fill from the right
 /// and a rim, under a sky that stays overhead. `lit` is the share of the key that no shadow stops.
 // Iterator adaptors are not all inlined in every profile, and one call here spills every vector.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 pub(super) fn studio<R: Real>(mut colour: [R; 4], normal: [R; 3], up: Vec3, lit: R) -> [R; 4] {
     const KEY_LIGHT: [f32; 3] = [1.0, 0.93, 0.82];

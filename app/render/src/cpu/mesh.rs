@@ -5,13 +5,13 @@ use std::sync::Arc;
 use fearless_simd::Simd;
 use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::geometry::{Bounds, Mesh};
-use floe_nodes::scene::{Layer, Posed, View};
+use floe_nodes::scene::{Posed, View};
 use glam::{Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::face::{Face, Placed};
-use super::light::Lighting;
-use super::triangle::{self, Corner, Facet, Holes, Source};
+use super::face::{Face, Model, Placed};
+use super::facet::{Facet, Source};
+use super::triangle::{self, Corner, Holes};
 use super::{Band, Bins, Setting, is_on, shading};
 use crate::coat::Coat;
 use crate::order::{Stage, back_to_front, has_clear_parts, is_opaque, nearness};
@@ -29,16 +29,9 @@ const TOO_NEAR: u8 = 4;
 type Vertices = Vec<(Corner, u8)>;
 
 pub(super) struct Meshes<'a> {
-    pub layer: &'a Layer,
-    /// Has all that its poses share.
-    pub mesh: &'a Mesh,
-    /// As it was a frame ago, for a survey.
-    pub before: Option<Layer>,
-    pub coats: Vec<Coat>,
+    pub model: Model<'a>,
     view: &'a View,
     stage: Stage,
-    pub has_clear_parts: bool,
-    pub lighting: Option<&'a Lighting<'a>>,
     pub bins: Bins,
     /// By row, if there are few.
     projected: Vec<(Vertices, Bins)>,
@@ -47,22 +40,10 @@ pub(super) struct Meshes<'a> {
 impl<'a> Meshes<'a> {
     pub fn new(setting: Setting<'a>, poses: &'a [Arc<Mesh>], surveys: bool) -> Self {
         let Setting { layer, stage, sorts, view, lighting, .. } = setting;
-        let (has_clear_parts, bins, projected) =
-            (has_clear_parts(layer), Bins(Vec::new()), Vec::new());
         let (mesh, before) = (&*poses[0], surveys.then(|| layer.earlier(1.0)));
-        let coats = Coat::all(mesh);
-        let mut meshes = Self {
-            layer,
-            mesh,
-            before,
-            coats,
-            view,
-            stage,
-            has_clear_parts,
-            lighting,
-            bins,
-            projected,
-        };
+        let (coats, has_clear_parts) = (Coat::all(mesh), has_clear_parts(layer));
+        let model = Model { layer, mesh, before, coats, has_clear_parts, lighting };
+        let mut meshes = Self { model, view, stage, bins: Bins(Vec::new()), projected: Vec::new() };
         let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
         let order = sorts.then(|| back_to_front(layer, view, 0..layer.count));
         let row = |index: usize| order.as_ref().map_or(index, |keys| keys[index] as u32 as usize);
@@ -83,7 +64,7 @@ impl<'a> Meshes<'a> {
 
     fn bin(&self, row: usize) -> (Vertices, Bins) {
         let (mut vertices, height) = (Vec::new(), self.view.size.y);
-        if let Some(posed) = self.layer.posed(row) {
+        if let Some(posed) = self.model.layer.posed(row) {
             project(
                 posed,
                 &(self.view.projection * self.placing(row)),
@@ -91,7 +72,7 @@ impl<'a> Meshes<'a> {
                 &mut vertices,
             );
         }
-        let spans = self.mesh.triangles().iter().map(|&[a, b, c]| {
+        let spans = self.model.mesh.triangles().iter().map(|&[a, b, c]| {
             let (a, b, c) = (vertices[a as usize], vertices[b as usize], vertices[c as usize]);
             let heights = Vec3::new(a.0.at.y, b.0.at.y, c.0.at.y);
             match (a.1 | b.1 | c.1) & TOO_NEAR {
@@ -105,10 +86,11 @@ impl<'a> Meshes<'a> {
 
     /// How an instance's vertices are placed in the camera's axes.
     fn placing(&self, row: usize) -> Mat4 {
-        let turn = self.view.turn * Mat3::from_quat(self.layer.orientation(row));
-        let scale = Mat3::from_diagonal(self.layer.stretch(row) * self.layer.width(row));
+        let turn = self.view.turn * Mat3::from_quat(self.model.layer.orientation(row));
+        let scale =
+            Mat3::from_diagonal(self.model.layer.stretch(row) * self.model.layer.width(row));
         let mut local = Mat4::from_mat3(turn * scale);
-        local.w_axis = self.view.local(self.layer.position(row)).extend(1.0);
+        local.w_axis = self.view.local(self.model.layer.position(row)).extend(1.0);
         local
     }
 
@@ -120,7 +102,7 @@ impl<'a> Meshes<'a> {
             projection * Vec3::select(high, bounds.max, bounds.min).extend(1.0)
         });
         let shown = corners.iter().filter(|corner| corner.z <= corner.w).count();
-        if shown == 0 || !projection.is_finite() || self.layer.premultiplied(row).w == 0.0 {
+        if shown == 0 || !projection.is_finite() || self.model.layer.premultiplied(row).w == 0.0 {
             return None;
         }
         if shown < corners.len() {
@@ -132,7 +114,7 @@ impl<'a> Meshes<'a> {
     }
 
     pub fn nearness(&self, row: u32) -> u32 {
-        nearness(self.layer, row as usize, self.view)
+        nearness(self.model.layer, row as usize, self.view)
     }
 
     /// Only clear instances are shaded at once. `index` is the layer's among the staged ones.
@@ -146,7 +128,7 @@ impl<'a> Meshes<'a> {
             std::mem::swap(&mut band.samples, &mut band.spare);
             let mut own = std::mem::take(&mut band.spare);
             own.hide(&band.samples, |pixel, depth| is_on(band.side, &band.glass, pixel, depth));
-            shading::resolve(band, &mut own, &|_| self);
+            shading::resolve(band, &mut own, &|_| &self.model);
             own.forget();
             band.spare = own;
         }
@@ -156,10 +138,11 @@ impl<'a> Meshes<'a> {
         let (mut own, between) = (Vec::new(), [band.rows.start as f32, band.rows.end as f32]);
         for &row in rows {
             let row = row as usize;
-            let Some(posed) = self.layer.posed(row) else { return };
+            let Some(posed) = self.model.layer.posed(row) else { return };
             let (turn, local) =
-                (self.view.turn * self.layer.normal_placing(row), self.placing(row));
-            let copy = Placed { layer, row, turn, local, colour: self.layer.premultiplied(row) };
+                (self.view.turn * self.model.layer.normal_placing(row), self.placing(row));
+            let copy =
+                Placed { layer, row, turn, local, colour: self.model.layer.premultiplied(row) };
             let (vertices, listed) = match self.projected.get(row) {
                 Some((vertices, bins)) => (vertices, Some(&bins.0[band.index][..])),
                 None => {
@@ -184,8 +167,9 @@ impl<'a> Meshes<'a> {
         (vertices, listed): (&[(Corner, u8)], Option<&[u32]>),
     ) {
         let (triangles, number) =
-            (self.mesh.triangles(), band.shader.as_ref().map_or(0, |it| it.copies.len()));
-        let is_plain = !self.has_clear_parts && self.coats.iter().all(|coat| coat.cutoff.is_none());
+            (self.model.mesh.triangles(), band.shader.as_ref().map_or(0, |it| it.copies.len()));
+        let is_plain = !self.model.has_clear_parts
+            && self.model.coats.iter().all(|coat| coat.cutoff.is_none());
         for at in 0..listed.map_or(triangles.len(), <[_]>::len) {
             let triangle = listed.map_or(at, |listed| listed[at] as usize);
             let [a, b, c] = triangles[triangle];
@@ -205,9 +189,10 @@ impl<'a> Meshes<'a> {
     /// For a triangle that may be clear, have holes, or come too near the eye.
     #[inline(never)]
     fn fill_with_care(&self, band: &mut Band, (copy, posed): (&Placed, Posed), source: Source) {
-        let face = Face::new(self, copy, source.triangle as usize);
+        let face = Face::new(&self.model, copy, source.triangle as usize);
         let alphas = face.alphas();
-        let is_opaque = is_opaque(self.layer, copy.row) && alphas == Vec3::ONE && !face.is_clear();
+        let is_opaque =
+            is_opaque(self.model.layer, copy.row) && alphas == Vec3::ONE && !face.is_clear();
         if is_opaque != (self.stage == Stage::OpaqueMesh) || alphas == Vec3::ZERO {
             return;
         }
@@ -216,7 +201,7 @@ impl<'a> Meshes<'a> {
         let projection = self.view.projection * copy.local;
         let clip = |vertex: u32| projection * posed.position(vertex as usize).extend(1.0);
         for (corners, weights) in
-            triangle::cut(self.mesh.triangles()[source.triangle as usize].map(clip))
+            triangle::cut(self.model.mesh.triangles()[source.triangle as usize].map(clip))
         {
             vectorised!(simd => triangle::fill(simd, band, (corners, &weights), (source, holes)));
         }
@@ -227,9 +212,9 @@ fn project(posed: Posed, projection: &Mat4, [top, bottom]: [f32; 2], to: &mut Ve
     to.clear();
     to.extend((0..posed.mesh().positions().len()).map(|vertex| {
         let clip = *projection * posed.position(vertex).extend(1.0);
-        let outside = u8::from(clip.y < top * clip.w) * ABOVE
-            | u8::from(clip.y > bottom * clip.w) * BELOW
-            | u8::from(clip.z > clip.w) * TOO_NEAR;
+        let outside = (u8::from(clip.y < top * clip.w) * ABOVE)
+            | (u8::from(clip.y > bottom * clip.w) * BELOW)
+            | (u8::from(clip.z > clip.w) * TOO_NEAR);
         (clip.into(), outside)
     }));
 }

@@ -8,6 +8,7 @@
 mod canvas;
 mod coverage;
 mod face;
+mod facet;
 mod ink;
 mod light;
 mod mesh;
@@ -316,7 +317,7 @@ impl<'a> Binned<'a> {
     fn resolve(&self, band: &mut Band) {
         let meshes =
             |index: usize| match &self.layers[self.layers.partition_point(|it| it.1 < index)].2 {
-                Drawn::Meshes(meshes) => &**meshes,
+                Drawn::Meshes(meshes) => &meshes.model,
                 _ => unreachable!("only meshes have triangles"),
             };
         let mut samples = std::mem::take(&mut band.samples);

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use floe_graph_core::base::simd::vectorised;
 
 use super::canvas::clear;
-use super::triangle::Facet;
+use super::facet::Facet;
 
 pub(super) const SAMPLES: usize = 8;
 /// The usual pattern of graphics cards, in sixteenths of a pixel from its middle.

@@ -8,11 +8,10 @@ use glam::{Vec2, Vec4};
 
 use super::Band;
 use super::canvas::{RUN, load, store};
-use super::face::{Face, Placed};
+use super::face::{Face, Model, Placed};
+use super::facet::Facet;
 use super::light::{BATCH, Plane, Spots};
-use super::mesh::Meshes;
 use super::samples::{ACROSS, DOWN, SAMPLES, Samples};
-use super::triangle::Facet;
 
 /// For each set of samples, their middle.
 static MIDDLES: [[f32; 2]; 1 << SAMPLES] = {
@@ -74,7 +73,7 @@ impl Default for Batch {
 }
 
 /// Finds a layer of meshes by its index among the staged ones.
-pub(super) type Layers<'a> = &'a dyn Fn(usize) -> &'a Meshes<'a>;
+pub(super) type Layers<'a> = &'a dyn Fn(usize) -> &'a Model<'a>;
 
 /// Lays the surfaces of `samples` over the band and forgets whose they are. Their depths stay.
 pub(super) fn resolve(band: &mut Band, samples: &mut Samples, layers: Layers) {
@@ -187,7 +186,6 @@ impl Look {
 impl Batch {
     /// Fills in a run of spots from `first` on. Those past the facet's last are filled in again.
     // Iterator adaptors are not all inlined in every profile, and one call here spills every vector.
-    #[expect(clippy::needless_range_loop)]
     #[inline(always)]
     fn interpolate<S: Simd>(&mut self, simd: S, first: usize, origin: Vec2, look: &Look) {
         let Self { places, spots, .. } = self;

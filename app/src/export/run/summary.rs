@@ -28,7 +28,7 @@ impl Times {
     pub(super) fn add(&mut self, frame: Duration, is_listed: bool) {
         self.frames += 1;
         self.seconds += frame.as_secs_f64();
-        self.each_ms.extend(is_listed.then(|| frame.as_secs_f32() * 1000.0));
+        self.each_ms.extend(is_listed.then_some(frame.as_secs_f32() * 1000.0));
     }
 }
 

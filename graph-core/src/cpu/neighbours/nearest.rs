@@ -143,7 +143,6 @@ impl Candidates {
 
     /// Sorts a few by counting those before each, which has no branch to mispredict.
     // Iterator adaptors are not all inlined in every profile, and one call here stops vectorising.
-    #[expect(clippy::needless_range_loop)]
     #[inline(always)]
     fn rank<const MOST: usize>(&mut self) {
         let (mut keys, mut slots, mut ranks) = ([0; MOST], [0; MOST], [0_u64; MOST]);
