@@ -18,7 +18,7 @@ from harness import Job
 # Chosen so that the smoke rises as far as Floe's does.
 BUOYANCY = 0.45
 # Blender asks its pressure solve for 0.001. This lets it leave as much divergence as Floe does.
-ACCURACY = 1.0
+ACCURACY = 6.0
 
 
 def fluid(obj: Object, kind: str) -> Object:
