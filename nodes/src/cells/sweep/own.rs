@@ -31,18 +31,25 @@ impl<'a> Sources<'a> {
     }
 
     /// `values` is room to work in.
-    #[inline]
+    #[inline(always)]
     pub fn at(self, own: Own, row: usize, values: &mut Vec<u32>) -> u32 {
-        let test = match self.words(own) {
-            Ok(words) => return words.at(row),
-            Err(test) => test,
-        };
+        match self.words(own) {
+            Ok(words) => words.at(row),
+            Err(test) => self.test_at(test, row, values),
+        }
+    }
+
+    #[inline(never)]
+    fn test_at(self, test: &[Instruction], row: usize, values: &mut Vec<u32>) -> u32 {
         let first = values.len();
         for &instruction in test {
             let value = match instruction {
                 Instruction::Constant(word) => word,
                 Instruction::Own(own) => self.words(own).map_or(0, |words| words.at(row)),
-                Instruction::Alu(alu, of) => alu.evaluate(&of.map(|at| values[first + at])),
+                Instruction::Alu(alu, of) => {
+                    let [a, b, c] = of;
+                    alu.evaluate(&[values[first + a], values[first + b], values[first + c]])
+                }
                 _ => unreachable!("a test is arithmetic"),
             };
             values.push(value);

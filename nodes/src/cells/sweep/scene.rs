@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::own::{Knowledge, Sources};
+use super::own::{Knowledge, Lanes, Sources};
 use super::rule::{Own, Rule};
 use super::sleep::Sleep;
 use super::trail::Trail;
@@ -12,7 +12,7 @@ use super::unfold::Source;
 use crate::cells::board::Board;
 use crate::cells::grains::{POSITION, centre_of};
 use floe_graph_core::base::Column;
-use floe_graph_core::geometry::grid::{Cell, Place, bit};
+use floe_graph_core::geometry::grid::{Cell, Place, bit, ones};
 use floe_graph_core::program::Words;
 
 pub(super) struct Scene<'a> {
@@ -51,7 +51,7 @@ impl Queue {
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
     #[inline]
     pub fn sources(&self) -> Sources<'_> {
         Sources { rule: self.rule, columns: self.columns, arguments: self.arguments }
@@ -66,12 +66,34 @@ impl Scene<'_> {
 
     #[inline]
     pub fn store(&mut self, column: usize, (row, cell): (usize, Cell), source: Source) {
-        let word = match source {
-            Source::Constant(word) => word,
-            Source::Argument(index) => self.arguments[index].at(row),
-        };
+        let word = self.words(source).at(row);
         if std::mem::replace(&mut self.columns[column][row], word) != word {
             self.stir(cell);
+        }
+    }
+
+    /// The same for some `grains` of the word that starts at `first`.
+    #[inline(always)]
+    pub fn store_word(
+        &mut self,
+        column: usize,
+        (first, grains, rows): (Cell, u64, &Lanes),
+        source: Source,
+    ) {
+        let (words, column, mut changed) = (self.words(source), &mut self.columns[column][..], 0);
+        for x in ones(grains) {
+            let row = rows[x as usize % 64] as usize;
+            let word = words.at(row);
+            changed |= u64::from(std::mem::replace(&mut column[row], word) != word) << x;
+        }
+        self.stir_word(first, changed);
+    }
+
+    #[inline(always)]
+    fn words(&self, source: Source) -> Words<'a> {
+        match source {
+            Source::Constant(word) => Words::One(word),
+            Source::Argument(index) => self.arguments[index],
         }
     }
 

@@ -18,13 +18,14 @@ pub(super) fn interpret(
     // `None` once the grain has left by an open side.
     let mut here = Some(cell);
     for &instruction in &rule.instructions {
-        let target = |offset: [Value; 3]| {
-            Some(add(here?, scene.board.grid.shortest(offset.map(|part| values[part] as i32))))
+        let target = |[x, y, z]: [Value; 3]| {
+            let offset = [values[x] as i32, values[y] as i32, values[z] as i32];
+            Some(add(here?, scene.board.grid.shortest(offset)))
         };
         let value = match instruction {
             Instruction::Constant(word) => word,
             Instruction::Own(own) => scene.sources().at(own, row, values),
-            Instruction::Alu(alu, operands) => alu.evaluate(&operands.map(|at| values[at])),
+            Instruction::Alu(alu, [a, b, c]) => alu.evaluate(&[values[a], values[b], values[c]]),
             Instruction::Look(offset) => {
                 target(offset).map_or(Content::Outside, |cell| scene.board.content(cell)) as u32
             }

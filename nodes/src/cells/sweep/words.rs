@@ -334,10 +334,8 @@ impl Together {
         scene.stir_word(word.first, self.changes.vacated);
         for &(outcome, grains) in &self.choices {
             let Outcome { stores, path, gone, presses, .. } = &table.outcomes[outcome as usize];
-            let grain =
-                |x: u32| (rows[x as usize % 64] as usize, add(word.first, [x as i32, 0, 0]));
             for &(column, source) in stores {
-                ones(grains).for_each(|x| scene.store(column, grain(x), source));
+                scene.store_word(column, (word.first, grains, &rows), source);
             }
             if *gone {
                 scene.gone.extend(ones(grains).map(|x| rows[x as usize % 64]));
