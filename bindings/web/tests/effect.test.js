@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync, constants } from "node:zlib";
@@ -42,6 +43,19 @@ test("a state goes from one module to the other, and on to the command line's bi
     other.loadState(effect.saveState());
     other.run(6);
     assert.equal(other.hash(), JSON.parse(command("run", graph, "--frames", "12", "--json")).hash);
+  }
+});
+
+test("a state that the command line saved goes on to its bits", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "floe-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  for (const name of ["flock", "rope", "sugar", "thaw"]) {
+    const [graph, state] = [example(`${name}.floe`), join(folder, name)];
+    command("run", graph, "--frames", "6", "--state", state);
+    const effect = await Effect.open(graph);
+    effect.loadState(readFileSync(state));
+    effect.run(6);
+    assert.equal(effect.hash(), JSON.parse(command("run", graph, "--frames", "12", "--json")).hash);
   }
 });
 

@@ -34,7 +34,8 @@ fn expect() -> NodeType {
             let (first, last) = (first, last).read(cx)?;
             let due = match &*when.read(cx)? {
                 "frames" => !frame.less(first) & (last.equals(0) | !last.less(frame)),
-                "end" => frame.equals(cx.settings().last_frame as i32),
+                // In any other program, the last frame would keep a saved run from going further.
+                "end" if cx.expecting() => frame.equals(cx.settings().last_frame as i32),
                 _ => true.into(),
             };
             let (mut fields, shown) = (vec![message.field(cx)?], condition.inputs_behind(cx));

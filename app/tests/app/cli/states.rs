@@ -153,6 +153,17 @@ fn a_finished_run_can_be_taken_further_and_repeats_its_warnings() {
 }
 
 #[test]
+fn so_can_every_example_whatever_it_expects_at_its_end() {
+    let folder = examples();
+    for name in floe_examples::gallery().map(|example| example.name) {
+        let whole = run(&folder, &format!("run {name}.floe --frames 3 --json"));
+        run(&folder, &format!("run {name}.floe --frames 2 --state {name}.state")).ok();
+        let rest = run(&folder, &format!("run {name}.floe --frames 3 --json --state {name}.state"));
+        assert_eq!(rest.json()["hash"], whole.json()["hash"], "{name}");
+    }
+}
+
+#[test]
 fn a_state_of_another_command_is_refused_and_left_as_it_is() {
     let mesh = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     let folder = examples();
