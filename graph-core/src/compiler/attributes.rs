@@ -100,7 +100,10 @@ impl Compiler<'_> {
     /// so lowering goes on. The next round will know, and only the last one reports.
     pub fn attribute_or_report(&mut self, name: &str, site: usize, port: Option<&str>) -> Value {
         self.attribute(name).unwrap_or_else(|| {
-            self.fail(site, port, self.never_set(name));
+            match self.is_settled() {
+                true => drop(self.fail(site, port, self.never_set(name))),
+                false => self.look(),
+            }
             Value::UNKNOWN
         })
     }

@@ -3,7 +3,9 @@
 //! whether or not the node is wired to a cloud.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::check::cycles;
 use super::library::{Body, Library, NodeType, Port};
@@ -34,7 +36,7 @@ pub(super) struct Site<'d> {
 type Output = (usize, usize);
 
 /// The sites of one graph, by their nodes' ids.
-type Ids<'d> = BTreeMap<&'d str, usize>;
+type Ids<'d> = FxHashMap<&'d str, usize>;
 
 /// Where an input's value comes from.
 #[derive(Clone)]
@@ -60,8 +62,6 @@ pub(super) struct Flattened<'d> {
     pub sites: Vec<Site<'d>>,
     /// The sites of the document's own graph.
     pub top: Ids<'d>,
-    /// Whether opening the compounds stopped at the limit.
-    pub is_too_large: bool,
     pub problems: BTreeSet<Problem>,
     document: &'d Document,
     library: &'d Library,
@@ -70,8 +70,8 @@ pub(super) struct Flattened<'d> {
 }
 
 pub(super) fn flatten<'d>(document: &'d Document, library: &'d Library) -> Flattened<'d> {
-    let (sites, top, is_too_large, problems, open, used) = Default::default();
-    let mut flat = Flattened { sites, top, is_too_large, problems, document, library, open, used };
+    let (sites, top, problems, open, used) = Default::default();
+    let mut flat = Flattened { sites, top, problems, document, library, open, used };
     flat.top = flat.add_graph(&document.graph, &NodePath::default(), None);
     for (name, compound) in &document.compounds {
         let ty = format!("{}{name}", Node::LOCAL);
@@ -95,7 +95,8 @@ impl<'d> Flattened<'d> {
         self.open.pop();
         let outputs =
             inside.into_values().filter(|&site| self.sites[site].node.ty == Node::OUTPUTS);
-        let outputs: Vec<usize> = outputs.collect();
+        let mut outputs: Vec<usize> = outputs.collect();
+        outputs.sort_unstable();
         for &extra in outputs.iter().skip(1) {
             let message = "a compound has only one Outputs node; delete this one";
             self.report(extra, None, message.into());
@@ -126,8 +127,9 @@ impl<'d> Flattened<'d> {
                 broken: false,
             });
         }
-        let ids: BTreeMap<&str, usize> = graph.nodes.keys().map(|id| &**id).zip(first..).collect();
-        for &site in ids.values() {
+        let sites = first..self.sites.len();
+        let ids: Ids = graph.nodes.keys().map(|id| &**id).zip(sites.clone()).collect();
+        for site in sites.clone() {
             self.resolve(site, &ids);
         }
         for cycle in cycles(&self.sites[first..], first) {
@@ -140,14 +142,15 @@ impl<'d> Flattened<'d> {
             );
             self.report(cycle[0], None, message);
         }
-        for &site in ids.values() {
-            self.open_compound(site);
-        }
+        sites.for_each(|site| self.open_compound(site));
         ids
     }
 
     fn open_compound(&mut self, site: usize) {
-        let node = self.sites[site].node;
+        let Site { node, ref ty, .. } = self.sites[site];
+        if ty.as_ref().is_some_and(|ty| matches!(ty.body, Body::Native(_))) {
+            return;
+        }
         let Some(compound) = self.library.compound_of(node, self.document) else { return };
         self.used.insert(&node.ty);
         let refusal = if self.open.iter().any(|&open| std::ptr::eq(open, compound)) {
@@ -155,7 +158,7 @@ impl<'d> Flattened<'d> {
         } else if self.open.len() >= limits::NESTING {
             format!("compounds are nested more than {} deep, which is the limit", limits::NESTING)
         } else if self.sites.len() + compound.graph.nodes.len() > limits::EXPANDED_NODES {
-            (self.sites[site].broken, self.is_too_large) = (true, true);
+            self.sites[site].broken = true;
             let limit = limits::EXPANDED_NODES;
             let message = format!("the compounds expand to more than {limit} nodes, the limit");
             self.problems.insert(Problem::new(message));
@@ -177,13 +180,12 @@ impl<'d> Flattened<'d> {
         let feeds: Vec<Feed> = feeds.collect();
         // A node whose ports follow from a formula keeps the values of names that come and go.
         let is_shaped =
-            matches!(self.library.get(&node.ty), Some(NodeType { body: Body::Shaped(_), .. }));
-        let values = node.values.keys().filter(|_| !is_shaped);
-        for id in node.wires.keys().chain(node.parameters.keys()).chain(values) {
-            if ty.find_input(id).is_none() {
-                let hint = hint(id, "its inputs are", ty.inputs.iter().map(|port| &*port.id));
-                faults.push((id.clone(), format!("{} has no such input{hint}", ty.title)));
-            }
+            || matches!(self.library.get(&node.ty), Some(NodeType { body: Body::Shaped(_), .. }));
+        let is_unknown = |id: &&String| ty.find_input(id).is_none();
+        let values = node.values.keys().filter(|id| is_unknown(id) && !is_shaped());
+        for id in node.wires.keys().chain(node.parameters.keys()).filter(is_unknown).chain(values) {
+            let hint = hint(id, "its inputs are", ty.inputs.iter().map(|port| &*port.id));
+            faults.push((id.clone(), format!("{} has no such input{hint}", ty.title)));
         }
         for &(source, output) in feeds.iter().flat_map(Feed::wires) {
             self.sites[source].wired |= 1u64.unbounded_shl(output as u32);

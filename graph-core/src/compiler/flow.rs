@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::kind::Execute;
 use super::lower::Compiler;
-use super::schedule::Demand;
+use super::schedule::{Demand, behind};
 use super::{Input, Lowered, NodeContext, Value, attributes, loops};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::{DEAD, OF_STEP};
-use crate::ir::{self, Bool, Branch, Elements, Var};
+use crate::ir::{self, Bool, Branch, Elements, Op, Var};
 use crate::program::{Argument, Place, Source, Stage};
 
 /// A condition that nodes run under, or will.
@@ -86,19 +86,40 @@ impl Compiler<'_> {
         self.meet(&demand)
     }
 
-    /// Likewise runs some calls that only observe.
+    /// The same for the last values of an epoch, which need only be right where `mask` holds.
+    pub fn compute_where(&mut self, mask: Bool, arguments: &[Var]) -> Vec<Argument> {
+        let domain = self.domain();
+        ir::with(|ir| {
+            arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS));
+            let (all, spared) = (behind(ir, arguments), behind(ir, &[mask.0]));
+            let is_plain = |&var: &Var| match ir[var].op {
+                Op::Gather(from) if from == domain => false,
+                Op::Neighbours { .. } => false,
+                _ => ir[var].domain != Some(domain) || ir.needed(var) == Branch::ALWAYS,
+            };
+            if ir[mask.0].domain.is_some() && all.iter().all(is_plain) {
+                let own = all.difference(&spared).filter(|&&var| ir[var].domain == Some(domain));
+                ir.narrow(mask.0, &Vec::from_iter(own.copied()));
+            }
+        });
+        self.plan(&Demand { domain, stores: &[], arguments, others: &[] })
+    }
+
+    /// Runs some calls that only observe, without ending the epoch.
     pub fn observe(&mut self, others: &[Var]) {
         self.meet(&Demand { domain: self.domain(), stores: &[], arguments: &[], others });
     }
 
     fn meet(&mut self, demand: &Demand) -> Vec<Argument> {
-        ir::with(|ir| {
-            demand.arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS));
-            match self.is_settled() {
-                true => self.scheduler.flush(ir, demand),
-                false => vec![Argument::Value(0); demand.arguments.len()],
-            }
-        })
+        ir::with(|ir| demand.arguments.iter().for_each(|&var| ir.need(var, Branch::ALWAYS)));
+        self.plan(demand)
+    }
+
+    fn plan(&mut self, demand: &Demand) -> Vec<Argument> {
+        match self.is_settled() {
+            true => ir::with(|ir| self.scheduler.flush(ir, demand)),
+            false => vec![Argument::Value(0); demand.arguments.len()],
+        }
     }
 
     /// Reads the conditions back after barriers.
@@ -256,6 +277,20 @@ pub fn with_local<T: Any, R>(
 /// The innermost local of this type.
 pub fn local<T: Any>(cx: &NodeContext) -> Option<Rc<T>> {
     cx.compiler.look();
+    asked(cx)
+}
+
+/// [`with_local`] for a question that is seldom put, and which the nodes under it find with [`asked`].
+/// They are all lowered anew for it, and so it costs them nothing at other times.
+pub fn asking<T: Any, R>(
+    cx: &mut NodeContext,
+    question: T,
+    lower: impl FnOnce(&mut NodeContext) -> R,
+) -> R {
+    cx.through(|compiler, lower| compiler.afresh(lower), |cx| with_local(cx, question, lower))
+}
+
+pub fn asked<T: Any>(cx: &NodeContext) -> Option<Rc<T>> {
     cx.compiler.locals.iter().rev().find_map(|local| local.clone().downcast().ok())
 }
 

@@ -85,7 +85,7 @@ impl Compiler<'_> {
                 let has_figure = self.site(*site).ty.as_ref().is_some_and(|ty| ty.figure.is_some());
                 has_figure && !self.guides.figures.contains_key(site)
             });
-            sites.extend(spare.map(|&site| (site, false)));
+            sites.extend(BTreeSet::from_iter(spare).into_iter().map(|&site| (site, false)));
         }
         for (site, is_used) in sites {
             if !(self.is_covered(site) || self.site(site).node.muted || self.site(site).broken) {

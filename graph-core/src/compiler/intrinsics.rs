@@ -180,7 +180,7 @@ impl Compiler<'_> {
                 {
                     Some(&slot) => Field::Resource(slot),
                     None if value.ty.is_setting() => {
-                        Field::Setting(self.settings[value.setting_index()].clone())
+                        Field::Setting(self.settings[value.setting_index()].clone().into_owned())
                     }
                     None => Field::Data(value.ty, value.vars().iter().map(|v| v.index()).collect()),
                 };

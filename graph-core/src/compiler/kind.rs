@@ -2,6 +2,7 @@
 //!
 //! The IR's handles, such as `Scalar`, are kinds too, and [`Value`] is that of a port of any type.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use super::{Input, Inputs, Lowered, Neighbours, NodeContext, Reference, Typed, Value, elements};
@@ -144,7 +145,7 @@ impl<K: Single> Readable for Fixed<K> {
     }
 }
 
-fn setting<K>(input: Input<K>, cx: &mut NodeContext) -> Lowered<Literal> {
+fn setting<'d, K>(input: Input<K>, cx: &mut NodeContext<'_, 'd>) -> Lowered<Cow<'d, Literal>> {
     let index = input.cast::<Value>().read(cx)?.setting_index();
     let (literal, port) = (cx.compiler.settings[index].clone(), input.port(cx));
     if port.ty == Type::Choice {

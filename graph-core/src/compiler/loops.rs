@@ -47,6 +47,11 @@ pub(super) struct Slice {
 }
 
 impl Looping {
+    /// Whether it is inside a loop of stages.
+    pub fn is_inside(&self) -> bool {
+        self.salt.is_some()
+    }
+
     pub fn salt(&self) -> Int {
         self.salt.unwrap_or_else(|| Int::from(self.first_salt as i32))
     }
@@ -259,11 +264,11 @@ struct Open {
 impl Compiler<'_> {
     /// Whether a loop sets this attribute of one step, which then cannot be carried as a constant.
     pub fn is_looped(&mut self, name: &str, is_set: bool) -> bool {
-        if self.looping.salt.is_none() && self.schema.looped().is_empty() {
+        if !self.looping.is_inside() && self.schema.looped().is_empty() {
             return false;
         }
         let key = (self.cloud(), name.to_string());
-        if is_set && self.looping.salt.is_some() {
+        if is_set && self.looping.is_inside() {
             self.schema.declare_looped(key.clone());
         }
         self.schema.looped().contains(&key)

@@ -1,6 +1,7 @@
 //! Walks the graph from the clouds' roots, and has each node that is reached emit its IR.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -73,7 +74,7 @@ pub(super) struct Compiler<'d> {
     pub conditions: Vec<Condition>,
     pub locals: Vec<Rc<dyn Any>>,
     pub variables: BTreeMap<String, Value>,
-    pub settings: Vec<Literal>,
+    pub settings: Vec<Cow<'d, Literal>>,
     /// How many barriers there have been.
     pub epoch: u32,
     pub looping: Looping,
@@ -99,7 +100,7 @@ pub(super) struct Compiler<'d> {
     changes: u32,
     cache: FxHashMap<(usize, u32), Lowered<Outputs>>,
     /// By site and moment: the nodes that [look](Self::look) at nothing, and suit every view.
-    lasting: FxHashMap<(usize, bool, bool), Outputs>,
+    lasting: FxHashMap<(usize, [bool; 3]), Outputs>,
     looks: Cell<u32>,
     /// Whether this round only finds out about attributes, and so may leave work out.
     pub scouting: bool,
@@ -253,11 +254,6 @@ impl<'d> Compiler<'d> {
         });
         let problems = self.problems.union(&flat.problems).cloned().collect();
         all.extend(ports);
-        // Hundreds of thousands of long paths are not copied for a graph that is refused.
-        let named = flat.sites.iter().filter(|_| !flat.is_too_large);
-        for ((path, _), site) in program.sites.iter_mut().zip(named) {
-            path.clone_from(&site.path);
-        }
         Compiled { program: Arc::new(program), problems, fixes: self.fixes, ports: all, deeds }
     }
 
@@ -305,7 +301,15 @@ impl<'d> Compiler<'d> {
         result
     }
 
-    /// The same for a `lower` that undoes whatever it changes.
+    /// The same, with the nodes that look at nothing lowered anew as well.
+    pub fn afresh<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
+        let lasting = std::mem::take(&mut self.lasting);
+        let result = self.apart(lower);
+        self.lasting = lasting;
+        result
+    }
+
+    /// [`Self::apart`] for a `lower` that undoes whatever it changes.
     pub fn in_passing<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> R {
         let (view, changes, epoch) = (self.view, self.changes, self.epoch);
         let result = self.apart(lower);
@@ -331,8 +335,10 @@ impl<'d> Compiler<'d> {
             return Err(self.fail(site, None, message));
         }
         self.depth += 1;
-        let outer = ir::with(|ir| ir.origin);
-        ir::with(|ir| ir.origin.site = site as u32);
+        let outer = ir::with(|ir| {
+            let inner = Origin { site: site as u32, ..ir.origin };
+            std::mem::replace(&mut ir.origin, inner)
+        });
         let result = lower(self);
         ir::with(|ir| ir.origin = outer);
         self.depth -= 1;
@@ -428,15 +434,18 @@ impl<'d> Compiler<'d> {
                 .ok_or_else(|| this.fail(site, Some(id), "it has no value here"))
         })?;
         value.need(ir::with(|ir| ir.branch));
-        let carried = self.ports.entry((site, output)).or_insert((value.ty, Context::Constant));
-        carried.1 = carried.1.max(value.context());
+        if self.is_settled() {
+            let carried = self.ports.entry((site, output)).or_insert((value.ty, Context::Constant));
+            carried.1 = carried.1.max(value.context());
+        }
         self.probe_output(site, output, value);
         self.note_figure(site);
         Ok(value)
     }
 
     fn outputs_of(&mut self, site: usize) -> Lowered<Outputs> {
-        let (everywhere, here) = ((site, self.whole_step, self.at_start), (site, self.view));
+        let moment = [self.whole_step, self.at_start, self.is_at_birth()];
+        let (everywhere, here) = ((site, moment), (site, self.view));
         if let Some(&known) = self.lasting.get(&everywhere) {
             return Ok(known);
         }
@@ -465,7 +474,7 @@ impl<'d> Compiler<'d> {
             (Some((input, _)), _) => {
                 self.read(site, input)?.convert(output.ty).map_err(|it| it.to_string())
             }
-            (None, Some(zero)) => self.literal(&zero, output.ty),
+            (None, Some(zero)) => self.literal(Cow::Owned(zero), output.ty),
             (None, None) => Err(format!("while it is muted, it has no {} to pass on", output.ty)),
         };
         value.map_err(|message| self.fail(site, None, message))
@@ -491,15 +500,15 @@ impl<'d> Compiler<'d> {
             }
             Feed::Wires(wires) => Ok(self.evaluate(wires[0].0, wires[0].1)?),
             Feed::Parameter(name) => Ok(self.parameter(site, name)?),
-            Feed::Literal(literal) => self.literal(literal, port.ty),
+            Feed::Literal(literal) => self.literal(Cow::Borrowed(literal), port.ty),
             Feed::Default => match (port.attribute.as_deref().map(spelt), &port.default) {
                 (Some("id"), _) => Ok(self.id().into()),
                 (Some(name), None) => Ok(self.attribute_or_report(name, site, Some(&port.id))),
                 (Some(name), Some(default)) => match self.attribute(name) {
                     Some(value) => Ok(value),
-                    None => self.literal(default, port.ty),
+                    None => self.literal(Cow::Borrowed(default), port.ty),
                 },
-                (None, Some(default)) => self.literal(default, port.ty),
+                (None, Some(default)) => self.literal(Cow::Borrowed(default), port.ty),
                 (None, None) => Err(format!("it needs a wire that carries {}", port.ty)),
             },
             Feed::Broken => return Err(Failed(())),
@@ -512,13 +521,13 @@ impl<'d> Compiler<'d> {
         value.convert(port.ty).map_err(|misfit| self.fail(site, Some(&port.id), misfit))
     }
 
-    pub fn literal(&mut self, literal: &Literal, ty: Type) -> Result<Value, String> {
+    pub fn literal(&mut self, literal: Cow<'d, Literal>, ty: Type) -> Result<Value, String> {
         if ty.is_setting() {
-            crate::document::check_literal(literal, ty, &[])?;
-            self.settings.push(literal.clone());
+            crate::document::check_literal(&literal, ty, &[])?;
+            self.settings.push(literal);
             return Ok(Value::setting(ty, self.settings.len() - 1));
         }
-        let mut value = Value::constant(Datum::from_literal(literal, ty)?);
+        let mut value = Value::constant(Datum::from_literal(&literal, ty)?);
         value.typed_in = matches!(ty, Type::Number | Type::Any);
         Ok(value)
     }

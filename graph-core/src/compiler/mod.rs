@@ -131,11 +131,8 @@ pub fn compile(
     }
     let for_frame = |frame| compile_for(frame, document, library, assets, options);
     let run = || compile_each_shape(document, for_frame);
-    let outer = crate::ir::with(std::mem::take);
     // A host has had no chance yet to say how many threads it can spare.
-    let compiled = threads::allowing(1, || stacker::grow(STACK, run));
-    crate::ir::with(|ir| *ir = outer);
-    compiled
+    crate::ir::apart(|| threads::allowing(1, || stacker::grow(STACK, run)))
 }
 
 /// The first program, and one for each frame in which a recorded change reshapes it.
@@ -183,7 +180,10 @@ fn compile_for(
             return Compiled::refusal(problems.filter(|problem| problem.node.0.is_empty()));
         }
         if compiler.is_settled() {
-            return compiler.finish();
+            let mut compiled = compiler.finish();
+            let program = Arc::get_mut(&mut compiled.program).expect("it was just made");
+            program.sites.iter_mut().zip(flat.sites).for_each(|(to, site)| to.0 = site.path);
+            return compiled;
         }
     }
     let problem = Problem::new("the attributes' types depend on one another in too long a chain");

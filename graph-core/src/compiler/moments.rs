@@ -1,6 +1,8 @@
 //! Moments within a step. A birth reads whatever moves its emitter at its own moment, and a
 //! collider reads its zone at the step's start as well as at its end.
 
+use std::borrow::Cow;
+
 use super::lower::Compiler;
 use super::time::input;
 use super::{Failed, Lowered, NodeContext, Value};
@@ -14,7 +16,7 @@ impl Compiler<'_> {
         // A parameter with a bad value has been reported, and has no words.
         if parameter.ty.is_setting() {
             let value = parameter.at(self.given.frame.into());
-            return self.literal(&value, parameter.ty).map_err(|_| Failed(()));
+            return self.literal(Cow::Owned(value), parameter.ty).map_err(|_| Failed(()));
         }
         let words = self.program.parameters.words(name).ok_or(Failed(()))?;
         if !parameter.keys.is_empty() || !parameter.changes.is_empty() {
@@ -138,6 +140,10 @@ pub fn recall(cx: &mut NodeContext, memory: &str, part: &str, ty: Type) -> Value
 
 /// Keeps a per-step value for the next step, whatever the conditions.
 pub fn remember(cx: &mut NodeContext, memory: &str, part: &str, value: Value) {
+    // A loop may have no rounds, so what it keeps is kept again below it.
+    if cx.compiler.looping.is_inside() {
+        cx.compiler.look();
+    }
     let name = format!("{memory} {part}");
     if cx.compiler.schema.declare_variable(&name, value.ty) == value.ty {
         cx.compiler.variables.insert(name, value);

@@ -6,7 +6,7 @@
 //! cheaper to compute again. Stores all wait for the last pass, so every load sees the state as it
 //! was at the barrier.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -74,6 +74,17 @@ pub(super) fn dependencies(ir: &Ir, var: Var) -> impl Iterator<Item = Var> {
         _ => None,
     };
     ir[var].operands.iter().copied().chain(extra)
+}
+
+/// `vars`, the values by element that they come from, and the per-step values that those read.
+pub(super) fn behind(ir: &Ir, vars: &[Var]) -> BTreeSet<Var> {
+    let (mut all, mut pending) = (BTreeSet::new(), vars.to_vec());
+    while let Some(var) = pending.pop() {
+        if all.insert(var) && ir[var].domain.is_some() {
+            pending.extend(dependencies(ir, var));
+        }
+    }
+    all
 }
 
 impl Scheduler {

@@ -1,6 +1,7 @@
 //! What changes from step to step: time, ages, events and random numbers.
 
-use super::attributes::add;
+use super::attributes::{Scope, add};
+use super::loops::Slice;
 use super::lower::Compiler;
 use super::{NodeContext, attributes, moments};
 use crate::base::types::Type;
@@ -49,13 +50,23 @@ impl Compiler<'_> {
     }
 
     fn sliced(&self, steps: Scalar) -> Scalar {
-        self.looping.slice.map_or(steps, |slice| steps * slice.length)
+        self.slice().map_or(steps, |slice| steps * slice.length)
+    }
+
+    fn slice(&self) -> Option<Slice> {
+        self.look();
+        self.looping.slice
     }
 
     /// At a birth, the steps from the moment of birth to the end of this one.
     pub fn steps_since_birth(&mut self) -> Option<Scalar> {
-        let at_birth = !self.whole_step && matches!(self.scope().elements, Elements::Newborn(_));
-        at_birth.then(|| self.standard(SHARE))
+        self.is_at_birth().then(|| self.standard(SHARE))
+    }
+
+    /// Asking is no [look](Self::look): what lasts is kept apart by the answer.
+    pub fn is_at_birth(&self) -> bool {
+        let is_newborn = |scope: &Scope| matches!(scope.elements, Elements::Newborn(_));
+        !self.whole_step && self.scopes.last().is_some_and(is_newborn)
     }
 
     /// Runs `lower` so that time, the substep and parameters are one value for all particles.
@@ -74,7 +85,9 @@ impl Compiler<'_> {
             // The node must be lowered again for any reader that does more than look.
             return self.look();
         }
-        self.obstacles.insert((site, why.into()));
+        if self.is_settled() {
+            self.obstacles.insert((site, why.into()));
+        }
     }
 }
 
@@ -95,7 +108,7 @@ pub fn sliced(cx: &NodeContext, share: Scalar) -> Scalar {
 
 /// Seconds before the end of the step, from those before the end of any slice of it.
 pub fn before_step_end(cx: &NodeContext, ago: Scalar) -> Scalar {
-    cx.compiler.looping.slice.map_or(ago, |slice| ago + slice.rest * cx.settings().step_length())
+    cx.compiler.slice().map_or(ago, |slice| ago + slice.rest * cx.settings().step_length())
 }
 
 /// Whether the particle has not come past this point of the steps before.

@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::assemble::{Plan, Scatter};
 use super::attributes::add;
 use super::lower::Compiler;
-use super::schedule::dependencies;
+use super::schedule::{behind, dependencies};
 use super::{Input, Inputs, Lowered, NodeContext, flow};
 use crate::ir::{self, Alu, Bool, Elements, Int, Op, Var};
-use crate::program::{Argument, Stage, Turns, Watched};
+use crate::program::{Argument, Follows, Stage, Turns, Watched};
 
 /// What an Add to Particle does to one column.
 #[derive(Clone, Copy)]
@@ -197,18 +197,20 @@ impl Compiler<'_> {
             read.into_iter().partition(|&var| ir::with(|ir| ir[var].domain.is_some()));
         let arguments = inputs.iter().copied().chain(ends.iter().map(|end| end.1));
         let arguments = Vec::from_iter(arguments.chain([chosen.0]));
-        let (leaves, mut watched) = sources(&arguments);
-        once.extend(shared.into_iter().chain(leaves.iter().copied()));
+        let sources = Sources::of(cloud, &arguments);
+        once.extend(shared.into_iter().chain(sources.watched.iter().filter_map(|it| it.err())));
         self.compute_once(&once);
-        watched.insert(Watched::Rows(cloud));
-        watched.extend(leaves.iter().map(|var| match self.scheduler.resources.get(var) {
-            Some(&slot) => Watched::Resource(slot),
-            None => Watched::Value(var.index()),
-        }));
+        let watched = sources.watched.iter().map(|watched| {
+            watched.unwrap_or_else(|var| match self.scheduler.resources.get(&var) {
+                Some(&slot) => Watched::Resource(slot),
+                None => Watched::Value(var.index()),
+            })
+        });
+        let watched = watched.collect();
 
         let (turns, label) = (self.program.turns.len(), self.looping.label());
         self.push_stage(Stage::Reuse { turns, label });
-        let places = self.compute_once(&arguments);
+        let places = self.compute_where(chosen, &arguments);
         self.push_stage(Stage::Label(label));
         self.push_stage(Stage::Turns(turns));
         if !self.is_settled() {
@@ -227,40 +229,58 @@ impl Compiler<'_> {
             };
             plan.assemble_with(&scatters)
         });
-        let (inputs, rows) = places.split_at(inputs.len());
+        let follows = |var: &Var| sources.follows[var] | 1;
+        let order_follows = arguments[inputs.len()..].iter().fold(0, |all, var| all | follows(var));
+        let (places, rows) = places.split_at(inputs.len());
         let temporary = |place: &Argument| match *place {
             Argument::Column(temporary) => temporary,
             _ => unreachable!("it varies by element"),
         };
         self.program.turns.push(Turns {
             cloud,
-            inputs: inputs.iter().map(temporary).collect(),
+            inputs: places.iter().map(temporary).zip(inputs.iter().map(follows)).collect(),
             ends: ends.iter().map(|end| end.0).zip(rows.iter().copied()).collect(),
             chosen: rows[ends.len()],
             tables: Vec::from_iter(tables),
             tape,
-            watched: Vec::from_iter(watched),
+            watched,
+            order_follows,
         });
         Some(())
     }
 }
 
-/// The per-step values that some values are computed from, and the columns and clouds.
-fn sources(vars: &[Var]) -> (Vec<Var>, BTreeSet<Watched>) {
-    let (mut leaves, mut watched) = (Vec::new(), BTreeSet::new());
-    let (mut pending, mut seen) = (vars.to_vec(), BTreeSet::new());
-    while let Some(var) = pending.pop() {
-        if !seen.insert(var) {
-            continue;
+/// What some values are computed from.
+struct Sources {
+    /// Clouds and columns, or else per-step values. The first is the cloud that takes the turns.
+    watched: Vec<Result<Watched, Var>>,
+    follows: FxHashMap<Var, Follows>,
+}
+
+impl Sources {
+    fn of(cloud: usize, vars: &[Var]) -> Self {
+        let mut all = Self { watched: vec![Ok(Watched::Rows(cloud))], follows: Default::default() };
+        for var in ir::with(|ir| behind(ir, vars)) {
+            let (domain, on) = ir::with(|ir| (ir[var].domain, Vec::from_iter(dependencies(ir, var))));
+            let follows = match domain {
+                None => all.watch(Err(var)),
+                Some(domain) => {
+                    let column = |(cloud, column)| Watched::Column { cloud, column };
+                    let rows = domain.elements.cloud().map(Watched::Rows);
+                    let own = rows.into_iter().chain(Splitter::place(var).map(column));
+                    let own = own.fold(0, |bits, watched| bits | all.watch(Ok(watched)));
+                    on.iter().fold(own, |bits, on| bits | all.follows.get(on).unwrap_or(&!0))
+                }
+            };
+            all.follows.insert(var, follows);
         }
-        let Some(domain) = ir::with(|ir| ir[var].domain) else {
-            leaves.push(var);
-            continue;
-        };
-        watched.extend(domain.elements.cloud().map(Watched::Rows));
-        watched
-            .extend(Splitter::place(var).map(|(cloud, column)| Watched::Column { cloud, column }));
-        ir::with(|ir| pending.extend(dependencies(ir, var)));
+        all
     }
-    (leaves, watched)
+
+    fn watch(&mut self, it: Result<Watched, Var>) -> Follows {
+        // Each per-step value comes only once.
+        let known = it.ok().and_then(|_| self.watched.iter().position(|&known| known == it));
+        self.watched.extend(known.is_none().then_some(it));
+        1 << (known.unwrap_or(self.watched.len() - 1) % 64)
+    }
 }

@@ -56,7 +56,7 @@ impl Value {
     }
 
     pub fn context(&self) -> Context {
-        self.vars().iter().map(|var| var.context()).max().unwrap_or(Context::Constant)
+        with(|ir| self.vars().iter().map(|&var| ir.context(var)).max()).unwrap_or(Context::Constant)
     }
 
     pub fn is_array(&self) -> bool {
@@ -73,10 +73,14 @@ impl Value {
     }
 
     /// The value as a port of type `ty` takes it, or why it does not fit.
+    #[inline]
     pub fn convert(self, ty: Type) -> Result<Self, Misfit> {
+        if self.ty == ty { Ok(self) } else { self.change_to(ty) }
+    }
+
+    fn change_to(self, ty: Type) -> Result<Self, Misfit> {
         let first = self.parts[0];
         Ok(match (self.ty, ty) {
-            (from, _) if from == ty => self,
             (Type::Any, Type::Number) => Int::from(0).into(),
             (Type::Any, _) if ty.is_data() => Self::constant(Datum::initial(ty)),
             (Type::Scalar, Type::Integer) if let Some(whole) = self.whole() => whole.into(),

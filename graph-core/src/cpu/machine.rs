@@ -54,7 +54,7 @@ pub(crate) struct Bound<'a> {
     tables: &'a mut Pointers,
     /// How many of those, from the first, may be written.
     in_place: usize,
-    /// The columns that are tables too, and so may not be written.
+    /// The columns that may not be written.
     read_only: SmallVec<[usize; 8]>,
     pub ids: &'a [u64],
     pub values: &'a [u32],
@@ -98,6 +98,13 @@ impl<'a> Bound<'a> {
         before
     }
 
+    /// The same for one that the tape does not write, and whose first chunk stands for every other.
+    pub fn repeated(&mut self, index: usize, column: &'a Column) {
+        let start = column[..CHUNK].as_ptr().cast_mut();
+        self.columns.set(index, Pointer { start, stride: 0 });
+        self.read_only.push(index);
+    }
+
     /// Makes `words` the tape's table number `index`.
     pub fn table(&mut self, index: usize, words: &'a [u32]) {
         assert!(index >= self.in_place);
@@ -127,10 +134,12 @@ impl<'a> Bound<'a> {
     pub fn run(&self, tape: &Checked, machines: &mut [Machine]) {
         assert!(self.columns.0.len() == tape.columns);
         assert!(self.columns.0.iter().chain(&self.tables.0).all(|to| !to.start.is_null()));
-        for column in &self.read_only {
-            let slot = (tape.registers + tape.values.len() + column) as u32;
-            assert!(tape.code.iter().all(|code| !code.slots().0.contains(&slot)));
-        }
+        let first_column = tape.registers + tape.values.len();
+        let is_writable = |&slot: &u32| {
+            (slot as usize).checked_sub(first_column).is_none_or(|at| !self.read_only.contains(&at))
+        };
+        let mut written = tape.code.iter().flat_map(|code| code.slots().0);
+        assert!(self.read_only.is_empty() || written.all(is_writable));
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
         let make = || {
             Some(Box::new(Native::new(
@@ -144,8 +153,9 @@ impl<'a> Bound<'a> {
         let prepared =
             tape.prepared.get().or_else(|| is_worth_it().then(|| tape.prepared.get_or_init(make)));
         let native = prepared.and_then(|prepared| prepared.as_ref()?.downcast_ref::<Native>());
-        // Costly tapes go in smaller pieces, so that threads finish together.
-        let task = if tape.cost > 200 || self.in_place > 0 { TASK / 8 } else { TASK };
+        // Costly tapes and short passes go in smaller pieces, so that threads finish together.
+        let is_short = machines.len() > 1 && self.rows < 8 * TASK * machines.len();
+        let task = if tape.cost > 200 || is_short { TASK / 8 } else { TASK };
         share_from(
             self.is_backwards == Some(true),
             machines,
@@ -241,7 +251,7 @@ impl Machine {
             let len = CHUNK.min(rows.end - row);
             let first_column = self.slots.0.len() - tape.columns;
             for (slot, column) in self.slots.0[first_column..].iter_mut().zip(&bound.columns.0) {
-                slot.start = column.start.wrapping_add(row);
+                slot.start = column.start.wrapping_add(row & column.stride);
             }
             let slots = &self.slots.0[..];
             let timed = self.timings.is_some() && row == rows.start;

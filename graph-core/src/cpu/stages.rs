@@ -378,7 +378,7 @@ impl Runner<'_> {
         });
         bind(&mut bound, temporaries, used, None);
 
-        let threads = worth_waking(self.threads, rows.len(), tape.cost);
+        let threads = worth_waking(self.threads, rows.len(), tape.cost + tape.columns);
         machines.resize_with(machines.len().max(threads), Machine::default);
         machines[0].timings = costs.is_some().then(Vec::new);
         bound.run(tape, &mut machines[..threads]);

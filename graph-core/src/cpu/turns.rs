@@ -6,24 +6,23 @@ use std::sync::atomic::AtomicBool;
 use super::{Bound, Machine, Pointers, State};
 use crate::base::threads::{for_each, worth_waking};
 use crate::base::{Column, OutOfMemory};
-use crate::program::{Argument, Turns, Watched, Words};
+use crate::program::{Argument, CHUNK, Follows, Turns, Watched, Words};
 
 /// What is kept of some turns from one time that they are taken to the next, within a step.
 #[derive(Default)]
 pub(super) struct Prepared {
     /// How all that is watched stood.
     stamps: Vec<[u64; 2]>,
-    is_stale: bool,
-    /// The cloud and the rows that each end had when they were coloured.
-    clouds: Vec<usize>,
-    ends: Vec<Vec<u32>>,
-    /// The rows that then took a turn.
+    /// What of that has changed since the last time.
+    stale: Follows,
+    /// The rows that took a turn when they were coloured, and each end's cloud and rows for those.
     rows: Vec<u32>,
+    ends: Vec<(usize, Vec<u32>)>,
     /// The rows by colour, and where each colour ends among them.
     order: Vec<u32>,
     cuts: Vec<usize>,
-    /// The tape's columns, in that order.
-    inputs: Vec<Column>,
+    /// The tape's columns, in that order, and whether each is the same for every turn.
+    inputs: Vec<(Column, bool)>,
 }
 
 impl Prepared {
@@ -44,12 +43,12 @@ impl Prepared {
             }
             Watched::Column { cloud, column } => [state.clouds[cloud].revision(column), 0],
         });
-        self.is_stale = !stamps.clone().eq(self.stamps.iter().copied());
-        if self.is_stale {
-            self.stamps.clear();
-            self.stamps.extend(stamps);
+        self.stale = if self.stamps.is_empty() { !0 } else { 0 };
+        self.stamps.resize(turns.watched.len(), [0; 2]);
+        for (at, (kept, now)) in self.stamps.iter_mut().zip(stamps).enumerate() {
+            self.stale |= u64::from(std::mem::replace(kept, now) != now) << (at % 64);
         }
-        !self.is_stale
+        self.stale == 0
     }
 
     pub fn prepare(
@@ -59,41 +58,46 @@ impl Prepared {
         temporaries: &[Column],
         threads: usize,
     ) -> Result<(), OutOfMemory> {
-        if !self.is_stale {
+        if self.stale == 0 {
             return Ok(());
         }
+        if self.stale & turns.order_follows != 0 && self.reorder(turns, state, temporaries) {
+            self.stale = !0;
+        }
+        let (order, stale) = (&self.order, self.stale);
+        self.inputs.resize_with(turns.inputs.len(), Default::default);
+        self.inputs.iter_mut().try_for_each(|input| input.0.set_len(order.len()))?;
+        let inputs = self.inputs.iter_mut().zip(&turns.inputs);
+        let inputs = inputs.filter(|(_, (_, follows))| follows & stale != 0);
+        let threads = worth_waking(threads, order.len(), 8 * turns.inputs.len());
+        for_each(threads, inputs, |((input, is_even), &(from, _))| {
+            let from = &*temporaries[from];
+            input.iter_mut().zip(order).for_each(|(to, &row)| *to = from[row as usize]);
+            *is_even = input.len() >= CHUNK && input.iter().all(|&word| word == input[0]);
+        });
+        Ok(())
+    }
+
+    /// Colours the turns anew, unless they are as they were. Says whether it did.
+    fn reorder(&mut self, turns: &Turns, state: &State, temporaries: &[Column]) -> bool {
         let words = |argument| match argument {
             Argument::Column(index) => Words::Each(&temporaries[index]),
             Argument::Value(index) | Argument::Resource(index) => Words::One(state.values[index]),
         };
-        let (rows, chosen) = (state.clouds[turns.cloud].len(), words(turns.chosen));
-        let chosen = chosen.rows_set(rows).map(|row| row as u32);
-        let ends = turns.ends.iter().map(|end| words(end.1));
-        let clouds = turns.ends.iter().map(|end| end.0);
-        let mut is_same = chosen.clone().eq(self.rows.iter().copied())
-            && clouds.clone().eq(self.clouds.iter().copied());
-        self.ends.resize_with(turns.ends.len(), Vec::new);
-        for (kept, end) in self.ends.iter_mut().zip(ends) {
-            if !(is_same && matches!(end, Words::Each(now) if now == kept)) {
-                kept.clear();
-                kept.extend((0..rows).map(|row| end.at::<u32>(row)));
-                is_same = false;
-            }
+        let chosen = words(turns.chosen).rows_set(state.clouds[turns.cloud].len());
+        let mut has_changed = replace(&mut self.rows, chosen.map(|row| row as u32));
+        has_changed |= self.ends.len() != turns.ends.len();
+        self.ends.resize_with(turns.ends.len(), Default::default);
+        for ((known, kept), &(cloud, end)) in self.ends.iter_mut().zip(&turns.ends) {
+            let end = words(end);
+            has_changed |= std::mem::replace(known, cloud) != cloud;
+            has_changed |= replace(kept, self.rows.iter().map(|&row| end.at(row as usize)));
         }
-        if !is_same {
+        if has_changed {
             let sizes = state.clouds.iter().map(|cloud| cloud.len());
-            (self.clouds, self.rows) = (clouds.clone().collect(), chosen.collect());
-            self.sort(&colours(&self.rows, &Vec::from_iter(clouds.zip(&self.ends)), sizes));
+            self.sort(&colours(self.rows.len(), &self.ends, sizes));
         }
-        let rows = self.rows.len();
-        self.inputs.resize_with(turns.inputs.len(), Column::default);
-        self.inputs.iter_mut().try_for_each(|input| input.set_len(rows))?;
-        let (order, threads) = (&self.order, worth_waking(threads, rows, 8 * turns.inputs.len()));
-        for_each(threads, self.inputs.iter_mut().zip(&turns.inputs), |(input, &from)| {
-            let from = &*temporaries[from];
-            input.iter_mut().zip(order).for_each(|(to, &row)| *to = from[row as usize]);
-        });
-        Ok(())
+        has_changed
     }
 
     fn sort(&mut self, colours: &[u32]) {
@@ -123,8 +127,11 @@ impl Prepared {
         for &end in &self.cuts {
             let mut bound = Bound::new(end - start, pointers, values, resources);
             bound.cancel = Some(cancel);
-            for (index, input) in self.inputs.iter_mut().enumerate() {
-                bound.column(index, input, start);
+            for (index, (input, is_even)) in self.inputs.iter_mut().enumerate() {
+                match is_even {
+                    true => bound.repeated(index, input),
+                    false => drop(bound.column(index, input, start)),
+                }
             }
             for (cloud, particles) in clouds.iter_mut().enumerate() {
                 let own = tables.iter().filter(|table| table.0 == cloud).map(|table| table.1);
@@ -143,10 +150,20 @@ impl Prepared {
     }
 }
 
+/// Says whether that changed anything.
+fn replace(kept: &mut Vec<u32>, new: impl Iterator<Item = u32> + Clone) -> bool {
+    let differs = !new.clone().eq(kept.iter().copied());
+    if differs {
+        kept.clear();
+        kept.extend(new);
+    }
+    differs
+}
+
 /// Gives each turn, in row order, the first colour that none of its ends has yet.
 fn colours(
-    rows: &[u32],
-    ends: &[(usize, &Vec<u32>)],
+    turns: usize,
+    ends: &[(usize, Vec<u32>)],
     sizes: impl Iterator<Item = usize>,
 ) -> Vec<u32> {
     /// A bit for each of a particle's first colours, and how many more it has past those.
@@ -154,12 +171,12 @@ fn colours(
     let is_touched = |cloud| ends.iter().any(|end| end.0 == cloud);
     let each = |(cloud, size)| vec![(0, 0); if is_touched(cloud) { size } else { 0 }];
     let mut taken: Vec<Vec<Taken>> = sizes.enumerate().map(each).collect();
-    let colour = |row: usize| {
-        let known = ends.iter().filter_map(|(cloud, of)| taken[*cloud].get(of[row] as usize));
+    let colour = |turn: usize| {
+        let known = ends.iter().filter_map(|(cloud, of)| taken[*cloud].get(of[turn] as usize));
         let (bits, more) = known.fold((0, 0), |all: Taken, own| (all.0 | own.0, all.1.max(own.1)));
         let first = bits.trailing_ones();
         for (cloud, of) in ends {
-            match (taken[*cloud].get_mut(of[row] as usize), 1u64.checked_shl(first)) {
+            match (taken[*cloud].get_mut(of[turn] as usize), 1u64.checked_shl(first)) {
                 (Some(own), Some(bit)) => own.0 |= bit,
                 (Some(own), None) => own.1 = more + 1,
                 (None, _) => {}
@@ -167,5 +184,5 @@ fn colours(
         }
         if first < u64::BITS { first } else { first + more }
     };
-    rows.iter().map(|&row| row as usize).map(colour).collect()
+    (0..turns).map(colour).collect()
 }

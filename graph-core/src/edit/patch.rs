@@ -90,6 +90,10 @@ fn changed_entries<T: PartialEq>(
     old: &BTreeMap<String, T>,
     new: BTreeMap<String, T>,
 ) -> Entries<T> {
+    if old.keys().eq(new.keys()) {
+        let differing = new.into_iter().zip(old.values()).filter(|((_, new), old)| new != *old);
+        return differing.map(|((key, value), _)| (key, Some(value))).collect();
+    }
     let gone = old.keys().filter(|key| !new.contains_key(*key));
     let mut entries: Entries<T> = gone.map(|key| (key.clone(), None)).collect();
     let differing = new.into_iter().filter(|(key, value)| old.get(key) != Some(value));

@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 pub use alu::{Alu, Apply};
@@ -29,7 +29,7 @@ pub(crate) use check::Flaw;
 pub use formula::Formula;
 pub use fragment::{Fragment, Operand, Operation};
 pub use scalars::{Bool, Int, Scalar};
-pub(crate) use trace::{start, with};
+pub(crate) use trace::{apart, start, with};
 pub(crate) use var_map::VarMap;
 pub use vectors::{Colour, Location, Parts, Rotation, Vector};
 
@@ -193,7 +193,9 @@ pub struct Instruction {
 /// What is asked of every operand. It lies apart from the instructions, and so stays in the cache.
 #[derive(Clone, Copy, Debug)]
 struct Brief {
-    constant: Option<u32>,
+    context: Context,
+    /// Only a constant's means anything.
+    word: u32,
     /// The value is right wherever this branch is taken. Elsewhere, it may be skipped.
     needed: Branch,
 }
@@ -217,10 +219,8 @@ impl Branch {
 pub struct Ir {
     instructions: Vec<Instruction>,
     briefs: Vec<Brief>,
-    /// Constants and arithmetic, which are most instructions, by what they are in two words.
-    simple: FxHashMap<(u64, u64), Var>,
-    /// Every other instruction, with the hash of its operation and operands.
-    known: HashTable<(u64, Var)>,
+    /// Every instruction, with the hash of its operation and operands.
+    known: HashTable<(u32, Var)>,
     /// Each branch's parent, and the mask of the elements that take it.
     branches: Vec<(Branch, Var)>,
     pub(crate) branch: Branch,
@@ -246,19 +246,19 @@ impl std::ops::Index<Var> for Ir {
     }
 }
 
+/// The table reads both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Ir {
     fn clear(&mut self) {
-        /// Most graphs need no more.
-        const USUAL: usize = 3500;
-        let Self { mut instructions, mut briefs, mut simple, mut known, .. } = std::mem::take(self);
+        let Self { mut instructions, mut briefs, mut known, .. } = std::mem::take(self);
         instructions.clear();
-        instructions.reserve(USUAL);
         briefs.clear();
-        simple.clear();
-        simple.reserve(USUAL);
         known.clear();
         let branches = vec![(Branch::ALWAYS, Var::TRUE)];
-        *self = Self { instructions, briefs, simple, known, branches, ..Self::default() };
+        *self = Self { instructions, briefs, known, branches, ..Self::default() };
         self.constant(0);
         self.constant(u32::MAX);
     }
@@ -268,14 +268,25 @@ impl Ir {
     }
 
     pub(crate) fn constant(&mut self, word: u32) -> Var {
-        let next = Var(self.len() as u32);
-        let var = *self.simple.entry((u64::MAX, word.into())).or_insert(next);
-        if var == next { self.push(Op::Constant(word), &[], Branch::ALWAYS) } else { var }
+        let hash = FxBuildHasher.hash_one(word) as u32;
+        let known = self.find(hash, |var| self.as_constant(var) == Some(word));
+        known.unwrap_or_else(|| self.push(hash, Op::Constant(word), &[], Branch::ALWAYS))
     }
 
     #[inline]
     pub(crate) fn as_constant(&self, var: Var) -> Option<u32> {
-        self.briefs[var.index()].constant
+        let Brief { context, word, .. } = self.briefs[var.index()];
+        (context == Context::Constant).then_some(word)
+    }
+
+    #[inline]
+    pub(crate) fn context(&self, var: Var) -> Context {
+        self.briefs[var.index()].context
+    }
+
+    #[inline]
+    fn find(&self, hash: u32, is_it: impl Fn(Var) -> bool) -> Option<Var> {
+        self.known.find(widened(hash), |&(of, var)| of == hash && is_it(var)).map(|known| known.1)
     }
 
     /// `var` and all that it is computed from, in running order; `None` as soon as one is not `allowed`.
@@ -298,15 +309,15 @@ impl Ir {
 
     #[inline]
     fn alu_guarded(&mut self, alu: Alu, operands: &[Var], needed: Branch) -> Var {
-        let next = Var(self.len() as u32);
         let operand = |index: usize| operands.get(index).map_or(0, |var| u64::from(var.0));
         let key = ((alu as u64) << 32 | operand(0), operand(1) << 32 | operand(2));
-        let var = match self.simplified(alu, operands) {
-            Some(var) => var,
-            None => match *self.simple.entry(key).or_insert(next) {
-                var if var == next => return self.push(Op::Alu(alu), operands, needed),
-                var => var,
-            },
+        let hash = FxBuildHasher.hash_one(key) as u32;
+        let is_it = |of: &Instruction| {
+            matches!(of.op, Op::Alu(own) if own == alu) && of.operands.iter().eq(operands)
+        };
+        let known = self.simplified(alu, operands);
+        let Some(var) = known.or_else(|| self.find(hash, |var| is_it(&self[var]))) else {
+            return self.push(hash, Op::Alu(alu), operands, needed);
         };
         self.need(var, needed);
         var
@@ -336,16 +347,9 @@ impl Ir {
             Op::Alu(alu) => return self.alu_guarded(alu, operands, needed),
             _ => {}
         }
-        let hash = FxBuildHasher.hash_one((op, operands));
-        let same = |var: Var| self[var].op == op && *self[var].operands == *operands;
-        let var = match self.known.find(hash, |&(of, var)| of == hash && same(var)) {
-            Some(&(_, var)) => var,
-            None => {
-                let var = self.push(op, operands, needed);
-                self.known.insert_unique(hash, (hash, var), |&(hash, _)| hash);
-                var
-            }
-        };
+        let hash = FxBuildHasher.hash_one((op, operands)) as u32;
+        let known = self.find(hash, |var| self[var].op == op && *self[var].operands == *operands);
+        let var = known.unwrap_or_else(|| self.push(hash, op, operands, needed));
         self.need(var, needed);
         var
     }
@@ -355,15 +359,18 @@ impl Ir {
         self.briefs[var.index()].needed
     }
 
-    fn push(&mut self, op: Op, operands: &[Var], needed: Branch) -> Var {
-        let (context, domain, inner) = self.classify(op, operands);
+    #[inline(always)]
+    fn push(&mut self, hash: u32, op: Op, operands: &[Var], needed: Branch) -> Var {
+        let (var, (context, domain, inner)) = (Var(self.len() as u32), self.classify(op, operands));
         let (operands, origin) = (Operands::from_slice(operands), self.origin);
         self.instructions.push(Instruction { op, operands, context, domain, inner, origin });
-        let constant = if let Op::Constant(word) = op { Some(word) } else { None };
-        self.briefs.push(Brief { constant, needed });
-        Var(self.instructions.len() as u32 - 1)
+        let word = if let Op::Constant(word) = op { word } else { 0 };
+        self.briefs.push(Brief { context, word, needed });
+        self.known.insert_unique(widened(hash), (hash, var), |&(hash, _)| widened(hash));
+        var
     }
 
+    #[inline(always)]
     fn classify(&mut self, op: Op, operands: &[Var]) -> (Context, Option<Domain>, Option<Var>) {
         const OTHER_ELEMENTS: &str = "it mixes values of different sets of particles";
         const OTHER_SEARCH: &str = "it mixes values of different sets of neighbours; reduce \
@@ -427,6 +434,13 @@ impl Ir {
         }
         self.branches.push((self.branch, mask));
         Branch(self.branches.len() as u32 - 1)
+    }
+
+    /// Lets `vars` be skipped where `mask` does not hold. Nothing else may read them there.
+    pub(crate) fn narrow(&mut self, mask: Var, vars: &[Var]) {
+        let branch = Branch(self.branches.len() as u32);
+        self.branches.push((Branch::ALWAYS, mask));
+        vars.iter().for_each(|var| self.briefs[var.index()].needed = branch);
     }
 
     pub(crate) fn mask(&self, branch: Branch) -> Var {

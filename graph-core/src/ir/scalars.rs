@@ -24,7 +24,7 @@ impl Var {
     }
 
     pub fn context(self) -> Context {
-        with(|ir| ir[self].context)
+        with(|ir| ir.context(self))
     }
 
     /// The value, if it is known while compiling.

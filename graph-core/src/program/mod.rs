@@ -40,7 +40,7 @@ pub(crate) use search::{PairReduction, Search};
 pub use shared::{Held, Made, Shared};
 pub use signature::{Answer, Component, Each, Gives, Rows, Supply, Takes, signature};
 pub(crate) use tape::{Call, Checked, Code, Tape};
-pub(crate) use turns::{Turns, Watched};
+pub(crate) use turns::{Follows, Turns, Watched};
 
 use crate::base::NodePath;
 use crate::base::problem::Problem;

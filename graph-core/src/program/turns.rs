@@ -6,7 +6,7 @@ use super::{Argument, Checked};
 pub(crate) struct Turns {
     pub cloud: usize,
     /// The tape's columns: all that stays the same while the turns are taken.
-    pub inputs: Vec<usize>,
+    pub inputs: Vec<(usize, Follows)>,
     /// The cloud and the row of each particle that a turn touches.
     pub ends: Vec<(usize, Argument)>,
     /// Which particles take a turn.
@@ -16,9 +16,14 @@ pub(crate) struct Turns {
     pub tape: Checked,
     /// All that the inputs and the ends come from.
     pub watched: Vec<Watched>,
+    /// Those of them that decide who takes a turn, and whom that touches.
+    pub order_follows: Follows,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Some of what is watched: for each, the bit of its place modulo 64.
+pub(crate) type Follows = u64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Watched {
     Value(usize),
     Resource(usize),

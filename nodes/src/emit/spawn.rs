@@ -72,6 +72,7 @@ impl Action for Spawn {
 /// Whether the node ran for the particle in the step before, too, with `holds` true then.
 fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
     let (name, step) = (format!(".spawn {:x} {part}", random::stream(cx)), time::plain_step());
+    attributes::declare(cx, &name, Type::Integer);
     // Odd, so that it never equals the 0 that a particle starts with.
     let (last, stamp) = (cx.get::<Int>(&name)?, step * 2 + 1);
     cx.set(&name, holds.select(stamp, 0.into()))?;
@@ -82,6 +83,8 @@ fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
 fn track(cx: &mut NodeContext) -> Lowered {
     let (name, position) =
         (format!(".spawn {:x} place", random::stream(cx)), cx.get::<Vector>("position")?);
+    // Before it is read, or the graph would have to be lowered once more.
+    attributes::declare(cx, &name, Type::Vector);
     let drift = position - cx.get::<Vector>(&name)?;
     let drift = goes_on(cx, "placed", true.into())?.select(drift, 0.0.into());
     cx.set(&name, position)?;

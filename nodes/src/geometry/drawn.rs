@@ -16,10 +16,6 @@ pub struct Behind {
     pub clouds: Vec<usize>,
     /// Those that need not be made in the step.
     put_off: Vec<(Var, Shared<Later>)>,
-    /// Whether the node needs to know which way meshes face.
-    asks_way: bool,
-    /// The ways of those that lie as their files have them.
-    ways: Vec<(Var, Vec3)>,
 }
 
 impl Behind {
@@ -29,6 +25,9 @@ impl Behind {
 }
 
 struct Watch(Rc<RefCell<Behind>>);
+
+/// The ways in which the meshes face that lie as their files have them.
+struct Ways(Rc<RefCell<Vec<(Var, Vec3)>>>);
 
 /// Runs `read`, and tells of the meshes that it has read.
 pub fn watch<R>(cx: &mut NodeContext, read: impl FnOnce(&mut NodeContext) -> R) -> (R, Behind) {
@@ -41,9 +40,10 @@ pub fn facing(
     cx: &mut NodeContext,
     read: impl FnOnce(&mut NodeContext) -> Lowered<Shared<Mesh>>,
 ) -> Lowered<(Shared<Mesh>, Option<Vec3>)> {
-    let behind = Rc::new(RefCell::new(Behind { asks_way: true, ..Behind::default() }));
-    let mesh = flow::with_local(cx, Watch(Rc::clone(&behind)), read)?;
-    Ok((mesh, behind.take().ways.iter().find(|(known, _)| *known == mesh.0).map(|it| it.1)))
+    let ways = Rc::new(RefCell::default());
+    let (mesh, _) = watch(cx, |cx| flow::asking(cx, Ways(Rc::clone(&ways)), read));
+    let mesh = mesh?;
+    Ok((mesh, ways.take().iter().find(|(known, _)| *known == mesh.0).map(|it| it.1)))
 }
 
 /// Tells which way a mesh faces, if that is being asked.
@@ -52,9 +52,9 @@ pub fn faces(
     mesh: Shared<Mesh>,
     way: impl FnOnce(&mut NodeContext) -> Lowered<Vec3>,
 ) -> Lowered {
-    if let Some(watch) = flow::local::<Watch>(cx).filter(|watch| watch.0.borrow().asks_way) {
+    if let Some(ways) = flow::asked::<Ways>(cx) {
         let way = way(cx)?;
-        watch.0.borrow_mut().ways.push((mesh.0, way));
+        ways.0.borrow_mut().push((mesh.0, way));
     }
     Ok(())
 }

@@ -30,6 +30,7 @@ pub fn nodes() -> Vec<NodeType> {
         compound!("measure_bend"),
         compound!("bend_links"),
         compound!("pull_links"),
+        compound!("hold_weave"),
         compound!("tear_links"),
         compound!("steady_rate"),
         compound!("stiffen_links"),

@@ -46,7 +46,8 @@ pub fn progress(
         return Ok(Progress { whole, part, offset: (whole, part), period });
     }
     let is_shared = rate.0.context() <= Context::Step;
-    let is_own = rate.0.context().max(flow::live(cx).0.context()) == Context::Particle
+    let is_own = !is_shared
+        && rate.0.context().max(flow::live(cx).0.context()) == Context::Particle
         && matches!(elements::current(cx), Elements::Cloud(_))
         && !elements::is_visiting(cx);
     let memory = moments::memory(cx, &[rate.0]);

@@ -25,13 +25,14 @@ struct Crew {
     posted: AtomicUsize,
     /// Helpers inside the job. It rises only while the board is locked and shows the job.
     working: AtomicUsize,
+    /// Helpers that have been sent for and have not left. It changes only while the board is locked.
+    helpers: AtomicUsize,
 }
 
 #[derive(Default)]
 struct Board {
     /// The job, and how many more may join it.
     job: Option<(Work<'static>, usize)>,
-    helpers: usize,
     panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -62,6 +63,14 @@ pub(super) fn with_helpers(helpers: usize, work: Work, own: impl FnOnce()) {
     }
 }
 
+/// How many helpers would come at once.
+pub(super) fn lingering() -> usize {
+    let crew = CREW.take();
+    let helpers = crew.as_ref().map_or(0, |crew| crew.helpers.load(Ordering::Relaxed));
+    CREW.set(crew);
+    helpers
+}
+
 fn pause() {
     (0..16).for_each(|_| std::hint::spin_loop());
     std::thread::yield_now();
@@ -76,8 +85,7 @@ impl Crew {
         let mut board = self.board();
         board.job = Some((work, helpers));
         self.posted.fetch_add(1, Ordering::Relaxed);
-        let missing = helpers.saturating_sub(board.helpers);
-        board.helpers += missing;
+        let missing = helpers.saturating_sub(self.helpers.fetch_max(helpers, Ordering::Relaxed));
         drop(board);
         for _ in 0..missing {
             let crew = self.clone();
@@ -93,7 +101,7 @@ impl Crew {
             }
             let mut board = self.board();
             if std::mem::replace(&mut seen, self.posted.load(Ordering::Relaxed)) == seen {
-                board.helpers -= 1;
+                self.helpers.fetch_sub(1, Ordering::Relaxed);
                 return;
             }
             let Some((work, seats @ 1..)) = board.job else { continue };

@@ -131,8 +131,12 @@ pub fn from_both_ends<T>(
 pub fn worth_waking(threads: usize, rows: usize, cost: usize) -> usize {
     /// About 30 microseconds, which is what waking a thread takes.
     const WORK_PER_THREAD: usize = 250_000;
+    /// For one that is awake already, and may have the rows in its cache.
+    const WORK_PER_HELPER: usize = 30_000;
     const ROWS_PER_THREAD: usize = 1024;
-    (rows.saturating_mul(cost) / WORK_PER_THREAD).min(rows / ROWS_PER_THREAD).clamp(1, threads)
+    let (work, most) = (rows.saturating_mul(cost), (rows / ROWS_PER_THREAD).clamp(1, threads));
+    let awake = if most > 1 { 1 + crew::lingering() } else { 1 };
+    (work / WORK_PER_THREAD).max(awake.min(work / WORK_PER_HELPER)).clamp(1, most)
 }
 
 #[cfg(test)]

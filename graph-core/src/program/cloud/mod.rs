@@ -6,9 +6,10 @@
 mod given;
 mod voxels;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::arrays::{Arrays, TooLong, digest_column, first_non_finite};
 use crate::base::hash::Digest;
@@ -48,7 +49,7 @@ pub struct CloudLayout {
     /// `position`, `velocity`, and then the rest by name; hidden ones may stand anywhere.
     attributes: Vec<Attribute>,
     /// Where each stands among them.
-    places: BTreeMap<String, usize>,
+    places: FxHashMap<String, usize>,
     /// The name and the elements' type of each attribute that holds arrays, by name.
     pub arrays: Vec<(String, Type)>,
 }

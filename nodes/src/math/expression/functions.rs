@@ -1,10 +1,10 @@
 //! The operators and functions of formulas.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use floe_graph_core::base::problem::did_you_mean;
 use floe_graph_core::compiler::{Misfit, Mismatch};
+use rustc_hash::FxHashMap;
 
 use crate::logic::{Test, are_equal};
 use crate::math::by_component;
@@ -150,7 +150,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn call(name: &str, values: &[Value]) -> Result<Value, String> {
-    static BY_NAME: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
+    static BY_NAME: LazyLock<FxHashMap<&str, Function>> = LazyLock::new(|| {
         let named = |&(names, f): &(&'static str, _)| names.split(' ').map(move |name| (name, f));
         FUNCTIONS.iter().flat_map(named).collect()
     });
