@@ -48,7 +48,12 @@ impl Action for TakeEmptyCell {
         if first == cloud.len() {
             return Ok(());
         }
-        let taken = memory.get::<Taken>().mark(&grid, cloud, first);
+        let widen = |[low, high]: [i32; 2], row| match grid.place(cell_at(position_of(cloud, row))) {
+            Place::Inside([_, y, _]) => [low.min(y), high.max(y)],
+            _ => [low, high],
+        };
+        let heights = (first..cloud.len()).fold([grid.size[1], 0], widen);
+        let taken = memory.get::<Taken>().mark(&grid, (cloud, first), heights);
         let mut unborn = Vec::new();
         for row in (first..cloud.len()).filter(|row| runs.at(row - first)) {
             let position = position_of(cloud, row);
@@ -165,7 +170,8 @@ impl Action for Fill {
         if !(runs && (again || is_new)) {
             return Ok(cloud.grow(0, 0).map(drop)?);
         }
-        let (taken, old) = (&*filled.taken.mark(&grid, cloud, cloud.len()), &filled.painting);
+        let taken = &*filled.taken.mark(&grid, (cloud, cloud.len()), [0, grid.size[1]]);
+        let old = &filled.painting;
         let cells = || {
             let all: Box<dyn Iterator<Item = Tinted>> = match &region {
                 &(Some((start, end)), _) => {

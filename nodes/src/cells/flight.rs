@@ -68,7 +68,7 @@ impl Action for Land {
         if cloud.column(flying).iter().all(|&flag| flag == 0) {
             return Ok(());
         }
-        let taken = memory.get::<Taken>().mark(grid, cloud, cloud.len());
+        let taken = memory.get::<Taken>().mark(grid, (cloud, cloud.len()), [0, grid.size[1]]);
         let mut gone = Vec::new();
         for row in 0..cloud.len() {
             if cloud.column(flying)[row] == 0 || !runs.at(row) {

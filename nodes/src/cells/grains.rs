@@ -65,14 +65,23 @@ impl Remembered for Taken {
 }
 
 impl Taken {
-    /// Marks the cells of the grains among the cloud's first `rows`.
-    pub fn mark(&mut self, grid: &Grid, cloud: &Cloud, rows: usize) -> &mut Grid {
+    /// Marks the cells of the grains among the cloud's first `rows`: at least those from the
+    /// `lowest` row of the grid to the `highest`.
+    pub fn mark(
+        &mut self,
+        grid: &Grid,
+        (cloud, rows): (&Cloud, usize),
+        [lowest, highest]: [i32; 2],
+    ) -> &mut Grid {
         let taken = self.grid.get_or_insert_with(|| grid.clone());
         (taken.size, taken.sides) = (grid.size, grid.sides);
         taken.walls.clone_from(&grid.walls);
         let [x, y, z] = POSITION.map(|column| &cloud.column(column)[..rows]);
         let flying = flying_column(cloud).map(|column| cloud.column(column));
-        for row in (0..rows).filter(|&row| flying.is_none_or(|flying| flying[row] == 0)) {
+        let [under, over, top] = [lowest - 1, highest + 1, grid.size[1] - 1].map(|y| y as f32);
+        let is_clear = |y: f32| (0.0..=top).contains(&y) & ((y <= under) | (y >= over));
+        let near = (0..rows).filter(|&row| !is_clear(f32::from_bits(y[row])));
+        for row in near.filter(|&row| flying.is_none_or(|flying| flying[row] == 0)) {
             let cell = cell_at([x[row], y[row], z[row]].map(f32::from_bits));
             if let Place::Inside(cell) = grid.place(cell) {
                 taken.set_wall(cell, true);

@@ -1,6 +1,8 @@
 //! Goes through the grid in scan order, and visits each grain the fastest way that fits.
 
 use super::fall::Falls;
+use super::own::Lanes;
+use super::rule::Own;
 use super::scene::Scene;
 use super::sleep::State;
 use super::table::{Link, Table};
@@ -16,6 +18,31 @@ pub(super) struct Scan {
     together: Together,
     falls: Falls,
     values: Vec<u32>,
+    answers: Answers,
+}
+
+/// The tests of the grains of a word that are visited one by one, made for all of them at once.
+#[derive(Default)]
+struct Answers {
+    known: Vec<(Own, Lanes)>,
+    room: Vec<Lanes>,
+}
+
+impl Answers {
+    /// Fewer grains than this are tested singly.
+    const FEW: u32 = 4;
+
+    /// For the grain at `x`, which is among those that are `waiting` in the cells that they began in.
+    #[inline]
+    fn at(&mut self, own: Own, x: u32, (word, waiting): (usize, u64), scene: &Scene) -> Option<u32> {
+        if let Some((_, answers)) = self.known.iter().find(|known| known.0 == own) {
+            return Some(answers[x as usize % 64]);
+        }
+        (waiting.count_ones() >= Self::FEW).then_some(())?;
+        let answers = scene.sources().fetch(own, waiting, &scene.board.rows[word], &mut self.room);
+        self.known.push((own, *answers));
+        Some(answers[x as usize % 64])
+    }
 }
 
 impl Scan {
@@ -128,12 +155,19 @@ impl Scan {
     #[inline(never)]
     fn one_by_one(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
         let mut grains = word.grains;
+        self.answers.known.clear();
         while grains != 0 {
             let x = if word.leftwards { grains.ilog2() } else { grains.trailing_zeros() };
+            let waiting = grains & !scene.queue.displaced[word.index];
             grains &= !(1 << x);
             let (row, cell) = scene.take_turn(word.index, add(word.first, [x as i32, 0, 0]));
             let is_watched = table.rule.probes.iter().any(|(tap, ..)| tap.wants(ids[row]));
-            if !is_watched && look_up(table, scene, (row, cell), &mut self.values).is_some() {
+            let own = |own: Own, scene: &Scene| {
+                let is_shared = matches!(own, Own::Test(_)) && waiting >> x & 1 != 0;
+                let known = is_shared.then(|| self.answers.at(own, x, (word.index, waiting), scene));
+                known.flatten().unwrap_or_else(|| scene.sources().at(own, row, &mut self.values))
+            };
+            if !is_watched && look_up(table, scene, (row, cell), own).is_some() {
                 continue;
             }
             interpret(&table.rule, scene, row, cell, &mut self.values);
@@ -157,12 +191,12 @@ fn look_up(
     table: &mut Table,
     scene: &mut Scene,
     (row, cell): (usize, Cell),
-    room: &mut Vec<u32>,
+    mut value: impl FnMut(Own, &Scene) -> u32,
 ) -> Option<()> {
     let mut link = table.root;
     while let Link::Fork(fork) = link {
         let answer = match table.forks[fork as usize].question {
-            Question::Own(own) => scene.sources().at(own, row, room),
+            Question::Own(own) => value(own, scene),
             Question::Look(offset) => scene.board.content(add(cell, offset)) as u32,
             Question::Read(offset, column) => {
                 scene.columns[column][scene.board.grain(add(cell, offset))?]

@@ -66,15 +66,22 @@ impl Sleep {
         }
         let (first, last) = (first.max(0) as usize / 64, last.min(end) as usize / 64);
         self.is_stirred = true;
-        for y in y - high[1]..y - low[1] + 1 {
+        let width = grid.words();
+        let mut stir_line = |line: usize| {
+            self.lines[line] = true;
+            match &mut self.words[line * width + first..=line * width + last] {
+                [only] => *only = State::Stirred,
+                words => words.fill(State::Stirred),
+            }
+        };
+        let (bottom, top) = (y - high[1], y - low[1]);
+        if grid.size[2] == 1 && bottom >= 0 && top < grid.size[1] {
+            return (bottom as usize..top as usize + 1).for_each(stir_line);
+        }
+        for y in bottom..top + 1 {
             for z in z - high[2]..z - low[2] + 1 {
                 if let Place::Inside(start) = grid.place([0, y, z]) {
-                    self.lines[grid.line(start)] = true;
-                    let words = &mut self.words[grid.word(start)..][first..=last];
-                    match words {
-                        [only] => *only = State::Stirred,
-                        _ => words.fill(State::Stirred),
-                    }
+                    stir_line(grid.line(start));
                 }
             }
         }

@@ -50,6 +50,8 @@ pub(super) struct Together {
     lanes: Vec<Lanes>,
     /// What the word has seen of the board at each offset, which no round changes.
     windows: Vec<(Cell, Window)>,
+    /// How many of those are from earlier rounds.
+    earlier_windows: usize,
     /// Whether the last word that misled any grain was a row of dominoes. The next likely is too.
     had_dominoes: bool,
 }
@@ -118,7 +120,8 @@ impl Together {
 
     #[inline(always)]
     fn window(&mut self, word: &Word, offset: Cell, scene: &Scene) -> Window {
-        if let Some(&(_, window)) = self.windows.iter().find(|known| known.0 == offset) {
+        let earlier = &self.windows[..self.earlier_windows];
+        if let Some(&(_, window)) = earlier.iter().find(|known| known.0 == offset) {
             return window;
         }
         let window = scene.board.window(add(word.first, offset));
@@ -198,13 +201,22 @@ impl Together {
         scene: &mut Scene,
     ) -> Result<(), Refusal> {
         let mut tosses = 0..MOST_TOSSES;
-        self.stayed = 0;
+        (self.stayed, self.earlier_windows) = (0, self.windows.len());
         self.choices.clear();
         self.looks.clear();
         self.reads.clear();
         self.forks.clear();
-        self.send(table.root, word.grains, table)?;
-        while let Some((fork, askers)) = self.forks.pop() {
+        // Where all that asked go the same way, they need not wait their turn.
+        let mut onwards = Some((table.root, word.grains));
+        loop {
+            let (fork, askers) = match onwards.take() {
+                Some((Link::Fork(fork), askers)) if self.forks.is_empty() => (fork, askers),
+                other => {
+                    other.map_or(Ok(()), |(link, askers)| self.send(link, askers, table))?;
+                    let Some(waiting) = self.forks.pop() else { return Ok(()) };
+                    waiting
+                }
+            };
             match table.forks[fork as usize].question {
                 Question::Own(own) if EVER && !scene.knowledge.is_steady(own) => {
                     tosses
@@ -221,7 +233,7 @@ impl Together {
                     return Err(Refusal::All);
                 }
                 Question::Own(own) if let Some(value) = scene.shared(own) => {
-                    self.send(table.follow(fork, value), askers, table)?;
+                    onwards = Some((table.follow(fork, value), askers));
                 }
                 Question::Own(own) => {
                     let groups = self.group_own(own, word, scene)?;
@@ -237,6 +249,10 @@ impl Together {
                     let seen = self.changes.seen(window.grains, offset, word.leftwards);
                     self.looks.push(Look { offset, askers, before: window.grains, seen });
                     let blocked = window.walls | window.outside;
+                    if askers & (seen | blocked) == 0 {
+                        onwards = Some((table.follow(fork, Content::Empty as u32), askers));
+                        continue;
+                    }
                     for (content, cells) in [
                         (Content::Empty, !seen & !blocked),
                         (Content::Grain, seen & !blocked),
@@ -250,7 +266,7 @@ impl Together {
                 }
                 Question::Read(offset, column) => {
                     if let Some(value) = scene.shared(Own::Column(column)) {
-                        self.send(table.follow(fork, value), askers, table)?;
+                        onwards = Some((table.follow(fork, value), askers));
                         continue;
                     }
                     let first = add(word.first, offset);
@@ -273,7 +289,6 @@ impl Together {
                 }
             }
         }
-        Ok(())
     }
 
     #[inline(always)]
