@@ -11,6 +11,7 @@ pub(crate) const WIDTH: usize = 8;
 pub(crate) type Lanes = [f32; WIDTH];
 
 /// The widest instruction set of this processor, unless `FLOE_SIMD` is `baseline` or `avx2`.
+#[inline]
 pub fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
     *LEVEL.get_or_init(|| match Level::new() {

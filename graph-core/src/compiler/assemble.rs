@@ -12,11 +12,11 @@ use crate::program::{AnyKernel, Call, Checked, Code, Tape};
 /// Where an operand's lanes lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Slot {
-    Register(usize),
+    Register(u32),
     /// An index into [`Tape::values`].
-    Value(usize),
+    Value(u32),
     /// An index into the columns that the tape is run with.
-    Column(usize),
+    Column(u32),
 }
 
 /// What a tape is to compute.
@@ -142,7 +142,9 @@ impl Plan<'_> {
         let kept = stored.chain(scatters.iter().flat_map(|scatter| scatter.operands));
         let fused = self.fuse(kept.clone());
         let mut slots = VarMap::over(self.stretch());
-        self.loads.iter().for_each(|(&var, &column)| slots.insert(var, Slot::Column(column)));
+        self.loads
+            .iter()
+            .for_each(|(&var, &column)| slots.insert(var, Slot::Column(column as u32)));
         let mut assembler = Assembler {
             plan: self,
             slots,
@@ -152,7 +154,11 @@ impl Plan<'_> {
             read_until: vec![0; self.columns],
             free: Vec::new(),
             code: Vec::with_capacity(fused.len() + self.stores.len()),
-            tape: Tape { columns: self.columns, ..Tape::default() },
+            tape: Tape {
+                columns: self.columns,
+                origins: Vec::with_capacity(fused.len() + self.stores.len()),
+                ..Tape::default()
+            },
         };
         for (at, instruction) in fused.iter().enumerate() {
             instruction.operands.iter().for_each(|&var| assembler.last_use.insert(var, at));
@@ -218,7 +224,7 @@ impl Assembler<'_> {
     fn register(&mut self) -> Slot {
         self.free.pop().unwrap_or_else(|| {
             self.tape.registers += 1;
-            Slot::Register(self.tape.registers - 1)
+            Slot::Register(self.tape.registers as u32 - 1)
         })
     }
 
@@ -226,7 +232,7 @@ impl Assembler<'_> {
         *self.slots.entry(var).get_or_insert_with(|| {
             debug_assert!(self.plan.ir[var].domain.is_none(), "{:?}", self.plan.ir[var]);
             self.tape.values.push(var.index());
-            Slot::Value(self.tape.values.len() - 1)
+            Slot::Value(self.tape.values.len() as u32 - 1)
         })
     }
 
@@ -255,7 +261,7 @@ impl Assembler<'_> {
         let homes = &self.homes[self.homes.partition_point(|home| home.0 < var)..];
         let mut homes = homes.iter().take_while(|home| home.0 == var);
         let slot = match homes.find(|&&(_, column)| self.read_until[column] <= at) {
-            Some(&(_, column)) => Slot::Column(column),
+            Some(&(_, column)) => Slot::Column(column as u32),
             None => self.register(),
         };
         self.slots.insert(var, slot);
@@ -321,12 +327,12 @@ impl Assembler<'_> {
         let (mut copies, mut stored) = (Vec::new(), vec![None; self.plan.columns]);
         stores.iter().for_each(|&(column, var)| stored[column] = Some(var));
         for &(column, var) in stores {
-            let (to, mut from) = (Slot::Column(column), self.slot(var));
+            let (to, mut from) = (Slot::Column(column as u32), self.slot(var));
             if to == from {
                 continue;
             }
             // In a swap, each column must be read before the other is written.
-            if matches!(from, Slot::Column(other) if stored[other].is_some_and(|with| with != var))
+            if matches!(from, Slot::Column(other) if stored[other as usize].is_some_and(|with| with != var))
             {
                 let kept = self.register();
                 self.copy(kept, from, var);
@@ -338,11 +344,11 @@ impl Assembler<'_> {
     }
 
     fn finish(self) -> Tape {
-        let (registers, values) = (self.tape.registers, self.tape.values.len());
+        let (registers, values) = (self.tape.registers as u32, self.tape.values.len() as u32);
         let number = |slot: Slot| match slot {
-            Slot::Register(index) => index as u32,
-            Slot::Value(index) => (registers + index) as u32,
-            Slot::Column(index) => (registers + values + index) as u32,
+            Slot::Register(index) => index,
+            Slot::Value(index) => registers + index,
+            Slot::Column(index) => registers + values + index,
         };
         let numbers = |slots: Vec<Slot>| slots.into_iter().map(number).collect();
         let code = self.code.into_iter().map(|code| match code {

@@ -18,7 +18,7 @@ pub(super) struct Site<'d> {
     pub path: NodePath,
     pub node: &'d Node,
     /// `None` if the type is unknown.
-    pub ty: Option<Cow<'d, NodeType>>,
+    pub ty: Option<Described<'d>>,
     /// One for each input.
     pub feeds: Vec<Feed<'d>>,
     /// The compound node that this one lies in.
@@ -30,6 +30,23 @@ pub(super) struct Site<'d> {
     pub wired: u64,
     /// A problem has been reported that keeps the whole node from running.
     pub broken: bool,
+}
+
+/// A type of the library's, or one that was made for the site. A `Cow` would double a site's size.
+pub(super) enum Described<'d> {
+    Known(&'d NodeType),
+    Made(Box<NodeType>),
+}
+
+impl std::ops::Deref for Described<'_> {
+    type Target = NodeType;
+
+    fn deref(&self) -> &NodeType {
+        match self {
+            Self::Known(ty) => ty,
+            Self::Made(ty) => ty,
+        }
+    }
 }
 
 /// A site, and the index of one of its outputs.
@@ -112,8 +129,13 @@ impl<'d> Flattened<'d> {
         let known = parent.and_then(|at| self.library.types_in(self.sites[at].node, self.document));
         for (index, (id, node)) in graph.nodes.iter().enumerate() {
             let ty = match known {
-                Some(types) => types[index].as_ref().map(Cow::Borrowed),
-                None => self.library.type_of(node, self.open.last().copied(), self.document),
+                Some(types) => types[index].as_ref().map(Described::Known),
+                None => {
+                    match self.library.type_of(node, self.open.last().copied(), self.document) {
+                        Some(Cow::Borrowed(ty)) => Some(Described::Known(ty)),
+                        made => made.map(|ty| Described::Made(Box::new(ty.into_owned()))),
+                    }
+                }
             };
             self.sites.push(Site {
                 path: at.join(id),

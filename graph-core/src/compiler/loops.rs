@@ -220,15 +220,18 @@ pub fn written_out(
     lower: impl Fn(&mut NodeContext, i32) -> Lowered,
 ) -> Lowered {
     for index in 0..rounds {
-        // Later rounds seldom set what the first does not.
-        if index > 0 && cx.compiler.scouting {
-            cx.compiler.left_out = true;
+        if index > 0 && !wants_later_rounds(cx) {
             break;
         }
         cx.compiler.spend()?;
         in_round(cx, index.into(), |cx| lower(cx, index))?;
     }
     Ok(())
+}
+
+/// Not while the compiler only looks for attributes: later rounds seldom set what the first does not.
+pub fn wants_later_rounds(cx: &mut NodeContext) -> bool {
+    cx.compiler.is_past_scouting()
 }
 
 /// Runs `lower` as one round, with random numbers of its own.

@@ -103,8 +103,8 @@ pub(super) struct Compiler<'d> {
     lasting: FxHashMap<(usize, [bool; 3]), Outputs>,
     looks: Cell<u32>,
     /// Whether this round only finds out about attributes, and so may leave work out.
-    pub scouting: bool,
-    pub left_out: bool,
+    scouting: bool,
+    left_out: bool,
     /// Hidden attributes that were read before they had columns, by cloud.
     pub missed: BTreeSet<(usize, String)>,
     outputs: Vec<Option<Value>>,
@@ -217,6 +217,12 @@ impl<'d> Compiler<'d> {
     /// Whether this may be the last round. If not, its program is dropped, and need not be planned.
     pub fn is_settled(&self) -> bool {
         !self.left_out && !self.schema.has_grown
+    }
+
+    /// If not, the caller may leave work out, and there will be another round.
+    pub fn is_past_scouting(&mut self) -> bool {
+        self.left_out |= self.scouting;
+        !self.scouting
     }
 
     pub fn finish(mut self) -> Compiled {

@@ -29,8 +29,7 @@ impl Note {
 
     /// Whether all the notes are in. Do nothing lasting for the lack of one until they are.
     pub fn all_are_in(cx: &mut NodeContext) -> bool {
-        cx.compiler.left_out |= cx.compiler.scouting;
-        !cx.compiler.scouting
+        cx.compiler.is_past_scouting()
     }
 
     /// Whether nodes make it, and all of them have run in this step.

@@ -261,7 +261,8 @@ impl Sources {
     fn of(cloud: usize, vars: &[Var]) -> Self {
         let mut all = Self { watched: vec![Ok(Watched::Rows(cloud))], follows: Default::default() };
         for var in ir::with(|ir| behind(ir, vars)) {
-            let (domain, on) = ir::with(|ir| (ir[var].domain, Vec::from_iter(dependencies(ir, var))));
+            let (domain, on) =
+                ir::with(|ir| (ir[var].domain, Vec::from_iter(dependencies(ir, var))));
             let follows = match domain {
                 None => all.watch(Err(var)),
                 Some(domain) => {

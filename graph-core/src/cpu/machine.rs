@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use fearless_simd::Simd;
 use smallvec::SmallVec;
 
 use super::native::{Encoder, Native};
@@ -165,11 +166,11 @@ impl<'a> Bound<'a> {
                     return;
                 }
                 let rows = index * task..self.rows.min((index + 1) * task);
-                vectorised!(_ => {
+                vectorised!(simd => {
                     // SAFETY: the machine is prepared for this tape, every column is bound, and no
                     // other task has these rows. Tasks start at multiples of a block, so only the
                     // last one runs past its end, into the columns' padding.
-                    unsafe { machine.run(tape, native, self, rows) }
+                    unsafe { machine.run(simd, tape, native, self, rows) }
                 });
             },
         );
@@ -242,6 +243,7 @@ impl Machine {
     #[inline(always)]
     unsafe fn run(
         &mut self,
+        simd: impl Simd,
         tape: &Tape,
         native: Option<&Native>,
         bound: &Bound,
@@ -284,7 +286,7 @@ impl Machine {
                         let (tables, in_place) = (&bound.tables.0[..], bound.in_place);
                         let access = Access { slots, tables, in_place, len };
                         // SAFETY: passed on from the caller, and from `Bound::table_in_place`.
-                        index += unsafe { access.run(&tape.code[index..]) } - 1;
+                        index += unsafe { access.run(simd, &tape.code[index..]) } - 1;
                     }
                     // SAFETY: passed on from the caller.
                     _ => unsafe { run_other(code, slots, bound, row, len) },

@@ -48,7 +48,8 @@ impl Action for TakeEmptyCell {
         if first == cloud.len() {
             return Ok(());
         }
-        let widen = |[low, high]: [i32; 2], row| match grid.place(cell_at(position_of(cloud, row))) {
+        let widen = |[low, high]: [i32; 2], row| match grid.place(cell_at(position_of(cloud, row)))
+        {
             Place::Inside([_, y, _]) => [low.min(y), high.max(y)],
             _ => [low, high],
         };

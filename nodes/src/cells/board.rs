@@ -3,12 +3,15 @@
 //! A board is an index over a cloud's positions, never state of its own: it can be dropped and
 //! filled again at any time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use floe_graph_core::geometry::grid::{Cell, Grid, Place, Side, bit, ones};
 use floe_graph_core::program::Cloud;
 
-use super::grains::{FLYING, Outside, POSITION, cell_at, centre_of, flying_column, position_of};
+use super::grains::{
+    FLYING, Outside, POSITION, cell_at, centre_of, flying_column, nearest_whole, position_of,
+};
 
 const ADVICE: &str =
     "wire Take Empty Cell to its emitter's On Birth, and move grains with Move Grain";
@@ -70,10 +73,8 @@ impl Board {
     /// with an id of `new` or more, which the board has never held, that is an error instead.
     pub fn enter(&mut self, cloud: &mut Cloud, first: usize, new: u64) -> Result<(), BoardError> {
         let flying = flying_column(cloud);
-        for row in first..cloud.len() {
-            if flying.is_some_and(|flying| cloud.column(flying)[row] != 0) {
-                continue;
-            }
+        let mut rows = first..cloud.len();
+        while let Some(row) = self.enter_plain(cloud, flying, &mut rows) {
             let position = position_of(cloud, row);
             let Place::Inside(cell) = self.grid.place(cell_at(position)) else {
                 let place = Outside { point: position, size: self.grid.size };
@@ -95,6 +96,35 @@ impl Board {
             }
         }
         Ok(())
+    }
+
+    /// Enters grains until one is not at the centre of an empty cell, and gives that.
+    fn enter_plain(
+        &mut self,
+        cloud: &Cloud,
+        flying: Option<usize>,
+        rows: &mut Range<usize>,
+    ) -> Option<usize> {
+        let [x, y, z] = POSITION.map(|column| &cloud.column(column)[..rows.end]);
+        let flying = flying.map(|column| cloud.column(column));
+        let Self { grid, grains, rows: rows_by_cell } = self;
+        rows.filter(|&row| flying.is_none_or(|flying| flying[row] == 0)).find(|&row| {
+            let position = [x[row], y[row], z[row]];
+            let cell = position.map(|at| nearest_whole(f32::from_bits(at)));
+            let [a, b, c] = centre_of(cell);
+            if (a ^ position[0]) | (b ^ position[1]) | (c ^ position[2]) != 0
+                || !grid.contains(cell)
+            {
+                return true;
+            }
+            let word = grid.word(cell);
+            if (grains[word] | grid.walls[word]) & bit(cell) != 0 {
+                return true;
+            }
+            grains[word] |= bit(cell);
+            rows_by_cell[word][cell[0] as usize % 64] = row as u32;
+            false
+        })
     }
 
     #[inline(always)]

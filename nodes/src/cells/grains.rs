@@ -22,12 +22,18 @@ pub fn position_of(cloud: &Cloud, row: usize) -> [f32; 3] {
     [along(0), along(1), along(2)]
 }
 
+/// Of a number within four million of 0, and quicker than a cast.
+#[inline(always)]
+pub fn nearest_whole(at: f32) -> i32 {
+    /// Adding it leaves a small whole number in the low bits.
+    const SHIFT: f32 = 12_582_912.0;
+    (at + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32
+}
+
 /// The cell that a point lies in. A NaN is far outside any grid.
 #[inline]
 pub fn cell_at(point: [f32; 3]) -> Cell {
-    /// Adding it leaves a small whole number in the low bits, which is quicker than a cast.
-    const SHIFT: f32 = 12_582_912.0;
-    point.map(|at| match (at + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32 {
+    point.map(|at| match nearest_whole(at) {
         whole if whole as f32 == at => whole,
         _ if at.is_nan() => i32::MIN,
         _ if at.fract() == 0.0 => at as i32,

@@ -169,7 +169,7 @@ fn round(
             let is_own = hit.collider.equals(stream as i32);
             flow::when(cx, is_own, |cx| Watch::of(stream).strike(cx, normal, stays))?;
         }
-        if path.is_last {
+        if path.is_last || !loops::wants_later_rounds(cx) {
             return Ok(());
         }
         round(cx, row, origin, gained, &[earlier, &[(hit.contact, rests)]].concat())

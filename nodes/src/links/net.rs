@@ -69,7 +69,8 @@ impl Net {
         net
     }
 
-    /// By kind, and then by their ends. A bend also has the point that it passes.
+    /// By kind, and then by their ends; but those of a weave that run one way stand together, so
+    /// that a solver finds their ends side by side. A bend also has the point that it passes.
     pub fn links(&self) -> Vec<(Kind, [u32; 2], Option<u32>)> {
         let mut links = Vec::from_iter(self.threads.iter().map(|&ends| (Kind::Stretch, ends)));
         let sides = self.faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
@@ -91,6 +92,13 @@ impl Net {
             Vec::from_iter(links.iter().map(|&(kind, ends)| (kind, ends, None)).chain(bends));
         links.sort_unstable();
         links.dedup();
+        let way = |&(kind, [a, b], _): &(Kind, [u32; 2], _)| (kind as usize, b.wrapping_sub(a));
+        let mut counts = FxHashMap::<_, usize>::default();
+        links.iter().for_each(|link| *counts.entry(way(link)).or_default() += 1);
+        let is_usual = |way: &(usize, u32)| 2 * counts[way] >= self.points.len();
+        links.sort_by_cached_key(|link| {
+            (link.0, if is_usual(&way(link)) { way(link).1 } else { u32::MAX })
+        });
         links
     }
 

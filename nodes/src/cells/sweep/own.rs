@@ -1,5 +1,7 @@
 //! The grains' own values: where they come from, and what holds for one throughout a sweep.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use floe_graph_core::base::Column;
 use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::geometry::grid::ones;
@@ -93,6 +95,18 @@ pub(super) fn gather(values: &[u32], grains: u64, rows: &[u32], to: &mut Lanes) 
     }
 }
 
+/// A bit for each lane that has the value.
+#[inline]
+pub(super) fn equal_to(value: u32, lanes: &Lanes) -> u64 {
+    vectorised!(simd => {
+        let mut equal = 0;
+        for (at, values) in lanes.as_chunks::<16>().0.iter().enumerate() {
+            equal |= u32x16::load_array_ref(simd, values).simd_eq(value).to_bitmask() << (16 * at);
+        }
+        equal
+    })
+}
+
 /// Copies the lanes whose bits are set.
 #[inline(always)]
 pub(super) fn copy_some(lanes: u64, from: &Lanes, to: &mut Lanes) {
@@ -139,7 +153,11 @@ struct Known {
 
 /// Of all that a rule reads of its own grain or another.
 #[derive(Default)]
-pub(super) struct Knowledge(Vec<Known>);
+pub(super) struct Knowledge {
+    all: Vec<Known>,
+    /// Where each stands among them, by its number.
+    places: Vec<usize>,
+}
 
 fn version(own: Own, cloud: &Cloud, arguments: &[Words]) -> Option<u64> {
     match own {
@@ -165,12 +183,14 @@ impl Knowledge {
         all.sort_unstable();
         all.dedup();
         let known = |own| Known { own, version: None, is_steady: false, shared: None };
-        Self(all.into_iter().map(known).collect())
+        let mut places = vec![0; all.iter().map(|own| own.number() + 1).max().unwrap_or(0)];
+        all.iter().enumerate().for_each(|(place, own)| places[own.number()] = place);
+        Self { all: all.into_iter().map(known).collect(), places }
     }
 
     #[inline]
     fn index(&self, own: Own) -> usize {
-        self.0.partition_point(|known| known.own < own)
+        self.places[own.number()]
     }
 
     /// Call before a sweep. Says whether any value has ceased to be steady, or begun to.
@@ -182,13 +202,13 @@ impl Knowledge {
         has_births: bool,
     ) -> bool {
         let mut has_changed = false;
-        for index in 0..self.0.len() {
-            let Known { own, version: before, .. } = self.0[index];
+        for index in 0..self.all.len() {
+            let Known { own, version: before, .. } = self.all[index];
             let is_steady = match own {
                 Own::Test(test) => owns(&rule.tests[test]).all(|own| self.is_steady(own)),
                 _ => before.is_some() && before == version(own, cloud, arguments),
             };
-            let known = &mut self.0[index];
+            let known = &mut self.all[index];
             has_changed |= std::mem::replace(&mut known.is_steady, is_steady) != is_steady;
             known.shared = known.shared.filter(|_| is_steady && !has_births);
         }
@@ -197,13 +217,13 @@ impl Knowledge {
 
     /// Call after a sweep, whose own stores have woken whoever they concern.
     pub fn remember(&mut self, cloud: &Cloud, arguments: &[Words]) {
-        self.0.iter_mut().for_each(|known| known.version = version(known.own, cloud, arguments));
+        self.all.iter_mut().for_each(|known| known.version = version(known.own, cloud, arguments));
     }
 
     /// Whether nothing but the sweep itself has changed it since the last sweep.
     #[inline]
     pub fn is_steady(&self, own: Own) -> bool {
-        self.0[self.index(own)].is_steady
+        self.all[self.index(own)].is_steady
     }
 
     /// The value that every grain has throughout the sweep, if there is one. In a cloud of one
@@ -211,12 +231,12 @@ impl Knowledge {
     #[inline]
     pub fn shared(&mut self, own: Own, sources: Sources) -> Option<u32> {
         let index = self.index(own);
-        self.0[index].shared.unwrap_or_else(|| self.find_shared(index, sources))
+        self.all[index].shared.unwrap_or_else(|| self.find_shared(index, sources))
     }
 
     #[cold]
     fn find_shared(&mut self, index: usize, sources: Sources) -> Option<u32> {
-        let own = self.0[index].own;
+        let own = self.all[index].own;
         let shared = match sources.words(own) {
             _ if sources.rule.stores.iter().any(|store| own == Own::Column(store.0)) => None,
             Ok(words) => words.shared(),
@@ -224,6 +244,6 @@ impl Knowledge {
                 .all(|own| self.shared(own, sources).is_some())
                 .then(|| sources.at(own, 0, &mut Vec::new())),
         };
-        *self.0[index].shared.insert(shared)
+        *self.all[index].shared.insert(shared)
     }
 }

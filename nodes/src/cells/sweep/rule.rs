@@ -60,6 +60,18 @@ pub(super) enum Own {
     Test(usize),
 }
 
+impl Own {
+    /// A small number that no other has.
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        match self {
+            Self::Argument(index) => 4 * index,
+            Self::Column(column) => 4 * column + 1,
+            Self::Test(index) => 4 * index + 2,
+        }
+    }
+}
+
 impl Instruction {
     pub fn operands(self) -> Vec<Value> {
         match self {

@@ -1,7 +1,7 @@
 //! Goes through the grid in scan order, and visits each grain the fastest way that fits.
 
 use super::fall::Falls;
-use super::own::Lanes;
+use super::own::{Lanes, equal_to};
 use super::rule::Own;
 use super::scene::Scene;
 use super::sleep::State;
@@ -24,7 +24,8 @@ pub(super) struct Scan {
 /// The tests of the grains of a word that are visited one by one, made for all of them at once.
 #[derive(Default)]
 struct Answers {
-    known: Vec<(Own, Lanes)>,
+    /// For each of the rule's tests, if it has been made for this word.
+    known: Vec<Option<u64>>,
     room: Vec<Lanes>,
 }
 
@@ -34,14 +35,19 @@ impl Answers {
 
     /// For the grain at `x`, which is among those that are `waiting` in the cells that they began in.
     #[inline]
-    fn at(&mut self, own: Own, x: u32, (word, waiting): (usize, u64), scene: &Scene) -> Option<u32> {
-        if let Some((_, answers)) = self.known.iter().find(|known| known.0 == own) {
-            return Some(answers[x as usize % 64]);
+    fn at(
+        &mut self,
+        test: usize,
+        x: u32,
+        (word, waiting): (usize, u64),
+        scene: &Scene,
+    ) -> Option<u32> {
+        if self.known[test].is_none() && waiting.count_ones() >= Self::FEW {
+            let rows = &scene.board.rows[word];
+            let answers = scene.sources().fetch(Own::Test(test), waiting, rows, &mut self.room);
+            self.known[test] = Some(!equal_to(0, answers));
         }
-        (waiting.count_ones() >= Self::FEW).then_some(())?;
-        let answers = scene.sources().fetch(own, waiting, &scene.board.rows[word], &mut self.room);
-        self.known.push((own, *answers));
-        Some(answers[x as usize % 64])
+        Some(if self.known[test]? >> x & 1 != 0 { u32::MAX } else { 0 })
     }
 }
 
@@ -156,6 +162,7 @@ impl Scan {
     fn one_by_one(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
         let mut grains = word.grains;
         self.answers.known.clear();
+        self.answers.known.resize(table.rule.tests.len(), None);
         while grains != 0 {
             let x = if word.leftwards { grains.ilog2() } else { grains.trailing_zeros() };
             let waiting = grains & !scene.queue.displaced[word.index];
@@ -163,9 +170,13 @@ impl Scan {
             let (row, cell) = scene.take_turn(word.index, add(word.first, [x as i32, 0, 0]));
             let is_watched = table.rule.probes.iter().any(|(tap, ..)| tap.wants(ids[row]));
             let own = |own: Own, scene: &Scene| {
-                let is_shared = matches!(own, Own::Test(_)) && waiting >> x & 1 != 0;
-                let known = is_shared.then(|| self.answers.at(own, x, (word.index, waiting), scene));
-                known.flatten().unwrap_or_else(|| scene.sources().at(own, row, &mut self.values))
+                let known = match own {
+                    Own::Test(test) if waiting >> x & 1 != 0 => {
+                        self.answers.at(test, x, (word.index, waiting), scene)
+                    }
+                    _ => None,
+                };
+                known.unwrap_or_else(|| scene.sources().at(own, row, &mut self.values))
             };
             if !is_watched && look_up(table, scene, (row, cell), own).is_some() {
                 continue;

@@ -11,10 +11,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
-
-use super::own::{Lanes, copy_some, gather};
+use super::own::{Lanes, copy_some, equal_to, gather};
 use super::rule::Own;
 use super::scene::Scene;
 use super::table::{Link, Table};
@@ -377,13 +374,7 @@ fn group(
             return Err(Refusal::All);
         }
         let value = values[left.trailing_zeros() as usize];
-        let equal = vectorised!(simd => {
-            let mut equal = 0;
-            for (at, values) in values.as_chunks::<16>().0.iter().enumerate() {
-                equal |= u32x16::load_array_ref(simd, values).simd_eq(value).to_bitmask() << (16 * at);
-            }
-            equal
-        });
+        let equal = equal_to(value, values);
         groups.push((value, left & equal));
         left &= !equal;
     }

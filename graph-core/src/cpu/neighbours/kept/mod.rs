@@ -189,13 +189,14 @@ fn fill_tables(
     });
     for_each(threads, stretches, |(index, to, rows, values)| {
         let to = &mut to[..rows.len()];
-        for (part, &values) in values.iter().enumerate() {
-            match values {
-                Words::One(word) => to.iter_mut().for_each(|to| to[part] = word),
-                Words::Each(values) => {
-                    to.iter_mut().zip(rows).for_each(|(to, &row)| to[part] = values[row as usize]);
-                }
-            }
+        let [a, b, c, d] = [0, 1, 2, 3].map(|part| match values.get(part) {
+            Some(&Words::Each(values)) => (values, usize::MAX),
+            Some(Words::One(word)) => (std::slice::from_ref(word), 0),
+            None => (&[0][..], 0),
+        });
+        for (to, &row) in to.iter_mut().zip(rows) {
+            let at = |(values, mask): (&[u32], usize)| values[row as usize & mask];
+            *to = [at(a), at(b), at(c), at(d)];
         }
         let can_be_found =
             |row: usize| others.chosen.at::<u32>(row) != 0 && others.radius.at::<f32>(row) >= 0.0;
