@@ -1,7 +1,7 @@
 //! The light of a band, with a plane for each channel, so that a run of pixels is one vector of each.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
 use glam::Vec4;
 
 /// Pixels side by side that are drawn together. Every plane has so many spare ones at its end.
@@ -21,6 +21,59 @@ pub(super) fn load<S: Simd>(simd: S, plane: &[f32], first: usize) -> f32x8<S> {
 #[inline(always)]
 pub(super) fn store<S: Simd>(run: f32x8<S>, plane: &mut [f32], first: usize) {
     run.store_slice(&mut plane[first..first + RUN]);
+}
+
+/// [`RUN`] pixels of a band.
+pub(super) trait Patch: Copy {
+    fn pixel(self, lane: usize) -> usize;
+    fn load<S: Simd>(self, simd: S, plane: &[f32]) -> f32x8<S>;
+    fn store<S: Simd>(self, values: f32x8<S>, plane: &mut [f32]);
+}
+
+/// A run, by its first pixel.
+impl Patch for usize {
+    #[inline(always)]
+    fn pixel(self, lane: usize) -> usize {
+        self + lane
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, plane: &[f32]) -> f32x8<S> {
+        load(simd, plane, self)
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(self, values: f32x8<S>, plane: &mut [f32]) {
+        store(values, plane, self);
+    }
+}
+
+/// Two half runs, one above the other, by the first pixel of each. They do not overlap.
+#[derive(Clone, Copy)]
+pub(super) struct Brick(pub [usize; 2]);
+
+impl Brick {
+    pub const WIDTH: usize = RUN / 2;
+}
+
+impl Patch for Brick {
+    #[inline(always)]
+    fn pixel(self, lane: usize) -> usize {
+        self.0[lane / Self::WIDTH] + lane % Self::WIDTH
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, plane: &[f32]) -> f32x8<S> {
+        let upper = f32x4::from_slice(simd, &plane[self.0[0]..][..Self::WIDTH]);
+        upper.combine(f32x4::from_slice(simd, &plane[self.0[1]..][..Self::WIDTH]))
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(self, values: f32x8<S>, plane: &mut [f32]) {
+        let (upper, lower) = values.split();
+        upper.store_slice(&mut plane[self.0[0]..][..Self::WIDTH]);
+        lower.store_slice(&mut plane[self.0[1]..][..Self::WIDTH]);
+    }
 }
 
 pub(super) fn clear(plane: &mut Vec<f32>, pixels: usize) {
@@ -63,13 +116,13 @@ impl Canvas {
         }
     }
 
-    /// The same for a run, which hides as much as its alpha says.
+    /// The same for a patch, which hides as much as its alpha says.
     #[inline(always)]
-    pub fn lay_run<S: Simd>(&mut self, simd: S, first: usize, [r, g, b, a]: [f32x8<S>; 4]) {
+    pub fn lay_run<S: Simd>(&mut self, simd: S, at: impl Patch, [r, g, b, a]: [f32x8<S>; 4]) {
         let ([red, green, blue, alpha], kept) = (&mut self.planes, f32x8::splat(simd, 1.0) - a);
-        store(r + load(simd, red, first) * kept, red, first);
-        store(g + load(simd, green, first) * kept, green, first);
-        store(b + load(simd, blue, first) * kept, blue, first);
-        store(a + load(simd, alpha, first) * kept, alpha, first);
+        at.store(r + at.load(simd, red) * kept, red);
+        at.store(g + at.load(simd, green) * kept, green);
+        at.store(b + at.load(simd, blue) * kept, blue);
+        at.store(a + at.load(simd, alpha) * kept, alpha);
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use floe_nodes::scene::Shape;
 use glam::Vec4;
 
-use super::canvas::{RUN, load, store};
+use super::canvas::{Patch, RUN};
 use super::survey::Detail;
 use super::{Band, Setting, is_on};
 use crate::order::{Side, Stage, is_pack};
@@ -74,12 +74,12 @@ impl Ink {
         band.survey.is_none() && band.fogs.is_empty() && band.side == Side::Both
     }
 
-    /// How much shows of what covers the run of pixels from `first` on.
+    /// How much shows of what covers a patch.
     #[inline(always)]
     pub fn cover_run<S: Simd>(
         &self,
         band: &mut Band,
-        first: usize,
+        at: impl Patch,
         mut cover: f32x8<S>,
         depth: f32x8<S>,
     ) -> f32x8<S> {
@@ -90,20 +90,20 @@ impl Ink {
         if !self.tests_depth {
             return cover;
         }
-        let solid = load(simd, &band.solid, first);
+        let solid = at.load(simd, &band.solid);
         cover = depth.simd_lt(solid).select(none, cover);
         if self.writes_depth {
-            store(cover.simd_ge(0.5).select(depth, solid), &mut band.solid, first);
+            at.store(cover.simd_ge(0.5).select(depth, solid), &mut band.solid);
         }
         let Some([nearest, furthest]) = band.samples.walls().filter(|_| !band.is_depth_only())
         else {
             return cover;
         };
-        cover = depth.simd_lt(load(simd, furthest, first)).select(none, cover);
-        let on_an_edge = depth.simd_lt(load(simd, nearest, first)) & cover.simd_gt(0.0);
+        cover = depth.simd_lt(at.load(simd, furthest)).select(none, cover);
+        let on_an_edge = depth.simd_lt(at.load(simd, nearest)) & cover.simd_gt(0.0);
         for lane in 0..if on_an_edge.any_true() { RUN } else { 0 } {
             if on_an_edge.test(lane) {
-                cover[lane] *= band.samples.share_behind(first + lane, depth[lane]);
+                cover[lane] *= band.samples.share_behind(at.pixel(lane), depth[lane]);
             }
         }
         cover
@@ -113,13 +113,13 @@ impl Ink {
     pub fn lay_run<S: Simd>(
         &self,
         band: &mut Band,
-        first: usize,
+        at: impl Patch,
         cover: f32x8<S>,
         [r, g, b, a]: [f32x8<S>; 4],
     ) {
         band.colour.lay_run(
             cover.simd,
-            first,
+            at,
             [r * cover, g * cover, b * cover, a * cover * self.hiding],
         );
     }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, i32x16};
 use floe_graph_core::base::simd::vectorised;
+use floe_graph_core::geometry::grid::ones;
 use floe_nodes::scene::View;
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles, vec3};
 
@@ -153,9 +154,9 @@ impl Lamp {
             is_facing.select(f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0)).to_array(),
             side as usize,
         );
-        let (mut left, depths) = ((is_held & is_facing).to_bitmask(), z.to_array());
-        while left != 0 {
-            let lane = left.trailing_zeros() as usize % 16;
+        let depths = z.to_array();
+        for lane in ones((is_held & is_facing).to_bitmask()) {
+            let lane = lane as usize % 16;
             let map = &map[firsts[lane] as usize..][..3 * side + 4];
             let (a, b) =
                 (f32x4::from_slice(simd, &map[..4]), f32x4::from_slice(simd, &map[side..side + 4]));
@@ -172,7 +173,6 @@ impl Lamp {
                     self.filter(map, vec3(x[lane], y[lane], depths[lane]))
                 };
             }
-            left &= left - 1;
         }
         f32x16::load_array(simd, lit)
     }

@@ -432,17 +432,15 @@ impl<T> Bins<T> {
             (vec![0; (height as usize).div_ceil(BAND_ROWS)], 0..height as usize);
         let bands = Vec::from_iter(spans.map(|[top, bottom]| {
             let rows = span(top - 1.0, bottom, &all);
-            let bands = if rows.is_empty() {
-                0..0
-            } else {
-                rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS)
-            };
-            counts[bands.clone()].iter_mut().for_each(|count| *count += 1);
-            bands
+            let end = if rows.is_empty() { 0 } else { rows.end.div_ceil(BAND_ROWS) };
+            (rows.start / BAND_ROWS) as u32..end as u32
         }));
+        for band in bands.iter().cloned().flatten() {
+            counts[band as usize] += 1;
+        }
         let mut bins = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
         for (index, bands) in bands.into_iter().enumerate() {
-            bins[bands].iter_mut().for_each(|bin| bin.push(thing(index)));
+            bands.for_each(|band| bins[band as usize].push(thing(index)));
         }
         Self(bins)
     }

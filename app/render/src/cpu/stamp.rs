@@ -1,6 +1,8 @@
 //! Particles and lines: each becomes a turned rectangle of pixels, within which its shape says how
 //! much of each pixel it covers. `stamp.wgsl` does the same for the viewport.
 
+use std::ops::Range;
+
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use floe_graph_core::base::simd::vectorised;
@@ -9,7 +11,7 @@ use floe_nodes::scene::{Column, Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
-use super::canvas::{RUN, lanes, load};
+use super::canvas::{Brick, Patch, RUN, lanes};
 use super::coverage::{self, Places};
 use super::ink::Ink;
 use super::light::studio;
@@ -23,7 +25,7 @@ use crate::smoke::beyond;
 const PACK: f32 = 0.75;
 
 /// Rows that a thread makes into stamps at a time.
-const CHUNK: usize = 1 << 14;
+const CHUNK: usize = 1 << 12;
 /// How many stamps ahead their memory is asked for.
 const AHEAD: usize = 8;
 
@@ -50,12 +52,12 @@ struct Stamp {
 
 impl Stamp {
     #[inline(always)]
-    fn new(layer: &Layer, row: usize, view: &View) -> Option<Self> {
+    fn new((layer, shape): (&Layer, &Shape), row: usize, view: &View) -> Option<Self> {
         let (at, width) = (view.local(layer.position(row)), layer.width(row));
         let least = 0.5 * layer.min_pixels * view.line_scale();
         let lift = |clip| lifted(view, clip, 0.5 * width);
         let (mut head, mut tail) = (view.clip(at), view.clip(at));
-        match layer.shape {
+        match *shape {
             Shape::Line | Shape::Smear => head = view.clip(at + view.turn * layer.velocity(row)),
             Shape::Streak(time) => tail = view.clip(at - view.turn * layer.velocity(row) * time),
             _ => {}
@@ -87,7 +89,7 @@ impl Stamp {
             let step = view.projection * (view.turn * (layer.orientation(row) * axis)).extend(0.0);
             (step.xy() - head.xy() / head.w * step.w) / view.scale
         };
-        match &layer.shape {
+        match shape {
             Shape::Point | Shape::Ring | Shape::Cell => {}
             Shape::Mesh(_) | Shape::Strands(_) | Shape::Slice(_) | Shape::Volume(_) => {}
             Shape::Sphere if view.camera.is_flat() => {
@@ -126,9 +128,9 @@ impl Stamp {
                 stamp.axis = along.normalize_or(Vec2::X);
                 stamp.slope = (stamp.depth - lift(tail)) / length.max(1.0);
                 stamp.depth = (stamp.depth + lift(tail)) / 2.0;
-                if matches!(layer.shape, Shape::Line) {
+                if matches!(shape, Shape::Line) {
                     stamp.half = vec2(length / 2.0, radius);
-                } else if matches!(layer.shape, Shape::Smear) {
+                } else if matches!(shape, Shape::Smear) {
                     stamp.half = vec2(length / 2.0 + radius, radius);
                 } else {
                     stamp.half.x += length / 2.0;
@@ -165,6 +167,29 @@ impl Stamp {
     }
 }
 
+/// Replaces `stamps` with those of some rows of the layer, which has this shape.
+#[inline(always)]
+fn make(setting: Setting, shape: &Shape, rows: Range<usize>, stamps: &mut Vec<Stamp>) {
+    let Setting { layer, stage, sorts, view, lighting, .. } = setting;
+    let is_split = *shape == Shape::Sphere && !view.camera.is_flat() && stage != Stage::OnTop;
+    let as_a_whole = lighting.filter(|_| is_lit(layer) && *shape != Shape::Sphere);
+    stamps.clear();
+    for row in rows {
+        if is_split && is_opaque(layer, row) != stage.casts() {
+            continue;
+        }
+        let Some(mut stamp) = Stamp::new((layer, shape), row, view) else { continue };
+        if sorts {
+            stamp.nearness = nearness(layer, row, view);
+        }
+        if let Some(lighting) = as_a_whole {
+            let (point, radius) = (view.local(layer.middle(row)), 0.5 * layer.width(row));
+            stamp.colour = lighting.mote(stamp.colour, point, radius, lighting.rig.shades(layer));
+        }
+        stamps.push(stamp);
+    }
+}
+
 /// A layer's stamps, sorted into bands.
 pub(super) struct Stamps<'a> {
     setting: Setting<'a>,
@@ -180,31 +205,14 @@ pub(super) struct Stamps<'a> {
 
 impl<'a> Stamps<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        let Setting { layer, stage, sorts, view, lighting, .. } = setting;
-        let (is_pack, is_split) = (
-            is_pack(stage, layer, &view.camera),
-            layer.shape == Shape::Sphere && !view.camera.is_flat() && stage != Stage::OnTop,
-        );
-        let as_a_whole = lighting.filter(|_| is_lit(layer) && layer.shape != Shape::Sphere);
-        let stamp = |row| {
-            if is_split && is_opaque(layer, row) != stage.casts() {
-                return None;
-            }
-            let mut stamp = Stamp::new(layer, row, view)?;
-            if sorts {
-                stamp.nearness = nearness(layer, row, view);
-            }
-            if let Some(lighting) = as_a_whole {
-                let (point, radius) = (view.local(layer.middle(row)), 0.5 * layer.width(row));
-                stamp.colour =
-                    lighting.mote(stamp.colour, point, radius, lighting.rig.shades(layer));
-            }
-            Some(stamp)
-        };
+        let Setting { layer, stage, view, .. } = setting;
         let chunks =
             (0..layer.count).into_par_iter().step_by(CHUNK).map_init(Vec::new, |stamps, first| {
-                stamps.clear();
-                stamps.extend((first..layer.count.min(first + CHUNK)).filter_map(stamp));
+                let rows = first..layer.count.min(first + CHUNK);
+                match &layer.shape {
+                    Shape::Point => vectorised!(_ => make(setting, &Shape::Point, rows, stamps)),
+                    shape => make(setting, shape, rows, stamps),
+                }
                 let span = |stamp: &Stamp| {
                     [stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y]
                 };
@@ -224,7 +232,7 @@ impl<'a> Stamps<'a> {
             bins: Bins::merged(view.size.y, &parts),
             stamps,
             ink: Ink::new(setting),
-            is_pack,
+            is_pack: is_pack(stage, layer, &view.camera),
             is_soft: is_soft(stage, layer, &view.camera),
         }
     }
@@ -255,14 +263,21 @@ impl<'a> Stamps<'a> {
 
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, band: &mut Band, shape: &Shape, stamps: &[u32]) {
+        const SIDE: usize = Brick::WIDTH;
         let takes_runs = Ink::takes_runs(band);
+        let takes_dots =
+            matches!(shape, Shape::Point) && takes_runs && band.rows.len().min(band.width) >= SIDE;
         for (place, &index) in stamps.iter().enumerate() {
             if let Some(&soon) = stamps.get(place + AHEAD) {
                 prefetch(self.stamp(band.index, soon));
             }
-            let stamp = *self.stamp(band.index, index);
+            let stamp = self.stamp(band.index, index);
             // Measured from here, the middles of pixels are whole numbers.
             let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
+            if takes_dots && reach.x < 0.5 * SIDE as f32 - 0.01 {
+                self.dot(simd, band, stamp);
+                continue;
+            }
             let all = span(centre.x - reach.x, centre.x + reach.x, &(0..band.width));
             for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
                 let (down, mut columns) = (y as i32 as f32 - centre.y, all.clone());
@@ -278,33 +293,75 @@ impl<'a> Stamps<'a> {
                 while x < columns.end {
                     let across = lanes(simd) + x as i32 as f32 - centre.x;
                     let at = [across * axis.x + down * axis.y, -(across * axis.y) + down * axis.x];
-                    let (cover, depth) = (coverage::of(shape, stamp.half, at), stamp.depth_at(at));
+                    let cover = coverage::of(shape, stamp.half, at);
                     let counts =
                         cover.simd_gt(0.0) & lanes(simd).simd_lt((columns.end - x) as i32 as f32);
-                    let mut cover = counts.select(cover, f32x8::splat(simd, 0.0));
-                    if self.is_soft
-                        && let Some([_, walls]) = band.samples.walls()
-                    {
-                        cover *= self.clearance(&stamp, depth, load(simd, walls, row + x));
-                    }
+                    let cover = counts.select(cover, f32x8::splat(simd, 0.0));
+                    let (cover, depth) = self.softened(band, (stamp, row + x), at, cover);
                     if takes_runs {
-                        cover = self.ink.cover_run(band, row + x, cover, depth);
-                    }
-                    if takes_runs && !band.is_depth_only() {
-                        self.ink.lay_run(
-                            band,
-                            row + x,
-                            cover,
-                            self.colours((shape, &stamp), at, cover, depth),
-                        );
-                    } else if !takes_runs {
-                        let [r, g, b, a] = self.colours((shape, &stamp), at, cover, depth);
+                        self.lay(band, (shape, stamp, row + x), at, [cover, depth]);
+                    } else {
+                        let [r, g, b, a] = self.colours((shape, stamp), at, cover, depth);
                         let run = [at[0], at[1], cover, depth, r, g, b, a];
-                        self.lay_each(band, row + x, &stamp, run.map(|part| part.to_array()));
+                        self.lay_each(band, row + x, stamp, run.map(|part| part.to_array()));
                     }
                     x += RUN;
                 }
             }
+        }
+    }
+
+    /// A point that fits a square of two bricks. It takes no branch, so one need not wait for the last.
+    #[inline(always)]
+    fn dot<S: Simd>(&self, simd: S, band: &mut Band, stamp: &Stamp) {
+        const SIDE: usize = Brick::WIDTH;
+        let centre = stamp.centre - 0.5;
+        let first = |middle: f32, all: &Range<usize>| {
+            let (least, most) = (all.start as i32, (all.end - SIDE) as i32);
+            (middle.floor() as i32).saturating_sub(1).max(least).min(most)
+        };
+        let (x, y) = (first(centre.x, &(0..band.width)), first(centre.y, &band.rows));
+        let columns = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0]);
+        let rows = f32x8::load_array(simd, [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]);
+        for top in [y, y + 2] {
+            let at = [columns + x as f32 - centre.x, rows + top as f32 - centre.y];
+            let pixel = (top as usize - band.rows.start) * band.width + x as usize;
+            let (brick, shape) = (Brick([pixel, pixel + band.width]), &Shape::Point);
+            let (cover, depth) =
+                self.softened(band, (stamp, brick), at, coverage::of(shape, stamp.half, at));
+            self.lay(band, (shape, stamp, brick), at, [cover, depth]);
+        }
+    }
+
+    /// The cover once it has faded near any mesh, and the depth.
+    #[inline(always)]
+    fn softened<S: Simd>(
+        &self,
+        band: &Band,
+        (stamp, patch): (&Stamp, impl Patch),
+        at: Places<S>,
+        cover: f32x8<S>,
+    ) -> (f32x8<S>, f32x8<S>) {
+        let depth = stamp.depth_at(at);
+        match band.samples.walls() {
+            Some([_, walls]) if self.is_soft => {
+                (cover * self.clearance(stamp, depth, patch.load(cover.simd, walls)), depth)
+            }
+            _ => (cover, depth),
+        }
+    }
+
+    #[inline(always)]
+    fn lay<S: Simd>(
+        &self,
+        band: &mut Band,
+        (shape, stamp, patch): (&Shape, &Stamp, impl Patch),
+        at: Places<S>,
+        [cover, depth]: [f32x8<S>; 2],
+    ) {
+        let cover = self.ink.cover_run(band, patch, cover, depth);
+        if !band.is_depth_only() {
+            self.ink.lay_run(band, patch, cover, self.colours((shape, stamp), at, cover, depth));
         }
     }
 

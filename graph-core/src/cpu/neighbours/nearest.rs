@@ -10,7 +10,7 @@ use super::Job;
 use super::grid::Cells;
 use super::pairs::Pairs;
 use super::task::Queries;
-use super::tree::{Key, Query, Tree, key};
+use super::tree::{Key, Query, Tree, key, squared_distance};
 use crate::base::OutOfMemory;
 use crate::program::Search;
 
@@ -87,7 +87,7 @@ impl Candidates {
     fn add_wide(&mut self, job: &Job, query: &Query, beyond: f32) {
         let Some(wide) = job.wide else { return };
         wide.search(query, |key, point| {
-            if f32::from_bits((key >> 32) as u32) > beyond * beyond {
+            if squared_distance(key) > beyond * beyond {
                 self.0.push((key, point.slot));
             }
             Key::MAX

@@ -21,6 +21,11 @@ pub(super) fn key([x, y, z]: [f32; 3], row: u32) -> Key {
     i64::from((x * x + y * y + z * z).to_bits()) << 32 | i64::from(row)
 }
 
+#[inline(always)]
+pub(super) fn squared_distance(key: Key) -> f32 {
+    f32::from_bits((key >> 32) as u32)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Point {
     /// Along the grid's axes.
@@ -57,7 +62,7 @@ impl Query {
     #[inline(always)]
     fn reaches(&self, key: Key, theirs: f32) -> bool {
         let both = (theirs + self.radius).min(FARTHEST);
-        f32::from_bits((key >> 32) as u32) <= both * both
+        squared_distance(key) <= both * both
     }
 }
 
