@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use glam::{Quat, Vec4};
+
 use super::Clock;
 use super::keys::Keys;
 use crate::base::Word;
@@ -153,25 +155,42 @@ impl Parameters {
         follows_keys.clear();
         moving_until.resize(self.entries.len(), 0);
         *cut = clock.elapsed == 0;
-        let pairs = now.as_chunks::<4>().0.iter().zip(before.as_chunks_mut::<4>().0);
-        for ((entry, until), (&now, before)) in self.entries.iter().zip(moving_until).zip(pairs) {
+        let pairs = now.as_chunks_mut::<4>().0.iter_mut().zip(before.as_chunks_mut::<4>().0);
+        for ((entry, until), (now, before)) in self.entries.iter().zip(moving_until).zip(pairs) {
             let keys = entry.keys.as_ref().filter(|_| entry.change_at(frame).is_none());
             follows_keys.push(keys.is_some());
             if let Some(keys) = keys {
                 let jumps = keys.jump_within(earlier, frame);
-                *before = if jumps { now } else { keys.at(earlier) };
+                *before = if jumps { *now } else { keys.at(earlier) };
                 *cut |= jumps;
-            } else if *before != now {
+            } else if before != now {
                 // A place or a turn that a host sets is always a move. Any other number may be a
                 // choice, and moves only if it is set in frame after frame.
                 let is_placed = matches!(entry.value, Datum::Vector(_) | Datum::Rotation(_));
                 if entry.fixed || !is_placed && clock.elapsed > *until {
-                    *before = now;
+                    *before = *now;
+                } else {
+                    let steps_left = substeps - (clock.elapsed % u64::from(substeps)) as u32;
+                    *now = one_step(entry.value.ty(), [*before, *now], steps_left);
                 }
                 *until = clock.elapsed + u64::from(substeps);
             }
         }
     }
+}
+
+/// The first of some even steps from one value to another. Only numbers with fractions have any between.
+fn one_step(ty: Type, [from, to]: [[u32; 4]; 2], steps: u32) -> [u32; 4] {
+    if steps == 1 || !ty.is_float(0) {
+        return to;
+    }
+    let [from, to] = [from, to].map(|words| Vec4::from_array(words.map(f32::from_bits)));
+    let share = 1.0 / steps as f32;
+    let between = match ty {
+        Type::Rotation => Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into(),
+        _ => from + (to - from) * share,
+    };
+    if between.is_finite() { between } else { to }.to_array().map(f32::to_bits)
 }
 
 /// Why a parameter cannot be used.

@@ -56,3 +56,34 @@ fn noise_does_not_jump_when_a_host_changes_its_speed() {
         .fold(0.0, f32::max);
     assert!(change > 0.0 && change < 0.03, "{change}");
 }
+
+#[test]
+fn what_a_host_moves_takes_the_whole_frame_however_many_substeps_that_has() {
+    let nodes = json!({
+        "ahead": n("rotate_vector", json!({ "vector": [1, 0, 0], "rotation": "$turn" })),
+        "emit": n("emit_rate", json!({ "rate": 1200, "position": "$place", "velocity": "<ahead" })),
+    });
+    let parameters = json!({
+        "place": { "type": "vector", "value": [0, 0, 0] }, "turn": { "type": "rotation", "value": [0, 0, 0] }
+    });
+    for substeps in [1, 3, 4] {
+        let mut graph = with_parameters("emit", nodes.clone(), parameters.clone()).fps(60.0);
+        graph.document.settings.substeps = substeps;
+        let mut simulation = graph.run(1);
+        for frame in [1.0, 2.0] {
+            assert!(simulation.set_parameter("place", Datum::Vector([frame, 0.0, 0.0])));
+            assert!(
+                simulation.set_parameter("turn", Datum::from_degrees([0.0, 0.0, 80.0 * frame]))
+            );
+            simulation.run(1);
+        }
+        let (places, ways) = (simulation.vectors("position"), simulation.vectors("velocity"));
+        assert_eq!(places.len(), 60);
+        for birth in 20..60 {
+            let frames = (birth - 19) as f32 / 20.0;
+            let degrees = ways[birth].y.atan2(ways[birth].x).to_degrees();
+            let off = [places[birth].x - frames, degrees / 80.0 - frames];
+            assert!(off.iter().all(|off| off.abs() < 2e-3), "{off:?} for {birth} of {substeps}");
+        }
+    }
+}
