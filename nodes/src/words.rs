@@ -1,7 +1,7 @@
 //! The words that the search knows each node by, beyond its names.
 
-/// `id: phrase, phrase`, a node to a line.
-const WORDS: &str = include_str!("words.txt");
+/// `id: phrase, phrase`, a node to a line. A browser has no search, and is spared the download.
+const WORDS: &str = if cfg!(target_arch = "wasm32") { "" } else { include_str!("words.txt") };
 
 pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
     WORDS.lines().filter_map(|line| line.split_once(": "))

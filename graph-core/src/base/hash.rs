@@ -1,5 +1,7 @@
 //! Hashes whose values are part of results, and so may never change: hence our own.
 
+use fearless_simd::Simd;
+
 pub(crate) const SCRAMBLE: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
 pub(crate) const PAIR: [u32; 2] = [0x9e37_79b1, 0x5bd1_e995];
 
@@ -8,6 +10,14 @@ pub(crate) const PAIR: [u32; 2] = [0x9e37_79b1, 0x5bd1_e995];
 pub fn scramble(mut x: u32) -> u32 {
     x = (x ^ (x >> 16)).wrapping_mul(SCRAMBLE[0]);
     x = (x ^ (x >> 15)).wrapping_mul(SCRAMBLE[1]);
+    x ^ (x >> 16)
+}
+
+/// The same for each lane.
+#[inline(always)]
+pub fn scramble_each<S: Simd>(mut x: S::u32s) -> S::u32s {
+    x = (x ^ (x >> 16)) * SCRAMBLE[0];
+    x = (x ^ (x >> 15)) * SCRAMBLE[1];
     x ^ (x >> 16)
 }
 

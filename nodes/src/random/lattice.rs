@@ -1,9 +1,9 @@
 //! Simplex gradient noise with its exact derivative. It is ours so that it gives the same bits
 //! everywhere, vectorises, and can change through time in a way that loops.
 
-use floe_graph_core::base::hash::scramble;
+use fearless_simd::prelude::*;
+use floe_graph_core::base::hash::scramble_each;
 use floe_graph_core::base::simd::vectorised;
-use glam::Vec3;
 
 use crate::prelude::*;
 
@@ -22,75 +22,110 @@ impl Kernel for Noise {
     type Gives = (Scalar, Vector);
 
     fn run(&self, lanes: Lanes<Self>) {
-        vectorised!(_ => lanes.each(
-            #[inline(always)]
-            |(Vec3 { x, y, z }, first, second)| {
-                let [value, x, y, z] = simplex([x, y, z], [first, second]);
-                (value, Vec3 { x, y, z })
-            }
-        ));
+        let (([x, y, z], ([a], [weight_a]), ([b], [weight_b])), ([value], [dx, dy, dz])) =
+            lanes.columns();
+        vectorised!(simd => fill(simd, [x, y, z, a, weight_a, b, weight_b], [value, dx, dy, dz]));
     }
 }
 
-/// The low bits of a whole number. Past 2²² they are wrong, but an `f32` then resolves no cell.
+/// In vectors of its own, since a build that is optimised for size would make none.
+#[expect(clippy::needless_range_loop)]
 #[inline(always)]
-fn lattice(whole: f32) -> u32 {
-    (whole + 12_582_912.0).to_bits()
+fn fill<S: Simd>(simd: S, arguments: [&[u32]; 7], results: [&mut [u32]; 4]) {
+    let (len, width) = (results[0].len(), S::u32s::LEN);
+    for first in (0..len).step_by(width) {
+        let (mut given, is_whole) = ([S::u32s::splat(simd, 0); 7], first + width <= len);
+        for at in 0..7 {
+            match is_whole {
+                true => given[at] = S::u32s::from_slice(simd, &arguments[at][first..first + width]),
+                false => given[at] = last_few(simd, &arguments[at][first..len]),
+            }
+        }
+        let [x, y, z, a, weight_a, b, weight_b] = given;
+        let point = [x.bitcast(), y.bitcast(), z.bitcast()];
+        let sums = simplex(simd, point, [(a, weight_a.bitcast()), (b, weight_b.bitcast())]);
+        for at in 0..4 {
+            let words: S::u32s = sums[at].bitcast();
+            match is_whole {
+                true => words.store_slice(&mut results[at][first..first + width]),
+                false => results[at][first..].copy_from_slice(&{ words }.as_slice()[..len - first]),
+            }
+        }
+    }
 }
 
 #[inline(always)]
-fn simplex([x, y, z]: [f32; 3], fields: [(u32, f32); 2]) -> [f32; 4] {
+fn last_few<S: Simd>(simd: S, words: &[u32]) -> S::u32s {
+    let mut all = S::u32s::splat(simd, 0);
+    all.as_mut_slice()[..words.len()].copy_from_slice(words);
+    all
+}
+
+/// Each field's seed and weight.
+type Fields<S> = [(<S as Simd>::u32s, <S as Simd>::f32s); 2];
+
+#[expect(clippy::needless_range_loop)]
+#[inline(always)]
+fn simplex<S: Simd>(simd: S, mut point: [S::f32s; 3], fields: Fields<S>) -> [S::f32s; 4] {
     /// Brings the largest values to about 1.
     const SCALE: f32 = 70.0;
+    const FACTORS: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
+    let [x, y, z] = point;
     let skew = (x + y + z) * (1.0 / 3.0);
-    let (i, j, k) = ((x + skew).floor(), (y + skew).floor(), (z + skew).floor());
-    let unskew = (i + j + k) * UNSKEW;
-    let (x, y, z) = (x - (i - unskew), y - (j - unskew), z - (k - unskew));
-    let (i, j, k) = (lattice(i), lattice(j), lattice(k));
+    let cell = [(x + skew).floor(), (y + skew).floor(), (z + skew).floor()];
+    let unskew = (cell[0] + cell[1] + cell[2]) * UNSKEW;
+    let mut origin = S::u32s::splat(simd, 0);
+    for axis in 0..3 {
+        point[axis] -= cell[axis] - unskew;
+        // The low bits of a whole number. Past 2²² they are wrong, but an `f32` then resolves no cell.
+        origin += (cell[axis] + 12_582_912.0).bitcast::<S::u32s>() * FACTORS[axis];
+    }
 
     // The tetrahedron's corners are reached by a step along each axis, the longest first.
-    let (xy, yz, xz) = (x >= y, y >= z, x >= z);
-    let (point, cell) = ([x, y, z], [i, j, k]);
-    let sum = add_corner([0.0; 4], (point, cell), [false; 3], 0.0, fields);
-    let sum = add_corner(sum, (point, cell), [xy & xz, !xy & yz, !xz & !yz], 1.0, fields);
-    let sum = add_corner(sum, (point, cell), [xy | xz, !xy | yz, !xz | !yz], 2.0, fields);
-    let sum = add_corner(sum, (point, cell), [true; 3], 3.0, fields);
-    [sum[0] * SCALE, sum[1] * SCALE, sum[2] * SCALE, sum[3] * SCALE]
-}
-
-/// Not a closure: one of this size is not inlined, and then the loop does not vectorise.
-#[inline(always)]
-fn add_corner(
-    sum: [f32; 4],
-    ([x, y, z], [i, j, k]): ([f32; 3], [u32; 3]),
-    steps: [bool; 3],
-    taken: f32,
-    fields: [(u32, f32); 2],
-) -> [f32; 4] {
-    let along =
-        |moved: bool, coordinate: f32| coordinate - if moved { 1.0 } else { 0.0 } + taken * UNSKEW;
-    let offset = [along(steps[0], x), along(steps[1], y), along(steps[2], z)];
-    let part = |moved: bool, index: u32, factor: u32| {
-        index.wrapping_add(moved.into()).wrapping_mul(factor)
-    };
-    let corner = part(steps[0], i, 0x8da6_b343)
-        .wrapping_add(part(steps[1], j, 0xd816_3841))
-        .wrapping_add(part(steps[2], k, 0xcb1a_b31f));
-    let [value, dx, dy, dz] = contribution(offset, corner, fields);
-    [sum[0] + value, sum[1] + dx, sum[2] + dy, sum[3] + dz]
+    let [x, y, z] = point;
+    let (xy, yz, xz) = (x.simd_ge(y), y.simd_ge(z), x.simd_ge(z));
+    let (none, zero) = (xy & !xy, S::f32s::splat(simd, 0.0));
+    let mut sums = [zero; 4];
+    macro_rules! add_corner {
+        ($taken:literal, $steps:expr) => {
+            let (steps, mut offset, mut corner): ([S::mask32s; 3], _, _) = ($steps, point, origin);
+            for axis in 0..3 {
+                offset[axis] = steps[axis].select(point[axis] - 1.0, point[axis]) + $taken * UNSKEW;
+                corner = steps[axis].select(corner + FACTORS[axis], corner);
+            }
+            let more = contribution::<S>(offset, corner, fields, zero);
+            for at in 0..4 {
+                sums[at] += more[at];
+            }
+        };
+    }
+    add_corner!(0.0, [none; 3]);
+    add_corner!(1.0, [xy & xz, !xy & yz, !xz & !yz]);
+    add_corner!(2.0, [xy | xz, !xy | yz, !xz | !yz]);
+    add_corner!(3.0, [!none; 3]);
+    [sums[0] * SCALE, sums[1] * SCALE, sums[2] * SCALE, sums[3] * SCALE]
 }
 
 #[inline(always)]
-fn contribution([x, y, z]: [f32; 3], corner: u32, fields: [(u32, f32); 2]) -> [f32; 4] {
-    let [(a, weight_a), (b, weight_b)] = fields;
-    let (a, b) = (scramble(corner ^ a), scramble(corner ^ b));
-    let signed = |bits: u32| bits as i32 as f32 * (1.0 / 2_147_483_648.0);
-    let slope = |shift: u32| signed(a << shift) * weight_a + signed(b << shift) * weight_b;
-    let (gx, gy, gz) = (slope(0), slope(10), slope(20));
-    let falloff = 0.5 - (x * x + y * y + z * z);
-    let falloff = if falloff < 0.0 { 0.0 } else { falloff };
+fn signed<S: Simd>(bits: S::u32s) -> S::f32s {
+    S::f32s::float_from(bits.bitcast::<S::i32s>()) * (1.0 / 2_147_483_648.0)
+}
+
+#[inline(always)]
+fn contribution<S: Simd>(
+    [x, y, z]: [S::f32s; 3],
+    corner: S::u32s,
+    [(a, weight_a), (b, weight_b)]: Fields<S>,
+    zero: S::f32s,
+) -> [S::f32s; 4] {
+    let (a, b) = (scramble_each::<S>(corner ^ a), scramble_each::<S>(corner ^ b));
+    let gx = signed::<S>(a) * weight_a + signed::<S>(b) * weight_b;
+    let gy = signed::<S>(a << 10) * weight_a + signed::<S>(b << 10) * weight_b;
+    let gz = signed::<S>(a << 20) * weight_a + signed::<S>(b << 20) * weight_b;
+    let falloff = (zero + 0.5) - (x * x + y * y + z * z);
+    let falloff = falloff.simd_lt(0.0).select(zero, falloff);
     let cube = falloff * falloff * falloff;
     let (weight, along) = (cube * falloff, gx * x + gy * y + gz * z);
-    let bend = -8.0 * cube * along;
+    let bend = cube * -8.0 * along;
     [weight * along, weight * gx + bend * x, weight * gy + bend * y, weight * gz + bend * z]
 }
