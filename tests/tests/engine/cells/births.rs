@@ -13,6 +13,17 @@ fn emission_takes_only_empty_cells_in_id_order() {
     assert_eq!(simulation.first().ids(), [0, 1, 5, 10]);
 }
 
+#[test]
+fn newborns_in_a_few_rows_find_every_grain_of_those_rows() {
+    let nodes = r#""birth": {"type": "birth"},
+        "spot": {"type": "expression", "values": {"formula": "[mod(i, 3), 3.6 + floor(i / 3), 0]"}, "wires": {"i": "birth.index"}},
+        "emit": {"type": "emit_now", "values": {"count": 6}, "wires": {"position": "spot", "on_birth": "take"}},
+        "take": {"type": "take_empty_cell", "wires": {"grid": "grid"}}"#;
+    let elders = [[0, 3, 0], [0, 4, 0], [1, 5, 0], [2, 6, 0]];
+    let born = cells(&scene([3, 9, 1], &[], &elders, &["emit"], nodes).run(2)).split_off(4);
+    assert_eq!(born, [[1, 4, 0], [2, 4, 0], [0, 5, 0], [2, 5, 0]]);
+}
+
 /// The cells of an 11 × 11 grid that the node `walls` makes walls: those that cannot be filled.
 fn walls_of(depth: i32, nodes: &str) -> Vec<Cell> {
     let fill = r#""all": {"type": "fill_cells", "values": {"end": [99, 99, 99]}, "wires": {"grid": "walls"}}"#;

@@ -160,3 +160,22 @@ fn a_sheet_sinks_through_the_air_at_the_speed_of_a_plate() {
         assert!((speed / expected - 1.0).abs() < 0.02, "{speed} at {fps}");
     }
 }
+
+#[test]
+fn a_diagonal_gives_way_at_the_same_force_however_seldom_it_is_pulled() {
+    // The less it may stretch, the more substeps go by between two pulls.
+    for (stretch, fps) in [(0.05, 240), (0.01, 60), (0.001, 24)] {
+        let curtain = sheet([90, 0, 45], "fall", json!({ "pinned": "<top", "stretch": stretch }));
+        let run = curtain.fps(fps.into()).run(fps / 4);
+        let links = cloud(&run, "links");
+        let ([tensions], kinds) =
+            (links.floats("tension").unwrap(), links.integers("kind").unwrap());
+        let [gives] = run.first().floats("give").unwrap();
+        let yielding =
+            ends(links).into_iter().zip(tensions).zip(kinds).filter(|(_, kind)| **kind == 1);
+        let yielding = yielding
+            .map(|(([a, b], tension), _)| tension.abs() * (gives[a as usize] + gives[b as usize]));
+        let most = yielding.fold(0.0, f32::max);
+        assert!((most - 20.0).abs() < 0.01, "{most} m/s² for {stretch} at {fps}");
+    }
+}

@@ -66,6 +66,10 @@ fn children_add_to_their_parents_in_row_order() {
 
 /// Each link evens out its ends' `heat`. `to` gives the id at its other end.
 fn evening(count: i32, to: &str) -> Graph {
+    evening_with(count, to, json!({}))
+}
+
+fn evening_with(count: i32, to: &str, instead: Value) -> Graph {
     let nodes = json!({
         "warmth": n("random", json!({ "max": 100 })), "warm": set("heat", "warmth"),
         "copy": set("start", "warmth"),
@@ -81,7 +85,51 @@ fn evening(count: i32, to: &str) -> Graph {
         "turns": n("in_turn", json!({ "cloud": "links", "steps": "<to_a to_b count" })),
         "rounds": n("repeat", json!({ "count": 20, "steps": "<turns" })),
     });
-    graph(&[("p", "emit warm copy link rounds"), ("links", "")], with(scattered(count), nodes))
+    let nodes = with(with(scattered(count), nodes), instead);
+    graph(&[("p", "emit warm copy link rounds"), ("links", "")], nodes)
+}
+
+/// The `chosen` links in the order of their turns.
+fn by_colour(links: &[[i32; 2]], particles: i32, chosen: impl Fn(&usize) -> bool) -> Vec<usize> {
+    let mut taken = vec![Vec::new(); particles as usize];
+    let colour = |link: usize| {
+        let ends = links[link].map(|end| end as usize);
+        let colour =
+            (0..).find(|colour| ends.iter().all(|&at| !taken[at].contains(colour))).unwrap();
+        ends.iter().for_each(|&at| taken[at].push(colour));
+        (colour, link)
+    };
+    let mut order: Vec<(usize, usize)> = (0..links.len()).filter(chosen).map(colour).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, link)| link).collect()
+}
+
+#[test]
+fn turns_follow_each_of_their_inputs_however_seldom_it_changes() {
+    // Who takes a turn changes in every seventh round, and the two weights in others.
+    let nodes = json!({
+        "round": plain("repeat_index"), "third": x("int(round / 3)", "round"), "seventh": x("int(round / 7)", "round"),
+        "some": x("mod(int(id / 700) + seventh, 3) != 0", "seventh"),
+        "slow": x("(mod(id, 4) + third) / 32", "third"), "mine": x("mod(id + round, 8) / 8", "round"),
+        "weigh": set("weight", "mine"), "weight": get("weight"),
+        "quick": n("read_particle", json!({ "reference": "<a", "value": "<weight" })),
+        "flow": x("(of_b - of_a) * slow + (of_b - of_a) * quick", "of_a of_b slow quick"),
+        "turns": n("in_turn", json!({ "cloud": "links", "steps": "<to_a to_b", "where": "<some" })),
+        "rounds": n("repeat", json!({ "count": 20, "steps": "<weigh turns" })),
+    });
+    let run = on_any_threads(&evening_with(5000, "id + 1", nodes), 1);
+    let (links, mut heat) = (ends(cloud(&run, "links")), run.scalars("start"));
+    for round in 0..20 {
+        for link in by_colour(&links, 5000, |link| (link / 700 + round / 7) % 3 != 0) {
+            let [a, b] = links[link].map(|end| end as usize);
+            let gap = heat[b] / 2.0 - heat[a] / 2.0;
+            let flow = gap * ((link % 4 + round / 3) as f32 / 32.0)
+                + gap * (((a + round) % 8) as f32 / 8.0);
+            heat[a] += flow;
+            heat[b] += -flow;
+        }
+    }
+    assert!(run.scalars("heat") == heat);
 }
 
 #[test]
@@ -90,18 +138,9 @@ fn turns_give_what_one_link_after_another_would_in_order_of_colour() {
     for (count, to) in [(500, "id + 1"), (30_000, "mod(id * 7919 + 13, 30000)"), (150, "0")] {
         let run = on_any_threads(&evening(count, to), 1);
         let links = ends(cloud(&run, "links"));
-        let mut taken = vec![Vec::new(); count as usize];
-        let mut colour = |ends: &[i32; 2]| {
-            let is_free =
-                |colour: &usize| ends.iter().all(|&at| !taken[at as usize].contains(colour));
-            let colour = (0..).find(is_free).unwrap();
-            ends.iter().for_each(|&at| taken[at as usize].push(colour));
-            colour
-        };
-        let mut order = Vec::from_iter(links.iter().map(&mut colour).zip(0..));
-        order.sort_unstable();
+        let order = by_colour(&links, count, |_| true);
         let (mut heat, mut passed) = (run.scalars("start"), vec![0.0; links.len()]);
-        for &(_, link) in order.iter().cycle().take(20 * order.len()) {
+        for &link in order.iter().cycle().take(20 * order.len()) {
             let [a, b] = links[link].map(|end| end as usize);
             let flow = (heat[b] / 2.0 - heat[a] / 2.0) * 0.75;
             heat[a] += flow;
