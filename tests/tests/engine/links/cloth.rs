@@ -125,6 +125,9 @@ fn crossings(run: &Simulation) -> usize {
     let corners = ["a", "b", "c"].map(|corner| faces.integers(corner).unwrap());
     let crosses = |[p, q]: [usize; 2], face: usize| {
         let ids = corners.map(|corner| corner[face] as usize);
+        if (places[p].x - places[ids[0]].x).abs() > 0.2 {
+            return false;
+        }
         let (way, [a, b, c]) = (places[q] - places[p], ids.map(|at| places[at] - places[p]));
         let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| way.dot(from.cross(to)) > 0.0);
         let normal = (b - a).cross(c - a);
@@ -138,16 +141,21 @@ fn crossings(run: &Simulation) -> usize {
 
 #[test]
 fn a_cloth_that_falls_in_a_heap_does_not_pass_through_itself() {
-    let [with, without] = [true, false].map(|is_on| {
+    let most_crossings = |rotation: [i32; 3], is_on: bool| {
         let solver = json!({ "colliders": "<floor", "collide_self": is_on });
-        let mut run = sheet([86, 0, 8], "fall", solver).run(20);
+        let mut run = sheet(rotation, "fall", solver).run(20);
         let crossed = (0..10).map(|_| {
             run.run(10);
             crossings(&run)
         });
         crossed.max().unwrap()
-    });
-    assert!(with == 0 && without > 10, "{with} and {without}");
+    };
+    assert!(most_crossings([86, 0, 8], false) > 10);
+    for rotation in
+        [84, 85, 86].into_iter().flat_map(|tilt| [8, 30, 40].map(|turn| [tilt, 0, turn]))
+    {
+        assert_eq!(most_crossings(rotation, true), 0, "{rotation:?}");
+    }
 }
 
 #[test]

@@ -83,7 +83,8 @@ fn what_a_host_moves_takes_the_whole_frame_however_many_substeps_that_has() {
             let frames = (birth - 19) as f32 / 20.0;
             let degrees = ways[birth].y.atan2(ways[birth].x).to_degrees();
             let off = [places[birth].x - frames, degrees / 80.0 - frames];
-            assert!(off.iter().all(|off| off.abs() < 2e-3), "{off:?} for {birth} of {substeps}");
+            // A birth on the very end of a step is put back by up to half a spacing.
+            assert!(off.iter().all(|off| off.abs() < 0.026), "{off:?} for {birth} of {substeps}");
         }
     }
 }
