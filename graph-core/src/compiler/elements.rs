@@ -1,12 +1,17 @@
 //! Other elements than a cloud's own particles one at a time: all of them at once, neighbours,
 //! newborns, another cloud's particles, a mesh's vertices, and an action's visits.
 
+use std::collections::BTreeMap;
+
 use super::attributes::{Scope, add};
 use super::lower::Compiler;
+use super::schedule::behind;
 use super::{InnerProbe, Lowered, NodeContext, Value, arrays, attributes, time};
 use crate::base::types::{Context, Type};
 use crate::document::attributes::DEAD;
-use crate::ir::{self, Bool, Elements, Input, Int, Op, Reduction, Scalar, Var, Vector};
+use crate::ir::{
+    self, Bool, Elements, Input, Instruction, Int, Op, Reduction, Scalar, Var, Vector,
+};
 use crate::program::{Action, Stage};
 
 /// The particles near each particle.
@@ -183,6 +188,45 @@ pub fn gather(cx: &mut NodeContext, value: Value, row: Int) -> Lowered<Value> {
         found.parts[0] = (Bool(found.parts[0]) | row.less(0)).0;
     }
     Ok(found)
+}
+
+/// Whether a value by element is computed from any part of another.
+pub fn follows(value: Value, from: Value) -> bool {
+    let sources = ir::with(|ir| behind(ir, value.vars()));
+    from.vars().iter().any(|var| var.context() > Context::Step && sources.contains(var))
+}
+
+/// [`gather`], as if some of that element's values were others, which belong to the current one.
+/// Whatever lies beyond a search, a gather or an array sees them as they are.
+pub fn gather_as_if(
+    cx: &mut NodeContext,
+    value: Value,
+    row: Int,
+    swaps: &[[Value; 2]],
+) -> Lowered<Value> {
+    let plain = gather(cx, value, row)?;
+    let parts = swaps.iter().flat_map(|[old, new]| old.vars().iter().zip(new.vars()));
+    let parts = parts.filter(|(old, _)| old.context() > Context::Step);
+    let mut moved: BTreeMap<Var, Var> = parts.map(|(&old, &new)| (old, new)).collect();
+    for var in ir::with(|ir| behind(ir, value.vars())) {
+        let Instruction { op, mut operands, context, .. } = ir::with(|ir| ir[var].clone());
+        if !matches!(op, Op::Alu(_) | Op::Call { .. } | Op::Result(_))
+            || context != Context::Particle
+            || moved.contains_key(&var)
+            || !operands.iter().any(|operand| moved.contains_key(operand))
+        {
+            continue;
+        }
+        for operand in &mut operands {
+            *operand = match (moved.get(operand), ir::with(|ir| ir[*operand].domain)) {
+                (Some(&new), _) => new,
+                (None, Some(domain)) => add(Op::Gather(domain), &[*operand, row.0]),
+                (None, None) => *operand,
+            };
+        }
+        moved.insert(var, add(op, &operands));
+    }
+    Ok(plain.zip(value, |plain, own| *moved.get(&own).unwrap_or(&plain)))
 }
 
 /// Finds the particles of `cloud` within `radius` of `centre`: all of them, or with a

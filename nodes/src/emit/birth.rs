@@ -3,6 +3,7 @@
 use floe_graph_core::document::attributes::SHARE;
 
 use super::newborns::origin;
+use crate::logic::are_equal;
 use crate::prelude::*;
 use crate::simulate::flight;
 
@@ -12,6 +13,9 @@ pub fn nodes() -> Vec<NodeType> {
 
 /// How far the parent moves in a step.
 pub const DRIFT: &str = ".step drift";
+/// The parent's orientation a step ago, if a child [asks](TURN_IS_READ) for it.
+pub const TURN_BEFORE: &str = ".step turn before";
+pub const TURN_IS_READ: Note = Note("children read the turn");
 
 /// The kind of birth whose ports are being lowered.
 #[derive(Clone, Copy)]
@@ -49,18 +53,10 @@ fn told<T: Typed>(cx: &mut NodeContext, name: &str) -> Lowered<T> {
 }
 
 /// What `read` gives for a newborn's parent, in the cloud `parents`.
-fn from_parent(
-    cx: &mut NodeContext,
-    parents: usize,
-    read: impl FnOnce(&mut NodeContext) -> Lowered<Value>,
-) -> Lowered<Value> {
+fn of_parent<T: Typed>(cx: &mut NodeContext, parents: usize, read: Read<T>) -> Lowered<T> {
     let row = told(cx, origin::PARENT)?;
     let value = elements::among(cx, elements::particles_of(cx, parents), read)?;
-    elements::gather(cx, value, row)
-}
-
-fn of_parent<T: Typed>(cx: &mut NodeContext, parents: usize, read: Read<T>) -> Lowered<T> {
-    let value = from_parent(cx, parents, |cx| read(cx).map(Into::into))?;
+    let value = elements::gather(cx, value.into(), row)?;
     T::from_value(value).map_err(|message| cx.fail(message))
 }
 
@@ -77,6 +73,16 @@ fn parent_position(cx: &mut NodeContext, parents: usize, is_simulated: bool) -> 
     let (now, flown) =
         (of_parent(cx, parents, flight::now)?, of_parent(cx, parents, flight::flown)?);
     Ok(position + velocity * ((now - lag).max(-flown) * cx.settings().step_length()))
+}
+
+/// Likewise how it was turned.
+fn parent_orientation(cx: &mut NodeContext, parents: usize) -> Lowered<Rotation> {
+    elements::among(cx, elements::particles_of(cx, parents), |cx| TURN_IS_READ.make(cx));
+    let now: Rotation = of_parent(cx, parents, |cx| cx.get("orientation"))?;
+    let before: Rotation = of_parent(cx, parents, |cx| cx.get(TURN_BEFORE))?;
+    let lag: Scalar = told(cx, origin::LAG)?;
+    let is_still = are_equal([now.into(), before.into()], 0.0.into());
+    Ok((lag.less(1.0) & !is_still).select(now.blend(before, lag), now))
 }
 
 fn birth() -> NodeType {
@@ -115,10 +121,22 @@ fn parent_value() -> NodeType {
             let message = "only a spawned particle has a parent; wire what it feeds into a Spawn";
             return Err(cx.fail(message));
         };
-        let value = from_parent(cx, parents, |cx| value.read(cx))?;
-        if value == from_parent(cx, parents, |cx| Ok(attributes::value(cx, "position")))? {
-            return parent_position(cx, parents, is_simulated).map(Value::from);
+        let row = told(cx, origin::PARENT)?;
+        let [value, position, turn] =
+            elements::among(cx, elements::particles_of(cx, parents), |cx| {
+                Ok([
+                    value.read(cx)?,
+                    attributes::value(cx, "position"),
+                    attributes::value(cx, "orientation"),
+                ])
+            })?;
+        let mut then = Vec::new();
+        if elements::follows(value, position) {
+            then.push([position, parent_position(cx, parents, is_simulated)?.into()]);
         }
-        Ok(value)
+        if elements::follows(value, turn) {
+            then.push([turn, parent_orientation(cx, parents)?.into()]);
+        }
+        elements::gather_as_if(cx, value, row, &then)
     })
 }

@@ -2,7 +2,7 @@
 
 use floe_graph_core::document::attributes::SHARE;
 
-use super::birth::{Birth, DRIFT};
+use super::birth::{Birth, DRIFT, TURN_BEFORE, TURN_IS_READ};
 use super::emitter::Emitter;
 use super::newborns::{LEAST_SHARE, christen, origin, write};
 use crate::prelude::*;
@@ -33,7 +33,14 @@ fn spawner<K: 'static>(
         let (cloud, mut litter) = (cloud.read(cx)?, litter(cx, amount)?);
         let is_simulated = flight::MOVES.is_made(cx) || !Note::all_are_in(cx);
         if !is_simulated {
-            track(cx)?;
+            let position: Vector = cx.get("position")?;
+            let drift = position - a_step_ago(cx, ["place", "placed"], position)?;
+            cx.set(DRIFT, drift)?;
+        }
+        if TURN_IS_READ.is_made(cx) {
+            let turn: Rotation = cx.get("orientation")?;
+            let before = a_step_ago(cx, ["turn", "turned"], turn)?;
+            cx.set(TURN_BEFORE, before)?;
         }
         litter.count = flow::live(cx).select(litter.count, 0.into());
         let arguments = Each((litter, random::bits(cx, true).0));
@@ -79,16 +86,16 @@ fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
     Ok(last.equals(stamp - 2))
 }
 
-/// Finds the [`DRIFT`] of a parent that the graph places in some way of its own.
-fn track(cx: &mut NodeContext) -> Lowered {
-    let (name, position) =
-        (format!(".spawn {:x} place", random::stream(cx)), cx.get::<Vector>("position")?);
+/// What a value was when the node ran in the step before; `now`, if it did not. `parts` name the
+/// two things that it keeps.
+fn a_step_ago<T: Typed + Copy>(cx: &mut NodeContext, parts: [&str; 2], now: T) -> Lowered<T> {
+    let name = format!(".spawn {:x} {}", random::stream(cx), parts[0]);
     // Before it is read, or the graph would have to be lowered once more.
-    attributes::declare(cx, &name, Type::Vector);
-    let drift = position - cx.get::<Vector>(&name)?;
-    let drift = goes_on(cx, "placed", true.into())?.select(drift, 0.0.into());
-    cx.set(&name, position)?;
-    cx.set(DRIFT, drift)
+    attributes::declare(cx, &name, T::TYPE);
+    let (before, goes_on) = (cx.get::<T>(&name)?.into(), goes_on(cx, parts[1], true.into())?);
+    cx.set(&name, now)?;
+    let before = before.zip(now.into(), |before, now| goes_on.select(before, now));
+    T::from_value(before).map_err(|misfit| cx.fail(misfit))
 }
 
 fn spawn() -> NodeType {

@@ -171,3 +171,31 @@ fn newborn_holds_exactly_once_wherever_it_is_asked() {
         );
     }
 }
+
+#[test]
+fn children_of_a_turning_parent_in_flight_make_a_spiral_and_no_spokes() {
+    let nodes = json!({
+        "emit": one([0.0; 3], [0.0, 0.0, 2.0]), "q": plain("cloud"),
+        "angle": n("multiply", json!({ "a": "<time", "b": 1440 })),
+        "turn": n("axis_angle", json!({ "axis": [0, 0, 1], "angle": "<angle" })),
+        "spin": n("set_orientation", json!({ "orientation": "<turn" })),
+        "rim": n("expression", json!({ "formula": "orientation * [1, 0, 0] + [0, 0, position.z]" })),
+        "way": n("parent_value", json!({ "value": "<rim" })),
+        "spawn": n("spawn_rate", json!({ "cloud": "q", "rate": 500, "velocity": "<way" })),
+    });
+    for fps in RATES {
+        let simulation = run_for(&graph("emit spin move spawn", nodes.clone()), fps, 0.5);
+        let children = &simulation.state().clouds()[1];
+        let ways = vectors(children, "velocity");
+        assert_eq!(ways.len(), 250);
+        // In its first step, the parent has no earlier turn.
+        for (way, birth) in ways.into_iter().zip(1..).skip(21) {
+            let seconds = birth as f32 / 500.0;
+            let (y, x) = (seconds * 1440.0).to_radians().sin_cos();
+            assert!(
+                way.distance(Vec3::new(x, y, 2.0 * seconds)) < 2e-3,
+                "{way} for {birth} at {fps}"
+            );
+        }
+    }
+}
