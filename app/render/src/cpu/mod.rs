@@ -17,6 +17,7 @@ mod samples;
 mod shading;
 mod slice;
 mod stamp;
+mod stamps;
 mod strand;
 mod survey;
 mod triangle;
@@ -36,7 +37,7 @@ use self::mesh::Meshes;
 use self::samples::Samples;
 use self::shading::Shader;
 use self::slice::Sheet;
-use self::stamp::Stamps;
+use self::stamps::Stamps;
 use self::strand::Pieces;
 pub use self::survey::{Findings, Found};
 use self::survey::{Survey, Tally};
@@ -286,7 +287,7 @@ impl<'a> Binned<'a> {
                 Shape::Mesh(poses) => Drawn::Meshes(Box::new(Meshes::new(setting, poses, surveys))),
                 Shape::Strands(strands) => Drawn::Strands(Pieces::new(setting, strands)),
                 Shape::Slice(slice) => Drawn::Slice(Box::new(Sheet::new(setting, slice))),
-                _ => Drawn::Stamps(Stamps::new(setting)),
+                _ => Drawn::Stamps(Stamps::new(setting, surveys)),
             };
             (stage, index, drawn)
         };

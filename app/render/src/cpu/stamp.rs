@@ -6,48 +6,40 @@ use std::ops::Range;
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use floe_graph_core::base::simd::vectorised;
-use floe_graph_core::geometry::prefetch;
 use floe_nodes::scene::{Column, Layer, Shape, View};
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles, vec2};
 use rayon::prelude::*;
 
-use super::canvas::{Brick, Patch, RUN, lanes};
 use super::coverage::{self, Places};
-use super::ink::Ink;
-use super::light::studio;
-use super::survey::Detail;
-use super::{Band, Bins, Setting, span};
-use crate::order::{Stage, is_opaque, is_pack, is_soft, lifted, nearness};
+use super::{Bins, Setting};
+use crate::order::{Stage, is_opaque, lifted, nearness};
 use crate::rig::is_lit;
-use crate::smoke::beyond;
 
 /// In 2D, the depth at the rim of a sphere: nearer than any mesh.
 const PACK: f32 = 0.75;
 
 /// Rows that a thread makes into stamps at a time.
 const CHUNK: usize = 1 << 12;
-/// How many stamps ahead their memory is asked for.
-const AHEAD: usize = 8;
 
 /// One copy of a layer, as the camera sees it. Lengths are in pixels.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Stamp {
-    centre: Vec2,
+pub(super) struct Stamp {
+    pub centre: Vec2,
     /// The unit vector along which the shape points.
-    axis: Vec2,
+    pub axis: Vec2,
     /// Half its length along the axis, and half its width.
-    half: Vec2,
+    pub half: Vec2,
     depth: f32,
     /// The change of depth for each pixel along the axis.
     slope: f32,
     /// How much nearer a sphere's middle is than its rim.
     bulge: f32,
-    colour: Vec4,
-    row: u32,
+    pub colour: Vec4,
+    pub row: u32,
     /// A sprite whose top is on the other side of its axis.
-    mirrored: bool,
-    nearness: u32,
+    pub mirrored: bool,
+    pub nearness: u32,
 }
 
 impl Stamp {
@@ -145,7 +137,7 @@ impl Stamp {
     }
 
     #[inline(always)]
-    fn depth_at<S: Simd>(&self, at: Places<S>) -> f32x8<S> {
+    pub fn depth_at<S: Simd>(&self, at: Places<S>) -> f32x8<S> {
         match at[0] * self.slope + self.depth {
             depth if self.bulge == 0.0 => depth,
             depth => depth + coverage::nearness(self.half, at).sqrt() * self.bulge,
@@ -154,16 +146,82 @@ impl Stamp {
 
     /// A ball's normal.
     #[inline(always)]
-    fn rounded(&self, at: Vec2) -> Vec3 {
+    pub fn rounded(&self, at: Vec2) -> Vec3 {
         let across = at / self.half.x.max(at.length());
         Vec3::new(across.x, -across.y, (1.0 - across.length_squared()).max(0.0).sqrt())
     }
 
     /// How far from the centre, across and down the picture, a pixel can be touched.
     #[inline]
-    fn reach(&self) -> Vec2 {
+    pub fn reach(&self) -> Vec2 {
         let (half, axis) = (self.half + 0.5, self.axis.abs());
         vec2(half.dot(axis), half.x * axis.y + half.y * axis.x)
+    }
+}
+
+/// All that a solid point's pixels need of its stamp. Moving these about is most of a large cloud's time.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Dot {
+    centre: Vec2,
+    radius: f32,
+    depth: f32,
+    colour: Vec4,
+}
+
+impl From<Stamp> for Dot {
+    #[inline(always)]
+    fn from(Stamp { centre, half, depth, colour, .. }: Stamp) -> Self {
+        Self { centre, radius: half.x, depth, colour }
+    }
+}
+
+impl From<Dot> for Stamp {
+    #[inline(always)]
+    fn from(Dot { centre, radius, depth, colour }: Dot) -> Self {
+        let (axis, half) = (Vec2::X, Vec2::splat(radius));
+        let (slope, bulge, row, mirrored, nearness) = Default::default();
+        Self { centre, axis, half, depth, slope, bulge, colour, row, mirrored, nearness }
+    }
+}
+
+/// For each chunk of rows, a copy of a stamp in each band that it touches: a band's lie together.
+pub(super) struct Copies<T>(Vec<Bins<T>>);
+
+impl<T: From<Stamp> + Send> Copies<T> {
+    /// With each band's numbers of them, in drawing order.
+    pub fn new(setting: Setting) -> (Self, Bins) {
+        let Setting { layer, view, .. } = setting;
+        let chunk = |stamps: &mut Vec<Stamp>, first: usize| {
+            let rows = first..layer.count.min(first + CHUNK);
+            match &layer.shape {
+                Shape::Point => vectorised!(_ => make(setting, &Shape::Point, rows, stamps)),
+                shape => make(setting, shape, rows, stamps),
+            }
+            let span = |stamp: &Stamp| {
+                [stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y]
+            };
+            let Bins(mut keys) = Bins::new(view.size.y, stamps.iter().map(span), |at| at as u64);
+            let band = |keys: &mut Vec<u64>| {
+                let copy = |(key, number): (&mut u64, usize)| {
+                    let stamp = stamps[*key as usize];
+                    *key = u64::from(stamp.nearness) << 32 | number as u64;
+                    T::from(stamp)
+                };
+                keys.iter_mut().zip(first..first + CHUNK).map(copy).collect()
+            };
+            (Bins(keys.iter_mut().map(band).collect()), Bins(keys))
+        };
+        let chunks = (0..layer.count).into_par_iter().step_by(CHUNK).map_init(Vec::new, chunk);
+        let (copies, keys): (Vec<_>, Vec<_>) = chunks.unzip();
+        (Self(copies), Bins::merged(view.size.y, &keys))
+    }
+}
+
+impl<T> Copies<T> {
+    #[inline(always)]
+    pub fn at(&self, band: usize, number: u32) -> &T {
+        &self.0[number as usize / CHUNK].0[band][number as usize % CHUNK]
     }
 }
 
@@ -187,281 +245,5 @@ fn make(setting: Setting, shape: &Shape, rows: Range<usize>, stamps: &mut Vec<St
             stamp.colour = lighting.mote(stamp.colour, point, radius, lighting.rig.shades(layer));
         }
         stamps.push(stamp);
-    }
-}
-
-/// A layer's stamps, sorted into bands.
-pub(super) struct Stamps<'a> {
-    setting: Setting<'a>,
-    /// For each chunk of rows, a copy of a stamp in each band that it touches: a band's lie together.
-    stamps: Vec<Bins<Stamp>>,
-    pub bins: Bins,
-    ink: Ink,
-    /// Its depths hold only among its own stamps.
-    is_pack: bool,
-    /// Whether it fades where it meets a mesh.
-    is_soft: bool,
-}
-
-impl<'a> Stamps<'a> {
-    pub fn new(setting: Setting<'a>) -> Self {
-        let Setting { layer, stage, view, .. } = setting;
-        let chunks =
-            (0..layer.count).into_par_iter().step_by(CHUNK).map_init(Vec::new, |stamps, first| {
-                let rows = first..layer.count.min(first + CHUNK);
-                match &layer.shape {
-                    Shape::Point => vectorised!(_ => make(setting, &Shape::Point, rows, stamps)),
-                    shape => make(setting, shape, rows, stamps),
-                }
-                let span = |stamp: &Stamp| {
-                    [stamp.centre.y - stamp.reach().y, stamp.centre.y + stamp.reach().y]
-                };
-                let bins = Bins::new(view.size.y, stamps.iter().map(span), |index| stamps[index]);
-                let keys = |band: &Vec<Stamp>| {
-                    let key = |(stamp, index): (&Stamp, usize)| {
-                        u64::from(stamp.nearness) << 32 | index as u64
-                    };
-                    band.iter().zip(first..).map(key).collect()
-                };
-                let keys = Bins(bins.0.iter().map(keys).collect());
-                (bins, keys)
-            });
-        let (stamps, parts): (Vec<_>, Vec<_>) = chunks.unzip();
-        Self {
-            setting,
-            bins: Bins::merged(view.size.y, &parts),
-            stamps,
-            ink: Ink::new(setting),
-            is_pack: is_pack(stage, layer, &view.camera),
-            is_soft: is_soft(stage, layer, &view.camera),
-        }
-    }
-
-    #[inline(always)]
-    fn stamp(&self, band: usize, index: u32) -> &Stamp {
-        &self.stamps[index as usize / CHUNK].0[band][index as usize % CHUNK]
-    }
-
-    pub fn nearness(&self, band: usize, stamp: u32) -> u32 {
-        self.stamp(band, stamp).nearness
-    }
-
-    pub fn draw(&self, band: &mut Band, stamps: &[u32]) {
-        if !stamps.is_empty() {
-            band.samples.measure();
-            // The commonest shapes get loops of their own.
-            match &self.setting.layer.shape {
-                Shape::Point => vectorised!(simd => self.fill(simd, band, &Shape::Point, stamps)),
-                Shape::Soft => vectorised!(simd => self.fill(simd, band, &Shape::Soft, stamps)),
-                shape => vectorised!(simd => self.fill(simd, band, shape, stamps)),
-            }
-        }
-        if self.is_pack {
-            band.solid.fill(0.0);
-        }
-    }
-
-    #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, band: &mut Band, shape: &Shape, stamps: &[u32]) {
-        const SIDE: usize = Brick::WIDTH;
-        let takes_runs = Ink::takes_runs(band);
-        let takes_dots =
-            matches!(shape, Shape::Point) && takes_runs && band.rows.len().min(band.width) >= SIDE;
-        for (place, &index) in stamps.iter().enumerate() {
-            if let Some(&soon) = stamps.get(place + AHEAD) {
-                prefetch(self.stamp(band.index, soon));
-            }
-            let stamp = self.stamp(band.index, index);
-            // Measured from here, the middles of pixels are whole numbers.
-            let (centre, reach, axis) = (stamp.centre - 0.5, stamp.reach(), stamp.axis);
-            if takes_dots && reach.x < 0.5 * SIDE as f32 - 0.01 {
-                self.dot(simd, band, stamp);
-                continue;
-            }
-            let all = span(centre.x - reach.x, centre.x + reach.x, &(0..band.width));
-            for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
-                let (down, mut columns) = (y as i32 as f32 - centre.y, all.clone());
-                if axis.y.abs() > 0.01 && all.len() > RUN {
-                    let (middle, half) = (down * axis.x / axis.y, (stamp.half.y + 0.5) / axis.y);
-                    columns = span(
-                        centre.x + (middle - half.abs()),
-                        centre.x + (middle + half.abs()),
-                        &all,
-                    );
-                }
-                let (row, mut x) = ((y - band.rows.start) * band.width, columns.start);
-                while x < columns.end {
-                    let across = lanes(simd) + x as i32 as f32 - centre.x;
-                    let at = [across * axis.x + down * axis.y, -(across * axis.y) + down * axis.x];
-                    let cover = coverage::of(shape, stamp.half, at);
-                    let counts =
-                        cover.simd_gt(0.0) & lanes(simd).simd_lt((columns.end - x) as i32 as f32);
-                    let cover = counts.select(cover, f32x8::splat(simd, 0.0));
-                    let (cover, depth) = self.softened(band, (stamp, row + x), at, cover);
-                    if takes_runs {
-                        self.lay(band, (shape, stamp, row + x), at, [cover, depth]);
-                    } else {
-                        let [r, g, b, a] = self.colours((shape, stamp), at, cover, depth);
-                        let run = [at[0], at[1], cover, depth, r, g, b, a];
-                        self.lay_each(band, row + x, stamp, run.map(|part| part.to_array()));
-                    }
-                    x += RUN;
-                }
-            }
-        }
-    }
-
-    /// A point that fits a square of two bricks. It takes no branch, so one need not wait for the last.
-    #[inline(always)]
-    fn dot<S: Simd>(&self, simd: S, band: &mut Band, stamp: &Stamp) {
-        const SIDE: usize = Brick::WIDTH;
-        let centre = stamp.centre - 0.5;
-        let first = |middle: f32, all: &Range<usize>| {
-            let (least, most) = (all.start as i32, (all.end - SIDE) as i32);
-            (middle.floor() as i32).saturating_sub(1).max(least).min(most)
-        };
-        let (x, y) = (first(centre.x, &(0..band.width)), first(centre.y, &band.rows));
-        let columns = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0]);
-        let rows = f32x8::load_array(simd, [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]);
-        for top in [y, y + 2] {
-            let at = [columns + x as f32 - centre.x, rows + top as f32 - centre.y];
-            let pixel = (top as usize - band.rows.start) * band.width + x as usize;
-            let (brick, shape) = (Brick([pixel, pixel + band.width]), &Shape::Point);
-            let (cover, depth) =
-                self.softened(band, (stamp, brick), at, coverage::of(shape, stamp.half, at));
-            self.lay(band, (shape, stamp, brick), at, [cover, depth]);
-        }
-    }
-
-    /// The cover once it has faded near any mesh, and the depth.
-    #[inline(always)]
-    fn softened<S: Simd>(
-        &self,
-        band: &Band,
-        (stamp, patch): (&Stamp, impl Patch),
-        at: Places<S>,
-        cover: f32x8<S>,
-    ) -> (f32x8<S>, f32x8<S>) {
-        let depth = stamp.depth_at(at);
-        match band.samples.walls() {
-            Some([_, walls]) if self.is_soft => {
-                (cover * self.clearance(stamp, depth, patch.load(cover.simd, walls)), depth)
-            }
-            _ => (cover, depth),
-        }
-    }
-
-    #[inline(always)]
-    fn lay<S: Simd>(
-        &self,
-        band: &mut Band,
-        (shape, stamp, patch): (&Shape, &Stamp, impl Patch),
-        at: Places<S>,
-        [cover, depth]: [f32x8<S>; 2],
-    ) {
-        let cover = self.ink.cover_run(band, patch, cover, depth);
-        if !band.is_depth_only() {
-            self.ink.lay_run(band, patch, cover, self.colours((shape, stamp), at, cover, depth));
-        }
-    }
-
-    /// The channels of a run's colours, where it has any `cover`.
-    #[inline(always)]
-    fn colours<S: Simd>(
-        &self,
-        (shape, stamp): (&Shape, &Stamp),
-        at: Places<S>,
-        cover: f32x8<S>,
-        depth: f32x8<S>,
-    ) -> [f32x8<S>; 4] {
-        let (simd, colour) = (cover.simd, stamp.colour);
-        let share = match shape {
-            Shape::Soft => {
-                let near = coverage::nearness(stamp.half, at);
-                near * near * near
-            }
-            Shape::Streak(_) => coverage::tapering(stamp.half, at),
-            Shape::Sphere
-                if self.setting.lighting.is_some_and(|it| !it.rig.shades(self.setting.layer)) =>
-            {
-                let ([x, y], one) = (at, f32x8::splat(simd, 1.0));
-                let radius = (x * x + y * y).sqrt().max(stamp.half.x);
-                let (x, y) = (x / radius, y / radius);
-                let normal = [x, -y, (one - (x * x + y * y)).max(0.0).sqrt()];
-                let colour = [one * colour.x, one * colour.y, one * colour.z, one * colour.w];
-                return studio(colour, normal, self.setting.view.turn.y_axis, one);
-            }
-            Shape::Sphere | Shape::Sprite(_) => {
-                let run = [at[0].to_array(), at[1].to_array(), cover.to_array(), depth.to_array()];
-                let [r, g, b, a] = self.each_colour(stamp, run);
-                let load = f32x8::load_array;
-                return [load(simd, r), load(simd, g), load(simd, b), load(simd, a)];
-            }
-            _ => f32x8::splat(simd, 1.0),
-        };
-        [share * colour.x, share * colour.y, share * colour.z, share * colour.w]
-    }
-
-    /// The same for the shapes that are coloured a pixel at a time.
-    #[inline(never)]
-    fn each_colour(&self, stamp: &Stamp, [x, y, cover, depth]: [[f32; RUN]; 4]) -> [[f32; RUN]; 4] {
-        let (Setting { layer, lighting, .. }, [mut r, mut g, mut b, mut a]) =
-            (self.setting, [[0.0; RUN]; 4]);
-        for lane in (0..RUN).filter(|&lane| cover[lane] > 0.0) {
-            let at = vec2(x[lane], y[lane]);
-            let colour = match (&layer.shape, lighting) {
-                (Shape::Sprite(texture), _) => {
-                    let at = if stamp.mirrored { vec2(at.x, -at.y) } else { at };
-                    let (uv, pixels) = (0.5 + 0.5 * at / stamp.half, 2.0 * stamp.half.x);
-                    let frame = layer.frame(stamp.row as usize, texture.frames);
-                    stamp.colour * texture.sample(frame, uv, pixels, self.ink.crisp)
-                }
-                (_, Some(lighting)) => {
-                    let point = || lighting.point_at(stamp.centre + at, depth[lane]);
-                    lighting.round(
-                        stamp.colour,
-                        point,
-                        stamp.rounded(at),
-                        lighting.rig.shades(layer),
-                    )
-                }
-                _ => stamp.colour,
-            };
-            [r[lane], g[lane], b[lane], a[lane]] = colour.to_array();
-        }
-        [r, g, b, a]
-    }
-
-    #[inline(never)]
-    fn lay_each(&self, band: &mut Band, first: usize, stamp: &Stamp, run: [[f32; RUN]; 8]) {
-        let [x, y, cover, depth, r, g, b, a] = run;
-        for lane in 0..RUN {
-            let colour = || Vec4::new(r[lane], g[lane], b[lane], a[lane]);
-            let detail = || self.detail(stamp, vec2(x[lane], y[lane]));
-            self.ink.lay(band, first + lane, cover[lane], || depth[lane], colour, detail);
-        }
-    }
-
-    /// The share of a soft particle that is in front of meshes at the depths `walls`.
-    #[inline(always)]
-    fn clearance<S: Simd>(&self, stamp: &Stamp, depth: f32x8<S>, walls: f32x8<S>) -> f32x8<S> {
-        let (Setting { layer, view, .. }, simd) = (self.setting, depth.simd);
-        let gap =
-            f32x8::from_fn(simd, |lane| beyond(view, walls[lane]) - beyond(view, depth[lane]));
-        let share = gap / (layer.softness * layer.width(stamp.row as usize));
-        let fades = walls.simd_gt(0.0) & share.simd_ge(0.0) & share.simd_lt(1.0);
-        fades.select(share, f32x8::splat(simd, 1.0))
-    }
-
-    fn detail(&self, stamp: &Stamp, at: Vec2) -> Detail {
-        let (Setting { layer, view, .. }, row) = (self.setting, stamp.row as usize);
-        let (middle, radius) = (view.local(layer.middle(row)), 0.5 * layer.width(row));
-        match layer.shape {
-            Shape::Sphere => {
-                Detail::of(layer, row, middle + stamp.rounded(at) * radius, stamp.rounded(at))
-            }
-            Shape::Soft => Detail::of(layer, row, middle, stamp.rounded(at)),
-            _ => Detail::of(layer, row, middle, Vec3::Z),
-        }
     }
 }
