@@ -22,7 +22,8 @@ use crate::ir::Apply;
 use crate::program::{CHUNK, Call, Checked, Chunk, Code, Pointer, Tape};
 
 /// Rows that a thread takes at a time.
-const TASK: usize = 16 * CHUNK;
+const LEAST_TASK: usize = 2 * CHUNK;
+const MOST_TASK: usize = 64 * CHUNK;
 
 /// Runs over less than a chunk, after which a tape gets native loops all the same.
 const RUNS: u32 = 32;
@@ -154,9 +155,13 @@ impl<'a> Bound<'a> {
         let prepared =
             tape.prepared.get().or_else(|| is_worth_it().then(|| tape.prepared.get_or_init(make)));
         let native = prepared.and_then(|prepared| prepared.as_ref()?.downcast_ref::<Native>());
-        // Costly tapes and short passes go in smaller pieces, so that threads finish together.
-        let is_short = machines.len() > 1 && self.rows < 8 * TASK * machines.len();
-        let task = if tape.cost > 200 || is_short { TASK / 8 } else { TASK };
+        // Small pieces let threads finish together, and large ones let memory be fetched ahead.
+        let task = match (tape.cost, machines.len()) {
+            (201.., _) => LEAST_TASK,
+            (_, 1) => MOST_TASK,
+            (_, threads) => (self.rows / (32 * threads)).next_multiple_of(CHUNK),
+        };
+        let task = task.clamp(LEAST_TASK, MOST_TASK);
         share_from(
             self.is_backwards == Some(true),
             machines,
