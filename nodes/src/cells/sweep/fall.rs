@@ -7,6 +7,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use floe_graph_core::base::Column;
 use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::base::threads::{from_both_ends, worth_waking};
@@ -116,9 +118,9 @@ impl Falls {
         let threads = worth_waking(self.threads, 64 * self.grains.len(), 4).min(width);
         // Cutting the grid into stripes takes time for each of its lines.
         if threads == 1 || self.grains.len() < board.rows.len() / width {
-            vectorised!(_ => for run in &self.runs {
+            vectorised!(simd => for run in &self.runs {
                 let lines = run.lines.map(|line| line * width..(line + 1) * width);
-                self.follow(run, 0, board.rows.get_disjoint_mut(lines).expect("they are two"), positions);
+                self.follow(simd, run, 0, board.rows.get_disjoint_mut(lines).expect("they are two"), positions);
             });
         } else {
             let each = width.div_ceil(threads);
@@ -131,9 +133,9 @@ impl Falls {
                     .for_each(|(stripe, part)| stripe.1.push(part));
             }
             from_both_ends(threads, stripes.into_iter(), |(first, mut lines)| {
-                vectorised!(_ => for run in &self.runs {
+                vectorised!(simd => for run in &self.runs {
                     let [from, to] = lines.get_disjoint_mut(run.lines).expect("they are two");
-                    self.follow(run, first, [from, to], positions);
+                    self.follow(simd, run, first, [from, to], positions);
                 });
             });
         }
@@ -145,25 +147,51 @@ impl Falls {
     #[inline(always)]
     fn follow(
         &self,
+        simd: impl Simd,
         run: &Run,
         first: usize,
         [from, to]: [&mut [Lanes]; 2],
         positions: [&[AtomicU32]; 2],
     ) {
+        let [_, falls @ ..] = self.offset.unwrap_or_default();
+        let mut places = (0..2)
+            .filter(|&axis| falls[axis] != 0)
+            .map(|axis| (positions[axis], (run.place[axis] as f32).to_bits()));
+        let places = [places.next(), places.next()];
+        let write = |rows: Range<usize>| {
+            for (column, word) in places.into_iter().flatten() {
+                column[rows.clone()].iter().for_each(|place| place.store(word, Ordering::Relaxed));
+            }
+        };
+        // What was born together and has fallen together still lies together in the cloud.
+        let mut together = 0..0;
         for x in run.words.start.max(first)..run.words.end.min(first + from.len()) {
             let (grains, rows) = (self.grains[run.first + x - run.words.start], &from[x - first]);
             copy_some(grains, rows, &mut to[x - first]);
-            for (axis, column) in positions.into_iter().enumerate() {
-                let moved = if self.offset.is_some_and(|offset| offset[axis + 1] != 0) {
-                    grains
-                } else {
-                    0
-                };
-                for at in ones(moved) {
-                    let word = (run.place[axis] as f32).to_bits();
-                    column[rows[at as usize % 64] as usize].store(word, Ordering::Relaxed);
+            match unbroken(simd, grains, rows) {
+                Some(more) if more.start == together.end => together.end = more.end,
+                Some(more) => write(std::mem::replace(&mut together, more)),
+                None => {
+                    for (column, word) in places.into_iter().flatten() {
+                        for at in ones(grains) {
+                            column[rows[at as usize % 64] as usize].store(word, Ordering::Relaxed);
+                        }
+                    }
                 }
             }
         }
+        write(together);
     }
+}
+
+/// The rows of some grains, which all differ, if they are a range that starts with the first's.
+#[inline(always)]
+fn unbroken<S: Simd>(simd: S, grains: u64, rows: &Lanes) -> Option<Range<usize>> {
+    let (first, count) = (rows[grains.trailing_zeros() as usize % 64], grains.count_ones());
+    let mut inside = 0;
+    for (at, rows) in rows.as_chunks::<16>().0.iter().enumerate() {
+        inside |=
+            (u32x16::load_array_ref(simd, rows) - first).simd_lt(count).to_bitmask() << (16 * at);
+    }
+    (grains & !inside == 0).then_some(first as usize..(first + count) as usize)
 }
