@@ -12,6 +12,7 @@ pub mod packed;
 mod path;
 pub mod problem;
 mod resource;
+pub mod rotations;
 pub mod simd;
 pub mod threads;
 pub mod types;

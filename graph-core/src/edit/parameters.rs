@@ -74,7 +74,7 @@ pub fn range_round([low, high]: [f64; 2], value: f64) -> [f64; 2] {
         _ if value < end || (value == end && end <= 1.0) => end,
         ..=0.0 => 0.0,
         _ => {
-            let decade = 10f64.powi((1.5 * value).log10().floor() as i32);
+            let decade = 10f64.powi(libm::log10(1.5 * value).floor() as i32);
             let mut round = [1.0, 2.0, 5.0].into_iter().map(|step| step * decade);
             round.find(|&end| end >= 1.5 * value).unwrap_or(10.0 * decade).min(f64::MAX)
         }

@@ -7,8 +7,8 @@ use glam::{Quat, Vec4};
 
 use super::Clock;
 use super::keys::Keys;
-use crate::base::Word;
 use crate::base::types::Type;
+use crate::base::{Word, rotations};
 use crate::document::{Datum, LiteralError, Parameter, check_literal};
 use crate::ir::Formula;
 
@@ -187,7 +187,9 @@ fn one_step(ty: Type, [from, to]: [[u32; 4]; 2], steps: u32) -> [u32; 4] {
     let [from, to] = [from, to].map(|words| Vec4::from_array(words.map(f32::from_bits)));
     let share = 1.0 / steps as f32;
     let between = match ty {
-        Type::Rotation => Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into(),
+        Type::Rotation => {
+            rotations::between(Quat::from_vec4(from), Quat::from_vec4(to), share).into()
+        }
         _ => from + (to - from) * share,
     };
     if between.is_finite() { between } else { to }.to_array().map(f32::to_bits)

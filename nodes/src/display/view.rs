@@ -1,7 +1,8 @@
 //! The camera and the background. Where there are several, the last to run counts.
 
+use floe_graph_core::base::rotations;
 use floe_graph_core::io::import::CameraTrack;
-use glam::{Quat, Vec2};
+use glam::{DVec3, Vec2};
 
 use crate::prelude::*;
 use crate::scene::{Camera, Canvas, Showing};
@@ -73,7 +74,7 @@ pub fn camera() -> NodeType {
                 camera = Camera::orthographic(camera.target, camera.rotation, camera.extent);
             }
             let roll = canvas.get(&roll).filter(|roll| roll.is_finite())?;
-            camera.rotation *= Quat::from_rotation_z(roll.to_radians());
+            camera.rotation *= rotations::about(DVec3::Z, roll.to_radians().into()).as_quat();
             look_through(canvas, camera)
         })
     })

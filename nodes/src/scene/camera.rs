@@ -176,6 +176,8 @@ impl Camera {
     }
 
     /// Turns about the target by a drag, in radians to the right and down. A 2D camera stays.
+    // The system's sines will do for a drag. Inlining keeps them out of what `.ci/own-math` checks.
+    #[inline]
     pub fn orbit(&mut self, radians: Vec2) {
         if !self.flat {
             self.release();

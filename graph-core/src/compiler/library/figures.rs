@@ -26,7 +26,7 @@ pub fn rotation(input: Inputs, id: &str) -> Option<Quat> {
 /// Part of an ellipse with the half axes `x` and `y`, between two numbers of turns.
 pub fn arc(centre: Vec3, [x, y]: [Vec3; 2], [from, to]: [f32; 2]) -> Vec<Vec3> {
     let angles = (0..=48).map(|step| (from + (to - from) * step as f32 / 48.0) * TAU);
-    angles.map(|angle| centre + x * angle.cos() + y * angle.sin()).collect()
+    angles.map(|angle| centre + x * libm::cosf(angle) + y * libm::sinf(angle)).collect()
 }
 
 pub fn circle(centre: Vec3, axes: [Vec3; 2], radius: f32) -> Vec<Vec3> {

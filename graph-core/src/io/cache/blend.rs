@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::frame::{Frame, at, change, ranges};
+use crate::base::rotations;
 use crate::base::types::Type;
 use crate::io::AssetError;
 use crate::io::points::Attribute;
@@ -105,7 +106,7 @@ fn mix(
         Type::Rotation => change(now, |row, start| {
             let Some(partner) = partner(row) else { return start };
             let [from, to] = [start, at(later, partner)].map(Quat::from_array);
-            let mixed = from.normalize().slerp(to.normalize(), share);
+            let mixed = rotations::between(from.normalize(), to.normalize(), share);
             if from == to || !mixed.is_finite() { start } else { mixed.to_array() }
         }),
         Type::Scalar | Type::Vector | Type::Colour => {

@@ -5,6 +5,7 @@ use glam::DQuat;
 use super::prim::{Attribute, Metadata, Name, Prim, Stored, Value};
 use super::types::{Number, Numbers};
 use super::{binary, text};
+use crate::base::rotations;
 use crate::io::error::{Result, refuse};
 use crate::io::parts::{Parts, cut_short};
 
@@ -71,7 +72,7 @@ impl Layer {
             if numbers.is_rotation {
                 for (from, to) in now.as_chunks_mut().0.iter_mut().zip(later.as_chunks().0) {
                     let [first, last] = [*from, *to].map(|it| DQuat::from_array(it).normalize());
-                    *from = first.slerp(last, share).to_array();
+                    *from = rotations::between_wide(first, last, share).to_array();
                 }
             } else {
                 now.iter_mut().zip(later).for_each(|(from, to)| *from += (to - *from) * share);

@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
 use super::prim::Attribute;
 use super::{Role, Stage};
+use crate::base::rotations;
 use crate::io::error::{Result, refuse};
 
 /// The part of a frame over which a transform's speed is measured.
@@ -98,7 +99,7 @@ fn matrix(name: &str, value: &[f64]) -> Result<DAffine3> {
     let (verb, axes) = kind.split_at(kind.trim_end_matches(['X', 'Y', 'Z']).len());
     let axes = Vec::from_iter(axes.bytes().map(|letter| usize::from(letter - b'X')));
     let turn = |axis: usize, degrees: f64| {
-        DAffine3::from_axis_angle(DVec3::AXES[axis], degrees.to_radians())
+        DAffine3::from_quat(rotations::about(DVec3::AXES[axis], degrees.to_radians()))
     };
     Ok(match (verb, &axes[..], value) {
         (.., []) => DAffine3::IDENTITY,

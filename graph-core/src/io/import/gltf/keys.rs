@@ -5,6 +5,7 @@ use gltf::json::validation::Checked::Valid;
 
 use super::data::Data;
 use super::hierarchy::unit;
+use crate::base::rotations;
 use crate::io::error::{Result, refuse};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,7 +79,7 @@ impl Keys {
             }));
         } else if self.kind == Kind::Rotation {
             let [from, to] = [from, to].map(|key| unit([0, 1, 2, 3].map(|i| key[i])));
-            value.extend(from.slerp(to, t).to_array());
+            value.extend(rotations::between(from, to, t).to_array());
         } else {
             value.extend(from.iter().zip(to).map(|(from, to)| from + (to - from) * t));
         }
