@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 pub use fearless_simd::{Level, dispatch};
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*, u32x8};
 use glam::Vec3;
 
 /// How many things the trees of meshes and curves keep side by side, on every processor.
@@ -55,10 +55,24 @@ pub(crate) fn dot<S: Simd, V: SimdFloat<S>>(a: [V; 3], b: [V; 3]) -> V {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
+/// `max`, for where neither is NaN. WebAssembly's own looks after NaNs, in some ten instructions.
+#[inline(always)]
+pub(crate) fn higher<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    if cfg!(target_arch = "wasm32") { a.simd_gt(b).select(a, b) } else { a.max(b) }
+}
+
+/// `min`, likewise.
+#[inline(always)]
+pub(crate) fn lower<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    if cfg!(target_arch = "wasm32") { a.simd_lt(b).select(a, b) } else { a.min(b) }
+}
+
 /// Clamps to 0..=1. Unlike `max`, the comparison treats -0 alike on every processor.
 #[inline(always)]
 pub(crate) fn unit_range<S: Simd, V: SimdFloat<S, Element = f32>>(x: V) -> V {
-    x.simd_gt(0.0).select(x, V::splat(x.token(), 0.0)).min(1.0)
+    lower(x.simd_gt(0.0).select(x, V::splat(x.token(), 0.0)), 1.0)
 }
 
 /// The least of some numbers, and the first lane that holds it.
@@ -66,4 +80,12 @@ pub(crate) fn unit_range<S: Simd, V: SimdFloat<S, Element = f32>>(x: V) -> V {
 pub(crate) fn least<S: Simd>(values: f32x8<S>) -> (f32, usize) {
     let least = values.reduce_min();
     (least, values.simd_eq(least).to_bitmask().trailing_zeros() as usize % WIDTH)
+}
+
+/// The same by their bits, which is quicker. Those are in order unless a number is negative.
+#[inline(always)]
+pub(crate) fn least_bits<S: Simd>(values: f32x8<S>) -> (u32, usize) {
+    let bits: u32x8<S> = values.bitcast();
+    let least = bits.reduce_min();
+    (least, bits.simd_eq(least).to_bitmask().trailing_zeros() as usize % WIDTH)
 }

@@ -15,7 +15,7 @@ use super::nearby::{LISTED, LazyNearby, Nearby, padded};
 use super::prefetch::prefetch;
 use super::tree::{Node, SLACK, Search, Stack, Tree};
 use super::{Location, Mesh};
-use crate::base::simd::{Lanes, WIDTH, dot, least, load3, splat3, vectorised};
+use crate::base::simd::{Lanes, WIDTH, dot, higher, least_bits, load3, splat3, vectorised};
 
 /// The hint of a query that has not been asked before.
 pub const NO_HINT: u32 = 0;
@@ -128,8 +128,8 @@ impl Best {
     #[inline(always)]
     fn consider<S: Simd>(&mut self, tree: &Tree, leaf: usize, squared_distances: f32x8<S>) {
         // Lanes are in triangle order, so the first of equals has the lowest index.
-        let (least, lane) = least(squared_distances);
-        let key = u64::from(least.to_bits()) << 32 | u64::from(tree.leaves[leaf].tags[lane]);
+        let (least, lane) = least_bits(squared_distances);
+        let key = u64::from(least) << 32 | u64::from(tree.leaves[leaf].tags[lane]);
         let slot = (leaf * WIDTH + lane) as u32;
         self.slot = std::hint::select_unpredictable(key < self.key, slot, self.slot);
         self.key = self.key.min(key);
@@ -147,7 +147,7 @@ impl<S: Simd> Search<S> for Descent<'_> {
     #[inline(always)]
     fn scores(&self, simd: S, node: &Node) -> f32x8<S> {
         let [x, y, z] = node.gaps(simd, self.point, self.point);
-        let outside = [x.max(0.0), y.max(0.0), z.max(0.0)];
+        let outside = [higher(x, 0.0), higher(y, 0.0), higher(z, 0.0)];
         dot(outside, outside)
     }
 

@@ -7,7 +7,7 @@
 use fearless_simd::{f32x8, f32x16, prelude::*};
 use glam::{DVec3, Vec3};
 
-use crate::base::simd::{Lanes, WIDTH, dot, load, load3, splat3, unit_range};
+use crate::base::simd::{Lanes, WIDTH, dot, higher, load, load3, splat3, unit_range};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
@@ -102,9 +102,9 @@ impl Facets {
     /// The weights of each triangle's second and third corners, as the mesh orders them.
     #[inline(always)]
     pub fn weights<S: Simd>(&self, simd: S, feet: &Feet<f32x8<S>>) -> [Lanes; 2] {
-        let apex = unit_range(feet.y / load(simd, &self.apex[1]).max(f32::MIN_POSITIVE));
+        let apex = unit_range(feet.y / higher(load(simd, &self.apex[1]), f32::MIN_POSITIVE));
         let along = feet.x - apex * load(simd, &self.apex[0]);
-        let end = unit_range(along / load(simd, &self.base).max(f32::MIN_POSITIVE));
+        let end = unit_range(along / higher(load(simd, &self.base), f32::MIN_POSITIVE));
         let left = f32x8::splat(simd, 1.0) - apex;
         let end = end.simd_lt(left).select(end, left);
         let start = left - end;
@@ -138,7 +138,7 @@ impl<V> Feet<V> {
         let below = y.simd_lt(zero);
         let edge_x = below.select(base, mirrored.select(base - apex_x, apex_x));
         let edge_y = below.select(zero, apex_y);
-        let squared_length = (edge_x * edge_x + edge_y * edge_y).max(f32::MIN_POSITIVE);
+        let squared_length = higher(edge_x * edge_x + edge_y * edge_y, f32::MIN_POSITIVE);
         let share = unit_range((x * edge_x + y * edge_y) / squared_length);
         let inside =
             (edge_y * x).simd_ge(edge_x * y) & x.simd_ge(zero) & y.simd_le(apex_y) & !below;

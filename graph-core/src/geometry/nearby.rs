@@ -11,7 +11,7 @@ use glam::Vec3;
 
 use super::Bounds;
 use super::tree::{Node, Search, Stack, Tree};
-use crate::base::simd::vectorised;
+use crate::base::simd::{higher, lower, vectorised};
 
 pub const LISTED: usize = 16;
 /// Making a list takes about as long as it saves on this many queries.
@@ -56,7 +56,7 @@ impl Nearby {
     pub fn cell<S: Simd>(&self, simd: S, point: f32x4<S>) -> [u32; 4] {
         let offset = point - f32x4::load_array(simd, self.corner);
         let cell = offset * f32x4::load_array(simd, self.cells_per_unit);
-        let cell: fearless_simd::i32x4<S> = cell.max(0.0).min(255.0).to_int();
+        let cell: fearless_simd::i32x4<S> = lower(higher(cell, 0.0), 255.0).to_int();
         cell.bitcast::<u32x4<S>>().to_array()
     }
 
@@ -135,7 +135,7 @@ impl<S: Simd> Search<S> for Around {
     #[inline(always)]
     fn scores(&self, simd: S, node: &Node) -> f32x8<S> {
         let [x, y, z] = node.gaps(simd, self.bounds.min, self.bounds.max);
-        x.max(y).max(z)
+        higher(higher(x, y), z)
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::tree::{Node, SLACK, Search, Stack};
 use super::{Location, Mesh};
-use crate::base::simd::{load, vectorised};
+use crate::base::simd::{higher, load, lower, vectorised};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -122,8 +122,8 @@ impl<S: Simd> Search<S> for Ray<'_> {
             let (origin, inverse) = (self.origin[axis], self.inverse[axis]);
             let (near, far) =
                 if inverse < 0.0 { (&node.max, &node.min) } else { (&node.min, &node.max) };
-            enter = enter.max((load(simd, &near[axis]) - origin) * inverse);
-            leave = leave.min((load(simd, &far[axis]) - origin) * inverse);
+            enter = higher(enter, (load(simd, &near[axis]) - origin) * inverse);
+            leave = lower(leave, (load(simd, &far[axis]) - origin) * inverse);
         }
         let enter = enter * (1.0 - SLACK);
         enter.simd_le(leave).select(enter, f32x8::splat(simd, f32::INFINITY))

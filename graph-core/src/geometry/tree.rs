@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::Bounds;
 use super::facets::Facets;
 use super::partition::{DEPTH, LEAF, Partition, VACANT};
-use crate::base::simd::{Lanes, WIDTH, load3};
+use crate::base::simd::{Lanes, WIDTH, higher, load3};
 
 /// Bounds the rounding error of a distance, as a share of the lengths that went into it.
 pub const SLACK: f32 = 4e-6;
@@ -125,9 +125,9 @@ impl Node {
     pub fn gaps<S: Simd>(&self, simd: S, min: Vec3, max: Vec3) -> [f32x8<S>; 3] {
         let (low, high) = (load3(simd, &self.min), load3(simd, &self.max));
         [
-            (low[0] - max.x).max(f32x8::splat(simd, min.x) - high[0]),
-            (low[1] - max.y).max(f32x8::splat(simd, min.y) - high[1]),
-            (low[2] - max.z).max(f32x8::splat(simd, min.z) - high[2]),
+            higher(low[0] - max.x, f32x8::splat(simd, min.x) - high[0]),
+            higher(low[1] - max.y, f32x8::splat(simd, min.y) - high[1]),
+            higher(low[2] - max.z, f32x8::splat(simd, min.z) - high[2]),
         ]
     }
 }

@@ -8,6 +8,8 @@ use floe_graph_core::base::simd::vectorised;
 use crate::prelude::*;
 
 const UNSKEW: f32 = 1.0 / 6.0;
+/// Takes a random integer to between −1 and 1.
+const PER_BIT: f32 = 1.0 / 2_147_483_648.0;
 
 /// Gives the weighted sum of two fields, from about -1 to 1, and its gradient.
 ///
@@ -28,8 +30,6 @@ impl Kernel for Noise {
     }
 }
 
-/// In vectors of its own, since a build that is optimised for size would make none.
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 fn fill<S: Simd>(simd: S, arguments: [&[u32]; 7], results: [&mut [u32]; 4]) {
     let (len, width) = (results[0].len(), S::u32s::LEN);
@@ -43,7 +43,8 @@ fn fill<S: Simd>(simd: S, arguments: [&[u32]; 7], results: [&mut [u32]; 4]) {
         }
         let [x, y, z, a, weight_a, b, weight_b] = given;
         let point = [x.bitcast(), y.bitcast(), z.bitcast()];
-        let sums = simplex(simd, point, [(a, weight_a.bitcast()), (b, weight_b.bitcast())]);
+        let (weight_a, weight_b): (S::f32s, S::f32s) = (weight_a.bitcast(), weight_b.bitcast());
+        let sums = simplex(simd, point, [(a, weight_a * PER_BIT), (b, weight_b * PER_BIT)]);
         for at in 0..4 {
             let words: S::u32s = sums[at].bitcast();
             match is_whole {
@@ -61,14 +62,14 @@ fn last_few<S: Simd>(simd: S, words: &[u32]) -> S::u32s {
     all
 }
 
-/// Each field's seed and weight.
+/// Each field's seed, and its weight times [`PER_BIT`].
 type Fields<S> = [(<S as Simd>::u32s, <S as Simd>::f32s); 2];
 
-#[expect(clippy::needless_range_loop)]
 #[inline(always)]
 fn simplex<S: Simd>(simd: S, mut point: [S::f32s; 3], fields: Fields<S>) -> [S::f32s; 4] {
     /// Brings the largest values to about 1.
     const SCALE: f32 = 70.0;
+    const UNSKEWS: [f32; 4] = [0.0, UNSKEW, 2.0 * UNSKEW, 3.0 * UNSKEW];
     const FACTORS: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
     let [x, y, z] = point;
     let skew = (x + y + z) * (1.0 / 3.0);
@@ -83,32 +84,31 @@ fn simplex<S: Simd>(simd: S, mut point: [S::f32s; 3], fields: Fields<S>) -> [S::
 
     // The tetrahedron's corners are reached by a step along each axis, the longest first.
     let [x, y, z] = point;
-    let (xy, yz, xz) = (x.simd_ge(y), y.simd_ge(z), x.simd_ge(z));
-    let (none, zero) = (xy & !xy, S::f32s::splat(simd, 0.0));
+    let (none, zero) = (S::u32s::splat(simd, 0), S::f32s::splat(simd, 0.0));
+    let (xy, yz) = (x.simd_ge(y).select(!none, none), y.simd_ge(z).select(!none, none));
+    let xz = x.simd_ge(z).select(!none, none);
     let mut sums = [zero; 4];
-    macro_rules! add_corner {
-        ($taken:literal, $steps:expr) => {
-            let (steps, mut offset, mut corner): ([S::mask32s; 3], _, _) = ($steps, point, origin);
-            for axis in 0..3 {
-                offset[axis] = steps[axis].select(point[axis] - 1.0, point[axis]) + $taken * UNSKEW;
-                corner = steps[axis].select(corner + FACTORS[axis], corner);
-            }
-            let more = contribution::<S>(offset, corner, fields, zero);
-            for at in 0..4 {
-                sums[at] += more[at];
-            }
-        };
+    let ways =
+        [[none; 3], [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], [!none; 3]];
+    // A loop, since a browser would work on all four at once, and run out of registers.
+    for taken in 0..4 {
+        let (steps, mut offset, mut corner) = (&ways[taken], point, origin);
+        for axis in 0..3 {
+            let step: S::f32s = (steps[axis] & 1f32.to_bits()).bitcast();
+            offset[axis] = point[axis] - step + UNSKEWS[taken];
+            corner += steps[axis] & FACTORS[axis];
+        }
+        let more = contribution::<S>(offset, corner, fields, zero);
+        for at in 0..4 {
+            sums[at] += more[at];
+        }
     }
-    add_corner!(0.0, [none; 3]);
-    add_corner!(1.0, [xy & xz, !xy & yz, !xz & !yz]);
-    add_corner!(2.0, [xy | xz, !xy | yz, !xz | !yz]);
-    add_corner!(3.0, [!none; 3]);
     [sums[0] * SCALE, sums[1] * SCALE, sums[2] * SCALE, sums[3] * SCALE]
 }
 
 #[inline(always)]
 fn signed<S: Simd>(bits: S::u32s) -> S::f32s {
-    S::f32s::float_from(bits.bitcast::<S::i32s>()) * (1.0 / 2_147_483_648.0)
+    S::f32s::float_from(bits.bitcast::<S::i32s>())
 }
 
 #[inline(always)]

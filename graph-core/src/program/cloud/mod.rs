@@ -386,6 +386,22 @@ impl Cloud {
     }
 }
 
+#[inline(always)]
+fn move_down(words: &mut [u32], by: usize) {
+    /// For fewer, the browser's `memmove` takes longer to call than to run.
+    const MANY: usize = 512;
+    if !cfg!(target_arch = "wasm32") || words.len() >= MANY {
+        return words.copy_within(by.., 0);
+    }
+    let (len, mut at) = (words.len() - by, 0);
+    while at + 8 <= len {
+        let eight: [u32; 8] = words[at + by..][..8].try_into().expect("eight");
+        words[at..][..8].copy_from_slice(&eight);
+        at += 8;
+    }
+    (at..len).for_each(|at| words[at] = words[at + by]);
+}
+
 /// Removes some items of `width` words each.
 fn close_gaps(words: &mut [u32], width: usize, gaps: &[u32]) {
     let mut to = gaps[0] as usize * width;
@@ -393,7 +409,7 @@ fn close_gaps(words: &mut [u32], width: usize, gaps: &[u32]) {
     for (&gap, end) in gaps.iter().zip(ends) {
         let start = (gap as usize + 1) * width;
         if start < end {
-            words.copy_within(start..end, to);
+            move_down(&mut words[to..end], start - to);
             to += end - start;
         }
     }
