@@ -155,6 +155,20 @@ test("a graph that needs a rare reader gets the complete module, even for a text
   }
 });
 
+test("a graph that fills a curve gets the complete module", async () => {
+  const nodes = {
+    outline: { type: "curve_through_points", values: { points: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], smoothness: 0, closed: true } },
+    zone: { type: "curve_zone", wires: { curve: "outline" } },
+    emit: { type: "emit_burst", values: { count: 50 }, wires: { position: "zone.point" } },
+    all: { type: "cloud", wires: { steps: ["emit"] } },
+  };
+  const effect = await Effect.fromBytes(JSON.stringify({ floe: 2, nodes }), {}, { complete: false });
+  effect.step();
+  const places = effect.cloud("all").attributes.position.values;
+  assert.equal(places.length, 150);
+  for (let at = 0; at < 150; at += 3) assert.ok(places[at] > 0 && places[at + 1] > 0 && places[at] + places[at + 1] < 1);
+});
+
 test("the small module is under 1.5 MB with Brotli", () => {
   const module = readFileSync(new URL("wasm/runtime_bg.wasm", import.meta.resolve("floe")));
   assert.ok(brotliCompressSync(module, { params: { [constants.BROTLI_PARAM_LGWIN]: 24 } }).length < 1.5e6);

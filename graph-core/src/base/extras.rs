@@ -1,4 +1,5 @@
-//! The large readers that few effects need: fonts, caches, SVG, JPEG, USD, OpenVDB, Draco and UTF-16.
+//! The large readers that few effects need: fonts, caches, SVG, JPEG, USD, OpenVDB, Draco and UTF-16,
+//! and the filling of outlines, which mostly come from a font or a drawing.
 //!
 //! Every build has them but one. With the feature `extras-on-request`, a module for the browser that
 //! never calls `request` is linked without them, which spares a visitor a third of the download.

@@ -1,5 +1,6 @@
 //! What a curve encloses, for Curve Zone, and as a mesh.
 
+use floe_graph_core::base::extras;
 use floe_graph_core::geometry::curves::Curve;
 use floe_graph_core::geometry::region::{Region, Rule};
 
@@ -28,6 +29,7 @@ impl Filling {
     }
 
     pub fn read(self, cx: &mut NodeContext) -> Lowered<Shared<Region>> {
+        extras::need("filling a curve").map_err(|why| cx.fail(why.to_string()))?;
         let rule = match &*self.rule.read(cx)? {
             "non_zero" => Rule::NonZero,
             "even_odd" => Rule::EvenOdd,

@@ -104,7 +104,13 @@ impl Solver {
         sealed.balance(wanted);
         let [whole, mut left] = sweep!(threads, [&mut *rest], |line, [rest]| {
             let wanted = &wanted.line(line)[..rest.len()];
-            level.apply(unknown, line, rest, |at, _, applied| wanted[at] - applied);
+            level.apply(
+                unknown,
+                line,
+                rest,
+                #[inline(always)]
+                |at, _, applied| wanted[at] - applied,
+            );
             [dot(wanted, wanted), dot(rest, rest)]
         });
         if left < whole {
@@ -181,9 +187,13 @@ fn cycle(levels: &[Level], scratch: &mut [Scratch], threads: usize) -> f64 {
             let (wanted, inverses) = (wanted.line(line), level.kind(line).inverses());
             let (wanted, inverses) = (&wanted[..to.len()], &inverses[..to.len()]);
             wanted_grid.prefetch_after(line);
-            level.apply(from, line, to, |at, old, applied| {
-                old + weight * inverses[at] * (wanted[at] - applied)
-            });
+            level.apply(
+                from,
+                line,
+                to,
+                #[inline(always)]
+                |at, old, applied| old + weight * inverses[at] * (wanted[at] - applied),
+            );
             [if sums { dot(to, wanted) } else { 0.0 }]
         })
     };

@@ -333,7 +333,12 @@ impl Level {
         to: &mut [f32],
         make: impl Fn(usize, f32, f32) -> f32,
     ) {
-        self.apply_from((x, line, 0), to, |at, _, own, applied| make(at, own, applied));
+        self.apply_from(
+            (x, line, 0),
+            to,
+            #[inline(always)]
+            |at, _, own, applied| make(at, own, applied),
+        );
     }
 
     /// Sums what `x` leaves of `wanted` into the next level's cells.
@@ -347,9 +352,12 @@ impl Level {
                 for fine in self.covered(line % lines, line / lines) {
                     let Some(fine) = fine else { continue };
                     let wanted = &wanted.line(fine)[start..][..count];
-                    self.apply_from((x, fine, start), &mut sums[..count], |at, sum, _, applied| {
-                        sum + (wanted[at] - applied)
-                    });
+                    self.apply_from(
+                        (x, fine, start),
+                        &mut sums[..count],
+                        #[inline(always)]
+                        |at, sum, _, applied| sum + (wanted[at] - applied),
+                    );
                 }
                 for at in 0..to.len().min(STRETCH / 2) {
                     to[at] = sums[2 * at] + sums[2 * at + 1];
