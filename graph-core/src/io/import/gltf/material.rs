@@ -31,9 +31,11 @@ impl Placing {
     fn of(texture: &Value) -> Self {
         let transform = &texture["extensions"]["KHR_texture_transform"];
         // It turns anticlockwise in a picture whose v runs down.
-        let matrix = Affine2::from_scale_angle_translation(
-            value_or(&transform["scale"], [1.0; 2]).into(),
-            -value_or(&transform["rotation"], 0.0),
+        let (sine, cosine) = libm::sincosf(-value_or(&transform["rotation"], 0.0));
+        let [wide, high] = value_or(&transform["scale"], [1.0; 2]);
+        let matrix = Affine2::from_cols(
+            Vec2::new(cosine, sine) * wide,
+            Vec2::new(-sine, cosine) * high,
             value_or(&transform["offset"], [0.0; 2]).into(),
         );
         Self {
