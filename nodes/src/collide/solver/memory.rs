@@ -64,13 +64,20 @@ impl Memory {
             copy.copy_from_slice(ids);
             let from = known.partition_point(|&id| id < ids[0]);
             let (known, slots, mut row) = (&known[from..], &slots[from..known.len()], 0);
-            for (found, &id) in found.iter_mut().zip(ids) {
-                while row < known.len() && known[row] < id {
-                    row += 1;
+            for (found, ids) in found.chunks_mut(64).zip(ids.chunks(64)) {
+                if known[row..].starts_with(ids) {
+                    found.copy_from_slice(&slots[row..][..ids.len()]);
+                    row += ids.len();
+                    continue;
                 }
-                *found = NOWHERE;
-                if row < known.len() && known[row] == id {
-                    (*found, row) = (slots[row], row + 1);
+                for (found, &id) in found.iter_mut().zip(ids) {
+                    while row < known.len() && known[row] < id {
+                        row += 1;
+                    }
+                    *found = NOWHERE;
+                    if row < known.len() && known[row] == id {
+                        (*found, row) = (slots[row], row + 1);
+                    }
                 }
             }
         });

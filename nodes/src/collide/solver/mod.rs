@@ -43,7 +43,7 @@ const NOWHERE: u32 = u32::MAX;
 /// Rows that a thread copies at a time.
 const ROWS: usize = 1024;
 /// How many rows ahead it asks for memory that lies scattered.
-const AHEAD: usize = 16;
+const AHEAD: usize = 48;
 
 signature! {
     pub struct Balls {
