@@ -29,7 +29,11 @@ struct Body<'a> {
 fn shape(program: &Program) -> u64 {
     let builds = Vec::from_iter(program.builds().map(|it| (it.slot, it.name, &it.arguments)));
     let Program { clouds, variables, values, memories, stages, .. } = program;
-    let all = (clouds, variables, values, memories, builds, stages.len(), program.size());
+    // Not whole layouts: they hold a hash table, whose order differs between machines.
+    let layouts = clouds.iter().chain([variables]);
+    let layouts =
+        Vec::from_iter(layouts.map(|it| (&it.name, it.is_field, it.attributes(), &it.arrays)));
+    let all = (layouts, values, memories, builds, stages.len(), program.size());
     Digest::of(format!("{all:?}").as_bytes())
 }
 
