@@ -164,6 +164,8 @@ def test_other_threads_run_during_a_step_and_ctrl_c_stops_it_between_frames(exam
         time.sleep(0.2)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell's background job starts with Ctrl-C ignored, and this would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         effect.run(100_000_000)
