@@ -1,6 +1,6 @@
 //! Gathers from and scatters to a tape's tables. The three parts of a vector share one loop, since
 //! finding and checking the rows is most of the work. Rows that follow one another, as those of a
-//! rope or a weave do, are moved as one vector.
+//! rope or a weave do, are found once for their whole run, and moved as vectors.
 #![allow(unsafe_code)]
 // Iterator adaptors are not all inlined in every profile.
 #![expect(clippy::needless_range_loop)]
@@ -48,7 +48,11 @@ impl Access<'_> {
         unsafe {
             match (alike(1), alike(2)) {
                 // A gather may put its result where its rows were.
-                (Some(second), Some(third)) if first.1 != kind.1 && second.1 != kind.1 => {
+                (Some(second), Some(third))
+                    if first.1 != kind.1
+                        && second.1 != kind.1
+                        && (first.0 != second.0 && first.0 != third.0 && second.0 != third.0) =>
+                {
                     self.all(simd, kind, [first, second, third])
                 }
                 _ => self.all(simd, kind, [first]),
@@ -73,27 +77,26 @@ impl Access<'_> {
         // SAFETY: passed on from the caller.
         unsafe {
             match how {
-                None => job.gather(),
-                Some(Alu::Add) => job.scatter(Alu::Add),
-                Some(Alu::IntAdd) => job.scatter(Alu::IntAdd),
-                Some(_) => job.scatter(Alu::Copy),
+                None => job.all(None),
+                Some(Alu::Add) => job.all(Some(Alu::Add)),
+                Some(Alu::IntAdd) => job.all(Some(Alu::IntAdd)),
+                Some(_) => job.all(Some(Alu::Copy)),
             }
         }
         N
     }
 }
 
-/// How a group's rows lie.
-enum Lie {
-    InARow,
-    /// Only where [`alternate`] can be used.
-    Alternate,
-    Strewn,
-    /// Some may not exist.
-    Doubtful,
+/// At least a group of lanes, whose rows all exist and rise by one step.
+#[derive(Clone, Copy)]
+struct Run {
+    lane: usize,
+    len: usize,
+    row: usize,
+    step: usize,
 }
 
-/// Each part has a table and a slot.
+/// Each part has a table of its own, and a slot. A job gathers, or else scatters as `how` says.
 #[derive(Clone, Copy)]
 struct Job<S, const N: usize> {
     simd: S,
@@ -103,152 +106,193 @@ struct Job<S, const N: usize> {
     len: usize,
 }
 
+/// The safety of all these is that of [`Access::run`].
 impl<S: Simd, const N: usize> Job<S, N> {
-    /// The rows that every table has.
     #[inline(always)]
-    fn shortest(self) -> u32 {
-        let mut rows = u32::MAX as usize;
+    unsafe fn all(self, how: Option<Alu>) {
+        let (mut lane, mut shortest) = (0, u32::MAX as usize);
         for part in 0..N {
-            rows = rows.min(self.tables[part].stride);
+            shortest = shortest.min(self.tables[part].stride);
         }
-        rows as u32
+        // SAFETY: passed on from the caller. Only `with_care` is given rows that may not exist.
+        unsafe {
+            while lane + ABREAST <= self.len {
+                if let Some(run) = self.run_from(lane, shortest) {
+                    match run.step {
+                        1 => self.in_vectors::<1>(how, run),
+                        2 if alternate::works(self.simd) => self.in_vectors::<2>(how, run),
+                        step => self.singly(how, lane, run.len, |at| run.row + at * step),
+                    }
+                    lane += run.len;
+                    continue;
+                }
+                match self.rows_from(lane).simd_lt(shortest as u32).all_true() {
+                    true => self.singly(how, lane, ABREAST, |at| self.row(lane + at)),
+                    false => self.with_care(how, lane, ABREAST),
+                }
+                lane += ABREAST;
+            }
+            self.with_care(how, lane, self.len - lane);
+        }
     }
 
-    /// The group of lanes from `first` on, which starts within the chunk.
     #[inline(always)]
-    unsafe fn group(self, first: usize, shortest: u32) -> (Group, Lie) {
-        // SAFETY: a slot holds its lanes rounded up to a block, or a block of one value.
-        let group = unsafe { lanes(self.rows, first).read() };
-        let rows = u32x8::load_array(self.simd, group);
+    unsafe fn row(self, lane: usize) -> usize {
+        // SAFETY: the caller's lane is within the chunk.
+        unsafe { word(self.rows, lane).read() as usize }
+    }
+
+    #[inline(always)]
+    unsafe fn rows_from(self, lane: usize) -> u32x8<S> {
+        // SAFETY: the caller's group is within the chunk.
+        u32x8::load_array_ref(self.simd, unsafe { &*word(self.rows, lane).cast::<Group>() })
+    }
+
+    /// The longest run that starts with the group at `lane`.
+    #[inline(always)]
+    unsafe fn run_from(self, lane: usize, shortest: usize) -> Option<Run> {
         let steps = u32x8::load_array(self.simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-        let lie = if first + ABREAST > self.len || !rows.simd_lt(shortest).all_true() {
-            Lie::Doubtful
-        } else if (rows - steps).simd_eq(group[0]).all_true() {
-            Lie::InARow
-        } else if alternate::works(self.simd) && (rows - steps - steps).simd_eq(group[0]).all_true()
-        {
-            Lie::Alternate
-        } else {
-            Lie::Strewn
-        };
-        (group, lie)
+        // SAFETY: no lane beyond the chunk is read.
+        unsafe {
+            let rows = self.rows_from(lane);
+            let (row, step) = (rows[0], rows[1].wrapping_sub(rows[0]));
+            let (mut expected, stride) = (steps * step + row, step.wrapping_mul(ABREAST as u32));
+            if !rows.simd_eq(expected).all_true() || step == 0 {
+                return None;
+            }
+            let (mut end, last) = (lane, self.len - ABREAST);
+            let equal = loop {
+                (end, expected) = (end + ABREAST, expected + stride);
+                if end > last {
+                    let expected = expected - step.wrapping_mul((end - last) as u32);
+                    break self.rows_from(last).simd_eq(expected).to_bitmask() >> (end - last);
+                }
+                let equal = self.rows_from(end).simd_eq(expected).to_bitmask();
+                if equal != (1 << ABREAST) - 1 {
+                    break equal;
+                }
+            };
+            let len = end + equal.trailing_ones() as usize - lane;
+            let exists = u64::from(row) + (len as u64 - 1) * u64::from(step) < shortest as u64;
+            exists.then_some(Run { lane, len, row: row as usize, step: step as usize })
+        }
+    }
+
+    /// The last group overlaps the one before it, so it is read first and written last.
+    #[inline(always)]
+    unsafe fn in_vectors<const STEP: usize>(self, how: Option<Alu>, run: Run) {
+        let (mut at, last) = (0, run.len - ABREAST);
+        // SAFETY: every group lies within the run.
+        unsafe {
+            let ending = self.read::<STEP>(how, run, last);
+            while at < last {
+                self.write::<STEP>(how, run, at, self.read::<STEP>(how, run, at));
+                at += ABREAST;
+            }
+            self.write::<STEP>(how, run, last, ending);
+        }
+    }
+
+    /// What a run's group from `at` on is to write.
+    #[inline(always)]
+    unsafe fn read<const STEP: usize>(self, how: Option<Alu>, run: Run, at: usize) -> [Group; N] {
+        let mut groups = [[0; ABREAST]; N];
+        for part in 0..N {
+            // SAFETY: the caller's group lies within the run.
+            unsafe {
+                let first = self.tables[part].start.add(run.row + STEP * at);
+                groups[part] = match STEP {
+                    1 => first.cast::<Group>().read(),
+                    _ => alternate::read(first),
+                };
+                let Some(how) = how else { continue };
+                let more = word(self.slots[part], run.lane + at).cast::<Group>().read();
+                for lane in 0..ABREAST {
+                    groups[part][lane] = how.accumulate(groups[part][lane], more[lane]);
+                }
+            }
+        }
+        groups
     }
 
     #[inline(always)]
-    unsafe fn gather(self) {
-        let (mut first, shortest) = (0, self.shortest());
-        while first < self.len {
-            // SAFETY: passed on from the caller. Rows that may not exist are checked.
+    unsafe fn write<const STEP: usize>(
+        self,
+        how: Option<Alu>,
+        run: Run,
+        at: usize,
+        groups: [Group; N],
+    ) {
+        for part in 0..N {
+            // SAFETY: the caller's group lies within the run, and a result is no per-step value.
             unsafe {
-                let (rows, lie) = self.group(first, shortest);
-                macro_rules! each_part {
-                    (|$table:ident| $words:expr) => {
-                        for part in 0..N {
-                            let $table = self.tables[part];
-                            lanes(self.slots[part], first).write($words);
-                        }
-                    };
-                }
-                match lie {
-                    Lie::InARow => {
-                        each_part!(|table| table.start.add(rows[0] as usize).cast::<Group>().read())
-                    }
-                    Lie::Alternate => {
-                        each_part!(|table| alternate::read(table.start.add(rows[0] as usize)))
-                    }
-                    Lie::Strewn => each_part!(|table| {
-                        let mut words = [0; ABREAST];
-                        for lane in 0..ABREAST {
-                            words[lane] = table.start.add(rows[lane] as usize).read();
-                        }
-                        words
-                    }),
-                    Lie::Doubtful => each_part!(|table| {
-                        let mut words = [0; ABREAST];
-                        for lane in 0..ABREAST.min(self.len - first) {
-                            if (rows[lane] as usize) < table.stride {
-                                words[lane] = table.start.add(rows[lane] as usize).read();
-                            }
-                        }
-                        words
-                    }),
+                let first = self.tables[part].start.add(run.row + STEP * at);
+                match (how, STEP) {
+                    (None, _) => self.slots[part]
+                        .start
+                        .add(run.lane + at)
+                        .cast::<Group>()
+                        .write(groups[part]),
+                    (_, 1) => first.cast::<Group>().write(groups[part]),
+                    _ => alternate::write(first, groups[part]),
                 }
             }
-            first += ABREAST;
+        }
+    }
+
+    /// `row` gives the row of each of `count` lanes from `lane` on, which exists.
+    #[inline(always)]
+    unsafe fn singly(
+        self,
+        how: Option<Alu>,
+        lane: usize,
+        count: usize,
+        row: impl Fn(usize) -> usize,
+    ) {
+        for at in 0..count {
+            let row = row(at);
+            for part in 0..N {
+                // SAFETY: passed on from the caller.
+                unsafe { self.one(how, part, lane + at, row) }
+            }
+        }
+    }
+
+    /// A row that does not exist reads as 0, and is not written.
+    #[inline(always)]
+    unsafe fn with_care(self, how: Option<Alu>, first: usize, count: usize) {
+        for lane in first..first + count {
+            // SAFETY: the caller's lanes are within the chunk, and their rows are checked.
+            unsafe {
+                let row = self.row(lane);
+                for part in 0..N {
+                    if row < self.tables[part].stride {
+                        self.one(how, part, lane, row);
+                    } else if how.is_none() {
+                        self.slots[part].start.add(lane).write(0);
+                    }
+                }
+            }
         }
     }
 
     #[inline(always)]
-    unsafe fn scatter(self, how: Alu) {
-        let (mut first, shortest) = (0, self.shortest());
-        while first < self.len {
-            // SAFETY: passed on from the caller. Rows that may not exist are checked.
-            unsafe {
-                let (rows, lie) = self.group(first, shortest);
-                let start = rows[0] as usize;
-                match lie {
-                    Lie::InARow => {
-                        for part in 0..N {
-                            let to = self.tables[part].start.add(start).cast::<Group>();
-                            to.write(together(
-                                how,
-                                to.read(),
-                                lanes(self.slots[part], first).read(),
-                            ));
-                        }
-                    }
-                    Lie::Alternate => {
-                        for part in 0..N {
-                            let (to, more) = (
-                                self.tables[part].start.add(start),
-                                lanes(self.slots[part], first),
-                            );
-                            alternate::write(to, together(how, alternate::read(to), more.read()));
-                        }
-                    }
-                    Lie::Strewn => {
-                        for lane in 0..ABREAST {
-                            for part in 0..N {
-                                let to = self.tables[part].start.add(rows[lane] as usize);
-                                to.write(how.accumulate(
-                                    to.read(),
-                                    (*lanes(self.slots[part], first))[lane],
-                                ));
-                            }
-                        }
-                    }
-                    Lie::Doubtful => {
-                        for lane in 0..ABREAST.min(self.len - first) {
-                            for part in 0..N {
-                                if (rows[lane] as usize) < self.tables[part].stride {
-                                    let to = self.tables[part].start.add(rows[lane] as usize);
-                                    to.write(how.accumulate(
-                                        to.read(),
-                                        (*lanes(self.slots[part], first))[lane],
-                                    ));
-                                }
-                            }
-                        }
-                    }
-                }
+    unsafe fn one(self, how: Option<Alu>, part: usize, lane: usize, row: usize) {
+        // SAFETY: the caller's lane and row exist.
+        unsafe {
+            let (there, slot) = (self.tables[part].start.add(row), self.slots[part]);
+            match how {
+                None => slot.start.add(lane).write(there.read()),
+                Some(how) => there.write(how.accumulate(there.read(), word(slot, lane).read())),
             }
-            first += ABREAST;
         }
     }
 }
 
-/// A slot's group of lanes from `first` on.
+/// A slot's lane. In a block of one value, that is the first.
 #[inline(always)]
-fn lanes(slot: Pointer, first: usize) -> *mut Group {
-    slot.start.wrapping_add(first & slot.stride).cast()
-}
-
-#[inline(always)]
-fn together(how: Alu, mut words: Group, more: Group) -> Group {
-    for lane in 0..ABREAST {
-        words[lane] = how.accumulate(words[lane], more[lane]);
-    }
-    words
+fn word(slot: Pointer, lane: usize) -> *mut u32 {
+    slot.start.wrapping_add(lane & slot.stride)
 }
 
 /// Every other word. Those between may be another thread's, so only a masked vector will do.
@@ -312,17 +356,17 @@ mod tests {
     #[test]
     fn any_rows_give_what_they_would_one_by_one() {
         const ROWS: u32 = 150;
-        for seed in 0..400 {
+        for seed in 0..2000 {
             let random = &mut fastrand::Rng::with_seed(seed);
             let (len, parts) = (random.usize(1..=64), [1, 3][random.usize(..2)]);
             let how = [None, Some(Alu::Copy), Some(Alu::Add), Some(Alu::IntAdd)][random.usize(..4)];
-            let (mut row, mut step) = (0, 1);
+            let (mut row, mut step, rarity) = (0, 1, random.u32(2..60));
             let rows = (0..64).map(|lane| {
-                if lane % 8 == 0 && random.bool() || random.u8(..20) == 0 {
+                if lane == 0 || random.u32(..rarity) == 0 {
                     (row, step) = (random.u32(..ROWS), random.u32(..4));
                 }
                 row += step;
-                if random.u8(..40) == 0 { u32::MAX } else { row }
+                if random.u32(..2 * rarity) == 0 { u32::MAX } else { row }
             });
             let mut slots = vec![Vec::from_iter(rows)];
             let mut words = |count| Vec::from_iter((0..count).map(|_| random.f32().to_bits()));
