@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use floe_graph_core::base::Column;
 use floe_graph_core::base::simd::vectorised;
-use floe_graph_core::base::threads::{from_both_ends, worth_waking};
+use floe_graph_core::base::threads::{each_in_stretches, worth_waking};
 use floe_graph_core::compiler::fields;
 use floe_graph_core::program::Words;
 
@@ -99,7 +99,7 @@ impl Action for Project {
         let firsts = (0..level.line_count()).step_by(at_once);
         let mut blocks = Vec::from_iter(firsts.map(|first| (first, Vec::new())));
         let threads = worth_waking(threads, lattice.len(), 8);
-        from_both_ends(threads, blocks.iter_mut(), |(first, changes)| {
+        each_in_stretches(threads, blocks.iter_mut(), |(first, changes)| {
             let lines = *first..level.line_count().min(*first + at_once);
             lines.for_each(|line| flow.ease(line, changes));
         });
@@ -111,7 +111,7 @@ impl Action for Project {
             [velocity, pressure, tally].map(|columns| in_blocks(columns, at_once * width));
         let tasks = blocks.iter().map(|block| (block, velocity(), pressure(), tally()));
         let tasks = Vec::from_iter(tasks).into_iter();
-        from_both_ends(
+        each_in_stretches(
             threads,
             tasks,
             |((first, eased), mut velocity, mut pressure, mut tally)| {

@@ -107,24 +107,29 @@ pub fn for_each<T>(threads: usize, tasks: impl Iterator<Item = T> + Send, work: 
     share_out(&mut vec![(); threads], tasks, |(), task| work(task));
 }
 
-/// The same, with every other thread taking its tasks from the back. So from one call to the next,
-/// a thread mostly gets the same part of a list, and finds that in its cache.
-pub fn from_both_ends<T>(
+/// [`share`] for tasks that carry what they write. Calls that list the same rows in the same order
+/// give them to the same threads, which counts most where cores have no cache in common.
+pub fn in_stretches<W: Send, T: Send>(
+    workspaces: &mut [W],
+    tasks: impl IntoIterator<Item = T>,
+    work: impl Fn(&mut W, T) + Sync,
+) {
+    if let [only] = workspaces {
+        return tasks.into_iter().for_each(|task| work(only, task));
+    }
+    let tasks = Vec::from_iter(tasks.into_iter().map(|task| Mutex::new(Some(task).into_iter())));
+    share(workspaces, tasks.len(), |workspace, index| {
+        take(&tasks[index]).into_iter().for_each(|task| work(workspace, task));
+    });
+}
+
+/// The same for work that needs no workspace.
+pub fn each_in_stretches<T: Send>(
     threads: usize,
-    tasks: impl DoubleEndedIterator<Item = T> + Send,
+    tasks: impl IntoIterator<Item = T>,
     work: impl Fn(T) + Sync,
 ) {
-    let threads = threads.min(tasks.size_hint().1.unwrap_or(usize::MAX));
-    let tasks = Mutex::new(tasks);
-    together(&mut vec![(); threads], |seat, ()| {
-        let next = || {
-            tasks
-                .lock()
-                .ok()
-                .and_then(|mut rest| if seat % 2 == 0 { rest.next() } else { rest.next_back() })
-        };
-        std::iter::from_fn(next).for_each(&work);
-    });
+    in_stretches(&mut vec![(); threads], tasks, |(), task| work(task));
 }
 
 /// How many of `threads` are worth waking for `rows` elements of `cost` instructions each.
@@ -149,9 +154,8 @@ mod tests {
             let mut done = vec![Vec::new(); threads];
             share_from(threads % 2 == 0, &mut done, tasks, |done, task| done.push(task));
             share_out(&mut done, tasks..2 * tasks, |done, task| done.push(task));
-            let done = Mutex::new(done.concat());
-            from_both_ends(threads, 2 * tasks..3 * tasks, |task| done.lock().unwrap().push(task));
-            let mut done = done.into_inner().unwrap();
+            in_stretches(&mut done, 2 * tasks..3 * tasks, |done, task| done.push(task));
+            let mut done = done.concat();
             done.sort_unstable();
             assert_eq!(done, Vec::from_iter(0..3 * tasks));
         }

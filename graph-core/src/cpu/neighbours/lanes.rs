@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 
+use crate::base::simd::vectorised;
 use crate::program::Words;
 
 /// Lanes in a vector, other than in a distance test. It fixes the order of sums, so it is the same on every processor.
@@ -55,6 +56,13 @@ pub(super) fn floats<S: Simd>(words: u32x8<S>) -> f32x8<S> {
     words.bitcast()
 }
 
+/// Whether all are 0 or -0. Most that are not are soon found out.
+pub(super) fn are_zeros(floats: &[u32]) -> bool {
+    let any = |words: &[u32]| words.iter().fold(0, |all, word| all | word) << 1 != 0;
+    let (first, rest) = floats.split_at(floats.len().min(2 * WIDTH));
+    !any(first) && !vectorised!(_ => rest.iter().fold(0, |all, word| all | word) << 1 != 0)
+}
+
 /// Moves some lanes of a vector of the processor's own width to the front.
 #[derive(Clone, Copy)]
 pub(super) struct Packing<S: Simd> {
@@ -93,6 +101,44 @@ pub(super) fn chosen<S: Simd>(simd: S, mask: mask32x8<S>) -> u32x8<S> {
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, lanes: u32) -> Packing<S> {
     Packing { simd, lanes, sources: *set_lanes(lanes) }
+}
+
+/// Whether [`merge`] can be used.
+#[inline(always)]
+pub(super) fn merges(simd: impl Simd) -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => simd.level().as_avx512().is_some(),
+        _ => { _ = simd; false }
+    }
+}
+
+/// Packs some `lanes` of three vectors, which fit into one. One store that straddles two cache
+/// lines takes about as long as a distance test.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(super) fn merge<S: Simd>(simd: S, lanes: u64, [a, b, c]: [S::u32s; 3], to: &mut [u32]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn pick(avx512: Avx512, lanes: u64, from: [[u32; 16]; 3]) -> [u32; 16] {
+                use fearless_simd::{u8x64, u32x16};
+                use std::arch::x86_64::*;
+                let vector = |at: usize| u32x16::load_array(avx512, from[at]).into();
+                let bytes = u8x64::from_fn(avx512, |lane| lane as u8).into();
+                let sources = _mm512_castsi512_si128(_mm512_maskz_compress_epi8(lanes, bytes));
+                let sources = _mm512_cvtepu8_epi32(sources);
+                let of_two = _mm512_permutex2var_epi32(vector(0), sources, vector(1));
+                let is_third = _mm512_test_epi32_mask(sources, _mm512_set1_epi32(32));
+                let all = _mm512_mask_permutexvar_epi32(of_two, is_third, sources, vector(2));
+                u32x16::simd_from(avx512, all).into()
+            }
+        );
+        let whole = |words: &[u32]| <[u32; 16]>::try_from(words).expect("that is its width");
+        let from = [whole(a.as_slice()), whole(b.as_slice()), whole(c.as_slice())];
+        return to.copy_from_slice(&pick(avx512, lanes, from));
+    }
+    unreachable!("it does not merge here")
 }
 
 impl<S: Simd> Packing<S> {

@@ -1,7 +1,7 @@
 //! Finds each particle's neighbours, runs a tape over the pairs, and reduces the results.
 //!
 //! The particles that can be found are counted (`survey`) and sorted (`order`) into cells (`grid`).
-//! Each thread then takes some queries (`task`), lists their pairs as columns (`pairs`, `nearest`),
+//! Each thread then takes some queries (`task`), lists their pairs as columns (`pairs`, `plain`, `nearest`),
 //! runs the ordinary tape over those, and reduces each query's part (`groups`). So per-neighbour
 //! math is as vectorised as any other, and no list of all pairs is held.
 //! Only a search with a margin holds one (`kept`). Where no size of cell suits, a `tree` takes over.
@@ -15,6 +15,7 @@ mod lanes;
 mod nearest;
 mod order;
 mod pairs;
+mod plain;
 mod survey;
 mod task;
 pub(super) mod touching;
@@ -26,11 +27,13 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use smallvec::SmallVec;
 
 use super::Readable;
-use crate::base::threads::{for_each, share, worth_waking};
+use crate::base::threads::{share, worth_waking};
 use crate::base::{Column, OutOfMemory};
+use crate::ir::Reduction;
 use crate::program::{Search, Source, Words};
 use grid::Grid;
 use kept::Kept;
+use order::by_pieces;
 use survey::{Bounds, Points, Surveyor};
 use task::{QUERIES, Task};
 use tree::{LazyTree, Point, Tree};
@@ -78,12 +81,20 @@ struct Job<'a> {
     their_radii: Option<&'a [u32]>,
     /// For each reduction, by row; as staged if the queries go by slot.
     results: &'a [&'a [AtomicU32]],
+    /// Whether anything asks who a pair's neighbour is.
+    reads_slots: bool,
     tree: LazyTree<'a>,
     /// The others whose radius is over the plan's widest.
     wide: Option<&'a Tree>,
 }
 
 impl<'a> Job<'a> {
+    /// The grid's, if it is dense, and a cloud asks for all of its own that are within a radius.
+    fn plain_strides(&self) -> Option<[u32; 2]> {
+        let is_plain = self.plan.by_slot && !self.plan.nearest && self.their_radii.is_none();
+        self.grid.strides().filter(|_| is_plain)
+    }
+
     /// All that can be found.
     fn points(&self) -> impl ExactSizeIterator<Item = Point> {
         (0..self.grid.count).map(|slot| Point {
@@ -175,7 +186,14 @@ impl Workspace {
             chosen: other(Search::FINDABLE),
             within: if let Words::One(0) = their_radius { asking.reach() } else { Bounds::FINITE },
         };
-        let mut findable = self.surveyor.survey(&others, Words::One(0), threads);
+        let are_askers = search.own == search.other
+            && asking.count == rows
+            && search.operands[..3] == search.operands[Search::OTHER..][..3]
+            && matches!((their_radius, others.chosen), (Words::One(0), Words::One(1..)));
+        let mut findable = match are_askers {
+            true => asking.without_radii(),
+            false => self.surveyor.survey(&others, Words::One(0), threads),
+        };
         if findable.count == 0 {
             return nothing(&mut self.results);
         }
@@ -234,6 +252,8 @@ impl Workspace {
             positions: positions.map(|index| index.map_or(&[][..], column)),
             their_radii: index(Search::THEIR_RADIUS).map(column),
             results: &results,
+            reads_slots: !search.of_others.is_empty()
+                || search.reductions.iter().any(|of| of.how.lists() || of.how == Reduction::Lowest),
             tree: LazyTree::new(tree),
             wide: None,
         };
@@ -261,11 +281,11 @@ fn clear(
 ) -> Result<(), OutOfMemory> {
     let results = &mut results[..search.reductions.len()];
     results.iter_mut().try_for_each(|column| column.set_len(queries))?;
-    for_each(threads, results.iter_mut().zip(&search.reductions), |(column, reduction)| {
-        match reduction.how.of_nothing() {
+    by_pieces(results, queries.div_ceil(threads), threads, |column, _, piece| {
+        match search.reductions[column].how.of_nothing() {
             // A known byte becomes a `memset`.
-            0 => column.fill(0),
-            word => column.fill(word),
+            0 => piece.fill(0),
+            word => piece.fill(word),
         }
     });
     Ok(())

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::base::threads::{for_each, from_both_ends, share_out};
+use crate::base::threads::{each_in_stretches, in_stretches};
 use crate::base::{Column, OutOfMemory};
 use crate::program::Words;
 
@@ -80,11 +80,11 @@ impl Order {
 
         let chunks = staged_rows.chunks_mut(chunk).zip(staged_buckets.chunks_mut(chunk));
         let chunks = chunks.zip(cuts).enumerate();
-        share_out(&mut listed[..threads], chunks, |listed, (index, ((rows, buckets), cuts))| {
+        in_stretches(&mut listed[..threads], chunks, |listed, (index, ((rows, buckets), cuts))| {
             let first = index * chunk;
             let count = list(first..first + rows.len(), listed.each_mut().map(Column::padded_mut));
             let (from_rows, from_buckets) = (&listed[0][..count], &listed[1][..count]);
-            let band = |bucket: u32| (bucket >> shift) as usize % MOST_BANDS;
+            let band = move |bucket: u32| (bucket >> shift) as usize % MOST_BANDS;
             let mut next = [0; MOST_BANDS];
             from_buckets.iter().for_each(|&bucket| next[band(bucket)] += 1);
             counts_to_starts(&mut next, 0);
@@ -115,8 +115,9 @@ impl Order {
             slot += len;
             (band, ends, own.expect("as many rows are kept as were counted"), slot - len)
         });
-        for_each(threads, bands, |(band, next, (places, rows), first_slot)| {
-            let within = |bucket: u32| (bucket & ((1 << shift) - 1)) as usize;
+        each_in_stretches(threads, bands, |(band, next, (places, rows), first_slot)| {
+            let (mask, places) = ((1 << shift) - 1, &mut places[..rows.len()]);
+            let within = |bucket: u32| (bucket & mask) as usize;
             next.fill(0);
             for piece in pieces(band) {
                 staged_buckets[piece].iter().for_each(|&bucket| next[within(bucket)] += 1);
@@ -137,44 +138,33 @@ impl Order {
     /// Puts some values, given by row, into `sorted`.
     pub fn gather<'a>(
         &mut self,
-        values: impl ExactSizeIterator<Item = Words<'a>> + Send,
+        values: impl Iterator<Item = Words<'a>>,
         threads: usize,
     ) -> Result<(), OutOfMemory> {
         let Self { chunk, staged_rows, cuts, places, rows, staged, sorted, .. } = self;
+        let values = SmallVec::<[_; 32]>::from_iter(values);
         let (chunk, count) = (*chunk, values.len());
         let resize = |columns: &mut Vec<Column>, len: usize| {
             columns.resize_with(columns.len().max(count), Column::default);
             columns[..count].iter_mut().try_for_each(|column| column.set_len(len))
         };
         resize(sorted, rows.len())?;
+        let sorted = &mut sorted[..count];
         if rows.len() <= ONE_HOP {
-            let piece = rows.len().div_ceil(threads);
-            let pieces = sorted.iter_mut().zip(values).flat_map(|(sorted, values)| {
-                (0u32..)
-                    .zip(sorted.chunks_mut(piece).zip(rows.chunks(piece)))
-                    .map(move |piece| (piece, values))
-            });
-            // By slot, so that a thread writes what it will read.
-            let mut pieces = SmallVec::<[_; 48]>::from_iter(pieces);
-            pieces.sort_unstable_by_key(|((index, _), _)| *index);
-            from_both_ends(threads, pieces.into_iter(), |((_, (to, rows)), values)| {
-                pick(to, rows, values)
+            by_pieces(sorted, rows.len().div_ceil(threads), threads, |column, first, to| {
+                pick(to, &rows[first..][..to.len()], values[column]);
             });
             return Ok(());
         }
 
         resize(staged, staged_rows.len())?;
-        let pieces = staged.iter_mut().zip(values).flat_map(|(staged, values)| {
-            let chunks = staged.chunks_mut(chunk).zip(staged_rows.chunks(chunk)).zip(&*cuts);
-            chunks.map(move |((to, rows), cuts)| (to, &rows[..cuts[MOST_BANDS] as usize], values))
+        by_pieces(&mut staged[..count], chunk, threads, |column, first, to| {
+            let kept = cuts[first / chunk][MOST_BANDS] as usize;
+            pick(to, &staged_rows[first..][..kept], values[column]);
         });
-        for_each(threads, pieces, |(to, rows, values)| pick(to, rows, values));
-
-        let pieces = sorted[..count].iter_mut().zip(&*staged).flat_map(|(sorted, staged)| {
-            let chunks = sorted.chunks_mut(chunk).zip(places.chunks(chunk));
-            chunks.map(move |(to, places)| (to, places, staged))
+        by_pieces(sorted, chunk, threads, |column, first, to| {
+            pick(to, &places[first..][..to.len()], Words::Each(&staged[column]));
         });
-        for_each(threads, pieces, |(to, places, staged)| pick(to, places, Words::Each(staged)));
         Ok(())
     }
 
@@ -187,16 +177,37 @@ impl Order {
     ) -> Result<(), OutOfMemory> {
         let by_row = &mut by_row[..staged.len()];
         by_row.iter_mut().try_for_each(|column| column.set_len(self.staged_rows.len()))?;
-        let pieces = by_row.iter_mut().zip(staged).flat_map(|(to, from)| {
-            to.chunks_mut(self.chunk).zip(from.chunks(self.chunk)).zip((0..).step_by(self.chunk))
-        });
-        for_each(threads, pieces, |((to, from), first)| {
+        by_pieces(by_row, self.chunk, threads, |column, first, to| {
+            let from = &staged[column][first..][..to.len()];
+            if from.chunks(256).all(|words| words.iter().fold(0, |all, word| all | word) == 0) {
+                return to.fill(0);
+            }
             for (&word, &row) in from.iter().zip(&self.staged_rows[first..]) {
                 to[row as usize - first] = word;
             }
         });
         Ok(())
     }
+}
+
+/// Gives `work` each piece of some columns of one length, with the column's number and the piece's
+/// first row. A thread gets the same rows of each.
+pub(super) fn by_pieces(
+    columns: &mut [Column],
+    rows: usize,
+    threads: usize,
+    work: impl Fn(usize, usize, &mut [u32]) + Sync,
+) {
+    let pieces = columns.iter_mut().enumerate().flat_map(|(column, words)| {
+        words.chunks_mut(rows.max(1)).enumerate().map(move |(at, piece)| (at * rows, column, piece))
+    });
+    let work = |(first, column, piece)| work(column, first, piece);
+    if threads == 1 {
+        return pieces.for_each(work);
+    }
+    let mut pieces = Vec::from_iter(pieces);
+    pieces.sort_by_key(|piece| piece.0);
+    each_in_stretches(threads, pieces, work);
 }
 
 fn counts_to_starts(counts: &mut [u32], mut total: u32) {

@@ -13,19 +13,32 @@ use crate::program::Search;
 
 /// Pairs to collect before the tape runs: enough to repay starting it, and few enough that its
 /// columns stay in the cache.
-pub(super) const BATCH: usize = 512;
+pub(super) const BATCH: usize = 768;
 /// Lanes in the widest vector of any processor.
-const WIDEST: usize = 16;
+pub(super) const WIDEST: usize = 16;
 /// How far past the last slot a test may read.
-const OVERRUN: usize = 3 * WIDEST;
+pub(super) const OVERRUN: usize = 3 * WIDEST;
 
 #[derive(Default)]
 pub(super) struct Pairs {
     pub len: usize,
     /// The tape's. While pairs are listed, the offsets and the slots have `room` for so many.
     pub columns: Vec<Column>,
-    room: usize,
+    pub room: usize,
     pub groups: Groups,
+}
+
+/// The first `room` of the offsets along the grid's axes, and of the slots.
+#[inline(always)]
+pub(super) fn columns<'a, const AXES: usize>(
+    all: &'a mut [Column],
+    job: &Job,
+    room: usize,
+) -> ([&'a mut [u32]; AXES], &'a mut [u32]) {
+    let (offsets, others) = all.split_at_mut(Search::SLOT_COLUMN);
+    let axes: [usize; AXES] = job.grid.axes().try_into().expect("the caller has counted");
+    let offsets = offsets.get_disjoint_mut(axes).expect("the axes differ");
+    (offsets.map(|column| &mut column.padded_mut()[..room]), &mut others[0].padded_mut()[..room])
 }
 
 impl Pairs {
@@ -44,9 +57,15 @@ impl Pairs {
         loop {
             self.make_room(wanted)?;
             let rest = &asking[done..];
-            let (listed, lacking) = match job.grid.axes().len() {
-                2 => vectorised!(simd => self.fill::<_, 2>(simd, job, queries, rest)),
-                _ => vectorised!(simd => self.fill::<_, 3>(simd, job, queries, rest)),
+            let (listed, lacking) = match (job.grid.axes().len(), job.plain_strides()) {
+                (2, Some(by)) => {
+                    vectorised!(simd => self.fill_plain::<_, 2>(simd, job, queries, rest, by))
+                }
+                (_, Some(by)) => {
+                    vectorised!(simd => self.fill_plain::<_, 3>(simd, job, queries, rest, by))
+                }
+                (2, None) => vectorised!(simd => self.fill::<_, 2>(simd, job, queries, rest)),
+                (_, None) => vectorised!(simd => self.fill::<_, 3>(simd, job, queries, rest)),
             };
             done += listed;
             match lacking {
@@ -77,11 +96,7 @@ impl Pairs {
         let tags = job.grid.tags().map_or(rows, |tags| &tags[..rows.len()]);
         let their_radii = job.their_radii.map(|radii| &radii[..rows.len()]);
         let room = self.room + width;
-        let (offsets, others) = self.columns.split_at_mut(Search::SLOT_COLUMN);
-        let axes: [usize; AXES] = job.grid.axes().try_into().expect("the caller has counted");
-        let offsets = offsets.get_disjoint_mut(axes).expect("the axes differ");
-        let offsets = offsets.map(|column| &mut column.padded_mut()[..room]);
-        let slots = &mut others[0].padded_mut()[..room];
+        let (offsets, slots) = columns::<AXES>(&mut self.columns, job, room);
 
         let lanes = S::u32s::from_fn(simd, |lane| lane as u32);
         // Testing too many for most runs costs less than a loop whose length cannot be predicted.

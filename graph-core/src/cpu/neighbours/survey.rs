@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, i32x8, mask32x8};
 
 use super::lanes::{WIDTH, count, first, floats, read};
 use crate::base::simd::vectorised;
-use crate::base::threads::for_each;
+use crate::base::threads::each_in_stretches;
 use crate::program::Words;
 
 /// No query reaches further, so that its square is finite.
@@ -89,6 +89,11 @@ impl Summary {
     const NONE: Self =
         Self { count: 0, bounds: Bounds::EMPTY, nearest: 0, radii: 0.0, widest: 0.0 };
 
+    /// Of the same points, as they are found.
+    pub fn without_radii(self) -> Self {
+        Self { count: self.count, bounds: self.bounds, ..Self::NONE }
+    }
+
     pub fn mean_radius(&self) -> f32 {
         (self.radii / self.count as f64) as f32
     }
@@ -166,7 +171,7 @@ pub(super) struct Surveyor(Vec<Summary>);
 impl Surveyor {
     pub fn survey(&mut self, points: &Points, nearest: Words, threads: usize) -> Summary {
         self.0.resize(points.len.div_ceil(BLOCK), Summary::NONE);
-        for_each(threads, self.0.iter_mut().enumerate(), |(block, summary)| {
+        each_in_stretches(threads, self.0.iter_mut().enumerate(), |(block, summary)| {
             *summary = vectorised!(simd => {
                 Summary::of_block(simd, points, nearest, block)
             });

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
 use super::Job;
-use super::lanes::{WIDTH, chosen, count, lanes, load, store};
+use super::lanes::{WIDTH, are_zeros, chosen, count, lanes, load, store};
 use super::nearest::Candidates;
 use super::pairs::{BATCH, Pairs};
 use super::survey::{Bounds, FARTHEST, Points};
@@ -32,8 +32,14 @@ pub(super) struct Queries {
     pub own_rows: [u32; QUERIES],
     /// The first and last cell.
     pub cells: [[[u32; QUERIES]; 2]; 3],
+    /// In a dense grid, the bucket of the first cell that [`Self::read`] found.
+    pub buckets: [u32; QUERIES],
+    /// The same if the box is three cells wide each way, and otherwise no bucket.
+    pub cubes: [u32; QUERIES],
     /// Those that search and whose box meets the grid.
     asking: [u32; QUERIES],
+    /// The number of the first among the job's.
+    pub first: usize,
 }
 
 impl Default for Queries {
@@ -45,7 +51,10 @@ impl Default for Queries {
             furthest: all,
             own_rows: all,
             cells: [[all; 2]; 3],
+            buckets: all,
+            cubes: all,
             asking: all,
+            first: 0,
         }
     }
 }
@@ -69,6 +78,7 @@ impl Queries {
             within: Bounds::FINITE,
         };
         let (mut at, mut asking) = (0, 0);
+        self.first = range.start;
         while at < range.len() {
             let query = range.start + at;
             let (centre, radius, mut asks) = points.read(simd, query);
@@ -81,6 +91,15 @@ impl Queries {
                 store(centre[axis].bitcast(), &mut self.centres[axis], at);
                 store(first[axis].bitcast(), &mut self.cells[axis][0], at);
                 store(last[axis].bitcast(), &mut self.cells[axis][1], at);
+            }
+            if let Some(buckets) = grid.buckets(first) {
+                let mut cubes = buckets;
+                for axis in 0..AXES {
+                    cubes |=
+                        (!(last[axis] - first[axis]).simd_eq(2)).to_vector().bitcast::<u32x8<S>>();
+                }
+                store(buckets, &mut self.buckets, at);
+                store(cubes, &mut self.cubes, at);
             }
             let asks = grid.may_find(simd, [first, last], asks);
             store(furthest.bitcast(), &mut self.furthest, at);
@@ -168,7 +187,7 @@ impl Task {
                 }
             };
             if self.pairs.len > 0 {
-                self.pairs.groups.cut(self.pairs.len)?;
+                vectorised!(simd => self.pairs.groups.cut(simd, self.pairs.len))?;
                 self.compute(job, range.start)?;
                 self.list_pairs(job, range.start)?;
                 self.reduce(job, range.start);
@@ -282,20 +301,20 @@ impl Task {
             true => groups.address(|query| places[first_query + query]),
             false => groups.address(|query| (first_query + query) as u32),
         }
-        let column = |index: usize| &columns[index].padded()[..*len + WIDTH];
+        let column = |index: usize| &columns[index].padded()[..*len + 2 * WIDTH];
         let (reductions, mut next) = (&job.plan.search.reductions, 0);
         while let Some(&PairReduction { how, mask, .. }) = reductions.get(next) {
             let alike = |other: &PairReduction| (other.how, other.mask) == (how, mask);
             let is_vector = reductions.get(next..next + 3).is_some_and(|all| all.iter().all(alike));
-            let part = |at: usize| (column(reductions[next + at].values), job.results[next + at]);
+            let part =
+                move |at: usize| (column(reductions[next + at].values), job.results[next + at]);
             let mask = mask.map(column);
             match how {
-                Reduction::Sum if is_vector => {
-                    vectorised!(simd => groups.sum::<_, true, 3>(simd, [0, 1, 2].map(part), mask));
-                    next += 2;
-                }
                 Reduction::Sum => {
-                    vectorised!(simd => groups.sum::<_, true, 1>(simd, [part(0)], mask))
+                    // In a plane, one part of a vector is all zeros, and its results are so already.
+                    let parts = (0..if is_vector { 3 } else { 1 }).map(part);
+                    next += 2 * usize::from(is_vector);
+                    groups.sum_floats(parts.filter(|part| !are_zeros(&part.0[..*len])), mask);
                 }
                 Reduction::Pairs | Reduction::AllPairs => {}
                 Reduction::IntSum => {

@@ -2,7 +2,7 @@
 //! blends between voxels then needs no case for the edges.
 
 use super::{Edge, Lattice};
-use crate::base::threads::{from_both_ends, worth_waking};
+use crate::base::threads::{each_in_stretches, worth_waking};
 use crate::base::{OutOfMemory, Word};
 
 /// What the border holds. Past a wrapped edge it always has the opposite side.
@@ -49,7 +49,7 @@ impl Padded {
         let first = if lattice.flat { 0 } else { layer };
         let (inner, at_once) = (&mut words[first..][..layer * layers], TASK.div_ceil(line));
         let tasks = inner.chunks_mut(at_once * line).enumerate();
-        from_both_ends(worth_waking(threads, len, 4), tasks, |(task, words)| {
+        each_in_stretches(worth_waking(threads, len, 4), tasks, |(task, words)| {
             let (mut y, mut z) = (task * at_once % (lines + 2), task * at_once / (lines + 2));
             for words in words.chunks_exact_mut(line) {
                 if (1..=lines).contains(&y) {

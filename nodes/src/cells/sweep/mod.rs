@@ -3,8 +3,8 @@
 //! [`lower`] cuts the rule in two: most of what does not depend on the grid is computed beforehand,
 //! for all grains at once, and the rest becomes a [`rule::Rule`]. [`visit`] says what that means.
 //! The others reach the same result faster: [`table`] turns it into a decision diagram, [`words`] sends
-//! 64 cells through that at once, and [`sleep`] passes over those at rest. [`pressure`] ends the sweep
-//! of a rule that asks for it.
+//! 64 cells through that at once, [`trail`] carries their moves out on all threads, and [`sleep`] passes
+//! over those at rest. [`pressure`] ends the sweep of a rule that asks for it.
 
 mod bodies;
 mod capture;
@@ -167,6 +167,7 @@ impl Action for Sweep {
         {
             let ids = if self.0.probes.is_empty() { Vec::new() } else { cloud.ids().to_vec() };
             let (rule, columns) = (&*self.0, cloud.columns_mut([]));
+            trail.threads = step.threads;
             let scene = &mut Scene {
                 board,
                 queue,
@@ -178,16 +179,10 @@ impl Action for Sweep {
                 arguments,
                 gone,
             };
-            scan.run(
-                table,
-                scene,
-                (direction.to_array().map(|along| along < 0.0), step.threads),
-                &ids,
-            );
+            scan.run(table, scene, direction.to_array().map(|along| along < 0.0), &ids);
             if rule.press.is_some() {
                 pressure.run(scene, step.clock.wrapped_step() as u32);
             }
-            trail.write(board, columns, step.threads);
         }
         // At rest it counts as no write, so that the cloud's other sweeps can rest too.
         if sleep.is_stirred {

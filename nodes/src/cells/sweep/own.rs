@@ -107,18 +107,6 @@ pub(super) fn equal_to(value: u32, lanes: &Lanes) -> u64 {
     })
 }
 
-/// Copies the lanes whose bits are set.
-#[inline(always)]
-pub(super) fn copy_some(lanes: u64, from: &Lanes, to: &mut Lanes) {
-    for half in 0..2 {
-        let lanes = (lanes >> (32 * half)) as u32;
-        for at in 0..32 {
-            let (old, new) = (to[32 * half + at], from[32 * half + at]);
-            to[32 * half + at] = std::hint::select_unpredictable(lanes & 1 << at != 0, new, old);
-        }
-    }
-}
-
 /// An instruction's operands and result, for a word.
 struct Across<'a>([&'a Lanes; 3], &'a mut Lanes);
 

@@ -1,6 +1,6 @@
 //! Goes through the grid in scan order, and visits each grain the fastest way that fits.
 
-use super::fall::Falls;
+use super::fall::Fall;
 use super::own::{Lanes, equal_to};
 use super::rule::Own;
 use super::scene::Scene;
@@ -16,7 +16,7 @@ use floe_graph_core::geometry::grid::Cell;
 #[derive(Default)]
 pub(super) struct Scan {
     together: Together,
-    falls: Falls,
+    fall: Option<Fall>,
     values: Vec<u32>,
     answers: Answers,
 }
@@ -54,15 +54,9 @@ impl Answers {
 impl Scan {
     /// Rows are outermost, then layers; `reversed` says which axes start at their high end. `ids`
     /// are the grains', and are only needed if the rule has probes.
-    pub fn run(
-        &mut self,
-        table: &mut Table,
-        scene: &mut Scene,
-        (reversed, threads): ([bool; 3], usize),
-        ids: &[u64],
-    ) {
+    pub fn run(&mut self, table: &mut Table, scene: &mut Scene, reversed: [bool; 3], ids: &[u64]) {
         scene.queue.start(scene.board);
-        self.falls.start(table, scene, threads);
+        self.fall = Fall::of(table, scene);
         let ([_, height, depth], words) = (table.grid.size, table.grid.words());
         for y in along(height, reversed[1]) {
             for z in along(depth, reversed[2]) {
@@ -74,7 +68,7 @@ impl Scan {
                 }
             }
         }
-        self.falls.settle(scene);
+        scene.settle();
     }
 
     fn line(
@@ -89,8 +83,8 @@ impl Scan {
         while let Some(x) = if leftwards { rest.clone().next_back() } else { rest.clone().next() } {
             let (index, mut done) = (first + x, 0);
             let (grains, state) = (scene.queue.due[index], scene.sleep.words[index]);
-            if grains != 0 && state != State::Asleep {
-                done = self.falls.take(scene, start, rest.clone(), leftwards);
+            if let Some(fall) = self.fall.filter(|_| grains != 0 && state != State::Asleep) {
+                done = fall.take(scene, start, rest.clone(), leftwards);
             }
             if done == 0 {
                 let first = add(start, [x as i32 * 64, 0, 0]);
@@ -106,9 +100,6 @@ impl Scan {
     #[inline(always)]
     fn turn(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
         let index = word.index;
-        if word.grains != 0 && scene.sleep.words[index] != State::Asleep {
-            self.falls.settle(scene);
-        }
         scene.sleep.words[index] = match scene.sleep.words[index] {
             _ if word.grains | scene.board.grains[index] == 0 => {
                 scene.sleep.pressing[index] = 0;
@@ -161,6 +152,7 @@ impl Scan {
     #[inline(never)]
     fn one_by_one(&mut self, word: &Word, table: &mut Table, scene: &mut Scene, ids: &[u64]) {
         let mut grains = word.grains;
+        scene.settle();
         self.answers.known.clear();
         self.answers.known.resize(table.rule.tests.len(), None);
         while grains != 0 {

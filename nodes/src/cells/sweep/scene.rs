@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::own::{Knowledge, Lanes, Sources};
+use super::own::{Knowledge, Sources};
 use super::rule::{Own, Rule};
 use super::sleep::Sleep;
 use super::trail::Trail;
 use super::unfold::Source;
+use super::words::Word;
 use crate::cells::board::Board;
 use crate::cells::grains::{POSITION, centre_of};
 use floe_graph_core::base::Column;
@@ -52,6 +53,14 @@ impl Queue {
 }
 
 impl<'a> Scene<'a> {
+    /// Call before asking which grain is in a cell whose turn is not to come, or moving one singly.
+    #[inline(always)]
+    pub fn settle(&mut self) {
+        if !self.trail.is_empty() {
+            self.trail.follow(self.board, self.columns);
+        }
+    }
+
     #[inline]
     pub fn sources(&self) -> Sources<'_> {
         Sources { rule: self.rule, columns: self.columns, arguments: self.arguments }
@@ -72,14 +81,10 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The same for some `grains` of the word that starts at `first`.
+    /// The same for some `grains` of a word.
     #[inline(always)]
-    pub fn store_word(
-        &mut self,
-        column: usize,
-        (first, grains, rows): (Cell, u64, &Lanes),
-        source: Source,
-    ) {
+    pub fn store_word(&mut self, column: usize, word: &Word, grains: u64, source: Source) {
+        let (first, rows) = (word.first, &self.board.rows[word.index]);
         let (words, column, mut changed) = (self.words(source), &mut self.columns[column][..], 0);
         for x in ones(grains) {
             let row = rows[x as usize % 64] as usize;

@@ -11,13 +11,12 @@
 
 use std::ops::Range;
 
-use super::own::{Lanes, copy_some, equal_to, gather};
+use super::own::{Lanes, equal_to, gather};
 use super::rule::Own;
 use super::scene::Scene;
 use super::table::{Link, Table};
 use super::unfold::{Outcome, Question, Source};
 use crate::cells::board::{Content, Window, add};
-use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::geometry::grid::{Cell, Place, ones};
 
 const MOST_ROUNDS: usize = 12;
@@ -275,6 +274,7 @@ impl Together {
                     else {
                         return Err(Refusal::All);
                     };
+                    scene.settle();
                     let rows = scene.board.rows[scene.board.grid.word(start)..].as_flattened();
                     let (skipped, mut values) = (askers.trailing_zeros(), [0; _]);
                     let rows = &rows[(first[0] + skipped as i32) as usize..];
@@ -340,19 +340,18 @@ impl Together {
         if self.choices.is_empty() {
             return;
         }
-        // A copy, since a grain may move to where another of this word was.
-        let rows = scene.board.rows[word.index];
         scene.board.grains[word.index] &= !self.changes.vacated;
         scene.stir_word(word.first, self.changes.vacated);
         for &(outcome, grains) in &self.choices {
             let Outcome { stores, path, gone, presses, .. } = &table.outcomes[outcome as usize];
             for &(column, source) in stores {
-                scene.store_word(column, (word.first, grains, &rows), source);
+                scene.store_word(column, word, grains, source);
             }
             if *gone {
+                let rows = &scene.board.rows[word.index];
                 scene.gone.extend(ones(grains).map(|x| rows[x as usize % 64]));
             } else if let [offset] = path[..] {
-                shift(scene, add(word.first, offset), offset, grains, &rows);
+                shift(scene, word, offset, grains);
                 let end = |x: u32| add(add(word.first, offset), [x as i32, 0, 0]);
                 ones(if *presses { grains } else { 0 }).for_each(|x| scene.press(end(x)));
             } else if *presses {
@@ -381,34 +380,20 @@ fn group(
     Ok(start..groups.len())
 }
 
-/// Puts the `grains` of a word into empty cells, such that bit 0 would land in `first`.
+/// Puts some `grains` of a word into the empty cells at `offset`.
 #[inline(always)]
-fn shift(scene: &mut Scene, first: Cell, offset: Cell, grains: u64, rows: &[u32; 64]) {
-    let board = &mut *scene.board;
-    let Place::Inside(start) = board.grid.place([0, first[1], first[2]]) else { return };
-    let line = board.grid.word(start);
-    let spread = u128::from(grains) << (first[0] & 63);
-    for (word, bits) in
-        [(first[0] >> 6, spread as u64), ((first[0] >> 6) + 1, (spread >> 64) as u64)]
-    {
+fn shift(scene: &mut Scene, word: &Word, offset: Cell, grains: u64) {
+    let (board, [x, y, z]) = (&mut *scene.board, add(word.first, offset));
+    let Place::Inside(start) = board.grid.place([0, y, z]) else { return };
+    let (line, first) = (board.grid.word(start), [x, start[1], start[2]]);
+    let spread = u128::from(grains) << (x & 63);
+    for (word, bits) in [(x >> 6, spread as u64), ((x >> 6) + 1, (spread >> 64) as u64)] {
         if bits != 0 {
             board.grains[line + word as usize] |= bits;
-            scene.trail.add(
-                [word * 64, start[1], start[2]],
-                bits,
-                offset[0] != 0 || offset[2] != 0,
-            );
         }
     }
-    let cells = board.rows[line..].as_flattened_mut();
-    let whole = usize::try_from(first[0]).ok().and_then(|x| cells[x..].first_chunk_mut());
-    match whole.filter(|_| grains.count_ones() > 8) {
-        Some(cells) => vectorised!(_ => copy_some(grains, rows, cells)),
-        None => {
-            ones(grains).for_each(|x| cells[(first[0] + x as i32) as usize] = rows[x as usize % 64])
-        }
-    }
-    scene.stir_word([first[0], start[1], start[2]], grains);
+    scene.trail.add(&board.grid, word.index, [offset, first], [grains]);
+    scene.stir_word(first, grains);
 }
 
 impl Changes {

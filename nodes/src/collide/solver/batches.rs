@@ -7,7 +7,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use floe_graph_core::base::OutOfMemory;
-use floe_graph_core::base::threads::from_both_ends;
+use floe_graph_core::base::threads::each_in_stretches;
 use floe_graph_core::cpu::SlotPairs;
 use glam::Vec4;
 
@@ -131,7 +131,7 @@ impl Batches {
         &mut self,
         work: impl Fn(&mut Batch) -> Result<(), OutOfMemory> + Sync,
     ) -> Result<(), OutOfMemory> {
-        from_both_ends(self.threads, self.blocks.iter_mut(), |block| {
+        each_in_stretches(self.threads, self.blocks.iter_mut(), |block| {
             block.failure = work(block).err()
         });
         self.blocks.iter().find_map(|block| block.failure).map_or(Ok(()), Err)
@@ -144,7 +144,7 @@ impl Batches {
         work: impl Fn(&mut Batch, &mut [T]) + Sync,
     ) {
         let blocks = self.blocks.iter_mut().zip(all.chunks_mut(self.len));
-        from_both_ends(self.threads, blocks, |(block, own)| work(block, own));
+        each_in_stretches(self.threads, blocks, |(block, own)| work(block, own));
     }
 
     /// The same, after the seam with the whole list.

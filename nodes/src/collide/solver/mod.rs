@@ -18,7 +18,7 @@ mod pressure;
 
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
-use floe_graph_core::base::threads::{for_each, from_both_ends, worth_waking};
+use floe_graph_core::base::threads::{each_in_stretches, for_each, worth_waking};
 use floe_graph_core::base::{Column, OutOfMemory};
 use floe_graph_core::cpu::Touching;
 use floe_graph_core::geometry::prefetch;
@@ -231,7 +231,7 @@ impl Work {
         let rows = touching.rows();
         memory.place(rows);
         fit(motions, rows.len())?;
-        from_both_ends(
+        each_in_stretches(
             threads,
             motions.chunks_mut(ROWS).zip(rows.chunks(ROWS)),
             |(motions, rows)| {

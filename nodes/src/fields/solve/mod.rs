@@ -8,7 +8,7 @@ mod sealed;
 mod system;
 
 use floe_graph_core::base::simd::vectorised;
-use floe_graph_core::base::threads::{from_both_ends, worth_waking};
+use floe_graph_core::base::threads::{each_in_stretches, worth_waking};
 use floe_graph_core::geometry::field::Lattice;
 use floe_graph_core::program::{Remembered, Words};
 
@@ -235,7 +235,7 @@ pub fn sweep_lines<const N: usize, const SUMS: usize>(
         (first, blocks.each_mut().map(|of| of.next().expect("grids have one size")), [0.0; SUMS])
     }));
     let threads = worth_waking(threads, lines * columns, 8);
-    from_both_ends(threads, tasks.iter_mut(), |(first, blocks, sums)| {
+    each_in_stretches(threads, tasks.iter_mut(), |(first, blocks, sums)| {
         vectorised!(_ => {
             for line in *first..lines.min(*first + at_once) {
                 let start = (line - *first) * (columns + 2);

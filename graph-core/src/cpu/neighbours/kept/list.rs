@@ -13,7 +13,7 @@ use super::super::lanes::{WIDTH, floats, load, store};
 use super::super::survey::{FARTHEST, Points, Surveyor};
 use super::NOWHERE;
 use crate::base::simd::vectorised;
-use crate::base::threads::share_out;
+use crate::base::threads::in_stretches;
 use crate::base::{Column, OutOfMemory};
 use crate::program::Words;
 
@@ -131,7 +131,7 @@ impl List {
             radii_vary: matches!(others.radius, Words::Each(_)),
         };
         let pieces = self.pieces.iter_mut().zip(self.askers.chunks(PIECE)).enumerate();
-        share_out(listers, pieces, |lister, (index, (piece, rows))| {
+        in_stretches(listers, pieces, |lister, (index, (piece, rows))| {
             if lister.failure.is_none() {
                 let listed =
                     vectorised!(simd => lister.list(simd, &job, index * PIECE, rows, piece));

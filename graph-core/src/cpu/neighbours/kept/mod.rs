@@ -12,8 +12,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use smallvec::SmallVec;
 
 use super::grid::Grid;
+use super::order::by_pieces;
 use super::survey::{Bounds, Points, Surveyor};
-use crate::base::threads::{for_each, share, worth_waking};
+use crate::base::threads::{share, worth_waking};
 use crate::base::{Column, OutOfMemory};
 use crate::cpu::Readable;
 use crate::ir::Elements;
@@ -25,8 +26,6 @@ use walk::{Walk, Walker};
 const MOST_LISTS: usize = 8;
 /// An X that no distance test passes.
 const NOWHERE: u32 = f32::NAN.to_bits();
-/// Rows that a thread copies at a time.
-const STRETCH: usize = 4096;
 
 /// Searches are taken to be of one kind if they agree in their clouds, and in any radii that all
 /// particles share.
@@ -126,11 +125,9 @@ impl Kept {
         let failure = walkers.iter_mut().filter_map(|walker| walker.failure.take()).last();
         failure.map_or(Ok(()), Err)?;
 
-        let by_row = first_columns(results, count, askers.len)?.iter_mut().zip(&*staged);
-        let stretches = by_row.flat_map(|(to, from)| {
-            to.chunks_mut(STRETCH).zip(list.places.chunks(STRETCH)).map(move |to| (to, &**from))
-        });
-        for_each(threads, stretches, |((to, places), from)| {
+        let by_row = first_columns(results, count, askers.len)?;
+        by_pieces(by_row, stretch(askers.len, threads), threads, |column, first, to| {
+            let (from, places) = (&*staged[column], &list.places[first..]);
             to.iter_mut().zip(places).for_each(|(to, &place)| *to = from[place as usize]);
         });
         Ok(true)
@@ -163,6 +160,11 @@ fn keeping(search: &Search, readable: Readable) -> Option<(f32, u32)> {
     (is_plain && margin > 0.0 && margin.is_finite()).then_some((margin, trust?))
 }
 
+/// Rows that a thread copies at a time.
+fn stretch(rows: usize, threads: usize) -> usize {
+    rows.div_ceil(threads * rows.div_ceil(4096 * threads).max(1)).next_multiple_of(16)
+}
+
 fn first_columns(
     columns: &mut Vec<Column>,
     count: usize,
@@ -182,13 +184,9 @@ fn fill_tables(
     threads: usize,
 ) {
     tables.iter_mut().for_each(|table| table[4 * rows.len()..].fill(NOWHERE));
-    let tables = tables.iter_mut().zip(values.chunks(4)).enumerate();
-    let stretches = tables.flat_map(|(index, (table, values))| {
-        let stretches = table.as_chunks_mut::<4>().0.chunks_mut(STRETCH).zip(rows.chunks(STRETCH));
-        stretches.map(move |(to, rows)| (index, to, rows, values))
-    });
-    for_each(threads, stretches, |(index, to, rows, values)| {
-        let to = &mut to[..rows.len()];
+    by_pieces(tables, 4 * stretch(rows.len() + 1, threads), threads, |index, first, to| {
+        let (values, rows) = (&values[4 * index..], &rows[first / 4..]);
+        let to = to.as_chunks_mut::<4>().0;
         let [a, b, c, d] = [0, 1, 2, 3].map(|part| match values.get(part) {
             Some(&Words::Each(values)) => (values, usize::MAX),
             Some(Words::One(word)) => (std::slice::from_ref(word), 0),
