@@ -1,6 +1,7 @@
 //! Ids in, rows out, in a time that does not grow with the cloud.
 
 use super::{Kernel, Lanes, Shared};
+use crate::base::simd::vectorised;
 use crate::ir::Int;
 
 /// Finds rows by the low 32 bits of their ids, which is all that a reference holds.
@@ -40,12 +41,17 @@ impl Directory {
     /// -1 if there is no such particle.
     #[inline(always)]
     pub fn row(&self, id: i32) -> i32 {
-        let offset = (id as u32).wrapping_sub(self.first_id);
-        let place = match self.offsets.is_empty() {
-            true => (offset < self.len).then_some(offset),
-            false => self.search(offset),
-        };
+        if self.offsets.is_empty() {
+            return self.row_if_dense(id);
+        }
+        let place = self.search((id as u32).wrapping_sub(self.first_id));
         place.filter(|_| id != -1).map_or(-1, |place| (place + self.first_row) as i32)
+    }
+
+    #[inline(always)]
+    fn row_if_dense(&self, id: i32) -> i32 {
+        let place = (id as u32).wrapping_sub(self.first_id);
+        if (place < self.len) & (id != -1) { place.wrapping_add(self.first_row) as i32 } else { -1 }
     }
 
     #[inline(always)]
@@ -73,8 +79,13 @@ impl Kernel for Find {
 
     fn run(&self, lanes: Lanes<Self>) {
         let ((directory, [ids]), [rows]) = lanes.columns();
-        let directory = &*directory;
-        rows.iter_mut().zip(ids).for_each(|(row, &id)| *row = directory.row(id as i32) as u32);
+        let (directory, each) = (&*directory, rows.iter_mut().zip(ids));
+        match directory.offsets.is_empty() {
+            true => vectorised!(_ => for (row, &id) in each {
+                *row = directory.row_if_dense(id as i32) as u32;
+            }),
+            false => each.for_each(|(row, &id)| *row = directory.row(id as i32) as u32),
+        }
     }
 }
 

@@ -65,6 +65,36 @@ fn the_seed_changes_the_hash_and_threads_and_vector_width_do_not() {
     }
 }
 
+/// The widest vectors have their own ways to list and sum neighbours, and to move links' ends.
+#[test]
+fn vector_width_changes_no_search_and_no_solver() {
+    let gather = |size: [f32; 3]| {
+        let graph = serde_json::json!({ "floe": 2, "clouds": ["dust"], "nodes": {
+            "dust": { "type": "cloud", "wires": { "steps": ["emit", "push", "move"] } },
+            "emit": { "type": "emit_burst", "values": { "count": 4000 }, "wires": { "position": "box" } },
+            "box": { "type": "random", "values": { "min": [0, 0, 0], "max": size } },
+            "near": { "type": "neighbours" },
+            "velocity": { "type": "get_velocity" },
+            "theirs": { "type": "neighbour_value", "wires": { "neighbours": "near", "value": "velocity" } },
+            "each": { "type": "add", "wires": { "a": "near.offset", "b": "theirs" } },
+            "sum": { "type": "sum", "wires": { "over": "near", "value": "each" } },
+            "push": { "type": "add_force", "wires": { "force": "sum" } },
+            "move": { "type": "simulate" }
+        }});
+        graph.to_string()
+    };
+    let sizes = [[60.0, 60.0, 0.0], [35.0, 0.0, 35.0], [20.0, 20.0, 0.0], [12.0; 3], [7.0; 3]];
+    let cloth = include_str!("../../../../examples/cloth.floe").to_string();
+    for graph in sizes.map(gather).into_iter().chain([cloth]) {
+        let folder = folder_with(&[("a.floe", &graph)]);
+        let [widest, others @ ..] = ["", "avx2", "baseline"].map(|set| {
+            let mut run = command(folder.path(), &["run", "a.floe", "--frames", "4", "--json"]);
+            Outcome::of(run.env("FLOE_SIMD", set)).json()["hash"].take()
+        });
+        assert!(widest.is_string() && others.iter().all(|hash| *hash == widest), "{graph}");
+    }
+}
+
 #[test]
 fn the_last_state_is_at_frames_over_fps_with_the_parameters_that_were_set() {
     let folder = folder_with(&[("a.floe", DRIFT)]);

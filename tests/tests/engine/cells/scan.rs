@@ -64,6 +64,32 @@ fn a_large_sweep_equals_a_plain_scan_on_any_number_of_threads() {
     }
 }
 
+/// Grains cross from one thread's band into another's in every direction, and round the grid.
+#[test]
+fn threads_change_no_large_sweep_whichever_way_it_goes() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (size, offset, direction) in [
+        ([640, 400, 1], [1, -1, 0], [1, 1, 1]),
+        ([640, 400, 1], [0, 1, 0], [1, -1, 1]),
+        ([640, 400, 1], [-3, 2, 0], [-1, 1, 1]),
+        ([640, 400, 1], [1, 0, 0], [-1, -1, 1]),
+        ([70, 60, 40], [0, -1, 1], [1, 1, -1]),
+        ([70, 60, 40], [1, 40, 0], [1, -1, 1]),
+    ] {
+        let mut grains = block(size);
+        grains.retain(|_| random.f32() < 0.15);
+        let graph = moving(size, &grains, offset).value("sweep", "direction", direction);
+        let graph = graph.value("empty", "bottom", "wrap").value("empty", "top", "wrap");
+        let [one, two, five] = [1, 2, 5].map(|threads| {
+            let mut simulation = graph.start();
+            simulation.set_threads(threads);
+            simulation.run(6);
+            cells(&simulation)
+        });
+        assert!(one != grains && one == two && one == five, "by {offset:?}");
+    }
+}
+
 fn moving(size: Cell, grains: &[Cell], offset: Cell) -> Graph {
     let nodes = r#""sweep": {"type": "cell_sweep", "wires": {"grid": "grid", "rule": "move"}},
         "move": {"type": "move_grain"}"#;
