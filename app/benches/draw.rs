@@ -5,7 +5,7 @@ use std::path::Path;
 use divan::Bencher;
 use floe::export::run::{Job, Run};
 use floe::render::render;
-use floe_nodes::scene::{Column, Lattice, Layer, Lister, Medium, Scene, Volume};
+use floe_nodes::scene::{Column, Film, Lattice, Layer, Lister, Medium, Scene, Shape, Volume};
 use glam::{Vec3, Vec4};
 
 fn main() {
@@ -96,10 +96,24 @@ fn volume_of_128_cubed_drawn_on_the_cpu(bencher: Bencher) {
 
 #[divan::bench(args = floe_examples::gallery().map(|example| example.name), sample_count = 5)]
 fn last_frame_drawn_on_the_cpu(bencher: Bencher, name: &str) {
+    let list = last_frame(name);
+    let camera = list.view_camera();
+    bencher.bench_local(|| render(&list, &camera, [1280, 720]));
+}
+
+/// With no Film, lens or volume, and the studio's light.
+#[divan::bench(args = ["charge", "lightning", "shot", "smoke", "title", "trails"], sample_count = 5)]
+fn last_frame_without_effects(bencher: Bencher, name: &str) {
+    let mut list = Scene { film: Film::default(), lights: Vec::new(), ..last_frame(name) };
+    let mut camera = list.view_camera();
+    camera.aperture = 0.0;
+    list.layers.retain(|layer| !matches!(layer.shape, Shape::Volume(_)));
+    bencher.bench_local(|| render(&list, &camera, [1280, 720]));
+}
+
+fn last_frame(name: &str) -> Scene {
     let job = open(name);
     let mut run = Run::start(&job).unwrap();
     (0..job.document.settings.last_frame).for_each(|_| run.step().unwrap());
-    let list = Lister::default().list(run.simulation());
-    let camera = list.view_camera();
-    bencher.bench_local(|| render(&list, &camera, [1280, 720]));
+    Lister::default().list(run.simulation())
 }

@@ -328,6 +328,20 @@ impl Mesh {
         self.bounds
     }
 
+    /// Whether it is the whole outside of a convex body. It takes time for each vertex of each triangle.
+    pub fn is_convex(&self) -> bool {
+        let (topology, count) = (self.topology(), self.triangles().len());
+        let slack = 1e-5 * self.bounds().diagonal();
+        let faces_out = |triangle: usize| {
+            let [a, b, c] = self.corners(triangle);
+            let normal = (b - a).cross(c - a).normalize();
+            self.positions.iter().all(|&vertex| (vertex - a).dot(normal) <= slack)
+        };
+        topology.is_oriented
+            && (0..3 * count).all(|edge| topology.across(edge).is_some())
+            && (0..count).all(faces_out)
+    }
+
     #[inline]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.rest.triangles[triangle].map(|vertex| self.positions[vertex as usize])

@@ -32,6 +32,8 @@ pub(super) struct Meshes<'a> {
     pub model: Model<'a>,
     view: &'a View,
     stage: Stage,
+    /// Whether a copy's front faces hide all its others, from outside.
+    is_convex: bool,
     pub bins: Bins,
     /// By row, if there are few.
     projected: Vec<(Vertices, Bins)>,
@@ -43,7 +45,11 @@ impl<'a> Meshes<'a> {
         let (mesh, before) = (&*poses[0], surveys.then(|| layer.earlier(1.0)));
         let (coats, has_clear_parts) = (Coat::all(mesh), has_clear_parts(layer));
         let model = Model { layer, mesh, before, coats, has_clear_parts, lighting };
-        let mut meshes = Self { model, view, stage, bins: Bins(Vec::new()), projected: Vec::new() };
+        // Finding out takes less than drawing so many.
+        let is_convex =
+            poses.len() == 1 && 4 * layer.count >= mesh.positions().len() && mesh.is_convex();
+        let mut meshes =
+            Self { model, view, stage, is_convex, bins: Bins(Vec::new()), projected: Vec::new() };
         let bounds = poses.iter().map(|pose| pose.bounds()).fold(Bounds::EMPTY, Bounds::union);
         let order = sorts.then(|| back_to_front(layer, view, 0..layer.count));
         let row = |index: usize| order.as_ref().map_or(index, |keys| keys[index] as u32 as usize);
@@ -170,11 +176,17 @@ impl<'a> Meshes<'a> {
             (self.model.mesh.triangles(), band.shader.as_ref().map_or(0, |it| it.copies.len()));
         let is_plain = !self.model.has_clear_parts
             && self.model.coats.iter().all(|coat| coat.cutoff.is_none());
+        // The sign of a back face's area in the picture, if none can be seen.
+        let is_outside = || vertices.iter().all(|vertex| vertex.1 & TOO_NEAR == 0);
+        let back = match is_plain && self.is_convex && is_outside() {
+            true => copy.local.determinant().signum(),
+            false => 0.0,
+        };
         for at in 0..listed.map_or(triangles.len(), <[_]>::len) {
             let triangle = listed.map_or(at, |listed| listed[at] as usize);
             let [a, b, c] = triangles[triangle];
             let (a, b, c) = (&vertices[a as usize], &vertices[b as usize], &vertices[c as usize]);
-            if a.1 & b.1 & c.1 != 0 {
+            if a.1 & b.1 & c.1 != 0 || back * (b.0.at - a.0.at).perp_dot(c.0.at - a.0.at) > 0.0 {
                 continue;
             }
             let source = Source { copy: number as u32, triangle: triangle as u32 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use floe::render::{Picture, render};
 use floe_graph_core::geometry::image::{linear_to_srgb, srgb_to_linear};
-use floe_graph_core::geometry::{Bounds, shapes};
+use floe_graph_core::geometry::{Bounds, Mesh, MeshData, shapes};
 use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape};
 use glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
 
@@ -158,6 +158,40 @@ fn no_light_leaks_between_triangles_even_from_inside_a_mesh() {
     // So near the wall that triangles pass behind the eye.
     let camera = Camera::looking(vec3(0.97, 0.05, 0.0), vec3(0.9, 0.0, 0.6), 120.0);
     assert_eq!(covered(&render(&list, &camera, [160, 90])), 160.0 * 90.0);
+}
+
+/// Among many copies of a convex mesh the back faces are left out, and in a layer of one they are not.
+#[test]
+fn many_copies_look_as_they_do_one_by_one_even_if_mirrored_open_or_round_the_eye() {
+    let cube = shapes::cuboid(Vec3::ONE, 1).unwrap();
+    let (positions, triangles) = (cube.positions().to_vec(), cube.triangles().to_vec());
+    let of = |triangles| {
+        Mesh::new(MeshData { positions: positions.clone(), triangles, ..Default::default() })
+    };
+    let open = Vec::from_iter(
+        (0..6).map(|side| [&triangles[..2 * side], &triangles[2 * side + 2..]].concat()),
+    );
+    let inside_out = Vec::from_iter(triangles.iter().map(|&[a, b, c]| [a, c, b]));
+    assert!(cube.is_convex() && !shapes::torus(1.0, 0.3, 8).unwrap().is_convex());
+    let places = Vec::from_iter(
+        (0..9).map(|at| vec3((at % 3) as f32, (at / 3) as f32, 0.3 * at as f32) * 1.3 - 1.3),
+    );
+    for triangles in open.into_iter().chain([inside_out, triangles]) {
+        let shape = Shape::Mesh(vec![Arc::new(of(triangles).unwrap())]);
+        for stretch in [Vec3::ONE, vec3(-1.0, 1.0, 0.7), Vec3::splat(30.0)] {
+            let layer = |places: &[Vec3]| Layer {
+                size: Column::Same(1.0),
+                stretch: Column::same(stretch),
+                ..Layer::marks(shape.clone(), places, RED, 0.0)
+            };
+            let together = from_the_front(vec![layer(&places)]);
+            let singly = from_the_front(places.chunks(1).map(layer).collect());
+            let pairs = together.bytes().iter().zip(singly.bytes());
+            let differing = pairs.filter(|(a, b)| a.abs_diff(**b) > 2).count();
+            assert!(differing <= 8, "{differing} with {stretch}");
+            assert!(covered(&together) > 1000.0 || stretch.x > 1.0);
+        }
+    }
 }
 
 #[test]
