@@ -2,10 +2,13 @@
 //!
 //! `cargo bench -p floe --bench responsiveness`
 
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use divan::Bencher;
-use eframe::egui::{Key, vec2};
+use eframe::egui::accesskit::Role;
+use eframe::egui::{Event, Key, Modifiers, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use floe::editor::{Editor, Options};
@@ -34,6 +37,12 @@ fn start(folder: &TempDir, substeps: u32) -> Harness<'static, Editor> {
     });
     let file = folder.path().join("dust.floe");
     std::fs::write(&file, graph.to_string()).unwrap();
+    open(folder, file)
+}
+
+fn open(folder: &TempDir, file: PathBuf) -> Harness<'static, Editor> {
+    let preferences = folder.path().join("editor.json");
+    std::fs::write(preferences, r#"{ "play_on_opening": false }"#).unwrap();
     let options = Options { file: Some(file), home: folder.path().into(), system_dialogs: false };
     let mut harness = Harness::builder()
         .with_size(vec2(1920.0, 1080.0))
@@ -65,6 +74,58 @@ fn window_frame_during_a_step_of_seconds(bencher: Bencher) {
     let wait_for_the_display = || std::thread::sleep(Duration::from_millis(10));
     bencher.with_inputs(wait_for_the_display).bench_local_values(|()| frame(&mut harness));
     assert_eq!(harness.state().shown().unwrap().frame(), 1, "the step was too quick");
+}
+
+/// Types a number into a field.
+fn enter(harness: &mut Harness<Editor>, label: &str, number: u32) {
+    harness.get_by_role_and_label(Role::SpinButton, label).focus();
+    harness.run_steps(2);
+    harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    harness.event(Event::Text(number.to_string()));
+    harness.key_press(Key::Enter);
+    wait(harness);
+}
+
+/// Paused in the middle of its range: from the key that undoes or redoes a change of seed, to the
+/// window's frame that has the new scene. The graph fills the window, so that the CPU need not
+/// stand in for a graphics card.
+#[divan::bench(args = floe_examples::gallery().map(|it| it.name), sample_count = 9, sample_size = 1)]
+fn edit_to_picture(bencher: Bencher, name: &str) {
+    let folder = TempDir::new().unwrap();
+    floe_examples::write_to(folder.path()).unwrap();
+    let mut harness = open(&folder, folder.path().join(format!("{name}.floe")));
+    let settings = harness.state().document().settings;
+    enter(&mut harness, "Seed", settings.seed + 1);
+    harness.hover_at(harness.get_by_label("Graph canvas").rect().center());
+    harness.key_press_modifiers(Modifiers::COMMAND, Key::Space);
+    enter(&mut harness, "Current frame", settings.last_frame / 2);
+    assert!(harness.query_by_label("Scene").is_none());
+    assert_eq!(harness.state().shown().unwrap().frame(), settings.last_frame / 2);
+
+    let (wake, woken) = mpsc::channel();
+    harness.ctx.set_request_repaint_callback(move |asked| {
+        _ = asked.delay.is_zero() && wake.send(()).is_ok();
+    });
+    let (harness, mut shift) = (std::cell::RefCell::new(harness), true);
+    let rest = || {
+        wait(&mut harness.borrow_mut());
+        woken.try_iter().count()
+    };
+    bencher.with_inputs(rest).bench_local_values(|_| {
+        let harness = &mut *harness.borrow_mut();
+        let old = harness.state().shown().unwrap().program().clone();
+        shift = !shift;
+        let (key, modifiers) = (Key::Z, Modifiers { shift, ..Modifiers::COMMAND });
+        let press =
+            |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        harness.input_mut().events.extend([press(true), press(false)]);
+        frame(harness);
+        while Arc::ptr_eq(harness.state().shown().unwrap().program(), &old) {
+            woken.recv_timeout(Duration::from_secs(5)).unwrap();
+            woken.try_iter().for_each(drop);
+            frame(harness);
+        }
+    });
 }
 
 #[divan::bench(sample_count = 120, sample_size = 1)]

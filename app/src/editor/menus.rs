@@ -156,7 +156,7 @@ impl Editor {
             if particles > 0 || voxels == 0 {
                 ui.weak(widgets::counted(particles, "particle"));
             }
-            if !shown.is_exact && !self.player.is_playing() {
+            if !shown.is_exact && !self.player.is_playing() && !self.player.is_busy() {
                 let hint = "The graph was edited while it played, so this frame mixes the old \
                             graph and the new. Simulate it again from the start.";
                 if ui.button("Simulate Again").on_hover_text(hint).clicked() {

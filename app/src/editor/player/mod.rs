@@ -210,6 +210,7 @@ impl Player {
                 }
                 Report::Read(files) => self.watcher.ask(files),
                 Report::Reached(frames) => [self.reached, self.simulated] = frames,
+                Report::Previewed(snapshot) => self.shown = Some(snapshot.into()),
                 Report::Granted(wish, snapshot) => {
                     let is_newest = self.asked.as_ref() == Some(&wish);
                     self.waiting = (!is_newest).then(Instant::now);

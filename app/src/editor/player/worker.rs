@@ -24,13 +24,15 @@ use super::checkpoints::Checkpoints;
 use super::ghost::Ghost;
 use super::guides::{Tracer, with_surroundings};
 use super::snapshot::{Compiled, Nan, Overlay, Particle, Snapshot, Trace};
-use super::{Wish, inspect};
+use super::{GRACE, Wish, inspect};
 use crate::editor::background;
 
 /// How many frames a trail reaches back.
 const TRAIL: u32 = 600;
 /// The share of the newest measurement in a running average of times.
 const SMOOTHING: f32 = 0.15;
+/// An edit whose frame takes longer than this to simulate again is first shown in a preview.
+const AT_ONCE: Duration = Duration::from_millis(4);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Job {
@@ -46,6 +48,8 @@ pub enum Report {
     Read(Vec<Stamp>),
     /// The frame that the thread is at, and the last that it has a checkpoint near.
     Reached([u32; 2]),
+    /// What to show until the wish is granted.
+    Previewed(Box<Snapshot>),
     Granted(Wish, Box<Snapshot>),
 }
 
@@ -64,6 +68,8 @@ pub struct Worker {
     /// A copy of that state, if one has been made, and the latest copy of an earlier one.
     now: Option<Arc<State>>,
     before: Option<Arc<State>>,
+    /// The state before the last that was granted.
+    before_shown: Option<Arc<State>>,
     /// Only ever exact states.
     checkpoints: Checkpoints<Arc<State>>,
     simulated: u32,
@@ -98,24 +104,59 @@ impl Worker {
 
     /// `None` if the job was abandoned.
     fn grant(&mut self, job: &Job, errand: &Errand) -> Option<Snapshot> {
-        self.compile(job, errand);
+        let is_edited = self.compile(job, errand);
         self.go_near(&job.wish);
-        let failure = if job.wish.cancelled { None } else { self.simulate(job, errand).err() };
+        self.simulation.cancel_on(job.abandoned.clone());
+        let is_previewed = is_edited && self.preview(job, errand).is_some();
+        // A slider that is being dragged then gets its next preview, unless the real thing is near.
+        let gives_way = |left: Duration| is_previewed && left > GRACE && errand.is_superseded();
+        let failure = match job.wish.cancelled {
+            true => None,
+            false => self.simulate(job, errand, gives_way)?.err(),
+        };
         let snapshot =
             (!job.abandoned.load(Ordering::Relaxed)).then(|| self.snapshot(job, failure.clone()));
+        let snapshot = snapshot.filter(|_| !job.abandoned.load(Ordering::Relaxed));
+        if snapshot.is_some() {
+            self.before_shown = self.before.clone();
+        }
         if failure.is_some() {
             // The step was cut short. The last whole state will do for going on.
             self.restore(self.before.clone());
         }
         errand.tell(Report::Reached([self.frame(), self.simulated]));
-        snapshot.filter(|_| !job.abandoned.load(Ordering::Relaxed))
+        snapshot
+    }
+
+    /// Shows the frame that the new graph makes of the old one's frame before. So a colour, a light
+    /// or a camera is right at once, and motion once the frame has been simulated again.
+    fn preview(&mut self, job: &Job, errand: &Errand) -> Option<()> {
+        let before =
+            self.before_shown.clone().filter(|state| state.frame() + 1 == job.wish.frame)?;
+        let is_slow = self.frame() < before.frame() && self.time_to(&job.wish) > AT_ONCE;
+        (is_slow && !job.wish.cancelled).then_some(())?;
+        let start = (self.copy_of_state(), self.before.take(), self.is_exact);
+        self.restore(Some(before));
+        (self.before, self.is_exact) = (self.now.take(), false);
+        let snapshot = self.simulation.step().ok().map(|()| self.snapshot(job, None));
+        let told = snapshot.filter(|_| !job.abandoned.load(Ordering::Relaxed));
+        let told = told.map(|snapshot| errand.tell(Report::Previewed(Box::new(snapshot))));
+        self.restore(Some(start.0));
+        (self.before, self.is_exact) = (start.1, start.2);
+        told
+    }
+
+    /// About how long it takes to simulate from here to the wish's frame.
+    fn time_to(&self, wish: &Wish) -> Duration {
+        self.step_time.unwrap_or_default().saturating_mul(wish.frame.saturating_sub(self.frame()))
     }
 
     fn frame(&self) -> u32 {
         self.simulation.state().frame()
     }
 
-    fn compile(&mut self, Job { wish, document, .. }: &Job, errand: &Errand) {
+    /// Says whether there is a new program.
+    fn compile(&mut self, Job { wish, document, .. }: &Job, errand: &Errand) -> bool {
         let old = self.compiled.replace((wish.clone(), document.clone()));
         let mut changed_from = 0;
         match old.filter(|(old, _)| old.folder == wish.folder) {
@@ -124,7 +165,7 @@ impl Worker {
                 self.assets.forget_changed();
                 self.tracer = Tracer::default();
             }
-            Some((old, _)) if old.revision == wish.revision => return,
+            Some((old, _)) if old.revision == wish.revision => return false,
             Some((_, old)) => changed_from = first_changed_frame(&old, document),
         }
         // The cache may hold files that the graph no longer names.
@@ -155,11 +196,14 @@ impl Worker {
         self.checkpoints.forget_from(changed_from);
         self.simulated = self.simulated.min(changed_from.saturating_sub(1));
         self.nan.take_if(|nan| nan.frame >= changed_from && !wish.carries_on);
+        true
     }
 
     /// Goes to the latest state at hand from which the wish can be met.
     fn go_near(&mut self, wish: &Wish) {
-        let looks_back = (self.blurs || wish.looking.needs_replay()) && !wish.cancelled;
+        // A preview needs the frame before too, but that is not worth a pre-roll.
+        let looks_back = wish.frame > 1 || self.blurs || wish.looking.needs_replay();
+        let looks_back = looks_back && !wish.cancelled;
         let latest = wish.frame.saturating_sub(looks_back.into());
         let can_stay = (self.is_exact || (wish.carries_on && self.frame() > 0))
             && self.frame() <= if self.before.is_some() { wish.frame } else { latest };
@@ -187,18 +231,28 @@ impl Worker {
         self.now.get_or_insert_with(|| Arc::new(self.simulation.state().clone())).clone()
     }
 
-    fn simulate(&mut self, job: &Job, errand: &Errand) -> Result<(), Problem> {
+    /// `None` if it `gives_way`, which is asked with the time that is left.
+    fn simulate(
+        &mut self,
+        job: &Job,
+        errand: &Errand,
+        gives_way: impl Fn(Duration) -> bool,
+    ) -> Option<Result<(), Problem>> {
         let wish = &job.wish;
-        self.simulation.cancel_on(job.abandoned.clone());
         let mut next_report = Instant::now() + PROGRESS_INTERVAL;
         errand.tell(Report::Reached([self.frame(), self.simulated]));
         while self.frame() < wish.frame && !job.abandoned.load(Ordering::Relaxed) {
+            if gives_way(self.time_to(wish)) {
+                return None;
+            }
             if self.frame() + 1 == wish.frame || self.before.is_none() {
                 self.copy_of_state();
             }
             self.before = self.now.take().or(self.before.take());
             let began = Instant::now();
-            self.simulation.step()?;
+            if let Err(problem) = self.simulation.step() {
+                return Some(Err(problem));
+            }
             // The first frame also builds the meshes and runs the pre-roll.
             let usual = self.step_time.filter(|_| self.frame() > 2).unwrap_or(began.elapsed());
             self.step_time =
@@ -209,7 +263,7 @@ impl Worker {
                 errand.tell(Report::Reached([self.frame(), self.simulated]));
             }
         }
-        Ok(())
+        Some(Ok(()))
     }
 
     fn note_frame(&mut self, job: &Job) {

@@ -1,6 +1,6 @@
 //! Playing, scrubbing and editing give what a run with no window gives.
 
-use eframe::egui::{Key, Modifiers, pos2, vec2};
+use eframe::egui::{Event, Key, Modifiers, pos2, vec2};
 
 use super::FOUNTAIN;
 use super::harness::Rig;
@@ -67,6 +67,40 @@ fn an_edit_while_paused_simulates_the_frame_again() {
     assert_eq!((rig.frame(), rig.hash()), (60, rig.headless_hashes(60)[60]));
     rig.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!(rig.hash(), before);
+}
+
+#[test]
+fn an_edit_shows_at_once_on_the_frame_before_until_it_has_been_simulated_again() {
+    // With a high rate, the first frames never end.
+    let mut rig = Rig::with_graph(
+        r#"{ "floe": 2, "parameters": { "rate": { "type": "scalar", "value": 60 } }, "clouds": ["dust"],
+        "nodes": {
+            "dust": { "type": "cloud", "wires": { "steps": ["emit", "aim", "move", "stall"] } },
+            "emit": { "type": "emit_burst", "values": { "count": 100000 } },
+            "along": { "type": "expression", "values": { "formula": "[speed, 0, 0]" }, "parameters": { "speed": "rate" } },
+            "aim": { "type": "set_velocity", "wires": { "velocity": "along" } },
+            "move": { "type": "simulate" },
+            "time": { "type": "time" },
+            "rounds": { "type": "expression", "values": { "formula": "time < 0.5 && speed > 100 ? 1000000 : 1" },
+                        "parameters": { "speed": "rate" }, "wires": { "time": "time" } },
+            "stall": { "type": "repeat", "wires": { "count": "rounds", "steps": "work" } },
+            "next": { "type": "expression", "values": { "formula": "pow(age + 1, sin(position.x + size))" } },
+            "work": { "type": "set", "values": { "name": "size" }, "wires": { "value": "next" } }
+        } }"#,
+    );
+    rig.go_to(120);
+    let (hash, x) = (rig.hash(), rig.positions()[0][0]);
+    rig.click("rate");
+    rig.press_with(Modifiers::COMMAND, Key::A);
+    rig.event(Event::Text("600".into()));
+    rig.key_press(Key::Enter);
+    rig.wait_until(|rig| rig.hash() != hash);
+    assert_eq!(rig.frame(), 120);
+    assert!((rig.positions()[0][0] - x - (600.0 - 60.0) / 60.0).abs() < 1e-3);
+    assert!(rig.state().is_busy() && !rig.shows("Simulate Again"));
+
+    rig.press_with(Modifiers::COMMAND, Key::Z);
+    assert_eq!(rig.hash(), hash);
 }
 
 #[test]
