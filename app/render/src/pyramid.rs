@@ -2,9 +2,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
+use floe_graph_core::base::simd::vectorised;
 use floe_graph_core::geometry::Wrap;
 use floe_graph_core::geometry::image::Image;
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, UVec2, Vec2, Vec4};
 
 use super::picture::{linear, srgb};
 use super::within;
@@ -58,6 +61,18 @@ impl Pyramid {
     /// and down. `sampled` in `coat.wgsl` does the same.
     #[inline]
     pub fn sample(&self, uv: Vec2, slopes: [Vec2; 2], wrap: [Wrap; 2], crisp: bool) -> Vec4 {
+        vectorised!(simd => self.sample_with(simd, uv, slopes, wrap, crisp))
+    }
+
+    #[inline(always)]
+    fn sample_with<S: Simd>(
+        &self,
+        simd: S,
+        uv: Vec2,
+        slopes: [Vec2; 2],
+        wrap: [Wrap; 2],
+        crisp: bool,
+    ) -> Vec4 {
         let finest = &self.0[0];
         let [a, b] = slopes.map(|slope| (slope * finest.size.as_vec2()).length());
         let (long, short) = (a.max(b), a.min(b).max(1.0));
@@ -72,15 +87,23 @@ impl Pyramid {
         let last = self.0.len() - 1;
         let [fine, coarse] = [0, 1].map(|up| &self.0[last.min(level as usize + up)]);
         let along = if a > b { slopes[0] } else { slopes[1] };
-        let tap = |tap: u32| {
-            let uv = uv + along * ((tap as f32 + 0.5) / taps - 0.5);
-            match level.fract() {
-                0.0 => fine.bilinear(uv, wrap),
-                share => fine.bilinear(uv, wrap).lerp(coarse.bilinear(uv, wrap), share),
-            }
-        };
-        (0..taps as u32).map(tap).sum::<Vec4>() / taps
+        let (table, share) = (linear(), level - f32::from(level as u8));
+        let mut sum = f32x4::splat(simd, 0.0);
+        for tap in 0..taps as u8 {
+            let uv = uv + along * ((f32::from(tap) + 0.5) / taps - 0.5);
+            let own = fine.bilinear(simd, table, uv, wrap);
+            sum += match share {
+                0.0 => own,
+                _ => between(own, coarse.bilinear(simd, table, uv, wrap), share),
+            };
+        }
+        Vec4::from_array((sum / taps).into())
     }
+}
+
+#[inline(always)]
+fn between<S: Simd>(a: f32x4<S>, b: f32x4<S>, share: f32) -> f32x4<S> {
+    a * (1.0 - share) + b * share
 }
 
 impl Level {
@@ -90,17 +113,23 @@ impl Level {
         Self { size, texels: all.map(colour).map(bytes).collect() }
     }
 
-    #[inline(always)]
     fn texel(&self, x: u32, y: u32) -> Vec4 {
+        self.decoded(linear(), x, y).into()
+    }
+
+    /// `table` takes sRGB to linear light.
+    #[inline(always)]
+    fn decoded(&self, table: &[f32; 256], x: u32, y: u32) -> [f32; 4] {
         let [r, g, b, a] = self.texels[y as usize * self.size.x as usize + x as usize];
-        let table = linear();
-        Vec3::from([r, g, b].map(|byte| table[usize::from(byte)])).extend(f32::from(a) / 255.0)
+        [table[usize::from(r)], table[usize::from(g)], table[usize::from(b)], f32::from(a) / 255.0]
     }
 
     #[inline(always)]
     fn wrapped(&self, at: IVec2, wrap: [Wrap; 2]) -> UVec2 {
+        if (at.x as u32) < self.size.x && (at.y as u32) < self.size.y {
+            return at.as_uvec2();
+        }
         let along = |at: i32, size: i32, wrap| match wrap {
-            _ if (0..size).contains(&at) => at,
             Wrap::Clamp => at.clamp(0, size - 1),
             Wrap::Repeat => at.rem_euclid(size),
             Wrap::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
@@ -109,14 +138,24 @@ impl Level {
         IVec2::new(along(at.x, size.x, wrap[0]), along(at.y, size.y, wrap[1])).as_uvec2()
     }
 
-    #[inline]
-    fn bilinear(&self, uv: Vec2, wrap: [Wrap; 2]) -> Vec4 {
+    #[inline(always)]
+    fn bilinear<S: Simd>(
+        &self,
+        simd: S,
+        table: &[f32; 256],
+        uv: Vec2,
+        wrap: [Wrap; 2],
+    ) -> f32x4<S> {
         let at = (uv * self.size.as_vec2() - 0.5).max(Vec2::splat(-1e9)).min(Vec2::splat(1e9));
         let near = at.as_ivec2();
         let first = near - IVec2::select(near.as_vec2().cmpgt(at), IVec2::ONE, IVec2::ZERO);
         let (low, high) = (self.wrapped(first, wrap), self.wrapped(first + 1, wrap));
         let share = at - first.as_vec2();
-        let row = |y| self.texel(low.x, y).lerp(self.texel(high.x, y), share.x);
-        row(low.y).lerp(row(high.y), share.y)
+        let mut rows = [f32x4::splat(simd, 0.0); 2];
+        for (row, y) in rows.iter_mut().zip([low.y, high.y]) {
+            let left = f32x4::load_array(simd, self.decoded(table, low.x, y));
+            *row = between(left, f32x4::load_array(simd, self.decoded(table, high.x, y)), share.x);
+        }
+        between(rows[0], rows[1], share.y)
     }
 }

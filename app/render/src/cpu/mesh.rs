@@ -12,14 +12,17 @@ use rayon::prelude::*;
 use super::face::{Face, Model, Placed};
 use super::facet::{Facet, Source};
 use super::triangle::{self, Corner, Holes};
-use super::{Band, Bins, Setting, is_on, shading};
+use super::{BAND_ROWS, Band, Bins, Setting, is_on, shading};
 use crate::coat::Coat;
 use crate::order::{Stage, back_to_front, has_clear_parts, is_opaque, nearness};
 
-/// Up to this many copies of a mesh with at least this many triangles are projected only once, and
-/// have their triangles sorted into bands. Any others are projected by each band that they touch.
-const FEW_COPIES: usize = 16;
+/// Copies of a mesh with at least this many triangles, and this tall, are projected only once, and have
+/// their triangles sorted into bands. Any others are projected by each band that they touch.
 const MANY_TRIANGLES: usize = 256;
+const TALL: f32 = 2.0 * BAND_ROWS as f32;
+/// That is done for a few copies, or for as many as have this many triangles together.
+const FEW_COPIES: usize = 16;
+const MOST_TRIANGLES: usize = 1 << 21;
 
 /// Bits of a vertex: it lies above the band, below it, or too near the eye.
 const ABOVE: u8 = 1;
@@ -35,8 +38,8 @@ pub(super) struct Meshes<'a> {
     /// Whether a copy's front faces hide all its others, from outside.
     is_convex: bool,
     pub bins: Bins,
-    /// By row, if there are few.
-    projected: Vec<(Vertices, Bins)>,
+    /// Some rows, in order.
+    projected: Vec<(u32, Vertices, Bins)>,
 }
 
 impl<'a> Meshes<'a> {
@@ -61,14 +64,17 @@ impl<'a> Meshes<'a> {
         let spans: Vec<_> = rows.filter_map(|row| meshes.span(row, bounds)).collect();
         meshes.bins =
             Bins::new(view.size.y, spans.iter().map(|span| span.1), |index| spans[index].0);
-        if layer.count <= FEW_COPIES && mesh.triangles().len() >= MANY_TRIANGLES {
-            meshes.projected =
-                (0..layer.count).into_par_iter().map(|row| meshes.bin(row)).collect();
+        if mesh.triangles().len() >= MANY_TRIANGLES {
+            let tall = spans.iter().filter(|(_, [top, bottom])| bottom - top > TALL);
+            let most = FEW_COPIES.max(MOST_TRIANGLES / mesh.triangles().len());
+            let mut rows = Vec::from_iter(tall.map(|span| span.0).take(most));
+            rows.sort_unstable();
+            meshes.projected = rows.into_par_iter().map(|row| meshes.bin(row as usize)).collect();
         }
         meshes
     }
 
-    fn bin(&self, row: usize) -> (Vertices, Bins) {
+    fn bin(&self, row: usize) -> (u32, Vertices, Bins) {
         let (mut vertices, height) = (Vec::new(), self.view.size.y);
         if let Some(posed) = self.model.layer.posed(row) {
             project(
@@ -87,7 +93,7 @@ impl<'a> Meshes<'a> {
             }
         });
         let bins = Bins::new(height, spans, |index| index as u32);
-        (vertices, bins)
+        (row as u32, vertices, bins)
     }
 
     /// How an instance's vertices are placed in the camera's axes.
@@ -149,8 +155,9 @@ impl<'a> Meshes<'a> {
                 (self.view.turn * self.model.layer.normal_placing(row), self.placing(row));
             let copy =
                 Placed { layer, row, turn, local, colour: self.model.layer.premultiplied(row) };
-            let (vertices, listed) = match self.projected.get(row) {
-                Some((vertices, bins)) => (vertices, Some(&bins.0[band.index][..])),
+            let known = self.projected.binary_search_by_key(&row, |it| it.0 as usize);
+            let (vertices, listed) = match known.ok().map(|at| &self.projected[at]) {
+                Some((_, vertices, bins)) => (vertices, Some(&bins.0[band.index][..])),
                 None => {
                     project(posed, &(self.view.projection * local), between, &mut own);
                     (&own, None)

@@ -1,8 +1,13 @@
 //! Strands, piece by piece, as `joints.rs` describes. `strand.wgsl` does the same for the viewport.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+use floe_graph_core::base::simd::vectorised;
+use floe_graph_core::geometry::grid::ones;
 use floe_nodes::scene::{Profile, Strands};
 use glam::{Vec2, Vec3, Vec4};
 
+use super::canvas::{RUN, lanes};
 use super::ink::{Ink, edge};
 use super::survey::Detail;
 use super::{Band, Bins, Setting, span};
@@ -30,27 +35,60 @@ struct Nearest {
     inside: f32,
 }
 
-impl Nearest {
+/// The same for a run of pixels.
+struct Run<S: Simd> {
+    share: f32x8<S>,
+    offset: [f32x8<S>; 2],
+    radius: f32x8<S>,
+    inside: f32x8<S>,
+}
+
+impl<S: Simd> Run<S> {
     #[inline(always)]
-    fn to(pixel: Vec2, a: &Joint, b: &Joint) -> Self {
-        let (way, from, growth) = (b.centre - a.centre, pixel - a.centre, b.radius - a.radius);
-        let slant = way.length_squared() - growth * growth;
+    fn to([x, y]: [f32x8<S>; 2], a: &Joint, b: &Joint) -> Self {
+        let (way, growth) = (b.centre - a.centre, b.radius - a.radius);
+        let (from, slant) =
+            ([x - a.centre.x, y - a.centre.y], way.length_squared() - growth * growth);
+        let [zero, one] = [f32x8::splat(x.simd, 0.0), f32x8::splat(x.simd, 1.0)];
         // Where the width changes, the edge touches a disc further towards the wide end.
         let share = match slant > 0.0 {
             true => {
-                (way.dot(from) + growth * way.perp_dot(from).abs() / slant.sqrt())
-                    / way.length_squared()
+                let (along, aside) =
+                    (from[0] * way.x + from[1] * way.y, from[1] * way.x - from[0] * way.y);
+                (along + aside.abs() * growth / slant.sqrt()) / way.length_squared()
             }
-            false => f32::from(growth > 0.0),
+            false => f32x8::splat(x.simd, f32::from(growth > 0.0)),
         };
-        let share = share.clamp(0.0, 1.0);
-        let (offset, radius) = match share < 1.0 {
-            true => (from - way * share, a.radius + growth * share),
-            false => (pixel - b.centre, b.radius),
-        };
-        Self { share, offset, radius, inside: radius - offset.length() }
+        let is_between = share.simd_lt(one);
+        let share = is_between.select(share.simd_lt(zero).select(zero, share), one);
+        let offset = [
+            is_between.select(from[0] - share * way.x, x - b.centre.x),
+            is_between.select(from[1] - share * way.y, y - b.centre.y),
+        ];
+        let radius = is_between.select(share * growth + a.radius, f32x8::splat(x.simd, b.radius));
+        let inside = radius - (offset[0] * offset[0] + offset[1] * offset[1]).sqrt();
+        Self { share, offset, radius, inside }
     }
 
+    /// Coarse, so that rounding seldom decides between two pieces.
+    #[inline(always)]
+    fn claim(&self) -> f32x8<S> {
+        (self.inside * 256.0).trunc()
+    }
+
+    #[inline(always)]
+    fn pixel(&self, lane: usize) -> Nearest {
+        let offset = Vec2::new(self.offset[0][lane], self.offset[1][lane]);
+        Nearest {
+            share: self.share[lane],
+            offset,
+            radius: self.radius[lane],
+            inside: self.inside[lane],
+        }
+    }
+}
+
+impl Nearest {
     /// Where it is in a tape's picture, and how that changes in a pixel along and across the piece.
     #[inline]
     fn on_tape(&self, a: &Joint, b: &Joint) -> (Vec2, [Vec2; 2]) {
@@ -63,12 +101,6 @@ impl Nearest {
         // Round the outside of a bend, it is as far across as it is from the middle.
         let aside = self.offset.length() * way.perp_dot(self.offset).signum();
         (Vec2::new(along, 0.5 - aside / width), [Vec2::X * slope, Vec2::Y / width])
-    }
-
-    /// Coarse, so that rounding seldom decides between two pieces.
-    #[inline(always)]
-    fn claim(&self) -> i64 {
-        ((self.inside * 256.0) as i32).into()
     }
 }
 
@@ -85,6 +117,11 @@ impl<'a> Pieces<'a> {
     }
 
     pub fn draw(&self, band: &mut Band, pieces: &[u32]) {
+        vectorised!(simd => self.draw_with(simd, band, pieces));
+    }
+
+    #[inline(always)]
+    fn draw_with<S: Simd>(&self, simd: S, band: &mut Band, pieces: &[u32]) {
         for &piece in pieces {
             let piece = piece as usize;
             let (a, b) = (&self.joints.0[piece], &self.joints.0[piece + 1]);
@@ -98,39 +135,52 @@ impl<'a> Pieces<'a> {
                     let middle = start.x + (y as f32 - start.y) * way.x / way.y;
                     (left, right) = (left.max(middle - half), right.min(middle + half));
                 }
-                for x in span(left, right, &(0..band.width)) {
-                    let pixel = Vec2::new(x as f32, y as f32) + 0.5;
-                    let at = Nearest::to(pixel, a, b);
-                    if at.inside > -0.5 && self.owns(piece, pixel, &at) {
-                        self.lay(band, (y - band.rows.start) * band.width + x, pixel, [a, b], &at);
+                let (columns, row) =
+                    (span(left, right, &(0..band.width)), (y - band.rows.start) * band.width);
+                for x in columns.clone().step_by(RUN) {
+                    let pixels =
+                        [lanes(simd) + (x as f32 + 0.5), f32x8::splat(simd, y as f32 + 0.5)];
+                    let run = Run::to(pixels, a, b);
+                    let covered = run.inside.simd_gt(-0.5) & pixels[0].simd_lt(columns.end as f32);
+                    for lane in ones(self.owned(piece, pixels, &run, covered).to_bitmask()) {
+                        let lane = lane as usize % RUN;
+                        let pixel = Vec2::new(pixels[0][lane], pixels[1][lane]);
+                        self.lay(band, row + x + lane, pixel, [a, b], &run.pixel(lane));
                     }
                 }
             }
         }
     }
 
-    /// Of equal claims, the earlier piece's holds.
-    #[inline]
-    fn owns(&self, piece: usize, pixel: Vec2, own: &Nearest) -> bool {
-        let (joints, gone) = (&self.joints.0, -own.radius - 1.0);
-        let mut is_near = [true; 2];
-        for apart in 1..=RIVALS {
-            for (later, rival) in [piece.wrapping_sub(apart), piece + apart].into_iter().enumerate()
-            {
-                is_near[later] &= joints.get(rival).is_some_and(|joint| joint.goes_on);
-                if is_near[later] {
-                    let theirs = Nearest::to(pixel, &joints[rival], &joints[rival + 1]);
-                    if theirs.claim() - later as i64 >= own.claim() {
-                        return false;
-                    }
-                    is_near[later] = theirs.inside > gone;
+    /// Those of the pixels that it has `covered` which no other piece of its strand has a better claim
+    /// to. Of equal claims, the earlier piece's holds.
+    #[inline(always)]
+    fn owned<S: Simd>(
+        &self,
+        piece: usize,
+        pixels: [f32x8<S>; 2],
+        own: &Run<S>,
+        mut covered: mask32x8<S>,
+    ) -> mask32x8<S> {
+        let (joints, gone, claim) = (&self.joints.0, -own.radius - 1.0, own.claim());
+        for is_later in [false, true] {
+            let mut near = covered;
+            for apart in 1..=RIVALS {
+                let rival = if is_later { piece + apart } else { piece.wrapping_sub(apart) };
+                if !near.any_true() || !joints.get(rival).is_some_and(|joint| joint.goes_on) {
+                    break;
                 }
-            }
-            if is_near == [false; 2] {
-                break;
+                let theirs = Run::to(pixels, &joints[rival], &joints[rival + 1]);
+                let wins = if is_later {
+                    theirs.claim().simd_gt(claim)
+                } else {
+                    theirs.claim().simd_ge(claim)
+                };
+                covered &= !(near & wins);
+                near &= covered & theirs.inside.simd_gt(gone);
             }
         }
-        true
+        covered
     }
 
     #[inline(always)]
