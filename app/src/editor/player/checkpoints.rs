@@ -33,21 +33,19 @@ impl<State> Checkpoints<State> {
         while self.bytes > budget {
             self.stride = self.stride.saturating_mul(2);
             let stride = self.stride;
-            self.retain(|frame| frame.is_multiple_of(stride) && stride < u32::MAX);
+            self.states.retain(|frame, _| frame.is_multiple_of(stride) && stride < u32::MAX);
+            self.bytes = self.states.values().map(|(_, bytes)| bytes).sum();
         }
     }
 
-    /// Drops the checkpoints of `frame` and later.
-    pub fn forget_from(&mut self, frame: u32) {
-        self.retain(|other| other < frame);
+    /// Takes out the checkpoints of `frame` and later. Freeing them may take milliseconds.
+    pub fn forget_from(&mut self, frame: u32) -> Vec<State> {
+        let later = self.states.split_off(&frame);
+        self.bytes -= later.values().map(|(_, bytes)| bytes).sum::<usize>();
         if self.states.len() <= 1 {
             self.stride = 1;
         }
-    }
-
-    fn retain(&mut self, keep: impl Fn(u32) -> bool) {
-        self.states.retain(|&frame, _| keep(frame));
-        self.bytes = self.states.values().map(|(_, bytes)| bytes).sum();
+        later.into_values().map(|(state, _)| state).collect()
     }
 
     /// Those of `frame` and earlier, latest first.

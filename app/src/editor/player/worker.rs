@@ -31,8 +31,6 @@ use crate::editor::background;
 const TRAIL: u32 = 600;
 /// The share of the newest measurement in a running average of times.
 const SMOOTHING: f32 = 0.15;
-/// An edit whose frame takes longer than this to simulate again is first shown in a preview.
-const AT_ONCE: Duration = Duration::from_millis(4);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Job {
@@ -104,10 +102,11 @@ impl Worker {
 
     /// `None` if the job was abandoned.
     fn grant(&mut self, job: &Job, errand: &Errand) -> Option<Snapshot> {
-        let is_edited = self.compile(job, errand);
-        self.go_near(&job.wish);
+        let outdated = self.compile(job, errand);
         self.simulation.cancel_on(job.abandoned.clone());
-        let is_previewed = is_edited && self.preview(job, errand).is_some();
+        let is_previewed = outdated.is_some() && self.preview(job, errand).is_some();
+        drop(outdated);
+        self.go_near(&job.wish);
         // A slider that is being dragged then gets its next preview, unless the real thing is near.
         let gives_way = |left: Duration| is_previewed && left > GRACE && errand.is_superseded();
         let failure = match job.wish.cancelled {
@@ -131,32 +130,28 @@ impl Worker {
     /// Shows the frame that the new graph makes of the old one's frame before. So a colour, a light
     /// or a camera is right at once, and motion once the frame has been simulated again.
     fn preview(&mut self, job: &Job, errand: &Errand) -> Option<()> {
-        let before =
-            self.before_shown.clone().filter(|state| state.frame() + 1 == job.wish.frame)?;
-        let is_slow = self.frame() < before.frame() && self.time_to(&job.wish) > AT_ONCE;
-        (is_slow && !job.wish.cancelled).then_some(())?;
-        let start = (self.copy_of_state(), self.before.take(), self.is_exact);
+        let wish = &job.wish;
+        let before = self.before_shown.clone().filter(|state| state.frame() + 1 == wish.frame)?;
+        let start = self.checkpoints.back_from(wish.frame).next().map_or(0, |(frame, _)| frame);
+        let starts_again = !(self.is_exact || wish.carries_on || wish.cancelled);
+        (starts_again && start < before.frame()).then_some(())?;
         self.restore(Some(before));
-        (self.before, self.is_exact) = (self.now.take(), false);
-        let snapshot = self.simulation.step().ok().map(|()| self.snapshot(job, None));
-        let told = snapshot.filter(|_| !job.abandoned.load(Ordering::Relaxed));
-        let told = told.map(|snapshot| errand.tell(Report::Previewed(Box::new(snapshot))));
-        self.restore(Some(start.0));
-        (self.before, self.is_exact) = (start.1, start.2);
-        told
-    }
-
-    /// About how long it takes to simulate from here to the wish's frame.
-    fn time_to(&self, wish: &Wish) -> Duration {
-        self.step_time.unwrap_or_default().saturating_mul(wish.frame.saturating_sub(self.frame()))
+        self.before = self.now.take();
+        self.simulation.step().ok()?;
+        let snapshot = Box::new(self.snapshot(job, None));
+        (!job.abandoned.load(Ordering::Relaxed)).then(|| errand.tell(Report::Previewed(snapshot)))
     }
 
     fn frame(&self) -> u32 {
         self.simulation.state().frame()
     }
 
-    /// Says whether there is a new program.
-    fn compile(&mut self, Job { wish, document, .. }: &Job, errand: &Errand) -> bool {
+    /// If there is a new program, gives the checkpoints that it outdates.
+    fn compile(
+        &mut self,
+        Job { wish, document, .. }: &Job,
+        errand: &Errand,
+    ) -> Option<Vec<Arc<State>>> {
         let old = self.compiled.replace((wish.clone(), document.clone()));
         let mut changed_from = 0;
         match old.filter(|(old, _)| old.folder == wish.folder) {
@@ -165,7 +160,7 @@ impl Worker {
                 self.assets.forget_changed();
                 self.tracer = Tracer::default();
             }
-            Some((old, _)) if old.revision == wish.revision => return false,
+            Some((old, _)) if old.revision == wish.revision => return None,
             Some((_, old)) => changed_from = first_changed_frame(&old, document),
         }
         // The cache may hold files that the graph no longer names.
@@ -193,10 +188,9 @@ impl Worker {
         self.simulation.replace_program(program);
         self.probed = None;
         self.trail.0.take_if(|_| !wish.carries_on);
-        self.checkpoints.forget_from(changed_from);
         self.simulated = self.simulated.min(changed_from.saturating_sub(1));
         self.nan.take_if(|nan| nan.frame >= changed_from && !wish.carries_on);
-        true
+        Some(self.checkpoints.forget_from(changed_from))
     }
 
     /// Goes to the latest state at hand from which the wish can be met.
@@ -242,7 +236,9 @@ impl Worker {
         let mut next_report = Instant::now() + PROGRESS_INTERVAL;
         errand.tell(Report::Reached([self.frame(), self.simulated]));
         while self.frame() < wish.frame && !job.abandoned.load(Ordering::Relaxed) {
-            if gives_way(self.time_to(wish)) {
+            if gives_way(
+                self.step_time.unwrap_or_default().saturating_mul(wish.frame - self.frame()),
+            ) {
                 return None;
             }
             if self.frame() + 1 == wish.frame || self.before.is_none() {

@@ -101,8 +101,17 @@ pub struct Body<'a> {
     steps: &'a [Step],
     /// Where a slot lies in memory.
     address: &'a dyn Fn(u32) -> Operand,
-    /// What each register holds, and whether its slot lacks that.
-    held: Vec<Option<(Place, bool)>>,
+    /// By register.
+    held: Vec<Option<Held>>,
+}
+
+#[derive(Clone, Copy)]
+struct Held {
+    place: Place,
+    /// Whether its slot lacks it.
+    is_unsaved: bool,
+    /// The step that reads it next, unless that has passed.
+    needed: Option<usize>,
 }
 
 impl Body<'_> {
@@ -117,12 +126,13 @@ impl Body<'_> {
         let mut body = Body { encoder, steps, address, held };
         for (at, step) in steps.iter().enumerate() {
             let register = body.compute(at);
-            let last = steps[at + 1..].iter().all(|later| later.to != step.to);
-            let stored = matches!(step.to, Place::Slot(slot) if last && kept(slot));
+            let is_last = || steps[at + 1..].iter().all(|later| later.to != step.to);
+            let stored = matches!(step.to, Place::Slot(slot) if kept(slot) && is_last());
             if stored {
                 body.encoder.emit(Opcode::Store, register, 0, body.in_memory(step.to));
             }
-            body.held[register] = Some((step.to, !stored));
+            let needed = body.next_read(step.to, at + 1);
+            body.held[register] = Some(Held { place: step.to, is_unsaved: !stored, needed });
         }
     }
 
@@ -138,7 +148,7 @@ impl Body<'_> {
     }
 
     fn register_of(&self, place: Place) -> Option<usize> {
-        self.held.iter().position(|held| held.is_some_and(|(held, _)| held == place))
+        self.held.iter().position(|held| held.is_some_and(|held| held.place == place))
     }
 
     /// The first step from `from` on that reads what `place` holds now.
@@ -151,14 +161,22 @@ impl Body<'_> {
 
     /// Frees the register whose value is needed last from step `from` on.
     fn free(&mut self, from: usize) -> usize {
-        let needed = |register: usize| {
-            self.held[register].and_then(|(place, _)| self.next_read(place, from))
-        };
+        for register in 0..self.held.len() {
+            if let Some(held) =
+                self.held[register].filter(|it| it.needed.is_some_and(|at| at < from))
+            {
+                self.held[register] =
+                    Some(Held { needed: self.next_read(held.place, from), ..held });
+            }
+        }
+        let needed = |register: usize| self.held[register]?.needed;
         let registers = 0..self.held.len();
         let unused = registers.clone().find(|&register| needed(register).is_none());
         let register =
             unused.or_else(|| registers.max_by_key(|&register| needed(register))).unwrap_or(0);
-        if let (Some((place, true)), None) = (self.held[register].take(), unused) {
+        if let (Some(Held { place, is_unsaved: true, .. }), None) =
+            (self.held[register].take(), unused)
+        {
             self.encoder.emit(Opcode::Store, register, 0, self.in_memory(place));
         }
         register
@@ -168,7 +186,7 @@ impl Body<'_> {
         self.register_of(place).unwrap_or_else(|| {
             let register = self.free(at);
             self.encoder.emit(Opcode::Load, register, 0, self.in_memory(place));
-            self.held[register] = Some((place, false));
+            self.held[register] = Some(Held { place, is_unsaved: false, needed: Some(at) });
             register
         })
     }
