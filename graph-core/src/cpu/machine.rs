@@ -63,8 +63,10 @@ pub(crate) struct Bound<'a> {
     pub resources: &'a [Option<Resource>],
     /// Once this is set, the remaining rows are skipped.
     pub cancel: Option<&'a AtomicBool>,
-    /// For a pass over a whole cloud: whether each thread goes from its last row to its first.
-    pub is_backwards: Option<bool>,
+    /// Whether it is a pass over a whole cloud, and not over a batch that lies in the cache.
+    pub streams: bool,
+    /// Whether each thread goes from its last row to its first.
+    pub is_backwards: bool,
 }
 
 impl<'a> Bound<'a> {
@@ -87,7 +89,8 @@ impl<'a> Bound<'a> {
             values,
             resources,
             cancel: None,
-            is_backwards: None,
+            streams: false,
+            is_backwards: false,
         }
     }
 
@@ -143,13 +146,8 @@ impl<'a> Bound<'a> {
         let mut written = tape.code.iter().flat_map(|code| code.slots().0);
         assert!(self.read_only.is_empty() || written.all(is_writable));
         machines.iter_mut().for_each(|machine| machine.prepare(tape, self.values));
-        let make = || {
-            Some(Box::new(Native::new(
-                tape,
-                Encoder::available().next()?,
-                self.is_backwards.is_some(),
-            )?) as _)
-        };
+        let make =
+            || Some(Box::new(Native::new(tape, Encoder::available().next()?, self.streams)?) as _);
         let is_worth_it =
             || self.rows >= CHUNK || tape.runs.fetch_add(1, Ordering::Relaxed) >= RUNS;
         let prepared =
@@ -162,23 +160,18 @@ impl<'a> Bound<'a> {
             (_, threads) => (self.rows / (32 * threads)).next_multiple_of(CHUNK),
         };
         let task = task.clamp(LEAST_TASK, MOST_TASK);
-        share_from(
-            self.is_backwards == Some(true),
-            machines,
-            self.rows.div_ceil(task),
-            |machine, index| {
-                if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
-                    return;
-                }
-                let rows = index * task..self.rows.min((index + 1) * task);
-                vectorised!(simd => {
-                    // SAFETY: the machine is prepared for this tape, every column is bound, and no
-                    // other task has these rows. Tasks start at multiples of a block, so only the
-                    // last one runs past its end, into the columns' padding.
-                    unsafe { machine.run(simd, tape, native, self, rows) }
-                });
-            },
-        );
+        share_from(self.is_backwards, machines, self.rows.div_ceil(task), |machine, index| {
+            if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+                return;
+            }
+            let rows = index * task..self.rows.min((index + 1) * task);
+            vectorised!(simd => {
+                // SAFETY: the machine is prepared for this tape, every column is bound, and no
+                // other task has these rows. Tasks start at multiples of a block, so only the
+                // last one runs past its end, into the columns' padding.
+                unsafe { machine.run(simd, tape, native, self, rows) }
+            });
+        });
     }
 }
 

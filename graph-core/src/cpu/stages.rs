@@ -352,7 +352,7 @@ impl Runner<'_> {
         let mut bound = Bound::new(rows.len(), pointers, values, resources);
         bound.cancel = Some(self.cancel);
         *went_backwards ^= rows.len() > LONG_PASS;
-        bound.is_backwards = Some(*went_backwards && rows.len() > LONG_PASS);
+        (bound.streams, bound.is_backwards) = (true, *went_backwards && rows.len() > LONG_PASS);
         let stored = uses.iter().filter_map(|&(place, used)| match place {
             Place::Stored { cloud, column } => Some((cloud, column, used)),
             Place::Temporary(_) => None,
