@@ -80,12 +80,16 @@ impl Later {
         at_most: usize,
         make: impl Fn() -> Result<Mesh, MeshError> + Send + Sync + 'static,
     ) -> Result<Self, MeshError> {
-        const TRIANGLE_BYTES: usize = 240;
         let later = Self { make: Box::new(make), made: OnceLock::new() };
-        if at_most > limits::TRIANGLES || memory::ask(at_most, TRIANGLE_BYTES).is_err() {
+        if Self::could_fail(at_most) {
             later.mesh()?;
         }
         Ok(later)
+    }
+
+    pub fn could_fail(triangles: usize) -> bool {
+        const BYTES: usize = 240;
+        triangles > limits::TRIANGLES || memory::ask(triangles, BYTES).is_err()
     }
 
     pub fn mesh(&self) -> Result<Arc<Mesh>, MeshError> {

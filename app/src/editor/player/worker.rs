@@ -236,9 +236,8 @@ impl Worker {
         let mut next_report = Instant::now() + PROGRESS_INTERVAL;
         errand.tell(Report::Reached([self.frame(), self.simulated]));
         while self.frame() < wish.frame && !job.abandoned.load(Ordering::Relaxed) {
-            if gives_way(
-                self.step_time.unwrap_or_default().saturating_mul(wish.frame - self.frame()),
-            ) {
+            let left = self.step_time.unwrap_or_default().saturating_mul(wish.frame - self.frame());
+            if gives_way(left) {
                 return None;
             }
             if self.frame() + 1 == wish.frame || self.before.is_none() {

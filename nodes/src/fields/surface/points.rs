@@ -4,7 +4,8 @@ use std::f32::consts::SQRT_2;
 
 use floe_graph_core::base::memory::{self, NoRoom};
 use floe_graph_core::geometry::MeshError;
-use glam::DVec3;
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashMap;
 
 use super::contour::Contour;
 use super::density::{Bell, Density, NARROWEST};
@@ -85,15 +86,47 @@ impl Builder for TakePoints {
 
         let rows = grains.iter().map(|grain| grain.row as usize);
         let (carried, attributes) = attributes_of(rows, &columns.4, &painted);
-        // As many as if each were a drop.
-        let triangles =
-            grains.iter().map(|grain| 16.0 * f64::from(grain.size / voxel).max(2.0).powi(2));
-        let most = if voxel < 1e9 { triangles.sum::<f64>() as usize } else { usize::MAX };
+        let drops = grains.iter().map(|grain| as_drop(grain, voxel)).sum::<f64>() as usize;
+        let most = match Later::could_fail(drops) {
+            _ if voxel >= 1e9 => usize::MAX,
+            true => most_triangles(&grains, voxel),
+            false => drops,
+        };
         let later = Later::new(most, move || {
             wrap(bells.clone(), smoothing, &attributes)?.into_mesh(DVec3::ZERO, voxel, carried)
         });
         Ok(later?.into())
     }
+}
+
+/// The most triangles round a particle on its own.
+fn as_drop(grain: &Grain, voxel: f32) -> f64 {
+    16.0 * f64::from(grain.size / voxel).max(2.0).powi(2)
+}
+
+/// Fewer than if all were drops: those in a full cell among full cells can at most lie in sheets.
+fn most_triangles(grains: &[Grain], voxel: f32) -> usize {
+    const FULL: f32 = 0.7;
+    const IN_SHEETS: f64 = 0.25;
+    let sizes: f64 = grains.iter().map(|grain| f64::from(grain.size)).sum();
+    let side = (3.0 * sizes / grains.len() as f64) as f32;
+    let (mut cells, mut total) = (FxHashMap::<IVec3, (f32, f64)>::default(), 0.0);
+    for grain in grains {
+        let (share, triangles) = (grain.size / side, as_drop(grain, voxel));
+        if share > 0.5 {
+            total += triangles;
+        } else {
+            let cell = cells.entry((grain.position / side).floor().as_ivec3()).or_default();
+            *cell = (cell.0 + share * share * share, cell.1 + triangles);
+        }
+    }
+    let is_full = |at: IVec3| cells.get(&at).is_some_and(|cell| cell.0 >= FULL);
+    for (&at, &(_, triangles)) in &cells {
+        let beside = |axis| is_full(at.wrapping_add(axis)) && is_full(at.wrapping_sub(axis));
+        let is_inside = is_full(at) && IVec3::AXES.into_iter().all(beside);
+        total += triangles * if is_inside { IN_SHEETS } else { 1.0 };
+    }
+    total as usize
 }
 
 /// Where sizes differ, it changes only in steps, so that births and deaths do not move the lattice.
@@ -136,4 +169,38 @@ fn spread_out(contour: &Contour) -> Vec<DVec3> {
         .zip(sums)
         .map(|(own, (sum, count))| own.place().midpoint(sum / count))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn a_surface_has_no_more_triangles_than_was_reckoned_however_full_cells_are_filled() {
+        const SIDE: u32 = 30;
+        // Each cell's 27 are drawn together: not at all, into a sheet, a rod, a lump or a point.
+        let squeezes =
+            [[1.0; 3], [1.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.5; 3], [0.0; 3], [0.7, 0.7, 0.0]];
+        for squeeze in squeezes.map(Vec3::from) {
+            let grain = |row: u32| {
+                let at = glam::uvec3(row, row / SIDE, row / SIDE / SIDE) % SIDE;
+                let position = (at / 3 * 3).as_vec3() + 1.5 + ((at % 3).as_vec3() - 1.0) * squeeze;
+                Grain { position, size: 1.0, row, velocity: Vec3::ZERO }
+            };
+            let grains = Vec::from_iter((0..SIDE.pow(3)).map(grain));
+            let bell = |grain: &Grain| Bell::new(2.0 * grain.position.as_dvec3(), 2.0, NARROWEST);
+            let made = wrap(grains.iter().map(bell).collect(), NARROWEST, &[]).unwrap().triangles;
+            // Those at the outside count as drops, which would hide too low a share for the others.
+            let inside = (24.0_f64 / 30.0).powi(3);
+            let drops = 64.0 * grains.len() as f64;
+            let share = (most_triangles(&grains, 0.5) as f64 / drops - (1.0 - inside)) / inside;
+            assert!(
+                share < 0.3 && made.len() as f64 <= share * drops,
+                "{} for {squeeze}",
+                made.len()
+            );
+        }
+    }
 }
