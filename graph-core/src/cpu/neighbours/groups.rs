@@ -246,16 +246,11 @@ fn fold_doubles<S: Simd, const FLOAT: bool, const N: usize>(
     }
     let mut totals = [[0; DOUBLES]; N];
     for (totals, [a, b, c, d, e, f, g, h]) in totals.iter_mut().zip(counted) {
-        let (halves, pairs) = (add_halves::<S, FLOAT>, add_wide_pairs::<S, FLOAT>);
+        let (halves, pairs) = (add_halves::<S, FLOAT>, add_pairs::<S, FLOAT, f32x16<S>, _>);
         let each = pairs(pairs(halves(a, b), halves(c, d)), pairs(halves(e, f), halves(g, h)));
-        *totals = add_wide::<S, FLOAT>(pairs(each, each), zero).split().0.into();
+        *totals = add::<S, FLOAT, f32x16<S>, _>(pairs(each, each), zero).split().0.into();
     }
     totals
-}
-
-#[inline(always)]
-fn add_wide<S: Simd, const FLOAT: bool>(a: u32x16<S>, b: u32x16<S>) -> u32x16<S> {
-    if FLOAT { (a.bitcast::<f32x16<S>>() + b.bitcast::<f32x16<S>>()).bitcast() } else { a + b }
 }
 
 /// 0 + 4, 1 + 5, 2 + 6 and 3 + 7 of each of four pieces.
@@ -264,12 +259,7 @@ fn add_halves<S: Simd, const FLOAT: bool>(a: u32x16<S>, b: u32x16<S>) -> u32x16<
     let ((p, q), (r, s)) = (a.split(), b.split());
     let [p, q, r, s] = [p.split(), q.split(), r.split(), s.split()];
     let low = p.0.combine(q.0).combine(r.0.combine(s.0));
-    add_wide::<S, FLOAT>(low, p.1.combine(q.1).combine(r.1.combine(s.1)))
-}
-
-#[inline(always)]
-fn add_wide_pairs<S: Simd, const FLOAT: bool>(a: u32x16<S>, b: u32x16<S>) -> u32x16<S> {
-    add_wide::<S, FLOAT>(a.unzip_low(b), a.unzip_high(b))
+    add::<S, FLOAT, f32x16<S>, _>(low, p.1.combine(q.1).combine(r.1.combine(s.1)))
 }
 
 /// For each column, the sum of each piece.
@@ -288,26 +278,36 @@ fn fold<S: Simd, const FLOAT: bool, const N: usize>(
         }
         for (halved, (values, _)) in halved.iter_mut().zip(columns) {
             let (low, high) = (load(simd, values, piece.start as usize) & counted).split();
-            halved[at] = add::<S, FLOAT>(low, high);
+            halved[at] = add::<S, FLOAT, f32x4<S>, _>(low, high);
         }
     }
     let mut totals = [[0; ABREAST]; N];
     for (totals, [a, b, c, d]) in totals.iter_mut().zip(halved) {
-        let (first, second) = (add_pairs::<S, FLOAT>(a, b), add_pairs::<S, FLOAT>(c, d));
+        let pairs = add_pairs::<S, FLOAT, f32x4<S>, _>;
+        let (first, second) = (pairs(a, b), pairs(c, d));
         // Adding zero makes a negative zero positive, as the filling of a list may.
         let zero = u32x4::splat(simd, 0);
-        *totals = add::<S, FLOAT>(add_pairs::<S, FLOAT>(first, second), zero).into();
+        *totals = add::<S, FLOAT, f32x4<S>, _>(pairs(first, second), zero).into();
     }
     totals
 }
 
+/// `F` is the vector of floats that is as wide as `V`.
 #[inline(always)]
-fn add<S: Simd, const FLOAT: bool>(a: u32x4<S>, b: u32x4<S>) -> u32x4<S> {
-    if FLOAT { (a.bitcast::<f32x4<S>>() + b.bitcast::<f32x4<S>>()).bitcast() } else { a + b }
+fn add<S: Simd, const FLOAT: bool, F, V>(a: V, b: V) -> V
+where
+    F: SimdFloat<S, ByteVector = V::ByteVector>,
+    V: SimdInt<S>,
+{
+    if FLOAT { (a.bitcast::<F>() + b.bitcast::<F>()).bitcast() } else { a + b }
 }
 
-/// a₀ + a₁, a₂ + a₃, b₀ + b₁, b₂ + b₃.
+/// a₀ + a₁, a₂ + a₃ and so on, and then the same of b.
 #[inline(always)]
-fn add_pairs<S: Simd, const FLOAT: bool>(a: u32x4<S>, b: u32x4<S>) -> u32x4<S> {
-    add::<S, FLOAT>(a.unzip_low(b), a.unzip_high(b))
+fn add_pairs<S: Simd, const FLOAT: bool, F, V>(a: V, b: V) -> V
+where
+    F: SimdFloat<S, ByteVector = V::ByteVector>,
+    V: SimdInt<S>,
+{
+    add::<S, FLOAT, F, V>(a.unzip_low(b), a.unzip_high(b))
 }

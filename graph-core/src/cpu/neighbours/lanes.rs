@@ -56,11 +56,16 @@ pub(super) fn floats<S: Simd>(words: u32x8<S>) -> f32x8<S> {
     words.bitcast()
 }
 
+/// The bits that are set in any of them.
+#[inline(always)]
+pub(super) fn any_bits(words: &[u32]) -> u32 {
+    words.iter().fold(0, |all, word| all | word)
+}
+
 /// Whether all are 0 or -0. Most that are not are soon found out.
 pub(super) fn are_zeros(floats: &[u32]) -> bool {
-    let any = |words: &[u32]| words.iter().fold(0, |all, word| all | word) << 1 != 0;
     let (first, rest) = floats.split_at(floats.len().min(2 * WIDTH));
-    !any(first) && !vectorised!(_ => rest.iter().fold(0, |all, word| all | word) << 1 != 0)
+    any_bits(first) << 1 == 0 && vectorised!(_ => any_bits(rest)) << 1 == 0
 }
 
 /// Moves some lanes of a vector of the processor's own width to the front.

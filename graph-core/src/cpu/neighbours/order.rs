@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::lanes::any_bits;
 use crate::base::threads::{each_in_stretches, in_stretches};
 use crate::base::{Column, OutOfMemory};
 use crate::program::Words;
@@ -179,7 +180,7 @@ impl Order {
         by_row.iter_mut().try_for_each(|column| column.set_len(self.staged_rows.len()))?;
         by_pieces(by_row, self.chunk, threads, |column, first, to| {
             let from = &staged[column][first..][..to.len()];
-            if from.chunks(256).all(|words| words.iter().fold(0, |all, word| all | word) == 0) {
+            if from.chunks(256).all(|words| any_bits(words) == 0) {
                 return to.fill(0);
             }
             for (&word, &row) in from.iter().zip(&self.staged_rows[first..]) {

@@ -1,5 +1,5 @@
 //! Lists the pairs of the usual search, in which a cloud in a dense grid asks for all of its own
-//! within a radius. They are those of `pairs`, in the same order, in half the time.
+//! within a radius. They are those of `pairs`, in the same order, and with AVX-512 in half the time.
 // Iterator adaptors are not all inlined in every profile, and one call here spills every vector.
 #![expect(clippy::needless_range_loop)]
 

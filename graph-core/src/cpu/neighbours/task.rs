@@ -32,7 +32,7 @@ pub(super) struct Queries {
     pub own_rows: [u32; QUERIES],
     /// The first and last cell.
     pub cells: [[[u32; QUERIES]; 2]; 3],
-    /// In a dense grid, the bucket of the first cell that [`Self::read`] found.
+    /// In a plain search, the bucket of the first cell.
     pub buckets: [u32; QUERIES],
     /// The same if the box is three cells wide each way, and otherwise no bucket.
     pub cubes: [u32; QUERIES],
@@ -77,7 +77,7 @@ impl Queries {
             chosen: job.of_own(search.live),
             within: Bounds::FINITE,
         };
-        let (mut at, mut asking) = (0, 0);
+        let (mut at, mut asking, is_plain) = (0, 0, job.plain_strides().is_some());
         self.first = range.start;
         while at < range.len() {
             let query = range.start + at;
@@ -92,7 +92,7 @@ impl Queries {
                 store(first[axis].bitcast(), &mut self.cells[axis][0], at);
                 store(last[axis].bitcast(), &mut self.cells[axis][1], at);
             }
-            if let Some(buckets) = grid.buckets(first) {
+            if is_plain && let Some(buckets) = grid.buckets(first) {
                 let mut cubes = buckets;
                 for axis in 0..AXES {
                     cubes |=

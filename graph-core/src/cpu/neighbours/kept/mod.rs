@@ -160,9 +160,12 @@ fn keeping(search: &Search, readable: Readable) -> Option<(f32, u32)> {
     (is_plain && margin > 0.0 && margin.is_finite()).then_some((margin, trust?))
 }
 
-/// Rows that a thread copies at a time.
+/// Rows that a thread copies at a time: whole cache lines, in as many pieces for each thread.
 fn stretch(rows: usize, threads: usize) -> usize {
-    rows.div_ceil(threads * rows.div_ceil(4096 * threads).max(1)).next_multiple_of(16)
+    const MOST: usize = 4096;
+    const LINE: usize = 16;
+    let each = rows.div_ceil(MOST * threads).max(1);
+    rows.div_ceil(each * threads).next_multiple_of(LINE)
 }
 
 fn first_columns(
