@@ -7,15 +7,15 @@
 //! Queries run in blocks, one stage at a time. Each stage is a loop with hardly a branch, which
 //! fetches the memory for its later rounds, so particles need not be stored in spatial order.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*};
 use glam::Vec3;
 
 use super::facets::Facets;
-use super::nearby::{LISTED, LazyNearby, Nearby, padded};
+use super::nearby::{LISTED, LazyNearby, Nearby};
 use super::prefetch::prefetch;
 use super::tree::{Node, SLACK, Search, Stack, Tree};
 use super::{Location, Mesh};
-use crate::base::simd::{Lanes, WIDTH, dot, higher, least_bits, load3, splat3, vectorised};
+use crate::base::simd::{Lanes, WIDTH, dot, higher, least_bits, splat3, vectorised};
 
 /// The hint of a query that has not been asked before.
 pub const NO_HINT: u32 = 0;
@@ -55,6 +55,7 @@ impl Mesh {
     ) {
         let (mut block, mut room) = (Block::new(), Room::new());
         let (mut indices, mut next) = ([0; BLOCK], 0);
+        let fetch = self.derived.nearby.fetcher();
         while next < hints.len() {
             block.len = 0;
             while block.len < BLOCK && next < hints.len() {
@@ -63,6 +64,7 @@ impl Mesh {
                     && is_in_reach(point)
                 {
                     indices[block.len] = next;
+                    fetch(hints[next].wrapping_sub(1));
                     block.push(point, cutoff, hints[next]);
                 }
                 next += 1;
@@ -165,7 +167,8 @@ impl<S: Simd> Search<S> for Descent<'_> {
 /// Up to `BLOCK` queries, and their answers.
 struct Block {
     len: usize,
-    points: [Vec3; BLOCK],
+    /// With a 0 after each, to make it a vector.
+    points: [[f32; 4]; BLOCK],
     cutoffs: [f32; BLOCK],
     /// The leaf of each query's last answer; past the last leaf if there is none.
     starts: [u32; BLOCK],
@@ -186,7 +189,7 @@ impl Block {
     fn new() -> Self {
         Self {
             len: 0,
-            points: [Vec3::ZERO; _],
+            points: [[0.0; 4]; _],
             cutoffs: [0.0; _],
             starts: [0; _],
             best: [Best { key: 0, slot: 0 }; _],
@@ -197,9 +200,14 @@ impl Block {
     #[inline(always)]
     fn push(&mut self, point: Vec3, cutoff: f32, hint: u32) {
         let i = self.len;
-        (self.points[i], self.cutoffs[i]) = (point, cutoff);
+        (self.points[i], self.cutoffs[i]) = (point.extend(0.0).into(), cutoff);
         (self.starts[i], self.best[i]) = (hint.wrapping_sub(1), Best::within(cutoff));
         self.len += 1;
+    }
+
+    #[inline(always)]
+    fn point(&self, i: usize) -> Vec3 {
+        Vec3::from_slice(&self.points[i % BLOCK])
     }
 
     #[inline(always)]
@@ -225,7 +233,7 @@ impl Block {
             if settled != u64::MAX >> (64 - self.len) {
                 self.search_tree(simd, tree, settled, &mut room.stack);
             }
-            self.finish(simd, tree, &mut room.winners);
+            self.finish(simd, tree);
         });
     }
 
@@ -239,41 +247,31 @@ impl Block {
         jobs: &mut Jobs,
     ) -> u64 {
         let len = self.len.min(BLOCK);
-        let fetch = |i: usize| {
-            if let Some(list) = self.starts.get(i).and_then(|&start| lists.get(start as usize)) {
-                prefetch(list);
-            }
-        };
-        (0..2 * AHEAD).for_each(fetch);
         // A leaf whose box holds the point must be tried anyway, and most likely has the answer.
-        let (mut wanted, mut cells) = ([0; BLOCK], [[[0; 4]; 2]; BLOCK]);
-        for (i, [cell, _]) in cells[..len].iter_mut().enumerate() {
-            fetch(i + 2 * AHEAD);
-            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
-            *cell = list.cell(simd, padded(simd, self.points[i]));
-        }
+        let mut wanted = [0; BLOCK];
         for (i, wanted) in wanted[..len].iter_mut().enumerate() {
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
-            let holding = list.overlapping(simd, cells[i][0], cells[i][0]);
+            let point = f32x4::load_array_ref(simd, &self.points[i]);
+            let holding = list.overlapping(simd, list.reach(simd, point, point));
             *wanted = holding | u32::from(holding == 0);
         }
-        for (i, &wanted) in wanted[..len].iter().enumerate().filter(|(_, wanted)| **wanted != 0) {
-            jobs.add(i, &lists[self.starts[i] as usize], wanted);
+        for (i, &wanted) in wanted[..len].iter().enumerate() {
+            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
+            jobs.add(i, list, wanted);
         }
         jobs.run(simd, tree, self);
 
         // Then any others that reach as near as the best so far. Few queries have any.
-        let (mut settled, mut unfinished) = (0, 0u64);
-        for (i, cells) in cells[..len].iter_mut().enumerate() {
-            let Some(list) = lists.get(self.starts[i] as usize) else { continue };
-            let (point, radius) = (padded(simd, self.points[i]), self.best[i].limit().sqrt());
-            *cells = [list.cell(simd, point - radius), list.cell(simd, point + radius)];
+        let (mut settled, mut unfinished, mut radii) = (0, 0u64, [0.0; BLOCK]);
+        for (radius, best) in radii.iter_mut().zip(&self.best[..len]) {
+            *radius = best.limit().sqrt();
         }
         for (i, wanted) in wanted[..len].iter_mut().enumerate() {
             let Some(list) = lists.get(self.starts[i] as usize) else { continue };
-            let [low, high] = cells[i];
-            *wanted = list.overlapping(simd, low, high) & !*wanted;
-            settled |= u64::from(Nearby::covers(low, high)) << i;
+            let point = f32x4::load_array_ref(simd, &self.points[i]);
+            let reach = list.reach(simd, point - radii[i], point + radii[i]);
+            *wanted = list.overlapping(simd, reach) & !*wanted;
+            settled |= u64::from(reach.is_covered()) << i;
             unfinished |= u64::from(*wanted != 0) << i;
         }
         unfinished &= settled;
@@ -289,7 +287,7 @@ impl Block {
     #[inline(always)]
     fn search_tree<S: Simd>(&mut self, simd: S, tree: &Tree, settled: u64, stack: &mut Stack) {
         for i in (0..self.len).filter(|i| settled >> i & 1 == 0) {
-            let mut descent = Descent { tree, point: self.points[i], best: self.best[i] };
+            let mut descent = Descent { tree, point: self.point(i), best: self.best[i] };
             let start = self.starts[i] as usize;
             if descent.best.slot == Best::NONE && start < tree.leaves.len() {
                 descent.visit(simd, start, 0.0);
@@ -301,20 +299,19 @@ impl Block {
 
     /// Lines the winning triangles up, one query to a lane, and works out the answers.
     #[inline(always)]
-    fn finish<S: Simd>(&mut self, simd: S, tree: &Tree, groups: &mut [Winners]) {
-        // All lanes are written first: a vector that is read just after its lanes has to wait.
-        let groups = &mut groups[..self.len.div_ceil(WIDTH)];
-        for (group, (winners, points)) in groups.iter_mut().enumerate() {
-            for i in group * WIDTH..(group + 1) * WIDTH {
-                let lane = i % WIDTH;
-                let slot = self.best[i].slot as usize;
-                let leaf = tree.leaves.get(slot / WIDTH).unwrap_or(&tree.leaves[0]);
-                winners.copy_lane(lane, leaf, slot % WIDTH);
-                [points[0][lane], points[1][lane], points[2][lane]] = self.points[i].to_array();
+    fn finish<S: Simd>(&mut self, simd: S, tree: &Tree) {
+        let groups = self.best.as_chunks::<WIDTH>().0.iter().zip(self.points.as_chunks::<WIDTH>().0);
+        for ((best, points), answers) in groups.zip(&mut self.answers[..self.len.div_ceil(WIDTH)]) {
+            let mut picks = [(&tree.leaves[0], 0); WIDTH];
+            for lane in 0..WIDTH {
+                let slot = best[lane].slot as usize;
+                picks[lane] = (tree.leaves.get(slot / WIDTH).unwrap_or(picks[0].0), slot % WIDTH);
             }
-        }
-        for ((winners, points), answers) in groups.iter().zip(&mut self.answers) {
-            let feet = winners.feet(simd, load3(simd, points));
+            let (winners, mut point) = (Facets::picked(simd, picks), [f32x8::splat(simd, 0.0); 3]);
+            for axis in 0..3 {
+                point[axis] = f32x8::from_fn(simd, |lane| points[lane][axis]);
+            }
+            let feet = winners.feet(simd, point);
             *answers = Answers {
                 tags: winners.tags,
                 weights: winners.weights(simd, &feet),
@@ -325,20 +322,16 @@ impl Block {
     }
 }
 
-/// The nearest triangles of eight queries, and their points.
-type Winners = (Facets, [Lanes; 3]);
-
 /// What every block of some queries works in.
 struct Room {
     jobs: Jobs,
     stack: Stack,
-    winners: [Winners; BLOCK / WIDTH],
 }
 
 impl Room {
     #[inline(always)]
     fn new() -> Self {
-        Self { jobs: Jobs::new(), stack: Stack::new(), winners: [Winners::default(); _] }
+        Self { jobs: Jobs::new(), stack: Stack::new() }
     }
 }
 
@@ -391,7 +384,7 @@ impl Jobs {
         for first in (0..self.len).step_by(AT_ONCE) {
             let count = AT_ONCE.min(self.len - first);
             let leaf = |at: usize| &tree.leaves[leaves[first + at] as usize];
-            let point = |at: usize| block.points[self.queries[first + at] as usize % BLOCK];
+            let point = |at: usize| block.point(self.queries[first + at].into());
             let mut at = 0;
             while S::f32s::LEN == 2 * WIDTH && at + 1 < count {
                 fetch(first + at + AHEAD);

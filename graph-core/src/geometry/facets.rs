@@ -4,12 +4,13 @@
 //! apex lies at positive y. Both base angles are then acute, so two comparisons tell which edge
 //! can be nearest. Nothing divides by the area, so slivers, lines and points need no special case.
 
-use fearless_simd::{f32x8, f32x16, prelude::*};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x8, f32x16, prelude::*, u32x8};
 use glam::{DVec3, Vec3};
 
 use crate::base::simd::{Lanes, WIDTH, dot, higher, load, load3, splat3, unit_range};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Facets {
     origin: [Lanes; 3],
@@ -20,6 +21,8 @@ pub struct Facets {
     /// The triangle's index times four, plus the corner that is the origin.
     pub tags: [u32; WIDTH],
 }
+
+const ROWS: usize = size_of::<Facets>() / size_of::<Lanes>();
 
 /// Each triangle's nearest point, in that triangle's frame.
 pub struct Feet<V> {
@@ -57,17 +60,18 @@ impl Facets {
         self.tags[lane] = triangle << 2 | first as u32;
     }
 
+    /// One lane from each of eight others.
     #[inline(always)]
-    pub fn copy_lane(&mut self, lane: usize, source: &Self, from: usize) {
-        for axis in 0..3 {
-            self.origin[axis][lane] = source.origin[axis][from];
-            self.x_axis[axis][lane] = source.x_axis[axis][from];
-            self.y_axis[axis][lane] = source.y_axis[axis][from];
+    pub fn picked<S: Simd>(simd: S, picks: [(&Self, usize); WIDTH]) -> Self {
+        let mut rows = [[0; WIDTH]; ROWS];
+        for (row, to) in rows.iter_mut().enumerate() {
+            let word = |lane: usize| {
+                let (facets, from) = picks[lane];
+                bytemuck::cast_ref::<_, [[u32; WIDTH]; ROWS]>(facets)[row][from % WIDTH]
+            };
+            *to = u32x8::from_fn(simd, word).to_array();
         }
-        self.base[lane] = source.base[from];
-        self.apex[0][lane] = source.apex[0][from];
-        self.apex[1][lane] = source.apex[1][from];
-        self.tags[lane] = source.tags[from];
+        bytemuck::cast(rows)
     }
 
     #[inline(always)]
@@ -108,7 +112,7 @@ impl Facets {
         let left = f32x8::splat(simd, 1.0) - apex;
         let end = end.simd_lt(left).select(end, left);
         let start = left - end;
-        let first = fearless_simd::u32x8::load_array(simd, self.tags) & 3;
+        let first = u32x8::load_array(simd, self.tags) & 3;
         let (second, third) = (first.simd_eq(1), first.simd_eq(2));
         let u = second.select(start, third.select(apex, end));
         let v = second.select(end, third.select(start, apex));

@@ -6,10 +6,10 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fearless_simd::{f32x4, f32x8, prelude::*, u8x16, u32x4};
-use glam::Vec3;
+use fearless_simd::{f32x4, f32x8, i32x8, mask8x32, prelude::*, u8x32, u32x8};
 
 use super::Bounds;
+use super::prefetch::prefetch;
 use super::tree::{Node, Search, Stack, Tree};
 use crate::base::simd::{higher, lower, vectorised};
 
@@ -35,6 +35,14 @@ impl LazyNearby {
         }
         self.lists.get().map(Vec::as_slice)
     }
+
+    /// Asks for the memory of a leaf's list, if there is one yet.
+    #[inline(always)]
+    pub fn fetcher(&self) -> impl Fn(u32) {
+        let lists = self.lists.get().map_or(&[][..], Vec::as_slice);
+        #[inline(always)]
+        |leaf| lists.get(leaf as usize).into_iter().for_each(prefetch)
+    }
 }
 
 /// The region is cut into 256 cells a side. Cells 0 and 255 also take in everything beyond them.
@@ -45,42 +53,46 @@ impl LazyNearby {
 pub struct Nearby {
     corner: [f32; 4],
     cells_per_unit: [f32; 4],
-    min: [[u8; LISTED]; 3],
-    max: [[u8; LISTED]; 3],
+    /// Along each axis: the first cell of each listed box, and then 255 less the last of each.
+    sides: [[u8; 2 * LISTED]; 3],
     pub leaves: [u32; LISTED],
 }
 
-impl Nearby {
-    /// The cell that a point is in.
-    #[inline(always)]
-    pub fn cell<S: Simd>(&self, simd: S, point: f32x4<S>) -> [u32; 4] {
-        let offset = point - f32x4::load_array(simd, self.corner);
-        let cell = offset * f32x4::load_array(simd, self.cells_per_unit);
-        let cell: fearless_simd::i32x4<S> = lower(higher(cell, 0.0), 255.0).to_int();
-        cell.bitcast::<u32x4<S>>().to_array()
-    }
+/// The cells of a box: in one half the last along each axis, and in the other 255 less the first.
+/// So one comparison tries both sides.
+#[derive(Clone, Copy)]
+pub struct Reach<S: Simd>(u32x8<S>);
 
-    /// One bit for each listed leaf whose box reaches into the cells from `low` to `high`.
+impl<S: Simd> Reach<S> {
+    /// Whether it meets no leaf but those that are listed.
     #[inline(always)]
-    pub fn overlapping<S: Simd>(&self, simd: S, low: [u32; 4], high: [u32; 4]) -> u32 {
-        let mut all = fearless_simd::mask8x16::splat(simd, true);
-        for axis in 0..3 {
-            all &= u8x16::load_array(simd, self.min[axis]).simd_le(high[axis] as u8);
-            all &= u8x16::load_array(simd, self.max[axis]).simd_ge(low[axis] as u8);
-        }
-        all.to_bitmask() as u32
-    }
-
-    /// Whether the cells from `low` to `high` are out of reach of every leaf that is not listed.
-    #[inline(always)]
-    pub fn covers(low: [u32; 4], high: [u32; 4]) -> bool {
-        (0..3).fold(true, |all, axis| all & (low[axis] > 0) & (high[axis] < 255))
+    pub fn is_covered(self) -> bool {
+        self.0.simd_eq(255).to_bitmask() == 0
     }
 }
 
-#[inline(always)]
-pub fn padded<S: Simd>(simd: S, point: Vec3) -> f32x4<S> {
-    f32x4::load_array(simd, [point.x, point.y, point.z, 0.0])
+impl Nearby {
+    /// The cells of the box from `low` to `high`.
+    #[inline(always)]
+    pub fn reach<S: Simd>(&self, simd: S, low: f32x4<S>, high: f32x4<S>) -> Reach<S> {
+        let corner = f32x8::block_splat(f32x4::load_array(simd, self.corner));
+        let scale = f32x8::block_splat(f32x4::load_array(simd, self.cells_per_unit));
+        let cells = (high.combine(low) - corner) * scale;
+        let cells: i32x8<S> = lower(higher(cells, 0.0), 255.0).to_int();
+        Reach(cells.bitcast::<u32x8<S>>() ^ u32x8::load_array(simd, [0, 0, 0, 0, 255, 255, 255, 0]))
+    }
+
+    /// One bit for each listed leaf whose box has one of those cells.
+    #[inline(always)]
+    pub fn overlapping<S: Simd>(&self, simd: S, Reach(cells): Reach<S>) -> u32 {
+        let (cells, mut all) = (cells.bitcast::<u8x32<S>>(), mask8x32::splat(simd, true));
+        for axis in 0..3 {
+            let spread = cells.swizzle_dyn_within_blocks(u8x32::splat(simd, 4 * axis as u8));
+            all &= u8x32::load_array(simd, self.sides[axis]).simd_le(spread);
+        }
+        let both = all.to_bitmask() as u32;
+        both & both >> LISTED
+    }
 }
 
 #[inline(always)]
@@ -104,17 +116,16 @@ fn lists<S: Simd>(simd: S, tree: &Tree) -> Vec<Nearby> {
         let mut list = Nearby {
             corner: corner.extend(0.0).into(),
             cells_per_unit: cells_per_unit.extend(0.0).into(),
-            min: [[255; LISTED]; 3],
-            max: [[0; LISTED]; 3],
+            sides: [[255; 2 * LISTED]; 3],
             leaves: [leaf as u32; LISTED],
         };
         let others = search.found[..LISTED - 1].iter().map(|found| found.1 as usize);
         for (slot, other) in [leaf].into_iter().chain(others.filter(|&l| l != leaf)).enumerate() {
             let Bounds { min, max } = tree.leaf_bounds[other];
-            let (low, high) =
-                (list.cell(simd, padded(simd, min)), list.cell(simd, padded(simd, max)));
-            for axis in 0..3 {
-                (list.min[axis][slot], list.max[axis][slot]) = (low[axis] as u8, high[axis] as u8);
+            let [min, max] = [min, max].map(|at| f32x4::load_array(simd, at.extend(0.0).into()));
+            let Reach(cells) = list.reach(simd, min, max);
+            for (axis, sides) in list.sides.iter_mut().enumerate() {
+                (sides[slot], sides[LISTED + slot]) = (!cells[4 + axis] as u8, !cells[axis] as u8);
             }
             list.leaves[slot] = other as u32;
         }
