@@ -300,7 +300,8 @@ impl Block {
     /// Lines the winning triangles up, one query to a lane, and works out the answers.
     #[inline(always)]
     fn finish<S: Simd>(&mut self, simd: S, tree: &Tree) {
-        let groups = self.best.as_chunks::<WIDTH>().0.iter().zip(self.points.as_chunks::<WIDTH>().0);
+        let groups =
+            self.best.as_chunks::<WIDTH>().0.iter().zip(self.points.as_chunks::<WIDTH>().0);
         for ((best, points), answers) in groups.zip(&mut self.answers[..self.len.div_ceil(WIDTH)]) {
             let mut picks = [(&tree.leaves[0], 0); WIDTH];
             for lane in 0..WIDTH {
