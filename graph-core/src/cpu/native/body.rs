@@ -3,6 +3,8 @@
 //! Vector registers act as a cache of the tape's slots. A value goes to its slot only if that is
 //! a column, if later code reads it, or if its register is needed for something sooner.
 
+use rustc_hash::FxHashMap;
+
 use super::target::{Opcode, Operand, Target};
 use crate::base::hash;
 use crate::ir::Alu;
@@ -21,7 +23,7 @@ pub const CONSTANTS: [u32; 10] = [
     hash::SCRAMBLE[1],
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     Slot(u32),
     Constant(u32),
@@ -99,6 +101,7 @@ pub fn steps(alu: Alu, to: u32, operands: [u32; 4]) -> Option<Vec<Step>> {
 pub struct Body<'a> {
     encoder: &'a mut dyn Target,
     steps: &'a [Step],
+    futures: &'a [Future],
     /// Where a slot lies in memory.
     address: &'a dyn Fn(u32) -> Operand,
     /// By register.
@@ -110,8 +113,35 @@ struct Held {
     place: Place,
     /// Whether its slot lacks it.
     is_unsaved: bool,
-    /// The step that reads it next, unless that has passed.
+    /// The step that reads it next.
     needed: Option<usize>,
+}
+
+/// What the steps after one do with its places.
+#[derive(Clone, Copy, Default)]
+struct Future {
+    /// The next that reads the same value as this one's `first`, and as its `second`.
+    operands: [Option<usize>; 2],
+    /// The first that reads its result.
+    result: Option<usize>,
+    is_overwritten: bool,
+}
+
+fn futures(steps: &[Step]) -> Vec<Future> {
+    let mut futures = vec![Future::default(); steps.len()];
+    // By place: the next step that reads it, and whether any writes it.
+    let mut later: FxHashMap<Place, (Option<usize>, bool)> = FxHashMap::default();
+    for (at, (step, future)) in steps.iter().zip(&mut futures).enumerate().rev() {
+        (future.result, future.is_overwritten) =
+            later.insert(step.to, (None, true)).unwrap_or_default();
+        let operands = [step.first, Some(step.second)];
+        future.operands = operands.map(|place| later.get(&place?)?.0);
+        operands
+            .into_iter()
+            .flatten()
+            .for_each(|place| later.entry(place).or_default().0 = Some(at));
+    }
+    futures
 }
 
 impl Body<'_> {
@@ -122,17 +152,17 @@ impl Body<'_> {
         address: &dyn Fn(u32) -> Operand,
         kept: &dyn Fn(u32) -> bool,
     ) {
-        let held = vec![None; encoder.registers()];
-        let mut body = Body { encoder, steps, address, held };
-        for (at, step) in steps.iter().enumerate() {
+        let (held, futures) = (vec![None; encoder.registers()], &futures(steps));
+        let mut body = Body { encoder, steps, futures, address, held };
+        for (at, (step, future)) in steps.iter().zip(futures).enumerate() {
             let register = body.compute(at);
-            let is_last = || steps[at + 1..].iter().all(|later| later.to != step.to);
-            let stored = matches!(step.to, Place::Slot(slot) if kept(slot) && is_last());
+            let stored =
+                matches!(step.to, Place::Slot(slot) if kept(slot) && !future.is_overwritten);
             if stored {
                 body.encoder.emit(Opcode::Store, register, 0, body.in_memory(step.to));
             }
-            let needed = body.next_read(step.to, at + 1);
-            body.held[register] = Some(Held { place: step.to, is_unsaved: !stored, needed });
+            body.held[register] =
+                Some(Held { place: step.to, is_unsaved: !stored, needed: future.result });
         }
     }
 
@@ -151,24 +181,8 @@ impl Body<'_> {
         self.held.iter().position(|held| held.is_some_and(|held| held.place == place))
     }
 
-    /// The first step from `from` on that reads what `place` holds now.
-    fn next_read(&self, place: Place, from: usize) -> Option<usize> {
-        let reads = |step: &Step| step.first == Some(place) || step.second == place;
-        let next = (from..self.steps.len())
-            .find(|&at| reads(&self.steps[at]) || self.steps[at].to == place)?;
-        reads(&self.steps[next]).then_some(next)
-    }
-
-    /// Frees the register whose value is needed last from step `from` on.
-    fn free(&mut self, from: usize) -> usize {
-        for register in 0..self.held.len() {
-            if let Some(held) =
-                self.held[register].filter(|it| it.needed.is_some_and(|at| at < from))
-            {
-                self.held[register] =
-                    Some(Held { needed: self.next_read(held.place, from), ..held });
-            }
-        }
+    /// Frees the register whose value is needed last.
+    fn free(&mut self) -> usize {
         let needed = |register: usize| self.held[register]?.needed;
         let registers = 0..self.held.len();
         let unused = registers.clone().find(|&register| needed(register).is_none());
@@ -184,7 +198,7 @@ impl Body<'_> {
 
     fn load(&mut self, place: Place, at: usize) -> usize {
         self.register_of(place).unwrap_or_else(|| {
-            let register = self.free(at);
+            let register = self.free();
             self.encoder.emit(Opcode::Load, register, 0, self.in_memory(place));
             self.held[register] = Some(Held { place, is_unsaved: false, needed: Some(at) });
             register
@@ -194,24 +208,33 @@ impl Body<'_> {
     /// Emits a step, and gives the register of its result.
     fn compute(&mut self, at: usize) -> usize {
         let Step { opcode, to, mut first, mut second } = self.steps[at];
+        let mut next_reads = self.futures[at].operands;
         if let Some(first) =
             first.as_mut().filter(|first| opcode.commutes() && self.register_of(**first).is_none())
         {
             std::mem::swap(first, &mut second);
+            next_reads.reverse();
         }
+        let operands = [first, Some(second)];
         let first = first.map_or(0, |first| self.load(first, at));
         let second = match self.register_of(second) {
             Some(register) => Operand::Register(register),
             None => match self.in_memory(second) {
-                Operand::Column(_) if self.next_read(second, at + 1).is_some() => {
+                Operand::Column(_) if next_reads[1].is_some() => {
                     Operand::Register(self.load(second, at))
                 }
                 memory => memory,
             },
         };
+        for (place, needed) in operands.into_iter().zip(next_reads) {
+            let register = place.and_then(|place| self.register_of(place));
+            if let Some(Some(held)) = register.map(|register| &mut self.held[register]) {
+                held.needed = needed;
+            }
+        }
         // The old value of `to` ends here. Freeing a register leaves its bits for this step to read.
         self.register_of(to).into_iter().for_each(|old| self.held[old] = None);
-        let register = self.free(at + 1);
+        let register = self.free();
         self.encoder.emit(opcode, register, first, second);
         register
     }
