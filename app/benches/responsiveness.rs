@@ -46,6 +46,8 @@ fn open(folder: &TempDir, file: PathBuf) -> Harness<'static, Editor> {
     let options = Options { file: Some(file), home: folder.path().into(), system_dialogs: false };
     let mut harness = Harness::builder()
         .with_size(vec2(1920.0, 1080.0))
+        // With the default, egui takes any wait of under a quarter second for none.
+        .with_step_dt(1.0 / 60.0)
         .build_eframe(|creation| Editor::new(creation, options));
     wait(&mut harness);
     harness
