@@ -97,7 +97,7 @@ impl Repeat {
             return self.as_loop(cx, true);
         };
         let note = (cx.compiler.cloud(), WRITTEN_OUT, cx.site);
-        let loops = cx.compiler.allows_barrier() && !cx.compiler.schema.notes().contains(&note);
+        let loops = cx.compiler.allows_barrier() && !cx.compiler.schema.recall(note);
         let limit = if cx.compiler.allows_barrier() { limits::ROUNDS } else { limits::REPEATS };
         if rounds > limit {
             return Err(self.count.fail(cx, format!("it is {rounds}, and the limit is {limit}")));

@@ -13,6 +13,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::attributes::Scope;
 use super::fields::Field;
+use super::findings::Findings;
 use super::flatten::{Feed, Flattened, Site};
 use super::flow::Condition;
 use super::guides::Guides;
@@ -118,7 +119,7 @@ impl<'d> Compiler<'d> {
     pub fn new(given: Given<'d>, schema: &'d mut Schema, scouting: bool) -> Self {
         let sites = &given.flat.sites;
         let (parameters, faults) = Parameters::new(&given.document.parameters);
-        schema.has_grown = false;
+        schema.begin_round();
         let clouds = given.roots.iter().enumerate().map(|(cloud, &root)| {
             schema.cloud_layout(cloud, &sites[root].path.0[0], sites[root].node.ty == Node::FIELD)
         });
@@ -260,7 +261,8 @@ impl<'d> Compiler<'d> {
         });
         let problems = self.problems.union(&flat.problems).cloned().collect();
         all.extend(ports);
-        Compiled { program: Arc::new(program), problems, fixes: self.fixes, ports: all, deeds }
+        let (program, findings) = (Arc::new(program), Findings::new(self.schema, self.given));
+        Compiled { program, problems, fixes: self.fixes, ports: all, deeds, findings }
     }
 
     pub fn site(&self, site: usize) -> &'d Site<'d> {

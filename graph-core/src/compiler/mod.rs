@@ -15,6 +15,7 @@ mod check;
 mod context;
 pub mod elements;
 pub mod fields;
+mod findings;
 mod flatten;
 pub mod flow;
 pub mod guides;
@@ -47,6 +48,7 @@ use rustc_hash::FxHashMap;
 
 pub use context::NodeContext;
 pub use elements::{Neighbours, Visited};
+pub use findings::Findings;
 pub use notes::Note;
 pub use ports::{Input, Inputs, Output, Unified};
 pub use probes::InnerProbe;
@@ -109,6 +111,7 @@ pub struct Compiled {
     pub ports: Carried,
     /// In running order, each once.
     pub deeds: Vec<survey::Deed>,
+    pub findings: Findings,
 }
 
 impl Compiled {
@@ -124,12 +127,29 @@ pub fn compile(
     assets: &Assets,
     options: &Options,
 ) -> Compiled {
+    compile_with(document, |frame| compile_for(frame, document, library, assets, options, None))
+}
+
+/// A program for an edited graph, sooner: it starts from what was found in the graph before, and
+/// so mostly lowers once. It is only for a preview, since an attribute that is set from itself may
+/// keep a type that [`compile`] would not give it. `None` if there are problems.
+pub fn draft(
+    document: &Document,
+    library: &Library,
+    assets: &Assets,
+    options: &Options,
+    before: &Findings,
+) -> Option<Compiled> {
+    let for_frame = |frame| compile_for(frame, document, library, assets, options, Some(before));
+    Some(compile_with(document, for_frame)).filter(|compiled| compiled.problems.is_empty())
+}
+
+fn compile_with(document: &Document, for_frame: impl Fn(u32) -> Compiled) -> Compiled {
     /// Lowering recurses along wires, as far as [`crate::base::limits::CHAIN`].
     const STACK: usize = 32 << 20;
     if let Err(error) = memory::ask(STACK, 1) {
         return Compiled::refusal([Problem::new(format!("the compiler could not start: {error}"))]);
     }
-    let for_frame = |frame| compile_for(frame, document, library, assets, options);
     let run = || compile_each_shape(document, for_frame);
     // A host has had no chance yet to say how many threads it can spare.
     crate::ir::apart(|| threads::allowing(1, || stacker::grow(STACK, run)))
@@ -160,26 +180,31 @@ fn compile_for(
     library: &Library,
     assets: &Assets,
     options: &Options,
+    before: Option<&Findings>,
 ) -> Compiled {
     /// Each round settles at least one more link in a chain of attributes set from one another.
     const ROUNDS: usize = 64;
+    /// A draft that takes more is no sooner.
+    const DRAFT_ROUNDS: usize = 3;
     let mut flat = flatten::flatten(document, library);
     let roots = roots(document, &mut flat);
     let (settings, faults) = check::usable_settings(document.settings);
     flat.problems.extend(faults.into_iter().map(Problem::new));
 
-    let mut schema = Schema::new(roots.len());
-    for round in 0..ROUNDS {
+    let given = Given { document, assets, options, settings, flat: &flat, roots: &roots, frame };
+    let guess = before.and_then(|before| before.schema_for(given));
+    let is_guess = guess.is_some();
+    let mut schema = guess.unwrap_or_else(|| Schema::new(roots.len()));
+    for round in 0..if is_guess { DRAFT_ROUNDS } else { ROUNDS } {
         crate::ir::start();
-        let given =
-            Given { document, assets, options, settings, flat: &flat, roots: &roots, frame };
-        let mut compiler = Compiler::new(given, &mut schema, round == 0);
+        let mut compiler = Compiler::new(given, &mut schema, round == 0 && !is_guess);
         if compiler.lower_step().is_err() {
             // The nodes' own problems may only come of attributes that are not yet known.
             let problems = compiler.problems.into_iter();
             return Compiled::refusal(problems.filter(|problem| problem.node.0.is_empty()));
         }
-        if compiler.is_settled() {
+        let was_stale = is_guess && compiler.schema.prune();
+        if compiler.is_settled() && !was_stale {
             let mut compiled = compiler.finish();
             let program = Arc::get_mut(&mut compiled.program).expect("it was just made");
             program.sites.iter_mut().zip(flat.sites).for_each(|(to, site)| to.0 = site.path);

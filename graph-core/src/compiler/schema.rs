@@ -5,6 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
+use crate::base::hash;
 use crate::base::types::Type;
 use crate::document::attributes::{AGE_ERROR, BORN, DEAD, FORCE, KEY, OF_STEP, PENDING, SHARE};
 use crate::program::CloudLayout;
@@ -24,7 +27,13 @@ type Declared = BTreeMap<String, Type>;
 /// A note's cloud, its name, and the site that made it.
 pub(super) type Noted = (usize, &'static str, usize);
 
-#[derive(Default)]
+/// What every cloud has.
+const ALWAYS: [(&str, Type); 3] =
+    [("position", Type::Vector), ("velocity", Type::Vector), (KEY, Type::Integer)];
+/// In place of a cloud's index.
+const VARIABLES: usize = usize::MAX;
+
+#[derive(Clone, Default)]
 pub(super) struct Schema {
     clouds: Vec<Declared>,
     /// By cloud, those of its attributes that are set to arrays.
@@ -35,18 +44,54 @@ pub(super) struct Schema {
     looped: BTreeSet<(usize, String)>,
     /// Whether this round has found anything that the program's layouts lack.
     pub has_grown: bool,
+    /// What this round has declared or noted: its cloud, the hash of its name, and a note's site.
+    met: FxHashSet<(usize, u32, Option<usize>)>,
 }
 
 impl Schema {
     pub fn new(clouds: usize) -> Self {
-        let always = [("position", Type::Vector), ("velocity", Type::Vector), (KEY, Type::Integer)];
-        let always = always.map(|(name, ty)| (name.into(), ty));
+        let always = ALWAYS.map(|(name, ty)| (name.into(), ty));
         let arrays = vec![BTreeSet::new(); clouds];
         Self { clouds: vec![always.into(); clouds], arrays, ..Self::default() }
     }
 
+    pub fn begin_round(&mut self) {
+        self.has_grown = false;
+        self.met.clear();
+    }
+
+    /// Drops what this round has not met, and says whether there was any.
+    pub fn prune(&mut self) -> bool {
+        let mut has_shrunk = false;
+        let mut keeps = |cloud: usize, name: &str, site: Option<usize>| {
+            let is_met = self.met.contains(&(cloud, hash::text(name), site));
+            let stays = is_met || ALWAYS.iter().any(|always| always.0 == name);
+            has_shrunk |= !stays;
+            stays
+        };
+        for (cloud, declared) in
+            (0..).zip(&mut self.clouds).chain([(VARIABLES, &mut self.variables)])
+        {
+            declared.retain(|name, _| keeps(cloud, name, None));
+        }
+        self.notes.retain(|&(cloud, name, site)| keeps(cloud, name, Some(site)));
+        self.looped.retain(|(cloud, name)| self.clouds[*cloud].contains_key(name));
+        for (arrays, declared) in self.arrays.iter_mut().zip(&self.clouds) {
+            arrays.retain(|name| declared.contains_key(name));
+        }
+        has_shrunk
+    }
+
+    /// With each note at the site that `moved` gives, if any.
+    pub fn with_sites(&self, moved: impl Fn(usize) -> Option<usize>) -> Self {
+        let notes = self.notes.iter();
+        let notes = notes.filter_map(|&(cloud, name, site)| Some((cloud, name, moved(site)?)));
+        Self { notes: notes.collect(), ..self.clone() }
+    }
+
     /// Notes that an attribute is given a value of type `ty`, and gives the type that it has.
     pub fn declare(&mut self, cloud: usize, name: &str, ty: Type) -> Type {
+        self.met.insert((cloud, hash::text(name), None));
         widen(&mut self.clouds[cloud], name, ty, &mut self.has_grown)
     }
 
@@ -56,6 +101,7 @@ impl Schema {
     }
 
     pub fn declare_variable(&mut self, name: &str, ty: Type) -> Type {
+        self.met.insert((VARIABLES, hash::text(name), None));
         widen(&mut self.variables, name, ty, &mut self.has_grown)
     }
 
@@ -68,7 +114,13 @@ impl Schema {
     }
 
     pub fn note(&mut self, note: Noted) {
+        self.met.insert((note.0, hash::text(note.1), Some(note.2)));
         self.has_grown |= self.notes.insert(note);
+    }
+
+    /// Whether an earlier round made the note. It then counts as made in this one too.
+    pub fn recall(&mut self, note: Noted) -> bool {
+        self.notes.contains(&note).then(|| self.note(note)).is_some()
     }
 
     pub fn has(&self, cloud: usize, name: &str) -> bool {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use floe_graph_core::base::NodePath;
 use floe_graph_core::base::disk::Stamp;
 use floe_graph_core::base::problem::Problem;
-use floe_graph_core::compiler::{self, Carried, Options};
+use floe_graph_core::compiler::{self, Carried, Findings, Options};
 use floe_graph_core::cpu::{Simulation, State};
 use floe_graph_core::document::Document;
 use floe_graph_core::geometry::Bounds;
@@ -57,6 +57,10 @@ type Errand = background::Errand<Job, Report>;
 pub struct Worker {
     /// What `simulation`'s program was compiled for.
     compiled: Option<(Wish, Arc<Document>)>,
+    /// What the compiler found in the last graph, unless that had problems.
+    findings: Option<Findings>,
+    /// Whether `simulation`'s program is only a draft.
+    is_draft: bool,
     assets: Assets,
     probed: Option<(Probes, Arc<Program>)>,
 
@@ -102,10 +106,11 @@ impl Worker {
 
     /// `None` if the job was abandoned.
     fn grant(&mut self, job: &Job, errand: &Errand) -> Option<Snapshot> {
-        let outdated = self.compile(job, errand);
         self.simulation.cancel_on(job.abandoned.clone());
-        let is_previewed = outdated.is_some() && self.preview(job, errand).is_some();
-        drop(outdated);
+        let is_previewed = match self.changed_from(job) {
+            Some(frame) => self.take_edit(job, errand, frame)?,
+            None => false,
+        };
         self.go_near(&job.wish);
         // A slider that is being dragged then gets its next preview, unless the real thing is near.
         let gives_way = |left: Duration| is_previewed && left > GRACE && errand.is_superseded();
@@ -127,14 +132,40 @@ impl Worker {
         snapshot
     }
 
-    /// Shows the frame that the new graph makes of the old one's frame before. So a colour, a light
-    /// or a camera is right at once, and motion once the frame has been simulated again.
-    fn preview(&mut self, job: &Job, errand: &Errand) -> Option<()> {
+    /// Compiles a graph that differs from that frame on, and says whether it has shown a preview.
+    /// `None` if the preview is all that there was time for.
+    fn take_edit(&mut self, job: &Job, errand: &Errand, changed_from: u32) -> Option<bool> {
         let wish = &job.wish;
+        self.is_exact &= self.frame() < changed_from;
+        self.trail.0.take_if(|_| !wish.carries_on);
+        self.simulated = self.simulated.min(changed_from.saturating_sub(1));
+        self.nan.take_if(|nan| nan.frame >= changed_from && !wish.carries_on);
+        // Freeing them can wait until something is shown.
+        let _outdated = self.checkpoints.forget_from(changed_from);
+
+        let before = self.preview_start(wish);
+        let is_drafted = before.is_some() && self.draft(job).is_some();
+        if !is_drafted {
+            self.compile(job, errand);
+        }
+        let is_previewed = before.and_then(|before| self.preview(job, errand, before)).is_some();
+        if is_drafted {
+            (!errand.is_superseded()).then(|| self.compile(job, errand))?;
+        }
+        Some(is_previewed)
+    }
+
+    /// The old graph's frame before, if the new graph would need more than a step for this one.
+    fn preview_start(&self, wish: &Wish) -> Option<Arc<State>> {
         let before = self.before_shown.clone().filter(|state| state.frame() + 1 == wish.frame)?;
         let start = self.checkpoints.back_from(wish.frame).next().map_or(0, |(frame, _)| frame);
         let starts_again = !(self.is_exact || wish.carries_on || wish.cancelled);
-        (starts_again && start < before.frame()).then_some(())?;
+        (starts_again && start < before.frame()).then_some(before)
+    }
+
+    /// Shows the frame that the new graph makes of the old one's frame before. So a colour, a light
+    /// or a camera is right at once, and motion once the frame has been simulated again.
+    fn preview(&mut self, job: &Job, errand: &Errand, before: Arc<State>) -> Option<()> {
         self.restore(Some(before));
         self.before = self.now.take();
         self.simulation.step().ok()?;
@@ -146,30 +177,46 @@ impl Worker {
         self.simulation.state().frame()
     }
 
-    /// If there is a new program, gives the checkpoints that it outdates.
-    fn compile(
-        &mut self,
-        Job { wish, document, .. }: &Job,
-        errand: &Errand,
-    ) -> Option<Vec<Arc<State>>> {
+    /// The first frame that the job's graph may change, if it needs compiling.
+    fn changed_from(&mut self, Job { wish, document, .. }: &Job) -> Option<u32> {
         let old = self.compiled.replace((wish.clone(), document.clone()));
-        let mut changed_from = 0;
         match old.filter(|(old, _)| old.folder == wish.folder) {
             None => self.assets = Assets::new(&*wish.folder),
             Some((old, _)) if old.reloads != wish.reloads => {
                 self.assets.forget_changed();
                 self.tracer = Tracer::default();
             }
-            Some((old, _)) if old.revision == wish.revision => return None,
-            Some((_, old)) => changed_from = first_changed_frame(&old, document),
+            Some((old, _)) if old.revision == wish.revision && !self.is_draft => return None,
+            Some((_, old)) => return Some(first_changed_frame(&old, document)),
         }
+        Some(0)
+    }
+
+    fn draft(&mut self, job: &Job) -> Option<()> {
+        let (library, options) =
+            (floe_nodes::library(), Options { guides: true, ..Options::default() });
+        let draft = compiler::draft(
+            &job.document,
+            library,
+            &self.assets,
+            &options,
+            self.findings.as_ref()?,
+        )?;
+        self.simulation.replace_program(draft.program);
+        (self.is_draft, self.probed, self.ports, self.findings) =
+            (true, None, draft.ports, Some(draft.findings));
+        Some(())
+    }
+
+    fn compile(&mut self, Job { wish, document, .. }: &Job, errand: &Errand) {
         // The cache may hold files that the graph no longer names.
         let used = self.assets.with_log();
         let options = Options { guides: true, survey: true, ..Options::default() };
         let compiled = compiler::compile(document, floe_nodes::library(), &used, &options);
         let advice = floe_nodes::advise(document, &compiled);
         let uses = compiled.uses();
-        let compiler::Compiled { program, mut problems, fixes, ports, .. } = compiled;
+        let compiler::Compiled { program, mut problems, fixes, ports, findings, .. } = compiled;
+        self.findings = problems.is_empty().then_some(findings);
         problems.extend(used.warnings().iter().map(|lack| Problem::new(lack.to_string())));
         let hears_events = !program.event_names().is_empty();
         self.ports = ports.clone();
@@ -183,14 +230,8 @@ impl Worker {
             hears_events,
         }));
         errand.tell(Report::Read(self.assets.stamps()));
-
-        self.is_exact &= self.frame() < changed_from;
         self.simulation.replace_program(program);
-        self.probed = None;
-        self.trail.0.take_if(|_| !wish.carries_on);
-        self.simulated = self.simulated.min(changed_from.saturating_sub(1));
-        self.nan.take_if(|nan| nan.frame >= changed_from && !wish.carries_on);
-        Some(self.checkpoints.forget_from(changed_from))
+        (self.is_draft, self.probed) = (false, None);
     }
 
     /// Goes to the latest state at hand from which the wish can be met.

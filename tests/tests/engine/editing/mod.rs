@@ -3,6 +3,7 @@
 mod advice;
 mod clipboard;
 mod compounds;
+mod drafts;
 mod keys;
 mod layout;
 mod links;
