@@ -8,7 +8,7 @@ mod inputs;
 use std::path::Path;
 
 use divan::Bencher;
-use floe_graph_core::compiler::compile;
+use floe_graph_core::compiler::{compile, draft};
 use floe_graph_core::edit::{Command, History};
 use floe_tests::{Graph, Running};
 
@@ -108,6 +108,16 @@ fn compile_an_edit(bencher: Bencher, name: &str) {
     };
     assert_eq!(edit().problems, []);
     bencher.bench_local(edit);
+}
+
+/// The same for the editor's preview, which starts from what was found before the edit.
+#[divan::bench(args = floe_examples::gallery().map(|example| example.name))]
+fn draft_an_edit(bencher: Bencher, name: &str) {
+    let (Graph { mut document, assets }, library) = (Graph::example(name), floe_nodes::library());
+    let before = compile(&document, library, &assets, &Default::default()).findings;
+    document.settings.seed += 1;
+    bencher
+        .bench_local(|| draft(&document, library, &assets, &Default::default(), &before).unwrap());
 }
 
 /// From a mesh of a million triangles in memory to the answer of its first query.
