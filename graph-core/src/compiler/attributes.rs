@@ -271,6 +271,18 @@ impl NodeContext<'_, '_> {
     }
 }
 
+/// What tells this node, in this round of any Repeat, from all others. Its random stream does not:
+/// another node may share that, and the seed changes it.
+pub fn owner(cx: &NodeContext) -> u64 {
+    cx.compiler.look();
+    cx.compiler.lasting_digest(cx.site, cx.compiler.looping.fixed_salt().into())
+}
+
+/// The name of a hidden attribute that is this node's own.
+pub fn private(cx: &NodeContext, part: &str) -> String {
+    format!(".node {:x} {part}", owner(cx))
+}
+
 /// An attribute as it now stands, or `None` if it is not standard and nothing sets it.
 pub fn find(cx: &mut NodeContext, name: &str) -> Option<Value> {
     cx.compiler.survey(cx.site, None, || Act::Reads(spelt(name).into()));

@@ -147,11 +147,17 @@ impl Compiler<'_> {
 
     /// A name for something of a site's that stays the same when other nodes are edited.
     pub fn lasting_name(&mut self, site: usize) -> u64 {
-        let mut digest = Digest::default();
-        self.site(site).path.0.iter().for_each(|id| digest.bytes(id.as_bytes()));
         let uses = self.pending.names.entry(site).or_default();
         *uses += 1;
-        digest.word(*uses);
+        let uses = *uses;
+        self.lasting_digest(site, uses)
+    }
+
+    /// The same, where the caller tells the site's things apart.
+    pub fn lasting_digest(&self, site: usize, which: u64) -> u64 {
+        let mut digest = Digest::default();
+        self.site(site).path.0.iter().for_each(|id| digest.bytes(id.as_bytes()));
+        digest.word(which);
         digest.finish()
     }
 

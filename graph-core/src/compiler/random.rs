@@ -10,8 +10,8 @@ pub fn source(cx: &NodeContext) -> Int {
     Int::from(seeded(cx) as i32).hash(cx.compiler.looping.salt())
 }
 
-/// The same, known while compiling, for an emitter or a name. A Repeat round the node is written
-/// out if it can be.
+/// The same, known while compiling, for an emitter. A Repeat round the node is written out if it
+/// can be.
 pub fn stream(cx: &NodeContext) -> u32 {
     hash::pair(seeded(cx), cx.compiler.looping.fixed_salt())
 }

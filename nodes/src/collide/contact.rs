@@ -41,7 +41,7 @@ impl Hit {
 
 /// What is wanted of each collider in a row.
 enum Request {
-    /// With the streams of those whose On Hit is wired.
+    /// With the owners of those whose On Hit is wired.
     Earliest(Path, Cell<Option<Hit>>, RefCell<Vec<u32>>),
     RunOnHit,
 }
@@ -67,7 +67,7 @@ pub fn collider(
             let friction = friction.read(cx)?;
             return query.answer(cx, friction, &sweep, &nearest);
         }
-        let (stream, is_watched) = (random::stream(cx), on_hit.is_given(cx));
+        let (owner, is_watched) = (attributes::owner(cx) as u32, on_hit.is_given(cx));
         match flow::local::<Request>(cx).as_deref() {
             Some(Request::Earliest(path, earliest, watched)) => {
                 let (bounce, friction) = (bounce, friction).read(cx)?;
@@ -75,12 +75,12 @@ pub fn collider(
                 let mut contact = sweep(cx, *path, radius)?;
                 // Only where this collider runs: it may be under an If of its own.
                 contact.found = contact.found & flow::live(cx);
-                let hit = Hit { contact, collider: (stream as i32).into(), bounce, friction };
+                let hit = Hit { contact, collider: (owner as i32).into(), bounce, friction };
                 earliest.set(Some(earliest.get().map_or(hit, |other| other.or_earlier(hit))));
-                watched.borrow_mut().extend(is_watched.then_some(stream));
+                watched.borrow_mut().extend(is_watched.then_some(owner));
                 Ok(())
             }
-            _ if is_watched => Watch::of(stream).finish(cx, on_hit),
+            _ if is_watched => Watch::of(owner).finish(cx, on_hit),
             _ => Ok(()),
         }
     })
@@ -165,9 +165,9 @@ fn round(
             surface_velocity.dot(normal),
             hit.contact.position.dot(normal),
         )?;
-        for &stream in &*watched.borrow() {
-            let is_own = hit.collider.equals(stream as i32);
-            flow::when(cx, is_own, |cx| Watch::of(stream).strike(cx, normal, stays))?;
+        for &owner in &*watched.borrow() {
+            let is_own = hit.collider.equals(owner as i32);
+            flow::when(cx, is_own, |cx| Watch::of(owner).strike(cx, normal, stays))?;
         }
         if path.is_last || !loops::wants_later_rounds(cx) {
             return Ok(());
@@ -244,9 +244,9 @@ struct Watch {
 }
 
 impl Watch {
-    fn of(stream: u32) -> Self {
+    fn of(owner: u32) -> Self {
         let [lay, lies, struck] =
-            [".lay", ".step lies", ".step struck"].map(|name| format!("{name} {stream:x}"));
+            [".lay", ".step lies", ".step struck"].map(|name| format!("{name} {owner:x}"));
         Self { lay, lies, struck }
     }
 

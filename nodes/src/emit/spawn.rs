@@ -78,7 +78,7 @@ impl Action for Spawn {
 
 /// Whether the node ran for the particle in the step before, too, with `holds` true then.
 fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
-    let (name, step) = (format!(".spawn {:x} {part}", random::stream(cx)), time::plain_step());
+    let (name, step) = (attributes::private(cx, part), time::plain_step());
     attributes::declare(cx, &name, Type::Integer);
     // Odd, so that it never equals the 0 that a particle starts with.
     let (last, stamp) = (cx.get::<Int>(&name)?, step * 2 + 1);
@@ -89,7 +89,7 @@ fn goes_on(cx: &mut NodeContext, part: &str, holds: Bool) -> Lowered<Bool> {
 /// What a value was when the node ran in the step before; `now`, if it did not. `parts` name the
 /// two things that it keeps.
 fn a_step_ago<T: Typed + Copy>(cx: &mut NodeContext, parts: [&str; 2], now: T) -> Lowered<T> {
-    let name = format!(".spawn {:x} {}", random::stream(cx), parts[0]);
+    let name = attributes::private(cx, parts[0]);
     // Before it is read, or the graph would have to be lowered once more.
     attributes::declare(cx, &name, T::TYPE);
     let (before, goes_on) = (cx.get::<T>(&name)?.into(), goes_on(cx, parts[1], true.into())?);
@@ -133,7 +133,7 @@ fn by_rate() -> NodeType {
         NodeType::new("spawn_rate", "Spawn by Rate", about).aliases(&["Spawn Trails", "Trail"]);
     let rate = Port::scalar("rate", "Births for each parent, in each second.");
     spawner(node, rate.default(30).unit("1/s").range(0, 1000), |cx, rate| {
-        let name = format!(".spawn {:x} owed", random::stream(cx));
+        let name = attributes::private(cx, "owed");
         let each_step = rate.read(cx)?.max(0.0) * cx.settings().step_length();
         let (owed, share) = (cx.get::<Scalar>(&name)?, cx.get::<Scalar>(SHARE)?);
         let dead = attributes::dead(cx);

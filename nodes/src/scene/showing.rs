@@ -128,7 +128,7 @@ impl Showing {
         if !value.is_array() {
             return Ok((Some(self.keep(cx, port, value)?), None));
         }
-        let name = hidden(cx, &format!("{port} along"));
+        let name = attributes::private(cx, &format!("{port} along"));
         arrays::set(cx, &name, value)?;
         Ok((None, Some(name)))
     }
@@ -139,14 +139,14 @@ impl Showing {
             self.fields.push((name.into(), value));
             return Ok(Each::Field(name.into()));
         }
-        let name = hidden(cx, name);
+        let name = attributes::private(cx, name);
         cx.set(&name, value)?;
         Ok(Each::Attribute(name))
     }
 
     /// How far into its round something is that has gone at `rate` rounds a second all its life.
     pub fn rounds(cx: &mut NodeContext, rate: Scalar) -> Lowered<Scalar> {
-        let name = hidden(cx, "rounds");
+        let name = attributes::private(cx, "rounds");
         attributes::declare(cx, &name, Type::Scalar);
         let rounds = cx.get::<Scalar>(&name)? + rate * time::substep(cx);
         let rounds = rounds.is_finite().select(rounds.fract(), 0.0.into());
@@ -185,8 +185,4 @@ impl Showing {
             false => cx.publish(SHOW, self.fields),
         }
     }
-}
-
-fn hidden(cx: &mut NodeContext, name: &str) -> String {
-    format!(".draw {:08x} {name}", random::stream(cx))
 }

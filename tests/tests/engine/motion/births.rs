@@ -173,6 +173,23 @@ fn newborn_holds_exactly_once_wherever_it_is_asked() {
 }
 
 #[test]
+fn spawners_that_share_a_random_stream_keep_their_own_rates() {
+    let spawner = |rate: u32, x: u32| {
+        let mut node =
+            n("spawn_rate", json!({ "cloud": "q", "rate": rate, "velocity": [x, 0, 0] }));
+        node["stream"] = json!(7);
+        node
+    };
+    let nodes = json!({
+        "emit": one([0.0; 3], [0.0; 3]), "q": plain("cloud"), "a": spawner(20, 1), "b": spawner(40, 2)
+    });
+    let simulation = run_for(&graph("emit move a b", nodes), 60, 1.0);
+    let ways = vectors(&simulation.state().clouds()[1], "velocity");
+    let count = |x: f32| ways.iter().filter(|way| way.x == x).count();
+    assert_eq!([count(1.0), count(2.0)], [20, 40]);
+}
+
+#[test]
 fn children_of_a_turning_parent_in_flight_make_a_spiral_and_no_spokes() {
     let nodes = json!({
         "emit": one([0.0; 3], [0.0, 0.0, 2.0]), "q": plain("cloud"),

@@ -141,6 +141,21 @@ fn a_ball_rests_in_a_groove_of_two_colliders_and_each_tells_of_one_hit() {
 }
 
 #[test]
+fn colliders_that_share_a_random_stream_tell_only_of_their_own_hits() {
+    let level = |y: f32| n("line_zone", json!({ "start": [-9, y, 0], "end": [9, y, 0] }));
+    let mut nodes = json!({
+        "emit": one([0.0, 1.0, 0.0], [0.0; 3]), "floor": level(0.0), "roof": level(5.0),
+        "hit_floor": against("floor", json!({ "on_hit": "<a" })),
+        "hit_roof": against("roof", json!({ "on_hit": "<b" })),
+        "a": n("set", json!({ "name": "a", "value": [1, 1, 1] })),
+        "b": n("set", json!({ "name": "b", "value": [1, 1, 1] }))
+    });
+    (nodes["hit_floor"]["stream"], nodes["hit_roof"]["stream"]) = (json!(7), json!(7));
+    let simulation = run_for(&graph("emit fall hit_floor hit_roof move", nodes), 60, 1.0);
+    assert_eq!([simulation.vectors("a"), simulation.vectors("b")], [[Vec3::ONE], [Vec3::ZERO]]);
+}
+
+#[test]
 fn a_particle_touches_where_it_appears_to() {
     for (draw, height) in [
         (plain("execute"), 0.0),
