@@ -12,7 +12,7 @@ use crate::order::{Side, Stage, is_pack};
 
 pub(super) struct Ink {
     pub crisp: bool,
-    tests_depth: bool,
+    pub tests_depth: bool,
     writes_depth: bool,
     is_veiled: bool,
     /// 0 if it is additive.

@@ -12,6 +12,7 @@ mod facet;
 mod ink;
 mod light;
 mod mesh;
+mod pile;
 mod real;
 mod samples;
 mod shading;
@@ -50,6 +51,9 @@ use super::{Picture, bloom};
 
 const BAND_ROWS: usize = 16;
 
+/// Whether the picture is still wanted.
+type GoesOn<'a> = &'a (dyn Fn() -> bool + Sync);
+
 /// What a pass is drawn for.
 #[derive(Clone, Copy)]
 enum Aim<'a> {
@@ -65,21 +69,22 @@ pub fn render(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Picture {
     render_while(scene, camera, size, || true).expect("nothing stops it")
 }
 
-/// The same, unless `goes_on` is false between two passes.
+/// The same, unless `goes_on` turns false. It is asked before each band, and must then stay false.
 pub fn render_while(
     scene: &Scene,
     camera: &Camera,
     size: [u32; 2],
-    goes_on: impl Fn() -> bool,
+    goes_on: impl Fn() -> bool + Sync,
 ) -> Option<Picture> {
     let exposure = Exposure::new(scene, camera, size);
     let aim = if scene.film.is_high_range() { Aim::Light } else { Aim::Screen };
     if scene.film.is_high_range() || exposure.passes > 1 {
-        return Some(gather(scene, &exposure, size, aim, goes_on)?.developed(scene));
+        return Some(gather(scene, &exposure, size, aim, &goes_on)?.developed(scene));
     }
     // Band by band, so that the light is never held whole.
     let (mut picture, background) = (Picture::new(size), background(scene));
-    draw(&exposure.pass(0, u32::MAX), scene.crisp, aim, &mut picture.rgba, |band, pixels| {
+    let pass = exposure.pass(0, u32::MAX);
+    draw(&pass, scene.crisp, aim, &goes_on, &mut picture.rgba, |band, pixels| {
         encode_all(
             pixels,
             #[inline(always)]
@@ -90,12 +95,12 @@ pub fn render_while(
             },
         );
     });
-    Some(picture)
+    goes_on().then_some(picture)
 }
 
 /// The light of a scene, however bright.
 pub fn expose(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Plate {
-    gather(scene, &Exposure::new(scene, camera, size), size, Aim::Light, || true)
+    gather(scene, &Exposure::new(scene, camera, size), size, Aim::Light, &|| true)
         .expect("nothing stops it")
 }
 
@@ -104,15 +109,22 @@ fn gather(
     exposure: &Exposure,
     size: [u32; 2],
     aim: Aim,
-    goes_on: impl Fn() -> bool,
+    goes_on: GoesOn,
 ) -> Option<Plate> {
     let mut light = vec![Vec4::ZERO; size[0] as usize * size[1] as usize];
     for index in 0..exposure.passes {
-        (index == 0 || goes_on()).then_some(())?;
-        draw(&exposure.pass(index, u32::MAX), scene.crisp, aim, &mut light, |band, sums| {
-            let drawn = band.colour.read(0, sums.len());
-            sums.iter_mut().enumerate().for_each(|(at, sum)| *sum += drawn(at));
-        });
+        draw(
+            &exposure.pass(index, u32::MAX),
+            scene.crisp,
+            aim,
+            goes_on,
+            &mut light,
+            |band, sums| {
+                let drawn = band.colour.read(0, sums.len());
+                sums.iter_mut().enumerate().for_each(|(at, sum)| *sum += drawn(at));
+            },
+        );
+        goes_on().then_some(())?;
     }
     // No brighter than a half float holds. This order of the limits also takes a NaN to 0.
     let (gain, count) = (Vec4::splat(scene.film.gain()).with_w(1.0), exposure.passes as f32);
@@ -137,7 +149,7 @@ pub fn survey(scene: &Scene, camera: &Camera, size: [u32; 2]) -> Findings {
     };
     let staged = Vec::from_iter(pass.staged.iter().map(|(_, layer)| (layer, number(layer))));
     let mut pixels = vec![Found::default(); size[0] as usize * size[1] as usize];
-    draw(&pass, scene.crisp, Aim::Survey(&then), &mut pixels, |band, pixels| {
+    draw(&pass, scene.crisp, Aim::Survey(&then), &|| true, &mut pixels, |band, pixels| {
         let tallies = band.survey.iter().flat_map(|survey| &survey.tallies);
         pixels.iter_mut().zip(tallies).for_each(|(to, tally)| *to = tally.found(&now, &staged));
     });
@@ -151,6 +163,7 @@ fn draw<T: Send>(
     pass: &Pass,
     crisp: bool,
     aim: Aim,
+    goes_on: GoesOn,
     pixels: &mut [T],
     keep: impl Fn(&Band, &mut [T]) + Sync,
 ) {
@@ -159,14 +172,14 @@ fn draw<T: Send>(
     }
     let Pass { view, staged, rig } = pass;
     let smoke = Smoke::new(staged, view);
-    let maps = rig.lamps.iter().map(|lamp| cast_shadows(&lamp.view, staged)).collect();
+    let maps = rig.lamps.iter().map(|lamp| cast_shadows(&lamp.view, staged, goes_on)).collect();
     let lighting = Lighting { view, rig, maps, smoke: smoke.as_ref() };
     let surveys = matches!(aim, Aim::Survey(_));
     let binned = Binned::new(staged, view, crisp, Some(&lighting), surveys);
     let parted = is_parted_by_glass(staged, &view.camera);
 
     let width = view.size.x as usize;
-    let bands = pixels.chunks_mut(width * BAND_ROWS).enumerate();
+    let bands = pixels.chunks_mut(width * BAND_ROWS).enumerate().take_while(|_| goes_on());
     share_out(&mut Band::for_each_thread(), bands, |band, (index, pixels)| {
         if parted {
             band.start_depth_only(index, width, pixels.len());
@@ -195,11 +208,11 @@ fn draw<T: Send>(
     });
 }
 
-fn cast_shadows(view: &View, staged: &[(Stage, Layer)]) -> Vec<f32> {
+fn cast_shadows(view: &View, staged: &[(Stage, Layer)], goes_on: GoesOn) -> Vec<f32> {
     let binned = Binned::new(staged, view, false, None, false);
     let side = view.size.x as usize;
     let mut depths = vec![0.0; side * side];
-    let bands = depths.chunks_mut(side * BAND_ROWS).enumerate();
+    let bands = depths.chunks_mut(side * BAND_ROWS).enumerate().take_while(|_| goes_on());
     share_out(&mut Band::for_each_thread(), bands, |band, (index, depths)| {
         if binned.layers.iter().all(|(.., layer)| layer.within(index).is_empty()) {
             return;

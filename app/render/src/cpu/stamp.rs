@@ -30,7 +30,7 @@ pub(super) struct Stamp {
     pub axis: Vec2,
     /// Half its length along the axis, and half its width.
     pub half: Vec2,
-    depth: f32,
+    pub depth: f32,
     /// The change of depth for each pixel along the axis.
     slope: f32,
     /// How much nearer a sphere's middle is than its rim.

@@ -13,6 +13,7 @@ use super::canvas::{Brick, Patch, RUN, lanes};
 use super::coverage::{self, Places};
 use super::ink::Ink;
 use super::light::studio;
+use super::pile::{Pile, touched};
 use super::stamp::{Copies, Dot, Stamp};
 use super::survey::Detail;
 use super::{Band, Bins, Setting, span};
@@ -99,6 +100,7 @@ impl<'a> Stamps<'a> {
         let takes_runs = Ink::takes_runs(band);
         let takes_dots =
             matches!(shape, Shape::Point) && takes_runs && band.rows.len().min(band.width) >= SIDE;
+        let (may_pile, mut pile) = (matches!(shape, Shape::Point) && takes_runs, None);
         for (place, &index) in stamps.iter().enumerate() {
             if let Some(&soon) = stamps.get(place + AHEAD) {
                 prefetch(kept.at(band.index, soon));
@@ -111,9 +113,18 @@ impl<'a> Stamps<'a> {
                 continue;
             }
             let all = span(centre.x - reach.x, centre.x + reach.x, &(0..band.width));
+            let mut above = None;
+            if may_pile && Pile::takes(stamp) {
+                let new = || self.pile(band, kept, stamps, place);
+                above = Some(pile.get_or_insert_with(new).above(place));
+            }
             for y in span(centre.y - reach.y, centre.y + reach.y, &band.rows) {
                 let (down, mut columns) = (y as i32 as f32 - centre.y, all.clone());
-                if axis.y.abs() > 0.01 && all.len() > RUN {
+                let mut hidden = 0..0;
+                if let Some(above) = above {
+                    (columns, hidden) =
+                        (touched(stamp, y, &all), above[y - band.rows.start].clone());
+                } else if axis.y.abs() > 0.01 && all.len() > RUN {
                     let (middle, half) = (down * axis.x / axis.y, (stamp.half.y + 0.5) / axis.y);
                     columns = span(
                         centre.x + (middle - half.abs()),
@@ -123,6 +134,10 @@ impl<'a> Stamps<'a> {
                 }
                 let (row, mut x) = ((y - band.rows.start) * band.width, columns.start);
                 while x < columns.end {
+                    if hidden.contains(&x) {
+                        x = hidden.end;
+                        continue;
+                    }
                     let across = lanes(simd) + x as i32 as f32 - centre.x;
                     let at = [across * axis.x + down * axis.y, -(across * axis.y) + down * axis.x];
                     let cover = coverage::of(shape, stamp.half, at);
@@ -141,6 +156,26 @@ impl<'a> Stamps<'a> {
                 }
             }
         }
+    }
+
+    /// The pile of a band's discs from the place `first` on.
+    fn pile<T: Copy + Into<Stamp>>(
+        &self,
+        band: &Band,
+        kept: &Copies<T>,
+        stamps: &[u32],
+        first: usize,
+    ) -> Pile {
+        let walls = band.samples.walls();
+        let may_hide = !self.setting.layer.additive && !(self.is_soft && walls.is_some());
+        // A disc is laid whole if no mesh, and no disc before it, is nearer.
+        let mut nearest = walls.iter().flat_map(|[nearest, _]| nearest).fold(0.0, |a, &b| b.max(a));
+        let hides = |disc: &Stamp| {
+            nearest = nearest.max(disc.depth);
+            may_hide && disc.colour.w == 1.0 && (!self.ink.tests_depth || disc.depth == nearest)
+        };
+        let disc = |place: usize| (*kept.at(band.index, stamps[place])).into();
+        Pile::new(band, first..stamps.len(), disc, hides)
     }
 
     /// A point that fits a square of two bricks. It takes no branch, so one need not wait for the last.

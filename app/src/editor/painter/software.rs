@@ -18,6 +18,9 @@ const PATIENCE: Duration = Duration::from_millis(12);
 const DRAFT: Duration = Duration::from_millis(50);
 /// How long all must be still before a draft is drawn in full.
 const REST: Duration = Duration::from_millis(250);
+/// A picture that is out of date is given up after this long, or twice the time of the one before
+/// if that is more. So a slow scene that keeps changing is still shown.
+const LEEWAY: Duration = Duration::from_secs(1);
 
 /// A picture, whether it is a draft, and how long each pixel took in seconds if it had one pass.
 type Drawn = (ColorImage, bool, Option<f32>);
@@ -26,8 +29,11 @@ pub(super) struct Software {
     /// `None` if no threads could be started, and the shared ones must do.
     threads: Option<rayon::ThreadPool>,
     drawing: Option<Receiver<Drawn>>,
-    /// A picture that follows a draft is given up once this is dropped.
+    /// Dropped when the picture is out of date.
     wanted: Option<Arc<()>>,
+    /// When it was begun, unless it follows a draft and so gets no leeway.
+    began: Option<Instant>,
+    leeway: Duration,
     waiting: Option<Job>,
     /// What was last drawn, if that was as a draft, and when it was asked for.
     drafted: Option<(Job, Instant)>,
@@ -46,6 +52,8 @@ impl Software {
             threads,
             drawing: None,
             wanted: None,
+            began: None,
+            leeway: LEEWAY,
             waiting: None,
             drafted: None,
             pixel_time: 0.0,
@@ -62,16 +70,18 @@ impl Software {
             (self.waiting, self.wanted) = (Some(job.clone()), None);
         }
         self.collect(Duration::ZERO, ctx);
+        let is_first = self.waiting.is_some();
         if self.drawing.is_none()
             && let Some((Job { scene, camera, size }, is_draft)) = self.next(ctx)
         {
             let (sender, receiver) = channel();
             let (window, wanted) = (ctx.clone(), Arc::downgrade(self.wanted.insert(Arc::new(()))));
+            self.began = is_first.then(Instant::now);
+            let leeway = if is_first { self.leeway } else { Duration::ZERO };
             let draw = move || {
                 let began = Instant::now();
-                let Some(picture) =
-                    render_while(&scene, &camera, size, || wanted.strong_count() > 0)
-                else {
+                let goes_on = || wanted.strong_count() > 0 || began.elapsed() < leeway;
+                let Some(picture) = render_while(&scene, &camera, size, goes_on) else {
                     drop(sender);
                     return window.request_repaint();
                 };
@@ -126,6 +136,36 @@ impl Software {
                 }
             }
         }
+        self.leeway = self.began.map_or(self.leeway, |began| LEEWAY.max(2 * began.elapsed()));
         self.drawing = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use floe_nodes::scene::{Column, Layer};
+    use glam::{Vec2, Vec3, Vec4};
+
+    use super::*;
+
+    #[test]
+    fn a_slow_picture_that_is_out_of_date_gives_way_to_the_next() {
+        let job = |count: usize, size: [u32; 2]| {
+            let haze = Layer::marks(Shape::Soft, &vec![Vec3::ZERO; count], Vec4::ONE, 0.0);
+            let layers = vec![Layer { size: Column::Same(1.0), ..haze }];
+            let camera = Camera::flat(Vec2::ZERO, Vec2::ONE);
+            Job { scene: Scene { layers, ..Scene::default() }, camera, size }
+        };
+        let (ctx, mut software) = (Context::default(), Software::new());
+        software.leeway = Duration::ZERO;
+        software.show(Some(&job(5000, [1000, 1000])), &ctx);
+        software.show(Some(&job(1, [10, 10])), &ctx);
+        let mut shown = Vec::new();
+        while software.is_busy() || shown.is_empty() {
+            software.collect(PATIENCE, &ctx);
+            shown.extend(software.texture.as_ref().map(TextureHandle::size));
+            software.show(None, &ctx);
+        }
+        assert!(shown.iter().all(|&size| size == [10, 10]), "{shown:?}");
     }
 }

@@ -2,8 +2,9 @@
 
 use std::f32::consts::PI;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use floe::render::{Picture, render};
+use floe::render::{Picture, expose, render, render_while};
 use floe_graph_core::geometry::image::{linear_to_srgb, srgb_to_linear};
 use floe_graph_core::geometry::{Bounds, Mesh, MeshData, shapes};
 use floe_nodes::scene::{Camera, Column, Layer, Scene, Segment, Shape};
@@ -192,6 +193,73 @@ fn many_copies_look_as_they_do_one_by_one_even_if_mirrored_open_or_round_the_eye
             assert!(covered(&together) > 1000.0 || stretch.x > 1.0);
         }
     }
+}
+
+#[test]
+fn a_pile_of_large_discs_has_the_very_light_that_they_have_one_by_one() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let slab = shapes::cuboid(vec3(0.5, 4.0, 0.2), 1).unwrap();
+    let slab = Layer {
+        orientation: Column::same(glam::Quat::from_rotation_z(0.4)),
+        ..one(Shape::Mesh(vec![Arc::new(slab)]), Vec3::ZERO, 1.0, BLUE)
+    };
+    for case in 0..96 {
+        let [is_flat, has_mesh, are_alike, some_are_clear] = [1, 2, 4, 8].map(|bit| case & bit > 0);
+        let (spread, additive) = ([0.0, 0.2, 3.0][case / 16 % 3], case % 7 == 6);
+        let softness = if case >= 48 { 1.0 } else { 0.0 };
+        let mut discs = Vec::from_iter((0..40).map(|row| {
+            let mut vector = || vec3(random.f32(), random.f32(), random.f32());
+            let (at, colour) = ((vector() - 0.5) * spread, vector());
+            let size = if are_alike { 3.0 } else { 5.0 * random.f32() };
+            (at, size, colour.extend(if some_are_clear && row % 3 == 0 { 0.5 } else { 1.0 }))
+        }));
+        discs.sort_by(|a, b| a.0.z.total_cmp(&b.0.z));
+        // Nobody sees the second row. It makes a single disc as clear a layer as the whole pile.
+        let clear = some_are_clear.then_some((Vec3::ZERO, 0.0, Vec4::ZERO));
+        let layer = |discs: &[(Vec3, f32, Vec4)]| {
+            let rows = Vec::from_iter(discs.iter().copied().chain(clear));
+            Layer {
+                size: Column::Each(rows.iter().map(|row| row.1).collect()),
+                colour: Column::split(rows.iter().map(|row| row.2)),
+                additive,
+                softness,
+                ..Layer::new(Shape::Point, rows.len(), Column::split(rows.iter().map(|row| row.0)))
+            }
+        };
+        let camera = match is_flat {
+            true => Camera::flat(Vec2::ZERO, Vec2::splat(5.0)),
+            false => Camera::looking(Vec3::Z * 10.0, Vec3::ZERO, 30.0),
+        };
+        let light = |mut layers: Vec<Layer>| {
+            layers.extend(has_mesh.then(|| slab.clone()));
+            expose(&Scene { layers, ..Default::default() }, &camera, [150, 140]).light
+        };
+        let together = light(vec![layer(&discs)]);
+        assert!(together == light(discs.chunks(1).map(layer).collect()), "case {case}");
+        assert!(together.iter().filter(|light| light.x > 0.0).count() > 3000);
+    }
+}
+
+#[test]
+fn each_pixel_of_a_large_disc_is_covered_by_its_distance_from_the_rim() {
+    for (at, radius) in [(vec2(0.3, -0.45), 40.2), (vec2(-700.0, 720.5), 1000.0)] {
+        let layers = vec![one(Shape::Point, at.extend(0.0), 2.0 * radius, RED)];
+        let camera = Camera::flat(Vec2::ZERO, Vec2::splat(100.0));
+        let plate = expose(&Scene { layers, ..Default::default() }, &camera, [100, 100]);
+        for (pixel, light) in plate.light.iter().enumerate() {
+            let middle = vec2((pixel % 100) as f32 - 49.5, 49.5 - (pixel / 100) as f32);
+            let cover = (radius + 0.5 - middle.distance(at)).clamp(0.0, 1.0);
+            assert!((light.w - cover).abs() < 1e-3, "{} for {cover} at {middle}", light.w);
+        }
+    }
+}
+
+#[test]
+fn a_picture_is_given_up_between_two_bands() {
+    let scene = Scene { layers: vec![one(Shape::Point, Vec3::ZERO, 1.0, RED)], ..Scene::default() };
+    let asked = AtomicUsize::new(0);
+    let goes_on = || asked.fetch_add(1, Ordering::Relaxed) < 5;
+    assert!(render_while(&scene, &scene.view_camera(), [16, 1600], goes_on).is_none());
 }
 
 #[test]
