@@ -84,8 +84,8 @@ fn an_edit_shows_at_once_on_the_frame_before_until_it_has_been_simulated_again()
             "rounds": { "type": "expression", "values": { "formula": "time < 0.5 && speed > 100 ? 1000000 : 1" },
                         "parameters": { "speed": "rate" }, "wires": { "time": "time" } },
             "stall": { "type": "repeat", "wires": { "count": "rounds", "steps": "work" } },
-            "next": { "type": "expression", "values": { "formula": "pow(age + 1, sin(position.x + size))" } },
-            "work": { "type": "set", "values": { "name": "size" }, "wires": { "value": "next" } }
+            "next": { "type": "expression", "values": { "formula": "pow(age + 1, sin(position.x + heat))" } },
+            "work": { "type": "set", "values": { "name": "heat" }, "wires": { "value": "next" } }
         } }"#,
     );
     rig.go_to(120);
