@@ -167,12 +167,14 @@ impl<'a> Stamps<'a> {
         first: usize,
     ) -> Pile {
         let walls = band.samples.walls();
-        let may_hide = !self.setting.layer.additive && !(self.is_soft && walls.is_some());
+        let shows_through = self.setting.layer.additive || (self.is_soft && walls.is_some());
         // A disc is laid whole if no mesh, and no disc before it, is nearer.
         let mut nearest = walls.iter().flat_map(|[nearest, _]| nearest).fold(0.0, |a, &b| b.max(a));
         let hides = |disc: &Stamp| {
             nearest = nearest.max(disc.depth);
-            may_hide && disc.colour.w == 1.0 && (!self.ink.tests_depth || disc.depth == nearest)
+            !shows_through
+                && disc.colour.w == 1.0
+                && (!self.ink.tests_depth || disc.depth == nearest)
         };
         let disc = |place: usize| (*kept.at(band.index, stamps[place])).into();
         Pile::new(band, first..stamps.len(), disc, hides)
